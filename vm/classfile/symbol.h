@@ -1,0 +1,21 @@
+/* Interned modified-UTF-8 names: equal text means equal pointer. Symbols are never freed. */
+#pragma once
+
+#include "vm/memory/arena.h"
+
+struct symbol {
+    struct symbol *next;
+    uint32_t hash; /* of the text alone, so tables keyed by it have the same order everywhere */
+    uint32_t length;
+    char text[]; /* ends in a zero byte */
+};
+
+const struct symbol *symbol_intern(const char *text, size_t length) __attribute__((returns_nonnull));
+const struct symbol *symbol_of(const char *text) __attribute__((returns_nonnull));
+
+/* The symbol of a string literal, looked up once. */
+#define SYMBOL(literal)                                                    \
+    ({                                                                     \
+        static const struct symbol *symbol_once MACHINE_STATE;             \
+        symbol_once ? symbol_once : (symbol_once = symbol_of("" literal)); \
+    })

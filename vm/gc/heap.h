@@ -1,0 +1,93 @@
+/* What the machine asks of the heap: allocation, barriers and collection. It never learns which collector answers.
+ *
+ * A collection costs no ticks, runs no Java and switches no thread. */
+#pragma once
+
+#include "vm/memory/text.h"
+#include "vm/runtime/value.h"
+
+/* Offers a JVM option to the heap. Returns false if it is not one of the heap's; true, with a message in `error` if its
+ * value is wrong, otherwise. */
+bool heap_take_option(const char *option, struct text *error);
+/* Sets up the collector that the options chose. False, with a message, if they contradict one another. */
+bool heap_create(struct text *error);
+
+/* Zeroed memory that allocation bumps through, whichever collector supplies it. */
+struct allocation_buffer {
+    uintptr_t top, limit;
+    int64_t countdown; /* allocations before the slow path must see one; also how they are counted */
+};
+
+extern struct allocation_buffer heap_buffer;
+
+/* Takes over an allocation that heap_try_allocate refused. Null with OutOfMemoryError pending. */
+jref heap_allocate_slowly(size_t bytes);
+
+/* Null, with nothing changed, when the slow path is needed. */
+static inline jref heap_try_allocate(size_t bytes)
+{
+    uintptr_t start = heap_buffer.top;
+    if (__builtin_expect(start + bytes > heap_buffer.limit || heap_buffer.countdown <= 0, 0))
+        return 0;
+    heap_buffer.countdown--;
+    heap_buffer.top = start + bytes;
+    return ref_to((void *)start);
+}
+
+/* `bytes` is a multiple of 8. The memory is zero; the caller stores the class, and a length or a mirror's size, before
+ * anything else can collect. */
+static inline jref heap_allocate(size_t bytes)
+{
+    jref object = heap_try_allocate(bytes);
+    return object ? object : heap_allocate_slowly(bytes);
+}
+
+/* How many allocations were asked for so far; the same under every collector. */
+uint64_t heap_allocation_count(void);
+
+enum heap_barrier {
+    BARRIER_NONE,
+    BARRIER_CARDS, /* after a store, the card of the slot is set to CARD_DIRTY */
+    BARRIER_CALL,  /* heap_store_by_call makes every store */
+};
+
+/* Fixed by heap_create. */
+extern enum heap_barrier heap_barrier;
+
+enum { CARD_SHIFT = 9, CARD_DIRTY = 1 };
+
+static inline uint8_t *heap_card(const void *slot)
+{
+    return (uint8_t *)ARENA_CARDS_START + (((uintptr_t)slot - HEAP_BASE) >> CARD_SHIFT);
+}
+
+void heap_store_by_call(jref holder, jref *slot, jref value);
+
+/* With a constant `barrier` this compiles to that barrier alone. Never collects. */
+static inline void heap_store_with(enum heap_barrier barrier, jref holder, jref *slot, jref value)
+{
+    if (barrier == BARRIER_CALL) {
+        heap_store_by_call(holder, slot, value);
+        return;
+    }
+    *slot = value;
+    if (barrier == BARRIER_CARDS)
+        *heap_card(slot) = CARD_DIRTY;
+}
+
+/* Every store of a reference into the heap goes through this or heap_copy. */
+static inline void heap_store(jref holder, jref *slot, jref value)
+{
+    heap_store_with(heap_barrier, holder, slot, value);
+}
+
+/* As memmove of `count` references into `holder`. Never collects. */
+void heap_copy(jref holder, jref *slots, const jref *values, size_t count);
+
+/* Told of each new instance of a CLASS_REFERENCE class, once its class is stored. Never collects. */
+void heap_register_reference(jref reference);
+/* Every read of Reference.referent by bytecode or Unsafe. Never collects. */
+jref heap_read_referent(jref reference);
+
+/* Charges a new class's metadata. May collect; false with OutOfMemoryError pending. */
+bool heap_charge_metaspace(size_t bytes);

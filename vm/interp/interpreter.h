@@ -1,0 +1,13 @@
+/* What the rest of the machine asks of the interpreter. */
+#pragma once
+
+#include "vm/runtime/class.h"
+
+/* Makes a method callable, once its other fields are set. It is translated on its first call. */
+void interpreter_prepare_method(struct method *method);
+
+/* Runs `method` on the current thread until it returns or throws. Use call_method. */
+union value interpreter_run(struct method *method, const union value *args);
+
+/* Builds the tables that translation needs; called once, before any method is prepared. */
+void interpreter_initialise(void);

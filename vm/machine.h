@@ -1,0 +1,62 @@
+/* The machine as its host sees it. A process has one, in the arenas, which the host reserves first. */
+#pragma once
+
+#include "vm/observer.h"
+#include "vm/scheduler.h"
+#include "vm/world/world.h"
+
+/* Changes with anything that Java can observe, ticks included. */
+enum { MACHINE_REVISION = 1 };
+
+/* All that a run depends on besides its world and its scheduler. */
+struct machine_launch {
+    /* The arguments of `java`, with nothing left that depends on the host: see vm/launch/options.h. */
+    const char *const *arguments;
+    size_t argument_count;
+    uint64_t boot_seed; /* identity hashes during boot, and the order of Set.of */
+    uint64_t seed;      /* identity hashes from the launcher on */
+};
+
+/* Bindings are the host's, and no part of a snapshot. `observers` is a list, or NULL. */
+void machine_attach(struct world *world, struct scheduler *scheduler, struct observer *observers);
+
+/* False if the arguments are wrong; machine_message says how. Copies `launch`. Does not call the world. */
+bool machine_create(const struct machine_launch *launch);
+
+enum machine_outcome {
+    MACHINE_EXITED,    /* with machine_exit_status */
+    MACHINE_PAUSED,    /* it can be saved, and run on */
+    MACHINE_ABANDONED, /* by machine_abandon */
+    MACHINE_FAILED,    /* with machine_message */
+};
+
+enum machine_outcome machine_run(void);
+int machine_exit_status(void);
+const char *machine_message(void);
+
+/* Makes machine_run return MACHINE_PAUSED at the first stop point whose tick is at least this. Leaves no trace. */
+void machine_pause_at(uint64_t tick);
+
+/* The rest may also be called from the three interfaces' callbacks, which run on a Java thread's C stack. */
+
+/* Moves the end of the current slice. Before boot has ended it has no effect. */
+void machine_end_slice_at(uint64_t tick);
+/* Returns from machine_run at once. Stacks and heap can still be read, but the machine cannot run on. */
+_Noreturn void machine_abandon(void);
+
+/* Class-file bytecodes completed by all threads. */
+uint64_t machine_tick(void);
+/* Covers switches, wakes, world requests and answers, class initialisations, allocations counted, hashes issued, and at
+ * fixed intervals the running frame's primitives. Inside world->perform it covers the request but not yet the answer.
+ */
+uint64_t machine_digest(void);
+/* The running thread's id. */
+uint32_t machine_thread(void);
+bool machine_is_runnable(uint32_t thread);
+
+/* A snapshot of a paused machine is a series of pieces of memory, valid for this build alone. machine_save hands them
+ * out. To restore, call machine_restore_begin and then machine_restore_piece for each, in a process that has reserved
+ * the arenas; it is false for a piece that lies outside them. */
+void machine_save(void (*piece)(uintptr_t address, const void *bytes, size_t length, void *context), void *context);
+void machine_restore_begin(void);
+bool machine_restore_piece(uintptr_t address, const void *bytes, size_t length);

@@ -1,0 +1,40 @@
+/* How a native method of the class library is defined. There is no central list: the linker gathers the definitions.
+ *
+ *     NATIVE(object_hash_code, "java/lang/Object.hashCode()I")
+ *     {
+ *         return int_value(object_identity_hash(args[0].ref));
+ *     }
+ *
+ * `args` is laid out like the method's first locals: the receiver first, two slots for a long or a double. It is a
+ * root, so args[n].ref is right even after a collection; a copy of it is not. registerNatives()V and initIDs()V need no
+ * definition. A native method without one throws UnsatisfiedLinkError that names it. */
+#pragma once
+
+#include "vm/runtime/class.h"
+
+typedef union value (*native_function)(union value *args);
+
+struct native_entry {
+    const char *signature;
+    native_function function;
+};
+
+#define NATIVE_JOIN_(left, right) left##right
+#define NATIVE_JOIN(left, right) NATIVE_JOIN_(left, right)
+
+/* Binds one more method to a function that is already declared. */
+#define NATIVE_ALIAS(function, signature)                                    \
+    static const struct native_entry NATIVE_JOIN(native_entry_, __COUNTER__) \
+        __attribute__((used, section("native_table"), aligned(16))) = {signature, function}
+
+#define NATIVE(function, signature)                 \
+    static union value function(union value *args); \
+    NATIVE_ALIAS(function, signature);              \
+    static union value function(union value *args __attribute__((unused)))
+
+/* Shared bodies for methods whose whole and true behaviour here is one of these. */
+union value native_do_nothing(union value *args); /* also false, 0 and null */
+union value native_true(union value *args);
+
+/* Finds the function of a native method, or returns NULL with UnsatisfiedLinkError pending. */
+native_function native_bind(struct method *method);

@@ -1,0 +1,140 @@
+/* Classes, fields and methods at run time. They live in the METADATA arena and never move. */
+#pragma once
+
+#include "vm/classfile/classfile.h"
+#include "vm/runtime/value.h"
+
+struct instruction;
+struct loader;
+struct module;
+struct thread;
+struct translation;
+
+struct field {
+    struct class *holder;
+    const struct symbol *name, *descriptor;
+    const struct field_info *info; /* NULL for a field that the VM injected */
+    uint32_t offset;               /* in the instance or, if static, in the holder's mirror */
+    uint16_t access;
+};
+
+struct method {
+    /* The interpreter's, set up by interpreter_prepare_method. */
+    struct instruction *entry;
+    int32_t tick_length;
+    uint16_t argument_slots; /* with the receiver */
+    struct translation *translation;
+    union value (*native)(union value *args);
+
+    struct class *holder;
+    const struct symbol *name, *descriptor;
+    const struct method_info *info; /* NULL for a method that the VM made up */
+    int32_t vtable_index;           /* -1 if it has none */
+    uint16_t access;
+    uint16_t marks; /* enum vm_mark; every method of a hidden class has MARK_HIDDEN */
+};
+
+enum class_kind {
+    CLASS_INSTANCE,  /* ordinary classes and interfaces */
+    CLASS_MIRROR,    /* java.lang.Class, whose instances differ in size since they hold static fields */
+    CLASS_REFERENCE, /* java.lang.ref.Reference and its subclasses */
+    CLASS_REFERENCE_ARRAY,
+    CLASS_PRIMITIVE_ARRAY,
+    CLASS_PRIMITIVE, /* int.class and its kin, void included */
+};
+
+enum class_state { CLASS_LOADED, CLASS_LINKED, CLASS_INITIALISING, CLASS_INITIALISED, CLASS_ERRONEOUS };
+
+enum reference_strength { REFERENCE_NONE, REFERENCE_SOFT, REFERENCE_WEAK, REFERENCE_FINAL, REFERENCE_PHANTOM };
+
+/* Adjacent reference fields. */
+struct reference_run {
+    uint32_t offset, count;
+};
+
+/* What a constant pool entry resolved to; all zero until then. */
+union resolved {
+    struct class *class;
+    struct field *field;
+    struct method *method;
+    jref *cell; /* strings, method types, method handles and dynamic constants; from class_new_root */
+    void *link; /* a signature-polymorphic call, as vm/runtime/call_site.c linked it */
+};
+
+enum { CLASS_DISPLAY_SIZE = 8 };
+
+struct class
+{
+    uint32_t instance_bytes; /* aligned, with the header; for java.lang.Class without static fields */
+    uint8_t kind;            /* enum class_kind */
+    uint8_t state;           /* enum class_state; arrays and primitives are born initialised */
+    uint8_t element_shift;   /* arrays: log2 of an element's size */
+    uint8_t depth;           /* index in `display`; CLASS_DISPLAY_SIZE for interfaces, arrays and deeper classes */
+    uint8_t strength;        /* enum reference_strength */
+    char primitive;          /* a primitive's descriptor letter, or 0 */
+    bool has_finalizer;      /* a finalize() that does more than return */
+    bool is_hidden;
+    uint16_t access;
+    uint16_t run_count, static_run_count;
+    jref mirror;
+    struct reference_run *runs;                /* inherited fields too, but not Reference.referent */
+    struct reference_run *static_runs;         /* in the mirror */
+    struct class *component;                   /* arrays only */
+    struct class *display[CLASS_DISPLAY_SIZE]; /* superclasses by depth, itself included; NULL beyond */
+
+    const struct symbol *name; /* internal form: java/lang/String, [I, int */
+    struct class *super;
+    struct class *array_class; /* once it exists */
+    struct loader *loader;
+    struct module *module;
+    struct classfile *file; /* NULL for arrays and primitives */
+    union resolved *resolved;
+    uint16_t field_count, method_count, interface_count;
+    struct field *fields;      /* declared ones in class-file order, then injected ones */
+    struct method *methods;    /* in class-file order */
+    struct class **interfaces; /* direct ones */
+
+    uint32_t vtable_length;
+    struct method *vtable[];
+};
+
+static inline struct class *class_of(jref object)
+{
+    return wide_pointer(object_at(object)->class);
+}
+
+static inline bool class_is_array(const struct class *class)
+{
+    return class->component != NULL;
+}
+
+static inline bool class_is_interface(const struct class *class)
+{
+    return class->access & ACC_INTERFACE;
+}
+
+bool class_has_secondary_supertype(struct class *class, struct class *supertype);
+
+/* Whether a value of `class` may be assigned to `supertype`. Never collects. */
+static inline bool class_is_subtype(struct class *class, struct class *supertype)
+{
+    if (supertype->depth < CLASS_DISPLAY_SIZE)
+        return class->display[supertype->depth] == supertype;
+    return class == supertype || class_has_secondary_supertype(class, supertype);
+}
+
+/* Look among the declared members only; NULL if there is none. */
+struct method *class_declared_method(const struct class *class, const struct symbol *name,
+                                     const struct symbol *descriptor);
+struct field *class_declared_field(const struct class *class, const struct symbol *name);
+
+/* The name as Class.getName gives it. Valid for as long as the class; never collects. */
+const char *class_external_name(struct class *class);
+
+/* A new slot that holds null and is a root for as long as the class lives. */
+jref *class_new_root(struct class *class);
+
+/* Link, or link and initialise, as chapter 5 of the specification says. False with an exception pending. May run Java.
+ * class_initialise also returns true to the thread that is in the middle of initialising the class. */
+bool class_link(struct class *class);
+bool class_initialise(struct class *class);

@@ -1,0 +1,90 @@
+/* Java threads. They are the VM's own: each has a Java stack and a C stack in the STACKS arena, and one runs at a time.
+ *
+ * C code is never preempted. Another thread can run only where this one runs Java or blocks. */
+#pragma once
+
+#include "vm/memory/pool.h"
+#include "vm/runtime/roots.h"
+
+struct activation;
+struct class;
+
+enum thread_state {
+    THREAD_RUNNABLE,
+    THREAD_BLOCKED,  /* entering the monitor of `blocker` */
+    THREAD_WAITING,  /* in Object.wait on `blocker` */
+    THREAD_PARKED,   /* in Unsafe.park */
+    THREAD_SLEEPING, /* in Thread.sleep */
+    THREAD_IN_WORLD, /* for a descriptor or a time; Java calls this runnable */
+    THREAD_IN_VM,    /* in a wait_queue of the VM's, such as a class's initialisation; Java calls this runnable */
+    THREAD_ENDED,
+};
+
+enum wake_cause {
+    WAKE_NOTIFIED, /* by another thread: notify, unpark, wait_queue_wake_all, thread_wake_descriptor, thread_signal */
+    WAKE_INTERRUPTED,
+    WAKE_TIMED_OUT,
+    WAKE_READY, /* the descriptor */
+};
+
+/* Threads in the order of their arrival; all zero is the empty queue. */
+struct wait_queue {
+    struct thread *first, *last;
+};
+
+/* One monitorenter or synchronized method that has not been left. */
+struct held_lock {
+    jref object;
+    bool outermost;     /* leaving it releases the monitor */
+    union value *frame; /* that entered it, or NULL for C code */
+};
+
+struct thread {
+    jref exception; /* pending, or null */
+    jref object;    /* the java.lang.Thread */
+    jref blocker;
+    jref stop_request; /* from Thread.stop */
+    uint32_t id;       /* from 1 in the order of starting, never used again; what the three interfaces call it */
+    uint32_t slot;     /* names its stacks and marks its locks; used again after it ends */
+    enum thread_state state;
+    bool daemon, timed, park_permit, suspended;
+
+    struct activation *activation; /* the innermost run of the interpreter, or NULL */
+    union value *stack_base, *stack_limit;
+    VECTOR(struct held_lock) locks;
+    struct local_root *saved_roots;
+    void *saved_c_stack;
+    void (*body)(void);
+
+    struct wait_queue *queue; /* that it is in, or NULL */
+    struct thread *queue_previous, *queue_next;
+    enum wake_cause wake_cause;
+    bool watched;            /* the world knows that it waits */
+    uint32_t runnable_index; /* its place among the runnable threads */
+    struct thread *older, *younger;
+
+    uint64_t ticks; /* that it ran, up to its last switch */
+    uint64_t blocked_count, waited_count;
+};
+
+extern struct thread *current_thread;
+
+/* The live threads from the oldest on: for (t = thread_oldest(); t; t = t->younger). */
+struct thread *thread_oldest(void);
+/* NULL if it has not started or has ended. */
+struct thread *thread_of(jref thread_object);
+struct thread *thread_by_id(uint32_t id);
+
+enum { NO_TIMEOUT = -1, NO_DESCRIPTOR = -1 };
+
+/* Parks this thread alone until the world finds a descriptor ready for `events` (POLLIN, POLLOUT), the time passes, or
+ * another thread wakes it. Thread.interrupt does not. With NO_DESCRIPTOR it only waits. May collect. */
+enum wake_cause thread_wait_descriptor(int descriptor, int events, int64_t timeout_nanos);
+/* Wakes those that wait for a descriptor, as closing it must. */
+void thread_wake_descriptor(int descriptor);
+/* Wakes `thread` if it is in thread_wait_descriptor. */
+void thread_signal(struct thread *thread);
+
+/* Blocks until wait_queue_wake_all; not interruptible. May collect. The queue must not move meanwhile. */
+void wait_queue_wait(struct wait_queue *queue);
+void wait_queue_wake_all(struct wait_queue *queue);
