@@ -1,29 +1,115 @@
-"""Builds build/reprise."""
+"""Builds reprise. docs/testing.md has examples.
+
+    scons [variant=release|debug|asan] [cc=gcc|clang] [TARGET...]
+
+Targets: the program and its JDK folder (the default), objects, unit, fuzz, compile_commands.json.
+"""
 
 import os
+import re
+import subprocess
 from pathlib import Path
 
-env = Environment(ENV=os.environ, CC=ARGUMENTS.get("cc", "gcc"))
+LAYERS = ["vm", "store", "replay", "analysis", "cluster", "cli"]
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
+VARIANTS = {
+    "release": ["-O2", "-g1"],
+    "debug": ["-O0", "-g"],
+    "asan": ["-O1", "-g", *SANITIZERS],
+    "fuzz": ["-O1", "-g", *SANITIZERS, "-fsanitize=fuzzer-no-link"],
+}
+# Threads switch C stacks, and snapshots copy them: ASan must not move locals to stacks of its own.
+NO_FAKE_STACKS = {"gcc": "--param=asan-use-after-return=0", "clang": "-fsanitize-address-use-after-return=never"}
+# Snapshots hold code addresses and C stacks, so neither may differ between two processes.
+REPEATABLE = ["-fno-pie", "-fno-stack-protector", "-fcf-protection=none"]
+JAVA_SEMANTICS = ["-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off"]
+WARNINGS = ["-Wall", "-Wextra", "-Werror"]
+LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "sodium", "jansson", "seccomp", "zip", "m"]
+# Each of these would merge the handlers' jumps into one, which the processor predicts badly.
+GCC_INTERPRETER = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize"]
+
+
+def choice(name, allowed, default):
+    value = ARGUMENTS.get(name, default)
+    if value not in allowed:
+        print(f"scons: {name}={value} is none of {', '.join(allowed)}")
+        Exit(2)
+    return value
+
+
+def new_environment():
+    environment = Environment(tools=["cc", "link"], ENV=os.environ, CC=compiler, CPPDEFINES=["_GNU_SOURCE"])
+    environment.Decider("content-timestamp")
+    flags = VARIANTS[variant]
+    # Deflate's output is part of a run, so zlib must not change under a built program.
+    zlib = subprocess.check_output([compiler, "-print-file-name=libz.a"], text=True).strip()
+    environment.Append(
+        CPPPATH=["#", "#build/generated"],
+        CCFLAGS=["-std=gnu11", *flags, *WARNINGS, *REPEATABLE, *JAVA_SEMANTICS],
+        LINKFLAGS=["-no-pie", "-pthread", "-Wl,--build-id", "-Wl,--as-needed", *flags],
+        LIBS=[*LIBRARIES, File(zlib)],
+    )
+    if SANITIZERS[0] in flags:
+        environment.Append(CCFLAGS=[NO_FAKE_STACKS[compiler]])
+    if not ARGUMENTS.get("verbose"):
+        environment.Replace(CCCOMSTR="compile $SOURCE", LINKCOMSTR="link $TARGET")
+    return environment
+
+
+def compile_source(source):
+    extra = []
+    if source == Path("vm/interp/handlers.c"):
+        # Unoptimised, its frame has a slot for every temporary of every handler.
+        extra += ["-O1"] if variant == "debug" else []
+        extra += GCC_INTERPRETER if compiler == "gcc" else []
+    return env.Object(f"{out}/{source.with_suffix('.o')}", str(source), CCFLAGS=env["CCFLAGS"] + extra)[0]
+
+
+def compile_all(folder, pattern="*.c"):
+    return [compile_source(source) for source in sorted(Path(folder).rglob(pattern))]
+
+
+def compile_schema(proto):
+    stem = proto.with_suffix(".pb-c")
+    source, header = env.Command([f"build/generated/{stem}.c", f"build/generated/{stem}.h"], str(proto),
+                                 "protoc-c --c_out=build/generated $SOURCE")
+    Alias("generated", header)
+    return env.Object(f"{out}/{stem}.o", source)[0]
+
+
+fuzzing = "fuzz" in COMMAND_LINE_TARGETS
+variant = "fuzz" if fuzzing else choice("variant", ["release", "debug", "asan"], "release")
+compiler = "clang" if fuzzing else choice("cc", ["gcc", "clang"], "gcc")
+out = f"build/{variant}" if compiler == "gcc" or fuzzing else f"build/clang-{variant}"
+
+DefaultEnvironment(tools=[])
+SetOption("implicit_cache", True)
+SetOption("max_drift", 1)
+Path("build").mkdir(exist_ok=True)
+SConsignFile("build/signatures")
 if "REPRISE_BUILD_CACHE" in os.environ:
     CacheDir(os.environ["REPRISE_BUILD_CACHE"])
-out = "build/release"
-env.Append(
-    CPPPATH=["#", "#" + out],
-    CPPDEFINES=["_GNU_SOURCE"],
-    # Snapshots hold code addresses and C stacks, so neither may differ between two processes.
-    CCFLAGS="-std=gnu11 -O2 -g1 -Wall -Wextra -Werror -fno-pie -fno-stack-protector -fcf-protection=none".split()
-    + "-fno-strict-aliasing -fno-math-errno -ffp-contract=off".split(),
-    LINKFLAGS=["-no-pie", "-pthread"],
-    LIBS=["lmdb", "protobuf-c", "zstd", "xxhash", "sodium", "jansson", "seccomp", "zip", "m"]
-    + [File("/usr/lib/x86_64-linux-gnu/libz.a")],
-)
-objects = []
-for proto in Path("store").glob("*.proto"):
-    stem = f"{out}/{proto.with_suffix('')}"
-    generated = env.Command([stem + ".pb-c.c", stem + ".pb-c.h"], str(proto), f"protoc-c --c_out={out} $SOURCE")
-    objects += env.Object(generated[0])
-for folder in ["vm", "store", "replay", "analysis", "cluster", "cli"]:
-    for source in sorted(Path(folder).rglob("*.c")):
-        objects += env.Object(f"{out}/{source.with_suffix('.o')}", str(source))
+
+env = new_environment()
+if "compile_commands.json" in COMMAND_LINE_TARGETS:
+    env.Tool("compilation_db")
+    Depends(env.CompilationDatabase(), Alias("generated"))
+
+# Objects are linked directly, never through an archive: natives and machine state are gathered by their sections.
+objects = [compile_schema(proto) for proto in sorted(Path("store").glob("*.proto"))]
+objects += [each for layer in LAYERS for each in compile_all(layer)]
+without_main = [each for each in objects if str(each) != f"{out}/cli/main.o"]
 Alias("objects", objects)
-Default(env.Program("build/reprise", objects))
+
+program = env.Program("build/reprise" if out == "build/release" else f"{out}/reprise", objects)
+unit = env.Program(f"{out}/unit-tests", compile_all("tests/unit") + without_main, LIBS=["cunit", *env["LIBS"]])
+NoCache(program, unit)
+Alias("unit", unit)
+for source in sorted(Path("tests/fuzz").glob("*_fuzz.c")) if fuzzing else []:
+    # A line "// links: vm/classfile vm/memory" narrows what is built for it.
+    links = re.search(r"links: ([\w/. ]+)", source.read_text())
+    prefixes = tuple(f"{out}/{prefix}" for prefix in (links[1].split() if links else LAYERS))
+    parts = [compile_source(source)] + [each for each in without_main if str(each).startswith(prefixes)]
+    fuzzer = env.Program(f"{out}/{source.stem}", parts, LINKFLAGS=[*env["LINKFLAGS"], "-fsanitize=fuzzer"])
+    Alias("fuzz", NoCache(fuzzer))
+Default(program)

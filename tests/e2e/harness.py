@@ -1,0 +1,132 @@
+"""What end-to-end tests share: a scratch directory with a store, running reprise and HotSpot, and compiling Java.
+
+    class Greeting(harness.Case):
+        def test_replays(self):
+            classes = harness.compile_java(Hello='class Hello { public static void main(String[] a) {} }')
+            recorded = self.record("-cp", classes, "Hello")
+            self.assertEqual(self.reprise("replay", "last").stdout, recorded.stdout)
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+REPRISE = Path(os.environ.get("REPRISE_BINARY", BUILD / "reprise")).resolve()
+JAVA_HOME = Path(os.environ.get("JAVA_HOME") or Path(shutil.which("java") or "java").resolve().parents[1])
+JAVA = JAVA_HOME / "bin/java"
+# The reference: the collector that reprise's default follows, and Math as the class library's source defines it.
+HOTSPOT: list[str | Path] = [JAVA, "-XX:+UseSerialGC", "-XX:+UnlockDiagnosticVMOptions", "-XX:-UseLibmIntrinsic"]
+JAVAC: list[str | Path] = [JAVA_HOME / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]
+TIMEOUT_SECONDS = 300
+
+Word = str | Path
+Result = subprocess.CompletedProcess[str]
+
+
+def environment(changes: Mapping[str, Word | None] | None = None) -> dict[str, str]:
+    """This process's environment without what would change a JVM's arguments. None removes a variable."""
+    unwanted = ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "REPRISE_OPTIONS", "LC_ALL"]
+    merged = {**os.environ, **dict.fromkeys(unwanted), "LANG": "C.UTF-8", **(changes or {})}
+    return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+def run(command: Sequence[Word], *, cwd: Path | None = None, env: Mapping[str, Word | None] | None = None,
+        stdin: str = "", timeout: float = TIMEOUT_SECONDS) -> Result:
+    """Runs a command to its end. Output that is not UTF-8 keeps its bytes as surrogates, and line ends stay."""
+    done = subprocess.run(command, cwd=cwd, env=environment(env), input=stdin.encode(errors="surrogateescape"),
+                          capture_output=True, timeout=timeout)
+    stdout, stderr = (stream.decode(errors="surrogateescape") for stream in (done.stdout, done.stderr))
+    return subprocess.CompletedProcess(command, done.returncode, stdout, stderr)
+
+
+def compile_sources(sources: Mapping[str, str], options: Sequence[Word] = ()) -> Path:
+    """Compiles {file name: text}, or finds the result of having done so. Do not write to the returned directory."""
+    compiler = (JAVA_HOME / "release").read_text()
+    key = hashlib.sha256(repr((compiler, sorted(sources.items()), list(map(str, options)))).encode()).hexdigest()
+    classes = BUILD / "classes" / key[:20]
+    if classes.exists():
+        return classes
+    classes.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=classes.parent) as scratch:
+        for name, text in sources.items():
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, name).write_text(text, encoding="utf-8")
+        compiled = run([*JAVAC, "-encoding", "UTF-8", "-g", "-d", "classes", *options, *sources], cwd=Path(scratch))
+        if compiled.returncode != 0:
+            raise AssertionError(compiled.stderr)
+        try:
+            Path(scratch, "classes").rename(classes)
+        except OSError:
+            if not classes.exists():  # otherwise a test beside this one was quicker
+                raise
+    return classes
+
+
+def compile_files(*files: Path, options: Sequence[Word] = ()) -> Path:
+    return compile_sources({file.name: file.read_text(encoding="utf-8") for file in files}, options)
+
+
+def compile_java(**classes: str) -> Path:
+    """Compiles ClassName="source text" pairs."""
+    return compile_sources({f"{name}.java": text for name, text in classes.items()})
+
+
+class Case(unittest.TestCase):
+    """Each test gets `directory`, where its commands run, and `store`, which lies outside it and does not exist yet."""
+
+    maxDiff = 4000
+
+    def setUp(self) -> None:
+        scratch = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="reprise-test-")))
+        self.store = scratch / "store"
+        self.directory = scratch / "work"
+        self.directory.mkdir()
+
+    def execute(self, *command: Word, status: int | None = 0, env: Mapping[str, Word | None] | None = None,
+                stdin: str = "", timeout: float = TIMEOUT_SECONDS) -> Result:
+        """Runs a command and checks its exit status, unless `status` is None."""
+        result = run(command, cwd=self.directory, env={"REPRISE_STORE": self.store, **(env or {})}, stdin=stdin,
+                     timeout=timeout)
+        if status is not None:
+            self.assertEqual(result.returncode, status, f"{command}\n{result.stdout[-2000:]}\n{result.stderr[:4000]}")
+        return result
+
+    def reprise(self, *words: Word, **settings: Any) -> Result:
+        return self.execute(REPRISE, *words, **settings)
+
+    def hotspot(self, *words: Word, **settings: Any) -> Result:
+        return self.execute(*HOTSPOT, *words, **settings)
+
+    def report(self, command: str, *words: Word, **settings: Any) -> Any:
+        """What a command prints with --json."""
+        return json.loads(self.reprise(command, "--json", *words, **settings).stdout)
+
+    def record(self, *words: Word, **settings: Any) -> Result:
+        """Records, and checks that the recording verifies."""
+        result = self.reprise("record", *words, **settings)
+        self.assertEqual(self.report("verify", "last")["outcome"], "same")
+        return result
+
+    def assert_like_hotspot(self, *words: Word, **settings: Any) -> Result:
+        """Records and verifies JAVA_ARGS, which must give HotSpot's standard output and exit status."""
+        expected = self.hotspot(*words, **{"status": None, **settings})
+        actual = self.record(*words, **{**settings, "status": expected.returncode})
+        self.assertEqual(actual.stdout, expected.stdout, actual.stderr)
+        return actual
+
+    def start(self, *words: Word, env: Mapping[str, Word | None] | None = None) -> "subprocess.Popen[str]":
+        """Starts reprise with pipes for its three streams. It is killed when the test ends."""
+        process = self.enterContext(subprocess.Popen(
+            [REPRISE, *words], cwd=self.directory, env=environment({"REPRISE_STORE": self.store, **(env or {})}),
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"))
+        self.addCleanup(process.kill)
+        return process
