@@ -1,29 +1,60 @@
-/* World operations about the host as a whole. Numbers 1 to 31.
- *
- * settle          the proposed result and output, unchanged
- * wall_clock      nanoseconds since 1970
- * steady_clock    nanoseconds of the monotonic clock
- * boot_class      inputs[0]: an internal class name. Output: its class file from the JDK's image; or -ENOENT
- * boot_package    inputs[0]: an internal package name. Output: the name of the image's module that has it; or -ENOENT
- * boot_appended   inputs[0]: an internal class name; inputs[1]: one directory or jar. Output: its class file; or
- * -ENOENT platform        output: name, value, name, value and so on, each ending in a zero byte: the system properties
- * that come from the host (os.*, user.*, the encodings), and format.* and display.* for the locale environment output:
- * NAME=value entries, each ending in a zero byte handle_signal   arguments: a signal's number; 0 for its default
- * action, 1 to ignore it, 2 to have poll report it. Result: the previous of those three. A signal that was ignored when
- * the process began stays ignored if it is HUP, INT or TERM raise_signal    arguments: a signal's number error_text
- * arguments: an errno. Output: its message
- */
+/* World operations about the host as a whole. Numbers 1 to 31. "Texts" are strings that each end in a zero byte. */
 #pragma once
 
-#define HOST_OPERATIONS(X)             \
-    X(settle, 1, WORLD_PROPOSED)       \
-    X(wall_clock, 2, WORLD_PLAIN)      \
-    X(steady_clock, 3, WORLD_PLAIN)    \
-    X(boot_class, 4, WORLD_CONTENT)    \
-    X(boot_package, 5, WORLD_PLAIN)    \
-    X(boot_appended, 6, WORLD_CONTENT) \
-    X(platform, 7, WORLD_PLAIN)        \
-    X(environment, 8, WORLD_PLAIN)     \
-    X(handle_signal, 9, WORLD_PLAIN)   \
-    X(raise_signal, 10, WORLD_PLAIN)   \
-    X(error_text, 11, WORLD_PLAIN)
+#include <stdint.h>
+
+#define HOST_OPERATIONS(X)                                                                                           \
+    /* The proposed result and output, unchanged. */                                                                 \
+    X(settle, 1, WORLD_PROPOSED)                                                                                     \
+    /* Nanoseconds since 1970. */                                                                                    \
+    X(wall_clock, 2, WORLD_PLAIN)                                                                                    \
+    /* Nanoseconds of the monotonic clock. */                                                                        \
+    X(steady_clock, 3, WORLD_PLAIN)                                                                                  \
+    /* Input: an internal class name. Output: its class file from the JDK's image. Or -ENOENT. */                    \
+    X(boot_class, 4, WORLD_CONTENT)                                                                                  \
+    /* Input: an internal package name. Output: the name of the image's module that has it. Or -ENOENT. */           \
+    X(boot_package, 5, WORLD_PLAIN)                                                                                  \
+    /* Inputs: an internal class name; one directory or jar. Output: its class file. Or -ENOENT. */                  \
+    X(boot_appended, 6, WORLD_CONTENT)                                                                               \
+    /* Output: texts, a name and its value in turn: os.*, user.*, the encodings, and format.* and display.*. */      \
+    X(platform, 7, WORLD_PLAIN)                                                                                      \
+    /* Output: texts of the form NAME=value. */                                                                      \
+    X(environment, 8, WORLD_PLAIN)                                                                                   \
+    /* Arguments: a signal; an enum world_signal_action. Result: the previous action. HUP, INT and TERM stay ignored \
+     * if they were when the process began. */                                                                       \
+    X(handle_signal, 9, WORLD_PLAIN)                                                                                 \
+    /* Argument: a signal. */                                                                                        \
+    X(raise_signal, 10, WORLD_PLAIN)                                                                                 \
+    /* Argument: an errno. Output: its message. */                                                                   \
+    X(error_text, 11, WORLD_PLAIN)                                                                                   \
+    /* Output: the name of the time zone, such as Europe/Paris. Or -ENOENT. */                                       \
+    X(time_zone, 12, WORLD_PLAIN)                                                                                    \
+    /* Output: an int64_t, the seconds by which local time is ahead of UTC now. */                                   \
+    X(time_zone_offset, 13, WORLD_PLAIN)                                                                             \
+    /* Arguments: whether a group is meant, not a user; its number. Output: its name. Or -ENOENT. */                 \
+    X(account_name, 14, WORLD_PLAIN)                                                                                 \
+    /* Argument: whether a group is meant. Input: its name. Result: its number. Or -ENOENT. */                       \
+    X(account_number, 15, WORLD_PLAIN)                                                                               \
+    /* Result: whether standard input and standard output are both terminals. */                                     \
+    X(has_console, 16, WORLD_PLAIN)                                                                                  \
+    /* Argument: whether the terminal on standard input is to echo. Result: whether it did. */                       \
+    X(console_echo, 17, WORLD_PLAIN)                                                                                 \
+    /* Argument: an enum world_figure. Result: that figure. */                                                       \
+    X(host_figure, 18, WORLD_PLAIN)
+
+enum world_signal_action { WORLD_SIGNAL_DEFAULT, WORLD_SIGNAL_IGNORE, WORLD_SIGNAL_REPORT };
+
+enum world_figure {
+    WORLD_FIGURE_DESCRIPTOR_LIMIT,
+    WORLD_FIGURE_OPEN_DESCRIPTORS,
+    WORLD_FIGURE_PROCESS_ID,
+    WORLD_FIGURE_PROCESS_CPU_NANOS,
+    WORLD_FIGURE_VIRTUAL_BYTES,
+    WORLD_FIGURE_MEMORY_BYTES,
+    WORLD_FIGURE_FREE_MEMORY_BYTES,
+    WORLD_FIGURE_SWAP_BYTES,
+    WORLD_FIGURE_FREE_SWAP_BYTES,
+    WORLD_FIGURE_ONLINE_PROCESSORS,
+    WORLD_FIGURE_CONFIGURED_PROCESSORS,
+    WORLD_FIGURE_LOAD_AVERAGE, /* of the last minute, times 65536 */
+};

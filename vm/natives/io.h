@@ -1,0 +1,56 @@
+/* What the natives of files, pipes and sockets share: descriptors, transfers that may block, and their failures.
+ *
+ * A "result" is the world's: a count, or a negative errno. */
+#pragma once
+
+#include "vm/memory/text.h"
+#include "vm/runtime/value.h"
+#include "vm/world/world.h"
+
+/* The values of sun.nio.ch.IOStatus. */
+enum io_status {
+    IO_EOF = -1,
+    IO_UNAVAILABLE = -2,
+    IO_INTERRUPTED = -3,
+    IO_UNSUPPORTED = -4,
+    IO_THROWN = -5,
+    IO_UNSUPPORTED_CASE = -6,
+};
+
+/* The number inside a java.io.FileDescriptor; -1 for null and for one that is closed. Neither collects. */
+int io_descriptor(jref file_descriptor);
+void io_set_descriptor(jref file_descriptor, int descriptor);
+
+/* Appends the host's message for a failed result, and returns text_chars(text). Never collects. */
+const char *io_error_text(int64_t failure, struct text *text);
+/* Throws `class_name`, or java.io.IOException, with that message; unless an exception is pending already. */
+union value io_throw_as(const char *class_name, int64_t failure);
+union value io_throw(int64_t failure);
+/* What NIO expects for a transfer's result: the count, IO_EOF for a read of nothing, IO_UNAVAILABLE, IO_INTERRUPTED,
+ * or IO_THROWN with IOException pending. */
+int64_t io_status(int64_t result, bool reading);
+
+/* Copies an answer of fixed size. An answer of another size, which only a forged recording holds, ends the machine. */
+void io_take_answer(const struct world_call *call, void *answer, size_t size);
+/* A result that is a new descriptor or a failure, checked in the same way. */
+int io_take_descriptor(int64_t result);
+
+/* The mode that the program chose. The world itself never blocks. A new descriptor is blocking. */
+bool io_is_blocking(int descriptor);
+void io_set_blocking(int descriptor, bool blocking);
+
+/* Closes a descriptor, wakes the threads that wait for it and forgets its mode. Every close goes through here. */
+int64_t io_close(int descriptor);
+/* Puts something that is at its end in the descriptor's place, and wakes those threads. The number stays in use. */
+int64_t io_pre_close(int descriptor);
+
+enum { IO_CURRENT_POSITION = -1 };
+
+/* As read and write, or pread and pwrite, on memory outside the heap. On a blocking descriptor they park this thread,
+ * and so may collect: a read until there is something, a write until all is written. If another thread wakes it with
+ * nothing transferred, the result is -EINTR. For a bad address it is -EFAULT, with InternalError pending. */
+int64_t io_read(int descriptor, int64_t address, size_t length, int64_t position);
+int64_t io_write(int descriptor, int64_t address, size_t length, int64_t position);
+/* The same as readv and writev: `vector` is the address of `count` pairs of a 64-bit address and a 64-bit length. */
+int64_t io_read_vector(int descriptor, int64_t vector, int32_t count);
+int64_t io_write_vector(int descriptor, int64_t vector, int32_t count);
