@@ -2,6 +2,7 @@
  * heap and assign no identity hash. Any callback may be NULL. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,16 +22,35 @@ struct class_event {
 
 enum gc_scope { GC_MINOR, GC_MAJOR, GC_FULL };
 
+/* One pause: a decision of the collector's, with its reasons and its numbers. */
 struct gc_event {
     enum gc_scope scope;
-    const char *cause; /* in HotSpot's words */
-    uint64_t before_bytes, after_bytes, capacity_bytes, promoted_bytes;
+    const char *pause;  /* in HotSpot's words: Young, Full, Initial Mark, Remark */
+    const char *cause;  /* why now, in HotSpot's words */
+    const char *reason; /* why this scope */
+    uint64_t before_bytes, after_bytes, capacity_before_bytes, capacity_bytes;
+    uint64_t promoted_bytes, copied_bytes, marked_bytes;
+    uint64_t held_bytes; /* kept only because the recording that is followed needs them later */
+    uint64_t modelled_nanos;
     uint32_t tenuring_threshold;
+    bool promotion_failed;
+};
+
+enum gc_failure { GC_NO_FAILURE, GC_HEAP_EXHAUSTED, GC_METASPACE_EXHAUSTED };
+
+/* What the collector made visible to the program during one allocation. See vm/gc/script.h. */
+struct gc_effects {
+    uint64_t allocation;        /* heap_allocation_count, this one included */
+    const uint64_t *references; /* cleared or due for finalization, numbered from 0 in the order of their allocation */
+    size_t reference_count;
+    enum gc_failure failure; /* the OutOfMemoryError that the allocation ends in */
 };
 
 struct observer {
     void (*class_changed)(struct observer *observer, const struct class_event *event);
+    void (*collecting)(struct observer *observer); /* a pause begins */
     void (*collected)(struct observer *observer, const struct gc_event *event);
+    void (*made_visible)(struct observer *observer, const struct gc_effects *effects);
     void (*thread_started)(struct observer *observer, struct thread *thread);
     void (*thread_ended)(struct observer *observer, struct thread *thread);
     /* The VM's own output, such as -verbose:class, for descriptor 1 or 2. It is no part of the digest. */

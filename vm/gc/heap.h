@@ -6,6 +6,9 @@
 #include "vm/memory/text.h"
 #include "vm/runtime/value.h"
 
+/* The largest -Xmx that 32-bit references reach. */
+#define HEAP_LIMIT_BYTES (29UL << 30)
+
 /* Offers a JVM option to the heap. Returns false if it is not one of the heap's; true, with a message in `error` if its
  * value is wrong, otherwise. */
 bool heap_take_option(const char *option, struct text *error);
@@ -91,3 +94,9 @@ jref heap_read_referent(jref reference);
 
 /* Charges a new class's metadata. May collect; false with OutOfMemoryError pending. */
 bool heap_charge_metaspace(size_t bytes);
+
+/* As System.gc(). */
+void heap_collect_explicitly(void);
+
+/* Prints what -Xlog:gc* shows when the machine exits. */
+void heap_log_exit(void);

@@ -1,0 +1,33 @@
+/* The same execution under another collector.
+ *
+ * A heap either leads or follows. One that leads decides which references to clear and when memory has run out, and
+ * tells the observers (made_visible). One that follows is given those effects in advance and applies each at its
+ * allocation, whatever its own collector finds. System.gc() and the charge for a class's metadata each count as an
+ * allocation, so every effect has one. */
+#pragma once
+
+#include "vm/observer.h"
+
+struct heap_script {
+    const struct gc_effects *effects; /* in the order of their allocations */
+    size_t effect_count;
+    /* For each reference, from heap_survey_result. A referent beyond the end is kept until the script clears it. */
+    const uint64_t *last_reads;
+    size_t last_read_count;
+};
+
+/* Before machine_create: heap options that apply after the launch's own, and that Java does not see. Copies them. */
+void heap_override_options(const char *const *options, size_t count);
+/* Whether a heap with `overrides` could decide anything otherwise than one with `arguments` alone. */
+bool heap_overrides_matter(const char *const *arguments, size_t argument_count, const char *const *overrides,
+                           size_t override_count);
+
+/* Before machine_run: makes the heap follow. Copies the script. */
+void heap_follow(const struct heap_script *script);
+/* Whether a following heap was too small for the execution, and so called machine_abandon. */
+bool heap_was_too_small(void);
+
+/* Before machine_run: makes the heap note each read of a referent. */
+void heap_survey(void);
+/* For each reference, heap_allocation_count at the last read of its referent; 0 if there was none. */
+const uint64_t *heap_survey_result(size_t *count);
