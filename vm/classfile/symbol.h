@@ -4,7 +4,6 @@
 #include "vm/memory/arena.h"
 
 struct symbol {
-    struct symbol *next;
     uint32_t hash; /* of the text alone, so tables keyed by it have the same order everywhere */
     uint32_t length;
     char text[]; /* ends in a zero byte */

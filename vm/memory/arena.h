@@ -28,12 +28,13 @@
 
 /* name, start, size. The first three are below 2 GB, so that 32 bits hold a pointer into them. They start above the
  * highest randomised program break, and leave a gap where valgrind loads itself. Only addresses in OFFHEAP and MAPPED
- * are ever visible to Java. */
+ * are ever visible to Java. LEDGER notes which parts of the others are in use. */
 #define ARENAS(X)                                    \
     X(CARDS, 0x44000000UL, 0x04000000UL)             \
     X(CODE, 0x48000000UL, 0x10000000UL)              \
     X(METADATA, 0x5c000000UL, 0x23000000UL)          \
     X(HEAP, HEAP_BASE + 0x80000000UL, 0x780000000UL) \
+    X(LEDGER, 0x20ff00000000UL, 1UL << 20)           \
     X(COLLECTOR, 0x210000000000UL, 1UL << 37)        \
     X(OFFHEAP, 0x220000000000UL, 1UL << 40)          \
     X(MAPPED, 0x230000000000UL, 1UL << 40)           \
@@ -58,6 +59,11 @@ void arena_discard(void *start, size_t size);
 
 /* Calls `visit` for each declared range, in address order. */
 void arena_visit_used(void (*visit)(void *start, size_t size, void *context), void *context);
+
+/* Zeroes every arena. */
+void arena_discard_all(void);
+
+bool arena_contains(uintptr_t address, size_t size);
 
 static inline size_t align_up(size_t value, size_t alignment)
 {
