@@ -1,0 +1,6 @@
+/* The names of HotSpot 17's -XX flags, by which a flag that means nothing here is told from a misspelt one. */
+#pragma once
+
+enum hotspot_flag_kind { FLAG_UNKNOWN, FLAG_SWITCH, FLAG_NUMBER, FLAG_TEXT };
+
+enum hotspot_flag_kind hotspot_flag_kind(const char *name);

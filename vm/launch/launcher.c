@@ -1,0 +1,209 @@
+/* What the `java` command does once the class library has booted. The library's LauncherHelper does most of it. */
+#include "vm/launch/launcher.h"
+
+#include "vm/launch/flag_report.h"
+#include "vm/launch/option_syntax.h"
+#include "vm/launch/options.h"
+#include "vm/natives/platform_string.h"
+#include "vm/observer.h"
+#include "vm/runtime/call.h"
+#include "vm/runtime/exception.h"
+#include "vm/runtime/java_string.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/mirror.h"
+#include "vm/runtime/object.h"
+#include "vm/runtime/resolve.h"
+#include "vm/world/world.h"
+
+#include <string.h>
+
+enum { STANDARD_OUTPUT = 1, STANDARD_ERROR = 2 };
+
+static const char helper[] = "sun/launcher/LauncherHelper";
+
+static bool requested(unsigned requests)
+{
+    return options.requests & requests;
+}
+
+static jref word_new(const char *word)
+{
+    return platform_string_new(word, strlen(word));
+}
+
+/* Through the world, unlike a log: these lines are the run's result. */
+static void print_line(int descriptor, const char *head, const char *tail)
+{
+    LOCAL_TEXT(line);
+    text_printf(&line, "%s%s\n", head, tail);
+    world_perform(&(struct world_call){
+        .operation = WORLD_write, .arguments = {descriptor}, .inputs = {{line.chars, line.length}}});
+}
+
+static void note_ignored_options(void)
+{
+    LOCAL_TEXT(list);
+    for (uint32_t i = 0; i < options.ignored.count; i++)
+        text_printf(&list, " %s", options.ignored.items[i]);
+    if (list.length)
+        observe_log(STANDARD_ERROR, "reprise: note: without effect here:%s\n", text_chars(&list));
+}
+
+static void print_full_version(void)
+{
+    jref name = string_new("java.runtime.version");
+    if (!name)
+        return;
+    jref version = call_static("java/lang/System", "getProperty", "(Ljava/lang/String;)Ljava/lang/String;", name).ref;
+    if (!version)
+        return;
+    LOCAL_TEXT(text);
+    string_to_utf8(version, &text);
+    if (requested(REQUEST_STANDARD_OUTPUT)) {
+        print_line(STANDARD_OUTPUT, "openjdk ", text_chars(&text));
+    } else {
+        text_printf(&text, "\"");
+        print_line(STANDARD_ERROR, "openjdk full version \"", text_chars(&text));
+    }
+}
+
+static int64_t size_given_with(const char *prefix)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < options.vm_arguments.count; i++) {
+        const char *size = option_after(options.vm_arguments.items[i], prefix);
+        if (size)
+            option_parse_size(size, &bytes);
+    }
+    return (int64_t)bytes;
+}
+
+static void show_settings(void)
+{
+    jref option = string_new(options.settings);
+    if (option)
+        call_static(helper, "showSettings", "(ZLjava/lang/String;JJJ)V", true, option, size_given_with("-Xms"),
+                    size_given_with("-Xmx"), (int64_t)options.stack_bytes);
+}
+
+static void call_helper_with(const char *method, const char *word)
+{
+    jref string = word_new(word);
+    if (string)
+        call_static(helper, method, "(Ljava/lang/String;)V", string);
+}
+
+static void print_usage(bool to_error)
+{
+    call_helper_with("initHelpMessage", "java");
+    if (!exception_pending())
+        call_static(helper, "printHelpMessage", "(Z)V", to_error);
+}
+
+/* Prints what comes before the program, or in its place. Returns whether that was all that had been asked for. */
+static bool answer_requests(void)
+{
+    bool to_error = !requested(REQUEST_STANDARD_OUTPUT);
+    if (options.settings)
+        show_settings();
+    if (!exception_pending() && requested(REQUEST_RESOLVED_MODULES))
+        call_static(helper, "showResolvedModules", "()V");
+    if (!exception_pending() && requested(REQUEST_VERSION | REQUEST_SHOW_VERSION))
+        call_static("java/lang/VersionProps", requested(REQUEST_SHOW_VERSION) ? "println" : "print", "(Z)V", to_error);
+    if (exception_pending() || requested(REQUEST_VERSION | REQUEST_VALIDATE_MODULES))
+        return true;
+    if (requested(REQUEST_FULL_VERSION))
+        print_full_version();
+    else if (requested(REQUEST_LIST_MODULES))
+        call_static(helper, "listModules", "()V");
+    else if (options.described_module)
+        call_helper_with("describeModule", options.described_module);
+    else if (requested(REQUEST_EXTRA_HELP))
+        call_static(helper, "printXUsageMessage", "(Z)V", to_error);
+    else if (requested(REQUEST_HELP))
+        print_usage(to_error);
+    else
+        return false;
+    return true;
+}
+
+/* Opens the jar, to refuse a bad one in the words of java's C launcher. While it stays open the library does not read
+ * its directory again. Null after a refusal, or with an exception pending. */
+static jref open_jar(void)
+{
+    jref path = word_new(options.what);
+    jref jar = path ? call_new("java/util/zip/ZipFile", "(Ljava/lang/String;)V", path) : 0;
+    if (jar || !exception_pending_is("java/io/IOException"))
+        return jar;
+    bool unreadable = exception_pending_is("java/nio/file/FileSystemException") ||
+                      exception_pending_is("java/io/FileNotFoundException");
+    exception_take();
+    print_line(STANDARD_ERROR, unreadable ? "Error: Unable to access jarfile " : "Error: Invalid or corrupt jarfile ",
+               options.what);
+    return 0;
+}
+
+/* Where the main class is missing or unfit, the helper says so and exits. */
+static struct class *load_main_class(void)
+{
+    jref jar = 0;
+    ROOTED(jar);
+    if (options.mode == LAUNCH_JAR && !(jar = open_jar()))
+        return NULL;
+    jref what = word_new(options.what);
+    if (!what)
+        return NULL;
+    jref mirror =
+        call_static(helper, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", true, options.mode, what)
+            .ref;
+    if (exception_pending())
+        return NULL;
+    struct class *main_class = mirror_class(mirror);
+    if (jar)
+        call_virtual(jar, "close", "()V");
+    return exception_pending() ? NULL : main_class;
+}
+
+static jref program_arguments_new(void)
+{
+    jref array = array_new_of(KNOWN_CLASS("java/lang/String"), (int32_t)options.program_arguments.count);
+    ROOTED(array);
+    for (uint32_t i = 0; array && i < options.program_arguments.count; i++) {
+        jref word = word_new(options.program_arguments.items[i]);
+        if (!word)
+            return 0;
+        array_set_ref(array, (int32_t)i, word);
+    }
+    return array;
+}
+
+static bool call_main(struct class *main_class)
+{
+    struct call_target target;
+    if (!class_initialise(main_class) ||
+        !resolve_named_call(NULL, main_class, SYMBOL("main"), SYMBOL("([Ljava/lang/String;)V"), BC_invokestatic,
+                            &target))
+        return false;
+    union value arguments = ref_value(program_arguments_new());
+    if (arguments.ref)
+        call_method(target.method, &arguments);
+    return !exception_pending();
+}
+
+int launcher_run(void)
+{
+    note_ignored_options();
+    flag_report_print();
+    if (options.agents.count) {
+        print_line(STANDARD_ERROR, "Error: reprise does not support -javaagent:", options.agents.items[0]);
+        return 1;
+    }
+    if (answer_requests())
+        return exception_pending();
+    if (options.mode == LAUNCH_NOTHING) {
+        print_usage(true);
+        return 1;
+    }
+    struct class *main_class = load_main_class();
+    return !main_class || !(requested(REQUEST_DRY_RUN) || call_main(main_class));
+}
