@@ -1,0 +1,27 @@
+/* What a command is. Each has a file in cli/commands, and a row in COMMANDS. */
+#pragma once
+
+#include "cli/flags.h"
+
+/* In the order of `reprise --help`. */
+#define COMMANDS(X) X(run)
+
+/* What the operands of a command are. */
+enum operand_style {
+    OPERANDS_PLAIN,
+    OPERANDS_WITH_GC_FLAGS, /* HotSpot's GC flags may stand among them */
+    OPERANDS_JAVA_ARGS,     /* from the first word that is not one of the command's flags on, all are java's */
+};
+
+struct command {
+    const char *name;
+    const char *operands; /* as the synopsis shows them; as many words as there must be operands */
+    const char *summary, *example;
+    enum operand_style style;
+    uint64_t flags;                                  /* FLAG(a) | FLAG(b) */
+    int (*run)(const struct invocation *invocation); /* returns the exit status */
+};
+
+#define DECLARE_COMMAND(name) extern const struct command name##_command;
+COMMANDS(DECLARE_COMMAND)
+#undef DECLARE_COMMAND

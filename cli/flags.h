@@ -1,0 +1,66 @@
+/* reprise's own options: every flag of every command, stated once, and the parser of a command line. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* identifier, spelling, what its value is called or NULL if it takes none, help */
+#define FLAGS(X)                                                                                                 \
+    X(name, "--name", "NAME", "what to call the recording; %p stands for the process id")                        \
+    X(seed, "--seed", "N", "decides thread switches and identity hashes (default: drawn at random)")             \
+    X(boot_seed, "--boot-seed", "N", "decides the order of Set.of and identity hashes during boot (default: 0)") \
+    X(gc, "--gc", "NAME", "the collector")                                                                       \
+    X(heap, "--heap", "SIZE", "the size of the heap, as -Xms and -Xmx together")                                 \
+    X(group, "--group", "NAME", "a label for recordings that belong together")                                   \
+    X(max_size, "--max-size", "SIZE", "stop recording once it has added this much to the store, such as 500m")   \
+    X(kind, "--kind", "KIND", "only events of this kind")                                                        \
+    X(from, "--from", "TICK", "only events from this tick on")                                                   \
+    X(to, "--to", "TICK", "only events up to this tick")                                                         \
+    X(save_snapshot, "--save-snapshot", "FILE", "save the machine as it is --at that instant, and go on")        \
+    X(from_snapshot, "--from-snapshot", "FILE", "start from a snapshot that this build saved")                   \
+    X(at, "--at", "WHEN", "a tick, 50%, +90s, 14:03:20, gc:N or end (the default)")                              \
+    X(json, "--json", NULL, "print one JSON document")                                                           \
+    X(store, "--store", "DIR", "where recordings are (default: $REPRISE_STORE, else ~/.local/share/reprise)")
+
+#define FLAG_ENUMERATOR(identifier, spelling, value, help) FLAG_##identifier,
+enum flag { FLAGS(FLAG_ENUMERATOR) FLAG_COUNT };
+#undef FLAG_ENUMERATOR
+
+#define FLAG(identifier) (1ULL << FLAG_##identifier)
+
+struct flag_info {
+    const char *spelling, *value, *help;
+};
+
+extern const struct flag_info flag_info[FLAG_COUNT];
+
+struct command;
+
+/* A command line, parsed. It lives as long as the process. */
+struct invocation {
+    const struct command *command;
+    const char *flags[FLAG_COUNT]; /* NULL if absent; its spelling for a flag that takes no value */
+    bool wants_help;
+    char **operands;
+    size_t operand_count;
+    char **gc_flags; /* of a command with OPERANDS_WITH_GC_FLAGS */
+    size_t gc_flag_count;
+};
+
+/* Each of these exits with a message if the user's words are wrong. */
+
+/* Parses the words that follow the command's name into an invocation whose `command` is set. */
+void flags_parse(struct invocation *invocation, char **words, size_t count);
+uint64_t flag_number(const struct invocation *invocation, enum flag flag, uint64_t if_absent);
+/* A number of bytes, with an optional k, m, g or t. */
+uint64_t flag_size(const struct invocation *invocation, enum flag flag, uint64_t if_absent);
+
+/* Finds the known word that a mistyped one was meant to be. Start with {.word = mistyped}, and offer each. */
+struct nearest {
+    const char *word;
+    const char *best; /* NULL if none is close */
+    size_t distance;
+};
+
+void nearest_offer(struct nearest *nearest, const char *candidate);

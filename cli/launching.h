@@ -1,0 +1,26 @@
+/* What the commands that start a machine share. */
+#pragma once
+
+#include "cli/flags.h"
+#include "cli/java_arguments.h"
+#include "replay/seeded_scheduler.h"
+#include "vm/machine.h"
+
+/* Adds the JVM options that --gc, --heap and the invocation's GC flags stand for. */
+void launching_add_gc_options(const struct invocation *invocation, struct java_arguments *arguments);
+
+/* A machine that has not run yet, and what a live run attaches to it. */
+struct live_run {
+    struct java_arguments arguments;
+    struct machine_launch launch;
+    struct world *world;
+    struct seeded_scheduler scheduler;
+    struct observer log_printer;
+};
+
+/* Creates the machine for the invocation's JAVA_ARGS and seeds. The result lives as long as the process. Exits, as
+ * `java` would, if the arguments are wrong. */
+struct live_run *launching_prepare(const struct invocation *invocation);
+
+/* The exit status for a live run that ended so; says why if the machine failed. */
+int launching_exit_status(enum machine_outcome outcome);
