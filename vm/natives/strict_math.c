@@ -1,0 +1,34 @@
+/* java.lang.StrictMath, which java.lang.Math calls too. */
+#include "vm/math/strict_math.h"
+#include "vm/natives/native.h"
+
+#define UNARY(name)                                           \
+    NATIVE(math_##name, "java/lang/StrictMath." #name "(D)D") \
+    {                                                         \
+        return double_value(strict_##name(args[0].d));        \
+    }
+
+UNARY(sin)
+UNARY(cos)
+UNARY(tan)
+UNARY(asin)
+UNARY(acos)
+UNARY(atan)
+UNARY(log)
+UNARY(log10)
+UNARY(log1p)
+UNARY(expm1)
+UNARY(sinh)
+UNARY(cosh)
+UNARY(tanh)
+UNARY(sqrt)
+
+NATIVE(math_atan2, "java/lang/StrictMath.atan2(DD)D")
+{
+    return double_value(strict_atan2(args[0].d, args[2].d));
+}
+
+NATIVE(math_remainder, "java/lang/StrictMath.IEEEremainder(DD)D")
+{
+    return double_value(strict_remainder(args[0].d, args[2].d));
+}
