@@ -20,6 +20,23 @@ struct class_event {
     const char *cause;
 };
 
+enum class_step_kind {
+    CLASS_STEP_ASKED,     /* `loader` is asked for the name, by the VM or by a loader that delegates */
+    CLASS_STEP_NOT_FOUND, /* the VM's request to `loader` gave no class */
+    CLASS_STEP_VERIFYING,
+    CLASS_STEP_RESOLVED,    /* from the constant pool of `by` */
+    CLASS_STEP_INITIALISED, /* the initialiser returned */
+    CLASS_STEP_FAILED,      /* defining, linking or initialising it threw the exception that is pending */
+};
+
+/* The finer steps of a class's life. They are not recorded: an analysis gets them by replaying. */
+struct class_step {
+    enum class_step_kind kind;
+    const char *name; /* internal form */
+    const char *loader;
+    struct class *by; /* or NULL */
+};
+
 enum gc_scope { GC_MINOR, GC_MAJOR, GC_FULL };
 
 /* One pause: a decision of the collector's, with its reasons and its numbers. */
@@ -48,6 +65,7 @@ struct gc_effects {
 
 struct observer {
     void (*class_changed)(struct observer *observer, const struct class_event *event);
+    void (*class_stepped)(struct observer *observer, const struct class_step *step);
     void (*collecting)(struct observer *observer); /* a pause begins */
     void (*collected)(struct observer *observer, const struct gc_event *event);
     void (*made_visible)(struct observer *observer, const struct gc_effects *effects);

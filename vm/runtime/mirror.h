@@ -16,3 +16,14 @@ static inline uint32_t mirror_bytes(jref mirror)
 {
     return *(uint32_t *)((char *)object_at(mirror) + MIRROR_BYTES_OFFSET);
 }
+
+/* Lays out the static fields and makes the mirror. May collect; false with OutOfMemoryError pending. Until
+ * mirror_bootstrap it does nothing. */
+bool mirror_create(struct class *class);
+/* Gives their mirrors to the classes that were loaded before java.lang.Class, itself included. */
+void mirror_bootstrap(struct class *class_class);
+/* Stores Class.module again, once the module has its object. */
+void mirror_update_module(struct class *class);
+
+/* A Class[] of the mirrors. May collect; null with an exception pending. */
+jref mirror_array(struct class *const *classes, uint32_t count);

@@ -28,6 +28,12 @@ struct field *resolve_field(struct method *from, uint16_t index, enum bytecode a
 /* `invoke` is invokevirtual, invokespecial, invokestatic or invokeinterface. */
 bool resolve_call(struct class *from, uint16_t index, enum bytecode invoke, struct call_target *target);
 
+/* A failed resolution must fail the same way ever after. `key` is a constant pool index, or any larger number that
+ * names a call site. The first keeps the pending exception if it is a LinkageError; the second throws the like of a
+ * kept one, and returns whether there was one. */
+void resolve_remember_failure(struct class *from, uint64_t key);
+bool resolve_repeat_failure(struct class *from, uint64_t key);
+
 /* The same by name, for method handles, JNI and the VM's own calls. With `from` NULL there are no access checks and no
  * loader constraints. The field may be static or not. */
 struct field *resolve_named_field(struct class *from, struct class *named, const struct symbol *name,

@@ -1,0 +1,52 @@
+/* Makes the java.lang.Class objects. No constructor runs: the VM fills in the fields. */
+#include "vm/runtime/mirror.h"
+
+#include "vm/memory/failure.h"
+#include "vm/runtime/class_unit.h"
+#include "vm/runtime/layout.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/module.h"
+#include "vm/runtime/object.h"
+
+static struct class *java_lang_class MACHINE_STATE;
+
+void mirror_update_module(struct class *class)
+{
+    object_set_ref(class->mirror, KNOWN_FIELD("java/lang/Class", "module"), module_object(class->module));
+}
+
+bool mirror_create(struct class *class)
+{
+    if (!java_lang_class)
+        return true;
+    uint32_t bytes = layout_statics(class, java_lang_class->instance_bytes);
+    jref mirror = heap_allocate(bytes);
+    if (!mirror)
+        return false;
+    object_at(mirror)->class = narrow_pointer(java_lang_class);
+    OBJECT_FIELD(uint32_t, mirror, MIRROR_CLASS_OFFSET) = narrow_pointer(class);
+    OBJECT_FIELD(uint32_t, mirror, MIRROR_BYTES_OFFSET) = bytes;
+    class->mirror = mirror;
+    object_set_ref(mirror, KNOWN_FIELD("java/lang/Class", "classLoader"), loader_object(class->loader));
+    if (class->component)
+        object_set_ref(mirror, KNOWN_FIELD("java/lang/Class", "componentType"), class->component->mirror);
+    mirror_update_module(class);
+    return true;
+}
+
+void mirror_bootstrap(struct class *class_class)
+{
+    java_lang_class = class_class;
+    struct class_unit *unit = class_unit_first();
+    for (uint32_t i = 0; i < unit->classes.count; i++)
+        if (!mirror_create(unit->classes.items[i]))
+            machine_fail("the heap is too small to start");
+}
+
+jref mirror_array(struct class *const *classes, uint32_t count)
+{
+    jref array = array_new_of(java_lang_class, (int32_t)count);
+    for (uint32_t i = 0; array && i < count; i++)
+        array_set_ref(array, (int32_t)i, classes[i]->mirror);
+    return array;
+}
