@@ -16,6 +16,7 @@ struct loader {
     struct class_unit *unit;
     struct symbol_map classes;  /* those that it defined or was asked for; no arrays and no hidden classes */
     struct symbol_map packages; /* of its modules and of the classes that it defined */
+    struct symbol_map modules;
     struct module *unnamed_module;
 };
 

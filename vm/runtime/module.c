@@ -16,6 +16,8 @@ struct module *module_new(struct loader *loader, const struct symbol *name)
     module->name = name;
     module->loader = loader;
     module->object = class_unit_new_root(loader->unit);
+    if (name)
+        symbol_map_put(&loader->modules, name, module);
     return module;
 }
 

@@ -9,6 +9,8 @@
 struct method *reflection_method(jref executable);
 struct field *reflection_field(jref field);
 
+/* Initialises `class` and makes an instance with no constructor run. Passes on a NULL class's exception. */
+jref reflection_allocate(struct class *class);
 /* A new Constructor for <init>, otherwise a new Method. */
 jref reflection_new_executable(struct method *method);
 jref reflection_new_field(struct field *field);
@@ -16,6 +18,8 @@ jref reflection_new_record_component(struct class *record, const struct member_i
 
 /* Whether a final field stays final even after setAccessible. Never collects. */
 bool reflection_is_trusted_final(const struct field *field);
+/* As Class.isRecord. Never collects. */
+bool reflection_is_record(const struct class *class);
 /* The Class[] of a method descriptor's parameters, as `loader` sees them. */
 jref reflection_parameter_types(struct loader *loader, const struct symbol *descriptor);
 /* An attribute's body as a byte[]; null, with nothing pending, if it is absent. */
