@@ -73,6 +73,7 @@ struct observer {
     void (*thread_ended)(struct observer *observer, struct thread *thread);
     /* The VM's own output, such as -verbose:class, for descriptor 1 or 2. It is no part of the digest. */
     void (*logged)(struct observer *observer, int descriptor, const char *text, size_t length);
+    void (*logged_to_file)(struct observer *observer, const char *path, const char *text, size_t length);
     struct observer *next;
 };
 

@@ -1,0 +1,31 @@
+/* The table of collectors. Each is a file in collectors/ that defines NAME_collector. */
+#include "vm/gc/collector.h"
+
+#include "vm/memory/pool.h"
+
+#include <string.h>
+
+#define COLLECTORS(X) \
+    X(serial)         \
+    X(semispace)
+
+#define DECLARE(name) extern const struct collector name##_collector;
+COLLECTORS(DECLARE)
+
+#define ROW(name) &name##_collector,
+static const struct collector *const table[] = {COLLECTORS(ROW)};
+
+const struct collector *collector MACHINE_STATE;
+
+const struct collector *collector_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (strcmp(table[i]->name, name) == 0)
+            return table[i];
+    return NULL;
+}
+
+const char *heap_collector_name(size_t index)
+{
+    return index < COUNT_OF(table) ? table[index]->name : NULL;
+}

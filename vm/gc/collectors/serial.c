@@ -1,0 +1,46 @@
+/* serial: HotSpot's Serial collector. A copying young generation over a card table, and a mark-compact old one. */
+#include "vm/gc/spaces/tenured.h"
+
+static uintptr_t promote(size_t bytes)
+{
+    if (tenured.top + bytes > tenured.declared) {
+        if (bytes > tenured_available())
+            return 0;
+        tenured_grow_for(bytes);
+        bump_prepare(&tenured, bytes);
+    }
+    tenured.top += bytes;
+    return tenured.top - bytes;
+}
+
+static bool collect_young(void)
+{
+    return young_scavenge((struct extent){tenured.start, tenured.top}, promote);
+}
+
+static void collect(const struct collection_request *request)
+{
+    tenured_collect(request, &(struct tenured_scheme){.collect_young = collect_young});
+}
+
+static uint32_t describe(struct heap_pool *pools)
+{
+    young_describe(pools, "Eden Space", "Survivor Space");
+    pools[2] = bump_pool(&tenured, "Tenured Gen", generations.old_max);
+    return 3;
+}
+
+const struct collector serial_collector = {
+    .name = "serial",
+    .title = "Serial",
+    .barrier = BARRIER_CARDS,
+    .managers = {"Copy", "MarkSweepCompact"},
+    .young = {"DefNew", "def new generation"},
+    .old = {"Tenured", "tenured generation"},
+    .create = tenured_create,
+    .allocate = tenured_allocate,
+    .give_back = young_give_back,
+    .collect = collect,
+    .describe = describe,
+    .holds = tenured_holds,
+};

@@ -1,0 +1,252 @@
+/* Parses the heap's options, and refuses those that contradict one another. */
+#include "vm/gc/flags.h"
+
+#include "vm/gc/collector.h"
+#include "vm/gc/log.h"
+#include "vm/gc/script.h"
+#include "vm/launch/option_syntax.h"
+#include "vm/memory/pool.h"
+
+#include <string.h>
+
+/* HotSpot starts with a 64th of the host's memory; a run here must not depend on the host. */
+enum { HEAP_ALIGNMENT = 2 << 20, DEFAULT_INITIAL_BYTES = 256 << 20 };
+
+#define DEFAULT_VALUE(field, name, value, ...) .field = (value),
+#define DEFAULT_FLAGS                                                 \
+    {                                                                 \
+        GC_NUMBER_FLAGS(DEFAULT_VALUE) GC_SWITCH_FLAGS(DEFAULT_VALUE) \
+    }
+
+struct gc_flags gc_flags MACHINE_STATE = DEFAULT_FLAGS;
+static VECTOR(const char *) overrides MACHINE_STATE;
+
+#define NUMBER_ROW(field, name, value, least, most) {name, offsetof(struct gc_flags, field), least, most},
+static const struct number_flag {
+    const char *name;
+    size_t offset;
+    uint64_t least, most;
+} number_flags[] = {GC_NUMBER_FLAGS(NUMBER_ROW)};
+
+#define SWITCH_ROW(field, name, value) {name, offsetof(struct gc_flags, field)},
+static const struct switch_flag {
+    const char *name;
+    size_t offset;
+} switch_flags[] = {GC_SWITCH_FLAGS(SWITCH_ROW)};
+
+#define ABSENT(name)                                                                       \
+    {                                                                                      \
+        name, "serial", "reprise: there is no collector for -XX:+" name "; using serial\n" \
+    }
+static const struct collector_switch {
+    const char *name, *collector, *note;
+} collector_switches[] = {
+    {"UseSerialGC", "serial", NULL},
+    {"UseParallelGC", "parallel", NULL},
+    {"UseParallelOldGC", "parallel", NULL},
+    {"UseParNewGC", "parallel", NULL},
+    {"UseConcMarkSweepGC", "cms", NULL},
+    {"UseEpsilonGC", "epsilon", NULL},
+    ABSENT("UseG1GC"),
+    ABSENT("UseZGC"),
+    ABSENT("UseShenandoahGC"),
+};
+
+static bool set_number(struct gc_flags *flags, const char *name, size_t name_length, const char *value,
+                       const char *option, struct text *error)
+{
+    for (const struct number_flag *flag = number_flags; flag < number_flags + COUNT_OF(number_flags); flag++) {
+        if (strlen(flag->name) != name_length || memcmp(flag->name, name, name_length) != 0)
+            continue;
+        uint64_t number;
+        if (!option_parse_size(value, &number))
+            text_printf(error, "Improperly specified VM option '%s'", option + strlen("-XX:"));
+        else if (number < flag->least || number > flag->most)
+            text_printf(error, "%s is outside the allowed range [ %lu ... %lu ]", option, flag->least, flag->most);
+        else
+            *(uint64_t *)((char *)flags + flag->offset) = number;
+        return true;
+    }
+    return false;
+}
+
+static bool take_size(struct gc_flags *flags, const char *option, struct text *error)
+{
+    static const struct {
+        const char *prefix, *what, *names[2];
+    } sizes[] = {
+        {"-Xmx", "maximum heap size", {"MaxHeapSize"}},
+        {"-Xms", "initial heap size", {"InitialHeapSize"}},
+        {"-Xmn", "initial young generation size", {"NewSize", "MaxNewSize"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const char *value = option_after(option, sizes[i].prefix);
+        if (!value)
+            continue;
+        uint64_t number;
+        if (!option_parse_size(value, &number))
+            text_printf(error, "Invalid %s: %s", sizes[i].what, option);
+        for (size_t n = 0; n < 2 && sizes[i].names[n] && !error->length; n++)
+            set_number(flags, sizes[i].names[n], strlen(sizes[i].names[n]), value, option, error);
+        return true;
+    }
+    return false;
+}
+
+static void choose_collector(struct gc_flags *flags, const char *name, struct text *error)
+{
+    flags->collector = collector_named(name);
+    flags->chosen_by = NULL;
+    if (flags->collector)
+        return;
+    text_printf(error, "Unknown collector '%s'; there are", name);
+    for (size_t i = 0; heap_collector_name(i); i++)
+        text_printf(error, "%s %s", i ? "," : "", heap_collector_name(i));
+}
+
+static bool is_cms_pair(const struct collector_switch *young, const struct collector_switch *old)
+{
+    return strcmp(young->name, "UseParNewGC") == 0 && strcmp(old->collector, "cms") == 0;
+}
+
+static void switch_collector(struct gc_flags *flags, const struct collector_switch *row, bool on, struct text *error)
+{
+    const struct collector_switch *earlier = flags->chosen_by;
+    if (!on) {
+        if (earlier == row)
+            choose_collector(flags, heap_collector_name(0), error);
+    } else if (earlier && is_cms_pair(row, earlier)) {
+        return;
+    } else if (earlier && strcmp(earlier->collector, row->collector) != 0 && !is_cms_pair(earlier, row)) {
+        text_printf(error, "Multiple garbage collectors selected: -XX:+%s and -XX:+%s", earlier->name, row->name);
+    } else {
+        choose_collector(flags, row->collector, error);
+        flags->chosen_by = row;
+    }
+}
+
+static bool take_switch(struct gc_flags *flags, const char *name, bool on, struct text *error)
+{
+    for (size_t i = 0; i < COUNT_OF(switch_flags); i++)
+        if (strcmp(name, switch_flags[i].name) == 0) {
+            *((bool *)flags + switch_flags[i].offset) = on;
+            return true;
+        }
+    for (size_t i = 0; i < COUNT_OF(collector_switches); i++)
+        if (strcmp(name, collector_switches[i].name) == 0) {
+            switch_collector(flags, &collector_switches[i], on, error);
+            return true;
+        }
+    return false;
+}
+
+static bool take(struct gc_flags *flags, const char *option, struct text *error)
+{
+    const char *name = option_after(option, "-XX:");
+    if (strcmp(option, "-Xnoclassgc") == 0)
+        name = "-ClassUnloading";
+    if (!name)
+        return take_size(flags, option, error);
+    if (*name == '+' || *name == '-')
+        return take_switch(flags, name + 1, *name == '+', error);
+    const char *chosen = option_after(name, "Collector=");
+    if (chosen) {
+        choose_collector(flags, chosen, error);
+        return true;
+    }
+    const char *equals = strchr(name, '=');
+    return equals && set_number(flags, name, (size_t)(equals - name), equals + 1, option, error);
+}
+
+bool heap_take_option(const char *option, struct text *error)
+{
+    return take(&gc_flags, option, error) || gc_log_take_option(option, error);
+}
+
+void heap_override_options(const char *const *options, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        vector_push(&overrides, meta_copy(options[i], strlen(options[i])));
+}
+
+/* A size that was chosen for another -Xmx is forgotten where it no longer fits, rather than refused. */
+static void override(struct gc_flags *flags, const char *const *options, size_t count, struct text *error)
+{
+    struct gc_flags before = *flags;
+    flags->chosen_by = NULL;
+    for (size_t i = 0; i < count && !error->length; i++)
+        take(flags, options[i], error);
+    if (!flags->chosen_by && flags->collector == before.collector)
+        flags->chosen_by = before.chosen_by;
+    if (flags->max_heap == before.max_heap)
+        return;
+    if (flags->initial_heap == before.initial_heap && flags->initial_heap > flags->max_heap)
+        flags->initial_heap = 0;
+    if (flags->new_size == before.new_size && flags->new_size >= flags->max_heap)
+        flags->new_size = 0;
+    if (flags->max_new_size == before.max_new_size && flags->max_new_size >= flags->max_heap)
+        flags->max_new_size = 0;
+}
+
+static void check(const struct gc_flags *flags, struct text *error)
+{
+    if (flags->initial_heap > flags->max_heap)
+        text_printf(error, "Initial heap size set to a larger value than the maximum heap size (-Xms, -Xmx)");
+    else if (flags->initial_heap && flags->initial_heap < 1 << 20)
+        text_printf(error, "Too small initial heap (-Xms)");
+    else if (size_max(flags->new_size, flags->max_new_size) >= flags->max_heap)
+        text_printf(error, "The young generation (-Xmn, NewSize, MaxNewSize) must be smaller than the heap (-Xmx)");
+    else if (flags->max_new_size && flags->new_size > flags->max_new_size)
+        text_printf(error, "NewSize (%lu) is greater than MaxNewSize (%lu)", flags->new_size, flags->max_new_size);
+    else if (flags->min_free_percent > flags->max_free_percent)
+        text_printf(error, "MinHeapFreeRatio (%lu) must be less than or equal to MaxHeapFreeRatio (%lu)",
+                    flags->min_free_percent, flags->max_free_percent);
+}
+
+static void complete(struct gc_flags *flags)
+{
+    if (!flags->collector)
+        flags->collector = collector_named(heap_collector_name(0));
+    flags->max_heap = align_up(flags->max_heap, HEAP_ALIGNMENT);
+    if (!flags->initial_heap)
+        flags->initial_heap = size_max(DEFAULT_INITIAL_BYTES, flags->new_size + flags->new_size / 2);
+    flags->initial_heap = size_min(align_up(flags->initial_heap, HEAP_ALIGNMENT), flags->max_heap);
+}
+
+bool gc_flags_settle(struct text *error)
+{
+    for (uint32_t i = 0; i < overrides.count && !error->length; i++) {
+        struct gc_flags scratch = DEFAULT_FLAGS;
+        if (!take(&scratch, overrides.items[i], error) && !gc_log_take_option(overrides.items[i], error))
+            text_printf(error, "%s is not an option of the heap, and no other can differ from the recording's",
+                        overrides.items[i]);
+    }
+    override(&gc_flags, overrides.items, overrides.count, error);
+    if (!error->length)
+        check(&gc_flags, error);
+    complete(&gc_flags);
+    return !error->length;
+}
+
+const char *gc_flags_note(void)
+{
+    return gc_flags.chosen_by ? gc_flags.chosen_by->note : NULL;
+}
+
+bool heap_overrides_matter(const char *const *arguments, size_t argument_count, const char *const *options,
+                           size_t option_count)
+{
+    LOCAL_TEXT(error);
+    struct gc_flags own = DEFAULT_FLAGS;
+    for (size_t i = 0; i < argument_count; i++)
+        take(&own, arguments[i], &error);
+    struct gc_flags other = own;
+    override(&other, options, option_count, &error);
+    complete(&own);
+    complete(&other);
+    other.threads = own.threads;
+    other.verify_before = own.verify_before;
+    other.verify_after = own.verify_after;
+#define DIFFERS(field, ...) || own.field != other.field
+    return own.collector != other.collector GC_NUMBER_FLAGS(DIFFERS) GC_SWITCH_FLAGS(DIFFERS);
+}

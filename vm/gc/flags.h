@@ -1,0 +1,59 @@
+/* The heap's JVM options. */
+#pragma once
+
+#include "vm/memory/text.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* field, HotSpot's name, default, least, most. A size of 0 means that it was not given. */
+#define GC_NUMBER_FLAGS(X)                                                     \
+    X(max_heap, "MaxHeapSize", 256 << 20, 2 << 20, HEAP_LIMIT_BYTES)           \
+    X(initial_heap, "InitialHeapSize", 0, 0, HEAP_LIMIT_BYTES)                 \
+    X(new_size, "NewSize", 0, 0, HEAP_LIMIT_BYTES)                             \
+    X(max_new_size, "MaxNewSize", 0, 0, HEAP_LIMIT_BYTES)                      \
+    X(new_ratio, "NewRatio", 2, 1, UINT32_MAX)                                 \
+    X(survivor_ratio, "SurvivorRatio", 8, 1, UINT32_MAX)                       \
+    X(min_free_percent, "MinHeapFreeRatio", 40, 0, 100)                        \
+    X(max_free_percent, "MaxHeapFreeRatio", 70, 0, 100)                        \
+    X(max_tenuring_threshold, "MaxTenuringThreshold", 15, 0, 16)               \
+    X(target_survivor_percent, "TargetSurvivorRatio", 50, 0, 100)              \
+    X(pretenure_bytes, "PretenureSizeThreshold", 0, 0, INT64_MAX)              \
+    X(soft_millis_per_megabyte, "SoftRefLRUPolicyMSPerMB", 1000, 0, 1UL << 48) \
+    X(metaspace_size, "MetaspaceSize", 21 << 20, 0, INT64_MAX)                 \
+    X(max_metaspace, "MaxMetaspaceSize", INT64_MAX, 0, INT64_MAX)              \
+    X(max_pause_millis, "MaxGCPauseMillis", UINT32_MAX, 1, UINT32_MAX)         \
+    X(time_ratio, "GCTimeRatio", 99, 0, UINT32_MAX)                            \
+    X(cms_occupancy_percent, "CMSInitiatingOccupancyFraction", 92, 0, 100)     \
+    X(collect_every, "CollectEvery", 0, 0, INT64_MAX)                          \
+    X(threads, "ParallelGCThreads", UINT32_MAX, 0, UINT32_MAX)
+
+/* field, name, default */
+#define GC_SWITCH_FLAGS(X)                           \
+    X(use_buffers, "UseTLAB", true)                  \
+    X(ignore_explicit, "DisableExplicitGC", false)   \
+    X(adaptive_sizes, "UseAdaptiveSizePolicy", true) \
+    X(overhead_limit, "UseGCOverheadLimit", true)    \
+    X(collect_cycles, "CollectCycles", true)         \
+    X(unload_classes, "ClassUnloading", true)        \
+    X(verify_before, "VerifyBeforeGC", false)        \
+    X(verify_after, "VerifyAfterGC", false)
+
+#define GC_NUMBER_FIELD(field, ...) uint64_t field;
+#define GC_SWITCH_FIELD(field, ...) bool field;
+
+struct gc_flags {
+    GC_NUMBER_FLAGS(GC_NUMBER_FIELD)
+    GC_SWITCH_FLAGS(GC_SWITCH_FIELD)
+    const struct collector *collector;        /* NULL for the default */
+    const struct collector_switch *chosen_by; /* the -XX:+Use...GC that chose it, or NULL */
+};
+
+/* Complete after gc_flags_settle: the heap's sizes are then given and aligned, and `collector` is set. */
+extern struct gc_flags gc_flags;
+
+/* Applies the overrides and fills in what was left open. False, with a message, if the flags contradict one another. */
+bool gc_flags_settle(struct text *error);
+
+/* A note for the user if the options asked for a collector that there is not; otherwise NULL. */
+const char *gc_flags_note(void);

@@ -1,0 +1,200 @@
+/* The slow path of allocation: refilling the buffer, asking the collector for ever more, and making the outcome
+ * visible.
+ *
+ * The program sees a collection only here, at the end of the allocation that caused it, and all at once. */
+#include "vm/gc/heap.h"
+
+#include "vm/gc/flags.h"
+#include "vm/gc/following.h"
+#include "vm/gc/log.h"
+#include "vm/gc/metaspace.h"
+#include "vm/gc/pause.h"
+#include "vm/gc/references.h"
+#include "vm/gc/spaces/cards.h"
+#include "vm/runtime/digest.h"
+#include "vm/runtime/exception.h"
+
+/* A buffer is zeroed just before the program fills it, so it should stay in the cache. */
+enum { BUFFER_BYTES = 32 << 10 };
+/* Under -XX:CollectEvery, one collection in so many takes in the whole heap. */
+enum { STRESS_FULL_INTERVAL = 8 };
+
+struct allocation_buffer heap_buffer MACHINE_STATE;
+enum heap_barrier heap_barrier MACHINE_STATE;
+uintptr_t cards_young_start MACHINE_STATE;
+
+/* What the count of allocations will be when the buffer's countdown ends. */
+static uint64_t count_at_zero MACHINE_STATE;
+
+bool heap_create(struct text *error)
+{
+    if (!gc_flags_settle(error))
+        return false;
+    collector = gc_flags.collector;
+    heap_barrier = collector->barrier;
+    collector->create();
+    pause_create();
+    return true;
+}
+
+uint64_t heap_allocation_count(void)
+{
+    return count_at_zero - (uint64_t)heap_buffer.countdown;
+}
+
+static void retire_buffer(void)
+{
+    if (heap_buffer.limit)
+        collector->give_back((struct extent){heap_buffer.top, heap_buffer.limit});
+    heap_buffer.top = heap_buffer.limit = 0;
+}
+
+static void collect(enum collection_urge urge, const char *cause, size_t bytes)
+{
+    retire_buffer();
+    collector->collect(&(struct collection_request){.urge = urge, .cause = cause, .bytes = bytes});
+}
+
+/* Counts an allocation and does what is due at it. Returns the failure that a script prescribes. */
+static enum gc_failure begin_allocation(void)
+{
+    uint64_t number = ++count_at_zero - (uint64_t)heap_buffer.countdown;
+    if (number == 1)
+        gc_log_start();
+    enum gc_failure failure = GC_NO_FAILURE;
+    if (following_next_allocation() <= number) {
+        const struct gc_effects *effects = following_take();
+        references_apply(effects);
+        failure = effects->failure;
+    }
+    uint64_t every = gc_flags.collect_every;
+    if (every && number % every == 0)
+        collect(number / every % STRESS_FULL_INTERVAL ? URGE_ALLOCATION : URGE_WHOLE_HEAP, "Stress", 0);
+    return failure;
+}
+
+static void restart_countdown(uint64_t number)
+{
+    uint64_t next = size_clamp(following_next_allocation(), number + 1, INT64_MAX);
+    if (gc_flags.collect_every)
+        next = size_min(next, number - number % gc_flags.collect_every + gc_flags.collect_every);
+    count_at_zero = next - 1;
+    heap_buffer.countdown = (int64_t)(count_at_zero - number);
+}
+
+/* False, with OutOfMemoryError pending, if there is a failure. */
+static bool end_allocation(enum gc_failure failure)
+{
+    static const char *const messages[] = {
+        [GC_HEAP_EXHAUSTED] = "Java heap space", [GC_METASPACE_EXHAUSTED] = "Metaspace"};
+    struct gc_effects effects = {.allocation = heap_allocation_count(), .failure = failure};
+    restart_countdown(effects.allocation);
+    references_publish(&effects);
+    if (effects.reference_count || failure) {
+        digest_add(effects.allocation);
+        digest_add(failure);
+        if (effects.reference_count)
+            digest_add_bytes(effects.references, effects.reference_count * sizeof *effects.references);
+        OBSERVE(made_visible, &effects);
+    }
+    if (failure)
+        throw_out_of_memory(messages[failure]);
+    return !failure;
+}
+
+static enum gc_failure exhausted(enum gc_failure failure)
+{
+    if (following_is_on())
+        following_give_up();
+    return failure;
+}
+
+static bool fill_buffer(size_t bytes, bool collected)
+{
+    size_t most = gc_flags.use_buffers ? size_max(bytes, BUFFER_BYTES) : bytes;
+    struct extent extent = collector->allocate(bytes, most, collected);
+    if (!extent.start)
+        return false;
+    memset((void *)extent.start, 0, extent.end - extent.start);
+    heap_buffer.top = extent.start;
+    heap_buffer.limit = extent.end;
+    return true;
+}
+
+static bool make_room(size_t bytes)
+{
+    if (heap_buffer.top + bytes <= heap_buffer.limit)
+        return true;
+    retire_buffer();
+    if (collector->advance)
+        collector->advance();
+    if (fill_buffer(bytes, false))
+        return true;
+    collect(URGE_ALLOCATION, "Allocation Failure", bytes);
+    if (fill_buffer(bytes, true))
+        return true;
+    collect(URGE_LAST_RESORT, "Allocation Failure", bytes);
+    return fill_buffer(bytes, true);
+}
+
+jref heap_allocate_slowly(size_t bytes)
+{
+    enum gc_failure failure = begin_allocation();
+    if (!failure && !make_room(bytes))
+        failure = exhausted(GC_HEAP_EXHAUSTED);
+    if (!end_allocation(failure))
+        return 0;
+    heap_buffer.top += bytes;
+    return ref_at(heap_buffer.top - bytes);
+}
+
+void heap_collect_explicitly(void)
+{
+    enum gc_failure failure = begin_allocation();
+    if (!gc_flags.ignore_explicit)
+        collect(URGE_WHOLE_HEAP, "System.gc()", 0);
+    end_allocation(failure);
+}
+
+static bool make_metaspace_room(size_t bytes)
+{
+    if (metaspace_is_calm(bytes))
+        return true;
+    collect(URGE_WHOLE_HEAP, "Metadata GC Threshold", 0);
+    if (!metaspace_fits(bytes))
+        collect(URGE_LAST_RESORT, "Metadata GC Clear Soft References", 0);
+    metaspace_resize(bytes);
+    return metaspace_fits(bytes);
+}
+
+bool heap_charge_metaspace(size_t bytes)
+{
+    enum gc_failure failure = begin_allocation();
+    if (!failure && !make_metaspace_room(bytes))
+        failure = exhausted(GC_METASPACE_EXHAUSTED);
+    if (!failure)
+        metaspace_add(bytes);
+    return end_allocation(failure);
+}
+
+void heap_store_by_call(jref holder, jref *slot, jref value)
+{
+    if (slot == model_referent(holder) && model_is_reference(holder))
+        *slot = value;
+    else
+        collector->store(holder, slot, value);
+}
+
+void heap_copy(jref holder, jref *slots, const jref *values, size_t count)
+{
+    if (heap_barrier != BARRIER_CALL) {
+        memmove(slots, values, count * sizeof *slots);
+        if (heap_barrier == BARRIER_CARDS && (uintptr_t)slots < cards_young_start)
+            cards_fill((uintptr_t)slots, (uintptr_t)(slots + count), CARD_DIRTY);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t at = slots < values ? i : count - 1 - i;
+        heap_store_by_call(holder, slots + at, values[at]);
+    }
+}

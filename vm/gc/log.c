@@ -1,0 +1,135 @@
+/* The lines of the collector's log. */
+#include "vm/gc/log.h"
+
+#include "vm/gc/flags.h"
+#include "vm/gc/log_output.h"
+#include "vm/gc/pause.h"
+
+/* A line of the running pause. */
+#define PAUSE_LINE(level, tags, format, ...) log_line(level, tags, "GC(%lu) " format, pause_number(), ##__VA_ARGS__)
+
+#define MILLIS "%lu.%03lums"
+#define AS_MILLIS(nanos) (nanos) / 1000000, (nanos) / 1000 % 1000
+
+#define CHANGE "%ldK(%ldK)->%ldK(%ldK)"
+#define AS_CHANGE(before, after) \
+    (before).used >> 10, (before).committed >> 10, (after).used >> 10, (after).committed >> 10
+
+static struct {
+    enum gc_phase phase;
+    uint64_t start_nanos;
+} running MACHINE_STATE;
+
+void gc_log_start(void)
+{
+    if (gc_flags_note())
+        observe_log(2, "%s", gc_flags_note());
+    log_line(LOG_INFO, "gc", "Using %s", collector->title);
+    log_line(LOG_INFO, "gc,init", "Compressed Oops: Enabled (32-bit)");
+    log_line(LOG_INFO, "gc,init", "Heap Min Capacity: %luM", gc_flags.initial_heap >> 20);
+    log_line(LOG_INFO, "gc,init", "Heap Initial Capacity: %luM", gc_flags.initial_heap >> 20);
+    log_line(LOG_INFO, "gc,init", "Heap Max Capacity: %luM", gc_flags.max_heap >> 20);
+}
+
+void gc_log_pause_begin(const struct gc_event *event)
+{
+    PAUSE_LINE(LOG_INFO, "gc,start", "Pause %s (%s)", event->pause, event->cause);
+    PAUSE_LINE(LOG_DEBUG, "gc,ergo", "Scope: %s", event->reason);
+}
+
+void gc_log_phase(enum gc_phase phase)
+{
+    static const char *const names[] = {NULL, "Mark live objects", "Compute new object addresses", "Adjust pointers",
+                                        "Move objects"};
+    if (running.phase)
+        PAUSE_LINE(LOG_INFO, "gc,phases", "Phase %d: %s " MILLIS, running.phase, names[running.phase],
+                   AS_MILLIS(pause_nanos_so_far() - running.start_nanos));
+    running.phase = phase;
+    running.start_nanos = pause_nanos_so_far();
+    if (phase)
+        PAUSE_LINE(LOG_INFO, "gc,phases,start", "Phase %d: %s", phase, names[phase]);
+}
+
+void gc_log_ages(const struct reprise_ages *ages, size_t target_bytes, uint32_t threshold)
+{
+    PAUSE_LINE(LOG_DEBUG, "gc,age", "Desired survivor size %zu bytes, new threshold %u (max threshold %u)",
+               target_bytes, threshold, ages->maximum_threshold);
+    PAUSE_LINE(LOG_TRACE, "gc,age", "Age table with threshold %u (max threshold %u)", threshold,
+               ages->maximum_threshold);
+    uint64_t total = 0;
+    for (int age = 1; age < REPRISE_AGE_LIMIT; age++)
+        if (ages->bytes_by_age[age]) {
+            total += ages->bytes_by_age[age];
+            PAUSE_LINE(LOG_TRACE, "gc,age", "- age %3d: %10lu bytes, %10lu total", age, ages->bytes_by_age[age], total);
+        }
+}
+
+void gc_log_concurrent(const char *phase, uint64_t nanos)
+{
+    log_line(LOG_INFO, "gc", "GC(%lu) Concurrent %s " MILLIS, pause_number() - 1, phase, AS_MILLIS(nanos));
+}
+
+static struct memory_usage young_usage(const struct heap_statistics *heap)
+{
+    return (struct memory_usage){.used = heap->pools[0].now.used + heap->pools[1].now.used,
+                                 .committed = heap->pools[0].now.committed + heap->pools[1].now.committed};
+}
+
+static void log_spaces(const struct heap_statistics *before, const struct heap_statistics *after)
+{
+    uint32_t last = after->pool_count - 1;
+    if (collector->young.name)
+        PAUSE_LINE(LOG_INFO, "gc,heap", "%s: " CHANGE " Eden: " CHANGE " From: " CHANGE, collector->young.name,
+                   AS_CHANGE(young_usage(before), young_usage(after)),
+                   AS_CHANGE(before->pools[0].now, after->pools[0].now),
+                   AS_CHANGE(before->pools[1].now, after->pools[1].now));
+    PAUSE_LINE(LOG_INFO, "gc,heap", "%s: " CHANGE, collector->old.name ? collector->old.name : collector->pool,
+               AS_CHANGE(before->pools[last].now, after->pools[last].now));
+    /* The model has no separate space for compressed classes. */
+    PAUSE_LINE(LOG_INFO, "gc,metaspace", "Metaspace: " CHANGE " NonClass: " CHANGE " Class: 0K(0K)->0K(0K)",
+               AS_CHANGE(before->metaspace, after->metaspace), AS_CHANGE(before->metaspace, after->metaspace));
+}
+
+void gc_log_pause_end(const struct gc_event *event, const struct heap_statistics *before,
+                      const struct heap_statistics *after)
+{
+    if (event->promotion_failed)
+        PAUSE_LINE(LOG_INFO, "gc,promotion", "Promotion failed");
+    else
+        log_spaces(before, after);
+    PAUSE_LINE(LOG_INFO, "gc", "Pause %s (%s) %luM->%luM(%luM) " MILLIS, event->pause, event->cause,
+               event->before_bytes >> 20, event->after_bytes >> 20, event->capacity_bytes >> 20,
+               AS_MILLIS(event->modelled_nanos));
+    uint64_t hundredths = (event->modelled_nanos + 5000000) / 10000000;
+    PAUSE_LINE(LOG_INFO, "gc,cpu", "User=%lu.%02lus Sys=0.00s Real=%lu.%02lus", hundredths / 100, hundredths % 100,
+               hundredths / 100, hundredths % 100);
+}
+
+#define EXIT_LINE(...) log_line(LOG_INFO, "gc,heap,exit", __VA_ARGS__)
+
+static void log_generation(const char *name, struct memory_usage usage)
+{
+    EXIT_LINE(" %-20s total %ldK, used %ldK", name, usage.committed >> 10, usage.used >> 10);
+}
+
+static void log_space(const char *name, int64_t used, int64_t capacity)
+{
+    EXIT_LINE("  %s space %ldK, %3ld%% used", name, capacity >> 10, used * 100 / capacity);
+}
+
+void heap_log_exit(void)
+{
+    struct heap_statistics heap = heap_statistics();
+    struct memory_usage old = heap.pools[heap.pool_count - 1].now;
+    EXIT_LINE("Heap");
+    if (collector->young.name) {
+        log_generation(collector->young.summary, young_usage(&heap));
+        log_space("eden", heap.pools[0].now.used, heap.pools[0].now.committed);
+        log_space("from", heap.pools[1].now.used, heap.pools[1].now.committed);
+        log_space("to  ", 0, heap.pools[1].now.committed);
+    }
+    log_generation(collector->old.summary ? collector->old.summary : collector->pool, old);
+    log_space(" the", old.used, old.committed);
+    EXIT_LINE(" Metaspace       used %ldK, committed %ldK, reserved %ldK", heap.metaspace.used >> 10,
+              heap.metaspace.committed >> 10, (int64_t)ARENA_METADATA_SIZE >> 10);
+}

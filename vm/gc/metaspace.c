@@ -1,0 +1,54 @@
+/* The account of class metadata. */
+#include "vm/gc/metaspace.h"
+
+#include "vm/gc/collector.h"
+#include "vm/gc/flags.h"
+#include "vm/gc/spaces/side_tables.h"
+
+/* HotSpot's MinMetaspaceFreeRatio. */
+enum { LEAST_FREE_PERCENT = 40 };
+
+static struct {
+    size_t used, level;
+    uint64_t unloaded_classes;
+} metaspace MACHINE_STATE;
+
+bool metaspace_fits(size_t bytes)
+{
+    return metaspace.used + bytes <= gc_flags.max_metaspace;
+}
+
+bool metaspace_is_calm(size_t bytes)
+{
+    return metaspace_fits(bytes) && metaspace.used + bytes <= size_max(metaspace.level, gc_flags.metaspace_size);
+}
+
+void metaspace_resize(size_t bytes)
+{
+    metaspace.level = (metaspace.used + bytes) * 100 / (100 - LEAST_FREE_PERCENT);
+}
+
+void metaspace_add(size_t bytes)
+{
+    metaspace.used += bytes;
+}
+
+void metaspace_unload_class(size_t bytes)
+{
+    metaspace.used -= bytes;
+    metaspace.unloaded_classes++;
+}
+
+struct memory_usage metaspace_usage(void)
+{
+    return (struct memory_usage){
+        .used = (int64_t)metaspace.used,
+        .committed = (int64_t)size_min(align_up(metaspace.used, CHUNK_BYTES), gc_flags.max_metaspace),
+        .max = gc_flags.max_metaspace == INT64_MAX ? -1 : (int64_t)gc_flags.max_metaspace,
+    };
+}
+
+uint64_t metaspace_unloaded_classes(void)
+{
+    return metaspace.unloaded_classes;
+}

@@ -1,0 +1,306 @@
+/* The table of references, and the pending list. */
+#include "vm/gc/references.h"
+
+#include "vm/gc/following.h"
+#include "vm/gc/pause.h"
+#include "vm/gc/policy.h"
+#include "vm/gc/script.h"
+#include "vm/gc/spaces/cards.h"
+#include "vm/memory/failure.h"
+#include "vm/runtime/thread.h"
+
+struct entry {
+    uint64_t number;
+    uint64_t last_read_nanos; /* soft references: the collection before the last read */
+    jref reference;
+    uint8_t strength;
+    bool finalizing; /* its referent was found unreachable once, and is now held like any field */
+};
+
+/* No Reference is smaller, so no two share an element of REFERENCE_INDEXES. */
+enum { REFERENCE_REFS = 32 / OBJECT_ALIGNMENT };
+
+static VECTOR(struct entry) table MACHINE_STATE;
+static uint64_t next_number MACHINE_STATE;
+static uint64_t last_collection_nanos MACHINE_STATE;
+/* The entries before this one are outside the running collection. */
+static uint32_t first_in_scope MACHINE_STATE;
+
+static struct {
+    VECTOR(jref) references;
+    VECTOR(uint64_t) numbers;
+} cleared MACHINE_STATE;
+
+static jref pending MACHINE_STATE;
+static struct wait_queue handlers MACHINE_STATE;
+
+static struct {
+    bool on;
+    uint32_t indexed; /* entries of the table that REFERENCE_INDEXES knows */
+    VECTOR(uint64_t) last_reads;
+} survey MACHINE_STATE;
+
+void heap_register_reference(jref reference)
+{
+    model_learn_references();
+    vector_push(&table, (struct entry){.number = next_number++,
+                                       .last_read_nanos = last_collection_nanos,
+                                       .reference = reference,
+                                       .strength = model_strength(reference)});
+    if (survey.on)
+        vector_push(&survey.last_reads, 0);
+}
+
+void heap_survey(void)
+{
+    survey.on = true;
+}
+
+const uint64_t *heap_survey_result(size_t *count)
+{
+    *count = survey.last_reads.count;
+    return survey.last_reads.items;
+}
+
+static void survey_note_read(jref reference)
+{
+    for (; survey.indexed < table.count; survey.indexed++) {
+        uint32_t *index = &REFERENCE_INDEXES[table.items[survey.indexed].reference / REFERENCE_REFS];
+        arena_use(index, sizeof *index);
+        *index = survey.indexed;
+    }
+    survey.last_reads.items[table.items[REFERENCE_INDEXES[reference / REFERENCE_REFS]].number] =
+        heap_allocation_count();
+}
+
+jref heap_read_referent(jref reference)
+{
+    jref referent = *model_referent(reference);
+    if (survey.on && referent)
+        survey_note_read(reference);
+    if (!following_is_on())
+        *header_bits(reference) |= HEADER_READ;
+    else if (*header_bits(reference) & HEADER_DROPPED && !referent)
+        machine_fail("the program read a referent after what the first replay found to be its last read");
+    return referent;
+}
+
+bool references_refers_to(jref reference, jref object)
+{
+    /* A dropped referent was unreachable, so it is neither null nor any object that the program can name. */
+    if (following_is_on() && *header_bits(reference) & HEADER_DROPPED)
+        return false;
+    return *model_referent(reference) == object;
+}
+
+void references_clear(jref reference)
+{
+    *model_referent(reference) = 0;
+    *header_bits(reference) &= (uint8_t)~HEADER_DROPPED;
+}
+
+static bool is_between(const struct entry *entry, uintptr_t start, uintptr_t end)
+{
+    return address_of(entry->reference) - start < end - start;
+}
+
+/* HEADER_KEEPS, HEADER_HOLDS or neither. */
+static uint8_t grip_of(struct entry *entry, bool clear_soft)
+{
+    if (entry->finalizing)
+        return HEADER_KEEPS;
+    if (following_is_on())
+        return following_reads_later(entry->number) ? HEADER_HOLDS : 0;
+    if (entry->strength != REFERENCE_SOFT)
+        return 0;
+    uint8_t *bits = header_bits(entry->reference);
+    if (*bits & HEADER_READ)
+        entry->last_read_nanos = last_collection_nanos;
+    *bits &= (uint8_t)~HEADER_READ;
+    uint64_t idle_nanos = last_collection_nanos - entry->last_read_nanos;
+    return !clear_soft && policy_keeps_soft_reference(idle_nanos, pause_free_bytes()) ? HEADER_KEEPS : 0;
+}
+
+void references_prepare(uintptr_t start, uintptr_t end, bool clear_soft)
+{
+    first_in_scope = 0;
+    while (first_in_scope < table.count && !is_between(&table.items[first_in_scope], start, end))
+        first_in_scope++;
+    for (struct entry *entry = table.items + first_in_scope; entry < table.items + table.count; entry++) {
+        if (!is_between(entry, start, end))
+            continue;
+        uint8_t grip = grip_of(entry, clear_soft), *bits = header_bits(entry->reference);
+        *bits = (*bits & (uint8_t)~FOLLOW_HELD) | grip;
+    }
+}
+
+#define FOR_EACH_IN_SCOPE(entry, tracer)                                                                 \
+    for (struct entry *entry = table.items + first_in_scope; entry < table.items + table.count; entry++) \
+        if (is_between(entry, (tracer)->start, (tracer)->end))
+
+/* Where the reference is now, or null if it has not been reached. */
+static jref surviving(const struct tracer *tracer, const struct entry *entry)
+{
+    jref reference = entry->reference;
+    return tracer->survives(&reference) ? reference : 0;
+}
+
+static bool referent_is_dead(const struct tracer *tracer, jref reference)
+{
+    jref *slot = model_referent(reference);
+    if (*slot && !tracer->survives(slot))
+        return true;
+    cards_remember((uintptr_t)slot, *slot);
+    return false;
+}
+
+static size_t keep_referent(const struct tracer *tracer, jref reference, unsigned follow)
+{
+    return referent_is_dead(tracer, reference) ? tracer->keep(model_referent(reference), follow) : 0;
+}
+
+static size_t keep_gripped_referents(const struct tracer *tracer, unsigned follow)
+{
+    size_t bytes = 0;
+    FOR_EACH_IN_SCOPE(entry, tracer)
+    {
+        jref reference = surviving(tracer, entry);
+        if (reference && *header_bits(reference) & follow)
+            bytes += keep_referent(tracer, reference, follow);
+    }
+    return bytes;
+}
+
+/* The recording's collector may have cleared a reference that was itself garbage, or that another one kept. */
+static void hold_for_script(const struct tracer *tracer)
+{
+    FOR_EACH_IN_SCOPE(entry, tracer)
+    {
+        jref reference = entry->reference;
+        if (following_clears_later(entry->number) && !tracer->survives(&reference))
+            pause_event.held_bytes += tracer->keep(&reference, FOLLOW_HELD);
+    }
+    pause_event.held_bytes += keep_gripped_referents(tracer, FOLLOW_HELD);
+}
+
+static void make_pending(struct entry *entry, jref reference)
+{
+    if (entry->strength == REFERENCE_FINAL) {
+        entry->finalizing = true;
+        *header_bits(reference) |= HEADER_KEEPS;
+    } else {
+        references_clear(reference);
+    }
+    vector_push(&cleared.references, reference);
+    vector_push(&cleared.numbers, entry->number);
+}
+
+/* Soft and weak references are cleared before finalization revives their referents, and phantom ones are not. */
+static void clear_and_finalize(const struct tracer *tracer)
+{
+    uint32_t first_cleared = cleared.references.count;
+    FOR_EACH_IN_SCOPE(entry, tracer)
+    {
+        jref reference = surviving(tracer, entry);
+        if (reference && entry->strength != REFERENCE_PHANTOM && referent_is_dead(tracer, reference))
+            make_pending(entry, reference);
+    }
+    for (uint32_t i = first_cleared; i < cleared.references.count; i++)
+        keep_referent(tracer, cleared.references.items[i], FOLLOW_ALL);
+}
+
+void references_process(const struct tracer *tracer)
+{
+    keep_gripped_referents(tracer, FOLLOW_KEPT);
+    if (following_is_on())
+        hold_for_script(tracer);
+    else
+        clear_and_finalize(tracer);
+
+    struct entry *kept = table.items + first_in_scope;
+    for (struct entry *entry = kept; entry < table.items + table.count; entry++) {
+        if (is_between(entry, tracer->start, tracer->end)) {
+            if (!tracer->survives(&entry->reference))
+                continue;
+            bool is_dead = referent_is_dead(tracer, entry->reference);
+            if (is_dead && following_is_on()) {
+                *model_referent(entry->reference) = 0;
+                *header_bits(entry->reference) |= HEADER_DROPPED;
+            } else if (is_dead) {
+                make_pending(entry, entry->reference);
+            }
+        }
+        *kept++ = *entry;
+    }
+    table.count = (uint32_t)(kept - table.items);
+    survey.indexed = (uint32_t)size_min(survey.indexed, first_in_scope);
+    last_collection_nanos = heap_modelled_time();
+}
+
+void references_visit_table(slot_visitor visit, void *context)
+{
+    for (uint32_t i = first_in_scope; i < table.count; i++)
+        visit(&table.items[i].reference, context);
+}
+
+void references_visit_roots(slot_visitor visit, void *context)
+{
+    if (pending)
+        visit(&pending, context);
+    for (uint32_t i = 0; i < cleared.references.count; i++)
+        visit(&cleared.references.items[i], context);
+}
+
+static struct entry *entry_numbered(uint64_t number)
+{
+    uint32_t low = 0, high = table.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (table.items[middle].number < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == table.count || table.items[low].number != number)
+        machine_fail("the recording clears reference %lu, which this execution does not have", number);
+    return &table.items[low];
+}
+
+void references_apply(const struct gc_effects *effects)
+{
+    for (size_t i = 0; i < effects->reference_count; i++) {
+        struct entry *entry = entry_numbered(effects->references[i]);
+        make_pending(entry, entry->reference);
+    }
+}
+
+void references_publish(struct gc_effects *effects)
+{
+    effects->references = cleared.numbers.items;
+    effects->reference_count = cleared.numbers.count;
+    for (uint32_t i = cleared.references.count; i-- > 0;) {
+        model_link_pending(cleared.references.items[i], pending);
+        pending = cleared.references.items[i];
+    }
+    cleared.references.count = cleared.numbers.count = 0;
+    if (effects->reference_count)
+        wait_queue_wake_all(&handlers);
+}
+
+bool references_have_pending(void)
+{
+    return pending != 0;
+}
+
+jref references_take_pending(void)
+{
+    jref list = pending;
+    pending = 0;
+    return list;
+}
+
+void references_wait_for_pending(void)
+{
+    while (!pending)
+        wait_queue_wait(&handlers);
+}

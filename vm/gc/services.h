@@ -1,0 +1,21 @@
+/* What the host may lend the heap. Like the machine's other bindings, these are no part of a snapshot. */
+#pragma once
+
+#include "include/reprise_policy.h"
+
+/* Threads for the parallel collector. Without them it does the same work, with the same result, on one thread. */
+struct gc_workers {
+    uint32_t count; /* the calling thread included */
+    /* Calls `task` on `count` threads or fewer, numbered from 0, and returns when all have. */
+    void (*run)(struct gc_workers *workers, uint32_t count, void (*task)(uint32_t worker));
+    /* Lets another thread have the processor. */
+    void (*yield)(void);
+};
+
+struct gc_services {
+    struct gc_workers *workers;
+    const struct reprise_policy *policy;
+};
+
+/* Set before machine_run. Either may be NULL. */
+extern struct gc_services gc_services;

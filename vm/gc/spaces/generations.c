@@ -1,0 +1,178 @@
+/* The young generation, and the collections that every generational collector makes in the same way. */
+#include "vm/gc/spaces/generations.h"
+
+#include "vm/gc/flags.h"
+#include "vm/gc/log.h"
+#include "vm/gc/pause.h"
+#include "vm/gc/spaces/cards.h"
+#include "vm/gc/trace/compactor.h"
+#include "vm/gc/trace/marker.h"
+#include "vm/gc/trace/scavenger.h"
+
+/* HotSpot's NewSizeThreadIncrease. */
+enum { LEAST_YOUNG_BYTES = 3 * CHUNK_BYTES, YOUNG_BYTES_PER_THREAD = 16 << 10 };
+
+struct generations generations MACHINE_STATE;
+
+static size_t whole_chunks(size_t bytes)
+{
+    return size_max(bytes / CHUNK_BYTES, 1) * CHUNK_BYTES;
+}
+
+static size_t survivor_size(size_t young)
+{
+    return whole_chunks(young / (gc_flags.survivor_ratio + 2));
+}
+
+static size_t eden_max(void)
+{
+    return generations.young_max - 2 * survivor_size(generations.young_max);
+}
+
+static size_t young_share(size_t wanted, size_t heap)
+{
+    return size_clamp(whole_chunks(wanted), LEAST_YOUNG_BYTES, heap - CHUNK_BYTES);
+}
+
+static void choose_sizes(void)
+{
+    size_t heap = gc_flags.max_heap, initial_heap = gc_flags.initial_heap, parts = gc_flags.new_ratio + 1;
+    size_t max = gc_flags.max_new_size ? gc_flags.max_new_size : size_max(heap / parts, gc_flags.new_size);
+    size_t initial = gc_flags.new_size ? gc_flags.new_size : initial_heap / parts;
+    if (initial_heap == heap)
+        initial = max = gc_flags.new_size ? gc_flags.new_size : max;
+    generations.young_max = young_share(max, heap);
+    generations.young_initial = size_min(young_share(initial, initial_heap), generations.young_max);
+    generations.old_max = heap - generations.young_max;
+    generations.old_initial = size_min(initial_heap - generations.young_initial, generations.old_max);
+}
+
+void generations_create(void)
+{
+    choose_sizes();
+    uintptr_t start = cards_young_start = ARENA_HEAP_START + generations.old_max;
+    generations.young_range = (struct extent){start, start + generations.young_max};
+    generations.heap_range = (struct extent){ARENA_HEAP_START, generations.young_range.end};
+    generations.eden = bump_space_at(start, 0);
+    for (size_t i = 0; i < 2; i++)
+        generations.survivors[i] = bump_space_at(start + eden_max() + i * survivor_size(generations.young_max), 0);
+    generations.from = &generations.survivors[0];
+    generations.to = &generations.survivors[1];
+    generations.tenuring_threshold = (uint32_t)gc_flags.max_tenuring_threshold;
+    young_resize(generations.young_initial);
+    policy_create(generations.old_initial, generations.old_max);
+}
+
+size_t young_used(void)
+{
+    return bump_used(&generations.eden) + bump_used(generations.from) + bump_used(generations.to);
+}
+
+size_t young_size(void)
+{
+    return bump_capacity(&generations.eden) + 2 * bump_capacity(generations.from);
+}
+
+void young_resize(size_t size)
+{
+    size = size_clamp(align_up(size, CHUNK_BYTES), LEAST_YOUNG_BYTES, generations.young_max);
+    size_t survivor = survivor_size(size), eden = size_min(size - 2 * survivor, eden_max());
+    if (bump_used(&generations.eden) > eden ||
+        size_max(bump_used(generations.from), bump_used(generations.to)) > survivor)
+        return;
+    bump_resize(&generations.eden, eden);
+    bump_resize(generations.from, survivor);
+    bump_resize(generations.to, survivor);
+}
+
+void young_resize_beside(size_t old_capacity)
+{
+    if (bump_used(generations.from) || bump_used(generations.to))
+        return;
+    size_t size = old_capacity / gc_flags.new_ratio + (size_t)model_user_thread_count() * YOUNG_BYTES_PER_THREAD;
+    young_resize(size_max(size, generations.young_initial));
+}
+
+bool young_refuses(size_t bytes)
+{
+    return gc_flags.pretenure_bytes && bytes >= gc_flags.pretenure_bytes;
+}
+
+struct extent young_allocate(size_t least, size_t most)
+{
+    if (young_refuses(least))
+        return NO_EXTENT;
+    return bump_take(&generations.eden, least, most);
+}
+
+void young_give_back(struct extent unused)
+{
+    if (unused.start < unused.end)
+        bump_give_back(&generations.eden, unused);
+}
+
+bool young_holds(struct extent extent)
+{
+    return bump_holds(&generations.eden, extent) || bump_holds(generations.from, extent) ||
+           bump_holds(generations.to, extent);
+}
+
+bool young_is_safe_to_collect(size_t old_free_bytes)
+{
+    return !bump_used(generations.to) &&
+           old_free_bytes >= size_min(padded_average_bound(&generations.promoted), young_used());
+}
+
+static void swap_survivors(void)
+{
+    struct bump_space *emptied = generations.from;
+    generations.from = generations.to;
+    generations.to = emptied;
+}
+
+void young_flip(const uint64_t bytes_by_age[REPRISE_AGE_LIMIT])
+{
+    bump_cut(&generations.eden, generations.eden.start);
+    bump_cut(generations.from, generations.from->start);
+    swap_survivors();
+    generations.tenuring_threshold = policy_tenuring_threshold(bytes_by_age, bump_capacity(generations.from));
+}
+
+bool young_scavenge(struct extent old, uintptr_t (*promote)(size_t bytes))
+{
+    struct scavenge scavenge = {.condemned = generations.young_range,
+                                .to = generations.to,
+                                .old = old,
+                                .promote = promote,
+                                .tenuring_threshold = generations.tenuring_threshold};
+    pause_event.tenuring_threshold = generations.tenuring_threshold;
+    bump_prepare(generations.to, young_used());
+    scavenger_run(&scavenge);
+    padded_average_add(&generations.promoted, pause_event.promoted_bytes);
+    pause_event.promotion_failed = scavenge.failed;
+    if (!scavenge.failed)
+        young_flip(scavenge.bytes_by_age);
+    return !scavenge.failed;
+}
+
+void generations_compact(struct bump_space *old, const struct collection_request *request, bool parallel)
+{
+    struct bump_space *spaces[] = {old, &generations.eden, &generations.survivors[0], &generations.survivors[1]};
+    gc_log_phase(PHASE_MARK);
+    marker_mark_heap(generations.heap_range, request, parallel);
+    size_t old_live = 0;
+    for (jref word = ref_at(old->start); word < ref_at(old->top); word += BITMAP_WORD_BITS)
+        old_live += (size_t)bitmap_word_count(MARKS[word / BITMAP_WORD_BITS]) * OBJECT_ALIGNMENT;
+    compactor_slide(spaces, 4, parallel);
+    if (bump_used(generations.to) && !bump_used(generations.from))
+        swap_survivors();
+    pause_event.tenuring_threshold = generations.tenuring_threshold;
+    pause_event.promoted_bytes = bump_used(old) - old_live;
+}
+
+void young_describe(struct heap_pool *pools, const char *eden_name, const char *survivor_name)
+{
+    pools[0] = bump_pool(&generations.eden, eden_name, eden_max());
+    pools[1] = bump_pool(generations.from, survivor_name, survivor_size(generations.young_max));
+    pools[1].now.used = (int64_t)size_min(young_used() - bump_used(&generations.eden), bump_capacity(generations.from));
+}

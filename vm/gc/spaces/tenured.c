@@ -1,0 +1,111 @@
+/* The contiguous old generation, and when it is collected. */
+#include "vm/gc/spaces/tenured.h"
+
+#include "vm/gc/pause.h"
+#include "vm/gc/spaces/cards.h"
+
+/* With less than this free after a minor collection, the old generation counts as full. */
+enum { FULL_MARGIN_BYTES = 10000 };
+
+struct bump_space tenured MACHINE_STATE;
+
+/* The last full collection left the heap so full that minor ones are not worth trying, and all room is used. */
+static bool crowded MACHINE_STATE;
+
+void tenured_create(void)
+{
+    generations_create();
+    tenured = bump_space_at(ARENA_HEAP_START, generations.old_initial);
+}
+
+size_t tenured_available(void)
+{
+    return generations.old_max - bump_used(&tenured);
+}
+
+void tenured_grow_for(size_t bytes)
+{
+    if (bytes > bump_free(&tenured))
+        bump_resize(&tenured, policy_grow(bump_capacity(&tenured), bytes));
+}
+
+static struct extent allocate_old(size_t bytes)
+{
+    struct extent extent = bump_take(&tenured, bytes, bytes);
+    if (extent.start)
+        cards_adopt(extent.start, extent.end);
+    return extent;
+}
+
+struct extent tenured_allocate(size_t least, size_t most, bool collected)
+{
+    struct extent extent = young_allocate(least, most);
+    if (!extent.start && crowded && !young_refuses(least))
+        extent = bump_take(generations.from, least, least);
+    if (extent.start)
+        return extent;
+    if (!collected && !crowded && !young_refuses(least) && least <= bump_capacity(&generations.eden))
+        return NO_EXTENT;
+    if (collected && least <= tenured_available())
+        tenured_grow_for(least);
+    extent = allocate_old(least);
+    if (!extent.start && collected && !young_refuses(least)) {
+        young_resize(generations.young_max);
+        extent = young_allocate(least, most);
+    }
+    return extent;
+}
+
+bool tenured_holds(struct extent extent)
+{
+    return bump_holds(&tenured, extent) || young_holds(extent);
+}
+
+static void collect_all(enum gc_scope scope, const char *reason, const struct collection_request *request,
+                        bool parallel)
+{
+    pause_begin(scope, "Full", request->cause, reason);
+    if (parallel)
+        pause_is_parallel();
+    size_t before = bump_used(&tenured);
+    generations_compact(&tenured, request, parallel);
+    bump_resize(&tenured, policy_capacity(before, bump_used(&tenured), bump_capacity(&tenured)));
+    young_resize_beside(bump_capacity(&tenured));
+    crowded = bump_used(&generations.eden) && !young_is_safe_to_collect(tenured_available());
+    pause_end();
+}
+
+/* NULL if the minor collection was enough. */
+static const char *reason_for_major(size_t bytes, size_t capacity_before)
+{
+    if (bytes > bump_free(&generations.eden))
+        return "the allocation does not fit in Eden";
+    if (bump_free(&tenured) < FULL_MARGIN_BYTES)
+        return "the old generation is full";
+    return bump_capacity(&tenured) > capacity_before ? "the old generation grew for promotions" : NULL;
+}
+
+void tenured_collect(const struct collection_request *request, const struct tenured_scheme *scheme)
+{
+    const char *reason = NULL;
+    if (request->urge != URGE_ALLOCATION)
+        reason = "requested";
+    else if (young_refuses(request->bytes))
+        reason = "the allocation is for the old generation";
+    else if (crowded)
+        reason = "the last full collection left Eden occupied";
+    else if (!young_is_safe_to_collect(tenured_available()))
+        reason = "the promotion guarantee does not hold";
+    if (reason) {
+        collect_all(GC_FULL, reason, request, scheme->parallel);
+        return;
+    }
+    size_t capacity_before = bump_capacity(&tenured);
+    pause_begin(GC_MINOR, "Young", request->cause, "the promotion guarantee holds");
+    bool promoted = scheme->collect_young();
+    pause_end();
+    if (!promoted)
+        collect_all(GC_FULL, "a promotion failed", request, scheme->parallel);
+    else if ((reason = reason_for_major(request->bytes, capacity_before)))
+        collect_all(GC_MAJOR, reason, request, scheme->parallel);
+}

@@ -1,0 +1,262 @@
+/* The marker.
+ *
+ * An object is marked when it leaves the stack, not when it enters: by then it has been prefetched, and its size is
+ * known, so one store sets all its bits. Which objects end up marked does not depend on the order, nor on the workers.
+ */
+#include "vm/gc/trace/marker.h"
+
+#include "vm/gc/pause.h"
+#include "vm/gc/references.h"
+#include "vm/gc/spaces/cards.h"
+#include "vm/gc/trace/work_stack.h"
+#include "vm/gc/trace/workers.h"
+
+enum {
+    PREFETCH_DEPTH = 8,
+    SLICE_REFS = 512,   /* of a long array, so that the stack stays short and the array can be shared */
+    SHARE_ENTRIES = 64, /* handed from one worker to another at a time */
+    SHARE_INTERVAL_BYTES = 16 << 10,
+    CARD_STRIPE_BYTES = 16 * CHUNK_BYTES,
+};
+
+/* An entry is a reference, with the offset in words at which its scan goes on in the upper half. */
+struct worker {
+    struct work_stack stack;
+    jref start, length;
+    size_t marked_bytes;
+} __attribute__((aligned(64)));
+
+static struct worker workers[WORKER_LIMIT] MACHINE_STATE;
+
+static struct {
+    struct extent range, cards;
+    bool parallel;
+    size_t marked_bytes;
+} marking MACHINE_STATE;
+
+static struct {
+    struct work_stack stack;
+    bool lock;
+    uint32_t next_stripe;
+    uint32_t busy, hungry; /* workers */
+} __attribute__((aligned(64))) shared MACHINE_STATE = {.stack = WORK_STACK_AT(STACK_SHARED_MARKING)};
+
+static inline void push_unmarked(jref *slot, void *context)
+{
+    struct worker *worker = context;
+    jref object = *slot;
+    if (object - worker->start < worker->length && !bitmap_test(MARKS, object))
+        work_stack_push(&worker->stack, object);
+}
+
+/* False if another worker came first. Only an object's first and last words of marks are shared with other objects. */
+static inline bool mark_atomically(jref object, jref end)
+{
+    uint64_t *word = &MARKS[object / BITMAP_WORD_BITS];
+    if (__atomic_fetch_or(word, bitmap_first_mask(object, end), __ATOMIC_RELAXED) >> object % BITMAP_WORD_BITS & 1)
+        return false;
+    for (jref rest = bitmap_next_word(object); rest < end; rest += BITMAP_WORD_BITS) {
+        if (rest % CHUNK_REFS == 0)
+            OVERHANGS[rest / CHUNK_REFS] = end;
+        if (end - rest >= BITMAP_WORD_BITS)
+            *++word = ~0UL;
+        else
+            __atomic_fetch_or(++word, bitmap_first_mask(rest, end), __ATOMIC_RELAXED);
+    }
+    return true;
+}
+
+/* Returns how many bytes it dealt with. */
+ALWAYS_INLINE size_t scan(struct worker *worker, uint64_t entry, unsigned follow, bool atomic)
+{
+    jref object = (jref)entry, done = (jref)(entry >> 32);
+    if (!done && bitmap_test(MARKS, object))
+        return 0;
+    size_t bytes = model_bytes(object);
+    jref end = object + (jref)(bytes / OBJECT_ALIGNMENT);
+    if (!done) {
+        if (!atomic)
+            marks_set(object, end);
+        else if (!mark_atomically(object, end))
+            return 0;
+        worker->marked_bytes += bytes;
+    }
+    if (end - object <= SLICE_REFS || model_is_leaf(object)) {
+        model_visit(object, follow, push_unmarked, worker);
+        return bytes;
+    }
+    jref first = object + done, past = end - first > SLICE_REFS ? first + SLICE_REFS : end;
+    if (past < end)
+        work_stack_push(&worker->stack, (uint64_t)(past - object) << 32 | object);
+    model_visit_within(object, address_of(first), address_of(past), follow, push_unmarked, worker);
+    return (size_t)(past - first) * OBJECT_ALIGNMENT;
+}
+
+ALWAYS_INLINE void drain_with(struct worker *home, size_t budget, unsigned follow, bool atomic)
+{
+    struct worker worker = *home;
+    uint64_t queue[PREFETCH_DEPTH];
+    uint32_t head = 0, tail = 0;
+    for (size_t done = 0;;) {
+        while (tail - head < PREFETCH_DEPTH && done < budget && work_stack_depth(&worker.stack)) {
+            uint64_t entry = work_stack_pop(&worker.stack);
+            __builtin_prefetch(&object_at((jref)entry)->class);
+            queue[tail++ % PREFETCH_DEPTH] = entry;
+        }
+        if (head == tail)
+            break;
+        done += scan(&worker, queue[head++ % PREFETCH_DEPTH], follow, atomic);
+    }
+    *home = worker;
+}
+
+static size_t book_marked_bytes(void)
+{
+    size_t bytes = 0;
+    for (struct worker *worker = workers; worker < workers + WORKER_LIMIT; worker++) {
+        bytes += worker->marked_bytes;
+        worker->marked_bytes = 0;
+    }
+    marking.marked_bytes += bytes;
+    pause_work.marked_bytes += bytes;
+    return bytes;
+}
+
+static size_t drain(size_t budget, unsigned follow)
+{
+    drain_with(&workers[0], budget, follow, false);
+    return book_marked_bytes();
+}
+
+/* Gives away the oldest entries, which tend to lead to the most. */
+static void share(struct work_stack *own)
+{
+    size_t count = size_min(work_stack_depth(own) / 2, SHARE_ENTRIES);
+    workers_lock(&shared.lock);
+    for (size_t i = 0; i < count; i++) {
+        work_stack_push(&shared.stack, own->bottom[i]);
+        own->bottom[i] = work_stack_pop(own);
+    }
+    workers_unlock(&shared.lock);
+}
+
+static bool shared_work_waits(void)
+{
+    return __atomic_load_n(&shared.stack.top, __ATOMIC_RELAXED) != shared.stack.bottom;
+}
+
+/* For a worker that has run dry. False once all have. */
+static bool find_work(struct work_stack *own)
+{
+    workers_lock(&shared.lock);
+    shared.busy--;
+    shared.hungry++;
+    while (!work_stack_depth(&shared.stack) && shared.busy) {
+        workers_unlock(&shared.lock);
+        while (!shared_work_waits() && __atomic_load_n(&shared.busy, __ATOMIC_RELAXED))
+            workers_relax();
+        workers_lock(&shared.lock);
+    }
+    for (size_t i = 0; i < SHARE_ENTRIES && work_stack_depth(&shared.stack); i++)
+        work_stack_push(own, work_stack_pop(&shared.stack));
+    shared.hungry--;
+    shared.busy += work_stack_depth(own) != 0;
+    workers_unlock(&shared.lock);
+    return work_stack_depth(own) != 0;
+}
+
+static bool scan_card_stripe(struct worker *worker)
+{
+    if (__atomic_load_n(&shared.next_stripe, __ATOMIC_RELAXED) * (size_t)CARD_STRIPE_BYTES >=
+        marking.cards.end - marking.cards.start)
+        return false;
+    uintptr_t start = marking.cards.start + workers_claim(&shared.next_stripe) * (size_t)CARD_STRIPE_BYTES;
+    cards_scan(start, size_min(start + CARD_STRIPE_BYTES, marking.cards.end), false, push_unmarked, worker);
+    return true;
+}
+
+static void mark_as_worker(uint32_t index)
+{
+    struct worker *worker = &workers[index];
+    workers_lock(&shared.lock);
+    shared.busy++;
+    workers_unlock(&shared.lock);
+    while (work_stack_depth(&worker->stack) || scan_card_stripe(worker) || find_work(&worker->stack)) {
+        drain_with(worker, SHARE_INTERVAL_BYTES, FOLLOW_KEPT, true);
+        if (__atomic_load_n(&shared.hungry, __ATOMIC_RELAXED) && !shared_work_waits())
+            share(&worker->stack);
+    }
+}
+
+void marker_begin(struct extent range, bool clear_soft, bool parallel)
+{
+    marking.range = range;
+    marking.cards = NO_EXTENT;
+    marking.parallel = parallel && workers_count() > 1;
+    marking.marked_bytes = 0;
+    for (uint32_t i = 0; i < WORKER_LIMIT; i++) {
+        if (!workers[i].stack.bottom)
+            workers[i].stack = (struct work_stack)WORK_STACK_AT(STACK_MARKING + i);
+        workers[i].start = ref_at(range.start);
+        workers[i].length = ref_at(range.end) - ref_at(range.start);
+    }
+    references_prepare(range.start, range.end, clear_soft);
+}
+
+void marker_add(jref *slot, void *context)
+{
+    (void)context;
+    push_unmarked(slot, &workers[0]);
+}
+
+void marker_add_cards(struct extent old)
+{
+    if (marking.parallel)
+        marking.cards = old;
+    else
+        cards_scan(old.start, old.end, false, push_unmarked, &workers[0]);
+}
+
+bool marker_advance(size_t bytes)
+{
+    drain(bytes, FOLLOW_KEPT);
+    return !work_stack_depth(&workers[0].stack);
+}
+
+static bool survives(jref *slot)
+{
+    return *slot - workers[0].start >= workers[0].length || bitmap_test(MARKS, *slot);
+}
+
+static size_t keep(jref *slot, unsigned follow)
+{
+    marker_add(slot, NULL);
+    return drain(SIZE_MAX, follow);
+}
+
+size_t marker_finish(void)
+{
+    model_visit_roots(marker_add, NULL);
+    if (marking.parallel) {
+        shared.next_stripe = 0;
+        workers_run(mark_as_worker);
+    }
+    drain(SIZE_MAX, FOLLOW_KEPT);
+    references_process(&(struct tracer){marking.range.start, marking.range.end, survives, keep});
+    marker_abandon();
+    return marking.marked_bytes;
+}
+
+void marker_abandon(void)
+{
+    for (struct worker *worker = workers; worker < workers + WORKER_LIMIT && worker->stack.bottom; worker++) {
+        worker->stack.top = worker->stack.bottom;
+        work_stack_trim(&worker->stack);
+    }
+}
+
+size_t marker_mark_heap(struct extent heap, const struct collection_request *request, bool parallel)
+{
+    marker_begin(heap, request->urge == URGE_LAST_RESORT, parallel);
+    return marker_finish();
+}

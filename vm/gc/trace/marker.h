@@ -1,0 +1,25 @@
+/* Marking: sets MARKS for the reachable objects of a range, at once, in slices, or on several threads. */
+#pragma once
+
+#include "vm/gc/collector.h"
+#include "vm/gc/object_model.h"
+
+/* The range's marks must be clear. Objects outside it count as live, and are not scanned. */
+void marker_begin(struct extent range, bool clear_soft, bool parallel);
+
+/* A slot_visitor that makes the object in the slot a starting point. */
+void marker_add(jref *slot, void *context);
+/* Does the same for the slots on the dirty cards of an old generation, and leaves them dirty. */
+void marker_add_cards(struct extent old);
+
+/* Marks about so many bytes. True if nothing is left to do. */
+bool marker_advance(size_t bytes);
+
+/* Adds the roots, marks all that is left, and processes the references. Returns the bytes marked since marker_begin. */
+size_t marker_finish(void);
+
+/* Forgets what was left to do. */
+void marker_abandon(void);
+
+/* All of the above in one, for the whole heap. */
+size_t marker_mark_heap(struct extent heap, const struct collection_request *request, bool parallel);

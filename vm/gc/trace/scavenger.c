@@ -1,0 +1,136 @@
+/* The scavenger. It keeps copied objects on a stack, which puts children near their parents and lets them be promoted
+ * into any kind of space. */
+#include "vm/gc/trace/scavenger.h"
+
+#include "vm/gc/pause.h"
+#include "vm/gc/references.h"
+#include "vm/gc/spaces/cards.h"
+#include "vm/gc/trace/work_stack.h"
+
+enum { INLINE_COPY_BYTES = 64 };
+
+static struct {
+    struct scavenge *task;
+    jref condemned_start, condemned_length, to_start, to_length;
+    size_t copied_bytes;
+} run MACHINE_STATE;
+
+static struct work_stack gray MACHINE_STATE = WORK_STACK_AT(STACK_COPYING);
+/* Objects that are forwarded to themselves, each with the hash that this overwrote. */
+static struct work_stack stranded MACHINE_STATE = WORK_STACK_AT(STACK_STRANDED);
+
+static inline bool is_condemned(jref object)
+{
+    return object - run.condemned_start < run.condemned_length && object - run.to_start >= run.to_length;
+}
+
+static inline void copy_words(uintptr_t to, uintptr_t from, size_t bytes)
+{
+    if (bytes > INLINE_COPY_BYTES) {
+        memcpy((void *)to, (void *)from, bytes);
+        return;
+    }
+    /* No object is under 16 bytes, so the last move may overlap the one before. */
+    for (size_t done = 0; done + 16 < bytes; done += 16)
+        memcpy((void *)(to + done), (void *)(from + done), 16);
+    memcpy((void *)(to + bytes - 16), (void *)(from + bytes - 16), 16);
+}
+
+static __attribute__((cold)) jref strand(jref object)
+{
+    run.task->failed = true;
+    work_stack_push(&stranded, (uint64_t)model_forwardee(object) << 32 | object);
+    work_stack_push(&gray, object);
+    model_forward(object, object);
+    return object;
+}
+
+static jref evacuate(jref object)
+{
+    struct scavenge *task = run.task;
+    size_t bytes = model_bytes(object);
+    uint32_t age = *header_bits(object) & HEADER_COUNT;
+    bool stays_young = (!task->promote || age < task->tenuring_threshold) && bytes <= bump_free(task->to);
+    uintptr_t place = stays_young ? task->to->top : task->promote(bytes);
+    if (!place)
+        return strand(object);
+    jref copy = ref_at(place);
+    copy_words(place, address_of(object), bytes);
+    if (stays_young) {
+        task->to->top += bytes;
+        *header_bits(copy) += age < HEADER_COUNT;
+        task->bytes_by_age[age + (age < HEADER_COUNT)] += bytes;
+    } else {
+        bitmap_set(STARTS, copy);
+        pause_event.promoted_bytes += bytes;
+    }
+    run.copied_bytes += bytes;
+    if (!model_is_leaf(object))
+        work_stack_push(&gray, copy);
+    model_forward(object, copy);
+    return copy;
+}
+
+static inline void update_root(jref *slot, void *context)
+{
+    (void)context;
+    jref object = *slot;
+    if (is_condemned(object))
+        *slot = *header_bits(object) & HEADER_FORWARDED ? model_forwardee(object) : evacuate(object);
+}
+
+static inline void update_field(jref *slot, void *context)
+{
+    update_root(slot, context);
+    cards_remember((uintptr_t)slot, *slot);
+}
+
+static void drain(unsigned follow)
+{
+    while (work_stack_depth(&gray))
+        model_visit((jref)work_stack_pop(&gray), follow, update_field, NULL);
+}
+
+static bool survives(jref *slot)
+{
+    if (!is_condemned(*slot))
+        return true;
+    if (!(*header_bits(*slot) & HEADER_FORWARDED))
+        return false;
+    *slot = model_forwardee(*slot);
+    return true;
+}
+
+static size_t keep(jref *slot, unsigned follow)
+{
+    size_t before = run.copied_bytes;
+    update_root(slot, NULL);
+    drain(follow);
+    return run.copied_bytes - before;
+}
+
+void scavenger_run(struct scavenge *task)
+{
+    run.task = task;
+    run.condemned_start = ref_at(task->condemned.start);
+    run.condemned_length = ref_at(task->condemned.end) - run.condemned_start;
+    run.to_start = ref_at(task->to->start);
+    run.to_length = ref_at(task->to->end) - run.to_start;
+    run.copied_bytes = 0;
+
+    references_prepare(task->condemned.start, task->condemned.end, task->clear_soft);
+    if (task->promote)
+        cards_scan(task->old.start, task->old.end, true, update_field, NULL);
+    model_visit_roots(update_root, NULL);
+    drain(FOLLOW_KEPT);
+    references_process(&(struct tracer){task->condemned.start, task->condemned.end, survives, keep});
+
+    while (work_stack_depth(&stranded)) {
+        uint64_t entry = work_stack_pop(&stranded);
+        model_forward((jref)entry, (jref)(entry >> 32));
+        *header_bits((jref)entry) &= (uint8_t)~HEADER_FORWARDED;
+    }
+    work_stack_trim(&gray);
+    work_stack_trim(&stranded);
+    pause_work.copied_bytes += run.copied_bytes;
+}

@@ -1,0 +1,32 @@
+/* Natives of java.lang.ref.Reference and PhantomReference. */
+#include "vm/gc/references.h"
+#include "vm/natives/native.h"
+
+NATIVE(reference_refers_to, "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z")
+{
+    return bool_value(references_refers_to(args[0].ref, args[1].ref));
+}
+
+NATIVE_ALIAS(reference_refers_to, "java/lang/ref/PhantomReference.refersTo0(Ljava/lang/Object;)Z");
+
+NATIVE(reference_clear, "java/lang/ref/Reference.clear0()V")
+{
+    references_clear(args[0].ref);
+    return NO_VALUE;
+}
+
+NATIVE(reference_take_pending, "java/lang/ref/Reference.getAndClearReferencePendingList()Ljava/lang/ref/Reference;")
+{
+    return ref_value(references_take_pending());
+}
+
+NATIVE(reference_has_pending, "java/lang/ref/Reference.hasReferencePendingList()Z")
+{
+    return bool_value(references_have_pending());
+}
+
+NATIVE(reference_wait_for_pending, "java/lang/ref/Reference.waitForReferencePendingList()V")
+{
+    references_wait_for_pending();
+    return NO_VALUE;
+}
