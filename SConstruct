@@ -7,6 +7,7 @@ Targets: the program and its JDK folder (the default), objects, unit, fuzz, comp
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def new_environment():
     # Deflate's output is part of a run, so zlib must not change under a built program.
     zlib = subprocess.check_output([compiler, "-print-file-name=libz.a"], text=True).strip()
     environment.Append(
-        CPPPATH=["#", "#build/generated"],
+        CPPPATH=["#", f"#{out}/generated"],
         CCFLAGS=["-std=gnu11", *flags, *WARNINGS, *REPEATABLE, *JAVA_SEMANTICS],
         LINKFLAGS=["-no-pie", "-pthread", "-Wl,--build-id", "-Wl,--as-needed", *flags],
         LIBS=[*LIBRARIES, File(zlib)],
@@ -71,10 +72,30 @@ def compile_all(folder, pattern="*.c"):
 
 def compile_schema(proto):
     stem = proto.with_suffix(".pb-c")
-    source, header = env.Command([f"build/generated/{stem}.c", f"build/generated/{stem}.h"], str(proto),
-                                 "protoc-c --c_out=build/generated $SOURCE")
+    source, header = env.Command([f"{out}/generated/{stem}.c", f"{out}/generated/{stem}.h"], str(proto),
+                                 f"protoc-c --c_out={out}/generated $SOURCE")
     Alias("generated", header)
     return env.Object(f"{out}/{stem}.o", source)[0]
+
+
+def link_jdk(target, source, env):
+    """Makes a folder that is the real JDK in all but bin/java."""
+    folder, home = Path(str(target[0])).parents[1], Path(source[1].read())
+    for real in [*home.iterdir(), *(home / "bin").iterdir()]:
+        link = folder / real.relative_to(home)
+        if link not in (folder / "bin", folder / "bin/java"):
+            link.unlink(missing_ok=True)
+            link.symlink_to(real)
+    shutil.copy(str(source[0]), str(target[0]))
+
+
+def build_jdk(program):
+    found = subprocess.run(["tools/find-jdk"], capture_output=True, text=True)
+    if found.returncode != 0:
+        return []
+    java = env.Command(program.dir.File("jdk/bin/java"), ["tools/java", Value(found.stdout.strip())],
+                       Action(link_jdk, "link $TARGET"))
+    return NoCache(java)
 
 
 fuzzing = "fuzz" in COMMAND_LINE_TARGETS
@@ -85,8 +106,9 @@ out = f"build/{variant}" if compiler == "gcc" or fuzzing else f"build/clang-{var
 DefaultEnvironment(tools=[])
 SetOption("implicit_cache", True)
 SetOption("max_drift", 1)
-Path("build").mkdir(exist_ok=True)
-SConsignFile("build/signatures")
+# Variants share no file, so they can be built at the same time.
+Path(out).mkdir(parents=True, exist_ok=True)
+SConsignFile(f"{out}/signatures")
 if "REPRISE_BUILD_CACHE" in os.environ:
     CacheDir(os.environ["REPRISE_BUILD_CACHE"])
 
@@ -112,4 +134,4 @@ for source in sorted(Path("tests/fuzz").glob("*_fuzz.c")) if fuzzing else []:
     parts = [compile_source(source)] + [each for each in without_main if str(each).startswith(prefixes)]
     fuzzer = env.Program(f"{out}/{source.stem}", parts, LINKFLAGS=[*env["LINKFLAGS"], "-fsanitize=fuzzer"])
     Alias("fuzz", NoCache(fuzzer))
-Default(program)
+Default(program, build_jdk(program[0]))

@@ -35,7 +35,8 @@ Result = subprocess.CompletedProcess[str]
 def environment(changes: Mapping[str, Word | None] | None = None) -> dict[str, str]:
     """This process's environment without what would change a JVM's arguments. None removes a variable."""
     unwanted = ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "REPRISE_OPTIONS", "LC_ALL"]
-    merged = {**os.environ, **dict.fromkeys(unwanted), "LANG": "C.UTF-8", **(changes or {})}
+    merged: dict[str, Word | None] = dict(os.environ)
+    merged.update({**dict.fromkeys(unwanted), "LANG": "C.UTF-8", **(changes or {})})
     return {name: str(value) for name, value in merged.items() if value is not None}
 
 
@@ -46,6 +47,15 @@ def run(command: Sequence[Word], *, cwd: Path | None = None, env: Mapping[str, W
                           capture_output=True, timeout=timeout)
     stdout, stderr = (stream.decode(errors="surrogateescape") for stream in (done.stdout, done.stderr))
     return subprocess.CompletedProcess(command, done.returncode, stdout, stderr)
+
+
+def build(*words: str) -> Result:
+    return run(["scons", "-Q", "--silent", *words], cwd=ROOT, timeout=4 * TIMEOUT_SECONDS)
+
+
+def stress_options(interval: int) -> list[str]:
+    """Has every object moved after each `interval` allocations, so that a reference that is no root shows."""
+    return ["-XX:Collector=semispace", f"-XX:CollectEvery={interval}"]
 
 
 def compile_sources(sources: Mapping[str, str], options: Sequence[Word] = ()) -> Path:

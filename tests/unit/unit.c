@@ -1,4 +1,4 @@
-/* Runs the CUnit tests. Usage: unit-tests [--list] [FILTER...]; a filter is any part of suite.name. */
+/* Runs the CUnit tests. Usage: unit-tests [--list | --exactly] [FILTER...]; a filter is any part of suite.name. */
 #include "tests/unit/unit.h"
 
 #include "vm/memory/arena.h"
@@ -68,10 +68,10 @@ static bool passes_in_child(const struct unit_test *test)
     return status == 0;
 }
 
-static bool is_selected(const char *name, char **filters, int count)
+static bool is_selected(const char *name, char **filters, int count, bool exactly)
 {
     for (int i = 0; i < count; i++)
-        if (strstr(name, filters[i]))
+        if (exactly ? strcmp(name, filters[i]) == 0 : strstr(name, filters[i]) != NULL)
             return true;
     return count == 0;
 }
@@ -84,12 +84,13 @@ int main(int count, char **words)
         return 1;
     }
     bool list = count > 1 && strcmp(words[1], "--list") == 0;
-    int first_filter = list ? 2 : 1;
+    bool exactly = count > 1 && strcmp(words[1], "--exactly") == 0;
+    int first_filter = list || exactly ? 2 : 1;
     int passed = 0, failed = 0;
     for (const struct unit_test *test = first_test; test; test = test->next) {
         char name[NAME_MAX];
         snprintf(name, sizeof name, "%s.%s", test->suite, test->name);
-        if (!is_selected(name, words + first_filter, count - first_filter))
+        if (!is_selected(name, words + first_filter, count - first_filter, exactly))
             continue;
         if (list) {
             puts(name);

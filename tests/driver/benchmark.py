@@ -1,0 +1,136 @@
+"""Prints the CPU time (user and system) and the peak resident memory of reprise beside those of HotSpot.
+
+The modes take turns, so that a change in the machine's load falls on all alike. Each figure is a median.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import harness
+import workloads
+
+HELLO = 'public class Hello { public static void main(String[] args) { System.out.println("Hello"); } }'
+BASE = "java -Xint"
+HOTSPOT_MODES: dict[str, list[str]] = {BASE: ["-Xint"], "java -zero": ["-zero"], "java": []}
+MEGABYTE = 1 << 20
+
+
+@dataclass
+class Sample:
+    seconds: float
+    peak_bytes: int
+    output: bytes
+
+
+@dataclass
+class Row:
+    name: str
+    samples: dict[str, list[Sample]]
+    export_bytes: int
+
+    def seconds(self, mode: str) -> float:
+        return statistics.median(sample.seconds for sample in self.samples[mode])
+
+    def megabytes(self, mode: str) -> float:
+        return statistics.median(sample.peak_bytes for sample in self.samples[mode]) / MEGABYTE
+
+
+def measure(command: Sequence[harness.Word], scratch: str) -> Sample:
+    environment = harness.environment({"REPRISE_STORE": f"{scratch}/store"})
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, stdout=output,
+                                   stderr=errors)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode(errors='replace')}")
+        return Sample(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output.read())
+
+
+def measure_program(name: str, words: list[str], hotspot_modes: list[str], repeats: int, warm: bool) -> Row:
+    commands: dict[str, list[harness.Word]] = {
+        mode: [harness.JAVA, *HOTSPOT_MODES[mode], "-XX:+UseSerialGC", *words] for mode in hotspot_modes}
+    commands |= {mode: [harness.REPRISE, mode, *words] for mode in ("run", "record")}
+    commands["replay"] = [harness.REPRISE, "replay", "last"]
+    samples: dict[str, list[Sample]] = {mode: [] for mode in commands}
+    with tempfile.TemporaryDirectory(prefix="reprise-benchmark-") as scratch:
+        if warm:
+            measure(commands["record"], scratch)
+        for repeat in range(repeats):
+            place = scratch if warm else tempfile.mkdtemp(dir=scratch)
+            for mode, command in commands.items():
+                samples[mode].append(measure(command, place))
+                if samples[mode][-1].output != samples[BASE][0].output:
+                    sys.exit(f"{name}: the output of {mode} differs from that of {BASE}")
+        measure([harness.REPRISE, "export", "last", "export"], place)
+        return Row(name, samples, Path(place, "export").stat().st_size)
+
+
+def print_table(title: str, rows: list[Row], columns: dict[str, Callable[[Row], float]], digits: int,
+                with_mean: bool = False) -> None:
+    lines = [(row.name, [column(row) for column in columns.values()]) for row in rows]
+    applications = [figures for name, figures in lines if name != "hello"]
+    if with_mean and len(applications) > 1:
+        lines.append(("geometric mean, no hello", [statistics.geometric_mean(each) for each in zip(*applications)]))
+    print(f"\n{title:<25}" + "".join(f"{heading:>16}" for heading in columns))
+    for name, figures in lines:
+        print(f"{name:<25}" + "".join(f"{figure:>16.{digits}f}" for figure in figures))
+
+
+def print_report(rows: list[Row]) -> None:
+    def seconds(mode: str) -> Callable[[Row], float]:
+        return lambda row: row.seconds(mode)
+
+    def megabytes(mode: str) -> Callable[[Row], float]:
+        return lambda row: row.megabytes(mode)
+
+    def ratio(mode: str, other: str) -> Callable[[Row], float]:
+        return lambda row: row.seconds(mode) / row.seconds(other)
+
+    modes = list(rows[0].samples)
+    print_table("CPU seconds", rows, {mode: seconds(mode) for mode in modes}, 3)
+    ratios = {f"record/{mode.split()[-1]}": ratio("record", mode) for mode in modes if mode not in ("record", "replay")}
+    print_table("CPU ratios", rows, ratios | {"replay/record": ratio("replay", "record")}, 2, with_mean=True)
+    sizes = {mode: megabytes(mode) for mode in modes} | {"export": lambda row: row.export_bytes / MEGABYTE}
+    print_table("Peak resident MB", rows, sizes, 1)
+
+
+def main() -> None:
+    names = ["hello", *workloads.NAMES]
+    parser = argparse.ArgumentParser("tests/benchmark", description=__doc__)
+    parser.add_argument("programs", metavar="PROGRAM", nargs="*", default=["hello", "ecj"],
+                        help=f"all, or any of {', '.join(names)} (default: hello ecj)")
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--scale", type=int, default=1, help="how much work each workload does")
+    parser.add_argument("--cold", action="store_true", help="record into an empty store each time")
+    parser.add_argument("--jit", action="store_true", help="also measure HotSpot with its compilers")
+    parser.add_argument("--zero", action="store_true", help="also measure HotSpot's C++ interpreter")
+    arguments = parser.parse_args()
+    chosen = names if arguments.programs == ["all"] else arguments.programs
+    if unknown := set(chosen) - set(names):
+        parser.error(f"no such program: {', '.join(sorted(unknown))}")
+    if min(arguments.repeats, arguments.scale) < 1:
+        parser.error("--repeats and --scale must be at least 1")
+    if arguments.zero and not (harness.JAVA_HOME / "lib/zero").exists():
+        parser.error("--zero needs the package openjdk-17-jre-zero")
+
+    hotspot_modes = [BASE] + ["java -zero"] * arguments.zero + ["java"] * arguments.jit
+    rows = []
+    for name in chosen:
+        print(f"Measuring {name}", file=sys.stderr)
+        words = (["-cp", str(harness.compile_java(Hello=HELLO)), "Hello"] if name == "hello"
+                 else [*workloads.java_arguments(name), str(arguments.scale)])
+        rows.append(measure_program(name, words, hotspot_modes, arguments.repeats, not arguments.cold))
+    print_report(rows)
+
+
+if __name__ == "__main__":
+    main()

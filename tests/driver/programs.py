@@ -1,0 +1,88 @@
+"""The Java programs of tests/programs: each must print under `record` what it prints on HotSpot, and verify.
+
+A line such as `// options: -Xmx8m` in a program adds JVM options, `// arguments:` its own arguments and `// javac:`
+options for compiling it. A file without a main method is compiled with every program of its folder.
+"""
+
+import difflib
+import json
+import os
+import re
+import shlex
+import tempfile
+import zlib
+from functools import partial
+from pathlib import Path
+
+import harness
+from checks import Check, Selector, describe, simple_check
+
+FOLDER = harness.ROOT / "tests/programs"
+STRESS_INTERVAL = int(os.environ.get("REPRISE_COLLECT_EVERY", 1500))
+TIMEOUT_SECONDS = 120
+
+
+def directive(source: Path, name: str) -> list[str]:
+    lines = re.findall(rf"^// {name}:(.*)", source.read_text(encoding="utf-8"), re.MULTILINE)
+    return shlex.split(" ".join(lines))
+
+
+def is_program(source: Path) -> bool:
+    return "static void main(" in source.read_text(encoding="utf-8")
+
+
+def name_of(source: Path) -> str:
+    return f"programs/{source.relative_to(FOLDER).with_suffix('')}"
+
+
+def stress_options(source: Path) -> list[str]:
+    # Programs share their boot, so each collects at other points of it.
+    return harness.stress_options(STRESS_INTERVAL + zlib.crc32(source.name.encode()) % (STRESS_INTERVAL // 4 + 1))
+
+
+def complaint_about(source: Path, classes: Path) -> str:
+    words: list[harness.Word] = [*directive(source, "options"), "-cp", classes, source.stem]
+    words += directive(source, "arguments")
+    with tempfile.TemporaryDirectory(prefix="reprise-test-") as scratch:
+        def run(*command: harness.Word) -> harness.Result:
+            return harness.run(command, cwd=Path(tempfile.mkdtemp(dir=scratch)), timeout=TIMEOUT_SECONDS,
+                               env={"REPRISE_STORE": f"{scratch}/store"})
+
+        expected = run(*harness.HOTSPOT, *words)
+        if not expected.stdout:
+            return f"it prints nothing on HotSpot, so there is nothing to compare\n{describe(expected)}"
+        seed = str(int.from_bytes(os.urandom(4)))
+        actual = run(harness.REPRISE, "record", "--seed", seed, *words)
+        if (actual.stdout, actual.returncode) != (expected.stdout, expected.returncode):
+            lines = difflib.unified_diff(expected.stdout.splitlines(), actual.stdout.splitlines(), "HotSpot", "reprise",
+                                         n=1, lineterm="")
+            return "\n".join([f"reprise record --seed {seed} {shlex.join(map(str, words))}",
+                              f"exit status {actual.returncode}, on HotSpot {expected.returncode}",
+                              *actual.stderr.splitlines()[:12], *lines])
+        for options in (list[str](), stress_options(source)):
+            verified = run(harness.REPRISE, "verify", "--json", "last", *options)
+            if verified.returncode or json.loads(verified.stdout)["outcome"] != "same":
+                return (f"reprise record --seed {seed} {shlex.join(map(str, words))}\n"
+                        f"reprise verify last {shlex.join(options)}\n{describe(verified)}")
+    return ""
+
+
+def batch_checks(sources: list[Path], support: list[Path], options: tuple[str, ...]) -> list[Check]:
+    try:
+        classes = harness.compile_files(*sources, *support, options=options)
+    except AssertionError as refusal:
+        return [simple_check(name_of(sources[0].parent), partial(str, refusal))]
+    return [simple_check(name_of(source), partial(complaint_about, source, classes)) for source in sources]
+
+
+def checks(selected: Selector) -> list[Check]:
+    found = []
+    for area in sorted(FOLDER.glob("*/")):
+        sources = sorted(area.glob("*.java"))
+        batches: dict[tuple[str, ...], list[Path]] = {}
+        for source in sources:
+            if is_program(source) and selected(name_of(source)):
+                batches.setdefault(tuple(directive(source, "javac")), []).append(source)
+        for options, batch in batches.items():
+            found += batch_checks(batch, [source for source in sources if not is_program(source)], options)
+    return found

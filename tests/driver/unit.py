@@ -1,0 +1,14 @@
+"""The CUnit tests, one check each."""
+
+import harness
+from checks import PROCESSORS, Check, Selector, command_check, describe, simple_check
+
+PROGRAM = harness.BUILD / "release/unit-tests"
+
+
+def checks(selected: Selector) -> list[Check]:
+    built = harness.build("-j", str(PROCESSORS), "unit")
+    if built.returncode:
+        return [simple_check("unit/build", lambda: describe(built))]
+    names = harness.run([PROGRAM, "--list"]).stdout.split()
+    return [command_check(f"unit/{name}", [PROGRAM, "--exactly", name]) for name in names if selected(f"unit/{name}")]
