@@ -15,10 +15,10 @@ struct live_buffer {
 
 /* What one of the world's descriptor numbers stands for. */
 struct live_descriptor {
-    int host;               /* -1 while the number is free */
-    bool poll_first;        /* it blocks, and other processes share it, so O_NONBLOCK must not be set on it */
-    bool registered;        /* with the epoll instance of the watches */
-    uint32_t first_watcher; /* a thread, or 0 */
+    int host;        /* -1 while the number is free */
+    bool poll_first; /* it blocks, and other processes share it, so O_NONBLOCK must not be set on it */
+    bool registered; /* with the epoll instance of the watches */
+    struct live_watch *watches;
 };
 
 struct live_world {
@@ -68,5 +68,7 @@ int live_host_descriptor(const struct live_world *world, int64_t descriptor);
 /* Takes over a host descriptor that is close-on-exec and non-blocking, and returns the lowest free number from 3 on.
  * For a negative `host` it returns the negative errno, so it can wrap the system call that makes one. */
 int64_t live_adopt(struct live_world *world, int host);
+/* Whether poll(2) reports `events`, an error or a hang-up for a host descriptor now. */
+bool live_is_ready(int host, short events);
 /* Closes the host's descriptor and frees the number. Returns 0 or a negative errno. */
 int64_t live_release(struct live_world *world, int64_t descriptor);

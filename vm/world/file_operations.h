@@ -21,7 +21,8 @@
     X(write_at, 36, WORLD_PLAIN)                                                                                       \
     /* Argument: descriptor. Closes what it stands for; reads then find the end, and writes fail. */                   \
     X(pre_close, 37, WORLD_PLAIN)                                                                                      \
-    /* A place; then flags, mode. Result: a descriptor; -EAGAIN for a FIFO whose other end is not open yet. */         \
+    /* A place; then flags, mode, whether to refuse a directory. Result: a descriptor; -EAGAIN for writing to a FIFO   \
+     * that has no reader yet. Output: a struct world_file_identity, if it is a regular file that can be written. */   \
     X(open, 38, WORLD_PLAIN)                                                                                           \
     /* Argument: descriptor. Result: another for the same. */                                                          \
     X(duplicate, 39, WORLD_PLAIN)                                                                                      \
@@ -96,7 +97,7 @@
     X(notifier_add, 81, WORLD_PLAIN)                                                                                   \
     /* Arguments: that descriptor, the number of a watch. */                                                           \
     X(notifier_remove, 82, WORLD_PLAIN)                                                                                \
-    /* Arguments: the descriptors of a notifier and of anything else. Result: a descriptor that is ready for reading   \
+    /* Arguments: two descriptors. Result: a descriptor that is ready for reading                                      \
      * while either is. */                                                                                             \
     X(either, 83, WORLD_PLAIN)                                                                                         \
     /* Arguments: descriptor, whether it will be written, offset, length. Result: the number of a mapping, which stays \

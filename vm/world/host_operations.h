@@ -35,8 +35,8 @@
     X(account_name, 14, WORLD_PLAIN)                                                                                 \
     /* Argument: whether a group is meant. Input: its name. Result: its number. Or -ENOENT. */                       \
     X(account_number, 15, WORLD_PLAIN)                                                                               \
-    /* Result: whether standard input and standard output are both terminals. */                                     \
-    X(has_console, 16, WORLD_PLAIN)                                                                                  \
+    /* Result: which standard streams are terminals: 4 for input, 2 for output, 1 for error. */                      \
+    X(terminals, 16, WORLD_PLAIN)                                                                                    \
     /* Argument: whether the terminal on standard input is to echo. Result: whether it did. */                       \
     X(console_echo, 17, WORLD_PLAIN)                                                                                 \
     /* Argument: an enum world_figure. Result: that figure. */                                                       \
