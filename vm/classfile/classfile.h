@@ -131,6 +131,7 @@ struct parse_request {
     const struct symbol *name; /* that the loader expects, or NULL */
     bool privileged;           /* vm_marks count */
     bool trusted;              /* the checks that HotSpot makes only when it verifies are left out */
+    bool hidden;               /* `name` is the class's name whatever the file says */
     bool preview;              /* --enable-preview */
 };
 
@@ -141,6 +142,26 @@ void classfile_free(struct classfile *file);
 
 /* The source line of a bytecode offset, or -1. */
 int classfile_line_number(const struct classfile *file, const struct method_info *method, uint32_t offset);
+
+/* Walks the entries of all of a method's LineNumberTable, LocalVariableTable or LocalVariableTypeTable attributes.
+ * The indexes in a trusted file's entries have not been checked. */
+struct code_table {
+    const struct classfile *file;
+    const struct symbol *name;
+    const uint8_t *at, *table_end, *end;
+    uint32_t entry_size;
+};
+
+struct code_table code_table_open(const struct classfile *file, const struct method_info *method,
+                                  const struct symbol *name);
+/* The next entry's bytes, or NULL. */
+const uint8_t *code_table_next(struct code_table *table);
+
+/* CONSTANT_UNUSED for an index that names no constant. */
+static inline enum constant_tag constant_tag_at(const struct classfile *file, uint32_t index)
+{
+    return index < file->constant_count ? file->tags[index] : CONSTANT_UNUSED;
+}
 
 /* The text behind a class, string or method-type constant. */
 static inline const struct symbol *constant_text(const struct classfile *file, uint16_t index)
