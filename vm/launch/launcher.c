@@ -6,6 +6,7 @@
 #include "vm/launch/options.h"
 #include "vm/natives/platform_string.h"
 #include "vm/observer.h"
+#include "vm/runtime/agent.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/java_string.h"
@@ -190,14 +191,27 @@ static bool call_main(struct class *main_class)
     return !exception_pending();
 }
 
+/* `option` is JAR or JAR=ARGUMENTS. */
+static bool start_agent(const char *option)
+{
+    LOCAL_TEXT(jar);
+    LOCAL_TEXT(error);
+    size_t length = strcspn(option, "=");
+    text_append(&jar, option, length);
+    if (agent_start(AGENT_PREMAIN, text_chars(&jar), option[length] ? option + length + 1 : NULL, &error))
+        return true;
+    if (!exception_pending())
+        print_line(STANDARD_ERROR, text_chars(&error), "");
+    return false;
+}
+
 int launcher_run(void)
 {
     note_ignored_options();
     flag_report_print();
-    if (options.agents.count) {
-        print_line(STANDARD_ERROR, "Error: reprise does not support -javaagent:", options.agents.items[0]);
-        return 1;
-    }
+    for (uint32_t i = 0; i < options.agents.count; i++)
+        if (!start_agent(options.agents.items[i]))
+            return 1;
     if (answer_requests())
         return exception_pending();
     if (options.mode == LAUNCH_NOTHING) {

@@ -17,11 +17,6 @@ struct inner_class {
     uint16_t inner, outer, simple_name, access;
 };
 
-struct class_list {
-    struct class **items;
-    uint32_t count, capacity;
-};
-
 static uint32_t inner_class_count(const struct class *class)
 {
     return class->file && class->file->inner_classes.bytes ? read_u2(class->file->inner_classes.bytes) : 0;
@@ -61,14 +56,6 @@ static bool check_agreement(struct class *outer, struct class *inner, bool is_me
         throw_new("java/lang/IncompatibleClassChangeError", "%s and %s disagree on InnerClasses attribute",
                   class_external_name(outer), class_external_name(inner));
     return false;
-}
-
-/* Frees the list. */
-static union value finish_list(struct class_list *list)
-{
-    jref array = exception_pending() ? 0 : mirror_array(list->items, list->count);
-    meta_free(list->items);
-    return ref_value(array);
 }
 
 NATIVE(class_get_modifiers, CLASS ".getModifiers()I")
@@ -116,7 +103,7 @@ NATIVE(class_get_declared_classes, CLASS ".getDeclaredClasses0()[Ljava/lang/Clas
         if (inner)
             vector_push(&members, inner);
     }
-    return finish_list(&members);
+    return ref_value(mirror_array_from_list(&members));
 }
 
 NATIVE(class_get_enclosing_method, CLASS ".getEnclosingMethod0()[Ljava/lang/Object;")
@@ -171,7 +158,7 @@ NATIVE(class_get_nest_members, CLASS ".getNestMembers0()[Ljava/lang/Class;")
     vector_push(&members, host);
     if (!host->is_hidden)
         add_resolvable(&members, host, host->file->nest_members, host);
-    return finish_list(&members);
+    return ref_value(mirror_array_from_list(&members));
 }
 
 NATIVE(class_get_permitted_subclasses, CLASS ".getPermittedSubclasses0()[Ljava/lang/Class;")
@@ -181,5 +168,5 @@ NATIVE(class_get_permitted_subclasses, CLASS ".getPermittedSubclasses0()[Ljava/l
         return NO_VALUE;
     struct class_list permitted = {0};
     add_resolvable(&permitted, class, class->file->permitted_subclasses, NULL);
-    return finish_list(&permitted);
+    return ref_value(mirror_array_from_list(&permitted));
 }

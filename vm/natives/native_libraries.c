@@ -9,9 +9,9 @@
 #define LIBRARIES "jdk/internal/loader/NativeLibraries"
 #define LIBRARY "L" LIBRARIES "$NativeLibraryImpl;"
 
-static const char *const built_in[] = {"awt",        "extnet",         "instrument", "jaas", "java",  "jimage",
-                                       "management", "management_ext", "net",        "nio",  "prefs", "rmi",
-                                       "zip"};
+static const char *const built_in[] = {"attach", "awt",        "extnet",         "instrument", "jaas", "java",
+                                       "jimage", "management", "management_ext", "net",        "nio",  "prefs",
+                                       "rmi",    "zip"};
 
 NATIVE(libraries_find_built_in, LIBRARIES ".findBuiltinLib(Ljava/lang/String;)Ljava/lang/String;")
 {
@@ -27,6 +27,9 @@ NATIVE(libraries_find_built_in, LIBRARIES ".findBuiltinLib(Ljava/lang/String;)Lj
 
 NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
 {
+    if (args[2].i && string_to_symbol(args[1].ref) == SYMBOL("attach"))
+        return throw_new("java/lang/UnsupportedOperationException",
+                         "reprise does not support the Attach API: start an agent with -javaagent");
     if (args[2].i)
         return bool_value(true);
     LOCAL_TEXT(path);

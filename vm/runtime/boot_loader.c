@@ -82,7 +82,7 @@ static struct package *find_package(const struct symbol *name)
 struct class *boot_loader_define(const struct symbol *name)
 {
     struct package *package = find_package(package_name_of(name));
-    struct class_definition definition = {.loader = loader_boot(), .name = name};
+    struct class_definition definition = {.loader = loader_boot(), .name = name, .was_searched_for = true};
     LOCAL_TEXT(source);
     bool in_module = package && package->module->name;
     if (!(in_module ? search_module(package->module, &definition, &source) : search_appended(&definition, &source)))

@@ -7,6 +7,7 @@
 #include "vm/interp/interpreter.h"
 #include "vm/launch/options.h"
 #include "vm/runtime/access.h"
+#include "vm/runtime/agent.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/class_text.h"
 #include "vm/runtime/class_unit.h"
@@ -274,8 +275,13 @@ struct class *class_define(struct class_definition *definition)
     bool locks = !definition->is_hidden && loader_needs_lock(loader);
     if (locks)
         monitor_enter(loader_object(loader), NULL);
+    if (!definition->is_hidden)
+        agent_transform(definition, &protection_domain);
     struct class *class = parse_and_build(definition);
-    if (class && !publish(class, definition, &protection_domain, &class_data))
+    struct class *rival = class && definition->was_searched_for ? loader_find_loaded(loader, class->name) : NULL;
+    if (rival)
+        class = rival;
+    else if (class && !publish(class, definition, &protection_domain, &class_data))
         class = NULL;
     if (locks)
         monitor_exit(loader_object(loader));

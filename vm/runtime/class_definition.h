@@ -12,6 +12,7 @@ struct class_definition {
     jref protection_domain; /* class_define roots both */
     jref class_data;
 
+    bool was_searched_for; /* by the boot loader: if the class exists by now, that is the answer and no error */
     bool is_hidden;
     bool is_strong;          /* a hidden class that lives as long as its loader */
     bool is_privileged;      /* the JDK's annotations count, whatever the loader */

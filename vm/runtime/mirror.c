@@ -3,6 +3,7 @@
 
 #include "vm/memory/failure.h"
 #include "vm/runtime/class_unit.h"
+#include "vm/runtime/exception.h"
 #include "vm/runtime/layout.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/module.h"
@@ -48,5 +49,12 @@ jref mirror_array(struct class *const *classes, uint32_t count)
     jref array = array_new_of(java_lang_class, (int32_t)count);
     for (uint32_t i = 0; array && i < count; i++)
         array_set_ref(array, (int32_t)i, classes[i]->mirror);
+    return array;
+}
+
+jref mirror_array_from_list(struct class_list *list)
+{
+    jref array = exception_pending() ? 0 : mirror_array(list->items, list->count);
+    meta_free(list->items);
     return array;
 }

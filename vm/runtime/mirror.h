@@ -27,3 +27,12 @@ void mirror_update_module(struct class *class);
 
 /* A Class[] of the mirrors. May collect; null with an exception pending. */
 jref mirror_array(struct class *const *classes, uint32_t count);
+
+/* For vector_push. */
+struct class_list {
+    struct class **items;
+    uint32_t count, capacity;
+};
+
+/* As mirror_array, and frees the list. If an exception is pending already, it only frees it. */
+jref mirror_array_from_list(struct class_list *list);

@@ -53,28 +53,19 @@ jref reflection_attribute_bytes(struct attribute attribute)
 
 jref reflection_parameter_types(struct loader *loader, const struct symbol *descriptor)
 {
-    uint32_t count = descriptor_parameter_count(descriptor->text);
-    struct class **types = meta_allocate(count * sizeof(struct class *));
-    const char *type = descriptor->text + 1;
-    uint32_t loaded = 0;
-    for (; loaded < count && (types[loaded] = loader_load_type(loader, type)); loaded++)
-        type = descriptor_skip(type);
-    jref array = loaded == count ? mirror_array(types, count) : 0;
-    meta_free(types);
-    return array;
+    struct class_list types = {0};
+    for (const char *type = descriptor->text + 1; *type != ')' && !exception_pending(); type = descriptor_skip(type))
+        vector_push(&types, loader_load_type(loader, type));
+    return mirror_array_from_list(&types);
 }
 
 static jref exception_types(const struct method *method)
 {
     const uint8_t *list = method->info->exceptions.bytes;
-    uint32_t count = list ? read_u2(list) : 0;
-    struct class **types = meta_allocate(count * sizeof(struct class *));
-    size_t loaded = 0;
-    while (loaded < count && (types[loaded] = resolve_class(method->holder, read_u2(list + 2 + 2 * loaded))))
-        loaded++;
-    jref array = loaded == count ? mirror_array(types, count) : 0;
-    meta_free(types);
-    return array;
+    struct class_list types = {0};
+    for (size_t i = 0; list && i < read_u2(list) && !exception_pending(); i++)
+        vector_push(&types, resolve_class(method->holder, read_u2(list + 2 + 2 * i)));
+    return mirror_array_from_list(&types);
 }
 
 static jref type_mirror(const struct class *user, const char *type)

@@ -1,0 +1,91 @@
+/* The natives of sun.instrument.InstrumentationImpl. Those of an instance take the agent's number first.
+ *
+ * A class cannot be changed once it is loaded: no class counts as modifiable, and retransformClasses is refused. */
+#include "vm/natives/native.h"
+#include "vm/runtime/agent.h"
+#include "vm/runtime/class_unit.h"
+#include "vm/runtime/exception.h"
+#include "vm/runtime/java_string.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/mirror.h"
+#include "vm/runtime/object.h"
+
+#define INSTRUMENTATION "sun/instrument/InstrumentationImpl"
+
+NATIVE_ALIAS(native_do_nothing, INSTRUMENTATION ".isModifiableClass0(JLjava/lang/Class;)Z");
+
+/* True lets the agent add its retransformable transformers, which see classes as those are loaded. */
+NATIVE(instrumentation_may_retransform, INSTRUMENTATION ".isRetransformClassesSupported0(J)Z")
+{
+    return bool_value(agent_numbered(args[1].j)->may_retransform);
+}
+
+NATIVE(instrumentation_retransform, INSTRUMENTATION ".retransformClasses0(J[Ljava/lang/Class;)V")
+{
+    return throw_new("java/lang/instrument/UnmodifiableClassException",
+                     "reprise does not support retransformClasses: it transforms a class only as that is loaded");
+}
+
+NATIVE(instrumentation_set_transformers, INSTRUMENTATION ".setHasTransformers(JZ)V")
+{
+    agent_numbered(args[1].j)->has_transformers[false] = args[3].i;
+    return NO_VALUE;
+}
+
+NATIVE(instrumentation_set_retransformers, INSTRUMENTATION ".setHasRetransformableTransformers(JZ)V")
+{
+    agent_numbered(args[1].j)->has_transformers[true] = args[3].i;
+    return NO_VALUE;
+}
+
+NATIVE(instrumentation_append, INSTRUMENTATION ".appendToClassLoaderSearch0(JLjava/lang/String;Z)V")
+{
+    agent_append_to_search(args[3].ref, args[4].i);
+    return NO_VALUE;
+}
+
+NATIVE(instrumentation_object_size, INSTRUMENTATION ".getObjectSize0(JLjava/lang/Object;)J")
+{
+    jref object = args[3].ref;
+    struct class *class = class_of(object);
+    if (class_is_array(class))
+        return long_value((int64_t)array_bytes(class, array_length(object)));
+    return long_value(class->kind == CLASS_MIRROR ? mirror_bytes(object) : class->instance_bytes);
+}
+
+NATIVE(instrumentation_loaded_classes, INSTRUMENTATION ".getAllLoadedClasses0(J)[Ljava/lang/Class;")
+{
+    struct class_list classes = {0};
+    for (struct class_unit *unit = class_unit_first(); unit; unit = unit->next)
+        for (uint32_t i = 0; i < unit->classes.count; i++)
+            if (!unit->classes.items[i]->primitive)
+                vector_push(&classes, unit->classes.items[i]);
+    return ref_value(mirror_array_from_list(&classes));
+}
+
+static void add_with_arrays(struct class_list *classes, struct class *class)
+{
+    for (; class; class = class->array_class)
+        vector_push(classes, class);
+}
+
+NATIVE(instrumentation_initiated_classes,
+       INSTRUMENTATION ".getInitiatedClasses0(JLjava/lang/ClassLoader;)[Ljava/lang/Class;")
+{
+    const struct symbol_map *known = &loader_of(args[3].ref)->classes;
+    struct class_list classes = {0};
+    for (uint32_t i = 0; i < known->capacity; i++)
+        add_with_arrays(&classes, known->entries[i].value);
+    for (const char *type = "ZBCSIJFD"; *type; type++)
+        add_with_arrays(&classes, class_primitive_array(*type));
+    return ref_value(mirror_array_from_list(&classes));
+}
+
+NATIVE(instrumentation_load_agent, INSTRUMENTATION ".loadAgent0(Ljava/lang/String;)V")
+{
+    LOCAL_TEXT(jar);
+    LOCAL_TEXT(error);
+    if (!agent_start(AGENT_OF_EXECUTABLE_JAR, string_to_utf8(args[0].ref, &jar), "", &error) && !exception_pending())
+        throw_new("java/lang/InternalError", "%s", text_chars(&error));
+    return NO_VALUE;
+}
