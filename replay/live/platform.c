@@ -167,7 +167,7 @@ LIVE(terminals)
 {
     int64_t mask = 0;
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-        mask = mask << 1 | isatty(live_host_descriptor(world, stream));
+        mask |= isatty(live_host_descriptor(world, stream)) << stream;
     return mask;
 }
 

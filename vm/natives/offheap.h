@@ -1,6 +1,9 @@
 /* Memory outside the Java heap that Java holds addresses of: Unsafe.allocateMemory, and mapped files. */
 #pragma once
 
+#include "vm/memory/arena.h"
+#include "vm/memory/pool.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -10,10 +13,33 @@ int64_t offheap_allocate(size_t size);
 int64_t offheap_resize(int64_t address, size_t size);
 void offheap_free(int64_t address);
 
+extern struct pool offheap_pool;
+
+static inline bool offheap_is_allocated(int64_t address, size_t length)
+{
+    uintptr_t start = (uintptr_t)address;
+    return start >= ARENA_OFFHEAP_START && start <= offheap_pool.top && length <= offheap_pool.top - start;
+}
+
+/* The rest of offheap_access, in mapping.c. */
+void *offheap_access_mapped(int64_t address, size_t length, bool write);
+
 /* The only way from an address that Java supplied to a pointer. Brings in the pages of a mapped file through the world,
  * and notes those that are written. Returns NULL with InternalError pending for a range that is not Java's; collects
- * only then. */
-void *offheap_access(int64_t address, size_t length, bool write);
+ * only then. Write through the pointer before the next access: so for a copy, ask for the source first. */
+static inline void *offheap_access(int64_t address, size_t length, bool write)
+{
+    if (__builtin_expect(offheap_is_allocated(address, length), 1))
+        return (void *)address;
+    return offheap_access_mapped(address, length, write);
+}
 
-/* Writes back what is still unwritten in shared mappings. Called as the machine exits. */
+/* The same for text that ends in a zero byte, in memory from offheap_allocate. */
+const char *offheap_text(int64_t address);
+/* Copies to an address that Java supplied; `bytes` may be the world's output. False as for offheap_access. */
+bool offheap_store(int64_t address, const void *bytes, size_t length);
+/* Throws the InternalError for a bad address, and returns NULL. */
+void *offheap_fault(void);
+
+/* Writes back what is still unwritten in shared mappings. Called before others could look, and as the machine exits. */
 void offheap_flush_mappings(void);

@@ -35,7 +35,7 @@
     X(account_name, 14, WORLD_PLAIN)                                                                                 \
     /* Argument: whether a group is meant. Input: its name. Result: its number. Or -ENOENT. */                       \
     X(account_number, 15, WORLD_PLAIN)                                                                               \
-    /* Result: which standard streams are terminals: 4 for input, 2 for output, 1 for error. */                      \
+    /* Result: which standard streams are terminals: 1 for input, 2 for output, 4 for error. */                      \
     X(terminals, 16, WORLD_PLAIN)                                                                                    \
     /* Argument: whether the terminal on standard input is to echo. Result: whether it did. */                       \
     X(console_echo, 17, WORLD_PLAIN)                                                                                 \

@@ -1,0 +1,19 @@
+/* Mapped files, which live in the MAPPED arena and are reached through offheap_access. Nothing here collects. */
+#pragma once
+
+#include "vm/world/world.h"
+
+/* The values of FileChannelImpl's MAP_RO, MAP_RW and MAP_PV. */
+enum mapping_mode { MAPPING_READ_ONLY, MAPPING_SHARED, MAPPING_PRIVATE };
+
+/* Returns the address of a new mapping, or a negative errno. It does not need the descriptor to stay open. */
+int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, int64_t length);
+/* These return 0 or a negative errno. */
+int64_t mapping_destroy(int64_t address);
+int64_t mapping_sync(int64_t address, int64_t length);
+/* Whether all of a range has been brought in. */
+bool mapping_is_loaded(int64_t address, int64_t length);
+
+bool mapping_exists_of(struct world_file_identity file);
+/* To be told after a file's bytes from `start` up to `end` were changed through a descriptor. */
+void mapping_file_changed(struct world_file_identity file, int64_t start, int64_t end);
