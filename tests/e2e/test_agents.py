@@ -1,0 +1,112 @@
+"""-javaagent: transformation as classes load, JaCoCo, and what is refused."""
+
+import zipfile
+
+import harness
+
+JARS = "/usr/share/java"
+
+AGENT = """
+import java.lang.instrument.*;
+import java.security.ProtectionDomain;
+import java.util.Arrays;
+
+public class Agent implements ClassFileTransformer {
+    static Instrumentation instrumentation;
+    final String from, to;
+
+    Agent(String from, String to) { this.from = from; this.to = to; }
+
+    public static void premain(String arguments, Instrumentation given) {
+        instrumentation = given;
+        System.out.println("premain " + arguments);
+        given.addTransformer(new Agent("second", "third!"), true);
+        given.addTransformer(new Agent("first!", "second"));
+    }
+
+    public static void agentmain(String arguments, Instrumentation given) { premain(arguments, given); }
+
+    public byte[] transform(Module module, ClassLoader loader, String name, Class<?> old, ProtectionDomain domain,
+                            byte[] bytes) {
+        if (name.equals("Untouched")) throw new IllegalStateException();
+        if (!name.equals("Greeting") && !name.equals("java/util/zip/Adler32")) return null;
+        System.out.println(name + " " + module.getName() + " " + (loader == null) + " " + (domain == null));
+        var latin = java.nio.charset.StandardCharsets.ISO_8859_1;
+        return new String(bytes, latin).replace(from, to).getBytes(latin);
+    }
+}
+
+class Greeting { static String text() { return "first!"; } }
+class Untouched { static String text() { return "first!"; } }
+
+class Main {
+    public static void main(String[] arguments) throws Exception {
+        Instrumentation given = Agent.instrumentation;
+        System.out.println(Greeting.text() + Untouched.text() + new java.util.zip.Adler32().getValue());
+        for (Object each : new Object[] {new Object(), "", new long[3], new Thread(), Main.class, Agent.class,
+                                         new java.util.HashMap<>(), new InternalError(), Main.class.getModule()})
+            System.out.println(given.getObjectSize(each));
+        System.out.println(Arrays.asList(given.getAllLoadedClasses()).contains(Greeting.class));
+        for (ClassLoader loader : new ClassLoader[] {null, Main.class.getClassLoader()})
+            System.out.println(Arrays.asList(given.getInitiatedClasses(loader)).contains(Greeting.class));
+        if (arguments.length > 0 && arguments[0].equals("retransform")) given.retransformClasses(Greeting.class);
+        if (arguments.length > 0) com.sun.tools.attach.VirtualMachine.attach("" + ProcessHandle.current().pid());
+    }
+}
+"""
+
+COVERED = """
+public class Covered {
+    static int sign(int n) { if (n < 0) return -1; if (n > 0) return 1; return 0; }
+    static void never() { System.out.println("never"); }
+    public static void main(String[] arguments) { System.out.println(sign(5) + sign(0)); }
+}
+"""
+
+
+class Agents(harness.Case):
+    def make_jar(self, manifest):
+        with zipfile.ZipFile(self.directory / "agent.jar", "w") as jar:
+            jar.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\r\n{manifest}\r\n")
+            for file in harness.compile_java(Agent=AGENT).iterdir():
+                jar.write(file, file.name)
+
+    def test_transforms_in_order_as_classes_load(self):
+        self.make_jar("Premain-Class: Agent \r\nCan-Retransform-Classes: true")
+        result = self.assert_like_hotspot("-Xshare:off", "-javaagent:agent.jar=a=b", "Main")
+        self.assertIn("third!first!", result.stdout)
+
+    def test_an_executable_jar_starts_its_own_agent(self):
+        self.make_jar("Main-Class: Main\r\nLauncher-Agent-Class: Agent\r\nCan-Retransform-Classes: true")
+        self.assertIn("third!", self.assert_like_hotspot("-Xshare:off", "-jar", "agent.jar").stdout)
+
+    def test_refuses_retransformation_and_attaching_by_name(self):
+        self.make_jar("Premain-Class: Agent\r\nCan-Retransform-Classes: true")
+        for request, name in [("retransform", "retransformClasses"), ("attach", "the Attach API")]:
+            result = self.reprise("run", "-Djdk.attach.allowAttachSelf", "-javaagent:agent.jar", "Main", request,
+                                  status=1)
+            self.assertIn(f"reprise does not support {name}", result.stderr)
+
+    def test_names_a_jar_that_is_no_agent(self):
+        self.make_jar("Main-Class: Main")
+        for jar, message in [("agent.jar", "Failed to find Premain-Class manifest attribute in agent.jar"),
+                             ("absent.jar", "Error opening zip file or JAR manifest missing : absent.jar")]:
+            self.assertIn(message, self.reprise("run", f"-javaagent:{jar}", "Main", status=1).stderr)
+
+    def test_jacoco_measures_the_same_coverage(self):
+        with zipfile.ZipFile(f"{JARS}/org.jacoco.agent.jar") as outer:
+            outer.extract("jacocoagent.jar", self.directory)
+        words = ["-javaagent:jacocoagent.jar=sessionid=test,append=false", "-cp",
+                 harness.compile_java(Covered=COVERED), "Covered"]
+
+        def probes():
+            """What follows the header and the session's two times."""
+            data = (self.directory / "jacoco.exec").read_bytes()
+            (self.directory / "jacoco.exec").unlink()
+            return data[data.index(b"test") + len("test") + 16:]
+
+        self.hotspot(*words)
+        expected = probes()
+        self.record(*words)
+        self.assertIn(b"Covered", expected)
+        self.assertEqual(probes(), expected)
