@@ -24,6 +24,7 @@ enum class_step_kind {
     CLASS_STEP_ASKED,     /* `loader` is asked for the name, by the VM or by a loader that delegates */
     CLASS_STEP_NOT_FOUND, /* the VM's request to `loader` gave no class */
     CLASS_STEP_VERIFYING,
+    CLASS_STEP_PREPARING,   /* its overriding methods get their loader constraints */
     CLASS_STEP_RESOLVED,    /* from the constant pool of `by` */
     CLASS_STEP_INITIALISED, /* the initialiser returned */
     CLASS_STEP_FAILED,      /* defining, linking or initialising it threw the exception that is pending */

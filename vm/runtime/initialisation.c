@@ -53,6 +53,13 @@ static bool verify(struct class *class)
     return outcome == VERIFY_PASSED;
 }
 
+/* The static fields came with the mirror, so only the loader constraints are left. */
+static bool prepare(struct class *class)
+{
+    class_event_step(CLASS_STEP_PREPARING, class->name, class->loader, NULL);
+    return constraints_add_overrides(class);
+}
+
 static struct class_cause as_supertype(struct class *supertype, struct class *subject)
 {
     return (struct class_cause){.purpose = class_is_interface(supertype) ? "interface of" : "superclass of",
@@ -71,7 +78,7 @@ static bool link_because(struct class *class, struct class_cause cause)
     call_depth_leave();
     /* Verifying runs loaders, during which this or another thread may link the class. */
     if (linked && class->state == CLASS_LOADED)
-        linked = verify(class) && constraints_add_overrides(class);
+        linked = verify(class) && prepare(class);
     if (!linked) {
         class_event_step(CLASS_STEP_FAILED, class->name, class->loader, NULL);
     } else if (class->state == CLASS_LOADED) {

@@ -1,0 +1,112 @@
+/* An observer that keeps the class events and steps of one name, each with the stack that led to it. */
+#include "analysis/class_history.h"
+
+#include "replay/printable.h"
+#include "vm/machine.h"
+#include "vm/runtime/class_text.h"
+#include "vm/runtime/java_string.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/object.h"
+#include "vm/runtime/stack.h"
+
+#include <string.h>
+
+enum { FRAME_LIMIT = 1024 };
+
+static bool is_wanted(const struct class_history *history, const char *name)
+{
+    const char *wanted = history->name;
+    for (; *wanted; wanted++, name++)
+        if (*wanted != *name && !(*wanted == '.' && *name == '/') && !(*wanted == '/' && strchr(".+", *name) && *name))
+            return false;
+    return !*name || strncmp(name, "/0x", strlen("/0x")) == 0 || strncmp(name, "+0x", strlen("+0x")) == 0;
+}
+
+static json_t *current_stack(void)
+{
+    json_t *frames = json_array();
+    for (struct stack_walk walk = stack_walk(current_thread);
+         json_array_size(frames) < FRAME_LIMIT && stack_next(&walk);) {
+        LOCAL_TEXT(frame);
+        stack_describe_frame(&frame, walk.method, walk.offset);
+        json_array_append_new(frames, printable_json(text_chars(&frame)));
+    }
+    return frames;
+}
+
+static void add_step(struct class_history *history, const char *kind, const struct class_event *event)
+{
+    json_array_append_new(history->steps,
+                          json_pack("{sI ss so so sI so so so}", "tick", (json_int_t)machine_tick(), "event", kind,
+                                    "class", printable_json(event->name), "loader", printable_json(event->loader),
+                                    "thread", (json_int_t)machine_thread(), "source", printable_json(event->source),
+                                    "cause", printable_json(event->cause), "stack", current_stack()));
+}
+
+static void class_changed(struct observer *observer, const struct class_event *event)
+{
+    static const char *const kinds[] = {[CLASS_EVENT_LOAD] = "load",
+                                        [CLASS_EVENT_LINK] = "link",
+                                        [CLASS_EVENT_INIT] = "init",
+                                        [CLASS_EVENT_UNLOAD] = "unload"};
+    struct class_history *history = (struct class_history *)observer;
+    if (is_wanted(history, event->name))
+        add_step(history, kinds[event->kind], event);
+}
+
+static bool has_text(const json_t *step, const char *key, const char *text)
+{
+    return strcmp(json_string_value(json_object_get(step, key)), text) == 0;
+}
+
+/* The VM's request to a loader is seen again when that loader looks whether it has the class. */
+static bool repeats_request(const struct class_history *history, const char *loader)
+{
+    for (size_t i = json_array_size(history->steps); i-- > 0;) {
+        const json_t *step = json_array_get(history->steps, i);
+        if (json_integer_value(json_object_get(step, "thread")) == machine_thread())
+            return has_text(step, "event", "ask") && has_text(step, "loader", loader);
+    }
+    return false;
+}
+
+static void describe_pending_exception(struct text *text)
+{
+    jref exception = current_thread->exception;
+    if (!exception)
+        return;
+    text_printf(text, "%s", class_external_name(class_of(exception)));
+    jref message = object_ref(exception, KNOWN_FIELD("java/lang/Throwable", "detailMessage"));
+    if (message) {
+        text_printf(text, ": ");
+        string_to_utf8(message, text);
+    }
+}
+
+static void class_stepped(struct observer *observer, const struct class_step *step)
+{
+    static const char *const kinds[] = {
+        [CLASS_STEP_ASKED] = "ask",         [CLASS_STEP_NOT_FOUND] = "not-found", [CLASS_STEP_VERIFYING] = "verify",
+        [CLASS_STEP_PREPARING] = "prepare", [CLASS_STEP_RESOLVED] = "resolve",    [CLASS_STEP_INITIALISED] = "ready",
+        [CLASS_STEP_FAILED] = "fail"};
+    struct class_history *history = (struct class_history *)observer;
+    if (!is_wanted(history, step->name) || (step->kind == CLASS_STEP_ASKED && repeats_request(history, step->loader)))
+        return;
+    LOCAL_TEXT(name);
+    LOCAL_TEXT(cause);
+    if (step->by)
+        text_printf(&cause, "named by %s", class_external_name(step->by));
+    else
+        describe_pending_exception(&cause);
+    add_step(history, kinds[step->kind],
+             &(struct class_event){.name = describe_dotted(&name, step->name, strlen(step->name)),
+                                   .loader = step->loader,
+                                   .cause = cause.length ? text_chars(&cause) : NULL});
+}
+
+void class_history_begin(struct class_history *history, const char *name)
+{
+    *history = (struct class_history){.observer = {.class_changed = class_changed, .class_stepped = class_stepped},
+                                      .name = name,
+                                      .steps = json_array()};
+}
