@@ -1,0 +1,1 @@
+../io/Outcome.java
