@@ -35,9 +35,9 @@ Result = subprocess.CompletedProcess[str]
 def environment(changes: Mapping[str, Word | None] | None = None) -> dict[str, str]:
     """This process's environment without what would change a JVM's arguments. None removes a variable."""
     unwanted = ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "REPRISE_OPTIONS", "LC_ALL"]
-    merged: dict[str, Word | None] = dict(os.environ)
-    merged.update({**dict.fromkeys(unwanted), "LANG": "C.UTF-8", **(changes or {})})
-    return {name: str(value) for name, value in merged.items() if value is not None}
+    kept = {name: value for name, value in os.environ.items() if name not in unwanted} | {"LANG": "C.UTF-8"}
+    pairs = [*kept.items(), *(changes or {}).items()]
+    return {name: str(value) for name, value in dict(pairs).items() if value is not None}
 
 
 def run(command: Sequence[Word], *, cwd: Path | None = None, env: Mapping[str, Word | None] | None = None,

@@ -17,7 +17,8 @@ public class CompileEach {
                 Path partial = Files.createDirectories(Path.of(args[i + 1] + ".partial"));
                 files.setLocationFromPaths(StandardLocation.CLASS_OUTPUT, List.of(partial));
                 List<String> options = List.of("-encoding", "UTF-8", "-proc:none");
-                if (compiler.getTask(null, files, note -> {}, options, null, files.getJavaFileObjects(args[i])).call()) {
+                if (compiler.getTask(null, files, note -> {}, options, null, files.getJavaFileObjects(args[i]))
+                        .call()) {
                     Files.move(partial, Path.of(args[i + 1]));
                 }
             }
