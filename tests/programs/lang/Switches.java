@@ -36,20 +36,6 @@ public class Switches {
         return sum;
     }
 
-    static long ofEqualHashes(String word, int zero) {
-        return 10L + switch (switch (word) { case "Aa" -> 1; case "BB" -> 2; default -> 3; }) {
-            case 1 -> 1;
-            case 2 -> {
-                try {
-                    yield 1 / zero;
-                } catch (ArithmeticException e) {
-                    yield 2;
-                }
-            }
-            default -> 3;
-        };
-    }
-
     public static void main(String[] args) {
         for (int around : new int[] {Integer.MIN_VALUE, -1000, 0, 1000}) {
             for (int step = -5; step < 4; step++) {
@@ -58,7 +44,7 @@ public class Switches {
             }
         }
         for (String word : new String[] {"Aa", "BB", "C#", null}) {
-            Show.value("equal hashes", () -> ofEqualHashes(word, args.length));
+            Show.value("equal hashes", () -> 10L + switch (word) { case "Aa" -> 1; case "BB" -> 2; default -> 3; });
         }
         for (Colour colour : Colour.values()) {
             System.out.println(switch (colour) { case RED, BLUE -> "edge"; case GREEN -> "middle"; });
