@@ -31,8 +31,6 @@ struct live_world {
     struct live_classes *classes;
     struct live_watches *watches;
     struct live_mappings *mappings;
-    struct live_network *network;
-    struct live_processes *processes;
 };
 
 #define LIVE_HANDLER_DECLARATION(name, number, traits) \

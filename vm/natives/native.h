@@ -32,6 +32,14 @@ struct native_entry {
     NATIVE_ALIAS(function, signature);              \
     static union value function(union value *args __attribute__((unused)))
 
+/* Defines a method that returns a boolean or an int, and whose whole and true behaviour here is this constant. */
+#define NATIVE_CONSTANT(signature, constant)                   \
+    NATIVE(NATIVE_JOIN(native_constant_, __LINE__), signature) \
+    {                                                          \
+        return int_value(constant);                            \
+    }                                                          \
+    _Static_assert(__builtin_constant_p(constant), "the result of " signature " must be a constant")
+
 /* Shared bodies for methods whose whole and true behaviour here is one of these. */
 union value native_do_nothing(union value *args); /* also false, 0 and null */
 union value native_true(union value *args);
