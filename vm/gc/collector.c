@@ -1,4 +1,4 @@
-/* The table of collectors. Each is a file in collectors/ that defines NAME_collector. */
+/* The table of collectors. Each is a file in collectors/ that defines NAME_collector. The first is the default. */
 #include "vm/gc/collector.h"
 
 #include "vm/memory/pool.h"
@@ -6,8 +6,7 @@
 #include <string.h>
 
 #define COLLECTORS(X) \
-    X(serial)         \
-    X(semispace)
+    X(serial) X(parallel) X(cms) X(semispace) X(marksweep) X(markcompact) X(refcount) X(immix) X(epsilon)
 
 #define DECLARE(name) extern const struct collector name##_collector;
 COLLECTORS(DECLARE)

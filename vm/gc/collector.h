@@ -32,6 +32,7 @@ struct collector {
     const char *name;  /* as -XX:Collector takes it */
     const char *title; /* as the log shows it */
     enum heap_barrier barrier;
+    bool uses_workers;
     const char *managers[HEAP_MANAGER_LIMIT]; /* for minor collections and for the others; or one for all */
     struct generation_names young, old;       /* if it has generations */
     const char *pool;                         /* if not: the name of its one pool */

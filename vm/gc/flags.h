@@ -29,14 +29,14 @@
     X(threads, "ParallelGCThreads", UINT32_MAX, 0, UINT32_MAX)
 
 /* field, name, default */
-#define GC_SWITCH_FLAGS(X)                           \
-    X(use_buffers, "UseTLAB", true)                  \
-    X(ignore_explicit, "DisableExplicitGC", false)   \
-    X(adaptive_sizes, "UseAdaptiveSizePolicy", true) \
-    X(overhead_limit, "UseGCOverheadLimit", true)    \
-    X(collect_cycles, "CollectCycles", true)         \
-    X(unload_classes, "ClassUnloading", true)        \
-    X(verify_before, "VerifyBeforeGC", false)        \
+#define GC_SWITCH_FLAGS(X)                                        \
+    X(use_buffers, "UseTLAB", true)                               \
+    X(ignore_explicit, "DisableExplicitGC", false)                \
+    X(adaptive_sizes, "UseAdaptiveSizePolicy", true)              \
+    X(cms_occupancy_only, "UseCMSInitiatingOccupancyOnly", false) \
+    X(collect_cycles, "CollectCycles", true)                      \
+    X(unload_classes, "ClassUnloading", true)                     \
+    X(verify_before, "VerifyBeforeGC", false)                     \
     X(verify_after, "VerifyAfterGC", false)
 
 #define GC_NUMBER_FIELD(field, ...) uint64_t field;

@@ -94,6 +94,8 @@ jref heap_read_referent(jref reference);
 
 /* Charges a new class's metadata. May collect; false with OutOfMemoryError pending. */
 bool heap_charge_metaspace(size_t bytes);
+/* Takes the charge back when the class is unloaded. */
+void heap_refund_metaspace(size_t bytes);
 
 /* As System.gc(). */
 void heap_collect_explicitly(void);

@@ -69,6 +69,11 @@ void gc_log_concurrent(const char *phase, uint64_t nanos)
     log_line(LOG_INFO, "gc", "GC(%lu) Concurrent %s " MILLIS, pause_number() - 1, phase, AS_MILLIS(nanos));
 }
 
+void gc_log_concurrent_failure(void)
+{
+    PAUSE_LINE(LOG_INFO, "gc", "Concurrent mode failure");
+}
+
 static struct memory_usage young_usage(const struct heap_statistics *heap)
 {
     return (struct memory_usage){.used = heap->pools[0].now.used + heap->pools[1].now.used,

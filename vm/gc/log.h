@@ -24,3 +24,4 @@ void gc_log_ages(const struct reprise_ages *ages, size_t target_bytes, uint32_t 
 
 /* A concurrent phase has ended, at this cost. */
 void gc_log_concurrent(const char *phase, uint64_t nanos);
+void gc_log_concurrent_failure(void);

@@ -10,7 +10,7 @@ enum { LEAST_FREE_PERCENT = 40 };
 
 static struct {
     size_t used, level;
-    uint64_t unloaded_classes;
+
 } metaspace MACHINE_STATE;
 
 bool metaspace_fits(size_t bytes)
@@ -33,10 +33,9 @@ void metaspace_add(size_t bytes)
     metaspace.used += bytes;
 }
 
-void metaspace_unload_class(size_t bytes)
+void heap_refund_metaspace(size_t bytes)
 {
     metaspace.used -= bytes;
-    metaspace.unloaded_classes++;
 }
 
 struct memory_usage metaspace_usage(void)
@@ -46,9 +45,4 @@ struct memory_usage metaspace_usage(void)
         .committed = (int64_t)size_min(align_up(metaspace.used, CHUNK_BYTES), gc_flags.max_metaspace),
         .max = gc_flags.max_metaspace == INT64_MAX ? -1 : (int64_t)gc_flags.max_metaspace,
     };
-}
-
-uint64_t metaspace_unloaded_classes(void)
-{
-    return metaspace.unloaded_classes;
 }

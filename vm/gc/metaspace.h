@@ -11,7 +11,5 @@ bool metaspace_fits(size_t bytes);
 void metaspace_resize(size_t bytes);
 
 void metaspace_add(size_t bytes);
-void metaspace_unload_class(size_t bytes);
 
 struct memory_usage metaspace_usage(void);
-uint64_t metaspace_unloaded_classes(void);

@@ -1,7 +1,9 @@
 /* The parts of the object model that are not in the tracers' inner loops. */
 #include "vm/gc/object_model.h"
 
+#include "vm/gc/flags.h"
 #include "vm/gc/references.h"
+#include "vm/runtime/class_events.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
 #include "vm/runtime/thread.h"
@@ -21,10 +23,31 @@ void model_link_pending(jref reference, jref rest)
         object_set_ref(reference, KNOWN_FIELD("java/lang/ref/Reference", "next"), reference);
 }
 
-void model_visit_roots(slot_visitor visit, void *context)
+void model_visit_roots(bool unloading, slot_visitor visit, void *context)
 {
-    roots_visit(visit, context);
+    (unloading ? class_unloading_visit_roots : roots_visit)(visit, context);
     references_visit_roots(visit, context);
+}
+
+void model_begin_unloading(void)
+{
+    if (gc_flags.unload_classes)
+        class_unloading_begin();
+}
+
+void model_keep_live_classes(bool (*survives)(jref *slot), slot_visitor keep, void *context)
+{
+    class_unloading_acquit(survives, keep, context);
+}
+
+void model_unload_dead_classes(void)
+{
+    class_unloading_end();
+}
+
+uint64_t model_unloaded_classes(void)
+{
+    return class_event_counts().unloaded;
 }
 
 bool model_has_class(jref object)
@@ -32,7 +55,11 @@ bool model_has_class(jref object)
     uintptr_t address = (uintptr_t)class_of(object);
     if (address - ARENA_METADATA_START >= ARENA_METADATA_SIZE || address % sizeof(void *))
         return false;
-    return class_of(object)->kind < CLASS_PRIMITIVE && class_of(object)->name && model_bytes(object);
+    const struct class *class = class_of(object);
+    if (class->kind >= CLASS_PRIMITIVE || !class->name || !model_bytes(object))
+        return false;
+    /* Only while the first classes are loaded does a class that is not unloaded lack a mirror. */
+    return class->mirror || class->loader == loader_boot();
 }
 
 const char *model_class_name(jref object)

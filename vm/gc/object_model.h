@@ -2,6 +2,7 @@
  * references. No other file of the collectors reads a class. */
 #pragma once
 
+#include "vm/runtime/class_unloading.h"
 #include "vm/runtime/mirror.h"
 #include "vm/runtime/roots.h"
 
@@ -82,6 +83,11 @@ static inline jref *model_referent(jref reference)
     return (jref *)(address_of(reference) + model_referent_offset);
 }
 
+static inline bool model_follows(jref reference, unsigned follow)
+{
+    return follow & (FOLLOW_ALL | *header_bits(reference));
+}
+
 /* Puts a reference in front of a pending list, as the Reference Handler expects to find it. */
 void model_link_pending(jref reference, jref rest);
 
@@ -115,7 +121,7 @@ ALWAYS_INLINE void model_visit_within(jref object, uintptr_t start, uintptr_t en
     if (__builtin_expect(class->kind == CLASS_INSTANCE, 1))
         return;
     if (class->kind == CLASS_REFERENCE) {
-        if (follow & (FOLLOW_ALL | *header_bits(object)))
+        if (model_follows(object, follow))
             model_visit_run((uintptr_t)model_referent(object), 1, start, end, visit, context);
         return;
     }
@@ -130,8 +136,21 @@ ALWAYS_INLINE void model_visit(jref object, unsigned follow, slot_visitor visit,
     model_visit_within(object, 0, UINTPTR_MAX, follow, visit, context);
 }
 
-/* The machine's roots and the heap's own. */
-void model_visit_roots(slot_visitor visit, void *context);
+/* The machine's roots and the heap's own. If `unloading`, without those of the classes that may be unloaded. */
+void model_visit_roots(bool unloading, slot_visitor visit, void *context);
+
+/* A trace of the whole heap may unload classes: it begins with model_begin_unloading, and notes each object that it
+ * scans. references_process does the rest, through the last two. */
+void model_begin_unloading(void);
+
+static inline void model_note_class(jref object)
+{
+    class_unloading_note(class_of(object));
+}
+
+void model_keep_live_classes(bool (*survives)(jref *slot), slot_visitor keep, void *context);
+void model_unload_dead_classes(void);
+uint64_t model_unloaded_classes(void);
 
 /* For the verifier: whether the header names a class, and that class's name. */
 bool model_has_class(jref object);

@@ -4,6 +4,7 @@
 #include "vm/gc/flags.h"
 #include "vm/gc/log.h"
 #include "vm/gc/metaspace.h"
+#include "vm/gc/object_model.h"
 #include "vm/gc/trace/verifier.h"
 #include "vm/machine.h"
 
@@ -83,7 +84,7 @@ struct heap_statistics heap_statistics(void)
     }
     now.allocated_bytes += (uint64_t)now.heap.used - size_min(pause.used_after, (size_t)now.heap.used);
     now.metaspace = metaspace_usage();
-    now.unloaded_classes = metaspace_unloaded_classes();
+    now.unloaded_classes = model_unloaded_classes();
     return now;
 }
 
@@ -99,7 +100,7 @@ void pause_create(void)
     }
     totals.manager_count = collector->managers[1] ? 2 : 1;
     for (uint32_t i = 0; i < totals.manager_count; i++) {
-        bool is_young = i + 1 < totals.manager_count;
+        bool is_young = i == 0 && collector->young.name;
         totals.managers[i] = (struct heap_manager){collector->managers[i], .pool_count = totals.pool_count - is_young};
     }
 }

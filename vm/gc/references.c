@@ -159,6 +159,27 @@ static size_t keep_referent(const struct tracer *tracer, jref reference, unsigne
     return referent_is_dead(tracer, reference) ? tracer->keep(model_referent(reference), follow) : 0;
 }
 
+struct keeping {
+    const struct tracer *tracer;
+    unsigned follow;
+    size_t bytes;
+};
+
+static void keep_class_root(jref *slot, void *context)
+{
+    struct keeping *keeping = context;
+    keeping->bytes += keeping->tracer->keep(slot, keeping->follow);
+}
+
+/* Whatever is kept may turn out to be an instance of a class that seemed unused. */
+static size_t keep_classes(const struct tracer *tracer, unsigned follow)
+{
+    struct keeping keeping = {tracer, follow, 0};
+    if (tracer->unloads)
+        model_keep_live_classes(tracer->survives, keep_class_root, &keeping);
+    return keeping.bytes;
+}
+
 static size_t keep_gripped_referents(const struct tracer *tracer, unsigned follow)
 {
     size_t bytes = 0;
@@ -168,7 +189,7 @@ static size_t keep_gripped_referents(const struct tracer *tracer, unsigned follo
         if (reference && *header_bits(reference) & follow)
             bytes += keep_referent(tracer, reference, follow);
     }
-    return bytes;
+    return bytes + keep_classes(tracer, follow);
 }
 
 /* The recording's collector may have cleared a reference that was itself garbage, or that another one kept. */
@@ -207,6 +228,7 @@ static void clear_and_finalize(const struct tracer *tracer)
     }
     for (uint32_t i = first_cleared; i < cleared.references.count; i++)
         keep_referent(tracer, cleared.references.items[i], FOLLOW_ALL);
+    keep_classes(tracer, FOLLOW_ALL);
 }
 
 void references_process(const struct tracer *tracer)
@@ -216,6 +238,8 @@ void references_process(const struct tracer *tracer)
         hold_for_script(tracer);
     else
         clear_and_finalize(tracer);
+    if (tracer->unloads)
+        model_unload_dead_classes();
 
     struct entry *kept = table.items + first_in_scope;
     for (struct entry *entry = kept; entry < table.items + table.count; entry++) {

@@ -15,6 +15,7 @@ struct tracer {
     bool (*survives)(jref *slot);
     /* Reaches the object and all that it leads to, with the referents that `follow` selects. Returns the bytes. */
     size_t (*keep)(jref *slot, unsigned follow);
+    bool unloads; /* it began with model_begin_unloading */
 };
 
 /* Before tracing with FOLLOW_KEPT: decides which references between the addresses keep their referents. */

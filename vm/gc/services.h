@@ -19,3 +19,6 @@ struct gc_services {
 
 /* Set before machine_run. Either may be NULL. */
 extern struct gc_services gc_services;
+
+/* After machine_create: how many threads the heap could use. */
+uint32_t heap_workers_wanted(void);

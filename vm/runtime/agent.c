@@ -4,7 +4,7 @@
 #include "vm/launch/options.h"
 #include "vm/natives/platform_string.h"
 #include "vm/runtime/call.h"
-#include "vm/runtime/class_unit.h"
+#include "vm/runtime/class_unloading.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
@@ -81,6 +81,7 @@ static struct agent *agent_new(const jref *attributes)
     if (exception_pending())
         return NULL;
     struct agent *agent = meta_allocate(sizeof *agent);
+    class_unloading_forbid();
     agent->instrumentation = class_unit_new_root(loader_boot()->unit);
     agent->may_retransform = may_retransform;
     vector_push(&agents, agent);

@@ -14,6 +14,7 @@ enum { FIRST_BLOCK_SLOTS = 4, LARGEST_BLOCK_SLOTS = 1024 };
 
 static struct class_unit *first_unit MACHINE_STATE;
 static struct class_unit *last_unit MACHINE_STATE;
+bool class_units_skip_those_on_trial MACHINE_STATE;
 
 struct class_unit *class_unit_first(void)
 {
@@ -76,5 +77,19 @@ void class_unit_visit_roots(struct class_unit *unit, root_visitor visit, void *c
 void loader_visit_roots(root_visitor visit, void *context)
 {
     for (struct class_unit *unit = first_unit; unit; unit = unit->next)
-        class_unit_visit_roots(unit, visit, context);
+        if (!unit->on_trial || !class_units_skip_those_on_trial)
+            class_unit_visit_roots(unit, visit, context);
+}
+
+void class_unit_remove_those_on_trial(void (*removed)(struct class_unit *unit))
+{
+    last_unit = first_unit;
+    for (struct class_unit *unit = first_unit->next; unit; unit = unit->next)
+        if (unit->on_trial) {
+            removed(unit);
+        } else {
+            last_unit->next = unit;
+            last_unit = unit;
+        }
+    last_unit->next = NULL;
 }

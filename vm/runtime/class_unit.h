@@ -11,6 +11,7 @@ struct root_block;
 struct class_unit {
     struct loader *loader;
     bool is_hidden;                 /* holds one hidden class and its arrays */
+    bool on_trial, reached;         /* see class_unloading.h */
     VECTOR(struct class *) classes; /* in the order of their definition, arrays included */
     struct root_block *roots;
     struct class_unit *next; /* in the order of creation */
@@ -27,3 +28,7 @@ jref *class_unit_new_root(struct class_unit *unit);
 void class_unit_depend_on(struct class_unit *unit, struct class *class);
 /* Visits the mirrors and the slots. */
 void class_unit_visit_roots(struct class_unit *unit, root_visitor visit, void *context);
+
+/* For class_unloading.c. The first changes what loader_visit_roots visits. */
+extern bool class_units_skip_those_on_trial;
+void class_unit_remove_those_on_trial(void (*removed)(struct class_unit *unit));

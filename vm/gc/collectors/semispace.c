@@ -8,7 +8,7 @@ static struct bump_space reserve MACHINE_STATE;
 
 static void create(void)
 {
-    single_space_create(gc_flags.initial_heap / 2, gc_flags.max_heap / 2);
+    single_space_create_part(2);
     reserve = bump_space_at(single_space.start + gc_flags.max_heap / 2, 0);
 }
 

@@ -4,10 +4,8 @@
 static uintptr_t promote(size_t bytes)
 {
     if (tenured.top + bytes > tenured.declared) {
-        if (bytes > tenured_available())
-            return 0;
-        tenured_grow_for(bytes);
-        bump_prepare(&tenured, bytes);
+        bump_grow_for(&tenured, bytes);
+        return bump_take(&tenured, bytes, bytes).start;
     }
     tenured.top += bytes;
     return tenured.top - bytes;
@@ -18,9 +16,14 @@ static bool collect_young(void)
     return young_scavenge((struct extent){tenured.start, tenured.top}, promote);
 }
 
+static void after_full(void)
+{
+    young_resize_beside(bump_capacity(&tenured));
+}
+
 static void collect(const struct collection_request *request)
 {
-    tenured_collect(request, &(struct tenured_scheme){.collect_young = collect_young});
+    tenured_collect(request, &(struct tenured_scheme){collect_young, after_full, .parallel = false});
 }
 
 static uint32_t describe(struct heap_pool *pools)

@@ -1,6 +1,7 @@
 /* The bump space. */
 #include "vm/gc/spaces/bump_space.h"
 
+#include "vm/gc/policy.h"
 #include "vm/gc/spaces/side_tables.h"
 
 enum { DECLARE_STEP_BYTES = 4 * CHUNK_BYTES };
@@ -43,6 +44,15 @@ void bump_resize(struct bump_space *space, size_t capacity)
         heap_range_discard(space->end, space->declared);
         space->declared = space->end;
     }
+}
+
+void bump_grow_for(struct bump_space *space, size_t bytes)
+{
+    if (bytes <= bump_free(space))
+        return;
+    size_t capacity = policy_grow(bump_capacity(space), bytes - bump_free(space));
+    if (bump_used(space) + bytes <= capacity)
+        bump_resize(space, capacity);
 }
 
 struct heap_pool bump_pool(const struct bump_space *space, const char *name, size_t max)

@@ -48,5 +48,8 @@ void bump_cut(struct bump_space *space, uintptr_t top);
 /* Rounds up to chunks and to what is in use. Memory past the new end goes back to the host. */
 void bump_resize(struct bump_space *space, size_t capacity);
 
+/* For the space that the policy sizes: grows it so that so many bytes are free, if its maximum allows that. */
+void bump_grow_for(struct bump_space *space, size_t bytes);
+
 /* The space as a memory pool. */
 struct heap_pool bump_pool(const struct bump_space *space, const char *name, size_t max);

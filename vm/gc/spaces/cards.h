@@ -34,28 +34,47 @@ static inline void cards_adopt(uintptr_t start, uintptr_t end)
     cards_fill(start, end, CARD_DIRTY);
 }
 
-/* Visits the slots, referents included, on the dirty cards between two addresses, the first of which starts a card.
- * If `clean`, the cards are cleaned before, and the visitor dirties those that must stay so. */
-ALWAYS_INLINE void cards_scan(uintptr_t start, uintptr_t end, bool clean, slot_visitor visit, void *context)
+enum cards_option {
+    CARDS_CLEAN = 1,       /* cleans each card before its visit; the visitor dirties those that must stay so */
+    CARDS_MARKED_ONLY = 2, /* leaves out unmarked objects, and the referents that are not kept */
+};
+
+ALWAYS_INLINE void cards_visit_object(jref object, uintptr_t low, uintptr_t high, unsigned options, slot_visitor visit,
+                                      void *context)
 {
-    uint8_t *first = heap_card((void *)start), *past = heap_card((void *)align_up(end, CARD_BYTES));
+    if (!(options & CARDS_MARKED_ONLY))
+        model_visit_within(object, low, high, FOLLOW_ALL, visit, context);
+    else if (bitmap_test(MARKS, object))
+        model_visit_within(object, low, high, FOLLOW_KEPT, visit, context);
+}
+
+/* Visits the slots on the dirty cards between two addresses, the first of which starts the card `first`. */
+ALWAYS_INLINE void cards_scan_table(uint8_t *first, uintptr_t start, uintptr_t end, unsigned options,
+                                    slot_visitor visit, void *context)
+{
+    uint8_t *past = first + ((align_up(end, CARD_BYTES) - start) >> CARD_SHIFT);
     /* No object starts between these two, which spares searching a long array for its start again and again. */
     jref object = 0, searched = ref_at(ARENA_HEAP_START);
     for (uint8_t *card = first; card < past && (card = memchr(card, CARD_DIRTY, (size_t)(past - card)));) {
         uintptr_t low = start + ((size_t)(card - first) << CARD_SHIFT);
         for (; card < past && *card == CARD_DIRTY; card++)
-            if (clean)
+            if (options & CARDS_CLEAN)
                 *card = 0;
         uintptr_t high = start + ((size_t)(card - first) << CARD_SHIFT);
         jref covering = bitmap_find_back(STARTS, searched, ref_at(low));
         if (covering)
             object = covering;
         if (object)
-            model_visit_within(object, low, high, FOLLOW_ALL, visit, context);
+            cards_visit_object(object, low, high, options, visit, context);
         searched = ref_at(high);
         for (jref next = ref_at(low); (next = bitmap_find(STARTS, true, next + 1, searched)) < searched;) {
             object = next;
-            model_visit_within(object, 0, high, FOLLOW_ALL, visit, context);
+            cards_visit_object(object, 0, high, options, visit, context);
         }
     }
+}
+
+ALWAYS_INLINE void cards_scan(uintptr_t start, uintptr_t end, unsigned options, slot_visitor visit, void *context)
+{
+    cards_scan_table(heap_card((void *)start), start, end, options, visit, context);
 }

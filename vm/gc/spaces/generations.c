@@ -34,10 +34,11 @@ static size_t young_share(size_t wanted, size_t heap)
     return size_clamp(whole_chunks(wanted), LEAST_YOUNG_BYTES, heap - CHUNK_BYTES);
 }
 
-static void choose_sizes(void)
+static void choose_sizes(size_t young_limit)
 {
     size_t heap = gc_flags.max_heap, initial_heap = gc_flags.initial_heap, parts = gc_flags.new_ratio + 1;
-    size_t max = gc_flags.max_new_size ? gc_flags.max_new_size : size_max(heap / parts, gc_flags.new_size);
+    size_t max = gc_flags.max_new_size ? gc_flags.max_new_size
+                                       : size_max(size_min(heap / parts, young_limit), gc_flags.new_size);
     size_t initial = gc_flags.new_size ? gc_flags.new_size : initial_heap / parts;
     if (initial_heap == heap)
         initial = max = gc_flags.new_size ? gc_flags.new_size : max;
@@ -47,9 +48,9 @@ static void choose_sizes(void)
     generations.old_initial = size_min(initial_heap - generations.young_initial, generations.old_max);
 }
 
-void generations_create(void)
+void generations_create(size_t young_limit)
 {
-    choose_sizes();
+    choose_sizes(young_limit);
     uintptr_t start = cards_young_start = ARENA_HEAP_START + generations.old_max;
     generations.young_range = (struct extent){start, start + generations.young_max};
     generations.heap_range = (struct extent){ARENA_HEAP_START, generations.young_range.end};
@@ -102,6 +103,13 @@ struct extent young_allocate(size_t least, size_t most)
 {
     if (young_refuses(least))
         return NO_EXTENT;
+    return bump_take(&generations.eden, least, most);
+}
+
+struct extent young_allocate_growing(size_t least, size_t most)
+{
+    if (least <= eden_max() - bump_used(&generations.eden))
+        young_resize(generations.young_max);
     return bump_take(&generations.eden, least, most);
 }
 

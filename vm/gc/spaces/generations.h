@@ -15,8 +15,9 @@ struct generations {
 
 extern struct generations generations;
 
-/* Sizes the generations as HotSpot does, and sets up the young one and the policy for the old one. */
-void generations_create(void);
+/* Sizes the generations as HotSpot does, and sets up the young one and the policy for the old one. The young one stays
+ * under `young_limit` unless an option gives its size. */
+void generations_create(size_t young_limit);
 
 size_t young_used(void);
 /* Of Eden and both survivor spaces. */
@@ -30,6 +31,8 @@ void young_resize_beside(size_t old_capacity);
 bool young_refuses(size_t bytes);
 /* As a collector's `allocate` and `give_back`, for Eden. */
 struct extent young_allocate(size_t least, size_t most);
+/* The last resort: grows Eden if that helps. */
+struct extent young_allocate_growing(size_t least, size_t most);
 void young_give_back(struct extent unused);
 bool young_holds(struct extent extent);
 

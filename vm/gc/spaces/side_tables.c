@@ -36,7 +36,7 @@ void heap_range_discard(uintptr_t start, uintptr_t end)
 
 void heap_range_poison(uintptr_t start, uintptr_t end)
 {
-    if (gc_flags.collect_every && start < end)
+    if ((gc_flags.collect_every || gc_flags.verify_after) && start < end)
         memset((void *)start, POISON, end - start);
 }
 

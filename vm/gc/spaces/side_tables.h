@@ -30,7 +30,8 @@ enum { WORK_STACKS_GIGABYTE = 20, WORK_STACK_GIGABYTES = 4 };
 void heap_range_use(uintptr_t start, uintptr_t end);
 void heap_range_discard(uintptr_t start, uintptr_t end);
 
-/* Under -XX:CollectEvery, overwrites memory that objects have left, so that any use of it faults. */
+/* Under -XX:CollectEvery and -XX:+VerifyAfterGC, overwrites memory that objects have left, so that any use of it
+ * faults. */
 void heap_range_poison(uintptr_t start, uintptr_t end);
 
 static inline void marks_set(jref object, jref end)

@@ -1,16 +1,22 @@
 /* One bump space as a whole heap. */
 #include "vm/gc/spaces/single_space.h"
 
+#include "vm/gc/flags.h"
 #include "vm/gc/policy.h"
 
 struct bump_space single_space MACHINE_STATE;
 static size_t maximum MACHINE_STATE;
 
-void single_space_create(size_t initial_bytes, size_t maximum_bytes)
+void single_space_create_part(size_t divisor)
 {
-    single_space = bump_space_at(ARENA_HEAP_START, initial_bytes);
-    maximum = maximum_bytes;
-    policy_create(initial_bytes, maximum_bytes);
+    single_space = bump_space_at(ARENA_HEAP_START, gc_flags.initial_heap / divisor);
+    maximum = gc_flags.max_heap / divisor;
+    policy_create(bump_capacity(&single_space), maximum);
+}
+
+void single_space_create(void)
+{
+    single_space_create_part(1);
 }
 
 void single_space_resize(size_t before_bytes)
@@ -20,8 +26,8 @@ void single_space_resize(size_t before_bytes)
 
 struct extent single_space_allocate(size_t least, size_t most, bool collected)
 {
-    if (collected && least > bump_free(&single_space) && least <= maximum - bump_used(&single_space))
-        bump_resize(&single_space, policy_grow(bump_capacity(&single_space), least));
+    if (collected)
+        bump_grow_for(&single_space, least);
     return bump_take(&single_space, least, most);
 }
 

@@ -14,19 +14,13 @@ static bool crowded MACHINE_STATE;
 
 void tenured_create(void)
 {
-    generations_create();
+    generations_create(SIZE_MAX);
     tenured = bump_space_at(ARENA_HEAP_START, generations.old_initial);
 }
 
 size_t tenured_available(void)
 {
     return generations.old_max - bump_used(&tenured);
-}
-
-void tenured_grow_for(size_t bytes)
-{
-    if (bytes > bump_free(&tenured))
-        bump_resize(&tenured, policy_grow(bump_capacity(&tenured), bytes));
 }
 
 static struct extent allocate_old(size_t bytes)
@@ -46,14 +40,10 @@ struct extent tenured_allocate(size_t least, size_t most, bool collected)
         return extent;
     if (!collected && !crowded && !young_refuses(least) && least <= bump_capacity(&generations.eden))
         return NO_EXTENT;
-    if (collected && least <= tenured_available())
-        tenured_grow_for(least);
+    if (collected)
+        bump_grow_for(&tenured, least);
     extent = allocate_old(least);
-    if (!extent.start && collected && !young_refuses(least)) {
-        young_resize(generations.young_max);
-        extent = young_allocate(least, most);
-    }
-    return extent;
+    return extent.start || !collected ? extent : young_allocate_growing(least, most);
 }
 
 bool tenured_holds(struct extent extent)
@@ -62,15 +52,15 @@ bool tenured_holds(struct extent extent)
 }
 
 static void collect_all(enum gc_scope scope, const char *reason, const struct collection_request *request,
-                        bool parallel)
+                        const struct tenured_scheme *scheme)
 {
     pause_begin(scope, "Full", request->cause, reason);
-    if (parallel)
+    if (scheme->parallel)
         pause_is_parallel();
     size_t before = bump_used(&tenured);
-    generations_compact(&tenured, request, parallel);
+    generations_compact(&tenured, request, scheme->parallel);
     bump_resize(&tenured, policy_capacity(before, bump_used(&tenured), bump_capacity(&tenured)));
-    young_resize_beside(bump_capacity(&tenured));
+    scheme->after_full();
     crowded = bump_used(&generations.eden) && !young_is_safe_to_collect(tenured_available());
     pause_end();
 }
@@ -97,7 +87,7 @@ void tenured_collect(const struct collection_request *request, const struct tenu
     else if (!young_is_safe_to_collect(tenured_available()))
         reason = "the promotion guarantee does not hold";
     if (reason) {
-        collect_all(GC_FULL, reason, request, scheme->parallel);
+        collect_all(GC_FULL, reason, request, scheme);
         return;
     }
     size_t capacity_before = bump_capacity(&tenured);
@@ -105,7 +95,7 @@ void tenured_collect(const struct collection_request *request, const struct tenu
     bool promoted = scheme->collect_young();
     pause_end();
     if (!promoted)
-        collect_all(GC_FULL, "a promotion failed", request, scheme->parallel);
+        collect_all(GC_FULL, "a promotion failed", request, scheme);
     else if ((reason = reason_for_major(request->bytes, capacity_before)))
-        collect_all(GC_MAJOR, reason, request, scheme->parallel);
+        collect_all(GC_MAJOR, reason, request, scheme);
 }

@@ -10,8 +10,6 @@ void tenured_create(void);
 
 /* What it could still take if it grew to its maximum. */
 size_t tenured_available(void);
-/* Grows until so many bytes are free, or as far as it can. */
-void tenured_grow_for(size_t bytes);
 
 /* A collector's `allocate` and `holds`, for both generations. */
 struct extent tenured_allocate(size_t least, size_t most, bool collected);
@@ -20,6 +18,7 @@ bool tenured_holds(struct extent extent);
 /* How a collector makes a minor collection, inside a pause; false if a promotion failed. */
 struct tenured_scheme {
     bool (*collect_young)(void);
+    void (*after_full)(void); /* inside that pause; it sizes the young generation */
     bool parallel;
 };
 

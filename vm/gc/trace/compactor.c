@@ -102,8 +102,8 @@ static jref words_of(jref object)
     return (jref)(model_bytes(object) / OBJECT_ALIGNMENT);
 }
 
-/* The highest rank of an object that is not above `limit`. */
-static uint32_t boundary_below(uint32_t limit)
+/* The last object whose rank is not above `limit`. */
+static jref object_below(uint32_t limit)
 {
     struct span chunk, found = {0, 0};
     for (uint32_t number = 0; find_chunk(number, &chunk) && rank_of(chunk.start) <= limit; number++) {
@@ -111,18 +111,27 @@ static uint32_t boundary_below(uint32_t limit)
         if (first < chunk.end && rank_of(first) <= limit)
             found = (struct span){first, chunk.end};
     }
-    uint32_t rank = 0;
+    jref last = 0;
     for (jref object = found.start; object < found.end && rank_of(object) <= limit;
          object = bitmap_find(MARKS, true, object + words_of(object), found.end))
-        rank = rank_of(object);
-    return rank;
+        last = object;
+    return last;
+}
+
+size_t compactor_round_up(size_t bytes)
+{
+    uint32_t limit = (uint32_t)(bytes / OBJECT_ALIGNMENT);
+    if (limit >= plan.live)
+        return (size_t)plan.live * OBJECT_ALIGNMENT;
+    jref object = object_below(limit);
+    return rank_of(object) == limit ? bytes : (size_t)(rank_of(object) + words_of(object)) * OBJECT_ALIGNMENT;
 }
 
 size_t compactor_assign(uintptr_t address, size_t bytes)
 {
     size_t limit = plan.assigned + bytes / OBJECT_ALIGNMENT;
     uint32_t first = plan.assigned;
-    plan.assigned = limit >= plan.live ? plan.live : boundary_below((uint32_t)limit);
+    plan.assigned = limit >= plan.live ? plan.live : rank_of(object_below((uint32_t)limit));
     plan.segments[plan.segment_count++] = (struct segment){plan.assigned, ref_at(address) - first};
     return (size_t)(plan.assigned - first) * OBJECT_ALIGNMENT;
 }
@@ -206,7 +215,7 @@ static void update_cards(uint32_t worker)
     (void)worker;
     for (uintptr_t start;
          (start = plan.old.start + workers_claim(&progress.next_stripe) * (size_t)CARD_STRIPE_BYTES) < plan.old.end;)
-        cards_scan(start, size_min(start + CARD_STRIPE_BYTES, plan.old.end), true, update_field, NULL);
+        cards_scan(start, size_min(start + CARD_STRIPE_BYTES, plan.old.end), CARDS_CLEAN, update_field, NULL);
 }
 
 static void find_moving_range(bool sliding)
@@ -240,7 +249,7 @@ void compactor_move(struct extent old, bool sliding, bool parallel)
     progress.next_chunk = progress.next_stripe = 0;
     progress.moved_bytes = 0;
 
-    model_visit_roots(update_root, NULL);
+    model_visit_roots(false, update_root, NULL);
     references_visit_table(update_root, NULL);
     if (old.start < old.end)
         run(update_cards, parallel);

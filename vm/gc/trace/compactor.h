@@ -14,6 +14,9 @@ size_t compactor_begin(struct bump_space *const *sources, uint32_t count);
 /* The rank of an address in a source, its top included. */
 size_t compactor_rank_of(uintptr_t address);
 
+/* The least number of bytes that is not below `bytes`, and that ends with a whole object. */
+size_t compactor_round_up(size_t bytes);
+
 /* Sends the next objects, at most `bytes` of them, to `address`. Returns how many bytes these are. */
 size_t compactor_assign(uintptr_t address, size_t bytes);
 

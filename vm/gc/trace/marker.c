@@ -30,7 +30,7 @@ static struct worker workers[WORKER_LIMIT] MACHINE_STATE;
 
 static struct {
     struct extent range, cards;
-    bool parallel;
+    bool parallel, unloads;
     size_t marked_bytes;
 } marking MACHINE_STATE;
 
@@ -80,6 +80,7 @@ ALWAYS_INLINE size_t scan(struct worker *worker, uint64_t entry, unsigned follow
         else if (!mark_atomically(object, end))
             return 0;
         worker->marked_bytes += bytes;
+        model_note_class(object);
     }
     if (end - object <= SLICE_REFS || model_is_leaf(object)) {
         model_visit(object, follow, push_unmarked, worker);
@@ -171,7 +172,7 @@ static bool scan_card_stripe(struct worker *worker)
         marking.cards.end - marking.cards.start)
         return false;
     uintptr_t start = marking.cards.start + workers_claim(&shared.next_stripe) * (size_t)CARD_STRIPE_BYTES;
-    cards_scan(start, size_min(start + CARD_STRIPE_BYTES, marking.cards.end), false, push_unmarked, worker);
+    cards_scan(start, size_min(start + CARD_STRIPE_BYTES, marking.cards.end), 0, push_unmarked, worker);
     return true;
 }
 
@@ -188,11 +189,14 @@ static void mark_as_worker(uint32_t index)
     }
 }
 
-void marker_begin(struct extent range, bool clear_soft, bool parallel)
+void marker_begin(struct extent range, unsigned options)
 {
     marking.range = range;
     marking.cards = NO_EXTENT;
-    marking.parallel = parallel && workers_count() > 1;
+    marking.parallel = options & MARK_PARALLEL && workers_count() > 1;
+    marking.unloads = options & MARK_UNLOADS;
+    if (marking.unloads)
+        model_begin_unloading();
     marking.marked_bytes = 0;
     for (uint32_t i = 0; i < WORKER_LIMIT; i++) {
         if (!workers[i].stack.bottom)
@@ -200,7 +204,7 @@ void marker_begin(struct extent range, bool clear_soft, bool parallel)
         workers[i].start = ref_at(range.start);
         workers[i].length = ref_at(range.end) - ref_at(range.start);
     }
-    references_prepare(range.start, range.end, clear_soft);
+    references_prepare(range.start, range.end, options & MARK_CLEARS_SOFT);
 }
 
 void marker_add(jref *slot, void *context)
@@ -209,12 +213,17 @@ void marker_add(jref *slot, void *context)
     push_unmarked(slot, &workers[0]);
 }
 
+void marker_add_roots(void)
+{
+    model_visit_roots(marking.unloads, marker_add, NULL);
+}
+
 void marker_add_cards(struct extent old)
 {
     if (marking.parallel)
         marking.cards = old;
     else
-        cards_scan(old.start, old.end, false, push_unmarked, &workers[0]);
+        cards_scan(old.start, old.end, 0, push_unmarked, &workers[0]);
 }
 
 bool marker_advance(size_t bytes)
@@ -236,13 +245,13 @@ static size_t keep(jref *slot, unsigned follow)
 
 size_t marker_finish(void)
 {
-    model_visit_roots(marker_add, NULL);
+    marker_add_roots();
     if (marking.parallel) {
         shared.next_stripe = 0;
         workers_run(mark_as_worker);
     }
     drain(SIZE_MAX, FOLLOW_KEPT);
-    references_process(&(struct tracer){marking.range.start, marking.range.end, survives, keep});
+    references_process(&(struct tracer){marking.range.start, marking.range.end, survives, keep, marking.unloads});
     marker_abandon();
     return marking.marked_bytes;
 }
@@ -257,6 +266,7 @@ void marker_abandon(void)
 
 size_t marker_mark_heap(struct extent heap, const struct collection_request *request, bool parallel)
 {
-    marker_begin(heap, request->urge == URGE_LAST_RESORT, parallel);
+    unsigned options = (request->urge == URGE_LAST_RESORT ? MARK_CLEARS_SOFT : 0) | (parallel ? MARK_PARALLEL : 0);
+    marker_begin(heap, options | MARK_UNLOADS);
     return marker_finish();
 }

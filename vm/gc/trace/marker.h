@@ -4,11 +4,14 @@
 #include "vm/gc/collector.h"
 #include "vm/gc/object_model.h"
 
+enum marker_option { MARK_CLEARS_SOFT = 1, MARK_PARALLEL = 2, MARK_UNLOADS = 4 };
+
 /* The range's marks must be clear. Objects outside it count as live, and are not scanned. */
-void marker_begin(struct extent range, bool clear_soft, bool parallel);
+void marker_begin(struct extent range, unsigned options);
 
 /* A slot_visitor that makes the object in the slot a starting point. */
 void marker_add(jref *slot, void *context);
+void marker_add_roots(void);
 /* Does the same for the slots on the dirty cards of an old generation, and leaves them dirty. */
 void marker_add_cards(struct extent old);
 

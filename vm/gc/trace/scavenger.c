@@ -87,8 +87,13 @@ static inline void update_field(jref *slot, void *context)
 
 static void drain(unsigned follow)
 {
-    while (work_stack_depth(&gray))
-        model_visit((jref)work_stack_pop(&gray), follow, update_field, NULL);
+    bool is_whole_heap = !run.task->promote;
+    while (work_stack_depth(&gray)) {
+        jref object = (jref)work_stack_pop(&gray);
+        if (is_whole_heap)
+            model_note_class(object);
+        model_visit(object, follow, update_field, NULL);
+    }
 }
 
 static bool survives(jref *slot)
@@ -120,10 +125,12 @@ void scavenger_run(struct scavenge *task)
 
     references_prepare(task->condemned.start, task->condemned.end, task->clear_soft);
     if (task->promote)
-        cards_scan(task->old.start, task->old.end, true, update_field, NULL);
-    model_visit_roots(update_root, NULL);
+        cards_scan(task->old.start, task->old.end, CARDS_CLEAN, update_field, NULL);
+    else
+        model_begin_unloading();
+    model_visit_roots(!task->promote, update_root, NULL);
     drain(FOLLOW_KEPT);
-    references_process(&(struct tracer){task->condemned.start, task->condemned.end, survives, keep});
+    references_process(&(struct tracer){task->condemned.start, task->condemned.end, survives, keep, !task->promote});
 
     while (work_stack_depth(&stranded)) {
         uint64_t entry = work_stack_pop(&stranded);

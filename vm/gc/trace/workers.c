@@ -8,11 +8,16 @@
 
 struct gc_services gc_services;
 
+uint32_t heap_workers_wanted(void)
+{
+    return collector->uses_workers ? (uint32_t)size_clamp(gc_flags.threads, 1, WORKER_LIMIT) : 1;
+}
+
 uint32_t workers_count(void)
 {
     if (!gc_services.workers)
         return 1;
-    return (uint32_t)size_min(size_min(gc_services.workers->count, WORKER_LIMIT), size_max(gc_flags.threads, 1));
+    return (uint32_t)size_min(gc_services.workers->count, heap_workers_wanted());
 }
 
 void workers_run(void (*task)(uint32_t worker))

@@ -1,0 +1,21 @@
+/* epsilon: never collects. It shows what a program costs with no collector at all. */
+#include "vm/gc/spaces/single_space.h"
+
+static void collect(const struct collection_request *request)
+{
+    (void)request;
+}
+
+const struct collector epsilon_collector = {
+    .name = "epsilon",
+    .title = "Epsilon",
+    .barrier = BARRIER_NONE,
+    .managers = {"Epsilon Heap"},
+    .pool = "Epsilon Heap",
+    .create = single_space_create,
+    .allocate = single_space_allocate,
+    .give_back = single_space_give_back,
+    .collect = collect,
+    .describe = single_space_describe,
+    .holds = single_space_holds,
+};

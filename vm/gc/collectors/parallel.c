@@ -1,0 +1,119 @@
+/* parallel: the generations of serial, collected by several threads, with a young generation that adapts its size.
+ *
+ * Copying while tracing would let the threads' timing decide where objects land. So a minor collection too first marks
+ * and then compacts, which gives one result however the work is shared. Since that keeps objects in order, the
+ * survivors lie from the oldest to the youngest, and an object's age follows from its address. */
+#include "vm/gc/flags.h"
+#include "vm/gc/pause.h"
+#include "vm/gc/spaces/side_tables.h"
+#include "vm/gc/spaces/tenured.h"
+#include "vm/gc/trace/compactor.h"
+#include "vm/gc/trace/marker.h"
+
+/* For each age from 1 on: how many bytes at the start of the survivor space are that old or older. */
+static size_t bytes_from_age[REPRISE_AGE_LIMIT + 1] MACHINE_STATE;
+static uint64_t last_minor_nanos MACHINE_STATE, last_total_pause_nanos MACHINE_STATE;
+
+/* How many of the marked bytes are that old or older. */
+static size_t live_from_age(uint32_t age, size_t live)
+{
+    if (age == 0)
+        return live;
+    return bytes_from_age[age] ? compactor_rank_of(generations.from->start + bytes_from_age[age]) : 0;
+}
+
+static void age_survivors(size_t live, size_t promoted, uint64_t *bytes_by_age)
+{
+    size_t aged[REPRISE_AGE_LIMIT + 1] = {0};
+    for (uint32_t age = REPRISE_AGE_LIMIT - 1; age > 0; age--) {
+        aged[age] = size_max(live_from_age(age - 1, live), promoted) - promoted;
+        bytes_by_age[age] = aged[age] - aged[age + 1];
+    }
+    for (uint32_t age = 0; age <= REPRISE_AGE_LIMIT; age++)
+        bytes_from_age[age] = aged[age];
+}
+
+/* The pause goal comes first, then the throughput goal, and then the footprint. */
+static void adapt_young_size(void)
+{
+    uint64_t pause = pause_nanos_so_far(), total = heap_statistics().modelled_nanos + pause;
+    uint64_t collecting = total - last_total_pause_nanos, running = pause_program_nanos() - last_minor_nanos;
+    last_total_pause_nanos = total;
+    last_minor_nanos = pause_program_nanos();
+    size_t size = young_size();
+    if (pause > gc_flags.max_pause_millis * 1000000)
+        young_resize(size - size_max(size / 4, CHUNK_BYTES));
+    else if (gc_flags.time_ratio && collecting > running / gc_flags.time_ratio)
+        young_resize(2 * pause > gc_flags.max_pause_millis * 1000000 ? size + size / 16 : 2 * size);
+    else if (size > generations.young_initial)
+        young_resize(size_max(size - size / 20, generations.young_initial));
+}
+
+static bool collect_young(void)
+{
+    pause_is_parallel();
+    pause_event.tenuring_threshold = generations.tenuring_threshold;
+    struct extent old = {tenured.start, tenured.top};
+    struct bump_space *sources[] = {generations.from, &generations.eden}, *to = generations.to;
+    marker_begin(generations.young_range, MARK_PARALLEL);
+    marker_add_cards(old);
+    marker_finish();
+
+    size_t live = compactor_begin(sources, 2), overflow = live - size_min(live, bump_capacity(to));
+    size_t promoted = compactor_round_up(size_max(live_from_age(generations.tenuring_threshold, live), overflow));
+    padded_average_add(&generations.promoted, promoted);
+    if (promoted > tenured_available()) {
+        for (size_t i = 0; i < 2; i++)
+            marks_clear(sources[i]->start, sources[i]->top);
+        pause_event.promotion_failed = true;
+        return false;
+    }
+    uint64_t bytes_by_age[REPRISE_AGE_LIMIT] = {0};
+    age_survivors(live, promoted, bytes_by_age);
+    bump_grow_for(&tenured, promoted);
+    compactor_assign(bump_take(&tenured, promoted, promoted).start, promoted);
+    compactor_assign(bump_take(to, live - promoted, live - promoted).start, live - promoted);
+    compactor_move(old, false, true);
+    pause_event.promoted_bytes = promoted;
+    young_flip(bytes_by_age);
+    if (gc_flags.adaptive_sizes)
+        adapt_young_size();
+    return true;
+}
+
+/* What a full collection leaves in the survivor space is of no known age. */
+static void after_full(void)
+{
+    for (uint32_t age = 0; age <= REPRISE_AGE_LIMIT; age++)
+        bytes_from_age[age] = 0;
+    if (!gc_flags.adaptive_sizes)
+        young_resize_beside(bump_capacity(&tenured));
+}
+
+static void collect(const struct collection_request *request)
+{
+    tenured_collect(request, &(struct tenured_scheme){collect_young, after_full, .parallel = true});
+}
+
+static uint32_t describe(struct heap_pool *pools)
+{
+    young_describe(pools, "PS Eden Space", "PS Survivor Space");
+    pools[2] = bump_pool(&tenured, "PS Old Gen", generations.old_max);
+    return 3;
+}
+
+const struct collector parallel_collector = {
+    .name = "parallel",
+    .title = "Parallel",
+    .barrier = BARRIER_CARDS,
+    .managers = {"PS Scavenge", "PS MarkSweep"},
+    .young = {"PSYoungGen", "PSYoungGen"},
+    .old = {"ParOldGen", "ParOldGen"},
+    .uses_workers = true,
+    .create = tenured_create,
+    .allocate = tenured_allocate,
+    .give_back = young_give_back,
+    .collect = collect,
+    .describe = describe,
+    .holds = tenured_holds,
+};
