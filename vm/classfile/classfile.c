@@ -166,6 +166,7 @@ struct classfile *classfile_parse(const struct parse_request *request, struct cl
 {
     *error = (struct class_error){0};
     struct classfile *file = meta_allocate(sizeof *file);
+    file->is_hidden = request->hidden;
     file->bytes = request->bytes;
     file->length = (uint32_t)request->length;
     struct parser parser = {

@@ -107,6 +107,7 @@ struct classfile {
     uint16_t constant_count, interface_count, field_count, method_count, bootstrap_count, component_count;
     uint16_t this_class, super_class, nest_host; /* constant pool indexes; 0 when absent */
     bool is_record;                              /* has a Record attribute */
+    bool is_hidden;                              /* only the constant this_class means the class itself */
     uint8_t *tags;
     union constant *constants;
     uint16_t *interfaces;

@@ -2,6 +2,7 @@
 #include "vm/classfile/descriptor.h"
 #include "vm/classfile/key_table.h"
 #include "vm/classfile/parser.h"
+#include "vm/classfile/source_names.h"
 #include "vm/memory/pool.h"
 
 enum {
@@ -32,8 +33,7 @@ static bool check_distinct(struct parser *parser, const char *what, const void *
         if ((*key_table_at(&seen, key_of_symbols(member->name, member->descriptor)))++ == 0)
             continue;
         LOCAL_TEXT(dotted);
-        for (const char *c = member->descriptor->text; *c; c++)
-            text_append(&dotted, *c == '/' ? "." : c, 1);
+        source_append_class(&dotted, member->descriptor->text, member->descriptor->length);
         return parser_refuse(parser, "Duplicate %s name \"%s\" with signature \"%s\"", what, member->name->text,
                              text_chars(&dotted));
     }

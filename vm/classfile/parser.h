@@ -6,6 +6,7 @@
 
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/classfile.h"
+#include "vm/classfile/try.h"
 
 struct parser {
     const uint8_t *at, *end;
@@ -24,12 +25,6 @@ bool parser_refuse(struct parser *parser, const char *format, ...) __attribute__
 bool parser_refuse_plainly(struct parser *parser, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
 bool parser_refuse_as(struct parser *parser, const char *error_class, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
-
-#define TRY(step)         \
-    do {                  \
-        if (!(step))      \
-            return false; \
-    } while (0)
 
 #define REQUIRE(parser, condition, ...)                \
     do {                                               \

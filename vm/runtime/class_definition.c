@@ -37,7 +37,8 @@ static struct classfile *parse(const struct class_definition *definition)
     enum loader_kind kind = definition->loader->kind;
     struct parse_request request = {.bytes = definition->bytes,
                                     .length = definition->length,
-                                    .name = definition->is_hidden ? NULL : definition->name,
+                                    .name = definition->name,
+                                    .hidden = definition->is_hidden,
                                     .privileged = definition->is_privileged || kind <= LOADER_PLATFORM,
                                     .trusted = kind == LOADER_BOOT || !options.verify,
                                     .preview = options.preview};

@@ -1,0 +1,42 @@
+/* Chooses the verifier for a class file, and runs it over the methods. */
+#include "vm/classfile/verify/verification.h"
+
+enum { FIRST_WITH_STACK_MAPS = 50, EFFORT_LIMIT = 1 << 29 };
+
+static bool verify_methods(struct verification *v, bool (*verify)(struct verification *), bool backwards)
+{
+    uint32_t count = v->file->method_count;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct method_info *method = &v->file->methods[backwards ? count - 1 - i : i];
+        if (method->code) {
+            verification_begin_method(v, method);
+            TRY(verify(v));
+        }
+    }
+    return true;
+}
+
+enum verify_outcome verifier_verify(struct class *class, const struct class_hierarchy *hierarchy,
+                                    struct class_error *error)
+{
+    const struct classfile *file = hierarchy->file(class);
+    *error = (struct class_error){0};
+    struct verification v = {
+        .class = class,
+        .hierarchy = hierarchy,
+        .file = file,
+        .error = error,
+        .object = type_named(SYMBOL("java/lang/Object")),
+        .throwable = type_named(SYMBOL("java/lang/Throwable")),
+        .cloneable = type_named(SYMBOL("java/lang/Cloneable")),
+        .serializable = type_named(SYMBOL("java/io/Serializable")),
+        .effort_left = EFFORT_LIMIT,
+    };
+    v.constants = scratch_allocate(&v.class_scratch, file->constant_count * sizeof *v.constants);
+    v.this_type = file->is_hidden ? type_alias_of(&v, class) : type_named(file->name);
+    v.super_type = file->super_class ? type_of_class_constant(&v, file->super_class) : TYPE_TOP;
+
+    verify_methods(&v, verify_by_stack_maps, false);
+    verification_free(&v);
+    return v.outcome;
+}
