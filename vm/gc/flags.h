@@ -26,7 +26,7 @@
     X(time_ratio, "GCTimeRatio", 99, 0, UINT32_MAX)                            \
     X(cms_occupancy_percent, "CMSInitiatingOccupancyFraction", 92, 0, 100)     \
     X(collect_every, "CollectEvery", 0, 0, INT64_MAX)                          \
-    X(threads, "ParallelGCThreads", UINT32_MAX, 0, UINT32_MAX)
+    X(threads, "ParallelGCThreads", 0, 0, UINT32_MAX)
 
 /* field, name, default */
 #define GC_SWITCH_FLAGS(X)                                        \

@@ -2,8 +2,8 @@
  * same. */
 #pragma once
 
-#include "include/reprise_policy.h"
 #include "vm/gc/statistics.h"
+#include "vm/include/reprise_policy.h"
 #include "vm/memory/text.h"
 #include "vm/observer.h"
 

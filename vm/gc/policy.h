@@ -1,7 +1,7 @@
 /* The decisions that experiments vary: sizes and tenuring. HotSpot's rules answer, unless the host lent a policy. */
 #pragma once
 
-#include "include/reprise_policy.h"
+#include "vm/include/reprise_policy.h"
 
 #include <stdbool.h>
 

@@ -1,12 +1,12 @@
 /* What the host may lend the heap. Like the machine's other bindings, these are no part of a snapshot. */
 #pragma once
 
-#include "include/reprise_policy.h"
+#include "vm/include/reprise_policy.h"
 
 /* Threads for the parallel collector. Without them it does the same work, with the same result, on one thread. */
 struct gc_workers {
     uint32_t count; /* the calling thread included */
-    /* Calls `task` on `count` threads or fewer, numbered from 0, and returns when all have. */
+    /* Calls `task` as worker 0 on this thread, and on up to `count` - 1 others; returns when all have. */
     void (*run)(struct gc_workers *workers, uint32_t count, void (*task)(uint32_t worker));
     /* Lets another thread have the processor. */
     void (*yield)(void);
@@ -20,5 +20,5 @@ struct gc_services {
 /* Set before machine_run. Either may be NULL. */
 extern struct gc_services gc_services;
 
-/* After machine_create: how many threads the heap could use. */
-uint32_t heap_workers_wanted(void);
+/* After machine_create: how many threads the heap would use on a host with so many processors. */
+uint32_t heap_workers_wanted(uint32_t processors);

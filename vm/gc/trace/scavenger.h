@@ -1,8 +1,8 @@
 /* Copying collection: evacuates the live objects of a range into a bump space, or promotes them out of it. */
 #pragma once
 
-#include "include/reprise_policy.h"
 #include "vm/gc/spaces/bump_space.h"
+#include "vm/include/reprise_policy.h"
 
 struct scavenge {
     struct extent condemned; /* `to` may lie inside it */

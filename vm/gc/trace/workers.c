@@ -8,16 +8,16 @@
 
 struct gc_services gc_services;
 
-uint32_t heap_workers_wanted(void)
+uint32_t heap_workers_wanted(uint32_t processors)
 {
-    return collector->uses_workers ? (uint32_t)size_clamp(gc_flags.threads, 1, WORKER_LIMIT) : 1;
+    return collector->uses_workers
+               ? (uint32_t)size_clamp(gc_flags.threads ? gc_flags.threads : processors, 1, WORKER_LIMIT)
+               : 1;
 }
 
 uint32_t workers_count(void)
 {
-    if (!gc_services.workers)
-        return 1;
-    return (uint32_t)size_min(gc_services.workers->count, heap_workers_wanted());
+    return gc_services.workers ? (uint32_t)size_min(gc_services.workers->count, WORKER_LIMIT) : 1;
 }
 
 void workers_run(void (*task)(uint32_t worker))

@@ -1,6 +1,6 @@
 /* A heap policy of your own, for `reprise --policy FILE`. This header is all that it needs:
  *
- *     cc -shared -fPIC -I include -o mine.so mine.c
+ *     cc -shared -fPIC -I vm/include -o mine.so mine.c
  *
  * Define `const struct reprise_policy reprise_policy`. Its functions must be pure: keep whatever they remember in
  * `state`, and read no clock, file or global. Every time here is modelled, and the same on each replay. */
