@@ -76,6 +76,11 @@ void arena_discard(void *start, size_t size)
     }
 }
 
+void arena_prefer_huge_pages(void *start, size_t size)
+{
+    madvise(start, size, MADV_HUGEPAGE);
+}
+
 void arena_discard_all(void)
 {
     for (size_t i = 0; i < COUNT_OF(arenas); i++)

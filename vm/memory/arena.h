@@ -58,6 +58,9 @@ void arena_use(void *start, size_t size);
 /* Zeroes a range and gives its whole pages back to the host. It must be declared again before it is written. */
 void arena_discard(void *start, size_t size);
 
+/* A hint that changes nothing but speed: the range is about to be used densely. */
+void arena_prefer_huge_pages(void *start, size_t size);
+
 /* Calls `visit` for each declared range, in address order. */
 void arena_visit_used(void (*visit)(void *start, size_t size, void *context), void *context);
 

@@ -4,7 +4,7 @@
 #include "vm/gc/policy.h"
 #include "vm/gc/spaces/side_tables.h"
 
-enum { DECLARE_STEP_BYTES = 4 * CHUNK_BYTES };
+enum { DECLARE_STEP_BYTES = 4 * CHUNK_BYTES, HUGE_PAGE_BYTES = 2 << 20, SMALL_SPACE_BYTES = 4 << 20 };
 
 struct bump_space bump_space_at(uintptr_t start, size_t capacity)
 {
@@ -14,10 +14,14 @@ struct bump_space bump_space_at(uintptr_t start, size_t capacity)
 void bump_prepare(struct bump_space *space, size_t bytes)
 {
     uintptr_t wanted = size_min(align_up(space->top + bytes, DECLARE_STEP_BYTES), space->end);
-    if (wanted > space->declared) {
-        heap_range_use(space->declared, wanted);
-        space->declared = wanted;
-    }
+    if (wanted <= space->declared)
+        return;
+    /* Faults on small pages would cost more than filling them, but a small program should stay small. */
+    uintptr_t huge_start = align_up(size_max(space->declared, space->start + SMALL_SPACE_BYTES), HUGE_PAGE_BYTES);
+    if (huge_start < wanted)
+        arena_prefer_huge_pages((void *)huge_start, align_up(wanted - huge_start, HUGE_PAGE_BYTES));
+    heap_range_use(space->declared, wanted);
+    space->declared = wanted;
 }
 
 struct extent bump_take(struct bump_space *space, size_t least, size_t most)

@@ -97,7 +97,7 @@ static jref first_object(struct span chunk)
     return bitmap_find(MARKS, true, (jref)size_max(chunk.start, OVERHANGS[chunk.start / CHUNK_REFS]), chunk.end);
 }
 
-static jref words_of(jref object)
+static inline jref words_of(jref object)
 {
     return (jref)(model_bytes(object) / OBJECT_ALIGNMENT);
 }
@@ -143,30 +143,58 @@ static inline void update_root(jref *slot, void *context)
         *slot = destination_of(rank_of(*slot));
 }
 
-/* `context` is how far the slot is about to move. */
+static inline void update_old_field(jref *slot, void *context)
+{
+    update_root(slot, context);
+    cards_remember((uintptr_t)slot, *slot);
+}
+
+/* Adjacent live objects that go to one place, and so all move by the same distance. */
+struct run {
+    jref start, length, shift;
+};
+
+/* The first run that starts in the range, cut to it; its length is 0 if there is none. */
+static struct run next_run(jref start, jref end)
+{
+    start = bitmap_find(MARKS, true, start, end);
+    if (start >= end)
+        return (struct run){0};
+    uint32_t rank = rank_of(start);
+    const struct segment *segment = segment_of(rank);
+    jref length = (jref)size_min(bitmap_find(MARKS, false, start, end) - start, segment->end_rank - rank);
+    return (struct run){start, length, rank + segment->shift - start};
+}
+
+/* Most references lead to a neighbour, whose rank need not be looked up. */
 static inline void update_field(jref *slot, void *context)
 {
-    update_root(slot, NULL);
-    cards_remember((uintptr_t)slot + (uintptr_t)context, *slot);
+    const struct run *run = context;
+    jref object = *slot;
+    if (object - run->start < run->length) {
+        *slot = object + run->shift;
+    } else if (object) {
+        update_root(slot, NULL);
+        cards_remember((uintptr_t)slot + address_of(run->start + run->shift) - address_of(run->start), *slot);
+    }
 }
 
 /* Neighbouring chunks may share a word of STARTS. */
 static void flush_starts(uint32_t word, uint64_t bits)
 {
-    if (bits)
+    if (bits && address_of(word * BITMAP_WORD_BITS) < cards_young_start)
         __atomic_fetch_or(&STARTS[word], bits, __ATOMIC_RELAXED);
 }
 
-/* Returns the end of the last object. */
+/* Updates the objects that start in the range, and returns the end of the last. */
 static jref update_objects(jref object, jref chunk_end)
 {
-    uint32_t rank = rank_of(object), starts_word = 0;
+    uint32_t starts_word = 0;
     uint64_t starts = 0;
-    jref end = object;
-    for (; object < chunk_end; object = bitmap_find(MARKS, true, end, chunk_end)) {
-        jref destination = destination_of(rank), words = words_of(object);
-        model_visit(object, FOLLOW_ALL, update_field, (void *)(address_of(destination) - address_of(object)));
-        if (address_of(destination) < cards_young_start) {
+    for (struct run run; (run = next_run(object, chunk_end)).length;)
+        for (object = run.start; object - run.start < run.length; object += words_of(object)) {
+            model_visit(object, FOLLOW_ALL, update_field, &run);
+            jref destination = object + run.shift;
             if (destination / BITMAP_WORD_BITS != starts_word) {
                 flush_starts(starts_word, starts);
                 starts_word = destination / BITMAP_WORD_BITS;
@@ -174,26 +202,18 @@ static jref update_objects(jref object, jref chunk_end)
             }
             starts |= 1UL << destination % BITMAP_WORD_BITS;
         }
-        rank += words;
-        end = object + words;
-    }
     flush_starts(starts_word, starts);
-    return end;
+    return object;
 }
 
 static void move_runs(jref start, jref end)
 {
     size_t moved = 0;
-    while ((start = bitmap_find(MARKS, true, start, end)) < end) {
-        uint32_t rank = rank_of(start);
-        const struct segment *segment = segment_of(rank);
-        size_t words = size_min(bitmap_find(MARKS, false, start, end) - start, segment->end_rank - rank);
-        if (rank + segment->shift != start) {
-            memmove(object_at(rank + segment->shift), object_at(start), words * OBJECT_ALIGNMENT);
-            moved += words * OBJECT_ALIGNMENT;
+    for (struct run run; (run = next_run(start, end)).length; start = run.start + run.length)
+        if (run.shift) {
+            memmove(object_at(run.start + run.shift), object_at(run.start), (size_t)run.length * OBJECT_ALIGNMENT);
+            moved += (size_t)run.length * OBJECT_ALIGNMENT;
         }
-        start += (jref)words;
-    }
     __atomic_fetch_add(&progress.moved_bytes, moved, __ATOMIC_RELAXED);
 }
 
@@ -215,7 +235,7 @@ static void update_cards(uint32_t worker)
     (void)worker;
     for (uintptr_t start;
          (start = plan.old.start + workers_claim(&progress.next_stripe) * (size_t)CARD_STRIPE_BYTES) < plan.old.end;)
-        cards_scan(start, size_min(start + CARD_STRIPE_BYTES, plan.old.end), CARDS_CLEAN, update_field, NULL);
+        cards_scan(start, size_min(start + CARD_STRIPE_BYTES, plan.old.end), CARDS_CLEAN, update_old_field, NULL);
 }
 
 static void find_moving_range(bool sliding)
@@ -232,7 +252,7 @@ static void find_moving_range(bool sliding)
     plan.moving_length = end - start;
 }
 
-static void run(void (*task)(uint32_t worker), bool parallel)
+static void perform(void (*task)(uint32_t worker), bool parallel)
 {
     if (parallel)
         workers_run(task);
@@ -252,8 +272,8 @@ void compactor_move(struct extent old, bool sliding, bool parallel)
     model_visit_roots(false, update_root, NULL);
     references_visit_table(update_root, NULL);
     if (old.start < old.end)
-        run(update_cards, parallel);
-    run(relocate_chunks, parallel);
+        perform(update_cards, parallel);
+    perform(relocate_chunks, parallel);
     for (const struct span *source = plan.sources; source < plan.sources + plan.source_count; source++) {
         if (plan.moves_later)
             move_runs(source->start, source->end);
