@@ -39,17 +39,13 @@ NATIVE_CONSTANT(UNIX "init()Z", true);
 NATIVE(inet_open, NET "socket0(ZZZZ)I")
 {
     bool ipv6 = args[0].i && socket_feature(WORLD_HAS_IPV6), stream = args[1].i, reuse = args[2].i;
-    int descriptor = socket_open(ipv6 ? AF_INET6 : AF_INET, stream ? SOCK_STREAM : SOCK_DGRAM);
-    int64_t result = descriptor >= 0 && reuse ? socket_set_int(descriptor, SOL_SOCKET, SO_REUSEADDR, true) : 0;
-    if (result >= 0)
-        return int_value(descriptor);
-    io_close(descriptor);
-    return socket_check(result);
+    return int_value(
+        socket_open(ipv6 ? AF_INET6 : AF_INET, stream ? SOCK_STREAM : SOCK_DGRAM, reuse ? SO_REUSEADDR : 0));
 }
 
 NATIVE(unix_open, UNIX "socket0()I")
 {
-    return int_value(socket_open(AF_UNIX, SOCK_STREAM));
+    return int_value(socket_open(AF_UNIX, SOCK_STREAM, 0));
 }
 
 /* False with an exception pending. */
@@ -216,10 +212,7 @@ NATIVE(send_urgent, NET "sendOOB(" FD "B)I")
 
 static int64_t read_status(int64_t result)
 {
-    if (result != -ECONNRESET && result != -EPIPE)
-        return io_status(result, true);
-    throw_new("sun/net/ConnectionResetException", "Connection reset");
-    return IO_THROWN;
+    return socket_throw_if_reset(result) ? IO_THROWN : io_status(result, true);
 }
 
 NATIVE(stream_read, "sun/nio/ch/SocketDispatcher.read0(" FD "JI)I")

@@ -25,11 +25,6 @@ static bool is_ipv6(const struct probe *probe)
     return probe->target.family == AF_INET6;
 }
 
-static int64_t now_millis(void)
-{
-    return WORLD_ASK(steady_clock, 0) / 1000000;
-}
-
 static int64_t configure(int descriptor, const struct probe *probe)
 {
     io_set_blocking(descriptor, false);
@@ -63,7 +58,7 @@ static bool receives_reply(int descriptor, const struct probe *probe, uint16_t i
 static int64_t ping(int descriptor, const struct probe *probe)
 {
     /* Once connected, it hears the target alone. */
-    int64_t result = socket_connect(descriptor, &probe->target), now = now_millis();
+    int64_t result = socket_connect(descriptor, &probe->target), now = socket_clock_millis();
     int64_t deadline = now + probe->timeout_millis, next_request = now;
     struct echo request = {.type = is_ipv6(probe) ? ICMP6_ECHO_REQUEST : ICMP_ECHO,
                            .identifier = (uint16_t)WORLD_ASK(process_id, 0)};
@@ -81,7 +76,7 @@ static int64_t ping(int descriptor, const struct probe *probe)
                 return 1;
             patience = 0;
         }
-        now = now_millis();
+        now = socket_clock_millis();
         if (now >= deadline)
             return 0;
     }

@@ -59,10 +59,12 @@ static int64_t apply_defaults(int descriptor, int family, int type)
     return socket_set_int(descriptor, IPPROTO_IPV6, IPV6_MULTICAST_HOPS, 1);
 }
 
-int socket_open(int family, int type)
+int socket_open(int family, int type, int option)
 {
     int descriptor = io_take_descriptor(WORLD_ASK(socket_create, family, type));
     int64_t result = descriptor < 0 ? descriptor : apply_defaults(descriptor, family, type);
+    if (result >= 0 && option)
+        result = socket_set_int(descriptor, SOL_SOCKET, option, true);
     if (result >= 0)
         return descriptor;
     if (descriptor >= 0)
@@ -168,6 +170,11 @@ int64_t socket_receive(int descriptor, int flags, size_t most, struct datagram *
     return length;
 }
 
+int64_t socket_clock_millis(void)
+{
+    return WORLD_ASK(steady_clock, 0) / NANOS_PER_MILLI;
+}
+
 int64_t socket_timeout_nanos(int64_t timeout_millis)
 {
     if (timeout_millis < 0)
@@ -219,6 +226,14 @@ union value socket_throw_detailed(const char *class_name, int64_t failure, const
     LOCAL_TEXT(reason);
     return throw_new(class_name ? class_name : exception_for(failure), "%s (%s)", io_error_text(failure, &reason),
                      detail);
+}
+
+bool socket_throw_if_reset(int64_t result)
+{
+    bool reset = result == -ECONNRESET || result == -EPIPE;
+    if (reset)
+        throw_new("sun/net/ConnectionResetException", "Connection reset");
+    return reset;
 }
 
 union value socket_status(int64_t result)

@@ -15,8 +15,9 @@
  * pending; it has been made by the time that any InetAddress exists. */
 bool socket_feature(enum world_network_feature feature);
 
-/* A descriptor with the settings that Java expects of a new socket; -1 with an exception pending. */
-int socket_open(int family, int type);
+/* A descriptor with the settings that Java expects of a new socket, and with one more option of SOL_SOCKET turned on
+ * unless `option` is 0; -1 with an exception pending. */
+int socket_open(int family, int type, int option);
 int64_t socket_bind(int descriptor, const struct world_address *address);
 /* May block. On a descriptor that does not, the result may be -EINPROGRESS. */
 int64_t socket_connect(int descriptor, const struct world_address *address);
@@ -32,7 +33,7 @@ int64_t socket_get_option(int descriptor, int level, int name, void *value, size
 int64_t socket_set_option(int descriptor, int level, int name, const void *value, size_t size);
 int64_t socket_set_int(int descriptor, int level, int name, int value);
 
-/* May block, so `bytes` must not lie in the Java heap. `target` is NULL for the peer. */
+/* May block; `bytes` may lie in the Java heap only if the descriptor does not. `target` is NULL for the peer. */
 int64_t socket_send(int descriptor, int flags, const void *bytes, size_t length, const struct world_address *target);
 
 struct datagram {
@@ -46,6 +47,8 @@ int64_t socket_receive(int descriptor, int flags, size_t most, struct datagram *
 /* Parks until one of `events` holds, and returns those that do. It returns 0 when the time has passed, and early if
  * another thread wakes it. A negative time has no limit. */
 int64_t socket_poll(int descriptor, int events, int64_t timeout_millis);
+/* The steady clock. */
+int64_t socket_clock_millis(void);
 /* A timeout of the library's for thread_wait_descriptor. */
 int64_t socket_timeout_nanos(int64_t timeout_millis);
 
@@ -55,5 +58,7 @@ union value socket_descriptor_value(int64_t result);
 union value socket_check(int64_t result);
 /* Throws with the message "the host's text (detail)". `class_name` is NULL for the class that socket_check chooses. */
 union value socket_throw_detailed(const char *class_name, int64_t failure, const char *detail);
+/* Throws what the library expects if a read's result means that the peer reset the connection, and says whether so. */
+bool socket_throw_if_reset(int64_t result);
 /* For NIO: the result itself, IO_UNAVAILABLE, IO_INTERRUPTED, or IO_THROWN after socket_check. */
 union value socket_status(int64_t result);

@@ -1,6 +1,7 @@
 /* Socket options: the standard ones, whose Linux numbers the library knows, and those of jdk.net. */
+#include "vm/natives/net/socket_options.h"
+
 #include "vm/natives/native.h"
-#include "vm/natives/net/socket.h"
 #include "vm/runtime/exception.h"
 
 #include <netinet/tcp.h>
@@ -18,13 +19,6 @@ NATIVE_CONSTANT(NET "canUseIPv6OptionsWithIPv4LocalAddress0()Z", true);
 NATIVE_CONSTANT(EXTENDED "quickAckSupported0()Z", true);
 NATIVE_CONSTANT(EXTENDED "keepAliveOptionsSupported0()Z", true);
 
-/* The library asks for `convert` on the sockets of java.net, whose options mean what they did before NIO. */
-struct socket_option {
-    int descriptor;
-    bool convert;
-    int level, name;
-};
-
 static struct socket_option option_of(const union value *args)
 {
     return (struct socket_option){io_descriptor(args[0].ref), args[1].i, args[2].i, args[3].i};
@@ -35,7 +29,7 @@ static bool option_is(struct socket_option option, int level, int name)
     return option.level == level && option.name == name;
 }
 
-static int64_t get_option(struct socket_option option, int32_t *value)
+int64_t socket_option_get(struct socket_option option, int32_t *value)
 {
     if (option_is(option, SOL_SOCKET, SO_LINGER)) {
         struct linger linger;
@@ -61,7 +55,7 @@ static int64_t set_traffic_class(int descriptor, int32_t value)
     return result < 0 ? result : socket_set_int(descriptor, IPPROTO_IP, IP_TOS, value & 0xfe);
 }
 
-static int64_t set_option(struct socket_option option, int32_t value)
+int64_t socket_option_set(struct socket_option option, int32_t value)
 {
     if (option_is(option, SOL_SOCKET, SO_LINGER)) {
         struct linger linger = {.l_onoff = value >= 0, .l_linger = value >= 0 ? value : 0};
@@ -77,13 +71,13 @@ static int64_t set_option(struct socket_option option, int32_t value)
 NATIVE(get_standard, NET "getIntOption0(" FD "ZII)I")
 {
     int32_t value;
-    int64_t result = get_option(option_of(args), &value);
+    int64_t result = socket_option_get(option_of(args), &value);
     return result < 0 ? io_throw_as(SOCKET_EXCEPTION, result) : int_value(value);
 }
 
 NATIVE(set_standard, NET "setIntOption0(" FD "ZIIIZ)V")
 {
-    int64_t result = set_option(option_of(args), args[4].i);
+    int64_t result = socket_option_set(option_of(args), args[4].i);
     return result < 0 ? io_throw_as(SOCKET_EXCEPTION, result) : NO_VALUE;
 }
 
