@@ -4,7 +4,21 @@
 #include "cli/flags.h"
 
 /* In the order of `reprise --help`. */
-#define COMMANDS(X) X(run)
+/* clang-format off */
+#define COMMANDS(X) \
+    X(run) \
+    X(record) \
+    X(replay) \
+    X(verify) \
+    X(list) \
+    X(show) \
+    X(events) \
+    X(export) \
+    X(import) \
+    X(remove) \
+    X(check) \
+    X(compact)
+/* clang-format on */
 
 /* What the operands of a command are. */
 enum operand_style {

@@ -142,8 +142,8 @@ uint64_t flag_number(const struct invocation *invocation, enum flag flag, uint64
         return if_absent;
     uint64_t number;
     const char *rest = parse_number(text, &number);
-    if (!rest || *rest)
-        fail("%s needs a whole number from 0 to 2^64-1, not \"%s\"", flag_info[flag].spelling, text);
+    if (!rest || *rest || number > INT64_MAX)
+        fail("%s needs a whole number from 0 to 2^63-1, not \"%s\"", flag_info[flag].spelling, text);
     return number;
 }
 

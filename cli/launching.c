@@ -12,22 +12,29 @@
 #include <string.h>
 #include <sys/random.h>
 
-void launching_add_gc_options(const struct invocation *invocation, struct java_arguments *arguments)
+static void add_option(struct buffer *options, const char *option)
 {
-    char option[256];
+    buffer_append(options, &option, sizeof option);
+}
+
+struct buffer launching_gc_options(const struct invocation *invocation)
+{
+    static char collector[256], least[32], most[32];
+    struct buffer options = {0};
     for (size_t i = 0; i < invocation->gc_flag_count; i++)
-        java_arguments_insert(arguments, invocation->gc_flags[i]);
+        add_option(&options, invocation->gc_flags[i]);
     if (invocation->flags[FLAG_gc]) {
-        snprintf(option, sizeof option, "-XX:Collector=%s", invocation->flags[FLAG_gc]);
-        java_arguments_insert(arguments, option);
+        snprintf(collector, sizeof collector, "-XX:Collector=%s", invocation->flags[FLAG_gc]);
+        add_option(&options, collector);
     }
     if (invocation->flags[FLAG_heap]) {
         uint64_t bytes = flag_size(invocation, FLAG_heap, 0);
-        snprintf(option, sizeof option, "-Xms%" PRIu64, bytes);
-        java_arguments_insert(arguments, option);
-        snprintf(option, sizeof option, "-Xmx%" PRIu64, bytes);
-        java_arguments_insert(arguments, option);
+        snprintf(least, sizeof least, "-Xms%" PRIu64, bytes);
+        snprintf(most, sizeof most, "-Xmx%" PRIu64, bytes);
+        add_option(&options, least);
+        add_option(&options, most);
     }
+    return options;
 }
 
 /* Of 32 bits, so that it is easy to type again. */
@@ -55,7 +62,10 @@ struct live_run *launching_prepare(const struct invocation *invocation)
     int status = java_arguments_prepare(&run.arguments, invocation->operands, invocation->operand_count);
     if (status)
         exit(status);
-    launching_add_gc_options(invocation, &run.arguments);
+    struct buffer gc_options = launching_gc_options(invocation);
+    for (size_t i = 0; i < gc_options.length / sizeof(char *); i++)
+        java_arguments_insert(&run.arguments, ((const char **)gc_options.data)[i]);
+    buffer_free(&gc_options);
     run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed};
     run.scheduler = seeded_scheduler(seed);
     run.log_printer = log_printer(NULL);

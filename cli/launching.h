@@ -4,10 +4,11 @@
 #include "cli/flags.h"
 #include "cli/java_arguments.h"
 #include "replay/seeded_scheduler.h"
+#include "store/bytes.h"
 #include "vm/machine.h"
 
-/* Adds the JVM options that --gc, --heap and the invocation's GC flags stand for. */
-void launching_add_gc_options(const struct invocation *invocation, struct java_arguments *arguments);
+/* The JVM options that --gc, --heap and the invocation's GC flags stand for, as an array of const char *. */
+struct buffer launching_gc_options(const struct invocation *invocation);
 
 /* A machine that has not run yet, and what a live run attaches to it. */
 struct live_run {

@@ -1,5 +1,6 @@
 /* The entry point: finds the command, and prints help. */
 #include "cli/command.h"
+#include "cli/crash.h"
 #include "cli/output.h"
 #include "store/problem.h"
 #include "vm/machine.h"
@@ -109,5 +110,6 @@ int main(int argc, char **argv)
         fail("cannot reserve the address range of the %s arena; is `ulimit -v` set, or vm.overcommit_memory 2?",
              unmapped);
     occupy_standard_descriptors();
+    crash_install_handler();
     return output_finish(dispatch(argv + 1, argc > 0 ? argc - 1 : 0));
 }

@@ -42,7 +42,7 @@ void fail(const char *format, ...)
 /* ASCII alone, so that a terminal's C1 controls are escaped too. */
 static void dump(json_t *value, size_t layout)
 {
-    json_dumpf(problem_require_memory(value), stdout, layout | JSON_ENSURE_ASCII);
+    json_dumpf(problem_require_memory(value), stdout, layout | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     json_decref(value);
 }
 

@@ -1,0 +1,73 @@
+/* reprise list: the store's recordings, the oldest first. */
+#include "cli/command.h"
+#include "cli/description.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NAME_WIDTH = 24, COMMAND_WIDTH = 100 };
+
+static void print_row(struct store *store, const struct recording *recording)
+{
+    const Summary *summary = recording->summary;
+    char started[32], state[32], *command = description_command(recording);
+    description_start(recording, "%F %T", started, sizeof started);
+    if (summary->has_exit_status)
+        snprintf(state, sizeof state, "exit %d", summary->exit_status);
+    else
+        snprintf(state, sizeof state, "%s",
+                 summary->state == SUMMARY__STATE__complete ? "failed" : description_state(store, recording));
+    printf("%s  ", recording_id_text(&recording->key).text);
+    printable_print(stdout, summary->name);
+    printf("%*s  %-19s  %-10s %14" PRIu64 " %9s  ", NAME_WIDTH - (int)strnlen(summary->name, NAME_WIDTH), "", started,
+           state, summary->ticks, output_size(summary->bytes).text);
+    /* The main class and its arguments say more than the class path before them. */
+    size_t length = strlen(command), skipped = length > COMMAND_WIDTH ? length - COMMAND_WIDTH : 0;
+    fputs(skipped ? "..." : "", stdout);
+    printable_print(stdout, command + skipped);
+    putchar('\n');
+    free(command);
+}
+
+static int list(const struct invocation *invocation)
+{
+    struct store *store = opening_store(invocation);
+    struct problem problem;
+    LOCAL_BUFFER(listed);
+    if (!store_list(store, &listed, &problem))
+        fail("%s", problem.text);
+    const struct recording_key *keys = (const struct recording_key *)listed.data;
+    bool as_json = invocation->flags[FLAG_json];
+    if (!as_json && listed.length)
+        printf("%-16s  %-*s  %-19s  %-10s %14s %9s  %s\n", "ID", NAME_WIDTH, "NAME", "STARTED", "STATE", "TICKS",
+               "SIZE", "COMMAND");
+
+    struct output_array array = {0};
+    for (size_t i = 0; i < listed.length / sizeof *keys; i++) {
+        struct recording recording = {0};
+        if (!store_load(store, &keys[i], &recording, &problem)) {
+            if (store_has(store, &keys[i]))
+                say("warning: %s", problem.text);
+        } else if (as_json) {
+            output_array_add(&array, description_json(store, &recording));
+        } else {
+            print_row(store, &recording);
+        }
+        recording_free(&recording);
+    }
+    if (as_json)
+        output_array_end(&array);
+    return 0;
+}
+
+const struct command list_command = {
+    .name = "list",
+    .operands = "",
+    .summary = "List the store's recordings",
+    .example = "reprise list --json",
+    .flags = FLAG(json) | FLAG(store),
+    .run = list,
+};

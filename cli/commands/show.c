@@ -1,0 +1,38 @@
+/* reprise show: what the store knows about one recording without replaying it. */
+#include "cli/command.h"
+#include "cli/description.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+
+static int show(const struct invocation *invocation)
+{
+    json_t *description = description_json(opening_store(invocation), opening_recording(invocation, 0));
+    if (invocation->flags[FLAG_json]) {
+        output_json(description);
+        return 0;
+    }
+    const char *name;
+    json_t *value;
+    json_object_foreach(description, name, value)
+    {
+        if (json_is_null(value))
+            continue;
+        printf("%-17s ", name);
+        if (json_is_string(value))
+            printable_print(stdout, json_string_value(value));
+        else
+            json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+        putchar('\n');
+    }
+    json_decref(description);
+    return 0;
+}
+
+const struct command show_command = {
+    .name = "show",
+    .operands = "REC",
+    .summary = "Describe one recording",
+    .example = "reprise show last",
+    .flags = FLAG(json) | FLAG(store),
+    .run = show,
+};

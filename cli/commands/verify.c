@@ -1,0 +1,86 @@
+/* reprise verify: repeats a run silently, and says whether it was the same. It also saves and restores snapshots. */
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+#include "cli/replaying.h"
+#include "replay/snapshot.h"
+#include "vm/gc/statistics.h"
+#include "vm/machine.h"
+
+#include <inttypes.h>
+
+static void print_result(const struct replaying *replaying, const struct replayer *replayer,
+                         enum replay_outcome outcome)
+{
+    bool is_same = outcome == REPLAY_SAME;
+    const char *word = is_same ? "same" : outcome == REPLAY_DIVERGED ? "diverged" : "out-of-memory";
+    bool is_complete = replaying->recording->summary->state == SUMMARY__STATE__complete;
+    struct replay_progress progress = replayer_progress(replayer);
+    uint64_t ticks = is_same ? progress.ticks : machine_tick(), digest = is_same ? progress.digest : machine_digest();
+    struct heap_statistics heap = heap_statistics();
+    if (!replaying->invocation->flags[FLAG_json]) {
+        printf("%s: %" PRIu64 " ticks, digest %016" PRIx64 ", %" PRIu64 " collections by %s in %s%s%s\n", word, ticks,
+               digest, progress.collections, heap.collector, output_size(heap.limit_bytes).text,
+               progress.gc_checked ? "" : ", not compared", is_complete ? "" : "; the recording is incomplete");
+        return;
+    }
+    output_json(json_pack("{ss sI so ss sI sI sI sb sb so*}", "outcome", word, "ticks", (json_int_t)ticks, "digest",
+                          printable_json_hex(digest), "collector", heap.collector, "heap_bytes",
+                          (json_int_t)heap.limit_bytes, "collections", (json_int_t)progress.collections, "held_bytes",
+                          (json_int_t)heap.held_bytes, "gc_checked", progress.gc_checked, "complete", is_complete,
+                          "divergence",
+                          outcome == REPLAY_DIVERGED ? printable_json(replayer_message(replayer)) : NULL));
+}
+
+static int compare(struct replaying *replaying, struct replayer *replayer)
+{
+    const char *from = replaying->invocation->flags[FLAG_from_snapshot];
+    const char *to = replaying->invocation->flags[FLAG_save_snapshot];
+    struct problem problem;
+    if (from && !snapshot_restore(replayer, replaying->sandbox.readable[0], from, &problem))
+        fail("%s", problem.text);
+    if (to && replaying_run(replayer, replaying->at) != REPLAY_PAUSED)
+        fail("the run ends before it can pause at %s; give an earlier --at", replaying->invocation->flags[FLAG_at]);
+    if (to && !snapshot_save(replayer, replaying->sandbox.writable[0], to, &problem))
+        fail("%s", problem.text);
+
+    enum replay_outcome outcome = replayer_run(replayer, REPLAY_TO_THE_END);
+    if (outcome != REPLAY_FAILED)
+        print_result(replaying, replayer, outcome);
+    if (outcome == REPLAY_FAILED || outcome == REPLAY_DIVERGED)
+        fail("%s", replayer_message(replayer));
+    return outcome == REPLAY_SAME ? 0 : 1;
+}
+
+static int verify(const struct invocation *invocation)
+{
+    const char *from = invocation->flags[FLAG_from_snapshot], *to = invocation->flags[FLAG_save_snapshot];
+    if (!to != !invocation->flags[FLAG_at])
+        fail("--save-snapshot and --at go together; for example: reprise verify last --save-snapshot half --at 50%%");
+    if (from && (invocation->flags[FLAG_gc] || invocation->flags[FLAG_heap] || invocation->gc_flag_count))
+        fail("a snapshot has its heap already; give GC options when you save it");
+
+    struct replaying replaying = {.invocation = invocation, .body = compare};
+    struct sandbox *sandbox = &replaying.sandbox;
+    if (from)
+        sandbox->readable[sandbox->readable_count++] = input_file_open(from);
+    if (!to)
+        return replaying_start(&replaying);
+    opening_key(invocation, 0); /* so that a wrong name leaves no file behind */
+    struct result_file snapshot = result_file_open(to);
+    sandbox->writable[sandbox->writable_count++] = snapshot.descriptor;
+    int status = replaying_start(&replaying);
+    result_file_close(&snapshot, status != EXIT_REPRISE_FAILED);
+    return status;
+}
+
+const struct command verify_command = {
+    .name = "verify",
+    .operands = "REC",
+    .summary = "Repeat a recorded run silently, and say whether it was the same",
+    .example = "reprise verify last --gc semispace --heap 64m --json",
+    .style = OPERANDS_WITH_GC_FLAGS,
+    .flags = FLAG(gc) | FLAG(heap) | FLAG(save_snapshot) | FLAG(at) | FLAG(from_snapshot) | FLAG(json) | FLAG(store),
+    .run = verify,
+};

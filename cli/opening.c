@@ -1,0 +1,64 @@
+/* Finds the store, and recordings in it. */
+#include "cli/opening.h"
+
+#include "cli/output.h"
+
+#include <limits.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* NULL if it is empty, too. */
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static const char *store_path(const struct invocation *invocation)
+{
+    static char path[PATH_MAX];
+    const char *named = invocation->flags[FLAG_store] ? invocation->flags[FLAG_store] : variable("REPRISE_STORE");
+    if (named)
+        return named;
+    const char *data = variable("XDG_DATA_HOME"), *home = variable("HOME");
+    if (data && data[0] == '/') {
+        snprintf(path, sizeof path, "%s/reprise", data);
+        return path;
+    }
+    const struct passwd *user = home ? NULL : getpwuid(getuid());
+    if (!home && !user)
+        fail("there is no home directory for the store; name one with --store or REPRISE_STORE");
+    snprintf(path, sizeof path, "%s/.local/share/reprise", home ? home : user->pw_dir);
+    return path;
+}
+
+struct store *opening_store(const struct invocation *invocation)
+{
+    static struct store *store;
+    struct problem problem;
+    if (!store && !(store = store_open(store_path(invocation), &problem)))
+        fail("%s", problem.text);
+    return store;
+}
+
+struct recording_key opening_key(const struct invocation *invocation, size_t operand)
+{
+    struct problem problem;
+    struct recording_key key;
+    if (!store_find(opening_store(invocation), invocation->operands[operand], &key, &problem))
+        fail("%s", problem.text);
+    return key;
+}
+
+const struct recording *opening_recording(const struct invocation *invocation, size_t operand)
+{
+    static struct recording *recordings;
+    if (!recordings)
+        recordings = problem_require_memory(calloc(invocation->operand_count, sizeof *recordings));
+    struct problem problem;
+    struct recording_key key = opening_key(invocation, operand);
+    if (!store_load(opening_store(invocation), &key, &recordings[operand], &problem))
+        fail("%s", problem.text);
+    return &recordings[operand];
+}

@@ -1,0 +1,13 @@
+/* The store and the recordings that a command line names. Each function exits with a message if it cannot deliver, and
+ * what it returns lives as long as the process. */
+#pragma once
+
+#include "cli/flags.h"
+#include "store/store.h"
+
+/* The same one at each call. */
+struct store *opening_store(const struct invocation *invocation);
+
+/* The recording that an operand names. */
+struct recording_key opening_key(const struct invocation *invocation, size_t operand);
+const struct recording *opening_recording(const struct invocation *invocation, size_t operand);

@@ -1,0 +1,255 @@
+/* The files of a store: opening, locking, closing and compacting them. */
+#include "store/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define MAP_BYTES (1UL << 40)
+
+enum {
+    LOCK_FILE_BYTES = 64 << 10, /* LMDB fits a reader into each 64 bytes of it */
+    RESERVE_BYTES = 256 << 10,
+    EMPTY_DATA_BYTES = 8 << 10,
+};
+
+static const char data_file[] = "data.mdb", lock_file[] = "lock.mdb", presence_file[] = "presence",
+                  reserve_file[] = "reserve", compact_file[] = "compacting";
+
+#define TABLE_NAME(name) #name,
+static const char *const table_names[TABLE_COUNT] = {TABLES(TABLE_NAME)};
+
+static int open_file(const struct store *store, const char *name, int flags)
+{
+    return openat(store->directory, name, O_RDWR | O_CREAT | O_CLOEXEC | flags, 0600);
+}
+
+static uint64_t file_size(const struct store *store, const char *name)
+{
+    struct stat status;
+    return fstatat(store->directory, name, &status, 0) == 0 ? status.st_size : 0;
+}
+
+/* Returns 0 or an errno. */
+static int allocate_file(const struct store *store, const char *name, size_t size)
+{
+    if (file_size(store, name) >= size)
+        return 0;
+    int descriptor = open_file(store, name, 0);
+    if (descriptor < 0)
+        return errno;
+    int code = posix_fallocate(descriptor, 0, size);
+    close(descriptor);
+    return code;
+}
+
+void database_fill_reserve(struct store *store)
+{
+    allocate_file(store, reserve_file, RESERVE_BYTES);
+}
+
+void database_release_reserve(struct store *store)
+{
+    unlinkat(store->directory, reserve_file, 0);
+}
+
+static struct flock byte_lock(uint64_t byte, short type)
+{
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = byte & INT64_MAX, .l_len = 1};
+}
+
+bool database_lock(struct store *store, uint64_t byte, short type)
+{
+    struct flock lock = byte_lock(byte, type);
+    return fcntl(store->presence, F_OFD_SETLK, &lock) == 0;
+}
+
+bool database_is_locked(struct store *store, uint64_t byte)
+{
+    struct flock lock = byte_lock(byte, F_WRLCK);
+    return fcntl(store->presence, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+static int make_directories(char *path)
+{
+    for (char *slash = path; *path && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    return mkdir(path, 0700) == 0 || errno == EEXIST ? 0 : errno;
+}
+
+static int enter_directory(struct store *store)
+{
+    int code = make_directories(store->path);
+    if (code)
+        return code;
+    struct flock shared = byte_lock(0, F_RDLCK);
+    if ((store->directory = open(store->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
+        (store->presence = open_file(store, presence_file, 0)) < 0 || fcntl(store->presence, F_OFD_SETLKW, &shared) < 0)
+        return errno;
+    /* LMDB would leave it sparse and map it, which on a full disk ends in SIGBUS. */
+    return allocate_file(store, lock_file, LOCK_FILE_BYTES);
+}
+
+/* LMDB would print a line of its own and abort. */
+static void abort_quietly(MDB_env *environment, const char *message)
+{
+    (void)environment;
+    (void)message;
+    abort();
+}
+
+static int open_environment(struct store *store)
+{
+    int code = mdb_env_create(&store->environment), descriptor;
+    if (code || (code = mdb_env_set_maxdbs(store->environment, TABLE_COUNT)) ||
+        (code = mdb_env_set_mapsize(store->environment, MAP_BYTES)) ||
+        (code = mdb_env_set_assert(store->environment, abort_quietly)))
+        return code;
+    /* Without the second sync a power cut can undo the last commit, but not damage the store. */
+    code = mdb_env_open(store->environment, store->path, MDB_NOTLS | MDB_NOMETASYNC, 0600);
+    /* A first page that was written alone would be refused for ever. */
+    if (code == ENOSPC && file_size(store, data_file) < EMPTY_DATA_BYTES)
+        close(open_file(store, data_file, O_TRUNC));
+    if (code || (code = mdb_env_get_fd(store->environment, &descriptor)))
+        return code;
+    return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? 0 : errno;
+}
+
+static void open_table(struct transaction *transaction, enum table table)
+{
+    struct store *store = transaction->store;
+    unsigned flags = transaction->writing ? MDB_CREATE : 0;
+    int code =
+        transaction->failed ? 0 : mdb_dbi_open(transaction->handle, table_names[table], flags, &store->tables[table]);
+    if (code)
+        transaction_fail(transaction, "cannot open the table \"%s\" of the store %s: %s", table_names[table],
+                         store->path, mdb_strerror(code));
+}
+
+static void agree_on_format(struct transaction *transaction)
+{
+    static const char key[] = {'f', 'o', 'r', 'm', 'a', 't'};
+    uint32_t format = STORE_FORMAT;
+    struct span value;
+    enum lookup lookup = transaction_get(transaction, TABLE_meta, KEY(key), &value);
+    if (lookup == VALUE_MISSING && transaction->writing)
+        transaction_put(transaction, TABLE_meta, KEY(key), KEY(format));
+    else if (lookup != VALUE_INTACT || value.length != sizeof format)
+        transaction_fail(transaction, "the store %s is damaged: its format cannot be read", transaction->store->path);
+    else
+        memcpy(&format, value.data, sizeof format);
+    if (format != STORE_FORMAT)
+        transaction_fail(transaction,
+                         "the store %s has format %u, and this release reads format %d; use a newer reprise",
+                         transaction->store->path, format, STORE_FORMAT);
+}
+
+static bool open_tables(struct store *store, struct problem *problem)
+{
+    MDB_envinfo info;
+    mdb_env_info(store->environment, &info);
+    bool is_new = info.me_last_txnid == 0;
+    struct transaction transaction = is_new ? transaction_write(store, problem) : transaction_read(store, problem);
+    open_table(&transaction, TABLE_meta);
+    agree_on_format(&transaction);
+    for (enum table table = TABLE_meta + 1; table < TABLE_COUNT; table++)
+        open_table(&transaction, table);
+    return transaction_end(&transaction);
+}
+
+bool store_reopen(struct store *store, struct problem *problem)
+{
+    int code = enter_directory(store);
+    if (code || (code = open_environment(store)))
+        return problem_set(problem, "cannot open the store %s: %s; --store or REPRISE_STORE chooses another",
+                           store->path, mdb_strerror(code));
+    return open_tables(store, problem);
+}
+
+static void detach(struct store *store)
+{
+    mdb_env_close(store->environment);
+    if (store->presence >= 0)
+        close(store->presence);
+    if (store->directory >= 0)
+        close(store->directory);
+    *store = (struct store){.path = store->path, .directory = -1, .presence = -1};
+}
+
+struct store *store_open(const char *path, struct problem *problem)
+{
+    if (sodium_init() < 0) {
+        problem_set(problem, "cannot initialise libsodium");
+        return NULL;
+    }
+    struct store *store = problem_require_memory(malloc(sizeof *store));
+    *store = (struct store){.path = problem_require_memory(strdup(path)), .directory = -1, .presence = -1};
+    if (store_reopen(store, problem))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+void store_close(struct store *store)
+{
+    detach(store);
+    free(store->path);
+    free(store);
+}
+
+pid_t store_fork(struct store *store, struct problem *problem)
+{
+    detach(store);
+    fflush(NULL);
+    pid_t child = fork();
+    if (child < 0)
+        problem_set(problem, "cannot start a process: %s", strerror(errno));
+    if (child <= 0 || store_reopen(store, problem))
+        return child;
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+    return -1;
+}
+
+/* Returns 0 or a code of LMDB's. A kill at any instant leaves the old file or the new one in place. */
+static int replace_with_compact_copy(struct store *store)
+{
+    int copy = open_file(store, compact_file, O_TRUNC);
+    if (copy < 0)
+        return errno;
+    int code = mdb_env_copyfd2(store->environment, copy, MDB_CP_COMPACT);
+    if (!code && (fsync(copy) < 0 || renameat(store->directory, compact_file, store->directory, data_file) < 0 ||
+                  fsync(store->directory) < 0))
+        code = errno;
+    close(copy);
+    unlinkat(store->directory, compact_file, 0);
+    return code;
+}
+
+bool store_compact(struct store *store, uint64_t *before_bytes, uint64_t *after_bytes, struct problem *problem)
+{
+    if (!database_lock(store, 0, F_WRLCK))
+        return problem_set(problem, "another process is using the store %s; compact it when that has ended",
+                           store->path);
+    *before_bytes = file_size(store, data_file);
+    if (!store_remove_abandoned(store, problem))
+        return false;
+    database_release_reserve(store);
+    int code = replace_with_compact_copy(store);
+    if (code)
+        return problem_set(problem, "cannot compact the store %s, which takes room for a copy of what it holds: %s",
+                           store->path, mdb_strerror(code));
+    *after_bytes = file_size(store, data_file);
+    database_fill_reserve(store);
+    return true;
+}

@@ -1,0 +1,172 @@
+/* Writing and importing exports.
+ *
+ * The frames are the id, the Summary and the Launch, and then for each chunk the three parts of a struct plain_chunk.
+ * Nothing in them is compressed, so that the file's one stream finds what the blobs have in common. */
+#include "store/export.h"
+
+#include "store/check.h"
+#include "store/packed_file.h"
+
+#include <sodium.h>
+#include <string.h>
+
+static const struct packed_format export_format = {"reprise recording\n", "an export", STORE_FORMAT, 6};
+
+static bool write_chunk(struct packed_writer *file, const struct open_chunk *chunk, struct blob_set *written,
+                        struct problem *problem)
+{
+    LOCAL_BUFFER(blobs);
+    LOCAL_BUFFER(content);
+    for (size_t i = 0; i < blob_id_count(chunk->blob_ids); i++) {
+        content.length = 0;
+        if (blob_set_add(written, blob_id_at(chunk->blob_ids, i)) && !chunk_read_blob(chunk, i, &content, problem))
+            return false;
+        buffer_append_frame(&blobs, content.data, content.length);
+    }
+    packed_write(file, chunk->events.data, chunk->events.length);
+    packed_write(file, chunk->blob_ids.data, chunk->blob_ids.length);
+    packed_write(file, blobs.data, blobs.length);
+    return true;
+}
+
+bool export_write(struct store *store, const struct recording *recording, int descriptor, const char *file_name,
+                  struct problem *problem)
+{
+    struct packed_writer *file = packed_writer_open(descriptor, file_name, &export_format);
+    packed_write(file, recording->key.id, sizeof recording->key.id);
+    packed_write_message(file, &recording->summary->base);
+    packed_write_message(file, &recording->launch->base);
+
+    struct stored_chunks chunks = store_chunks(store, recording);
+    struct open_chunk chunk = {0};
+    struct blob_set written = {0};
+    bool whole = true;
+    for (uint64_t i = 0; whole && i < chunks.source.chunk_count; i++)
+        whole = chunk_open(&chunk, &chunks.source, i, true, problem) && write_chunk(file, &chunk, &written, problem);
+    blob_set_free(&written);
+    chunk_close(&chunk);
+
+    struct problem closing;
+    bool closed = packed_writer_close(file, &closing);
+    if (!whole)
+        return problem_set(problem, "cannot export \"%s\": %s", recording->summary->name, problem->text);
+    return closed || problem_set(problem, "%s", closing.text);
+}
+
+struct import {
+    struct store *store;
+    struct packed_reader *file;
+    struct recording declared;
+    Summary stored;
+    struct blob_set blobs_read;
+    bool is_created;
+};
+
+static bool read_description(struct import *import)
+{
+    struct recording *declared = &import->declared;
+    if (!packed_read_fixed(import->file, declared->key.id, sizeof declared->key.id) ||
+        !(declared->summary = packed_read_message(import->file, &summary__descriptor)) ||
+        !(declared->launch = packed_read_message(import->file, &launch__descriptor)))
+        return false;
+    Summary__State state = declared->summary->state;
+    return state == SUMMARY__STATE__complete || state == SUMMARY__STATE__incomplete ||
+           packed_reject(import->file, "its state is unknown");
+}
+
+/* A blob must have the content that its id promises, and the file must bring each blob that it uses. */
+static bool check_blobs(struct import *import, const struct plain_chunk *chunk)
+{
+    struct span ids = buffer_span(&chunk->blob_ids), rest = buffer_span(&chunk->blobs), content;
+    for (size_t i = 0; i < blob_id_count(ids); i++) {
+        if (!span_take_frame(&rest, &content))
+            return packed_reject(import->file, "a blob is missing");
+        bool is_new = blob_set_add(&import->blobs_read, blob_id_at(ids, i));
+        if ((is_new || content.length) && !check_blob(blob_id_at(ids, i), content))
+            return packed_reject(import->file, "a blob does not match its hash");
+    }
+    return (!rest.length && ids.length % sizeof(struct blob_id) == 0) ||
+           packed_reject(import->file, "a list of blobs has the wrong length");
+}
+
+static bool read_chunk(struct import *import, struct plain_chunk *chunk)
+{
+    size_t limit = CHUNK_BYTES_LIMIT;
+    return packed_read(import->file, &chunk->events, limit) &&
+           (chunk->events.length || packed_reject(import->file, "a chunk is empty")) &&
+           packed_read(import->file, &chunk->blob_ids, limit -= chunk->events.length) &&
+           packed_read(import->file, &chunk->blobs, limit - chunk->blob_ids.length) && check_blobs(import, chunk);
+}
+
+/* Creates the hidden recording, unless the store has this one already. */
+static bool make_room(struct import *import, const char *new_name, struct problem *problem)
+{
+    struct recording_key *key = &import->declared.key;
+    import->stored = *import->declared.summary;
+    if (new_name) {
+        randombytes_buf(key->id, sizeof key->id);
+        import->stored.name = (char *)new_name;
+    }
+    struct recording_key found;
+    if (store_find(import->store, recording_id_text(key).text, &found, problem) &&
+        memcmp(found.id, key->id, sizeof key->id) == 0) {
+        struct recording existing = {0};
+        *key = found;
+        bool covers =
+            store_load(import->store, key, &existing, problem) && existing.summary->chunks >= import->stored.chunks;
+        recording_free(&existing);
+        return covers ||
+               problem_set(problem, "the store has a shorter copy of recording %s; remove it, or give a --name",
+                           recording_id_text(key).text);
+    }
+    import->stored.state = SUMMARY__STATE__importing;
+    import->stored.chunks = import->stored.bytes = 0;
+    import->is_created = store_remove_abandoned(import->store, problem) &&
+                         store_create(import->store, key, &import->stored, import->declared.launch, problem);
+    return import->is_created;
+}
+
+static bool append(struct import *import, const struct plain_chunk *chunk, struct problem *problem)
+{
+    uint64_t room = UINT64_MAX;
+    return store_append(import->store, &import->declared.key, chunk, &import->stored, &room, problem);
+}
+
+/* False only if the store fails; what is wrong with the file is kept for packed_reader_close. */
+static bool copy_chunks(struct import *import, struct problem *problem)
+{
+    struct plain_chunk chunk = {0};
+    bool stored = true;
+    for (uint64_t i = 0; stored && i < import->declared.summary->chunks && read_chunk(import, &chunk); i++)
+        stored = !import->is_created || append(import, &chunk, problem);
+    plain_chunk_free(&chunk);
+    return stored;
+}
+
+static bool publish(struct import *import, const char *file_name, struct problem *problem)
+{
+    import->stored.state = import->declared.summary->state;
+    struct recording stored = {import->declared.key, &import->stored, import->declared.launch};
+    if (!check_events(import->store, &stored, NULL, problem))
+        return problem_set(problem, "%s is damaged: %s", file_name, problem->text);
+    return append(import, NULL, problem);
+}
+
+bool export_import(struct store *store, int descriptor, const char *file_name, const char *new_name,
+                   struct recording_key *key, struct problem *problem)
+{
+    struct import import = {.store = store, .file = packed_reader_open(descriptor, file_name, &export_format)};
+    struct problem ignored;
+    bool done = !read_description(&import) || (make_room(&import, new_name, problem) && copy_chunks(&import, problem));
+    done = packed_reader_close(import.file, done ? problem : &ignored) && done;
+    if (import.is_created) {
+        done = done && publish(&import, file_name, problem);
+        /* If this fails too, the remains stay hidden until store_remove_abandoned finds them. */
+        if (!done)
+            store_remove(store, &import.declared.key, &ignored);
+    }
+    *key = import.declared.key;
+    blob_set_free(&import.blobs_read);
+    recording_free(&import.declared);
+    return done;
+}

@@ -1,0 +1,180 @@
+/* Transactions. LMDB has no checksums, so each value is sealed with one that also covers its key. */
+#include "store/database.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/user.h>
+#include <xxhash.h>
+
+enum { READ_BYTES_KEPT = 8 << 20 };
+
+static _Thread_local volatile bool in_transaction;
+
+bool store_is_being_read(void)
+{
+    return in_transaction;
+}
+
+void transaction_fail(struct transaction *transaction, const char *format, ...)
+{
+    if (transaction->failed)
+        return;
+    transaction->failed = true;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(transaction->problem->text, sizeof transaction->problem->text, format, arguments);
+    va_end(arguments);
+}
+
+static bool succeeded(struct transaction *transaction, int code)
+{
+    /* LMDB reports a short write as EIO. */
+    if (code != MDB_SUCCESS)
+        transaction_fail(transaction, "cannot %s the store %s: %s%s", transaction->writing ? "write to" : "read",
+                         transaction->store->path, mdb_strerror(code), code == EIO ? " (is its disk full?)" : "");
+    return code == MDB_SUCCESS;
+}
+
+static struct transaction begin(struct store *store, bool writing, struct problem *problem)
+{
+    struct transaction transaction = {.store = store, .problem = problem, .writing = writing};
+    in_transaction = true;
+    /* A reader that was killed would otherwise keep pages from being used again. */
+    if (writing)
+        mdb_reader_check(store->environment, NULL);
+    succeeded(&transaction, mdb_txn_begin(store->environment, NULL, writing ? 0 : MDB_RDONLY, &transaction.handle));
+    return transaction;
+}
+
+struct transaction transaction_read(struct store *store, struct problem *problem)
+{
+    return begin(store, false, problem);
+}
+
+struct transaction transaction_write(struct store *store, struct problem *problem)
+{
+    return begin(store, true, problem);
+}
+
+/* Pages of the map count as this process's memory, which would then grow with the length of a recording. */
+static void give_back_read_pages(struct store *store)
+{
+    if (store->read_bytes < READ_BYTES_KEPT)
+        return;
+    uintptr_t start = store->read_low & PAGE_MASK;
+    madvise((void *)start, store->read_high - start, MADV_DONTNEED);
+    store->read_bytes = 0;
+}
+
+bool transaction_end(struct transaction *transaction)
+{
+    if (transaction->failed)
+        mdb_txn_abort(transaction->handle);
+    else
+        succeeded(transaction, mdb_txn_commit(transaction->handle));
+    give_back_read_pages(transaction->store);
+    in_transaction = false;
+    return !transaction->failed;
+}
+
+static MDB_val to_lmdb(struct span span)
+{
+    return (MDB_val){span.length, (void *)span.data};
+}
+
+static uint64_t checksum(struct span key, struct span value)
+{
+    return XXH3_64bits_withSeed(value.data, value.length, XXH3_64bits(key.data, key.length));
+}
+
+static void note_read(struct store *store, struct span value)
+{
+    uintptr_t start = (uintptr_t)value.data, end = start + value.length;
+    store->read_low = store->read_bytes ? MIN(store->read_low, start) : start;
+    store->read_high = store->read_bytes ? MAX(store->read_high, end) : end;
+    store->read_bytes += value.length + PAGE_SIZE;
+}
+
+static enum lookup unseal(struct transaction *transaction, struct span key, MDB_val sealed, struct span *value)
+{
+    uint64_t seal;
+    *value = (struct span){0};
+    if (sealed.mv_size < sizeof seal || sealed.mv_size > CHUNK_BYTES_LIMIT)
+        return VALUE_DAMAGED;
+    memcpy(&seal, sealed.mv_data, sizeof seal);
+    *value = (struct span){(const uint8_t *)sealed.mv_data + sizeof seal, sealed.mv_size - sizeof seal};
+    if (seal != checksum(key, *value))
+        return VALUE_DAMAGED;
+    /* A writer's values may be in malloc's memory instead of the map. */
+    if (!transaction->writing)
+        note_read(transaction->store, *value);
+    return VALUE_INTACT;
+}
+
+enum lookup transaction_get(struct transaction *transaction, enum table table, struct span key, struct span *value)
+{
+    *value = (struct span){0};
+    if (transaction->failed)
+        return VALUE_MISSING;
+    MDB_val lmdb_key = to_lmdb(key), sealed;
+    int code = mdb_get(transaction->handle, transaction->store->tables[table], &lmdb_key, &sealed);
+    if (code == MDB_NOTFOUND || !succeeded(transaction, code))
+        return VALUE_MISSING;
+    return unseal(transaction, key, sealed, value);
+}
+
+void transaction_put(struct transaction *transaction, enum table table, struct span key, struct span value)
+{
+    uint64_t seal = checksum(key, value);
+    MDB_val lmdb_key = to_lmdb(key), sealed = {.mv_size = sizeof seal + value.length};
+    MDB_dbi handle = transaction->store->tables[table];
+    if (transaction->failed ||
+        !succeeded(transaction, mdb_put(transaction->handle, handle, &lmdb_key, &sealed, MDB_RESERVE)))
+        return;
+    memcpy(mempcpy(sealed.mv_data, &seal, sizeof seal), value.data, value.length);
+}
+
+void transaction_put_message(struct transaction *transaction, enum table table, struct span key,
+                             const ProtobufCMessage *message)
+{
+    LOCAL_BUFFER(packed);
+    protobuf_c_message_pack(message, buffer_extend(&packed, protobuf_c_message_get_packed_size(message)));
+    transaction_put(transaction, table, key, buffer_span(&packed));
+}
+
+struct scan scan_begin(struct transaction *transaction, enum table table, struct span prefix)
+{
+    struct scan scan = {.transaction = transaction, .prefix = prefix};
+    if (!transaction->failed)
+        succeeded(transaction, mdb_cursor_open(transaction->handle, transaction->store->tables[table], &scan.cursor));
+    return scan;
+}
+
+bool scan_next(struct scan *scan)
+{
+    MDB_cursor_op step = scan->started ? MDB_NEXT : scan->prefix.length ? MDB_SET_RANGE : MDB_FIRST;
+    MDB_val key = to_lmdb(scan->prefix);
+    scan->started = true;
+    int code = scan->transaction->failed ? MDB_NOTFOUND : mdb_cursor_get(scan->cursor, &key, &scan->sealed, step);
+    if (code != MDB_NOTFOUND && succeeded(scan->transaction, code) && key.mv_size >= scan->prefix.length &&
+        (!scan->prefix.length || memcmp(key.mv_data, scan->prefix.data, scan->prefix.length) == 0)) {
+        scan->key = (struct span){key.mv_data, key.mv_size};
+        return true;
+    }
+    mdb_cursor_close(scan->cursor);
+    return false;
+}
+
+enum lookup scan_value(struct scan *scan, struct span *value)
+{
+    return unseal(scan->transaction, scan->key, scan->sealed, value);
+}
+
+void scan_delete(struct scan *scan)
+{
+    succeeded(scan->transaction, mdb_cursor_del(scan->cursor, 0));
+}
