@@ -16,6 +16,22 @@ static bool verify_methods(struct verification *v, bool (*verify)(struct verific
     return true;
 }
 
+/* The first class files with stack maps get a second chance. If they fail again, the first message stands. */
+static void fail_over(struct verification *v)
+{
+    if (v->outcome != VERIFY_REFUSED || v->final)
+        return;
+    struct text first_message = v->error->message;
+    *v->error = (struct class_error){0};
+    v->outcome = VERIFY_PASSED;
+    verify_methods(v, verify_by_inference, true);
+    text_free(&v->error->message);
+    if (v->outcome == VERIFY_REFUSED)
+        v->error->message = first_message;
+    else
+        text_free(&first_message);
+}
+
 enum verify_outcome verifier_verify(struct class *class, const struct class_hierarchy *hierarchy,
                                     struct class_error *error)
 {
@@ -36,7 +52,10 @@ enum verify_outcome verifier_verify(struct class *class, const struct class_hier
     v.this_type = file->is_hidden ? type_alias_of(&v, class) : type_named(file->name);
     v.super_type = file->super_class ? type_of_class_constant(&v, file->super_class) : TYPE_TOP;
 
-    verify_methods(&v, verify_by_stack_maps, false);
+    if (file->major_version < FIRST_WITH_STACK_MAPS)
+        verify_methods(&v, verify_by_inference, true);
+    else if (!verify_methods(&v, verify_by_stack_maps, false) && file->major_version == FIRST_WITH_STACK_MAPS)
+        fail_over(&v);
     verification_free(&v);
     return v.outcome;
 }
