@@ -10,13 +10,12 @@ struct class; /* opaque here */
 /* How the verifier learns about other classes. It never asks about an array class. */
 struct class_hierarchy {
     /* Resolves an internal name through the defining loader of `from`, without linking or initialising the result.
-     * NULL ends the verification with VERIFY_LOAD_FAILED. It is never asked for the name of `from` itself. */
+     * NULL ends the verification with VERIFY_LOAD_FAILED. It is not asked for `from` itself. */
     struct class *(*load)(struct class *from, const struct symbol *name);
 
     /* These neither fail nor run Java. */
     const struct classfile *(*file)(const struct class *class);
     struct class *(*super)(const struct class *class);                        /* NULL for java.lang.Object */
-    struct class *(*interface)(const struct class *class, uint16_t index);    /* the file's direct interfaces */
     bool (*same_package)(const struct class *one, const struct class *other); /* same loader, same package name */
 };
 
@@ -26,6 +25,6 @@ enum verify_outcome {
     VERIFY_LOAD_FAILED, /* whatever `load` left pending is the error */
 };
 
-/* The superclasses and interfaces of `class` must be loaded. Whether a class needs verifying is the caller's to say. */
+/* The file must not be a trusted one, and its superclasses must be loaded. Whether a class needs verifying is the caller's to say. */
 enum verify_outcome verifier_verify(struct class *class, const struct class_hierarchy *hierarchy,
                                     struct class_error *error);

@@ -2,6 +2,7 @@
 #include "vm/runtime/class_text.h"
 
 #include "vm/classfile/descriptor.h"
+#include "vm/classfile/source_names.h"
 #include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/module.h"
@@ -11,24 +12,13 @@
 
 const char *describe_dotted(struct text *text, const char *name, size_t length)
 {
-    size_t start = text->length;
-    text_append(text, name, length);
-    for (size_t i = start; i < text->length; i++)
-        if (text->chars[i] == '/')
-            text->chars[i] = '.';
+    source_append_class(text, name, length);
     return text_chars(text);
 }
 
 const char *describe_type(struct text *text, const char *type)
 {
-    size_t dimensions = strspn(type, "[");
-    type += dimensions;
-    if (*type == 'L')
-        describe_dotted(text, type + 1, strcspn(type + 1, ";"));
-    else
-        text_printf(text, "%s", class_primitive(*type)->name->text);
-    while (dimensions--)
-        text_printf(text, "[]");
+    source_append_type(text, type);
     return text_chars(text);
 }
 
@@ -37,11 +27,7 @@ const char *describe_signature(struct text *text, struct class *holder, const st
 {
     describe_type(text, descriptor_return_type(descriptor->text));
     text_printf(text, " %s%s%s(", holder ? class_external_name(holder) : "", holder ? "." : "", name->text);
-    for (const char *type = descriptor->text + 1; *type != ')'; type = descriptor_skip(type)) {
-        if (type != descriptor->text + 1)
-            text_printf(text, ", ");
-        describe_type(text, type);
-    }
+    source_append_parameters(text, descriptor->text);
     text_printf(text, ")");
     return text_chars(text);
 }

@@ -29,11 +29,6 @@ static struct class *hierarchy_super(const struct class *class)
     return class->super;
 }
 
-static struct class *hierarchy_interface(const struct class *class, uint16_t index)
-{
-    return class->interfaces[index];
-}
-
 static bool hierarchy_same_package(const struct class *one, const struct class *other)
 {
     return one->package == other->package;
@@ -42,7 +37,7 @@ static bool hierarchy_same_package(const struct class *one, const struct class *
 static bool verify(struct class *class)
 {
     static const struct class_hierarchy hierarchy = {hierarchy_load, hierarchy_file, hierarchy_super,
-                                                     hierarchy_interface, hierarchy_same_package};
+                                                     hierarchy_same_package};
     if (!options.verify || class->loader->kind == LOADER_BOOT || class->is_magic_accessor)
         return true;
     class_event_step(CLASS_STEP_VERIFYING, class->name, class->loader, NULL);

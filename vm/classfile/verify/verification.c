@@ -5,7 +5,12 @@
 
 #include <string.h>
 
-enum { CHUNK_BYTES = 16000, METHOD_BYTES_LIMIT = 64 << 20 };
+enum { METHOD_BYTES_LIMIT = 64 << 20 };
+#ifdef UNDER_ASAN
+enum { CHUNK_BYTES = 1 }; /* so that each allocation has bounds of its own */
+#else
+enum { CHUNK_BYTES = 16000 };
+#endif
 
 struct scratch_chunk {
     struct scratch_chunk *older;
