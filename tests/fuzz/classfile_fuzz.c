@@ -73,7 +73,8 @@ void *meta_copy(const void *bytes, size_t size)
     return memcpy(meta_allocate(size + 1), bytes, size);
 }
 
-/* Symbols are never freed, so now and then everything starts again. All the state that is linked here starts as zero. */
+/* Symbols are never freed, so now and then everything starts again. All the state that is linked here starts as zero.
+ */
 __attribute__((no_sanitize("address"))) static void restart(void)
 {
     for (volatile char *byte = machine_state_start; byte < machine_state_end; byte++)

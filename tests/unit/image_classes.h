@@ -1,4 +1,5 @@
-/* Stands in for the class loaders, so that the verifier can run without a machine: it finds classes in a JDK's image. */
+/* Stands in for the class loaders, so that the verifier can run without a machine: it finds classes in a JDK's image.
+ */
 #pragma once
 
 #include "vm/classfile/jimage.h"

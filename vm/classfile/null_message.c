@@ -82,8 +82,9 @@ static struct effect effect_of(const struct tracer *t, uint32_t offset, struct d
         if (opcode >= BC_invokevirtual)
             return (struct effect){receivers + descriptor_parameter_slots(type),
                                    descriptor_slots(*descriptor_return_type(type))};
-        return opcode == BC_getstatic || opcode == BC_getfield ? (struct effect){receivers, descriptor_slots(*type)}
-                                                               : (struct effect){receivers + descriptor_slots(*type), 0};
+        return opcode == BC_getstatic || opcode == BC_getfield
+                   ? (struct effect){receivers, descriptor_slots(*type)}
+                   : (struct effect){receivers + descriptor_slots(*type), 0};
     }
     if (opcode == BC_ldc || opcode == BC_ldc2_w)
         return (struct effect){0, opcode == BC_ldc ? 1 : 2};
@@ -91,7 +92,8 @@ static struct effect effect_of(const struct tracer *t, uint32_t offset, struct d
         return (struct effect){t->method->code[offset + 3], 1};
     if (opcode == BC_checkcast)
         return (struct effect){0, 0};
-    return (struct effect){slots_of_letters(bytecode_info[opcode].pops), slots_of_letters(bytecode_info[opcode].pushes)};
+    return (struct effect){slots_of_letters(bytecode_info[opcode].pops),
+                           slots_of_letters(bytecode_info[opcode].pushes)};
 }
 
 static void apply_shuffle(struct origins *now, struct shuffle shuffle)
@@ -167,7 +169,8 @@ static void trace_to(struct tracer *t, uint32_t goal)
 static void write_class(struct tracer *t, uint16_t member)
 {
     const struct symbol *name = constant_text(t->file, t->file->constants[member].first);
-    size_t skipped = name == SYMBOL("java/lang/Object") || name == SYMBOL("java/lang/String") ? strlen("java/lang/") : 0;
+    size_t skipped =
+        name == SYMBOL("java/lang/Object") || name == SYMBOL("java/lang/String") ? strlen("java/lang/") : 0;
     source_append_class(t->out, name->text + skipped, name->length - skipped);
 }
 

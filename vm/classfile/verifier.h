@@ -25,6 +25,7 @@ enum verify_outcome {
     VERIFY_LOAD_FAILED, /* whatever `load` left pending is the error */
 };
 
-/* The file must not be a trusted one, and its superclasses must be loaded. Whether a class needs verifying is the caller's to say. */
+/* The file must not be a trusted one, and its superclasses must be loaded. Whether a class needs verifying is the
+ * caller's to say. */
 enum verify_outcome verifier_verify(struct class *class, const struct class_hierarchy *hierarchy,
                                     struct class_error *error);

@@ -34,8 +34,9 @@ static const struct module_option {
 };
 
 /* -XX flags that the rest of the machine reads through options_flag. */
-static const char plain_flags[] = "IgnoreUnrecognizedVMOptions PrintCommandLineFlags PrintFlagsFinal "
-                                  "ShowCodeDetailsInExceptionMessages UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
+static const char plain_flags[] =
+    "IgnoreUnrecognizedVMOptions PrintCommandLineFlags PrintFlagsFinal "
+    "ShowCodeDetailsInExceptionMessages UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
 /* cli/ has turned these into -Xmx. */
 static const char host_flags[] = "MaxRAM MaxRAMPercentage MinRAMPercentage";
 
