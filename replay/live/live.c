@@ -98,6 +98,8 @@ struct world *live_world_create(const char *java_home, char *error, size_t error
 {
     struct live_world *world = live_grow(NULL, 0, 1, sizeof *world);
     world->world.perform = perform;
+    world->wall_start = live_wall_nanos();
+    world->steady_start = live_steady_nanos();
     live_descriptors_create(world);
     if (live_classes_create(world, java_home, error, error_size)) {
         if (live_watches_create(world) && live_signals_create())

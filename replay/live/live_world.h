@@ -26,6 +26,7 @@ struct live_world {
     struct live_descriptor *descriptors;
     size_t descriptor_capacity, lowest_free_descriptor;
     struct live_buffer output, texts[2];
+    int64_t wall_start, steady_start; /* the clocks when the world was made */
 
     /* Each of these belongs to the file of that name. */
     struct live_classes *classes;

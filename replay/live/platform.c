@@ -219,8 +219,10 @@ LIVE(host_figure)
         return descriptor_limit();
     case WORLD_FIGURE_OPEN_DESCRIPTORS:
         return open_descriptors(world);
-    case WORLD_FIGURE_PROCESS_ID:
-        return getpid();
+    case WORLD_FIGURE_START_NANOS:
+        return world->wall_start;
+    case WORLD_FIGURE_UPTIME_NANOS:
+        return live_steady_nanos() - world->steady_start;
     case WORLD_FIGURE_PROCESS_CPU_NANOS:
         return read_clock(CLOCK_PROCESS_CPUTIME_ID);
     case WORLD_FIGURE_VIRTUAL_BYTES:
@@ -241,4 +243,31 @@ LIVE(host_figure)
         return (int64_t)system.loads[0];
     }
     return -EINVAL;
+}
+
+LIVE(processor_times)
+{
+    enum { IDLE_COLUMN = 3, WAITING_COLUMN = 4, COLUMNS = 8 };
+    char label[32] = "cpu ", line[512];
+    if (call->arguments[0] >= 0)
+        snprintf(label, sizeof label, "cpu%ld ", call->arguments[0]);
+    FILE *file = fopen("/proc/stat", "re");
+    if (!file)
+        return -errno;
+    bool found = false;
+    while (!found && fgets(line, sizeof line, file))
+        found = strncmp(line, label, strlen(label)) == 0;
+    fclose(file);
+    if (!found)
+        return -ENOENT;
+    struct world_processor_times times = {0};
+    char *rest = line + strlen(label);
+    for (int column = 0; column < COLUMNS; column++) {
+        int64_t nanos = strtol(rest, &rest, 10) * (1000000000 / sysconf(_SC_CLK_TCK));
+        times.total_nanos += nanos;
+        if (column != IDLE_COLUMN && column != WAITING_COLUMN)
+            times.busy_nanos += nanos;
+    }
+    live_output_append(world, call, &times, sizeof times);
+    return 0;
 }

@@ -103,6 +103,14 @@ static void decorate(struct text *line, struct output *output, enum log_level le
         text_append(line, " ", 1);
 }
 
+bool log_is_on(enum log_level level, const char *tags)
+{
+    for (const struct output *output = outputs.items; output < outputs.items + outputs.count; output++)
+        if (level_selected(output, words_of(tags)) >= (int)level)
+            return true;
+    return false;
+}
+
 void log_line(enum log_level level, const char *tags, const char *format, ...)
 {
     for (struct output *output = outputs.items; output < outputs.items + outputs.count; output++) {

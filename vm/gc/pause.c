@@ -2,6 +2,7 @@
 #include "vm/gc/pause.h"
 
 #include "vm/gc/flags.h"
+#include "vm/gc/history.h"
 #include "vm/gc/log.h"
 #include "vm/gc/metaspace.h"
 #include "vm/gc/object_model.h"
@@ -88,6 +89,11 @@ struct heap_statistics heap_statistics(void)
     return now;
 }
 
+void heap_reset_peak(uint32_t pool)
+{
+    totals.pools[pool].peak = (struct memory_usage){0};
+}
+
 void pause_create(void)
 {
     totals.collector = collector->name;
@@ -161,6 +167,7 @@ static void book_pause(const struct heap_statistics *after)
         totals.last_full_nanos = heap_modelled_time();
     pause.used_after = pause_event.after_bytes;
     book_work();
+    history_add((uint32_t)(manager - totals.managers), pause_event.cause, &pause.before);
 }
 
 void pause_end(void)

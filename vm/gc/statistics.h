@@ -46,6 +46,8 @@ struct heap_statistics {
 };
 
 struct heap_statistics heap_statistics(void);
+/* Makes a pool's peak start again from its present use. */
+void heap_reset_peak(uint32_t pool);
 
 /* Ticks and the collector's work, weighted to resemble nanoseconds: the only clock that policies read. */
 uint64_t heap_modelled_time(void);

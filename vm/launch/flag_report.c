@@ -59,6 +59,14 @@ static void report_fill(struct report *report)
     report_set_number(report, "ThreadStackSize", options.stack_bytes / 1024);
 }
 
+static void report_free(struct report *report)
+{
+    for (uint32_t i = 0; i < report->numbers.count; i++)
+        meta_free(report->numbers.items[i]);
+    meta_free(report->numbers.items);
+    meta_free(report->flags.items);
+}
+
 static bool is_switch(struct property flag)
 {
     return option_is_among(flag.value, "true false");
@@ -100,8 +108,19 @@ void flag_report_print(void)
         print_as_options(&report);
     if (as_table)
         print_as_table(&report);
-    for (uint32_t i = 0; i < report.numbers.count; i++)
-        meta_free(report.numbers.items[i]);
-    meta_free(report.numbers.items);
-    meta_free(report.flags.items);
+    report_free(&report);
+}
+
+void flag_report_list(struct text *texts)
+{
+    /* Libraries ask for these to learn the sizes of objects and the limits of memory. */
+    static const struct property defaults[] = {
+        {"CompactStrings", "true"}, {"MaxDirectMemorySize", "0"}, {"ObjectAlignmentInBytes", "8"}};
+    struct report report = {0};
+    for (size_t i = 0; i < COUNT_OF(defaults); i++)
+        report_set(&report, defaults[i]);
+    report_fill(&report);
+    for (uint32_t i = 0; i < report.flags.count; i++)
+        text_printf(texts, "%s%c%s%c", report.flags.items[i].name, 0, report.flags.items[i].value, 0);
+    report_free(&report);
 }

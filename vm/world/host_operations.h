@@ -40,14 +40,17 @@
     /* Argument: whether the terminal on standard input is to echo. Result: whether it did. */                       \
     X(console_echo, 17, WORLD_PLAIN)                                                                                 \
     /* Argument: an enum world_figure. Result: that figure. */                                                       \
-    X(host_figure, 18, WORLD_PLAIN)
+    X(host_figure, 18, WORLD_PLAIN) \
+    /* Argument: a processor, or -1 for all together. Output: a struct world_processor_times. */ \
+    X(processor_times, 19, WORLD_PLAIN)
 
 enum world_signal_action { WORLD_SIGNAL_DEFAULT, WORLD_SIGNAL_IGNORE, WORLD_SIGNAL_REPORT };
 
 enum world_figure {
     WORLD_FIGURE_DESCRIPTOR_LIMIT,
     WORLD_FIGURE_OPEN_DESCRIPTORS,
-    WORLD_FIGURE_PROCESS_ID,
+    WORLD_FIGURE_START_NANOS, /* since 1970 */
+    WORLD_FIGURE_UPTIME_NANOS,
     WORLD_FIGURE_PROCESS_CPU_NANOS,
     WORLD_FIGURE_VIRTUAL_BYTES,
     WORLD_FIGURE_MEMORY_BYTES,
@@ -57,4 +60,9 @@ enum world_figure {
     WORLD_FIGURE_ONLINE_PROCESSORS,
     WORLD_FIGURE_CONFIGURED_PROCESSORS,
     WORLD_FIGURE_LOAD_AVERAGE, /* of the last minute, times 65536 */
+};
+
+/* Since the host started. */
+struct world_processor_times {
+    int64_t busy_nanos, total_nanos;
 };

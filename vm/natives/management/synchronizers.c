@@ -1,0 +1,65 @@
+/* Traces the heap from the roots. A walk over the spaces would also meet dead locks, which differ between collectors. */
+#include "vm/natives/management/synchronizers.h"
+
+#include "vm/gc/object_model.h"
+#include "vm/runtime/deadlock.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/object.h"
+
+/* The marks are a bit for each possible reference, in blocks that are made as they are needed. */
+enum { BLOCK_SHIFT = 19, BLOCK_BITS = 1 << BLOCK_SHIFT, BLOCK_COUNT = 1 << (32 - BLOCK_SHIFT) };
+
+struct search {
+    uint8_t *marks[BLOCK_COUNT];
+    VECTOR(jref) unvisited;
+};
+
+static VECTOR(jref) found MACHINE_STATE;
+
+static void reach(jref *slot, void *context)
+{
+    struct search *search = context;
+    if (!*slot || model_is_leaf(*slot))
+        return;
+    uint8_t **block = &search->marks[*slot >> BLOCK_SHIFT];
+    if (!*block)
+        *block = meta_allocate(BLOCK_BITS / 8);
+    uint32_t bit = *slot % BLOCK_BITS;
+    if ((*block)[bit / 8] >> bit % 8 & 1)
+        return;
+    (*block)[bit / 8] |= (uint8_t)(1 << bit % 8);
+    vector_push(&search->unvisited, *slot);
+}
+
+static void visit_found(root_visitor visit, void *context)
+{
+    for (uint32_t index = 0; index < found.count; index++)
+        visit(&found.items[index], context);
+}
+
+jref synchronizers_held(void)
+{
+    static bool is_root MACHINE_STATE;
+    if (!is_root)
+        roots_add_source(visit_found);
+    is_root = true;
+
+    struct search *search = meta_allocate(sizeof *search);
+    roots_visit(reach, search);
+    while (search->unvisited.count) {
+        jref object = search->unvisited.items[--search->unvisited.count];
+        if (deadlock_synchronizer_owner(object))
+            vector_push(&found, object);
+        model_visit(object, FOLLOW_NONE, reach, search);
+    }
+    for (size_t block = 0; block < BLOCK_COUNT; block++)
+        meta_free(search->marks[block]);
+    meta_free(search->unvisited.items);
+    meta_free(search);
+
+    jref array = array_new_of(KNOWN_CLASS("java/lang/Object"), (int32_t)found.count);
+    for (uint32_t index = 0; array && index < found.count; index++)
+        array_set_ref(array, (int32_t)index, found.items[index]);
+    found.count = 0;
+    return array;
+}

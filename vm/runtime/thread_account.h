@@ -1,0 +1,37 @@
+/* What ThreadMXBean reports of a thread's past. The costly accounts are kept only once Java has asked for them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct thread;
+
+struct thread_account {
+    uint64_t allocated_bytes; /* up to its last switch; depends on the collector */
+    int64_t blocked_nanos, waited_nanos;
+    int64_t *running_sum; /* the one of those two that its present wait adds to, or NULL */
+    int64_t wait_start;
+};
+
+struct thread_counts {
+    uint64_t started;
+    uint32_t live, peak;
+};
+
+extern struct thread_counts thread_counts;
+
+/* Called by the threads' own code. None of them collects. */
+void account_thread_started(void);
+void account_thread_ended(void);
+/* Before the running thread gives way to another. */
+void account_switch(void);
+/* After a thread's state has changed. */
+void account_state_changed(struct thread *thread);
+
+/* From now on allocations are charged to threads; the earlier ones to the running thread. */
+void account_start_allocations(void);
+/* While on, the clock is read as a thread begins and ends a wait. */
+void account_time_waits(bool on);
+bool account_is_timing_waits(void);
+/* Brings a thread's account up to date, and returns it. */
+struct thread_account *account_of(struct thread *thread);
