@@ -1,0 +1,220 @@
+"""The collectors: each against a model and the verifier, one recording under all of them, and serial against HotSpot."""
+
+import re
+
+import harness
+
+PROGRAMS = [*(harness.ROOT / "tests/e2e/collectors").glob("*.java"), *(harness.ROOT / "tests/programs/gc").glob("*.java")]
+TABLE = re.search(r"#define COLLECTORS\(X\)(.*?)\n\n", (harness.ROOT / "vm/gc/collector.c").read_text(), re.DOTALL)
+COLLECTORS = re.findall(r"X\((\w+)\)", TABLE[1] if TABLE else "")
+COLLECTING = [name for name in COLLECTORS if name != "epsilon"]
+VERIFIED = ["-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"]
+
+
+def program(*words):
+    return ["-cp", harness.compile_files(*PROGRAMS), *words]
+
+
+class Case(harness.Case):
+    def collections(self, *words):
+        """Records, and returns the collector's decisions."""
+        self.reprise("record", *words)
+        return self.report("events", "last", "--kind", "gc")
+
+
+class EveryCollector(Case):
+    def test_keeps_exactly_what_a_model_of_a_random_graph_reaches(self):
+        self.assertEqual(len(COLLECTORS), 9)
+        for seed, name in enumerate(COLLECTORS):
+            with self.subTest(name):
+                extra = ["inexact"] if name == "epsilon" else []
+                ran = self.reprise("run", "--gc", name, "-Xms2m", "-Xmx64m", "-XX:CollectEvery=2003", *VERIFIED,
+                                   *program("RandomGraph", str(seed), "3", "1000", *extra))
+                self.assertRegex(ran.stdout, r"^(\d{4,}\n){3}0\n$")
+
+    def test_traces_a_list_a_million_long(self):
+        for name in COLLECTING:
+            with self.subTest(name):
+                ran = self.reprise("run", "--gc", name, "--heap", "64m", *program("RandomGraph", "1", "1", "1000000"))
+                self.assertRegex(ran.stdout, r"^\d{4}\n0\n$")
+
+    def test_treats_references_exhaustion_and_classes_as_hotspot_does(self):
+        for main in "Reachability", "Exhaustion", "Unloading":
+            expected = self.hotspot("-Xmx10m", *program(main)).stdout
+            for name in COLLECTING:
+                with self.subTest(main=main, collector=name):
+                    ran = self.reprise("run", "--gc", name, "-Xmx10m", "-XX:+VerifyAfterGC", *program(main))
+                    self.assertEqual(ran.stdout, expected)
+
+    def test_unloading_makes_room_in_a_full_metaspace(self):
+        ran = self.record("-XX:MaxMetaspaceSize=8m", *program("Unloading", "fill"))
+        self.assertRegex(ran.stdout, "Metaspace\ntwice as many unloaded\n$")
+        self.assertIn("Metadata GC Clear Soft References",
+                      [event["cause"] for event in self.report("events", "last", "--kind", "gc")])
+        self.assertEqual(self.report("verify", "last", "--gc", "immix")["outcome"], "same")
+        self.assertEqual(self.report("verify", "last", "--gc", "epsilon", status=None)["outcome"], "out-of-memory")
+
+
+class OneExecution(Case):
+    def test_verifies_under_every_collector_whichever_recorded_it(self):
+        outputs = set()
+        for index, recorder in enumerate(COLLECTORS):
+            heap = "64m" if recorder == "epsilon" else "12m"
+            outputs.add(self.reprise("record", "--seed", "1", "--gc", recorder, "--heap", heap,
+                                     *program("ReferenceStorm")).stdout)
+            own = self.report("verify", "last")
+            self.assertEqual((own["outcome"], own["collector"], own["gc_checked"]), ("same", recorder, True))
+            for name in COLLECTORS if recorder == "serial" else [COLLECTORS[index - 1], COLLECTORS[index - 4]]:
+                with self.subTest(recorder=recorder, collector=name):
+                    heap = "80m" if name == "epsilon" else "20m"
+                    other = self.report("verify", "last", "--gc", name, "--heap", heap, "-XX:+VerifyAfterGC")
+                    self.assertEqual((other["outcome"], other["digest"], other["collector"], other["gc_checked"]),
+                                     ("same", own["digest"], name, False))
+        self.assertEqual(len(outputs), len(COLLECTORS))
+
+    def test_a_referent_goes_after_its_last_read_though_the_recording_never_collected(self):
+        self.assertEqual(self.reprise("record", "--gc", "epsilon", *program("LastRead", "early")).stdout, "80\n")
+        small = self.report("verify", "last", "--gc", "markcompact", "--heap", "6m")
+        self.assertEqual(small["outcome"], "same")
+        self.assertLess(small["held_bytes"], 3 << 19)
+
+    def test_a_referent_is_held_until_its_last_read(self):
+        self.assertEqual(self.reprise("record", "--gc", "epsilon", *program("LastRead", "late")).stdout, "40\n")
+        growing = self.report("verify", "last", "--gc", "markcompact", "-Xms4m", "-Xmx64m")
+        self.assertEqual(growing["outcome"], "same")
+        self.assertGreater(growing["held_bytes"], 20 << 20)
+        small = self.report("verify", "last", "--gc", "markcompact", "--heap", "20m", status=None)
+        self.assertEqual(small["outcome"], "out-of-memory")
+
+    def test_a_recorded_exhaustion_recurs_in_a_larger_heap(self):
+        recorded = self.reprise("record", "-Xmx8m", *program("Exhaustion"))
+        self.assertEqual(self.reprise("replay", "last", "--gc", "epsilon", "--heap", "1g").stdout, recorded.stdout)
+
+    def test_the_log_is_the_same_on_replay_and_can_be_asked_for_later(self):
+        logged = self.reprise("record", "--seed", "1", "-Xmx8m", "-Xlog:gc*", *program("Churn", "1", "10"))
+        self.assertEqual(self.reprise("replay", "last").stdout, logged.stdout)
+        self.reprise("record", "-Xmx8m", *program("Churn", "1", "10"))
+        self.assertIn("GC(1) Pause Young (Allocation Failure)", self.reprise("replay", "last", "-verbose:gc").stdout)
+        self.assertTrue(self.report("verify", "last", "-verbose:gc", "--gc", "serial")["gc_checked"])
+
+
+class Serial(Case):
+    def megabytes_by_space(self, output):
+        """To a quarter of a megabyte, less what start-up left in the old generation."""
+        start_up = int(re.findall(r"GC\(0\) Tenured: \S+->(\d+)K", output)[0])
+        eden, survivor = (int(re.findall(rf"{name} space +(\d+)K, +(\d+)%", output)[0][1]) for name in ("eden", "from"))
+        old = int(re.findall(r"tenured generation +total \d+K, used (\d+)K", output)[0]) - start_up
+        return {"eden": int(eden * 8 / 100), "survivor": round(survivor / 25) / 4, "old": round(old / 256) / 4}
+
+    def test_objects_end_in_the_same_generation_as_on_hotspot(self):
+        ends = []
+        for case, *options in [["eden"], ["overflow"], ["large"], ["large", "-XX:PretenureSizeThreshold=3m"], ["ageing"],
+                               ["ageing", "-XX:MaxTenuringThreshold=1"], ["crowd"],
+                               ["crowd", "-XX:TargetSurvivorRatio=90"], ["guarantee"]]:
+            with self.subTest(case=case, options=options):
+                words = ["-Xms20m", "-Xmx20m", "-Xmn10m", "-Xlog:gc*", *options, *program("Generations", case)]
+                ends.append(self.megabytes_by_space(self.hotspot("-Xint", *words).stdout))
+                self.assertEqual(self.megabytes_by_space(self.reprise("run", *words).stdout), ends[-1])
+        self.assertGreaterEqual(len(set(map(str, ends))), 7)
+
+    def test_logs_in_hotspots_formats(self):
+        def shapes(output):
+            lines = (re.sub(r" *\d+| +(?=\])", "", line) for line in output.splitlines())
+            return {line for line in lines if "GC(" in line}
+
+        words = ["-Xms20m", "-Xmx20m", "-Xmn10m", "-XX:+PrintGCDetails", *program("Generations", "guarantee")]
+        self.assertEqual(shapes(self.reprise("run", *words).stdout), shapes(self.hotspot(*words).stdout))
+
+    def test_logs_to_a_file(self):
+        ran = self.record("-Xlog:gc:file=gc.log:none", *program("Generations", "eden"))
+        self.assertEqual(ran.stdout, "")
+        self.assertRegex((self.directory / "gc.log").read_text(), r"^Using Serial\nGC\(0\) Pause Full \(System.gc\(\)\)")
+
+    def test_the_heap_grows_to_the_free_ratio(self):
+        events = self.collections("-Xms4m", "-Xmx200m", "-Xmn1m", "-XX:MinHeapFreeRatio=60", *program("Churn", "12", "0"))
+        major = [event for event in events if event["scope"] == "major"][-1]
+        self.assertEqual(major["reason"], "the old generation grew for promotions")
+        self.assertAlmostEqual(major["after_bytes"] / (major["capacity_bytes"] - (1 << 20)), 0.4, delta=0.02)
+
+    def test_explicit_collections_can_be_disabled(self):
+        self.assertEqual(self.collections("-XX:+DisableExplicitGC", *program("Generations", "eden")), [])
+
+
+class Particular(Case):
+    def test_parallel_decides_the_same_with_any_number_of_threads(self):
+        events = self.collections("--gc", "parallel", "-Xms4m", "-Xmx24m", "-XX:ParallelGCThreads=1",
+                                  *program("RandomGraph", "1", "3", "200000"))
+        self.assertEqual({event["scope"] for event in events}, {"minor", "major", "full"})
+        for threads in 2, 7:
+            verified = self.report("verify", "last", f"-XX:ParallelGCThreads={threads}", "-XX:+VerifyAfterGC")
+            self.assertEqual((verified["outcome"], verified["gc_checked"]), ("same", True))
+
+    def test_parallel_shrinks_the_young_generation_to_a_pause_goal(self):
+        def last_pause(*options):
+            events = self.collections("--gc", "parallel", "--heap", "48m", *options, *program("Churn", "8", "40"))
+            return [event["modelled_nanos"] for event in events if event["scope"] == "minor"][-1]
+
+        self.assertLess(last_pause("-XX:MaxGCPauseMillis=3"), 3.5e6)
+        self.assertGreater(last_pause(), 5e6)
+
+    def test_cms_collects_concurrently_unless_it_starts_too_late(self):
+        words = ["--heap", "24m", "-XX:+UseConcMarkSweepGC", "-XX:+UseParNewGC", "-Xmn2m", "-XX:+VerifyAfterGC"]
+        timely = self.collections(*words, *program("Churn", "6", "50"))
+        self.assertEqual({event["pause"] for event in timely}, {"Young", "Initial Mark", "Remark"})
+        late = self.collections(*words, "-XX:+UseCMSInitiatingOccupancyOnly", *program("Churn", "14", "30"))
+        self.assertIn("concurrent mode failure", [event["reason"] for event in late])
+
+    def test_counting_alone_leaks_cycles_and_nothing_else(self):
+        words = ["run", "--gc", "refcount", "--heap", "8m"]
+        self.reprise(*words, *program("Churn", "1", "20", "cyclic"))
+        self.reprise(*words, "-XX:-CollectCycles", *program("Churn", "1", "20"))
+        leaking = self.reprise(*words, "-XX:-CollectCycles", *program("Churn", "1", "20", "cyclic"), status=1)
+        self.assertIn("OutOfMemoryError", leaking.stderr)
+
+
+class Policies(Case):
+    def build(self, source, *options):
+        self.execute("cc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", "-I", harness.ROOT / "vm/include", "-o",
+                     "policy.so", source, "-lm", *options)
+
+    def test_a_dearer_byte_buys_more_collections_and_a_recording_needs_no_policy(self):
+        example = harness.ROOT / "datasets/policies/membalancer.c"
+        self.build(example)
+        self.reprise("record", "--gc", "markcompact", "--policy", "policy.so", "-Xms4m", *program("Churn", "2", "30"))
+        own, without = self.report("verify", "last", "--policy", "policy.so"), self.report("verify", "last")
+        self.build(example, "-DPRICE_OF_A_BYTE=1e-6")
+        dear = self.report("verify", "last", "--policy", "policy.so")
+        self.assertEqual([(each["outcome"], each["gc_checked"]) for each in (own, without, dear)],
+                         [("same", True), ("same", False), ("same", False)])
+        self.assertGreater(dear["collections"], 2 * own["collections"])
+
+    def test_a_file_that_is_no_policy_is_refused(self):
+        (self.directory / "empty.c").write_text("int unrelated;\n")
+        self.build("empty.c")
+        for path, complaint in ("policy.so", "defines no reprise_policy"), ("empty.c", "cannot load"), ("no", "cannot read"):
+            self.assertIn(complaint, self.reprise("run", "--policy", path, "-version", status=125).stderr)
+
+
+class Flags(Case):
+    def test_impossible_flags_are_refused_by_name(self):
+        for *options, named in [
+            ["-Xms64m", "-Xmx32m", "-Xms"], ["-Xmx32m", "-Xmn32m", "-Xmn"], ["-Xmx1k", "-Xmx1k"], ["-Xmx1t", "-Xmx1t"],
+            ["-Xmx12q", "-Xmx12q"], ["-XX:NewSize=8m", "-XX:MaxNewSize=4m", "MaxNewSize"],
+            ["-XX:SurvivorRatio=0", "SurvivorRatio"], ["-XX:NewRatio=-1", "NewRatio"],
+            ["-XX:MaxTenuringThreshold=17", "MaxTenuringThreshold"], ["-XX:MinHeapFreeRatio=80", "MinHeapFreeRatio"],
+            ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "UseParallelGC"], ["-XX:Collector=g1", "semispace"],
+            ["-Xlog:gc=loud", "loud"],
+        ]:
+            with self.subTest(options):
+                refused = self.reprise("run", *options, *program("LastRead", "early"), status=1)
+                self.assertIn(named, refused.stderr)
+                self.assertEqual(refused.stdout, "")
+
+    def test_a_replay_refuses_options_that_are_not_the_heaps(self):
+        self.reprise("record", *program("LastRead", "early"))
+        self.assertIn("MaxDirectMemorySize", self.reprise("verify", "last", "-XX:MaxDirectMemorySize=1m", status=125).stderr)
+
+    def test_g1_gets_serial_with_a_note(self):
+        ran = self.reprise("run", "-XX:+UseG1GC", "-verbose:gc", *program("LastRead", "early"))
+        self.assertIn("Using Serial", ran.stdout)
+        self.assertIn("UseG1GC", ran.stderr)
