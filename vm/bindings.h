@@ -11,6 +11,8 @@ struct host_bindings {
     struct scheduler *scheduler;
     struct observer *observers;
     void *c_stack; /* of the caller of machine_run */
+    const void *c_stack_bottom;
+    size_t c_stack_bytes;
 };
 
 extern struct host_bindings host_bindings;

@@ -25,3 +25,6 @@ union value throw_null_pointer(void);
  * "Java heap space", "Metaspace", "GC overhead limit exceeded" or "Requested array size exceeds VM limit". */
 union value throw_out_of_memory(const char *message);
 union value throw_stack_overflow(void);
+
+/* Prepares the last two, early in boot. */
+void exception_make_reserve(void);

@@ -3,6 +3,8 @@
 
 #include "vm/runtime/thread.h"
 
+/* Enters it if that needs no waiting. Never collects. */
+bool monitor_try_enter(jref object, union value *frame);
 /* May block, and so collect. `frame` is the Java frame that will hold the lock, NULL for C code. */
 void monitor_enter(jref object, union value *frame);
 /* False, with nothing thrown, if this thread does not hold it. Never collects. */

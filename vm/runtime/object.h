@@ -18,6 +18,7 @@ jref object_clone(jref object);
 /* Hands an instance of a class with a finalizer to java.lang.ref.Finalizer. Object's constructor does this. */
 void object_register_finalizer(jref object);
 
+void object_seed_hashes(uint64_t seed);
 /* Assigns one from the seeded sequence on first use. Never collects. */
 int32_t object_identity_hash(jref object);
 
@@ -60,6 +61,11 @@ static inline size_t array_bytes(const struct class *array_class, int32_t length
 {
     return align_up(ARRAY_HEADER_BYTES + ((size_t)length << array_class->element_shift), OBJECT_ALIGNMENT);
 }
+
+/* The size of a value in memory, and reading and writing one with no barrier and at any alignment. */
+size_t value_bytes(char type);
+union value value_load(const void *place, char type);
+void value_store(void *place, char type, union value value);
 
 /* Read and write a field or element of any type, given by its descriptor letter. */
 union value object_read(jref object, size_t offset, char type);

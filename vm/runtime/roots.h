@@ -6,6 +6,12 @@
 /* Called for slots that are not null, each once; may store a new address in the slot. */
 typedef void (*root_visitor)(jref *slot, void *context);
 
+static inline void root_visit(jref *slot, root_visitor visit, void *context)
+{
+    if (*slot)
+        visit(slot, context);
+}
+
 /* Every root, in an order that depends on the execution alone. */
 void roots_visit(root_visitor visit, void *context);
 

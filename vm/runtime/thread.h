@@ -45,7 +45,7 @@ struct thread {
     jref blocker;
     jref stop_request; /* from Thread.stop */
     uint32_t id;       /* from 1 in the order of starting, never used again; what the three interfaces call it */
-    uint32_t slot;     /* names its stacks and marks its locks; used again after it ends */
+    uint32_t slot;     /* marks its locks; used again after it ends */
     enum thread_state state;
     bool daemon, timed, park_permit, suspended;
 
@@ -54,14 +54,16 @@ struct thread {
     VECTOR(struct held_lock) locks;
     struct local_root *saved_roots;
     void *saved_c_stack;
-    void (*body)(void);
+    void *stacks;
+    void (*start)(void), (*body)(void);
 
     struct wait_queue *queue; /* that it is in, or NULL */
     struct thread *queue_previous, *queue_next;
     enum wake_cause wake_cause;
     bool watched;            /* the world knows that it waits */
     uint32_t runnable_index; /* its place among the runnable threads */
-    struct thread *older, *younger;
+    int descriptor;          /* in THREAD_IN_WORLD */
+    struct thread *older, *younger, *next_by_id;
 
     uint64_t ticks; /* that it ran, up to its last switch */
     uint64_t blocked_count, waited_count;
@@ -74,6 +76,33 @@ struct thread *thread_oldest(void);
 /* NULL if it has not started or has ended. */
 struct thread *thread_of(jref thread_object);
 struct thread *thread_by_id(uint32_t id);
+
+struct thread *thread_in_slot(uint32_t slot);
+
+/* How many may be alive at once. */
+enum { THREAD_LIMIT = 32768 };
+
+/* Makes the thread that boots the machine; `start` must not return. False if its stack is too large. */
+bool thread_create_first(void (*start)(void));
+/* Makes a java.lang.Thread stand for the current thread. */
+void thread_adopt_object(jref object);
+/* Ends the current thread as Java sees it: reports its pending exception, and releases those who join it. */
+void thread_retire_object(void);
+/* Starts a thread for this object, which runs `body`; or throws OutOfMemoryError. */
+void thread_start(jref object, void (*body)(void));
+/* Blocks until all other threads are daemons. */
+void thread_outlive_others(void);
+/* Stores the state in Thread.threadStatus. */
+void thread_publish_state(const struct thread *thread);
+void thread_visit_roots(struct thread *thread, root_visitor visit, void *context);
+
+/* Wakes a thread whose `interrupted` field has been set. */
+void thread_interrupt(struct thread *thread);
+bool thread_is_interrupted(void);
+/* Clears the field and throws InterruptedException, whose message may be NULL. Returns whether anything was thrown. */
+bool thread_throw_if_interrupted(const char *message);
+/* Throws what Thread.stop asked for, if anything. */
+void thread_deliver_stop(void);
 
 enum { NO_TIMEOUT = -1, NO_DESCRIPTOR = -1 };
 

@@ -1,0 +1,54 @@
+/* The layout of a Java stack.
+ *
+ * A frame is a pointer to its registers; its header lies just below them. Frames are untagged: the site of the
+ * instruction that a frame is at says which registers are references. */
+#pragma once
+
+#include "vm/interp/translation.h"
+#include "vm/runtime/thread.h"
+
+struct frame_header {
+    uint32_t call;   /* the caller's struct call */
+    uint32_t method;
+    union value *caller;
+};
+
+enum { FRAME_HEADER_SLOTS = sizeof(struct frame_header) / sizeof(union value), FRAME_MOST_SLOTS = UINT16_MAX };
+
+/* One entry from C into the interpreter. `frame` and `at` are those of its innermost frame, and are up to date whenever
+ * C code other than a handler runs. */
+struct activation {
+    union value *frame;
+    struct instruction *at;
+    union value *outermost;
+    bool unwinding; /* the innermost frame's operand stack is gone */
+    struct activation *outer;
+};
+
+static inline struct frame_header *frame_header(union value *frame)
+{
+    return (struct frame_header *)frame - 1;
+}
+
+static inline struct method *frame_method(union value *frame)
+{
+    return wide_pointer(frame_header(frame)->method);
+}
+
+/* NULL for a frame that is at a stub. Its method may have been translated since, by a call further in. */
+static inline const struct translation *frame_translation(union value *frame, const struct instruction *at)
+{
+    return instruction_is_stub(at) ? NULL : frame_method(frame)->translation;
+}
+
+/* The first slot of the current thread's stack that no frame uses. */
+union value *frame_stack_top(void);
+
+void frame_visit_roots(const struct thread *thread, root_visitor visit, void *context);
+
+/* Adds the primitive locals of the running frame, which is at a stop point, to the digest. */
+void frame_digest_primitives(void);
+
+/* Pops frames until one has a handler for the pending exception, and leaves `activation` at that handler with the
+ * exception on its stack. Returns the handler's `rest`, or -1 once all of the activation's frames are gone. */
+int32_t frame_unwind(struct activation *activation);

@@ -1,0 +1,60 @@
+/* Entering the interpreter from C, and the stubs that methods start with. */
+#include "vm/interp/interpreter.h"
+
+#include "vm/classfile/descriptor.h"
+#include "vm/interp/handlers.h"
+#include "vm/runtime/call.h"
+#include "vm/runtime/exception.h"
+
+#include <string.h>
+
+enum { FIRST_STUB = OP_translate };
+
+uint32_t op_handlers[OP_COUNT] MACHINE_STATE;
+
+static struct instruction stubs[OP_COUNT - FIRST_STUB] MACHINE_STATE;
+
+/* What the outermost frame of an activation returns to. */
+static struct {
+    struct call call;
+    struct instruction leave;
+} call_from_c MACHINE_STATE;
+
+struct instruction *instruction_stub(enum op op)
+{
+    return &stubs[op - FIRST_STUB];
+}
+
+void interpreter_initialise(void)
+{
+    handlers_run(NULL);
+    for (enum op op = (enum op)FIRST_STUB; op < OP_COUNT; op++)
+        instruction_stub(op)->handler = op_handlers[op];
+    call_from_c.leave.handler = op_handlers[OP_leave];
+}
+
+void interpreter_prepare_method(struct method *method)
+{
+    method->argument_slots = (uint16_t)(descriptor_parameter_slots(method->descriptor->text) + !(method->access & ACC_STATIC));
+    method->entry = instruction_stub(method->access & ACC_ABSTRACT ? OP_abstract
+                                     : method->access & ACC_NATIVE ? OP_bind_native
+                                                                   : OP_translate);
+}
+
+union value interpreter_run(struct method *method, const union value *args)
+{
+    if (!call_depth_enter())
+        return NO_VALUE;
+    struct thread *thread = current_thread;
+    union value *result = frame_stack_top(), *frame = result + 1 + FRAME_HEADER_SLOTS;
+    if (method->argument_slots)
+        memcpy(frame, args, method->argument_slots * sizeof *args);
+    *result = NO_VALUE;
+    *frame_header(frame) = (struct frame_header){narrow_pointer(&call_from_c), narrow_pointer(method), result};
+    struct activation activation = {.frame = frame, .at = method->entry, .outermost = frame, .outer = thread->activation};
+    thread->activation = &activation;
+    handlers_run(&activation);
+    thread->activation = activation.outer;
+    call_depth_leave();
+    return *result;
+}

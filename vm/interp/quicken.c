@@ -1,0 +1,201 @@
+/* From a symbolic reference to the operation that uses it directly. */
+#include "vm/interp/quicken.h"
+
+#include "vm/classfile/descriptor.h"
+#include "vm/gc/heap.h"
+#include "vm/interp/clock.h"
+#include "vm/runtime/call_site.h"
+#include "vm/runtime/constant.h"
+#include "vm/runtime/exception.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/object.h"
+#include "vm/runtime/resolve.h"
+
+struct request {
+    struct method *method;
+    struct instruction *at;
+    const uint8_t *bytecode;
+    uint16_t index;
+    bool provisional;
+};
+
+#define FAILED OP_unresolved
+
+static int32_t operand_for(const void *pointer)
+{
+    return (int32_t)narrow_pointer(pointer);
+}
+
+static bool initialise(struct request *request, struct class *class)
+{
+    if (!class_initialise(class))
+        return false;
+    /* Other threads must still wait at this instruction, but none of them ever runs the initialiser itself. */
+    bool in_initialiser = request->method->holder == class && request->method->name == SYMBOL("<clinit>");
+    request->provisional = class->state != CLASS_INITIALISED && !in_initialiser;
+    return true;
+}
+
+static enum op get_op(enum op first, char type)
+{
+    switch (type) {
+    case 'Z':
+    case 'B':
+        return first;
+    case 'C':
+        return first + 1;
+    case 'S':
+        return first + 2;
+    default:
+        return first + 2 + descriptor_slots(type);
+    }
+}
+
+static enum op put_op(enum op first, char type)
+{
+    switch (type) {
+    case 'Z':
+        return first;
+    case 'B':
+        return first + 1;
+    case 'C':
+    case 'S':
+        return first + 2;
+    default:
+        return descriptor_is_reference(type) ? first + 5 + heap_barrier : first + 2 + descriptor_slots(type);
+    }
+}
+
+static enum op quicken_field(struct request *request, enum bytecode access)
+{
+    struct field *field = resolve_field(request->method, request->index, access);
+    bool is_static = access == BC_getstatic || access == BC_putstatic;
+    if (!field || (is_static && !initialise(request, field->holder)))
+        return FAILED;
+    request->at->x = (int32_t)field->offset;
+    request->at->y = operand_for(&field->holder->mirror);
+    char type = field->descriptor->text[0];
+    if (access == BC_putfield || access == BC_putstatic)
+        return put_op(is_static ? OP_put_static_boolean : OP_put_field_boolean, type);
+    if (field->name == SYMBOL("referent") && field->holder->name == SYMBOL("java/lang/ref/Reference"))
+        return OP_get_referent;
+    return get_op(is_static ? OP_get_static_byte : OP_get_field_byte, type);
+}
+
+static enum op call_op(struct request *request, enum op family, const void *target, bool has_receiver)
+{
+    const struct symbol *descriptor = constant_member_descriptor(request->method->holder->file, request->index);
+    uint32_t slots = descriptor_parameter_slots(descriptor->text) + has_receiver;
+    request->at->x = operand_for(target);
+    return family + (slots <= CALL_DIRECT_ARGUMENTS ? slots : CALL_DIRECT_ARGUMENTS + 1);
+}
+
+static enum op linked_call_op(struct request *request, const struct linked_call *linked, bool has_receiver)
+{
+    if (!linked)
+        return FAILED;
+    ((struct call *)request->at)->link = narrow_pointer(linked->appendix);
+    enum op family = linked->appendix ? OP_call_linked_0 : has_receiver ? OP_call_direct_0 : OP_call_static_0;
+    return call_op(request, family, linked->method, has_receiver);
+}
+
+static enum op quicken_call(struct request *request, enum bytecode invoke)
+{
+    struct call_target target;
+    struct call *call = (struct call *)request->at;
+    if (!resolve_call(request->method->holder, request->index, invoke, &target))
+        return FAILED;
+    switch (target.kind) {
+    case CALL_STATIC:
+        return initialise(request, target.method->holder) ? call_op(request, OP_call_static_0, target.method, false) : FAILED;
+    case CALL_DIRECT:
+        return call_op(request, OP_call_direct_0, target.method, true);
+    case CALL_VIRTUAL:
+        return call_op(request, OP_call_virtual_0, wide_pointer(target.vtable_index), true);
+    case CALL_INTERFACE:
+        if (!call->link)
+            call->link = narrow_pointer(meta_copy(&target, sizeof target));
+        call->cached_class = 0;
+        return call_op(request, OP_call_interface_0, NULL, true);
+    default:
+        return linked_call_op(request, call_site_link_polymorphic(request->method->holder, request->index, target.method),
+                              invoke != BC_invokestatic);
+    }
+}
+
+static enum op quicken_new(struct request *request, struct class *class)
+{
+    if (class->access & (ACC_ABSTRACT | ACC_INTERFACE) || class->kind == CLASS_MIRROR) {
+        throw_new(class->kind == CLASS_MIRROR ? "java/lang/IllegalAccessError" : "java/lang/InstantiationError", "%s",
+                  class_external_name(class));
+        return FAILED;
+    }
+    if (!initialise(request, class))
+        return FAILED;
+    request->at->y = (int32_t) class->instance_bytes;
+    return class->kind == CLASS_REFERENCE ? OP_new_reference : OP_new_object;
+}
+
+static enum op quicken_class_operand(struct request *request, enum bytecode opcode)
+{
+    struct class *class = resolve_class(request->method->holder, request->index);
+    if (class && opcode == BC_anewarray)
+        class = class_array_of(class);
+    if (!class)
+        return FAILED;
+    request->at->x = operand_for(class);
+    switch (opcode) {
+    case BC_new:
+        return quicken_new(request, class);
+    case BC_anewarray:
+        return OP_new_array;
+    case BC_multianewarray:
+        return OP_new_nested_array;
+    case BC_checkcast:
+        request->at->y = request->at->x;
+        return OP_check_cast;
+    default:
+        return OP_instance_of;
+    }
+}
+
+static enum op quicken_constant(struct request *request)
+{
+    struct class *holder = request->method->holder;
+    jref *cell = constant_resolve(holder, request->index);
+    if (!cell)
+        return FAILED;
+    union value primitive;
+    if (holder->file->tags[request->index] == CONSTANT_DYNAMIC &&
+        !descriptor_is_reference(constant_member_descriptor(holder->file, request->index)->text[0]) &&
+        object_unbox(*cell, &primitive)) {
+        request->at->wide = primitive.bits;
+        return OP_constant;
+    }
+    request->at->x = operand_for(cell);
+    return OP_load_cell;
+}
+
+static enum op choose(struct request *request)
+{
+    enum bytecode opcode = *request->bytecode;
+    if (opcode <= BC_ldc2_w)
+        return quicken_constant(request);
+    if (opcode <= BC_putfield)
+        return quicken_field(request, opcode);
+    if (opcode == BC_invokedynamic)
+        return linked_call_op(request, call_site_link_dynamic(request->method->holder, request->index, request->bytecode), false);
+    return opcode < BC_invokedynamic ? quicken_call(request, opcode) : quicken_class_operand(request, opcode);
+}
+
+enum op quicken(struct method *method, struct instruction *at)
+{
+    const uint8_t *bytecode = method->info->code + translation_site(method->translation, at)->offset;
+    struct request request = {method, at, bytecode, *bytecode == BC_ldc ? bytecode[1] : read_u2(bytecode + 1), false};
+    enum op op = choose(&request);
+    if (op != FAILED && !request.provisional) {
+        clock_remove_trap();
+        at->handler = op_handlers[op];
+    }
+    return op;
+}

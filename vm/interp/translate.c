@@ -1,0 +1,383 @@
+/* Chooses the instructions for each bytecode. Whatever names the constant pool starts as OP_unresolved. */
+#include "vm/interp/translation.h"
+
+#include "vm/classfile/descriptor.h"
+#include "vm/gc/heap.h"
+#include "vm/interp/emitter.h"
+#include "vm/runtime/exception.h"
+#include "vm/runtime/loader.h"
+
+/* The members of an ARITHMETIC_OPS or BRANCH_OPS family. */
+enum { WITH_CONSTANT = 1, ON_LONGS = 2, FAMILY_SIZE = 4 };
+
+static const struct node *current_node(const struct emitter *emitter)
+{
+    return &emitter->flow->decoded->nodes[emitter->place.node];
+}
+
+static struct place place_of(const struct emitter *emitter, uint32_t node)
+{
+    return decoded_place(emitter->flow->decoded, emitter->place.context, node);
+}
+
+static void push(struct emitter *emitter, struct operand operand)
+{
+    emitter->operands[emitter->state->top] = operand;
+}
+
+static void push_constant(struct emitter *emitter, union value value)
+{
+    push(emitter, (struct operand){.is_constant = true, .bits = value.bits});
+}
+
+/* Whether the operand is a constant that survives being cut to `bits` and extended again. */
+static bool is_small_constant(const struct emitter *emitter, uint32_t position, bool is_long, int bits, int32_t *value)
+{
+    const struct operand *operand = &emitter->operands[position];
+    int64_t whole = is_long ? (int64_t)operand->bits : (int32_t)operand->bits, bound = (int64_t)1 << (bits - 1);
+    *value = (int32_t)whole;
+    return operand->is_constant && whole >= -bound && whole < bound;
+}
+
+/* Fills b and c, or just b, from the operands that a bytecode of fixed effect pops. */
+static struct instruction inputs(struct emitter *emitter, uint32_t first, const char *pops)
+{
+    struct instruction operands = {.b = emitter_register(emitter, first)};
+    if (pops[1])
+        operands.c = emitter_register(emitter, first + descriptor_slots(pops[0]));
+    return operands;
+}
+
+static void translate_integer_arithmetic(struct emitter *emitter, uint32_t first, enum op family, const char *pops)
+{
+    bool is_long = pops[0] == 'J', divides = family == OP_idiv || family == OP_irem;
+    enum op op = family + (is_long ? ON_LONGS : 0);
+    int32_t constant;
+    if (is_small_constant(emitter, first + 1 + is_long, pops[1] == 'J', 32, &constant) && (!divides || constant > 0))
+        emit_result(emitter, op + WITH_CONSTANT, SITE_PLAIN, first,
+                    (struct instruction){.b = emitter_register(emitter, first), .x = constant});
+    else
+        emit_result(emitter, op, divides ? SITE_SAFE : SITE_PLAIN, first, inputs(emitter, first, pops));
+}
+
+/* From iadd to dcmpg, but for iinc. The operations are listed in the bytecodes' order. */
+static void translate_arithmetic(struct emitter *emitter, uint32_t first, uint8_t opcode)
+{
+    const char *pops = bytecode_info[opcode].pops;
+    enum op op;
+    if (opcode >= BC_i2l) {
+        op = OP_i2l + (opcode - BC_i2l);
+    } else if (opcode >= BC_ishl) {
+        translate_integer_arithmetic(emitter, first, OP_ishl + (opcode - BC_ishl) / 2 * FAMILY_SIZE, pops);
+        return;
+    } else if (opcode >= BC_ineg) {
+        op = OP_ineg + (opcode - BC_ineg);
+    } else if (pops[0] == 'I' || pops[0] == 'J') {
+        translate_integer_arithmetic(emitter, first, OP_iadd + (opcode - BC_iadd) / 4 * FAMILY_SIZE, pops);
+        return;
+    } else {
+        op = OP_fadd + (opcode - BC_iadd) / 4 * 2 + (pops[0] == 'D');
+    }
+    emit_result(emitter, op, SITE_PLAIN, first, inputs(emitter, first, pops));
+}
+
+/* `second` is the position of the second operand, or 0 for a test against zero or null. */
+static void translate_comparison(struct emitter *emitter, uint32_t condition, uint32_t first, uint32_t second, bool is_long)
+{
+    enum op op = OP_if_ieq + condition * FAMILY_SIZE + (is_long ? ON_LONGS : 0);
+    struct instruction operands = {.a = emitter_register(emitter, first)};
+    int32_t constant = 0;
+    if (second == 0 || is_small_constant(emitter, second, is_long, 16, &constant)) {
+        op += WITH_CONSTANT;
+        operands.b = (uint16_t)constant;
+    } else {
+        operands.b = emitter_register(emitter, second);
+    }
+    emitter_settle(emitter, emitter->flow->stack_start, first);
+    emit_branch(emitter, op, operands, place_of(emitter, (uint32_t)current_node(emitter)->operand), 1);
+}
+
+static void translate_branch(struct emitter *emitter, uint32_t first, uint8_t opcode)
+{
+    if (opcode >= BC_ifnull)
+        translate_comparison(emitter, opcode - BC_ifnull, first, 0, false);
+    else
+        translate_comparison(emitter, (opcode - BC_ifeq) % 6, first, opcode > BC_ifle ? first + 1 : 0, false);
+}
+
+static void translate_jump(struct emitter *emitter, struct place target)
+{
+    emitter_settle(emitter, emitter->flow->stack_start, emitter->state->top);
+    emit_branch(emitter, OP_jump, (struct instruction){0}, target, 1);
+}
+
+static void translate_switch(struct emitter *emitter, uint32_t first, const struct node *node)
+{
+    struct switch_table *table = code_allocate(sizeof *table + (size_t)(node->amount + 1) * sizeof *table->cases);
+    table->count = (uint32_t)node->amount;
+    for (int32_t i = 0; i <= node->amount; i++) {
+        struct switch_case *entry = &table->cases[i];
+        struct place target = place_of(emitter, decoded_case(emitter->flow->decoded, node, i, &entry->key));
+        entry->ticks = emitter_rest(emitter, emitter->place) - 1 - emitter_rest(emitter, target);
+        vector_push(&emitter->fixups, (struct fixup){.word = &entry->target, .target = target});
+    }
+    struct instruction operands = {.a = emitter_register(emitter, first), .x = (int32_t)narrow_pointer(table)};
+    emitter_settle(emitter, emitter->flow->stack_start, first);
+    emit(emitter, node->opcode == BC_tableswitch ? OP_table_switch : OP_lookup_switch, SITE_STOP, operands);
+}
+
+static void translate_return(struct emitter *emitter, uint32_t first, uint8_t opcode)
+{
+    const struct method *method = emitter->method;
+    char type = *descriptor_return_type(method->descriptor->text);
+    if (opcode == BC_ireturn && (type == 'B' || type == 'S'))
+        emit_result(emitter, type == 'B' ? OP_i2b : OP_i2s, SITE_PLAIN, first, inputs(emitter, first, "I"));
+    struct instruction operands = {.x = emitter_rest(emitter, emitter->place) - 1};
+    operands.y = type == 'Z' ? 1 : type == 'C' ? UINT16_MAX : -1;
+    operands.a = opcode == BC_return ? 0 : emitter_register(emitter, first);
+    if ((method->access & ACC_SYNCHRONIZED) || emitter->flow->decoded->uses_monitors)
+        emit(emitter, OP_return_unlocking, SITE_SAFE, operands);
+    else
+        emit(emitter, opcode == BC_return ? OP_return_void : OP_return_value, SITE_PLAIN, operands);
+}
+
+static void translate_call(struct emitter *emitter, uint32_t first, uint32_t slots)
+{
+    uint16_t direct[CALL_DIRECT_ARGUMENTS] = {0};
+    uint16_t *sources = slots > CALL_DIRECT_ARGUMENTS ? code_allocate(slots * sizeof *sources) : direct;
+    for (uint32_t i = 0; i < slots; i++)
+        sources[i] = emitter->state->types[first + i] == SLOT_DEAD ? 0 : emitter_register(emitter, first + i);
+    struct instruction head = {.a = sources[0], .b = sources[1], .c = sources[2], .d = sources[3]};
+    if (sources != direct) {
+        head.b = (uint16_t)slots;
+        head.y = (int32_t)narrow_pointer(sources);
+    }
+    uint32_t index = emitter->code.count;
+    emit(emitter, OP_unresolved, SITE_STOP, head);
+    emit(emitter, OP_unresolved, SITE_PLAIN, head);
+    emitter->sites.items[index].kept = (uint16_t)first;
+    struct call *call = (struct call *)&emitter->code.items[index];
+    *call = (struct call){.head = call->head,
+                          .frame_slots = emitter_frame_slots(emitter),
+                          .result = (uint16_t)first,
+                          .rest = emitter_rest(emitter, emitter->place) - 1};
+    emitter->operands[first] = (struct operand){.source = (uint16_t)first};
+    emitter->result_of = index;
+    emitter->result_of_call = true;
+}
+
+static void translate_field(struct emitter *emitter, uint32_t first, uint8_t opcode)
+{
+    bool has_object = opcode == BC_getfield || opcode == BC_putfield;
+    struct instruction operands = {.b = has_object ? emitter_register(emitter, first) : 0};
+    if (opcode == BC_getfield || opcode == BC_getstatic) {
+        emit_result(emitter, OP_unresolved, SITE_STOP, first, operands);
+    } else {
+        operands.a = emitter_register(emitter, first + has_object);
+        emit(emitter, OP_unresolved, SITE_STOP, operands);
+    }
+}
+
+static void translate_element(struct emitter *emitter, uint32_t first, uint8_t opcode)
+{
+    static const enum op gets[] = {OP_get_element_32, OP_get_element_64,   OP_get_element_32,   OP_get_element_64,
+                                   OP_get_element_32, OP_get_element_byte, OP_get_element_char, OP_get_element_short};
+    static const enum op puts[] = {OP_put_element_32,  OP_put_element_64, OP_put_element_32, OP_put_element_64,
+                                   OP_put_element_ref, OP_put_element_8,  OP_put_element_16, OP_put_element_16};
+    struct instruction operands = inputs(emitter, first, "AI");
+    if (opcode <= BC_saload) {
+        emit_result(emitter, gets[opcode - BC_iaload], SITE_STOP, first, operands);
+        return;
+    }
+    operands.a = emitter_register(emitter, first + 2);
+    operands.x = (int32_t)narrow_pointer(class_primitive_array('Z'));
+    emit(emitter, puts[opcode - BC_iastore] + (opcode == BC_aastore ? heap_barrier : 0), SITE_STOP, operands);
+}
+
+static void translate_ldc(struct emitter *emitter, uint16_t index)
+{
+    const struct classfile *file = emitter->flow->file;
+    if (file->tags[index] >= CONSTANT_INTEGER && file->tags[index] <= CONSTANT_DOUBLE)
+        push_constant(emitter, (union value){.bits = file->constants[index].bits});
+    else
+        emit_result(emitter, OP_unresolved, SITE_SAFE, emitter->state->top, (struct instruction){0});
+}
+
+static void translate_new_array(struct emitter *emitter, uint32_t first, const struct node *node)
+{
+    if (node->opcode == BC_multianewarray) {
+        emitter_settle(emitter, first, emitter->state->top);
+        emit_result(emitter, OP_unresolved, SITE_STOP, first,
+                    (struct instruction){.b = (uint16_t)first, .c = (uint16_t)node->amount});
+        return;
+    }
+    struct instruction operands = inputs(emitter, first, "I");
+    if (node->opcode == BC_newarray)
+        operands.x = (int32_t)narrow_pointer(class_primitive_array("ZCFDBSIJ"[(node->operand - 4) & 7]));
+    emit_result(emitter, node->opcode == BC_newarray ? OP_new_array : OP_unresolved, SITE_STOP, first, operands);
+}
+
+static void translate_object_operation(struct emitter *emitter, uint32_t first, const struct node *node)
+{
+    switch (node->opcode) {
+    case BC_new:
+        emit_result(emitter, OP_unresolved, SITE_STOP, first, (struct instruction){0});
+        break;
+    case BC_arraylength:
+        emit_result(emitter, OP_array_length, SITE_SAFE, first, inputs(emitter, first, "A"));
+        break;
+    case BC_instanceof:
+        emit_result(emitter, OP_unresolved_type_test, SITE_SAFE, first, inputs(emitter, first, "A"));
+        break;
+    case BC_checkcast: {
+        /* Like instanceof it has a result, which goes to the spare register: the operand stays where it is. */
+        struct instruction operands = inputs(emitter, first, "A");
+        operands.a = (uint16_t)(emitter->flow->registers - 1);
+        emit(emitter, OP_unresolved_type_test, SITE_SAFE, operands);
+        break;
+    }
+    case BC_athrow:
+    case BC_monitorenter:
+    case BC_monitorexit: {
+        enum op op = node->opcode == BC_athrow ? OP_throw : OP_monitor_enter + (node->opcode - BC_monitorenter);
+        emit(emitter, op, SITE_STOP, inputs(emitter, first, "A"));
+        break;
+    }
+    default:
+        translate_new_array(emitter, first, node);
+    }
+}
+
+static union value small_constant(const struct node *node)
+{
+    uint8_t opcode = node->opcode;
+    if (opcode == BC_aconst_null || opcode == BC_bipush)
+        return int_value(node->operand);
+    if (opcode >= BC_dconst_0)
+        return double_value(opcode - BC_dconst_0);
+    return opcode >= BC_fconst_0 ? float_value((float)(opcode - BC_fconst_0)) : long_value(opcode - BC_lconst_0);
+}
+
+static void translate_node(struct emitter *emitter, const struct node *node, struct stack_effect effect)
+{
+    uint8_t opcode = node->opcode;
+    uint32_t first = emitter->state->top - effect.pops, local = (uint32_t)node->operand;
+    if (opcode == BC_nop || opcode == BC_pop || opcode == BC_pop2)
+        return;
+    if (opcode <= BC_bipush) {
+        push_constant(emitter, small_constant(node));
+    } else if (opcode == BC_ldc) {
+        translate_ldc(emitter, (uint16_t)node->operand);
+    } else if (opcode <= BC_aload) {
+        push(emitter, (struct operand){.source = (uint16_t)local});
+    } else if (opcode >= BC_istore && opcode <= BC_astore) {
+        emitter_store(emitter, local, effect.pops);
+    } else if (opcode <= BC_sastore) {
+        translate_element(emitter, first, opcode);
+    } else if (opcode == BC_iinc) {
+        emitter_release_local(emitter, local, first);
+        emit(emitter, OP_iadd_k, SITE_PLAIN, (struct instruction){.a = (uint16_t)local, .b = (uint16_t)local, .x = node->amount});
+    } else if (opcode <= BC_dcmpg) {
+        translate_arithmetic(emitter, first, opcode);
+    } else if (opcode == BC_goto) {
+        translate_jump(emitter, place_of(emitter, (uint32_t)node->operand));
+    } else if (node_is_branch(node)) {
+        translate_branch(emitter, first, opcode);
+    } else if (opcode == BC_jsr) {
+        translate_jump(emitter, decoded_enter(emitter->flow->decoded, emitter->place));
+    } else if (opcode == BC_ret) {
+        translate_jump(emitter, flow_return_place(emitter->flow, emitter->state, node));
+    } else if (node_is_switch(node)) {
+        translate_switch(emitter, first, node);
+    } else if (opcode <= BC_return) {
+        translate_return(emitter, first, opcode);
+    } else if (opcode <= BC_putfield) {
+        translate_field(emitter, first, opcode);
+    } else if (opcode <= BC_invokedynamic) {
+        translate_call(emitter, first, effect.pops);
+    } else {
+        translate_object_operation(emitter, first, node);
+    }
+}
+
+static bool tests_long_comparison(const struct node *node)
+{
+    return node->opcode == BC_lcmp && node[1].opcode >= BC_ifeq && node[1].opcode <= BC_ifle && !node[1].is_label;
+}
+
+/* Translates the node at emitter->place, and perhaps the next with it; leaves `place` at the last that it took. */
+static void translate_step(struct emitter *emitter)
+{
+    const struct node *node = current_node(emitter);
+    if (tests_long_comparison(node)) {
+        uint32_t first = emitter->state->top - 4;
+        emitter->place.node++;
+        translate_comparison(emitter, node[1].opcode - BC_ifeq, first, first + 2, true);
+        emitter->state->top = first;
+    } else if (node->opcode >= BC_dup && node->opcode <= BC_swap) {
+        emitter_shuffle(emitter, flow_shuffle(node->opcode));
+        flow_step(emitter->flow, emitter->state, node);
+    } else {
+        struct stack_effect effect = flow_effect(emitter->flow, node);
+        translate_node(emitter, node, effect);
+        flow_apply(emitter->state, node, effect);
+        if (descriptor_slots(effect.pushes) == 2)
+            emitter->operands[emitter->state->top - 1] = (struct operand){.is_constant = true};
+    }
+}
+
+static void translate_block(struct emitter *emitter, struct place label)
+{
+    emitter->place = label;
+    emitter_start_label(emitter, label);
+    for (;; emitter->place.node++) {
+        translate_step(emitter);
+        const struct node *node = current_node(emitter);
+        if (!node_falls_through(node))
+            return;
+        if (node[1].is_label)
+            break;
+    }
+    emitter_settle(emitter, emitter->flow->stack_start, emitter->state->top);
+    struct place next = place_of(emitter, emitter->place.node + 1);
+    if (next.context != label.context) {
+        /* Falling out of a subroutine's copy takes a jump that the class file does not have. */
+        emit_branch(emitter, OP_jump, (struct instruction){0}, next, 1);
+        emitter->sites.items[emitter->sites.count - 1].stop_point = false;
+    }
+}
+
+static void translate_prologue(struct emitter *emitter)
+{
+    const struct method *method = emitter->method;
+    emitter_start_prologue(emitter);
+    if (method->access & ACC_SYNCHRONIZED)
+        emit(emitter, OP_lock_method, SITE_SAFE, (struct instruction){0});
+    if (!method->holder->super && method->name == SYMBOL("<init>"))
+        emit(emitter, OP_register_finalizer, SITE_SAFE, (struct instruction){0});
+}
+
+bool translate(struct method *method)
+{
+    struct decoded decoded;
+    struct flow flow = {0};
+    const char *problem = decode(&decoded, method->info);
+    if (!problem)
+        problem = flow_analyse(&flow, &decoded, method);
+    if (!problem) {
+        struct emitter emitter;
+        emitter_begin(&emitter, method, &flow);
+        translate_prologue(&emitter);
+        for (uint32_t context = 0; context < flow.states.count; context++)
+            for (uint32_t node = 0; node < decoded.count; node++)
+                if (decoded.nodes[node].is_label && flow_state_at(&flow, (struct place){context, node}))
+                    translate_block(&emitter, (struct place){context, node});
+        emitter_finish(&emitter);
+    }
+    flow_free(&flow);
+    decoded_free(&decoded);
+    if (problem)
+        throw_new("java/lang/VerifyError", "(class: %s, method: %s signature: %s) %s", method->holder->name->text,
+                  method->name->text, method->descriptor->text, problem);
+    return !problem;
+}

@@ -1,0 +1,42 @@
+/* A translated method, and what ties each of its instructions back to the class file. */
+#pragma once
+
+#include "vm/interp/instruction.h"
+#include "vm/runtime/class.h"
+
+enum { SITE_INLINE_ROOTS = 32, SITE_PRIMITIVES = 16 };
+
+/* The state just before an instruction. */
+struct site {
+    uint32_t rest : 31;      /* ticks from here to the end of the code, were it run straight through */
+    uint32_t stop_point : 1; /* the machine may stop here */
+    uint32_t roots;          /* a bit for each register that holds a reference; in larger frames, a pointer to such words */
+    uint16_t offset;         /* of the bytecode */
+    uint16_t context;        /* which copy of a jsr subroutine; 0 outside them */
+    uint16_t kept;           /* registers from here on are a call's arguments, which belong to the callee once it runs */
+    uint16_t primitives;     /* a bit for each of the first locals that holds a primitive */
+};
+
+struct catch_entry {
+    uint32_t instruction;
+    int32_t rest;
+};
+
+struct translation {
+    struct instruction *code;
+    struct site *sites;          /* one for each instruction; `rest` never rises */
+    struct catch_entry *catches; /* by context, then by the index in the method's exception table */
+    uint32_t count;
+    uint16_t stack_start; /* the register of the operand stack's bottom */
+    uint16_t registers;
+    uint16_t frame_slots; /* from one frame of this method to the next */
+};
+
+/* Sets the method's translation, entry and tick_length. Runs no Java and collects only when it fails: false with an
+ * exception pending. */
+bool translate(struct method *method);
+
+static inline const struct site *translation_site(const struct translation *translation, const struct instruction *at)
+{
+    return &translation->sites[at - translation->code];
+}
