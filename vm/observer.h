@@ -6,7 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct access;
 struct class;
+struct probe_point;
 struct thread;
 
 enum class_event_kind { CLASS_EVENT_LOAD, CLASS_EVENT_LINK, CLASS_EVENT_INIT, CLASS_EVENT_UNLOAD };
@@ -70,6 +72,14 @@ struct observer {
     void (*collecting)(struct observer *observer); /* a pause begins */
     void (*collected)(struct observer *observer, const struct gc_event *event);
     void (*made_visible)(struct observer *observer, const struct gc_effects *effects);
+    /* See vm/interp/probe.h. `approaching` may call machine_end_slice_at(machine_tick()) to stop before the point. */
+    void (*approaching)(struct observer *observer, const struct probe_point *point);
+    void (*accessing)(struct observer *observer, const struct access *access);
+    void (*allocated)(struct observer *observer, uint32_t object); /* its class and length are stored */
+    /* The pending exception begins to unwind the current thread's stack, which is still whole. */
+    void (*thrown)(struct observer *observer, uint32_t exception);
+    /* The program is about to end, by exit or by the return of main; its own state is still there. */
+    void (*ending)(struct observer *observer, bool by_exit);
     void (*thread_started)(struct observer *observer, struct thread *thread);
     void (*thread_ended)(struct observer *observer, struct thread *thread);
     /* The VM's own output, such as -verbose:class, for descriptor 1 or 2. It is no part of the digest. */

@@ -47,7 +47,7 @@ struct method *call_site_primitive(const struct method *declaration, const struc
 
 static const struct linked_call *find_link(const struct class *caller, uint16_t index, const uint8_t *site)
 {
-    const struct linked_call *link = *class_call_links(caller, index);
+    const struct linked_call *link = caller->resolved[index].link;
     while (link && link->site != site)
         link = link->next;
     return link;
@@ -63,8 +63,8 @@ static const struct linked_call *keep_link(struct class *caller, uint16_t index,
         }
         /* The target may be in a hidden class that nothing else keeps alive. */
         *class_new_root(caller) = link.method->holder->mirror;
-        link.next = *class_call_links(caller, index);
-        *class_call_links(caller, index) = meta_copy(&link, sizeof link);
+        link.next = caller->resolved[index].link;
+        caller->resolved[index].link = meta_copy(&link, sizeof link);
     }
     return find_link(caller, index, link.site);
 }

@@ -1,0 +1,56 @@
+/* Probes: how observers see single bytecodes, at no cost to a run that has none.
+ *
+ * A probed instruction has its handler replaced. It tells the observers what it is about to do (`approaching`), lets
+ * the scheduler switch threads if one of them ended the slice there, tells them what it now does (`accessing`), and
+ * then runs as usual. Probes change no tick. They are part of the machine, so a snapshot keeps them. */
+#pragma once
+
+#include "vm/runtime/class.h"
+
+enum probe_kind {
+    PROBE_READ = 0x1,            /* of a field, a static field or an element */
+    PROBE_WRITE = 0x2,           /* of a primitive */
+    PROBE_WRITE_REFERENCE = 0x4, /* of a reference */
+    PROBE_ALLOCATION = 0x8,      /* makes `allocated` hear of every object, not only of those that C code makes */
+    PROBE_LOCK = 0x10,           /* monitorenter, and calls of synchronized methods */
+    PROBE_UNLOCK = 0x20,         /* monitorexit */
+    PROBE_CALL = 0x40,
+    PROBE_BRANCH = 0x80,
+    PROBE_THROW = 0x100, /* athrow; `thrown` hears of every exception without a probe */
+};
+
+/* A read or a write of memory by a bytecode, Unsafe, System.arraycopy or clone. */
+struct access {
+    jref holder;               /* the object or array; the mirror for a static field; null for memory off the heap */
+    uint64_t offset, bytes;    /* in the holder, or an address. Only copies span more than one value */
+    const struct field *field; /* NULL unless a bytecode names it */
+    char type;                 /* descriptor letter; L for every reference */
+    bool write;
+    bool ordered;      /* volatile or atomic */
+    union value value; /* what a write of one value stores */
+};
+
+/* A stop point that is about to run in the current thread, whose stack can be walked. It may still throw. */
+struct probe_point {
+    enum probe_kind kind;
+    struct method *method;
+    uint32_t offset;       /* of the bytecode */
+    struct access access;  /* reads and writes */
+    jref object;           /* what is locked, unlocked or thrown; a call's first argument if that is a receiver */
+    struct method *callee; /* calls; NULL where only the call itself will find out */
+};
+
+/* Chooses among the places of the wanted kinds. `field` is NULL for all but field accesses, `callee` for all but calls
+ * whose target does not depend on the receiver. Must give the same answer until the next probe_select. */
+typedef bool (*probe_filter)(enum probe_kind kind, struct method *method, uint32_t offset, const struct field *field,
+                             struct method *callee);
+
+/* Replaces all probes, in code that is translated already and in code that will be. `filter` may be NULL, for all.
+ * Takes time in proportion to the translated code. Call it while the machine is paused, before it first runs, or from a
+ * callback. */
+void probe_select(unsigned kinds, probe_filter filter);
+
+/* For natives: tells the observers of an access, if its kind is selected. */
+void probe_report(const struct access *access);
+
+extern unsigned probe_kinds;
