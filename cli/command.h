@@ -29,10 +29,10 @@ enum operand_style {
 
 struct command {
     const char *name;
-    const char *operands; /* as the synopsis shows them; as many words as there must be operands */
+    const char *operands; /* as the synopsis shows them; a word for each operand, and "..." if there may be more */
     const char *summary, *example;
     enum operand_style style;
-    uint64_t flags;                                  /* FLAG(a) | FLAG(b) */
+    flag_set flags;                                  /* FLAG(a) | FLAG(b) */
     int (*run)(const struct invocation *invocation); /* returns the exit status */
 };
 

@@ -83,7 +83,7 @@ static void check_operand_count(const struct invocation *invocation)
         wanted++;
     if (invocation->operand_count < wanted)
         fail("%s needs %s; for example: %s", command->name, command->operands, command->example);
-    if (invocation->operand_count > wanted && command->style != OPERANDS_JAVA_ARGS)
+    if (invocation->operand_count > wanted && command->style != OPERANDS_JAVA_ARGS && !strstr(command->operands, "..."))
         fail("%s does not expect \"%s\"; for example: %s", command->name, invocation->operands[wanted],
              command->example);
 }
@@ -93,6 +93,7 @@ void flags_parse(struct invocation *invocation, char **words, size_t count)
     const struct command *command = invocation->command;
     invocation->operands = problem_require_memory(calloc(count + 1, sizeof(char *)));
     invocation->gc_flags = problem_require_memory(calloc(count + 1, sizeof(char *)));
+    invocation->given = problem_require_memory(calloc(count + 1, sizeof *invocation->given));
     size_t next = 0;
     while (next < count) {
         char *word = words[next++];
@@ -120,6 +121,7 @@ void flags_parse(struct invocation *invocation, char **words, size_t count)
         if (info->value && !equals && next == count)
             fail("%s needs a value: %s %s", info->spelling, info->spelling, info->value);
         invocation->flags[flag] = !info->value ? word : equals ? equals + 1 : words[next++];
+        invocation->given[invocation->given_count++] = (struct given_flag){flag, invocation->flags[flag]};
     }
     while (next < count)
         invocation->operands[invocation->operand_count++] = words[next++];
@@ -147,16 +149,20 @@ uint64_t flag_number(const struct invocation *invocation, enum flag flag, uint64
     return number;
 }
 
-uint64_t flag_size(const struct invocation *invocation, enum flag flag, uint64_t if_absent)
+bool flags_parse_size(const char *text, uint64_t *size)
 {
     static const char units[] = "kmgt";
-    const char *text = invocation->flags[flag];
-    if (!text)
-        return if_absent;
-    uint64_t size;
-    const char *rest = parse_number(text, &size);
+    const char *rest = parse_number(text, size);
     const char *unit = rest && *rest ? strchr(units, tolower((unsigned char)*rest)) : NULL;
-    if (!rest || rest[unit != NULL] || (unit && __builtin_mul_overflow(size, 1ULL << 10 * (unit - units + 1), &size)))
+    return rest && !rest[unit != NULL] &&
+           !(unit && __builtin_mul_overflow(*size, 1ULL << 10 * (unit - units + 1), size));
+}
+
+uint64_t flag_size(const struct invocation *invocation, enum flag flag, uint64_t if_absent)
+{
+    const char *text = invocation->flags[flag];
+    uint64_t size = if_absent;
+    if (text && !flags_parse_size(text, &size))
         fail("%s needs a size such as 512k, 64m or 2g, not \"%s\"", flag_info[flag].spelling, text);
     return size;
 }

@@ -27,7 +27,8 @@
 enum flag { FLAGS(FLAG_ENUMERATOR) FLAG_COUNT };
 #undef FLAG_ENUMERATOR
 
-#define FLAG(identifier) (1ULL << FLAG_##identifier)
+typedef unsigned __int128 flag_set;
+#define FLAG(identifier) ((flag_set)1 << FLAG_##identifier)
 
 struct flag_info {
     const char *spelling, *value, *help;
@@ -37,10 +38,17 @@ extern const struct flag_info flag_info[FLAG_COUNT];
 
 struct command;
 
+struct given_flag {
+    enum flag flag;
+    const char *value;
+};
+
 /* A command line, parsed. It lives as long as the process. */
 struct invocation {
     const struct command *command;
     const char *flags[FLAG_COUNT]; /* NULL if absent; its spelling for a flag that takes no value */
+    struct given_flag *given;      /* all of them in order, for flags that may be repeated */
+    size_t given_count;
     bool wants_help;
     char **operands;
     size_t operand_count;
@@ -55,6 +63,9 @@ void flags_parse(struct invocation *invocation, char **words, size_t count);
 uint64_t flag_number(const struct invocation *invocation, enum flag flag, uint64_t if_absent);
 /* A number of bytes, with an optional k, m, g or t. */
 uint64_t flag_size(const struct invocation *invocation, enum flag flag, uint64_t if_absent);
+
+/* As flag_size, for any text. False if it is no size. */
+bool flags_parse_size(const char *text, uint64_t *size);
 
 /* Finds the known word that a mistyped one was meant to be. Start with {.word = mistyped}, and offer each. */
 struct nearest {

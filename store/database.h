@@ -12,6 +12,8 @@
     X(launches)  /* struct recording_key: Launch */                          \
     X(chunks)    /* struct chunk_key: its events, compressed */              \
     X(uses)      /* struct chunk_key: the ids of its blobs, if it has any */ \
+    X(sweeps)    /* its name: Sweep */                                       \
+    X(results)   /* the hash of a Cell: Measurement */                       \
     X(blobs)     /* struct blob_id: its content, compressed */
 
 #define TABLE_ENUMERATOR(name) TABLE_##name,
