@@ -239,6 +239,14 @@ LIVE(host_figure)
         return get_nprocs();
     case WORLD_FIGURE_CONFIGURED_PROCESSORS:
         return get_nprocs_conf();
+    case WORLD_FIGURE_USER:
+        return getuid();
+    case WORLD_FIGURE_EFFECTIVE_USER:
+        return geteuid();
+    case WORLD_FIGURE_GROUP:
+        return getgid();
+    case WORLD_FIGURE_EFFECTIVE_GROUP:
+        return getegid();
     case WORLD_FIGURE_LOAD_AVERAGE:
         return (int64_t)system.loads[0];
     }

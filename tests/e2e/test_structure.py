@@ -26,6 +26,7 @@ HOST_CALLS = {
 }
 # What binds the machine to this process, and so must stay out of snapshots.
 HOST_BINDINGS: dict[str, set[str]] = {
+    "vm/machine.c": {"host_bindings"},
     "vm/gc/trace/workers.c": {"gc_services"},
 }
 

@@ -11,7 +11,6 @@
 
 /* The cost model. Its weights are round figures near what the interpreter and the tracers take on one core. */
 enum {
-    NANOS_PER_TICK = 3,
     NANOS_PER_PAUSE = 50000,
     NANOS_PER_COPIED_KILOBYTE = 1000,
     NANOS_PER_MARKED_KILOBYTE = 500,
@@ -44,7 +43,7 @@ uint64_t pause_nanos_so_far(void)
 
 uint64_t pause_program_nanos(void)
 {
-    return machine_tick() * NANOS_PER_TICK;
+    return machine_tick() * MODELLED_NANOS_PER_TICK;
 }
 
 uint64_t heap_modelled_time(void)

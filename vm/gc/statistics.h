@@ -8,6 +8,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What the cost model charges for a tick. */
+enum { MODELLED_NANOS_PER_TICK = 3 };
+
 /* Changes with any decision that a collector or a built-in policy makes. */
 enum { GC_REVISION = 1 };
 

@@ -3,18 +3,48 @@
 
 #include <stdint.h>
 
-#define DEFINE_INTEGER_ARITHMETIC(prefix, type, bits)                                                             \
-    static inline type java_##prefix##add(type l, type r) { return (type)((u##type)l + (u##type)r); }             \
-    static inline type java_##prefix##sub(type l, type r) { return (type)((u##type)l - (u##type)r); }             \
-    static inline type java_##prefix##mul(type l, type r) { return (type)((u##type)l * (u##type)r); }             \
-    static inline type java_##prefix##div(type l, type r) { return r == -1 ? java_##prefix##sub(0, l) : l / r; }  \
-    static inline type java_##prefix##rem(type l, type r) { return r == -1 ? 0 : l % r; }                         \
-    static inline type java_##prefix##shl(type l, type r) { return (type)((u##type)l << (r & ((bits)-1))); }      \
-    static inline type java_##prefix##shr(type l, type r) { return l >> (r & ((bits)-1)); }                       \
-    static inline type java_##prefix##ushr(type l, type r) { return (type)((u##type)l >> (r & ((bits)-1))); }     \
-    static inline type java_##prefix##and(type l, type r) { return l & r; }                                       \
-    static inline type java_##prefix##or(type l, type r) { return l | r; }                                        \
-    static inline type java_##prefix##xor(type l, type r) { return l ^ r; }
+#define DEFINE_INTEGER_ARITHMETIC(prefix, type, bits)       \
+    static inline type java_##prefix##add(type l, type r)   \
+    {                                                       \
+        return (type)((u##type)l + (u##type)r);             \
+    }                                                       \
+    static inline type java_##prefix##sub(type l, type r)   \
+    {                                                       \
+        return (type)((u##type)l - (u##type)r);             \
+    }                                                       \
+    static inline type java_##prefix##mul(type l, type r)   \
+    {                                                       \
+        return (type)((u##type)l * (u##type)r);             \
+    }                                                       \
+    static inline type java_##prefix##div(type l, type r)   \
+    {                                                       \
+        return r == -1 ? java_##prefix##sub(0, l) : l / r;  \
+    }                                                       \
+    static inline type java_##prefix##rem(type l, type r)   \
+    {                                                       \
+        return r == -1 ? 0 : l % r;                         \
+    }                                                       \
+    static inline type java_##prefix##shl(type l, type r)   \
+    {                                                       \
+        return (type)((u##type)l << (r & ((bits)-1)));      \
+    }                                                       \
+    static inline type java_##prefix##shr(type l, type r)   \
+    {                                                       \
+        return l >> (r & ((bits)-1));                       \
+    }                                                       \
+    static inline type java_##prefix##ushr(type l, type r)  \
+    {                                                       \
+        return (type)((u##type)l >> (r & ((bits)-1)));      \
+    }                                                       \
+    static inline type java_##prefix## and (type l, type r) \
+    {                                                       \
+        return l & r;                                       \
+    }                                                       \
+    static inline type java_##prefix## or (type l, type r)  \
+    {                                                       \
+        return l | r;                                       \
+    }                                                       \
+    static inline type java_##prefix## xor (type l, type r) { return l ^ r; }
 
 DEFINE_INTEGER_ARITHMETIC(i, int32_t, 32)
 DEFINE_INTEGER_ARITHMETIC(l, int64_t, 64)

@@ -52,7 +52,8 @@ static struct node decode_node(const struct method_info *info, uint32_t offset)
         node.operand = (int32_t)offset + (int16_t)read_u2(code + 1);
     } else if (node_is_switch(&node)) {
         const uint8_t *table = switch_operands(info, offset);
-        node.amount = (int32_t)(opcode == BC_lookupswitch ? read_u4(table + 4) : read_u4(table + 8) - read_u4(table + 4) + 1);
+        node.amount =
+            (int32_t)(opcode == BC_lookupswitch ? read_u4(table + 4) : read_u4(table + 8) - read_u4(table + 4) + 1);
     } else if (bytecode_info[opcode].length == 2) {
         node.operand = code[1];
     } else if (bytecode_info[opcode].length > 2) {

@@ -35,8 +35,8 @@ struct decoded {
     const struct method_info *info;
     struct node *nodes;
     uint32_t count;
-    uint32_t locals;    /* that the code names */
-    uint32_t *node_at;  /* by bytecode offset */
+    uint32_t locals;   /* that the code names */
+    uint32_t *node_at; /* by bytecode offset */
     bool uses_monitors;
     VECTOR(struct subroutine) subroutines; /* empty for a method without jsr */
     VECTOR(struct context) contexts;

@@ -2,6 +2,7 @@
 #include "vm/interp/emitter.h"
 
 #include "vm/interp/frame.h"
+#include "vm/interp/install.h"
 #include "vm/memory/failure.h"
 
 #include <string.h>
@@ -32,7 +33,8 @@ void emitter_begin(struct emitter *emitter, struct method *method, struct flow *
     for (uint32_t context = contexts; context-- > 0;) {
         uint32_t first = 0, last = decoded->count - 1;
         if (context > 0) {
-            const struct subroutine *subroutine = &decoded->subroutines.items[decoded->contexts.items[context].subroutine];
+            const struct subroutine *subroutine =
+                &decoded->subroutines.items[decoded->contexts.items[context].subroutine];
             first = subroutine->first;
             last = subroutine->last;
         }
@@ -79,7 +81,8 @@ static bool in_own_register(const struct emitter *emitter, uint32_t position)
 static void mark_roots(const struct emitter *emitter, uint32_t *words)
 {
     for (uint32_t i = 0; i < emitter->state->top; i++)
-        if (emitter->state->types[i] == SLOT_REFERENCE && (i < emitter->flow->stack_start || in_own_register(emitter, i)))
+        if (emitter->state->types[i] == SLOT_REFERENCE &&
+            (i < emitter->flow->stack_start || in_own_register(emitter, i)))
             words[i / 32] |= 1U << i % 32;
 }
 
@@ -112,6 +115,7 @@ struct instruction *emit(struct emitter *emitter, enum op op, enum site_kind kin
 {
     struct site site = {.rest = (uint32_t)emitter_rest(emitter, emitter->place),
                         .stop_point = kind == SITE_STOP,
+                        .op = (uint16_t)op,
                         .offset = emitter->flow->decoded->nodes[emitter->place.node].offset,
                         .context = (uint16_t)emitter->place.context,
                         .kept = (uint16_t)emitter->state->top};
@@ -119,7 +123,6 @@ struct instruction *emit(struct emitter *emitter, enum op op, enum site_kind kin
         site.roots = root_map(emitter);
     if (kind == SITE_STOP)
         site.primitives = primitive_map(emitter);
-    operands.handler = op_handlers[op];
     vector_push(&emitter->sites, site);
     vector_push(&emitter->code, operands);
     emitter->result_of = NO_INSTRUCTION;
@@ -259,10 +262,11 @@ void emitter_finish(struct emitter *emitter)
     emitter->method->translation = meta_copy(&translation, sizeof translation);
     emitter->method->entry = code;
     emitter->method->tick_length = emitter->context_rest[0];
+    install_method(emitter->method);
 
     for (uint32_t context = 0; context < emitter->flow->decoded->contexts.count; context++)
         meta_free(emitter->labels[context]);
-    void *scratch[] = {emitter->labels,      emitter->context_rest, emitter->operands,    emitter->state,
+    void *scratch[] = {emitter->labels,     emitter->context_rest, emitter->operands,    emitter->state,
                        emitter->code.items, emitter->sites.items,  emitter->fixups.items};
     for (size_t i = 0; i < COUNT_OF(scratch); i++)
         meta_free(scratch[i]);

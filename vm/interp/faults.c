@@ -6,7 +6,8 @@
 
 void fault_index(jref array, int32_t index)
 {
-    throw_new("java/lang/ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d", index, array_length(array));
+    throw_new("java/lang/ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d", index,
+              array_length(array));
 }
 
 void fault_division(void)

@@ -43,7 +43,8 @@ static struct stack_effect member_effect(const struct classfile *file, const str
         return (struct stack_effect){(node->opcode == BC_putfield) + descriptor_slots(*descriptor), 'V'};
     default: {
         bool receiver = node->opcode != BC_invokestatic && node->opcode != BC_invokedynamic;
-        return (struct stack_effect){receiver + descriptor_parameter_slots(descriptor), *descriptor_return_type(descriptor)};
+        return (struct stack_effect){receiver + descriptor_parameter_slots(descriptor),
+                                     *descriptor_return_type(descriptor)};
     }
     }
 }

@@ -20,7 +20,7 @@ struct flow {
     const struct classfile *file;
     uint32_t stack_start, registers; /* the last register is spare, for shuffling and for results that are dropped */
     VECTOR(struct flow_state **) states; /* by context and node: the state at each label that can be reached */
-    struct flow_state *entry; /* as the method is called, before any branch back to its start */
+    struct flow_state *entry;            /* as the method is called, before any branch back to its start */
     size_t state_bytes;
 };
 

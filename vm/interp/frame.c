@@ -3,6 +3,7 @@
 
 #include "vm/classfile/descriptor.h"
 #include "vm/interp/decode.h"
+#include "vm/observer.h"
 #include "vm/runtime/digest.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/monitor.h"
@@ -61,7 +62,8 @@ void frame_visit_roots(const struct thread *thread, root_visitor visit, void *co
             if (translation) {
                 const struct site *site = translation_site(translation, at);
                 uint32_t innermost_end = activation->unwinding ? translation->stack_start : translation->registers;
-                visit_registers(frame, translation, site, frame == activation->frame ? innermost_end : site->kept, visit, context);
+                visit_registers(frame, translation, site, frame == activation->frame ? innermost_end : site->kept,
+                                visit, context);
             } else {
                 visit_arguments(frame, visit, context);
             }
@@ -91,7 +93,8 @@ static const struct catch_entry *find_catch(struct method *method, const struct 
         const struct handler_info *handler = &info->handlers[i];
         if (!handler_covers(handler, site->offset))
             continue;
-        struct class *caught = handler->catch_type ? resolve_class(method->holder, handler->catch_type) : class_of(exception);
+        struct class *caught =
+            handler->catch_type ? resolve_class(method->holder, handler->catch_type) : class_of(exception);
         if (!caught)
             exception = exception_take();
         else if (class_is_subtype(class_of(exception), caught))
@@ -103,12 +106,15 @@ static const struct catch_entry *find_catch(struct method *method, const struct 
 
 int32_t frame_unwind(struct activation *activation)
 {
+    if (!current_thread->exception_came_through)
+        OBSERVE(thrown, current_thread->exception);
     activation->unwinding = true;
     for (;;) {
         union value *frame = activation->frame;
         const struct translation *translation = frame_translation(frame, activation->at);
         if (translation && translation->catches) {
-            const struct catch_entry *entry = find_catch(frame_method(frame), translation_site(translation, activation->at));
+            const struct catch_entry *entry =
+                find_catch(frame_method(frame), translation_site(translation, activation->at));
             if (entry) {
                 frame[translation->stack_start] = ref_value(exception_take());
                 activation->at = wide_pointer(entry->instruction);
@@ -117,8 +123,10 @@ int32_t frame_unwind(struct activation *activation)
             }
         }
         monitor_exit_frame(frame);
-        if (frame == activation->outermost)
+        if (frame == activation->outermost) {
+            current_thread->exception_came_through = true;
             return -1;
+        }
         activation->at = wide_pointer(frame_header(frame)->call);
         activation->frame = frame_header(frame)->caller;
     }

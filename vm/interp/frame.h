@@ -8,7 +8,7 @@
 #include "vm/runtime/thread.h"
 
 struct frame_header {
-    uint32_t call;   /* the caller's struct call */
+    uint32_t call; /* the caller's struct call */
     uint32_t method;
     union value *caller;
 };

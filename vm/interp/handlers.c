@@ -1,12 +1,14 @@
 /* The handler of every operation, in one function so that the hot state stays in registers.
  *
  * That state is `pc`, `fp` and `budget`. Before anything that can throw, collect, run Java or switch threads, SAVE
- * writes it back; a handler that saved ends in one of the `resume` labels, never in NEXT. See clock.h for the budget. */
+ * writes it back; a handler that saved ends in one of the `resume` labels, never in NEXT. See clock.h for the budget.
+ */
 #include "vm/interp/handlers.h"
 
 #include "vm/interp/arithmetic.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/faults.h"
+#include "vm/interp/probing.h"
 #include "vm/interp/quicken.h"
 #include "vm/natives/native.h"
 #include "vm/runtime/call_site.h"
@@ -312,6 +314,7 @@ op_new_array:
         A = ref_value(made);
         NEXT
     }
+op_new_array_slowly:
     SAVE;
     made = array_new(X_POINTER, B.i);
     goto allocated;
@@ -368,7 +371,7 @@ interface_cache_missed: {
         goto threw;
     CALL->cached_class = object_at(A.ref)->class;
     pc->x = (int32_t)narrow_pointer(selected);
-    DISPATCH;
+    goto *wide_pointer(op_handlers[translation_site(frame_method(fp)->translation, pc)->op]);
 }
 op_return_unlocking:
     if (UNLIKELY(monitor_exit_frame(fp) != !!(frame_method(fp)->access & ACC_SYNCHRONIZED)))
@@ -459,21 +462,37 @@ op_unresolved_type_test:
         A = bool_value(false);
         NEXT
     }
-op_unresolved: {
+    enum op chosen_op;
+op_unresolved:
     SAVE;
-    enum op op = quicken(frame_method(fp), pc);
+    chosen_op = quicken(frame_method(fp), pc);
     if (exception_pending())
         goto threw;
+    if (probe_is_wanted(frame_method(fp), pc, chosen_op))
+        goto probed;
     /* The Java code that resolution ran may have passed the stop. */
+    if (machine_clock.remaining <= 0 && translation_site(frame_method(fp)->translation, pc)->stop_point)
+        scheduling_reach_stop();
+    goto run_chosen;
+op_operands:
+op_probe:
+    SAVE;
+    chosen_op = translation_site(frame_method(fp)->translation, pc)->op;
+probed:
+    chosen_op = probe_pass(fp, pc, chosen_op);
+run_chosen:
+    if (exception_pending())
+        goto threw;
     budget = machine_clock.remaining - rest_at(fp, pc);
     if (budget < 0)
-        clock_place_trap(frame_method(fp)->translation, pc, budget);
-    goto *wide_pointer(machine_clock.trapped == pc ? pc->handler : op_handlers[op]);
-}
+        clock_place_trap(frame_method(fp)->translation, pc + 1, budget);
+    goto *wide_pointer(op_handlers[chosen_op]);
 
     /* Stopping. A trap can be stale, left from before the budget grew or by another thread. */
 op_trap:
     clock_remove_trap();
+    if (pc->handler == op_handlers[OP_probe])
+        DISPATCH;
     SAVE;
     if (machine_clock.remaining <= 0) {
         scheduling_reach_stop();

@@ -1,17 +1,20 @@
 /* The internal form of a method: directly threaded instructions over the registers of a frame.
  *
- * A register is a slot of the frame: the locals, then the operand stack, numbered as in the class file. Loads, constants
- * and most stores are folded into the operands of the instructions that use them. */
+ * A register is a slot of the frame: the locals, then the operand stack, numbered as in the class file. Loads,
+ * constants and most stores are folded into the operands of the instructions that use them. */
 #pragma once
 
 #include "vm/memory/arena.h"
 
 /* A family has one operation for each row, in this order, so a member is found by adding to the first. */
-#define INTEGER_ARITHMETIC(X, ...) \
-    X(add, __VA_ARGS__) X(sub, __VA_ARGS__) X(mul, __VA_ARGS__) X(div, __VA_ARGS__) X(rem, __VA_ARGS__) \
-    X(shl, __VA_ARGS__) X(shr, __VA_ARGS__) X(ushr, __VA_ARGS__) X(and, __VA_ARGS__) X(or, __VA_ARGS__) X(xor, __VA_ARGS__)
+#define INTEGER_ARITHMETIC(X, ...)                                                                      \
+    X(add, __VA_ARGS__)                                                                                 \
+    X(sub, __VA_ARGS__)                                                                                 \
+    X(mul, __VA_ARGS__) X(div, __VA_ARGS__) X(rem, __VA_ARGS__) X(shl, __VA_ARGS__) X(shr, __VA_ARGS__) \
+        X(ushr, __VA_ARGS__) X(and, __VA_ARGS__) X(or, __VA_ARGS__) X(xor, __VA_ARGS__)
 #define CONDITIONS(X, ...) \
-    X(eq, ==, __VA_ARGS__) X(ne, !=, __VA_ARGS__) X(lt, <, __VA_ARGS__) X(ge, >=, __VA_ARGS__) X(gt, >, __VA_ARGS__) X(le, <=, __VA_ARGS__)
+    X(eq, ==, __VA_ARGS__) \
+    X(ne, !=, __VA_ARGS__) X(lt, <, __VA_ARGS__) X(ge, >=, __VA_ARGS__) X(gt, >, __VA_ARGS__) X(le, <=, __VA_ARGS__)
 
 #define ARITHMETIC_OPS(name, X) X(i##name) X(i##name##_k) X(l##name) X(l##name##_k)
 #define BRANCH_OPS(name, test, X) X(if_i##name) X(if_i##name##_k) X(if_l##name) X(if_l##name##_k)
@@ -21,8 +24,8 @@
 #define CALL_OPS(X, stem) X(stem##_0) X(stem##_1) X(stem##_2) X(stem##_3) X(stem##_4) X(stem##_n)
 
 /* Operands: a is the result, or the value that is stored; b and c are the inputs; x and y are constants. A suffix _k
- * means that the second input is the constant x or, in a branch, b. A branch tests a against b, goes to x, and adds y to
- * the budget. */
+ * means that the second input is the constant x or, in a branch, b. A branch tests a against b, goes to x, and adds y
+ * to the budget. */
 // clang-format off
 #define OPS(X)                                                                                                  \
     X(move) X(constant) X(load_cell)                                                                            \
@@ -35,13 +38,13 @@
     GET_OPS(X, get_field) X(get_referent) PUT_OPS(X, put_field)                                                 \
     GET_OPS(X, get_static) PUT_OPS(X, put_static)                                                               \
     GET_OPS(X, get_element) PUT_OPS(X, put_element) X(array_length)                                             \
-    X(new_object) X(new_reference) X(new_array) X(new_nested_array)                                             \
+    X(new_object) X(new_reference) X(new_array) X(new_array_slowly) X(new_nested_array)                         \
     X(check_cast) X(instance_of) X(throw) X(monitor_enter) X(monitor_exit)                                      \
     CALL_OPS(X, call_static) CALL_OPS(X, call_direct) CALL_OPS(X, call_virtual) CALL_OPS(X, call_interface)     \
     CALL_OPS(X, call_linked)                                                                                    \
     X(return_value) X(return_void) X(return_unlocking)                                                          \
     X(lock_method) X(register_finalizer)                                                                        \
-    X(unresolved) X(unresolved_type_test) X(trap)                                                               \
+    X(unresolved) X(unresolved_type_test) X(trap) X(probe) X(operands)                                          \
     STUB_OPS(X)
 
 /* Each of these is the whole code of a method that has no translation. */
@@ -78,9 +81,9 @@ enum { CALL_DIRECT_ARGUMENTS = 4 };
  * x is the method, or a virtual call's index in the vtable. */
 struct call {
     struct instruction head;
-    uint16_t frame_slots; /* from the caller's frame to the callee's */
-    uint16_t result;      /* register */
-    int32_t rest;         /* ticks from after the call to the end of the caller's code */
+    uint16_t frame_slots;  /* from the caller's frame to the callee's */
+    uint16_t result;       /* register */
+    int32_t rest;          /* ticks from after the call to the end of the caller's code */
     uint32_t cached_class; /* interface calls: x is the method for this class */
     uint32_t link;         /* interface calls: struct call_target; linked calls: the appendix's cell */
 };

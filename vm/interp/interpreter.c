@@ -35,7 +35,8 @@ void interpreter_initialise(void)
 
 void interpreter_prepare_method(struct method *method)
 {
-    method->argument_slots = (uint16_t)(descriptor_parameter_slots(method->descriptor->text) + !(method->access & ACC_STATIC));
+    method->argument_slots =
+        (uint16_t)(descriptor_parameter_slots(method->descriptor->text) + !(method->access & ACC_STATIC));
     method->entry = instruction_stub(method->access & ACC_ABSTRACT ? OP_abstract
                                      : method->access & ACC_NATIVE ? OP_bind_native
                                                                    : OP_translate);
@@ -51,7 +52,8 @@ union value interpreter_run(struct method *method, const union value *args)
         memcpy(frame, args, method->argument_slots * sizeof *args);
     *result = NO_VALUE;
     *frame_header(frame) = (struct frame_header){narrow_pointer(&call_from_c), narrow_pointer(method), result};
-    struct activation activation = {.frame = frame, .at = method->entry, .outermost = frame, .outer = thread->activation};
+    struct activation activation = {
+        .frame = frame, .at = method->entry, .outermost = frame, .outer = thread->activation};
     thread->activation = &activation;
     handlers_run(&activation);
     thread->activation = activation.outer;

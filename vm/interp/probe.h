@@ -52,5 +52,6 @@ void probe_select(unsigned kinds, probe_filter filter);
 
 /* For natives: tells the observers of an access, if its kind is selected. */
 void probe_report(const struct access *access);
+void probe_report_elements(jref array, int32_t first, int32_t count, bool write);
 
 extern unsigned probe_kinds;

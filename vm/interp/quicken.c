@@ -3,7 +3,7 @@
 
 #include "vm/classfile/descriptor.h"
 #include "vm/gc/heap.h"
-#include "vm/interp/clock.h"
+#include "vm/interp/install.h"
 #include "vm/runtime/call_site.h"
 #include "vm/runtime/constant.h"
 #include "vm/runtime/exception.h"
@@ -107,7 +107,8 @@ static enum op quicken_call(struct request *request, enum bytecode invoke)
         return FAILED;
     switch (target.kind) {
     case CALL_STATIC:
-        return initialise(request, target.method->holder) ? call_op(request, OP_call_static_0, target.method, false) : FAILED;
+        return initialise(request, target.method->holder) ? call_op(request, OP_call_static_0, target.method, false)
+                                                          : FAILED;
     case CALL_DIRECT:
         return call_op(request, OP_call_direct_0, target.method, true);
     case CALL_VIRTUAL:
@@ -118,7 +119,8 @@ static enum op quicken_call(struct request *request, enum bytecode invoke)
         call->cached_class = 0;
         return call_op(request, OP_call_interface_0, NULL, true);
     default:
-        return linked_call_op(request, call_site_link_polymorphic(request->method->holder, request->index, target.method),
+        return linked_call_op(request,
+                              call_site_link_polymorphic(request->method->holder, request->index, target.method),
                               invoke != BC_invokestatic);
     }
 }
@@ -184,7 +186,8 @@ static enum op choose(struct request *request)
     if (opcode <= BC_putfield)
         return quicken_field(request, opcode);
     if (opcode == BC_invokedynamic)
-        return linked_call_op(request, call_site_link_dynamic(request->method->holder, request->index, request->bytecode), false);
+        return linked_call_op(
+            request, call_site_link_dynamic(request->method->holder, request->index, request->bytecode), false);
     return opcode < BC_invokedynamic ? quicken_call(request, opcode) : quicken_class_operand(request, opcode);
 }
 
@@ -193,9 +196,7 @@ enum op quicken(struct method *method, struct instruction *at)
     const uint8_t *bytecode = method->info->code + translation_site(method->translation, at)->offset;
     struct request request = {method, at, bytecode, *bytecode == BC_ldc ? bytecode[1] : read_u2(bytecode + 1), false};
     enum op op = choose(&request);
-    if (op != FAILED && !request.provisional) {
-        clock_remove_trap();
-        at->handler = op_handlers[op];
-    }
+    if (op != FAILED && !request.provisional)
+        install_operation(method, at, op);
     return op;
 }

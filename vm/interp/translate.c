@@ -82,7 +82,8 @@ static void translate_arithmetic(struct emitter *emitter, uint32_t first, uint8_
 }
 
 /* `second` is the position of the second operand, or 0 for a test against zero or null. */
-static void translate_comparison(struct emitter *emitter, uint32_t condition, uint32_t first, uint32_t second, bool is_long)
+static void translate_comparison(struct emitter *emitter, uint32_t condition, uint32_t first, uint32_t second,
+                                 bool is_long)
 {
     enum op op = OP_if_ieq + condition * FAMILY_SIZE + (is_long ? ON_LONGS : 0);
     struct instruction operands = {.a = emitter_register(emitter, first)};
@@ -154,7 +155,7 @@ static void translate_call(struct emitter *emitter, uint32_t first, uint32_t slo
     }
     uint32_t index = emitter->code.count;
     emit(emitter, OP_unresolved, SITE_STOP, head);
-    emit(emitter, OP_unresolved, SITE_PLAIN, head);
+    emit(emitter, OP_operands, SITE_PLAIN, head);
     emitter->sites.items[index].kept = (uint16_t)first;
     struct call *call = (struct call *)&emitter->code.items[index];
     *call = (struct call){.head = call->head,
@@ -276,7 +277,8 @@ static void translate_node(struct emitter *emitter, const struct node *node, str
         translate_element(emitter, first, opcode);
     } else if (opcode == BC_iinc) {
         emitter_release_local(emitter, local, first);
-        emit(emitter, OP_iadd_k, SITE_PLAIN, (struct instruction){.a = (uint16_t)local, .b = (uint16_t)local, .x = node->amount});
+        emit(emitter, OP_iadd_k, SITE_PLAIN,
+             (struct instruction){.a = (uint16_t)local, .b = (uint16_t)local, .x = node->amount});
     } else if (opcode <= BC_dcmpg) {
         translate_arithmetic(emitter, first, opcode);
     } else if (opcode == BC_goto) {

@@ -10,11 +10,12 @@ enum { SITE_INLINE_ROOTS = 32, SITE_PRIMITIVES = 16 };
 struct site {
     uint32_t rest : 31;      /* ticks from here to the end of the code, were it run straight through */
     uint32_t stop_point : 1; /* the machine may stop here */
-    uint32_t roots;          /* a bit for each register that holds a reference; in larger frames, a pointer to such words */
-    uint16_t offset;         /* of the bytecode */
-    uint16_t context;        /* which copy of a jsr subroutine; 0 outside them */
-    uint16_t kept;           /* registers from here on are a call's arguments, which belong to the callee once it runs */
-    uint16_t primitives;     /* a bit for each of the first locals that holds a primitive */
+    uint32_t roots;      /* a bit for each register that holds a reference; in larger frames, a pointer to such words */
+    uint16_t op;         /* enum op; OP_operands for the second half of a call */
+    uint16_t offset;     /* of the bytecode */
+    uint16_t context;    /* which copy of a jsr subroutine; 0 outside them */
+    uint16_t kept;       /* registers from here on are a call's arguments, which belong to the callee once it runs */
+    uint16_t primitives; /* a bit for each of the first locals that holds a primitive */
 };
 
 struct catch_entry {

@@ -54,6 +54,12 @@ NATIVE(loader_define_from_array, LOADER ".defineClass1(Ljava/lang/ClassLoader;Lj
     return take_array(&definition, args[2].ref, args[3].i, args[4].i) ? define_for_loader(&definition, args) : NO_VALUE;
 }
 
+NATIVE(unsafe_define_class, "jdk/internal/misc/Unsafe.defineClass0(Ljava/lang/String;[BIILjava/lang/ClassLoader;"
+                            "Ljava/security/ProtectionDomain;)Ljava/lang/Class;")
+{
+    return loader_define_from_array((union value[]){args[5], args[1], args[2], args[3], args[4], args[6], NO_VALUE});
+}
+
 NATIVE(loader_define_from_buffer,
        LOADER ".defineClass2(Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/nio/ByteBuffer;II"
               "Ljava/security/ProtectionDomain;Ljava/lang/String;)Ljava/lang/Class;")

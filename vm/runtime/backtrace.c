@@ -1,4 +1,5 @@
-/* A backtrace is an int[] of struct backtrace_frame. Java never reads it: it holds addresses that differ between builds. */
+/* A backtrace is an int[] of struct backtrace_frame. Java never reads it: it holds addresses that differ between
+ * builds. */
 #include "vm/runtime/backtrace.h"
 
 #include "vm/launch/option_syntax.h"
@@ -35,7 +36,8 @@ static uint32_t depth_limit(void)
 }
 
 /* Stores at most `limit` frames, or with NULL only counts them. Leaves out those that are making a `thrown`. */
-static uint32_t collect(const struct thread *thread, struct class *thrown, struct backtrace_frame *frames, uint32_t limit)
+static uint32_t collect(const struct thread *thread, struct class *thrown, struct backtrace_frame *frames,
+                        uint32_t limit)
 {
     uint32_t count = 0, flags = 0;
     const struct symbol *making = thrown ? SYMBOL("fillInStackTrace") : NULL;

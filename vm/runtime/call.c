@@ -74,14 +74,15 @@ static void gather(struct arguments *arguments, const jref *receiver, const char
     }
 }
 
-#define GATHER(arguments, receiver, descriptor)      \
-    struct arguments arguments;                      \
-    va_list list;                                    \
-    va_start(list, descriptor);                      \
+#define GATHER(arguments, receiver, descriptor)       \
+    struct arguments arguments;                       \
+    va_list list;                                     \
+    va_start(list, descriptor);                       \
     gather(&(arguments), receiver, descriptor, list); \
     va_end(list)
 
-static struct method *find_in_boot_class(const char *class_name, const char *name, const char *descriptor, enum bytecode invoke)
+static struct method *find_in_boot_class(const char *class_name, const char *name, const char *descriptor,
+                                         enum bytecode invoke)
 {
     struct class *class = loader_load(loader_boot(), symbol_of(class_name));
     struct call_target target;

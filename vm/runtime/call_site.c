@@ -85,15 +85,18 @@ const struct linked_call *call_site_link_dynamic(struct class *caller, uint16_t 
     struct bootstrap_call call;
     jref member = 0;
     if (box && constant_prepare_bootstrap(caller, index, &call))
-        member = call_static(LINKAGE, "linkCallSite",
-                             "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-                             "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;",
-                             caller->mirror, index, call.method, call.name, call.type, call.arguments, box).ref;
+        member =
+            call_static(LINKAGE, "linkCallSite",
+                        "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+                        "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;",
+                        caller->mirror, index, call.method, call.name, call.type, call.arguments, box)
+                .ref;
     if (exception_pending()) {
         constant_fail_bootstrap(caller, (uintptr_t)site);
         return NULL;
     }
-    return keep_link(caller, index, (struct linked_call){.method = call_site_member_method(member), .site = site}, array_ref(box, 0));
+    return keep_link(caller, index, (struct linked_call){.method = call_site_member_method(member), .site = site},
+                     array_ref(box, 0));
 }
 
 const struct linked_call *call_site_link_polymorphic(struct class *caller, uint16_t index, struct method *declaration)
@@ -112,10 +115,12 @@ const struct linked_call *call_site_link_polymorphic(struct class *caller, uint1
     jref name = box ? string_intern_symbol(declaration->name) : 0;
     if (!name)
         return NULL;
-    jref member = call_static(LINKAGE, "linkMethod",
-                              "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)"
-                              "Ljava/lang/invoke/MemberName;",
-                              caller->mirror, REF_INVOKE_VIRTUAL, declaration->holder->mirror, name, type, box).ref;
+    jref member =
+        call_static(LINKAGE, "linkMethod",
+                    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)"
+                    "Ljava/lang/invoke/MemberName;",
+                    caller->mirror, REF_INVOKE_VIRTUAL, declaration->holder->mirror, name, type, box)
+            .ref;
     if (exception_pending())
         return NULL;
     return keep_link(caller, index, (struct linked_call){.method = call_site_member_method(member)}, array_ref(box, 0));

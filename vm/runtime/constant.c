@@ -21,7 +21,8 @@ static struct class *load_accessible_type(struct class *from, const char *type)
 
 jref constant_method_type(struct class *class, const struct symbol *descriptor)
 {
-    jref parameters = array_new_of(KNOWN_CLASS("java/lang/Class"), (int32_t)descriptor_parameter_count(descriptor->text));
+    jref parameters =
+        array_new_of(KNOWN_CLASS("java/lang/Class"), (int32_t)descriptor_parameter_count(descriptor->text));
     if (!parameters)
         return 0;
     ROOTED(parameters);
@@ -35,8 +36,9 @@ jref constant_method_type(struct class *class, const struct symbol *descriptor)
     struct class *result = load_accessible_type(class, type + 1);
     if (!result)
         return 0;
-    return call_static(LINKAGE, "findMethodHandleType", "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;",
-                       result->mirror, parameters).ref;
+    return call_static(LINKAGE, "findMethodHandleType",
+                       "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;", result->mirror, parameters)
+        .ref;
 }
 
 /* A MethodType for a method's descriptor, a Class for a field's. */
@@ -56,35 +58,41 @@ static jref resolve_method_handle(struct class *class, uint16_t index)
     struct class *holder = resolve_class(class, file->constants[member].first);
     if (!holder)
         return 0;
-    if (file->tags[member] != CONSTANT_FIELD && class_is_interface(holder) != (file->tags[member] == CONSTANT_INTERFACE_METHOD))
+    if (file->tags[member] != CONSTANT_FIELD &&
+        class_is_interface(holder) != (file->tags[member] == CONSTANT_INTERFACE_METHOD))
         return throw_new("java/lang/IncompatibleClassChangeError",
                          "Inconsistent constant pool data in classfile for class %s. Method '%s%s' at index %u is %s",
                          class_external_name(holder), constant_member_name(file, member)->text,
                          constant_member_descriptor(file, member)->text, index,
                          class_is_interface(holder) ? "CONSTANT_MethodRef and should be CONSTANT_InterfaceMethodRef"
-                                                    : "CONSTANT_InterfaceMethodRef and should be CONSTANT_MethodRef").ref;
+                                                    : "CONSTANT_InterfaceMethodRef and should be CONSTANT_MethodRef")
+            .ref;
     jref type = member_type(class, member);
     ROOTED(type);
     jref name = type ? string_intern_symbol(constant_member_name(file, member)) : 0;
     if (!name)
         return 0;
     return call_static(LINKAGE, "linkMethodHandleConstant",
-                       "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;",
-                       class->mirror, file->constants[index].first, holder->mirror, name, type).ref;
+                       "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/"
+                       "MethodHandle;",
+                       class->mirror, file->constants[index].first, holder->mirror, name, type)
+        .ref;
 }
 
 static jref boxed_constant(struct class *class, uint16_t index)
 {
     uint8_t tag = class->file->tags[index];
     if (tag >= CONSTANT_INTEGER && tag <= CONSTANT_DOUBLE)
-        return object_box("IFJD"[tag - CONSTANT_INTEGER], (union value){.bits = class->file->constants[index].bits});
+        return object_box(
+            "IFJD" [tag - CONSTANT_INTEGER], (union value) { .bits = class->file->constants[index].bits });
     jref *cell = constant_resolve(class, index);
     return cell ? *cell : 0;
 }
 
 static jref bootstrap_arguments(struct class *class, const struct bootstrap_info *bootstrap)
 {
-    jref arguments = bootstrap->argument_count ? array_new_of(KNOWN_CLASS("java/lang/Object"), bootstrap->argument_count) : 0;
+    jref arguments =
+        bootstrap->argument_count ? array_new_of(KNOWN_CLASS("java/lang/Object"), bootstrap->argument_count) : 0;
     ROOTED(arguments);
     for (size_t i = 0; i < bootstrap->argument_count && !exception_pending(); i++) {
         jref argument = boxed_constant(class, read_u2(bootstrap->arguments + 2 * i));
@@ -121,8 +129,10 @@ static jref resolve_dynamic(struct class *class, uint16_t index)
     if (!constant_prepare_bootstrap(class, index, &call))
         return 0;
     return call_static(LINKAGE, "linkDynamicConstant",
-                       "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;",
-                       class->mirror, index, call.method, call.name, call.type, call.arguments).ref;
+                       "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/"
+                       "Object;)Ljava/lang/Object;",
+                       class->mirror, index, call.method, call.name, call.type, call.arguments)
+        .ref;
 }
 
 static jref resolve_invoke_constant(struct class *class, uint16_t index)

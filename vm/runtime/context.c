@@ -15,7 +15,7 @@ enum { C_BYTES_A_CALL = 4096 };
 #endif
 
 enum {
-    C_RESERVE_BYTES = 512 * 1024, /* for the three interfaces' callbacks and the libraries that they use */
+    C_RESERVE_BYTES = 512 * 1024,              /* for the three interfaces' callbacks and the libraries that they use */
     JAVA_RESERVE_SLOTS = 2 * FRAME_MOST_SLOTS, /* the limit is tested against a frame's start, not its end */
     SAVED_REGISTERS = 6,
 };
@@ -37,17 +37,13 @@ __asm__(".pushsection .text\n"
         ".size context_swap, . - context_swap\n"
         ".popsection\n");
 
-static size_t c_stack_bytes(const struct thread *thread)
-{
-    return (size_t)((char *)thread->stack_base - (char *)thread->stacks);
-}
-
 /* ASan must know which stack is in use, or it takes a call that does not return for a wild jump. */
 static void announce_move(const struct thread *to)
 {
 #ifdef UNDER_ASAN
     __sanitizer_start_switch_fiber(NULL, to ? to->stacks : host_bindings.c_stack_bottom,
-                                   to ? c_stack_bytes(to) : host_bindings.c_stack_bytes);
+                                   to ? (size_t)((char *)to->stack_base - (char *)to->stacks)
+                                      : host_bindings.c_stack_bytes);
 #else
     (void)to;
 #endif
@@ -64,7 +60,8 @@ static void arrive(void)
         host_bindings.c_stack_bytes = bytes;
     }
     if (ended)
-        __asan_unpoison_memory_region(ended->saved_c_stack, (size_t)((char *)ended->stack_base - (char *)ended->saved_c_stack));
+        __asan_unpoison_memory_region(ended->saved_c_stack,
+                                      (size_t)((char *)ended->stack_base - (char *)ended->saved_c_stack));
 #endif
     if (ended) {
         pool_free(&stack_pool, ended->stacks);
@@ -137,6 +134,7 @@ bool context_is_inside(void)
 
 void context_check_c_stack(void)
 {
-    if (context_is_inside() && (char *)__builtin_frame_address(0) - (char *)current_thread->stacks < C_RESERVE_BYTES / 2)
+    if (context_is_inside() &&
+        (char *)__builtin_frame_address(0) - (char *)current_thread->stacks < C_RESERVE_BYTES / 2)
         machine_fail("internal error: a thread's C stack ran out before its Java stack");
 }

@@ -29,13 +29,15 @@ jref exception_take(void)
 {
     jref exception = current_thread->exception;
     current_thread->exception = 0;
+    current_thread->exception_came_through = false;
     return exception;
 }
 
 bool exception_pending_is(const char *class_name)
 {
     const struct symbol *name = symbol_of(class_name);
-    for (struct class *class = exception_pending() ? class_of(current_thread->exception) : NULL; class; class = class->super)
+    for (struct class *class = exception_pending() ? class_of(current_thread->exception) : NULL; class;
+         class = class->super)
         if (class->name == name && class->loader == loader_boot())
             return true;
     return false;

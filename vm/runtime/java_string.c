@@ -124,7 +124,8 @@ static const char *encode(jref string, struct text *text, bool modified)
     for (; i < length; i++) {
         uint32_t point = string_char_at(string, i);
         if (!modified && (point & 0xf800) == HIGH_SURROGATE) {
-            bool paired = point < LOW_SURROGATE && i + 1 < length && (string_char_at(string, i + 1) & 0xfc00) == LOW_SURROGATE;
+            bool paired =
+                point < LOW_SURROGATE && i + 1 < length && (string_char_at(string, i + 1) & 0xfc00) == LOW_SURROGATE;
             point = paired ? 0x10000 + ((point & 0x3ff) << 10) + (string_char_at(string, ++i) & 0x3ff) : '?';
         }
         append_utf8(text, point, modified);

@@ -2,6 +2,7 @@
 #include "vm/runtime/mirror.h"
 
 #include "vm/memory/failure.h"
+#include "vm/observer.h"
 #include "vm/runtime/class_unit.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/layout.h"
@@ -28,6 +29,7 @@ bool mirror_create(struct class *class)
     OBJECT_FIELD(uint32_t, mirror, MIRROR_CLASS_OFFSET) = narrow_pointer(class);
     OBJECT_FIELD(uint32_t, mirror, MIRROR_BYTES_OFFSET) = bytes;
     class->mirror = mirror;
+    OBSERVE(allocated, mirror);
     object_set_ref(mirror, KNOWN_FIELD("java/lang/Class", "classLoader"), loader_object(class->loader));
     if (class->component)
         object_set_ref(mirror, KNOWN_FIELD("java/lang/Class", "componentType"), class->component->mirror);

@@ -159,7 +159,8 @@ void monitor_wait(jref object, int64_t timeout_nanos)
     struct monitor *monitor = begin_use(object);
     set_owner(object, 0);
     current_thread->waited_count++;
-    enum wake_cause cause = scheduling_block(BLOCK(THREAD_WAITING, .queue = &monitor->waiting, .timeout_nanos = timeout_nanos));
+    enum wake_cause cause =
+        scheduling_block(BLOCK(THREAD_WAITING, .queue = &monitor->waiting, .timeout_nanos = timeout_nanos));
     acquire_and_end_use(monitor);
     /* A thread that was notified returns normally, or the notification would be lost. */
     if (cause != WAKE_NOTIFIED)

@@ -2,6 +2,8 @@
 #include "vm/runtime/object.h"
 
 #include "vm/classfile/descriptor.h"
+#include "vm/interp/probe.h"
+#include "vm/observer.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/digest.h"
 #include "vm/runtime/exception.h"
@@ -21,6 +23,7 @@ jref object_new(struct class *class)
     object_at(object)->class = narrow_pointer(class);
     if (class->kind == CLASS_REFERENCE)
         heap_register_reference(object);
+    OBSERVE(allocated, object);
     return object;
 }
 
@@ -41,6 +44,7 @@ jref array_new(struct class *array_class, int32_t length)
     if (array) {
         object_at(array)->class = narrow_pointer(array_class);
         ((struct array *)object_at(array))->length = length;
+        OBSERVE(allocated, array);
     }
     return array;
 }
@@ -85,6 +89,10 @@ static jref clone_array(jref array)
     struct class *class = class_of(array);
     size_t length = (size_t)array_length(array);
     jref copy = array_new(class, (int32_t)length);
+    if (copy && probe_kinds) {
+        probe_report_elements(array, 0, (int32_t)length, false);
+        probe_report_elements(copy, 0, (int32_t)length, true);
+    }
     if (copy && class->kind == CLASS_REFERENCE_ARRAY)
         heap_copy(copy, array_elements(copy), array_elements(array), length);
     else if (copy)
@@ -193,9 +201,10 @@ void object_write(jref object, size_t offset, char type, union value value)
         value_store(&OBJECT_FIELD(char, object, offset), type, value);
 }
 
-#define BOXES(X)                                                                                              \
-    X('I', "Integer") X('J', "Long") X('Z', "Boolean") X('D', "Double") X('C', "Character") X('B', "Byte") \
-    X('S', "Short") X('F', "Float")
+#define BOXES(X)                                                                                                       \
+    X('I', "Integer")                                                                                                  \
+    X('J', "Long") X('Z', "Boolean") X('D', "Double") X('C', "Character") X('B', "Byte") X('S', "Short") X('F', "Floa" \
+                                                                                                                "t")
 
 static const struct symbol *box_name(char type)
 {

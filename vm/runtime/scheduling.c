@@ -1,6 +1,7 @@
 /* Every thread switch happens here.
  *
- * A replay passes over the ends of slices at which nothing happened, so such a stop must leave no trace in the machine. */
+ * A replay passes over the ends of slices at which nothing happened, so such a stop must leave no trace in the machine.
+ */
 #include "vm/runtime/scheduling.h"
 
 #include "vm/bindings.h"
@@ -22,7 +23,7 @@ static struct {
     /* Parallel arrays. Removal moves the last entry into the gap, so every change takes constant time. */
     VECTOR(uint32_t) ids;
     VECTOR(struct thread *) threads;
-    uint64_t slice_end, pause, checkup, switched_at;
+    uint64_t slice_end, pause, checkup, switched_at, decided_at;
     bool booted;
 } scheduling MACHINE_STATE = {.slice_end = BOOT_SLICE_TICKS, .pause = INT64_MAX, .checkup = CHECKUP_TICKS};
 
@@ -58,6 +59,7 @@ static void set_state(struct thread *thread, enum thread_state state)
 {
     thread->state = state;
     thread_publish_state(thread);
+    account_state_changed(thread);
     update_listing(thread);
 }
 
@@ -103,7 +105,8 @@ void scheduling_requeue(struct thread *thread, enum thread_state state, struct w
 static void poll_world(enum world_poll where)
 {
     struct world_wake wakes[WAKES_AT_ONCE];
-    size_t count = host_bindings.world->poll(host_bindings.world, where, where == WORLD_POLL_IDLE ? -1 : 0, wakes, WAKES_AT_ONCE);
+    size_t count =
+        host_bindings.world->poll(host_bindings.world, where, where == WORLD_POLL_IDLE ? -1 : 0, wakes, WAKES_AT_ONCE);
     for (size_t i = 0; i < count; i++) {
         digest_add((uint64_t)wakes[i].subject << 8 | wakes[i].kind);
         if (wakes[i].kind == WORLD_WAKE_SIGNAL) {
@@ -120,11 +123,13 @@ static void poll_world(enum world_poll where)
 
 static struct schedule_answer choose(enum schedule_cause cause)
 {
-    struct schedule_question question = {cause, clock_tick(), current_thread->id, scheduling.ids.items, scheduling.ids.count};
+    struct schedule_question question = {cause, clock_tick(), current_thread->id, scheduling.ids.items,
+                                         scheduling.ids.count};
     if (scheduling.booted)
         return host_bindings.scheduler->choose(host_bindings.scheduler, &question);
     uint32_t next = scheduling_is_runnable(current_thread) ? current_thread->runnable_index + 1 : 0;
-    return (struct schedule_answer){question.runnable[next % question.runnable_count], question.tick + BOOT_SLICE_TICKS};
+    return (struct schedule_answer){question.runnable[next % question.runnable_count],
+                                    question.tick + BOOT_SLICE_TICKS};
 }
 
 static void reschedule(enum schedule_cause cause)
@@ -137,7 +142,9 @@ static void reschedule(enum schedule_cause cause)
     uint64_t tick = clock_tick();
     struct thread *next = answer.thread == current_thread->id ? current_thread : thread_by_id(answer.thread);
     if (!next || !scheduling_is_runnable(next) || answer.until <= tick)
-        machine_fail("the scheduler chose thread %u until tick %lu, which is not possible", answer.thread, answer.until);
+        machine_fail("the scheduler chose thread %u until tick %lu, which is not possible", answer.thread,
+                     answer.until);
+    scheduling.decided_at = tick;
     scheduling.slice_end = answer.until;
     arm_clock();
     if (next == current_thread)
@@ -146,7 +153,13 @@ static void reschedule(enum schedule_cause cause)
     digest_add(next->id);
     current_thread->ticks += tick - scheduling.switched_at;
     scheduling.switched_at = tick;
+    account_switch();
     context_switch_to(next);
+}
+
+uint64_t thread_ticks(const struct thread *thread)
+{
+    return thread->ticks + (thread == current_thread ? clock_tick() - scheduling.switched_at : 0);
 }
 
 enum wake_cause scheduling_block(struct block block)
@@ -224,8 +237,9 @@ void scheduling_reach_stop(void)
 
 void scheduling_end_slice_at(uint64_t tick)
 {
+    /* A slice of no ticks could not be recorded. */
     if (scheduling.booted)
-        scheduling.slice_end = tick;
+        scheduling.slice_end = tick > scheduling.decided_at ? tick : scheduling.decided_at + 1;
     arm_clock();
 }
 

@@ -66,7 +66,8 @@ void stack_describe_frame(struct text *text, struct method *method, uint32_t off
         return;
     }
     int line = file->source_file ? classfile_line_number(file, method->info, offset) : -1;
-    text_printf(text, line >= 0 ? "%s:%d)" : "%s)", file->source_file ? file->source_file->text : "Unknown Source", line);
+    text_printf(text, line >= 0 ? "%s:%d)" : "%s)", file->source_file ? file->source_file->text : "Unknown Source",
+                line);
 }
 
 void stack_describe(struct text *text, const struct thread *thread, uint32_t limit)

@@ -175,6 +175,7 @@ static void live(void)
     if (!exception_pending())
         current_thread->body();
     thread_retire_object();
+    account_thread_ended();
     delist(current_thread);
     scheduling_leave();
 }
@@ -205,7 +206,8 @@ bool thread_create_first(void (*start)(void))
 void thread_start(jref object, void (*body)(void))
 {
     int64_t stack_bytes = THREAD_FIELD(int64_t, object, "stackSize");
-    struct thread *thread = create(object, THREAD_FIELD(bool, object, "daemon"), stack_bytes > 0 ? (uint64_t)stack_bytes : 0, live);
+    struct thread *thread =
+        create(object, THREAD_FIELD(bool, object, "daemon"), stack_bytes > 0 ? (uint64_t)stack_bytes : 0, live);
     if (!thread) {
         throw_new("java/lang/OutOfMemoryError",
                   "unable to create native thread: possibly out of memory or process/resource limits reached");
@@ -213,6 +215,7 @@ void thread_start(jref object, void (*body)(void))
     }
     thread->body = body;
     THREAD_FIELD(int64_t, object, "eetop") = thread->id;
+    account_thread_started();
     OBSERVE(thread_started, thread);
 }
 
@@ -297,7 +300,8 @@ void thread_visit_roots(struct thread *thread, root_visitor visit, void *context
         root_visit(own[i], visit, context);
     for (uint32_t i = 0; i < thread->locks.count; i++)
         root_visit(&thread->locks.items[i].object, visit, context);
-    for (struct local_root *root = thread == current_thread ? local_roots : thread->saved_roots; root; root = root->outer)
+    for (struct local_root *root = thread == current_thread ? local_roots : thread->saved_roots; root;
+         root = root->outer)
         root_visit(root->slot, visit, context);
     frame_visit_roots(thread, visit, context);
 }

@@ -5,6 +5,7 @@
 
 #include "vm/memory/pool.h"
 #include "vm/runtime/roots.h"
+#include "vm/runtime/thread_account.h"
 
 struct activation;
 struct class;
@@ -48,6 +49,7 @@ struct thread {
     uint32_t slot;     /* marks its locks; used again after it ends */
     enum thread_state state;
     bool daemon, timed, park_permit, suspended;
+    bool exception_came_through; /* it left Java frames and is pending in C, so observers have heard of it */
 
     struct activation *activation; /* the innermost run of the interpreter, or NULL */
     union value *stack_base, *stack_limit;
@@ -67,6 +69,7 @@ struct thread {
 
     uint64_t ticks; /* that it ran, up to its last switch */
     uint64_t blocked_count, waited_count;
+    struct thread_account account;
 };
 
 extern struct thread *current_thread;
@@ -78,6 +81,9 @@ struct thread *thread_of(jref thread_object);
 struct thread *thread_by_id(uint32_t id);
 
 struct thread *thread_in_slot(uint32_t slot);
+
+/* How many ticks it has run. */
+uint64_t thread_ticks(const struct thread *thread);
 
 /* How many may be alive at once. */
 enum { THREAD_LIMIT = 32768 };
@@ -105,6 +111,13 @@ bool thread_throw_if_interrupted(const char *message);
 void thread_deliver_stop(void);
 
 enum { NO_TIMEOUT = -1, NO_DESCRIPTOR = -1 };
+
+/* For a time that is not negative. Beyond 292 years it stays at that. */
+static inline int64_t nanos_of_millis(int64_t millis)
+{
+    int64_t nanos;
+    return __builtin_mul_overflow(millis, 1000000, &nanos) ? INT64_MAX : nanos;
+}
 
 /* Parks this thread alone until the world finds a descriptor ready for `events` (POLLIN, POLLOUT), the time passes, or
  * another thread wakes it. Thread.interrupt does not. With NO_DESCRIPTOR it only waits. May collect. */

@@ -14,8 +14,10 @@ static const struct {
     const char *summary, *state, *timed_state, *awaiting;
 } wordings[] = {
     [THREAD_RUNNABLE] = {"runnable", "RUNNABLE", "RUNNABLE", NULL},
-    [THREAD_BLOCKED] = {"waiting for monitor entry", "BLOCKED (on object monitor)", "BLOCKED (on object monitor)", "waiting to lock"},
-    [THREAD_WAITING] = {"in Object.wait()", "WAITING (on object monitor)", "TIMED_WAITING (on object monitor)", "waiting on"},
+    [THREAD_BLOCKED] = {"waiting for monitor entry", "BLOCKED (on object monitor)", "BLOCKED (on object monitor)",
+                        "waiting to lock"},
+    [THREAD_WAITING] = {"in Object.wait()", "WAITING (on object monitor)", "TIMED_WAITING (on object monitor)",
+                        "waiting on"},
     [THREAD_PARKED] = {"waiting on condition", "WAITING (parking)", "TIMED_WAITING (parking)", "parking to wait for "},
     [THREAD_SLEEPING] = {"waiting on condition", "TIMED_WAITING (sleeping)", "TIMED_WAITING (sleeping)", NULL},
     [THREAD_IN_WORLD] = {"runnable", "RUNNABLE", "RUNNABLE", NULL},

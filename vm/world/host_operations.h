@@ -40,8 +40,8 @@
     /* Argument: whether the terminal on standard input is to echo. Result: whether it did. */                       \
     X(console_echo, 17, WORLD_PLAIN)                                                                                 \
     /* Argument: an enum world_figure. Result: that figure. */                                                       \
-    X(host_figure, 18, WORLD_PLAIN) \
-    /* Argument: a processor, or -1 for all together. Output: a struct world_processor_times. */ \
+    X(host_figure, 18, WORLD_PLAIN)                                                                                  \
+    /* Argument: a processor, or -1 for all together. Output: a struct world_processor_times. */                     \
     X(processor_times, 19, WORLD_PLAIN)
 
 enum world_signal_action { WORLD_SIGNAL_DEFAULT, WORLD_SIGNAL_IGNORE, WORLD_SIGNAL_REPORT };
@@ -60,6 +60,10 @@ enum world_figure {
     WORLD_FIGURE_ONLINE_PROCESSORS,
     WORLD_FIGURE_CONFIGURED_PROCESSORS,
     WORLD_FIGURE_LOAD_AVERAGE, /* of the last minute, times 65536 */
+    WORLD_FIGURE_USER,
+    WORLD_FIGURE_EFFECTIVE_USER,
+    WORLD_FIGURE_GROUP,
+    WORLD_FIGURE_EFFECTIVE_GROUP,
 };
 
 /* Since the host started. */

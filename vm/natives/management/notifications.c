@@ -5,6 +5,7 @@
 #include "vm/machine.h"
 #include "vm/natives/management/pools.h"
 #include "vm/natives/native.h"
+#include "vm/runtime/boot.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/java_string.h"
@@ -116,7 +117,7 @@ static union value start_watching(void)
         return NO_VALUE;
     started = true;
     pauses_seen = pause_count();
-    thread_start_service("Notification Thread", watch_memory);
+    boot_start_service("Notification Thread", watch_memory);
     return NO_VALUE;
 }
 

@@ -1,0 +1,11 @@
+/* Gives instructions their handlers. The site keeps the plain operation, so a handler can always be chosen again. */
+#pragma once
+
+#include "vm/interp/translation.h"
+
+/* For a method that has just got its translation. */
+void install_method(struct method *method);
+/* Changes the operation of one instruction. */
+void install_operation(struct method *method, struct instruction *at, enum op op);
+/* Chooses again in all code. */
+void install_everywhere(void);

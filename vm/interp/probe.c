@@ -1,0 +1,191 @@
+/* Decides which instructions are probed, and describes them to the observers. */
+#include "vm/interp/probing.h"
+
+#include "vm/classfile/bytecode.h"
+#include "vm/classfile/descriptor.h"
+#include "vm/interp/clock.h"
+#include "vm/interp/frame.h"
+#include "vm/interp/install.h"
+#include "vm/observer.h"
+#include "vm/runtime/exception.h"
+#include "vm/runtime/object.h"
+#include "vm/runtime/scheduling.h"
+
+unsigned probe_kinds MACHINE_STATE;
+static probe_filter chosen MACHINE_STATE;
+
+void probe_select(unsigned kinds, probe_filter filter)
+{
+    probe_kinds = kinds;
+    chosen = filter;
+    install_everywhere();
+}
+
+static enum probe_kind kind_of_access(const struct access *access)
+{
+    return !access->write ? PROBE_READ : access->type == 'L' ? PROBE_WRITE_REFERENCE : PROBE_WRITE;
+}
+
+void probe_report(const struct access *access)
+{
+    if (probe_kinds & kind_of_access(access))
+        OBSERVE(accessing, access);
+}
+
+static struct access elements_of(jref array, int32_t first, int32_t count, bool write)
+{
+    const struct class *class = class_of(array);
+    return (struct access){.holder = array,
+                           .offset = ARRAY_HEADER_BYTES + ((uint64_t)first << class->element_shift),
+                           .bytes = (uint64_t)count << class->element_shift,
+                           .type = (char)(class->component->primitive ? class->component->primitive : 'L'),
+                           .write = write};
+}
+
+void probe_report_elements(jref array, int32_t first, int32_t count, bool write)
+{
+    struct access access = elements_of(array, first, count, write);
+    if (count > 0)
+        probe_report(&access);
+}
+
+static bool within(enum op op, enum op first, enum op last)
+{
+    return op >= first && op <= last;
+}
+
+static bool is_write(enum op op)
+{
+    return within(op, OP_put_field_boolean, OP_put_field_ref_call) ||
+           within(op, OP_put_static_boolean, OP_put_static_ref_call) ||
+           within(op, OP_put_element_boolean, OP_put_element_ref_call);
+}
+
+static bool is_call(enum op op)
+{
+    return within(op, OP_call_static_0, OP_call_linked_n);
+}
+
+static const struct field *field_at(const struct method *method, const struct instruction *at, enum op op)
+{
+    if (!within(op, OP_get_field_byte, OP_put_static_ref_call))
+        return NULL;
+    const uint8_t *bytecode = method->info->code + translation_site(method->translation, at)->offset;
+    return method->holder->resolved[read_u2(bytecode + 1)].field;
+}
+
+static struct method *fixed_callee(const struct instruction *at, enum op op)
+{
+    return is_call(op) && !within(op, OP_call_virtual_0, OP_call_interface_n) ? wide_pointer((uint32_t)at->x) : NULL;
+}
+
+/* 0 for an operation that has no probe. */
+static enum probe_kind kind_of(enum op op, const struct field *field)
+{
+    if (is_write(op)) {
+        bool of_reference = field ? descriptor_is_reference(field->descriptor->text[0]) : op >= OP_put_element_ref;
+        return of_reference ? PROBE_WRITE_REFERENCE : PROBE_WRITE;
+    }
+    if (within(op, OP_get_field_byte, OP_get_element_64))
+        return PROBE_READ;
+    if (within(op, OP_new_object, OP_new_nested_array))
+        return PROBE_ALLOCATION;
+    if (within(op, OP_if_ieq, OP_lookup_switch))
+        return PROBE_BRANCH;
+    if (is_call(op))
+        return PROBE_CALL;
+    return op == OP_monitor_enter  ? PROBE_LOCK
+           : op == OP_monitor_exit ? PROBE_UNLOCK
+           : op == OP_throw        ? PROBE_THROW
+                                   : 0;
+}
+
+static bool is_selected(enum probe_kind kind, struct method *method, const struct instruction *at, enum op op)
+{
+    return probe_kinds & kind && (!chosen || chosen(kind, method, translation_site(method->translation, at)->offset,
+                                                    field_at(method, at, op), fixed_callee(at, op)));
+}
+
+bool probe_is_wanted(struct method *method, const struct instruction *at, enum op op)
+{
+    if (!probe_kinds || !translation_site(method->translation, at)->stop_point)
+        return false;
+    const struct method *callee = fixed_callee(at, op);
+    bool may_lock = is_call(op) && (!callee || callee->access & ACC_SYNCHRONIZED);
+    return is_selected(kind_of(op, field_at(method, at, op)), method, at, op) ||
+           (may_lock && is_selected(PROBE_LOCK, method, at, op));
+}
+
+/* False if it is about to throw instead. */
+static bool describe_access(struct access *access, union value *frame, const struct instruction *at, enum op op)
+{
+    const struct field *field = field_at(frame_method(frame), at, op);
+    jref holder = field && field->access & ACC_STATIC ? field->holder->mirror : frame[at->b].ref;
+    if (!holder || (!field && (uint32_t)frame[at->c].i >= (uint32_t)array_length(holder)))
+        return false;
+    if (field) {
+        char type = (char)(descriptor_is_reference(field->descriptor->text[0]) ? 'L' : field->descriptor->text[0]);
+        *access = (struct access){
+            holder,  field->offset, value_bytes(type), field, type, is_write(op), field->access & ACC_VOLATILE,
+            NO_VALUE};
+    } else {
+        *access = elements_of(holder, frame[at->c].i, 1, is_write(op));
+    }
+    if (access->write)
+        access->value = frame[at->a];
+    return true;
+}
+
+static bool describe_call(struct probe_point *point, union value *frame, const struct instruction *at, enum op op)
+{
+    point->callee = fixed_callee(at, op);
+    if (within(op, OP_call_direct_0, OP_call_interface_n)) {
+        point->object = frame[at->a].ref;
+        if (!point->object)
+            return false;
+        if (within(op, OP_call_virtual_0, OP_call_virtual_n))
+            point->callee = class_of(point->object)->vtable[at->x];
+        else if (op >= OP_call_interface_0 && ((struct call *)at)->cached_class == object_at(point->object)->class)
+            point->callee = wide_pointer((uint32_t)at->x);
+    }
+    bool locks = point->callee && point->callee->access & ACC_SYNCHRONIZED;
+    if (locks && is_selected(PROBE_LOCK, point->method, at, op)) {
+        point->kind = PROBE_LOCK;
+        point->object = point->callee->access & ACC_STATIC ? point->callee->holder->mirror : point->object;
+        return true;
+    }
+    return is_selected(PROBE_CALL, point->method, at, op);
+}
+
+static bool describe(struct probe_point *point, union value *frame, const struct instruction *at, enum op op)
+{
+    struct method *method = frame_method(frame);
+    *point = (struct probe_point){.kind = kind_of(op, field_at(method, at, op)),
+                                  .method = method,
+                                  .offset = translation_site(method->translation, at)->offset};
+    if (point->kind & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE))
+        return describe_access(&point->access, frame, at, op);
+    if (point->kind == PROBE_CALL)
+        return describe_call(point, frame, at, op);
+    if (point->kind & (PROBE_LOCK | PROBE_UNLOCK | PROBE_THROW)) {
+        point->object = frame[at->b].ref;
+        return point->object;
+    }
+    return true;
+}
+
+enum op probe_pass(union value *frame, const struct instruction *at, enum op op)
+{
+    struct probe_point point;
+    bool goes_ahead = describe(&point, frame, at, op);
+    if (goes_ahead)
+        OBSERVE(approaching, &point);
+    if (machine_clock.remaining <= 0) {
+        scheduling_reach_stop();
+        /* Meanwhile objects may have moved. */
+        goes_ahead = !exception_pending() && describe(&point, frame, at, op);
+    }
+    if (goes_ahead && point.access.bytes)
+        OBSERVE(accessing, &point.access);
+    return op == OP_new_object ? OP_new_reference : op == OP_new_array ? OP_new_array_slowly : op;
+}

@@ -1,0 +1,11 @@
+/* The interpreter's side of probes. `op` is what the instruction does when it is not probed. */
+#pragma once
+
+#include "vm/interp/instruction.h"
+#include "vm/interp/probe.h"
+
+bool probe_is_wanted(struct method *method, const struct instruction *at, enum op op);
+
+/* Tells the observers, and stops there if the stop is due. Returns the operation to run, unless an exception is
+ * pending. */
+enum op probe_pass(union value *frame, const struct instruction *at, enum op op);

@@ -1,0 +1,48 @@
+/* Finds the function of a native method among those that the linker gathered. */
+#include "vm/natives/native.h"
+
+#include "vm/runtime/class_text.h"
+#include "vm/runtime/exception.h"
+#include "vm/runtime/loader.h"
+
+#include <string.h>
+
+extern const struct native_entry natives_start[] __asm__("__start_native_table");
+extern const struct native_entry natives_end[] __asm__("__stop_native_table");
+
+union value native_do_nothing(union value *args)
+{
+    (void)args;
+    return NO_VALUE;
+}
+
+union value native_true(union value *args)
+{
+    (void)args;
+    return bool_value(true);
+}
+
+static native_function find_built_in(const struct method *method)
+{
+    /* A user's class may have the name of one of the library's, but not its natives. */
+    if (method->holder->loader->kind > LOADER_APPLICATION)
+        return NULL;
+    LOCAL_TEXT(signature);
+    text_printf(&signature, "%s.%s%s", method->holder->name->text, method->name->text, method->descriptor->text);
+    for (const struct native_entry *entry = natives_start; entry < natives_end; entry++)
+        if (strcmp(entry->signature, signature.chars) == 0)
+            return entry->function;
+    bool only_prepares = method->name == SYMBOL("registerNatives") || method->name == SYMBOL("initIDs");
+    bool is_the_librarys = method->holder->loader->kind <= LOADER_PLATFORM;
+    return only_prepares && is_the_librarys && method->descriptor == SYMBOL("()V") ? native_do_nothing : NULL;
+}
+
+native_function native_bind(struct method *method)
+{
+    native_function function = find_built_in(method);
+    if (!function) {
+        LOCAL_TEXT(name);
+        throw_new("java/lang/UnsatisfiedLinkError", "'%s'", describe_method(&name, method));
+    }
+    return function;
+}

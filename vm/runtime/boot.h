@@ -1,0 +1,15 @@
+/* The first thread: it boots the class library, runs the launcher, and ends the machine. */
+#pragma once
+
+#include "vm/runtime/value.h"
+
+/* Makes that thread. False if its stack is too large. */
+bool boot_prepare(uint64_t boot_seed, uint64_t seed);
+
+uint64_t boot_seed(void);
+
+/* Starts a daemon thread of the VM's own in the system group. May run Java, and leave an exception pending. */
+void boot_start_service(const char *name, void (*body)(void));
+
+/* Ends the run with an exit status, as Runtime.halt does. */
+_Noreturn void machine_exit(int status);
