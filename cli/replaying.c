@@ -12,8 +12,10 @@ static int run_body(struct chunk_source *source, void *context)
 {
     struct replaying *replaying = context;
     struct buffer gc_options = launching_gc_options(replaying->invocation);
-    struct replay_options options = {(const char *const *)gc_options.data, gc_options.length / sizeof(char *),
-                                     replaying->prints, replaying->observers};
+    struct replay_options options = {.gc_options = (const char *const *)gc_options.data,
+                                     .gc_option_count = gc_options.length / sizeof(char *),
+                                     .prints = replaying->prints,
+                                     .observers = replaying->observers};
     struct replayer *replayer = replayer_create(replaying->recording, source, &options);
     int status = replaying->body(replaying, replayer);
     replayer_free(replayer);

@@ -20,6 +20,8 @@ SAME_NUMBER(CLASS_EVENT_INIT, CLASS_EVENT__CHANGE__init);
 SAME_NUMBER(CLASS_EVENT_UNLOAD, CLASS_EVENT__CHANGE__unload);
 SAME_NUMBER(GC_MINOR, GC_EVENT__SCOPE__minor);
 SAME_NUMBER(GC_FULL, GC_EVENT__SCOPE__full);
+SAME_NUMBER(GC_HEAP_EXHAUSTED, EFFECT_EVENT__FAILURE__heap);
+SAME_NUMBER(GC_METASPACE_EXHAUSTED, EFFECT_EVENT__FAILURE__metaspace);
 
 enum { INPUT_BYTES_KEPT = 200 };
 
@@ -118,7 +120,18 @@ static void collected(struct observer *observer, const struct gc_event *collecti
     announce(observer, EVENT_NOW(GC, gc, &body));
 }
 
+static void made_visible(struct observer *observer, const struct gc_effects *effects)
+{
+    EffectEvent body = EFFECT_EVENT__INIT;
+    body.allocation = effects->allocation;
+    body.references = (uint64_t *)effects->references;
+    body.n_references = effects->reference_count;
+    body.failure = (EffectEvent__Failure)effects->failure;
+    announce(observer, EVENT_NOW(EFFECT, effect, &body));
+}
+
 struct decision_observer decision_observer(void (*decided)(struct decision_observer *self, const Event *event))
 {
-    return (struct decision_observer){{.class_changed = class_changed, .collected = collected}, decided};
+    return (struct decision_observer){
+        {.class_changed = class_changed, .collected = collected, .made_visible = made_visible}, decided};
 }

@@ -30,7 +30,7 @@ bool event_is_at_same_place(const Event *a, const Event *b);
 /* Whether two events of one kind, made by a decision_observer, stand for the same decision. */
 bool event_is_same_decision(const Event *a, const Event *b);
 
-/* Turns the machine's decisions, class events and collections, into events. */
+/* Turns the machine's decisions, class events, collections and their effects, into events. */
 struct decision_observer {
     struct observer observer;
     void (*decided)(struct decision_observer *self, const Event *event);

@@ -6,6 +6,7 @@
 
 #include "replay/event_text.h"
 #include "replay/events.h"
+#include "replay/gc_script.h"
 #include "replay/log_printer.h"
 #include "vm/gc/script.h"
 #include "vm/gc/statistics.h"
@@ -312,6 +313,11 @@ static bool create_machine(struct replayer *self)
     heap_override_options(options->gc_options, options->gc_option_count);
     if (!machine_create(&launch)) {
         conclude(self, REPLAY_FAILED, "%s", machine_message());
+        return false;
+    }
+    struct problem problem;
+    if (!self->progress.gc_checked && !gc_script_follow(self->reader.source, options->last_reads, &problem)) {
+        conclude_damaged(self, problem.text);
         return false;
     }
     return read_next(self);

@@ -16,6 +16,7 @@ struct replay_options {
     size_t gc_option_count;
     bool prints;                /* the program's output and the VM's logs */
     struct observer *observers; /* an analysis's own list, or NULL */
+    struct span last_reads;     /* see replay/gc_script.h */
 };
 
 enum replay_outcome {
