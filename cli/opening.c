@@ -42,6 +42,13 @@ struct store *opening_store(const struct invocation *invocation)
     return store;
 }
 
+const char *opening_cache_path(const struct invocation *invocation)
+{
+    static char path[PATH_MAX + sizeof "/cache"];
+    snprintf(path, sizeof path, "%s/cache", store_path(invocation));
+    return path;
+}
+
 struct recording_key opening_key(const struct invocation *invocation, size_t operand)
 {
     struct problem problem;

@@ -8,6 +8,9 @@
 /* The same one at each call. */
 struct store *opening_store(const struct invocation *invocation);
 
+/* Where replays keep their checkpoints and results. */
+const char *opening_cache_path(const struct invocation *invocation);
+
 /* The recording that an operand names. */
 struct recording_key opening_key(const struct invocation *invocation, size_t operand);
 const struct recording *opening_recording(const struct invocation *invocation, size_t operand);

@@ -1,12 +1,81 @@
 /* From a command line to a confined replayer. */
 #include "cli/replaying.h"
 
+#include "cli/command.h"
 #include "cli/launching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
-#include "replay/instant.h"
+#include "replay/seeking.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#define CACHE_BYTES (4ULL << 30)
+#define CHECKPOINT_SECONDS 3.0
+
+static struct observer *seeking;
+
+static uint64_t hash_text(const char *text, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(text, strlen(text), seed);
+}
+
+static uint64_t question_key(const struct replaying *replaying)
+{
+    const struct invocation *invocation = replaying->invocation;
+    const Summary *summary = replaying->recording->summary;
+    /* The zone decides which tick a time of day is. */
+    uint64_t key = hash_text(invocation->command->name, summary->events * 31 + replaying->at.tick);
+    for (size_t i = 0; i < invocation->given_count; i++)
+        key = hash_text(invocation->given[i].value, key + invocation->given[i].flag);
+    for (size_t i = 1; i < invocation->operand_count; i++)
+        key = hash_text(invocation->operands[i], key);
+    return key;
+}
+
+static int answer_once(struct replaying *replaying, struct replayer *replayer)
+{
+    uint64_t key = question_key(replaying);
+    LOCAL_BUFFER(answer);
+    int status = 0;
+    if (!cache_load(CACHE_RESULT, key, &answer)) {
+        FILE *real = stdout;
+        buffer_free(&answer);
+        stdout = problem_require_memory(open_memstream((char **)&answer.data, &answer.length));
+        status = replaying->body(replaying, replayer);
+        fclose(stdout);
+        stdout = real;
+        if (status == 0)
+            cache_store(CACHE_RESULT, key, buffer_span(&answer));
+    }
+    if (answer.length)
+        fwrite(answer.data, 1, answer.length, stdout);
+    return status;
+}
+
+/* A checkpoint has its heap, so a replay under another has no use for the cache. */
+static bool open_cache(const struct replaying *replaying, struct cache *cache)
+{
+    const struct invocation *invocation = replaying->invocation;
+    const char *size = getenv("REPRISE_CACHE_SIZE"), *interval = getenv("REPRISE_CHECKPOINT_SECONDS");
+    uint64_t limit = CACHE_BYTES;
+    if (size && *size && !flags_parse_size(size, &limit))
+        fail("REPRISE_CACHE_SIZE needs a size such as 500m or 0, not \"%s\"", size);
+    char *end = "";
+    double seconds = interval && *interval ? strtod(interval, &end) : CHECKPOINT_SECONDS;
+    if (*end || !(seconds >= 0))
+        fail("REPRISE_CHECKPOINT_SECONDS needs a number of seconds, not \"%s\"", interval);
+    seeking = seeking_observer(seconds, isatty(STDERR_FILENO));
+    seeking->next = replaying->observers;
+    struct buffer gc_options = launching_gc_options(invocation);
+    bool has_recorded_heap = gc_options.length == 0;
+    buffer_free(&gc_options);
+    return limit && has_recorded_heap &&
+           cache_create(cache, opening_cache_path(invocation), &replaying->recording->key, limit);
+}
 
 static int run_body(struct chunk_source *source, void *context)
 {
@@ -15,9 +84,10 @@ static int run_body(struct chunk_source *source, void *context)
     struct replay_options options = {.gc_options = (const char *const *)gc_options.data,
                                      .gc_option_count = gc_options.length / sizeof(char *),
                                      .prints = replaying->prints,
-                                     .observers = replaying->observers};
+                                     .observers = seeking};
     struct replayer *replayer = replayer_create(replaying->recording, source, &options);
-    int status = replaying->body(replaying, replayer);
+    replaying->source = source;
+    int status = (replaying->remembers ? answer_once : replaying->body)(replaying, replayer);
     replayer_free(replayer);
     buffer_free(&gc_options);
     return output_finish(status);
@@ -35,8 +105,15 @@ int replaying_start(struct replaying *replaying)
     const char *when = invocation->flags[FLAG_at] ? invocation->flags[FLAG_at] : "end";
     struct problem problem;
     int status;
-    if (instant_resolve(when, replaying->recording, &chunks.source, &replaying->at, &problem) &&
-        sandbox_run(store, replaying->recording, &replaying->sandbox, &status, &problem))
+    struct cache cache;
+    bool has_cache = open_cache(replaying, &cache);
+    replaying->sandbox.cache = has_cache ? &cache : NULL;
+    bool has_run = instant_resolve(when, replaying->recording, &chunks.source, &replaying->at, &problem) &&
+                   sandbox_run(store, replaying->recording, &replaying->sandbox, &status, &problem);
+    replaying->sandbox.cache = NULL;
+    if (has_cache)
+        cache_close(&cache);
+    if (has_run)
         return status;
     say("%s", problem.text);
     return EXIT_REPRISE_FAILED;
@@ -44,7 +121,21 @@ int replaying_start(struct replaying *replaying)
 
 enum replay_outcome replaying_run(struct replayer *replayer, uint64_t tick)
 {
-    enum replay_outcome outcome = replayer_run(replayer, tick);
+    return replaying_check(replayer, replayer_run(replayer, tick));
+}
+
+enum replay_outcome replaying_reach(struct replayer *replayer, const struct instant *instant)
+{
+    enum replay_outcome outcome = replaying_check(replayer, seeking_reach(replayer, instant));
+    uint64_t count;
+    if (instant->kind == INSTANT_THROW && !seeking_found(&count))
+        fail("that throw is outside the run, which throws %s %" PRIu64 " times in its ticks 0 to %" PRIu64,
+             instant->class_name, count, replayer_recording(replayer)->summary->ticks);
+    return outcome;
+}
+
+enum replay_outcome replaying_check(const struct replayer *replayer, enum replay_outcome outcome)
+{
     if (outcome == REPLAY_OUT_OF_MEMORY)
         fail("this heap is too small for the recorded execution: it ran out at tick %" PRIu64 " of %" PRIu64,
              machine_tick(), replayer_recording(replayer)->summary->ticks);

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "cli/flags.h"
+#include "replay/instant.h"
 #include "replay/replayer.h"
 #include "replay/sandbox.h"
 
@@ -22,11 +23,14 @@ struct replaying {
     void *context;
     struct observer *observers;
     bool prints;
+    bool
+        remembers; /* the body's only result is its standard output, which the same question then gets from the cache */
     struct sandbox sandbox; /* only the descriptors are the command's to fill in */
 
     /* Filled in before the body runs. */
     const struct recording *recording;
-    uint64_t at; /* the tick that --at names; REPLAY_TO_THE_END without it */
+    struct instant at; /* what --at names; the end without it */
+    struct chunk_source *source;
 };
 
 /* Returns the body's status or, having said why, EXIT_REPRISE_FAILED. */
@@ -34,3 +38,9 @@ int replaying_start(struct replaying *replaying);
 
 /* As replayer_run, but exits with the message unless the outcome is REPLAY_SAME or REPLAY_PAUSED. */
 enum replay_outcome replaying_run(struct replayer *replayer, uint64_t tick);
+
+/* The same for seeking_reach, which see; it also exits if the run has no such throw. A command with --at needs just
+ * replaying_reach(replayer, &replaying->at), as the first thing that runs the replayer. */
+enum replay_outcome replaying_reach(struct replayer *replayer, const struct instant *instant);
+/* Exits as replaying_run does, for an outcome of replay/seeking.h. */
+enum replay_outcome replaying_check(const struct replayer *replayer, enum replay_outcome outcome);

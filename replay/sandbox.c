@@ -1,4 +1,5 @@
-/* The two ends of a confined replay. All that the parent accepts from the child is a chunk's number. */
+/* The two ends of a confined replay. All that the parent accepts from the child is numbers: a chunk's, or those of an
+ * item in the cache. */
 #include "replay/sandbox.h"
 
 #include "replay/confinement.h"
@@ -14,6 +15,8 @@
 
 struct request {
     uint64_t index, with_blobs;
+    uint64_t is_for_cache; /* then the reply is a struct cache_answer */
+    struct cache_request cache;
 };
 
 /* Followed by a parcel, or by the text of a problem. */
@@ -30,7 +33,7 @@ static bool fetch_from_parent(struct chunk_source *source, uint64_t index, bool 
                               struct problem *problem)
 {
     int channel = ((struct remote_chunks *)source)->channel;
-    struct request request = {index, with_blobs};
+    struct request request = {.index = index, .with_blobs = with_blobs};
     struct reply reply;
     parcel->length = 0;
     if (!descriptor_write_all(channel, &request, sizeof request) ||
@@ -40,13 +43,27 @@ static bool fetch_from_parent(struct chunk_source *source, uint64_t index, bool 
     return !reply.is_problem || problem_set(problem, "%.*s", (int)parcel->length, parcel->data);
 }
 
+static int cache_channel;
+
+static bool ask_for_cache(struct cache_request wanted, struct cache_answer *answer)
+{
+    struct request request = {.is_for_cache = true, .cache = wanted};
+    return descriptor_write_all(cache_channel, &request, sizeof request) &&
+           descriptor_read_all(cache_channel, answer, sizeof *answer);
+}
+
 static _Noreturn void run_child(const struct sandbox *sandbox, int channel, uint64_t chunk_count, pid_t parent)
 {
-    int readable[SANDBOX_DESCRIPTOR_LIMIT + 1] = {channel};
-    int writable[SANDBOX_DESCRIPTOR_LIMIT + 3] = {channel, STDOUT_FILENO, STDERR_FILENO};
+    int readable[SANDBOX_DESCRIPTOR_LIMIT + 2] = {channel};
+    int writable[SANDBOX_DESCRIPTOR_LIMIT + 4] = {channel, STDOUT_FILENO, STDERR_FILENO};
     memcpy(readable + 1, sandbox->readable, sizeof sandbox->readable);
     memcpy(writable + 3, sandbox->writable, sizeof sandbox->writable);
     struct confinement confinement = {readable, writable, sandbox->readable_count + 1, sandbox->writable_count + 3};
+    if (sandbox->cache) {
+        readable[confinement.readable_count++] = writable[confinement.writable_count++] = sandbox->cache->exchange;
+        cache_channel = channel;
+        cache_connect(sandbox->cache->exchange, ask_for_cache);
+    }
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
@@ -65,11 +82,17 @@ static _Noreturn void run_child(const struct sandbox *sandbox, int channel, uint
 }
 
 /* Until the child ends. */
-static void serve(int channel, struct chunk_source *source)
+static void serve(int channel, struct chunk_source *source, const struct cache *cache)
 {
     LOCAL_BUFFER(parcel);
     struct request request;
     while (descriptor_read_all(channel, &request, sizeof request)) {
+        if (request.is_for_cache) {
+            struct cache_answer answer = cache ? cache_serve(cache, request.cache) : (struct cache_answer){0};
+            if (!descriptor_write_all(channel, &answer, sizeof answer))
+                return;
+            continue;
+        }
         struct problem problem;
         bool found = source->fetch(source, request.index, request.with_blobs, &parcel, &problem);
         struct reply reply = {found ? parcel.length : strlen(problem.text), !found};
@@ -113,7 +136,7 @@ bool sandbox_run(struct store *store, const struct recording *recording, const s
     if (child > 0) {
         sighandler_t before = signal(SIGPIPE, SIG_IGN);
         struct stored_chunks chunks = store_chunks(store, recording);
-        serve(channel[0], &chunks.source);
+        serve(channel[0], &chunks.source, sandbox->cache);
         signal(SIGPIPE, before);
     }
     close(channel[0]);

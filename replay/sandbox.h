@@ -4,6 +4,7 @@
  * machine can neither damage the store nor read the other recordings' events. */
 #pragma once
 
+#include "replay/cache.h"
 #include "store/store.h"
 
 enum { SANDBOX_DESCRIPTOR_LIMIT = 4 };
@@ -15,6 +16,7 @@ struct sandbox {
     void *context;
     int readable[SANDBOX_DESCRIPTOR_LIMIT], writable[SANDBOX_DESCRIPTOR_LIMIT];
     size_t readable_count, writable_count;
+    const struct cache *cache; /* or NULL */
 };
 
 /* False if the child crashed, broke its confinement or could not be started. Call it before starting any thread. */

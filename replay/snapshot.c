@@ -31,7 +31,7 @@ static int hash_program_notes(struct dl_phdr_info *program, size_t size, void *h
 }
 
 /* The notes include the linker's build id, a hash of the whole program. */
-static uint64_t this_build(void)
+uint64_t snapshot_build(void)
 {
     uint64_t hash = 0;
     dl_iterate_phdr(hash_program_notes, &hash);
@@ -49,7 +49,7 @@ static void write_piece(uintptr_t address, const void *bytes, size_t length, voi
 
 bool snapshot_save(const struct replayer *replayer, int descriptor, const char *file_name, struct problem *problem)
 {
-    struct header header = {.build = this_build(), .progress = replayer_progress(replayer)};
+    struct header header = {.build = snapshot_build(), .progress = replayer_progress(replayer)};
     memcpy(header.recording_id, replayer_recording(replayer)->key.id, sizeof header.recording_id);
     struct packed_writer *file = packed_writer_open(descriptor, file_name, &snapshot_format);
     packed_write(file, &header, sizeof header);
@@ -74,7 +74,7 @@ bool snapshot_restore(struct replayer *replayer, int descriptor, const char *fil
     struct header header;
     const char *owner = NULL;
     if (packed_read_fixed(file, &header, sizeof header)) {
-        if (header.build != this_build())
+        if (header.build != snapshot_build())
             owner = "build of reprise";
         else if (memcmp(header.recording_id, replayer_recording(replayer)->key.id, sizeof header.recording_id) != 0)
             owner = "recording";

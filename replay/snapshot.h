@@ -4,6 +4,9 @@
 
 #include "replay/replayer.h"
 
+/* Differs between any two builds. */
+uint64_t snapshot_build(void);
+
 bool snapshot_save(const struct replayer *replayer, int descriptor, const char *file_name, struct problem *problem);
 
 /* Replaces the machine. After a failure there is none. */

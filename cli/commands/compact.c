@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/opening.h"
 #include "cli/output.h"
+#include "replay/cache.h"
 
 static int compact(const struct invocation *invocation)
 {
@@ -9,6 +10,7 @@ static int compact(const struct invocation *invocation)
     uint64_t before, after;
     if (!store_compact(opening_store(invocation), &before, &after, &problem))
         fail("%s", problem.text);
+    cache_remove(opening_cache_path(invocation), NULL);
     if (invocation->flags[FLAG_json])
         output_json(json_pack("{sIsI}", "before_bytes", (json_int_t)before, "after_bytes", (json_int_t)after));
     else

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/opening.h"
 #include "cli/output.h"
+#include "replay/cache.h"
 
 static int remove_recording(const struct invocation *invocation)
 {
@@ -9,6 +10,7 @@ static int remove_recording(const struct invocation *invocation)
     struct problem problem;
     if (!store_remove(opening_store(invocation), &key, &problem))
         fail("%s", problem.text);
+    cache_remove(opening_cache_path(invocation), &key);
     return 0;
 }
 

@@ -40,7 +40,7 @@ static int compare(struct replaying *replaying, struct replayer *replayer)
     struct problem problem;
     if (from && !snapshot_restore(replayer, replaying->sandbox.readable[0], from, &problem))
         fail("%s", problem.text);
-    if (to && replaying_run(replayer, replaying->at) != REPLAY_PAUSED)
+    if (to && replaying_run(replayer, replaying->at.tick) != REPLAY_PAUSED)
         fail("the run ends before it can pause at %s; give an earlier --at", replaying->invocation->flags[FLAG_at]);
     if (to && !snapshot_save(replayer, replaying->sandbox.writable[0], to, &problem))
         fail("%s", problem.text);

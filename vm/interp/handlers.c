@@ -11,6 +11,7 @@
 #include "vm/interp/probing.h"
 #include "vm/interp/quicken.h"
 #include "vm/natives/native.h"
+#include "vm/runtime/boot.h"
 #include "vm/runtime/call_site.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/monitor.h"
@@ -374,6 +375,11 @@ interface_cache_missed: {
     goto *wide_pointer(op_handlers[translation_site(frame_method(fp)->translation, pc)->op]);
 }
 op_return_unlocking:
+    if (UNLIKELY(fp == activation->outermost && !activation->outer)) {
+        SAVE;
+        boot_note_last_return(frame_method(fp));
+        budget = machine_clock.remaining - rest_at(fp, pc);
+    }
     if (UNLIKELY(monitor_exit_frame(fp) != !!(frame_method(fp)->access & ACC_SYNCHRONIZED)))
         THROW(fault_monitor_state())
     RETURN_VALUE(pc->x, long_value(A.j & pc->y))

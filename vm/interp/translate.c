@@ -136,7 +136,8 @@ static void translate_return(struct emitter *emitter, uint32_t first, uint8_t op
     struct instruction operands = {.x = emitter_rest(emitter, emitter->place) - 1};
     operands.y = type == 'Z' ? 1 : type == 'C' ? UINT16_MAX : -1;
     operands.a = opcode == BC_return ? 0 : emitter_register(emitter, first);
-    if ((method->access & ACC_SYNCHRONIZED) || emitter->flow->decoded->uses_monitors)
+    /* Observers are shown the return of main, which therefore needs a root map. */
+    if ((method->access & ACC_SYNCHRONIZED) || emitter->flow->decoded->uses_monitors || method->name == SYMBOL("main"))
         emit(emitter, OP_return_unlocking, SITE_SAFE, operands);
     else
         emit(emitter, opcode == BC_return ? OP_return_void : OP_return_value, SITE_PLAIN, operands);

@@ -168,6 +168,16 @@ static void shut_down(void)
         call_static("java/lang/Shutdown", "shutdown", "()V");
 }
 
+static bool has_main_returned MACHINE_STATE;
+
+void boot_note_last_return(const struct method *method)
+{
+    if (current_thread->id != 1 || method->name != SYMBOL("main"))
+        return;
+    has_main_returned = true;
+    OBSERVE(ending, false);
+}
+
 static void live_first_thread(void)
 {
     object_seed_hashes(boot.boot_seed);
@@ -178,7 +188,8 @@ static void live_first_thread(void)
     scheduling_end_boot();
     object_seed_hashes(boot.seed);
     int status = launcher_run();
-    OBSERVE(ending, false);
+    if (!has_main_returned)
+        OBSERVE(ending, false);
     thread_retire_object();
     shut_down();
     machine_exit(status);

@@ -11,5 +11,11 @@ uint64_t boot_seed(void);
 /* Starts a daemon thread of the VM's own in the system group. May run Java, and leave an exception pending. */
 void boot_start_service(const char *name, void (*body)(void));
 
+struct method;
+
+/* A thread's outermost frame is about to return. If it is main's, observers hear `ending` while its locals are there.
+ */
+void boot_note_last_return(const struct method *method);
+
 /* Ends the run with an exit status, as Runtime.halt does. */
 _Noreturn void machine_exit(int status);
