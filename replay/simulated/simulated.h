@@ -1,0 +1,45 @@
+/* The simulated world: a copy-on-write overlay on the files, pipes and loopback sockets in memory, and virtual time.
+ *
+ * Its state is the machine's, so restoring a snapshot restores the world too, and it changes nothing outside. Time
+ * advances by a nanosecond a tick, and jumps to the next deadline when no thread can run. What it cannot simulate ends
+ * the run: machine_run returns MACHINE_ABANDONED, and simulated_refusal says why. A process has one. */
+#pragma once
+
+#include "vm/world/world.h"
+
+/* A class that the boot loader finds under -Xbootclasspath/a, whatever the path. */
+struct simulated_class {
+    const char *name; /* internal form */
+    struct world_bytes bytes;
+};
+
+struct simulated_options {
+    /* A live world, which is only asked to read, and each question once. NULL if there is none. */
+    struct world *host;
+    /* Inside a sandbox: the host is asked for the JDK's classes alone, which takes no system call. */
+    bool confined;
+    /* All of standard input, asked for when the program first reads it. NULL for none. */
+    struct world_bytes (*input)(void);
+    /* Hears what the program writes to descriptors 1 and 2. May be NULL. */
+    void (*printed)(int descriptor, const char *bytes, size_t length);
+    const struct simulated_class *extra_class; /* or NULL */
+};
+
+/* The host's part, which is in no snapshot. Copies `options`. Pass the result to machine_attach. */
+struct world *simulated_world(const struct simulated_options *options);
+
+/* The machine's part: call it after machine_create, or to take over a paused machine from a replay. The clocks start at
+ * the given values. Descriptors other than 0, 1 and 2 that the replay left open are refused when used, and a timed wait
+ * that it left running ends after a second. */
+void simulated_begin(int64_t wall_nanos, int64_t steady_nanos);
+
+/* Why the world abandoned the machine, as in "a child process"; NULL if it did not. It does so, too, when it is asked
+ * to wait without limit and nothing can ever happen; simulated_is_stuck is then true. */
+const char *simulated_refusal(void);
+bool simulated_is_stuck(void);
+
+/* Nanoseconds since simulated_begin. */
+int64_t simulated_elapsed(void);
+/* How far off the next deadline is, 0 if it has passed; -1 if there is none. */
+int64_t simulated_next_deadline(void);
+void simulated_advance(int64_t nanos);
