@@ -37,7 +37,9 @@ def name_of(source: Path) -> str:
 
 def stress_options(source: Path) -> list[str]:
     # Programs share their boot, so each collects at other points of it.
-    return harness.stress_options(STRESS_INTERVAL + zlib.crc32(source.name.encode()) % (STRESS_INTERVAL // 4 + 1))
+    interval = STRESS_INTERVAL + zlib.crc32(source.name.encode()) % (STRESS_INTERVAL // 4 + 1)
+    # A program that fills its heap would not fit into half of it.
+    return [*harness.stress_options(interval), "--heap", "1g"]
 
 
 def complaint_about(source: Path, classes: Path) -> str:

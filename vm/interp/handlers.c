@@ -147,7 +147,7 @@ static jref lock_of(union value *frame)
 
 /* Each of these sets `target`. */
 #define SELECT_static target = X_POINTER
-#define SELECT_linked target = X_POINTER
+#define SELECT_linked if (UNLIKELY(!A.ref) && CALL->cached_class) goto null_pointer; target = X_POINTER
 #define SELECT_direct CHECK_NULL(A.ref); target = X_POINTER
 #define SELECT_virtual CHECK_NULL(A.ref); target = class_of(A.ref)->vtable[(uint32_t)pc->x]
 #define SELECT_interface                                                   \

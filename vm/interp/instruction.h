@@ -84,7 +84,7 @@ struct call {
     uint16_t frame_slots;  /* from the caller's frame to the callee's */
     uint16_t result;       /* register */
     int32_t rest;          /* ticks from after the call to the end of the caller's code */
-    uint32_t cached_class; /* interface calls: x is the method for this class */
+    uint32_t cached_class; /* interface calls: x is the method for this class; linked calls: has a receiver */
     uint32_t link;         /* interface calls: struct call_target; linked calls: the appendix's cell */
 };
 

@@ -95,6 +95,7 @@ static enum op linked_call_op(struct request *request, const struct linked_call 
     if (!linked)
         return FAILED;
     ((struct call *)request->at)->link = narrow_pointer(linked->appendix);
+    ((struct call *)request->at)->cached_class = has_receiver;
     enum op family = linked->appendix ? OP_call_linked_0 : has_receiver ? OP_call_direct_0 : OP_call_static_0;
     return call_op(request, family, linked->method, has_receiver);
 }

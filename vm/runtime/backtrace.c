@@ -35,7 +35,8 @@ static uint32_t depth_limit(void)
     return (uint32_t)limit;
 }
 
-/* Stores at most `limit` frames, or with NULL only counts them. Leaves out those that are making a `thrown`. */
+/* Stores at most `limit` frames, or with NULL only counts them. Leaves out those that are making a `thrown`; with none,
+ * hidden frames show, as in HotSpot's traces of other threads. */
 static uint32_t collect(const struct thread *thread, struct class *thrown, struct backtrace_frame *frames,
                         uint32_t limit)
 {
@@ -47,7 +48,7 @@ static uint32_t collect(const struct thread *thread, struct class *thrown, struc
         if (making && walk.method->name == making && class_is_subtype(thrown, walk.method->holder))
             continue;
         making = NULL;
-        if (walk.method->marks & MARK_HIDDEN) {
+        if (thrown && walk.method->marks & MARK_HIDDEN) {
             flags = count == 0 ? UNDER_HIDDEN_FRAME : 0;
             continue;
         }

@@ -77,8 +77,12 @@ static const struct symbol *constrain_descriptor(const struct symbol *descriptor
         if (strncmp(start, "java/", strlen("java/")) == 0)
             continue;
         const struct symbol *name = symbol_intern(start, (size_t)(at - start));
-        if (!constrain(name, first->loader, second->loader))
-            return name;
+        if (constrain(name, first->loader, second->loader))
+            continue;
+        const char *array = start - 1;
+        while (array > descriptor->text && array[-1] == '[')
+            array--;
+        return *array == '[' ? symbol_intern(array, (size_t)(at + 1 - array)) : name;
     }
     return NULL;
 }

@@ -228,7 +228,9 @@ void dispatch_throw_conflict(struct class *class, const struct method *method)
 
 static void throw_unimplemented(struct class *receiver, const struct method *resolved, const struct method *selected)
 {
-    if (method_stands_for_conflict(selected)) {
+    /* Through an interface, HotSpot reports conflicting defaults as a missing method. */
+    bool is_conflict = method_stands_for_conflict(selected);
+    if (is_conflict && !class_is_interface(resolved->holder)) {
         dispatch_throw_conflict(selected->holder, selected);
         return;
     }
@@ -241,7 +243,7 @@ static void throw_unimplemented(struct class *receiver, const struct method *res
     text_printf(&message, " resolved method '%s", resolved->access & ACC_ABSTRACT ? "abstract " : "");
     describe_signature(&message, NULL, resolved->name, resolved->descriptor);
     text_printf(&message, "' of %s %s.", class_kind_word(resolved->holder), class_external_name(resolved->holder));
-    if (selected != resolved && !class_is_interface(selected->holder)) {
+    if (selected != resolved && !is_conflict && !class_is_interface(selected->holder)) {
         text_printf(&message, " Selected method is 'abstract ");
         describe_method(&message, selected);
         text_printf(&message, "'.");

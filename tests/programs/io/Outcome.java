@@ -14,7 +14,7 @@ class Outcome {
         } catch (Exception e) {
             outcome = e.toString();
         }
-        System.out.println(label + ": " + outcome.replace(new File("").getAbsolutePath(), "."));
+        System.out.println((label + ": " + outcome).replace(new File("").getAbsolutePath(), "."));
     }
 
     static void attempt(String label, Action action) {

@@ -61,7 +61,7 @@ public class Traces {
             frame -> frame + "@" + frame.getByteCodeIndex()).toList()).toString());
         Thread sleeper = Show.start("sleeper", () -> Thread.sleep(600_000));
         Show.await(sleeper, Thread.State.TIMED_WAITING);
-        System.out.println(List.of(sleeper.getStackTrace()).subList(0, 3));
+        System.out.println(List.of(sleeper.getStackTrace()).toString().replaceAll("Lambda\\$[^.]*", "Lambda"));
         sleeper.interrupt();
         sleeper.join();
         System.out.println(sleeper.getStackTrace().length);

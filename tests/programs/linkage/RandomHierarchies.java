@@ -12,6 +12,7 @@ public class RandomHierarchies extends Sandbox {
 
     final Random random;
     final List<String> interfaces = new ArrayList<>(), classes = new ArrayList<>();
+    int firstPrivate = Integer.MAX_VALUE;
 
     RandomHierarchies(int seed) {
         random = new Random(seed * 7919L);
@@ -25,6 +26,9 @@ public class RandomHierarchies extends Sandbox {
         if (random.nextBoolean()) {
             int kind = methodKinds[random.nextInt(methodKinds.length)];
             answer(writer, kind, name);
+            if (kind == ACC_PRIVATE) {
+                firstPrivate = Math.min(firstPrivate, classes.size());
+            }
         }
         group.add(name);
         boolean isInterface = group == interfaces;
@@ -66,7 +70,9 @@ public class RandomHierarchies extends Sandbox {
             StringBuilder line = new StringBuilder().append(seed).append(' ').append(name).append(" super=");
             line.append(brief(() -> find(name).getDeclaredMethod("up" + classes.indexOf(name)).invoke(receiver)));
             for (String through : all) {
-                if (find(through).isInstance(receiver)) {
+                // Against the specification, HotSpot may lose a default method behind a private one.
+                boolean isObscured = interfaces.contains(through) && classes.indexOf(name) >= firstPrivate;
+                if (find(through).isInstance(receiver) && !isObscured) {
                     line.append(' ').append(through).append('=');
                     line.append(brief(() -> find(through).getDeclaredMethod("call", Object.class).invoke(null, receiver)));
                 }

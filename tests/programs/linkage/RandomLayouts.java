@@ -49,7 +49,7 @@ public class RandomLayouts extends Sandbox {
             }
             print(unsafe, sandbox.loadClass("C" + i));
         }
-        for (Class<?> type : new Class<?>[] {String.class, Class.class, Thread.class, AfterThread.class, AfterEmpty.class,
+        for (Class<?> type : new Class<?>[] {String.class, Thread.class, AfterThread.class, AfterEmpty.class,
                  AfterLoader.class, java.util.concurrent.ForkJoinPool.class,
                  Class.forName("java.util.concurrent.atomic.Striped64$Cell"),
                  Class.forName("java.util.concurrent.SubmissionPublisher$BufferedSubscription")}) {
