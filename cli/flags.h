@@ -12,6 +12,7 @@
     X(boot_seed, "--boot-seed", "N", "decides the order of Set.of and identity hashes during boot (default: 0)") \
     X(gc, "--gc", "NAME", "the collector")                                                                       \
     X(heap, "--heap", "SIZE", "the size of the heap, as -Xms and -Xmx together")                                 \
+    X(policy, "--policy", "FILE", "a shared object that sizes the heap and ages objects; see docs/gc.md")        \
     X(group, "--group", "NAME", "a label for recordings that belong together")                                   \
     X(max_size, "--max-size", "SIZE", "stop recording once it has added this much to the store, such as 500m")   \
     X(kind, "--kind", "KIND", "only events of this kind")                                                        \

@@ -2,9 +2,12 @@
 #include "cli/launching.h"
 
 #include "cli/output.h"
+#include "replay/gc_policy.h"
+#include "replay/gc_threads.h"
 #include "replay/live/live.h"
 #include "replay/log_printer.h"
 #include "store/problem.h"
+#include "vm/gc/services.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -37,6 +40,19 @@ struct buffer launching_gc_options(const struct invocation *invocation)
     return options;
 }
 
+bool launching_changes_heap(const struct invocation *invocation)
+{
+    return invocation->gc_flag_count || invocation->flags[FLAG_gc] || invocation->flags[FLAG_heap] ||
+           invocation->flags[FLAG_policy];
+}
+
+void launching_load_policy(const struct invocation *invocation)
+{
+    struct problem problem;
+    if (invocation->flags[FLAG_policy] && !gc_policy_load(invocation->flags[FLAG_policy], &problem))
+        fail("%s", problem.text);
+}
+
 /* Of 32 bits, so that it is easy to type again. */
 static uint64_t draw_seed(void)
 {
@@ -59,6 +75,7 @@ struct live_run *launching_prepare(const struct invocation *invocation)
     static struct live_run run;
     uint64_t seed = invocation->flags[FLAG_seed] ? flag_number(invocation, FLAG_seed, 0) : draw_seed();
     uint64_t boot_seed = flag_number(invocation, FLAG_boot_seed, 0);
+    launching_load_policy(invocation);
     int status = java_arguments_prepare(&run.arguments, invocation->operands, invocation->operand_count);
     if (status)
         exit(status);
@@ -78,6 +95,12 @@ struct live_run *launching_prepare(const struct invocation *invocation)
     if (!machine_create(&run.launch))
         refuse_as_java_does(machine_message());
     return &run;
+}
+
+enum machine_outcome launching_run(const struct live_run *run)
+{
+    gc_threads_start(heap_workers_wanted(run->launch.arguments, run->launch.argument_count, NULL, 0));
+    return machine_run();
 }
 
 int launching_exit_status(enum machine_outcome outcome)

@@ -5,7 +5,9 @@
 #include "cli/launching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
+#include "replay/gc_survey.h"
 #include "replay/seeking.h"
+#include "vm/gc/services.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -56,7 +58,6 @@ static int answer_once(struct replaying *replaying, struct replayer *replayer)
     return status;
 }
 
-/* A checkpoint has its heap, so a replay under another has no use for the cache. */
 static bool open_cache(const struct replaying *replaying, struct cache *cache)
 {
     const struct invocation *invocation = replaying->invocation;
@@ -70,11 +71,10 @@ static bool open_cache(const struct replaying *replaying, struct cache *cache)
         fail("REPRISE_CHECKPOINT_SECONDS needs a number of seconds, not \"%s\"", interval);
     seeking = seeking_observer(seconds, isatty(STDERR_FILENO));
     seeking->next = replaying->observers;
-    struct buffer gc_options = launching_gc_options(invocation);
-    bool has_recorded_heap = gc_options.length == 0;
-    buffer_free(&gc_options);
-    return limit && has_recorded_heap &&
-           cache_create(cache, opening_cache_path(invocation), &replaying->recording->key, limit);
+    if (!limit || !cache_create(cache, opening_cache_path(invocation), &replaying->recording->key, limit))
+        return false;
+    cache->has_other_heap = launching_changes_heap(invocation);
+    return true;
 }
 
 static int run_body(struct chunk_source *source, void *context)
@@ -85,6 +85,10 @@ static int run_body(struct chunk_source *source, void *context)
                                      .gc_option_count = gc_options.length / sizeof(char *),
                                      .prints = replaying->prints,
                                      .observers = seeking};
+    LOCAL_BUFFER(last_reads);
+    if (!replayer_checks_gc(replaying->recording, &options))
+        gc_survey_find(replaying->recording, source, &options, &last_reads);
+    options.last_reads = buffer_span(&last_reads);
     struct replayer *replayer = replayer_create(replaying->recording, source, &options);
     replaying->source = source;
     int status = (replaying->remembers ? answer_once : replaying->body)(replaying, replayer);
@@ -93,11 +97,26 @@ static int run_body(struct chunk_source *source, void *context)
     return output_finish(status);
 }
 
+/* Only the commands that compare collectors have a use for the threads. */
+static uint32_t gc_threads_wanted(const struct replaying *replaying)
+{
+    if (replaying->invocation->command->style != OPERANDS_WITH_GC_FLAGS)
+        return 1;
+    const Launch *recorded = replaying->recording->launch;
+    struct buffer options = launching_gc_options(replaying->invocation);
+    uint32_t count = heap_workers_wanted((const char *const *)recorded->arguments, recorded->n_arguments,
+                                         (const char *const *)options.data, options.length / sizeof(char *));
+    buffer_free(&options);
+    return count;
+}
+
 int replaying_start(struct replaying *replaying)
 {
     const struct invocation *invocation = replaying->invocation;
     struct store *store = opening_store(invocation);
     replaying->recording = opening_recording(invocation, 0);
+    launching_load_policy(invocation);
+    replaying->sandbox.gc_threads = gc_threads_wanted(replaying);
     replaying->sandbox.body = run_body;
     replaying->sandbox.context = replaying;
 

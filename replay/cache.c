@@ -21,7 +21,7 @@ enum action { FIND_LATEST, OPEN, BEGIN, KEEP, DROP };
 
 enum { SMALL_ITEM_LIMIT = 64 << 20 };
 
-static const char *const kind_names[CACHE_KINDS] = {"checkpoint", "landmark", "result"};
+static const char *const kind_names[CACHE_KINDS] = {"checkpoint", "landmark", "result", "reads"};
 static const struct packed_format small_item_format = {"reprise cache\n", "an item of the cache", 1, 1};
 
 static struct {
@@ -54,9 +54,9 @@ int cache_open(enum cache_kind kind, uint64_t key)
     return ask_parent(OPEN, kind, &key) ? parent.exchange : -1;
 }
 
-int cache_begin(void)
+int cache_begin(enum cache_kind kind)
 {
-    return ask_parent(BEGIN, 0, &(uint64_t){0}) ? parent.exchange : -1;
+    return ask_parent(BEGIN, kind, &(uint64_t){0}) ? parent.exchange : -1;
 }
 
 void cache_keep(enum cache_kind kind, uint64_t key)
@@ -82,7 +82,7 @@ bool cache_load(enum cache_kind kind, uint64_t key, struct buffer *content)
 
 void cache_store(enum cache_kind kind, uint64_t key, struct span content)
 {
-    int descriptor = content.length <= SMALL_ITEM_LIMIT ? cache_begin() : -1;
+    int descriptor = content.length <= SMALL_ITEM_LIMIT ? cache_begin(kind) : -1;
     if (descriptor < 0)
         return;
     struct problem ignored;
@@ -197,7 +197,7 @@ static bool copy_in(const struct cache *cache, const char *name)
 struct cache_answer cache_serve(const struct cache *cache, struct cache_request request)
 {
     struct cache_answer answer = {false, request.key};
-    if (request.kind >= CACHE_KINDS)
+    if (request.kind >= CACHE_KINDS || (cache->has_other_heap && request.kind != CACHE_LAST_READS))
         return answer;
     char stem[128], name[NAME_MAX];
     snprintf(stem, sizeof stem, "%s-%s-", cache->prefix, kind_names[request.kind]);

@@ -7,7 +7,7 @@
 
 #include "store/store.h"
 
-enum cache_kind { CACHE_CHECKPOINT, CACHE_LANDMARK, CACHE_RESULT, CACHE_KINDS };
+enum cache_kind { CACHE_CHECKPOINT, CACHE_LANDMARK, CACHE_RESULT, CACHE_LAST_READS, CACHE_KINDS };
 
 /* The confined side. Without a cache nothing is found and nothing is kept. */
 
@@ -16,7 +16,7 @@ bool cache_find_latest(enum cache_kind kind, uint64_t *key);
 /* A descriptor at the start of the item, or -1. Both descriptors are void at the next call; do not close them. */
 int cache_open(enum cache_kind kind, uint64_t key);
 /* An empty descriptor to write an item to, or -1. */
-int cache_begin(void);
+int cache_begin(enum cache_kind kind);
 void cache_keep(enum cache_kind kind, uint64_t key);
 void cache_drop(enum cache_kind kind, uint64_t key);
 
@@ -37,6 +37,7 @@ struct cache_answer {
 struct cache {
     int directory, exchange;
     uint64_t limit_bytes; /* of the whole directory; the items that were used longest ago make room */
+    bool has_other_heap;  /* than the recorded one, so that only the last reads apply */
     char prefix[64];
 };
 

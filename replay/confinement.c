@@ -4,6 +4,7 @@
 #include "vm/memory/arena.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <seccomp.h>
 #include <stdint.h>
 #include <string.h>
@@ -39,13 +40,17 @@ static const int harmless_calls[] = {
 static const int refused_calls[] = {
     SCMP_SYS(newfstatat), SCMP_SYS(fstat),    SCMP_SYS(ioctl), SCMP_SYS(sysinfo),
 #ifdef UNDER_ASAN
-    SCMP_SYS(open),       SCMP_SYS(readlink), SCMP_SYS(stat),  SCMP_SYS(prctl),   SCMP_SYS(futex),
+    SCMP_SYS(open),       SCMP_SYS(readlink), SCMP_SYS(stat),  SCMP_SYS(prctl),
 #endif
 };
 
 /* Others can reach the host: MADV_HWPOISON takes a page frame from it. */
 static const int harmless_advice[] = {MADV_DONTNEED,   MADV_FREE,     MADV_HUGEPAGE,
                                       MADV_NOHUGEPAGE, MADV_DONTDUMP, MADV_POPULATE_WRITE};
+
+/* What mutexes and condition variables need, within one process. */
+static const int waits_and_wakes[] = {FUTEX_WAIT_PRIVATE, FUTEX_WAKE_PRIVATE, FUTEX_WAIT_BITSET_PRIVATE,
+                                      FUTEX_WAIT_BITSET_PRIVATE | FUTEX_CLOCK_REALTIME};
 
 /* Returns 0 or a negative errno. */
 static int add_rules(scmp_filter_ctx filter, const struct confinement *confinement)
@@ -62,6 +67,12 @@ static int add_rules(scmp_filter_ctx filter, const struct confinement *confineme
         RULE(SCMP_ACT_ALLOW, SCMP_SYS(write), 1, SCMP_A0(SCMP_CMP_EQ, confinement->writable[i]));
     for (size_t i = 0; i < COUNT(harmless_advice); i++)
         RULE(SCMP_ACT_ALLOW, SCMP_SYS(madvise), 1, SCMP_A2(SCMP_CMP_EQ, harmless_advice[i]));
+    for (size_t i = 0; confinement->has_threads && i < COUNT(waits_and_wakes); i++)
+        RULE(SCMP_ACT_ALLOW, SCMP_SYS(futex), 1, SCMP_A1_32(SCMP_CMP_EQ, waits_and_wakes[i]));
+#ifdef UNDER_ASAN
+    if (!confinement->has_threads)
+        RULE(SCMP_ACT_ERRNO(EPERM), SCMP_SYS(futex), 0);
+#endif
     RULE(SCMP_ACT_ALLOW, SCMP_SYS(mprotect), 1, SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0));
     RULE(SCMP_ACT_ALLOW, SCMP_SYS(mmap), 2, SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0),
          SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_TYPE | MAP_ANONYMOUS, MAP_PRIVATE | MAP_ANONYMOUS));

@@ -8,6 +8,7 @@
 struct confinement {
     const int *readable, *writable;
     size_t readable_count, writable_count;
+    bool has_threads; /* which may then wait for each other */
 };
 
 /* Closes all other descriptors, and has the kernel kill the process with SIGSYS at any system call that is not about

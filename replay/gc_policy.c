@@ -13,6 +13,8 @@
 
 enum { LARGEST_STATE_BYTES = 1 << 20 };
 
+static uint64_t loaded_hash;
+
 static bool hash_file(const char *path, uint64_t *hash)
 {
     FILE *file = fopen(path, "rbe");
@@ -27,7 +29,12 @@ static bool hash_file(const char *path, uint64_t *hash)
     return fclose(file) == 0 && !failed;
 }
 
-bool gc_policy_load(const char *path, uint64_t *hash, struct problem *problem)
+uint64_t gc_policy_hash(void)
+{
+    return loaded_hash;
+}
+
+bool gc_policy_load(const char *path, struct problem *problem)
 {
     /* Given a bare name, dlopen would search the system's libraries. */
     char full[PATH_MAX];
@@ -45,7 +52,7 @@ bool gc_policy_load(const char *path, uint64_t *hash, struct problem *problem)
     if (policy->state_bytes > LARGEST_STATE_BYTES)
         return problem_set(problem, "%s wants %zu bytes of state, and a policy may have %d", path, policy->state_bytes,
                            LARGEST_STATE_BYTES);
-    if (!hash_file(full, hash))
+    if (!hash_file(full, &loaded_hash))
         return problem_set(problem, "cannot read the policy %s: %s", path, strerror(errno));
     gc_services.policy = policy;
     return true;

@@ -6,5 +6,7 @@
 
 #include <stdint.h>
 
-/* Lends the policy to the heap, and gives a hash of the file that is not 0. */
-bool gc_policy_load(const char *path, uint64_t *hash, struct problem *problem);
+/* Lends the policy to the heap. */
+bool gc_policy_load(const char *path, struct problem *problem);
+/* Of the file that was loaded; 0 if none was. */
+uint64_t gc_policy_hash(void);

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdbool.h>
+#include <sys/param.h>
 
 static struct {
     struct gc_workers workers;
@@ -70,11 +70,13 @@ static uint32_t processor_count(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
 }
 
-void gc_threads_start(void)
+bool gc_threads_start(uint32_t wanted)
 {
-    uint32_t wanted = heap_workers_wanted(processor_count()), count = 1;
-    if (wanted == 1)
-        return;
+    uint32_t count = 1;
+    if (wanted == WORKER_FOR_EACH_PROCESSOR)
+        wanted = MIN(processor_count(), (uint32_t)WORKER_LIMIT);
+    if (wanted <= 1)
+        return false;
     /* Signals are the main thread's to take. */
     sigset_t all, before;
     sigfillset(&all);
@@ -90,4 +92,5 @@ void gc_threads_start(void)
     pthread_mutex_unlock(&pool.lock);
     pool.workers = (struct gc_workers){.count = count, .run = run, .yield = yield};
     gc_services.workers = &pool.workers;
+    return count > 1;
 }

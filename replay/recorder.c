@@ -2,6 +2,7 @@
 #include "replay/recorder.h"
 
 #include "replay/events.h"
+#include "replay/gc_policy.h"
 #include "store/writer.h"
 #include "vm/gc/statistics.h"
 
@@ -179,6 +180,8 @@ static bool create_recording(struct recorder *self, struct store *store, const s
     launch.command = (char **)options->command;
     launch.n_command = options->command_length;
     launch.collector = (char *)heap_statistics().collector;
+    launch.policy = gc_policy_hash();
+    launch.has_policy = launch.policy != 0;
     launch.started_millis = millis_of(CLOCK_REALTIME);
     launch.group = (char *)options->group;
 

@@ -6,6 +6,7 @@
 
 #include "replay/event_text.h"
 #include "replay/events.h"
+#include "replay/gc_policy.h"
 #include "replay/gc_script.h"
 #include "replay/log_printer.h"
 #include "vm/gc/script.h"
@@ -294,6 +295,14 @@ void replayer_free(struct replayer *replayer)
     free(replayer);
 }
 
+bool replayer_checks_gc(const struct recording *recording, const struct replay_options *options)
+{
+    const Launch *recorded = recording->launch;
+    return recorded->gc_revision == GC_REVISION && recorded->policy == gc_policy_hash() &&
+           !heap_overrides_matter((const char *const *)recorded->arguments, recorded->n_arguments, options->gc_options,
+                                  options->gc_option_count);
+}
+
 /* False, with the outcome set, if there is nothing to run. */
 static bool create_machine(struct replayer *self)
 {
@@ -307,9 +316,8 @@ static bool create_machine(struct replayer *self)
     }
     struct machine_launch launch = {(const char *const *)recorded->arguments, recorded->n_arguments,
                                     recorded->boot_seed, recorded->seed};
-    self->progress.gc_checked =
-        recorded->gc_revision == GC_REVISION &&
-        !heap_overrides_matter(launch.arguments, launch.argument_count, options->gc_options, options->gc_option_count);
+    self->progress.gc_checked = replayer_checks_gc(self->recording, options);
+    self->progress.policy = gc_policy_hash();
     heap_override_options(options->gc_options, options->gc_option_count);
     if (!machine_create(&launch)) {
         conclude(self, REPLAY_FAILED, "%s", machine_message());
@@ -383,6 +391,8 @@ struct replay_progress replayer_progress(const struct replayer *replayer)
 
 bool replayer_resume(struct replayer *replayer, const struct replay_progress *progress, struct problem *problem)
 {
+    if (progress->policy != gc_policy_hash())
+        return problem_set(problem, "the snapshot was saved under another heap policy; give the same --policy");
     if (!event_reader_seek(&replayer->reader, progress->position, problem))
         return false;
     replayer->progress = *progress;

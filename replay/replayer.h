@@ -32,8 +32,12 @@ struct replay_progress {
     struct event_position position; /* of the next event */
     uint64_t ticks, digest;         /* as a Summary has them */
     uint64_t collections;
+    uint64_t policy; /* gc_policy_hash */
     bool gc_checked; /* the collector's decisions are compared */
 };
+
+/* Whether the collector would decide as it did in the recording. If not, the heap follows the recording's effects. */
+bool replayer_checks_gc(const struct recording *recording, const struct replay_options *options);
 
 /* The arguments must outlive it. It attaches itself to the machine, which is created at the first run. */
 struct replayer *replayer_create(const struct recording *recording, struct chunk_source *source,

@@ -3,6 +3,7 @@
 #include "replay/sandbox.h"
 
 #include "replay/confinement.h"
+#include "replay/gc_threads.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -58,7 +59,8 @@ static _Noreturn void run_child(const struct sandbox *sandbox, int channel, uint
     int writable[SANDBOX_DESCRIPTOR_LIMIT + 4] = {channel, STDOUT_FILENO, STDERR_FILENO};
     memcpy(readable + 1, sandbox->readable, sizeof sandbox->readable);
     memcpy(writable + 3, sandbox->writable, sizeof sandbox->writable);
-    struct confinement confinement = {readable, writable, sandbox->readable_count + 1, sandbox->writable_count + 3};
+    struct confinement confinement = {readable, writable, sandbox->readable_count + 1, sandbox->writable_count + 3,
+                                      gc_threads_start(sandbox->gc_threads)};
     if (sandbox->cache) {
         readable[confinement.readable_count++] = writable[confinement.writable_count++] = sandbox->cache->exchange;
         cache_channel = channel;

@@ -16,6 +16,7 @@ struct sandbox {
     void *context;
     int readable[SANDBOX_DESCRIPTOR_LIMIT], writable[SANDBOX_DESCRIPTOR_LIMIT];
     size_t readable_count, writable_count;
+    uint32_t gc_threads;       /* see heap_workers_wanted; 0 for none */
     const struct cache *cache; /* or NULL */
 };
 

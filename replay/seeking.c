@@ -249,7 +249,7 @@ static void offer_checkpoint(const struct replayer *replayer)
         return;
     uint64_t tick = machine_tick(), latest = tick;
     bool is_near_one = cache_find_latest(CACHE_CHECKPOINT, &latest) && latest > seeking.checkpoint_tick;
-    int descriptor = is_near_one ? -1 : cache_begin();
+    int descriptor = is_near_one ? -1 : cache_begin(CACHE_CHECKPOINT);
     struct problem ignored;
     if (descriptor >= 0 && snapshot_save(replayer, descriptor, "a checkpoint", &ignored))
         cache_keep(CACHE_CHECKPOINT, tick);

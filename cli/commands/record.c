@@ -63,7 +63,7 @@ static int record(const struct invocation *invocation)
     if (!recorder)
         fail("%s", problem.text);
     crash_wait_for_recording();
-    enum machine_outcome outcome = machine_run();
+    enum machine_outcome outcome = launching_run(run);
 
     struct recording_key key;
     recorder_finish(recorder, outcome, &key);
@@ -77,7 +77,7 @@ const struct command record_command = {
     .summary = "Run a Java program and record it",
     .example = "reprise record --name first -cp classes Main",
     .style = OPERANDS_JAVA_ARGS,
-    .flags =
-        FLAG(name) | FLAG(seed) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(group) | FLAG(max_size) | FLAG(store),
+    .flags = FLAG(name) | FLAG(seed) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(group) |
+             FLAG(max_size) | FLAG(store),
     .run = record,
 };

@@ -27,6 +27,6 @@ const struct command replay_command = {
     .summary = "Repeat a recorded run, with its output",
     .example = "reprise replay last",
     .style = OPERANDS_WITH_GC_FLAGS,
-    .flags = FLAG(gc) | FLAG(heap) | FLAG(store),
+    .flags = FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(store),
     .run = replay,
 };

@@ -4,8 +4,7 @@
 
 static int run(const struct invocation *invocation)
 {
-    launching_prepare(invocation);
-    return launching_exit_status(machine_run());
+    return launching_exit_status(launching_run(launching_prepare(invocation)));
 }
 
 const struct command run_command = {
@@ -15,6 +14,6 @@ const struct command run_command = {
     .example = "reprise run --seed 7 -cp classes Main",
     .style = OPERANDS_JAVA_ARGS,
     /* --store is accepted so that a script can give it to every command. */
-    .flags = FLAG(seed) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(store),
+    .flags = FLAG(seed) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(store),
     .run = run,
 };

@@ -1,10 +1,13 @@
 /* reprise verify: repeats a run silently, and says whether it was the same. It also saves and restores snapshots. */
 #include "cli/command.h"
 #include "cli/files.h"
+#include "cli/launching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
+#include "replay/gc_survey.h"
 #include "replay/snapshot.h"
+#include "vm/gc/script.h"
 #include "vm/gc/statistics.h"
 #include "vm/machine.h"
 
@@ -45,7 +48,13 @@ static int compare(struct replaying *replaying, struct replayer *replayer)
     if (to && !snapshot_save(replayer, replaying->sandbox.writable[0], to, &problem))
         fail("%s", problem.text);
 
+    /* It costs next to nothing here, and a replay under another collector often comes next. */
+    bool surveys = !from && !to && !launching_changes_heap(replaying->invocation);
+    if (surveys)
+        heap_survey();
     enum replay_outcome outcome = replayer_run(replayer, REPLAY_TO_THE_END);
+    if (surveys && outcome == REPLAY_SAME)
+        gc_survey_keep(replaying->recording);
     if (outcome != REPLAY_FAILED)
         print_result(replaying, replayer, outcome);
     if (outcome == REPLAY_FAILED || outcome == REPLAY_DIVERGED)
@@ -81,6 +90,7 @@ const struct command verify_command = {
     .summary = "Repeat a recorded run silently, and say whether it was the same",
     .example = "reprise verify last --gc semispace --heap 64m --json",
     .style = OPERANDS_WITH_GC_FLAGS,
-    .flags = FLAG(gc) | FLAG(heap) | FLAG(save_snapshot) | FLAG(at) | FLAG(from_snapshot) | FLAG(json) | FLAG(store),
+    .flags = FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(save_snapshot) | FLAG(at) | FLAG(from_snapshot) | FLAG(json) |
+             FLAG(store),
     .run = verify,
 };

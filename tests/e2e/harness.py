@@ -55,7 +55,7 @@ def build(*words: str) -> Result:
 
 def stress_options(interval: int) -> list[str]:
     """Has every object moved after each `interval` allocations, so that a reference that is no root shows."""
-    return ["-XX:Collector=semispace", f"-XX:CollectEvery={interval}"]
+    return ["-XX:Collector=semispace", f"-XX:CollectEvery={interval}", "-Xmx2g"]
 
 
 def compile_sources(sources: Mapping[str, str], options: Sequence[Word] = ()) -> Path:

@@ -4,6 +4,7 @@
 #include "vm/gc/collector.h"
 #include "vm/gc/log.h"
 #include "vm/gc/script.h"
+#include "vm/gc/services.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/memory/pool.h"
 
@@ -233,17 +234,33 @@ const char *gc_flags_note(void)
     return gc_flags.chosen_by ? gc_flags.chosen_by->note : NULL;
 }
 
+/* What gc_flags would settle on. Whatever is wrong with the options is for machine_create to say. */
+static struct gc_flags foresee(const char *const *arguments, size_t argument_count, const char *const *options,
+                               size_t option_count)
+{
+    LOCAL_TEXT(error);
+    struct gc_flags flags = DEFAULT_FLAGS;
+    for (size_t i = 0; i < argument_count; i++)
+        take(&flags, arguments[i], &error);
+    override(&flags, options, option_count, &error);
+    complete(&flags);
+    return flags;
+}
+
+uint32_t heap_workers_wanted(const char *const *arguments, size_t argument_count, const char *const *options,
+                             size_t option_count)
+{
+    struct gc_flags flags = foresee(arguments, argument_count, options, option_count);
+    if (!flags.collector->uses_workers)
+        return 1;
+    return flags.threads ? (uint32_t)size_min(flags.threads, WORKER_LIMIT) : WORKER_FOR_EACH_PROCESSOR;
+}
+
 bool heap_overrides_matter(const char *const *arguments, size_t argument_count, const char *const *options,
                            size_t option_count)
 {
-    LOCAL_TEXT(error);
-    struct gc_flags own = DEFAULT_FLAGS;
-    for (size_t i = 0; i < argument_count; i++)
-        take(&own, arguments[i], &error);
-    struct gc_flags other = own;
-    override(&other, options, option_count, &error);
-    complete(&own);
-    complete(&other);
+    struct gc_flags own = foresee(arguments, argument_count, NULL, 0);
+    struct gc_flags other = foresee(arguments, argument_count, options, option_count);
     other.threads = own.threads;
     other.verify_before = own.verify_before;
     other.verify_after = own.verify_after;

@@ -47,7 +47,7 @@ void heap_register_reference(jref reference)
                                        .last_read_nanos = last_collection_nanos,
                                        .reference = reference,
                                        .strength = model_strength(reference)});
-    if (survey.on)
+    if (survey.on && survey.last_reads.count < SURVEY_REFERENCE_LIMIT)
         vector_push(&survey.last_reads, 0);
 }
 
@@ -69,8 +69,9 @@ static void survey_note_read(jref reference)
         arena_use(index, sizeof *index);
         *index = survey.indexed;
     }
-    survey.last_reads.items[table.items[REFERENCE_INDEXES[reference / REFERENCE_REFS]].number] =
-        heap_allocation_count();
+    uint64_t number = table.items[REFERENCE_INDEXES[reference / REFERENCE_REFS]].number;
+    if (number < survey.last_reads.count)
+        survey.last_reads.items[number] = heap_allocation_count();
 }
 
 jref heap_read_referent(jref reference)

@@ -27,7 +27,9 @@ void heap_follow(const struct heap_script *script);
 /* Whether a following heap was too small for the execution, and so called machine_abandon. */
 bool heap_was_too_small(void);
 
-/* Before machine_run: makes the heap note each read of a referent. */
+enum { SURVEY_REFERENCE_LIMIT = 8000000 };
+
+/* Before machine_run: makes the heap note each read of a referent, for the first so many references. */
 void heap_survey(void);
 /* For each reference, heap_allocation_count at the last read of its referent; 0 if there was none. */
 const uint64_t *heap_survey_result(size_t *count);

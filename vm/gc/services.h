@@ -3,9 +3,11 @@
 
 #include "vm/include/reprise_policy.h"
 
+enum { WORKER_LIMIT = 16, WORKER_FOR_EACH_PROCESSOR };
+
 /* Threads for the parallel collector. Without them it does the same work, with the same result, on one thread. */
 struct gc_workers {
-    uint32_t count; /* the calling thread included */
+    uint32_t count; /* the calling thread included; at most WORKER_LIMIT */
     /* Calls `task` as worker 0 on this thread, and on up to `count` - 1 others; returns when all have. */
     void (*run)(struct gc_workers *workers, uint32_t count, void (*task)(uint32_t worker));
     /* Lets another thread have the processor. */
@@ -20,5 +22,7 @@ struct gc_services {
 /* Set before machine_run. Either may be NULL. */
 extern struct gc_services gc_services;
 
-/* After machine_create: how many threads the heap would use on a host with so many processors. */
-uint32_t heap_workers_wanted(uint32_t processors);
+/* How many threads a heap with these options would use; WORKER_FOR_EACH_PROCESSOR unless an option says. It needs no
+ * machine. */
+uint32_t heap_workers_wanted(const char *const *arguments, size_t argument_count, const char *const *overrides,
+                             size_t override_count);

@@ -1,9 +1,8 @@
 /* The stacks of objects that tracers have yet to scan. They lie in the COLLECTOR arena, where none can overflow. */
 #pragma once
 
+#include "vm/gc/services.h"
 #include "vm/gc/spaces/side_tables.h"
-
-enum { WORKER_LIMIT = 16 };
 
 /* Each user has a place of its own. */
 enum work_stack_place {
