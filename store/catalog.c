@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <sodium.h>
 #include <string.h>
+#include <sys/param.h>
 
 struct recording_id_text recording_id_text(const struct recording_key *key)
 {
@@ -141,11 +142,11 @@ bool store_create(struct store *store, struct recording_key *key, const Summary 
                   struct problem *problem)
 {
     if (!is_valid_name(summary->name))
-        return problem_set(
-            problem,
-            "a recording cannot be called \"%.250s\": a name has 1 to %d bytes and no control character, "
-            "does not start with \"-\" and is not \"last\"",
-            summary->name, RECORDING_NAME_LIMIT);
+        return problem_set(problem,
+                           "a recording cannot be called \"%.*s\": a name has 1 to %d bytes and no control character, "
+                           "does not start with \"-\" and is not \"last\"",
+                           (int)MIN(strcspn(summary->name, "\n"), RECORDING_NAME_LIMIT + 1UL), summary->name,
+                           RECORDING_NAME_LIMIT);
     database_fill_reserve(store);
     uint64_t number = 1;
     struct transaction transaction = transaction_write(store, problem);

@@ -9,9 +9,9 @@ prepare() {
     scons -Q -C "$root" --silent -j "$(nproc)" >&2
 }
 
-# Runs a module of tests/driver in place of the script.
+# Runs a module of tests/driver in place of the script. Only Debian's own Python sees the modules of Debian's packages.
 drive() {
     module=$1
     shift
-    PYTHONPATH="${root:?}/tests/e2e" exec python3 "$root/tests/driver/$module.py" "$@"
+    PYTHONPATH="${root:?}/tests/e2e" exec /usr/bin/python3 "$root/tests/driver/$module.py" "$@"
 }

@@ -17,7 +17,8 @@ def flatten(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 
 
 def name_of(test: unittest.TestCase) -> str:
-    return f"e2e/{test.id()}"
+    """A file that cannot be imported is one test that fails, under the file's name."""
+    return f"e2e/{test.id().removeprefix('unittest.loader._FailedTest.')}"
 
 
 def run_tests(tests: list[unittest.TestCase]) -> list[Verdict]:

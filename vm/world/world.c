@@ -5,9 +5,6 @@
 #include "vm/memory/pool.h"
 #include "vm/runtime/digest.h"
 
-#define WORLD_ROW(name, number, traits) [number] = {#name, traits},
-const struct world_operation_info world_operation_info[WORLD_OPERATION_LIMIT] = {WORLD_OPERATIONS(WORLD_ROW)};
-
 int64_t world_perform(struct world_call *call)
 {
     digest_add(call->operation);

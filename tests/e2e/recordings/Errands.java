@@ -35,7 +35,9 @@ public class Errands {
         java.lang.reflect.Field field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
         field.setAccessible(true);
         System.out.println("before");
-        ((sun.misc.Unsafe) field.get(null)).putLong(8, 0);
+        Object headless = new Errands();
+        for (long offset = 0; offset < 12; offset += 4) ((sun.misc.Unsafe) field.get(null)).putInt(headless, offset, 16);
+        System.out.println(headless);
     }
 
     public static void main(String[] args) throws Exception {
