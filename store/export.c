@@ -157,8 +157,11 @@ bool export_import(struct store *store, int descriptor, const char *file_name, c
 {
     struct import import = {.store = store, .file = packed_reader_open(descriptor, file_name, &export_format)};
     struct problem ignored;
-    bool done = !read_description(&import) || (make_room(&import, new_name, problem) && copy_chunks(&import, problem));
-    done = packed_reader_close(import.file, done ? problem : &ignored) && done;
+    bool is_described = read_description(&import);
+    /* The file is read to its end even if it is refused, since the cause may be damage to its name or its id. */
+    bool has_room = is_described && make_room(&import, new_name, problem);
+    bool is_copied = !is_described || copy_chunks(&import, problem);
+    bool done = packed_reader_close(import.file, is_copied ? problem : &ignored) && is_copied && has_room;
     if (import.is_created) {
         done = done && publish(&import, file_name, problem);
         /* If this fails too, the remains stay hidden until store_remove_abandoned finds them. */

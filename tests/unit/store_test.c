@@ -166,10 +166,8 @@ TEST(store, survives_a_disk_that_ends_anywhere)
             store_close(store);
 
         store = open_store(path);
-        if (store_find(store, "sample4", &recorded, &problem))
-            CU_ASSERT_EQUAL(count_sample(store, &recorded, 4, SAMPLE_OUTPUT_LIMIT) == EVENTS, is_recorded);
-        else
-            CU_ASSERT(!is_recorded);
+        bool is_listed = store_find(store, "sample4", &recorded, &problem);
+        CU_ASSERT_EQUAL(is_listed && count_sample(store, &recorded, 4, SAMPLE_OUTPUT_LIMIT) == EVENTS, is_recorded);
         CU_ASSERT_EQUAL(store_find(store, "sample5", &imported, &problem), is_imported);
         CU_ASSERT(import(store, file, &imported));
         CU_ASSERT_EQUAL(count_sample(store, &imported, 5, SAMPLE_OUTPUT_LIMIT), EVENTS);
