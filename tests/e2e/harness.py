@@ -10,6 +10,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -51,6 +52,11 @@ def run(command: Sequence[Word], *, cwd: Path | None = None, env: Mapping[str, W
 
 def build(*words: str) -> Result:
     return run(["scons", "-Q", "--silent", *words], cwd=ROOT, timeout=4 * TIMEOUT_SECONDS)
+
+
+def collector_names() -> list[str]:
+    table = (ROOT / "vm/gc/collector.c").read_text().partition("#define COLLECTORS(X)")[2].partition("\n\n")[0]
+    return re.findall(r"X\((\w+)\)", table)
 
 
 def stress_options(interval: int) -> list[str]:

@@ -216,11 +216,14 @@ static void complete(struct gc_flags *flags)
 
 bool gc_flags_settle(struct text *error)
 {
+    uint32_t log_files = gc_log_file_count();
     for (uint32_t i = 0; i < overrides.count && !error->length; i++) {
         struct gc_flags scratch = DEFAULT_FLAGS;
         if (!take(&scratch, overrides.items[i], error) && !gc_log_take_option(overrides.items[i], error))
             text_printf(error, "%s is not an option of the heap, and no other can differ from the recording's",
                         overrides.items[i]);
+        else if (!error->length && gc_log_file_count() > log_files)
+            text_printf(error, "A replay writes no file; send the log of %s to stdout or stderr", overrides.items[i]);
     }
     override(&gc_flags, overrides.items, overrides.count, error);
     if (!error->length)

@@ -9,6 +9,8 @@
 
 /* As heap_take_option. */
 bool gc_log_take_option(const char *option, struct text *error);
+/* How many files those options name. */
+uint32_t gc_log_file_count(void);
 
 void gc_log_start(void);
 void gc_log_pause_begin(const struct gc_event *event);

@@ -151,6 +151,14 @@ static struct output *output_to(struct words place)
     return &outputs.items[outputs.count - 1];
 }
 
+uint32_t gc_log_file_count(void)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < outputs.count; i++)
+        count += outputs.items[i].file != NULL;
+    return count;
+}
+
 static void select_lines(struct output *output, struct words selections)
 {
     LOCAL_TEXT(joined);

@@ -71,16 +71,16 @@ size_t young_used(void)
 
 size_t young_size(void)
 {
-    return bump_capacity(&generations.eden) + 2 * bump_capacity(generations.from);
+    return bump_capacity(&generations.eden) + 2 * generations.survivor_bytes;
 }
 
 void young_resize(size_t size)
 {
     size = size_clamp(align_up(size, CHUNK_BYTES), LEAST_YOUNG_BYTES, generations.young_max);
     size_t survivor = survivor_size(size), eden = size_min(size - 2 * survivor, eden_max());
-    if (bump_used(&generations.eden) > eden ||
-        size_max(bump_used(generations.from), bump_used(generations.to)) > survivor)
+    if (bump_used(&generations.eden) > eden)
         return;
+    generations.survivor_bytes = survivor;
     bump_resize(&generations.eden, eden);
     bump_resize(generations.from, survivor);
     bump_resize(generations.to, survivor);
@@ -142,6 +142,7 @@ void young_flip(const uint64_t bytes_by_age[REPRISE_AGE_LIMIT])
 {
     bump_cut(&generations.eden, generations.eden.start);
     bump_cut(generations.from, generations.from->start);
+    bump_resize(generations.from, generations.survivor_bytes);
     swap_survivors();
     generations.tenuring_threshold = policy_tenuring_threshold(bytes_by_age, bump_capacity(generations.from));
 }

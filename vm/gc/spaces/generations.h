@@ -8,6 +8,7 @@ struct generations {
     struct bump_space eden, survivors[2];
     struct bump_space *from, *to; /* outside a pause, `to` is empty unless the heap is nearly full */
     struct extent young_range, heap_range;
+    size_t survivor_bytes; /* the size of each, once what it holds allows that */
     size_t young_initial, young_max, old_initial, old_max;
     uint32_t tenuring_threshold;
     struct padded_average promoted;
@@ -22,7 +23,7 @@ void generations_create(size_t young_limit);
 size_t young_used(void);
 /* Of Eden and both survivor spaces. */
 size_t young_size(void);
-/* Has no effect where the survivors would not fit, and keeps within young_max. */
+/* Has no effect where what Eden holds would not fit, and keeps within young_max. */
 void young_resize(size_t size);
 /* Keeps NewRatio with an old generation of this capacity, if the survivor spaces are empty. */
 void young_resize_beside(size_t old_capacity);
