@@ -69,7 +69,8 @@ class OneExecution(Case):
                     other = self.report("verify", "last", "--gc", name, "--heap", heap, "-XX:+VerifyAfterGC")
                     self.assertEqual((other["outcome"], other["digest"], other["collector"], other["gc_checked"]),
                                      ("same", own["digest"], name, False))
-        self.assertGreaterEqual(len(outputs), 7)
+        # At least these differ: with generations, with half of the heap, with all of it, and with no collection.
+        self.assertGreaterEqual(len(outputs), 4)
 
     def test_a_referent_goes_after_its_last_read_though_the_recording_never_collected(self):
         self.assertEqual(self.reprise("record", "--gc", "epsilon", *program("LastRead", "early")).stdout, "80\n")

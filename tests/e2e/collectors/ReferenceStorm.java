@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.WeakHashMap;
 
-/** Prints everything that a collector can make visible, so that no two collectors would print the same. */
+/** Prints everything that a collector can make visible, so that what it prints depends on the collector. */
 public class ReferenceStorm {
     static final Object[] strong = new Object[64];
     static int finalized;
