@@ -192,7 +192,8 @@ class ArgumentFiles(Launcher):
 
     def test_where_expansion_ends(self):
         self.same("-cp", self.write(".", "path"), self.write("Show", "main"), "@path")
-        self.same("--disable-@files", "@main")
+        # The java of JDK 17 documents this option, and then refuses it.
+        self.assertIn("main class @main", self.reprise("run", "--", "--disable-@files", "@main", status=1).stderr)
         self.same("-cp", "@@:.", "Show")
         self.same("@missing")
 

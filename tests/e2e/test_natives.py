@@ -21,6 +21,6 @@ class Natives(harness.Case):
         declared = self.hotspot("-XX:TieredStopAtLevel=1", "-cp", lister, "ListNatives").stdout.split()
         self.assertIn("java/lang/Object.hashCode()I", declared)
         # NATIVE puts each signature into the program as a C string.
-        defined = set(harness.REPRISE.read_bytes().split(b"\0"))
-        missing = {name.split("(")[0].replace("/", ".") for name in declared if name.encode() not in defined}
+        texts = b"".join(re.findall(rb"[\w/$]+\.\w+\([ -~]*\0", harness.REPRISE.read_bytes()))
+        missing = {name.split("(")[0].replace("/", ".") for name in declared if f"{name}\0".encode() not in texts}
         self.assertSetEqual(missing, documented())

@@ -37,6 +37,9 @@ public class Starts {
 }
 """
 
+# The confined process talks to its parent over a pair of sockets that has no address.
+WITHIN_REPRISE = {"socketpair", "sendmsg", "recvmsg"}
+
 
 class Network(harness.Case):
     def replay_in_isolation(self):
@@ -44,7 +47,8 @@ class Network(harness.Case):
         log = self.store.parent / "calls"
         replayed = self.execute("strace", "--follow-forks", "--seccomp-bpf", "--trace=%network,execve,execveat",
                                 "--output", log, harness.REPRISE, "replay", "last")
-        self.assertEqual(re.findall(r"^\d+ +(\w+)\(", log.read_text(), re.MULTILINE), ["execve"])
+        calls = re.findall(r"^\d+ +(\w+)\(", log.read_text(), re.MULTILINE)
+        self.assertEqual([call for call in calls if call not in WITHIN_REPRISE], ["execve"])
         return replayed.stdout
 
     def test_tomcat_serves_an_outside_client(self):

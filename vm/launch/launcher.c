@@ -139,6 +139,9 @@ static jref open_jar(void)
     bool unreadable = exception_pending_is("java/nio/file/FileSystemException") ||
                       exception_pending_is("java/io/FileNotFoundException");
     exception_take();
+    /* The C launcher can open a directory, and fails only when it reads. */
+    jref file = unreadable ? call_new("java/io/File", "(Ljava/lang/String;)V", word_new(options.what)) : 0;
+    unreadable = file && !call_virtual(file, "isDirectory", "()Z").i;
     print_line(STANDARD_ERROR, unreadable ? "Error: Unable to access jarfile " : "Error: Invalid or corrupt jarfile ",
                options.what);
     return 0;

@@ -102,7 +102,7 @@ static bool refuse_missing_value(struct parser *parser, const char *name)
 static bool choose_mode(struct parser *parser, enum launch_mode mode, const char *name)
 {
     if (options.mode == LAUNCH_SOURCE) {
-        text_printf(parser->error, "Error: option %s is not allowed with --source", name);
+        text_printf(parser->error, "Error: Option %s is not allowed with --source", name);
         return false;
     }
     options.mode = mode;

@@ -164,7 +164,8 @@ jref reflection_new_record_component(struct class *record, const struct member_i
         store(&object, KNOWN_FIELD(COMPONENT, "name"), string_intern_symbol(component->name)) &&
         store(&object, KNOWN_FIELD(COMPONENT, "type"), type_mirror(record, component->descriptor->text)) &&
         store(&object, KNOWN_FIELD(COMPONENT, "accessor"), new_accessor(record, component)) &&
-        store(&object, KNOWN_FIELD(COMPONENT, "signature"), optional_string(component->signature)) &&
+        store(&object, KNOWN_FIELD(COMPONENT, "signature"),
+              component->signature ? string_intern_symbol(component->signature) : 0) &&
         store(&object, KNOWN_FIELD(COMPONENT, "annotations"), reflection_attribute_bytes(component->annotations)) &&
         store(&object, KNOWN_FIELD(COMPONENT, "typeAnnotations"),
               reflection_attribute_bytes(component->type_annotations));
