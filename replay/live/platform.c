@@ -163,6 +163,16 @@ LIVE(account_number)
     return user ? (int64_t)user->pw_uid : -ENOENT;
 }
 
+LIVE(own_groups)
+{
+    static gid_t groups[NGROUPS_MAX];
+    int count = getgroups(NGROUPS_MAX, groups);
+    if (count < 0)
+        return -errno;
+    live_output_append(world, call, groups, (size_t)count * sizeof *groups);
+    return 0;
+}
+
 LIVE(terminals)
 {
     int64_t mask = 0;
@@ -198,15 +208,18 @@ static int64_t open_descriptors(const struct live_world *world)
     return count;
 }
 
-static int64_t virtual_bytes(void)
+/* One of the numbers on the first line of a file, times `unit`. */
+static int64_t number_in(const char *path, int column, int64_t unit)
 {
-    FILE *file = fopen("/proc/self/statm", "re");
+    FILE *file = fopen(path, "re");
     if (!file)
         return -errno;
-    char line[128];
-    int64_t bytes = fgets(line, sizeof line, file) ? strtol(line, NULL, 10) * getpagesize() : -EIO;
+    char line[128], *rest = fgets(line, sizeof line, file);
+    int64_t number = -EIO;
+    for (; rest && column >= 0; column--)
+        number = strtol(rest, &rest, 10) * unit;
     fclose(file);
-    return bytes;
+    return number;
 }
 
 LIVE(host_figure)
@@ -226,7 +239,7 @@ LIVE(host_figure)
     case WORLD_FIGURE_PROCESS_CPU_NANOS:
         return read_clock(CLOCK_PROCESS_CPUTIME_ID);
     case WORLD_FIGURE_VIRTUAL_BYTES:
-        return virtual_bytes();
+        return number_in("/proc/self/statm", 0, getpagesize());
     case WORLD_FIGURE_MEMORY_BYTES:
         return (int64_t)(system.totalram * system.mem_unit);
     case WORLD_FIGURE_FREE_MEMORY_BYTES:
@@ -247,6 +260,10 @@ LIVE(host_figure)
         return getgid();
     case WORLD_FIGURE_EFFECTIVE_GROUP:
         return getegid();
+    case WORLD_FIGURE_FIRST_EPHEMERAL_PORT:
+    case WORLD_FIGURE_LAST_EPHEMERAL_PORT:
+        return number_in("/proc/sys/net/ipv4/ip_local_port_range",
+                         call->arguments[0] == WORLD_FIGURE_LAST_EPHEMERAL_PORT, 1);
     case WORLD_FIGURE_LOAD_AVERAGE:
         return (int64_t)system.loads[0];
     }

@@ -159,6 +159,7 @@ static int64_t answer(struct world_call *call)
     case WORLD_time_zone_offset:
     case WORLD_account_name:
     case WORLD_account_number:
+    case WORLD_own_groups:
     case WORLD_processor_times:
     case WORLD_mounts:
     case WORLD_network_features:

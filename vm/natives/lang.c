@@ -58,6 +58,10 @@ NATIVE(string_canonical, "java/lang/String.intern()Ljava/lang/String;")
 NATIVE_CONSTANT("java/lang/StringUTF16.isBigEndian()Z", false);
 NATIVE_CONSTANT("java/util/concurrent/atomic/AtomicLong.VMSupportsCS8()Z", true);
 
+/* There are no vector registers, so the Vector API runs its own Java code, as under a HotSpot without C2. */
+NATIVE_CONSTANT("jdk/internal/vm/vector/VectorSupport.registerNatives()I", 0);
+NATIVE_CONSTANT("jdk/internal/vm/vector/VectorSupport.getMaxLaneCount(Ljava/lang/Class;)I", -1);
+
 NATIVE(same_bits, "java/lang/Float.floatToRawIntBits(F)I")
 {
     return args[0];

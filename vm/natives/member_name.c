@@ -215,6 +215,29 @@ NATIVE(member_base, NATIVES ".staticFieldBase(L" MEMBER ";)Ljava/lang/Object;")
     return ref_value(object_ref(args[0].ref, MEMBER_OFFSET("clazz")));
 }
 
+/* For the library's assertions: {an offset, the class} of a field, {an index or a negative number, itself} of a call.
+ */
+NATIVE(member_vm_info, NATIVES ".getMemberVMInfo(L" MEMBER ";)Ljava/lang/Object;")
+{
+    int32_t index = MEMBER_INDEX(args[0].ref);
+    if (kind_of(args[0].ref) == INVOKE_INTERFACE) {
+        const struct method *method = call_site_member_method(args[0].ref);
+        index = (int32_t)(method - method->holder->methods);
+    }
+    jref box = object_box('J', long_value(index));
+    ROOTED(box);
+    jref pair = box ? array_new_of(KNOWN_CLASS("java/lang/Object"), 2) : 0;
+    if (pair) {
+        jref member = args[0].ref;
+        array_set_ref(pair, 0, box);
+        array_set_ref(pair, 1, FLAGS(member) & IS_FIELD ? object_ref(member, MEMBER_OFFSET("clazz")) : member);
+    }
+    return ref_value(pair);
+}
+
+/* Like a product build of HotSpot, this names no constant for the library to compare with its own. */
+NATIVE_CONSTANT(NATIVES ".getNamedCon(I[Ljava/lang/Object;)I", 0);
+
 NATIVE(call_site_retarget, NATIVES ".setCallSiteTargetNormal(Ljava/lang/invoke/CallSite;L" HANDLE ";)V")
 {
     object_set_ref(args[0].ref, KNOWN_FIELD("java/lang/invoke/CallSite", "target"), args[1].ref);

@@ -60,6 +60,17 @@ static jref decode_in_java(const char *bytes, size_t length)
     return exception_pending() ? 0 : string;
 }
 
+/* The library has its own rules for how many characters stand for malformed bytes. */
+static jref decode_utf8(const char *bytes, size_t length)
+{
+    jref string = string_from_utf8(bytes, length);
+    if (!string)
+        return 0;
+    LOCAL_TEXT(again);
+    string_to_utf8(string, &again);
+    return again.length == length && memcmp(again.chars, bytes, length) == 0 ? string : decode_in_java(bytes, length);
+}
+
 jref platform_string_new(const char *bytes, size_t length)
 {
     LOCAL_TEXT(copy);
@@ -68,9 +79,11 @@ jref platform_string_new(const char *bytes, size_t length)
     size_t plain = 0;
     while (plain < length && (uint8_t)bytes[plain] < ASCII_LIMIT)
         plain++;
-    switch (plain == length ? ENCODING_UTF8 : host_encoding()) {
-    case ENCODING_UTF8:
+    if (plain == length)
         return string_from_utf8(bytes, length);
+    switch (host_encoding()) {
+    case ENCODING_UTF8:
+        return decode_utf8(bytes, length);
     case ENCODING_ASCII:
         return decode_bytewise(bytes, length, ASCII_LIMIT);
     case ENCODING_LATIN1:

@@ -83,6 +83,8 @@ NATIVE(unsafe_allocate_instance, UNSAFE ".allocateInstance(Ljava/lang/Class;)Lja
     struct class *class = mirror_class(args[1].ref);
     if (class->kind == CLASS_MIRROR)
         return throw_new("java/lang/IllegalAccessException", "%s", class_external_name(class));
+    if (class->primitive)
+        return throw_plain("java/lang/InstantiationException");
     if (!class->file || class->access & (ACC_ABSTRACT | ACC_INTERFACE))
         return throw_new("java/lang/InstantiationException", "%s", class_external_name(class));
     return ref_value(reflection_allocate(class));

@@ -42,7 +42,9 @@
     /* Argument: an enum world_figure. Result: that figure. */                                                       \
     X(host_figure, 18, WORLD_PLAIN)                                                                                  \
     /* Argument: a processor, or -1 for all together. Output: a struct world_processor_times. */                     \
-    X(processor_times, 19, WORLD_PLAIN)
+    X(processor_times, 19, WORLD_PLAIN)                                                                              \
+    /* Output: the process's supplementary groups, a uint32_t each. */                                               \
+    X(own_groups, 30, WORLD_PLAIN)
 
 enum world_signal_action { WORLD_SIGNAL_DEFAULT, WORLD_SIGNAL_IGNORE, WORLD_SIGNAL_REPORT };
 
@@ -64,6 +66,8 @@ enum world_figure {
     WORLD_FIGURE_EFFECTIVE_USER,
     WORLD_FIGURE_GROUP,
     WORLD_FIGURE_EFFECTIVE_GROUP,
+    WORLD_FIGURE_FIRST_EPHEMERAL_PORT,
+    WORLD_FIGURE_LAST_EPHEMERAL_PORT,
 };
 
 /* Since the host started. */

@@ -119,3 +119,20 @@ NATIVE(own_domain, "sun/net/dns/ResolverConfigurationImpl.fallbackDomain0()Ljava
 
 /* With java.net.useSystemProxies OpenJDK asks GNOME's libraries, and answers this where it cannot load them. */
 NATIVE_CONSTANT("sun/net/spi/DefaultProxySelector.init()Z", false);
+
+/* Given -1 the library assumes Linux's usual range. */
+static union value ephemeral_port(enum world_figure figure)
+{
+    int64_t port = WORLD_ASK(host_figure, figure);
+    return int_value(port < 0 ? -1 : (int32_t)port);
+}
+
+NATIVE(first_ephemeral_port, "sun/net/PortConfig.getLower0()I")
+{
+    return ephemeral_port(WORLD_FIGURE_FIRST_EPHEMERAL_PORT);
+}
+
+NATIVE(last_ephemeral_port, "sun/net/PortConfig.getUpper0()I")
+{
+    return ephemeral_port(WORLD_FIGURE_LAST_EPHEMERAL_PORT);
+}
