@@ -12,6 +12,7 @@
 #include "vm/gc/script.h"
 #include "vm/gc/statistics.h"
 #include "vm/machine.h"
+#include "vm/runtime/nudge.h"
 #include "vm/runtime/stack.h"
 
 #include <errno.h>
@@ -196,10 +197,15 @@ static bool is_possible(const PollEvent__Wake *wake, const struct world_wake *ea
 {
     if (wake->cause == POLL_EVENT__WAKE__CAUSE__signal)
         return wake->subject > 0 && wake->subject < NSIG;
+    if (wake->cause > POLL_EVENT__WAKE__CAUSE__spurious)
+        return wake->cause <= POLL_EVENT__WAKE__CAUSE__halt;
     for (size_t i = 0; i < count; i++)
-        if (earlier[i].kind != WORLD_WAKE_SIGNAL && earlier[i].subject == wake->subject)
+        if (earlier[i].kind != WORLD_WAKE_SIGNAL && earlier[i].kind <= WORLD_WAKE_SPURIOUS &&
+            earlier[i].subject == wake->subject)
             return false;
     const struct thread *thread = thread_by_id(wake->subject);
+    if (wake->cause == POLL_EVENT__WAKE__CAUSE__spurious)
+        return nudge_can_wake(thread);
     return thread && thread->watched &&
            (wake->cause == POLL_EVENT__WAKE__CAUSE__timeout || wake->cause == POLL_EVENT__WAKE__CAUSE__ready);
 }

@@ -78,6 +78,10 @@ struct observer {
     void (*allocated)(struct observer *observer, uint32_t object); /* its class and length are stored */
     /* The pending exception begins to unwind the current thread's stack, which is still whole. */
     void (*thrown)(struct observer *observer, uint32_t exception);
+    /* The pending exception has left the current thread's last frame. */
+    void (*uncaught)(struct observer *observer, uint32_t exception);
+    /* The current thread has taken a free monitor, or is about to free one; only under PROBE_MONITORS. */
+    void (*locking)(struct observer *observer, uint32_t object, bool takes);
     /* The program is about to end, by exit or by the return of main; its own state is still there. */
     void (*ending)(struct observer *observer, bool by_exit);
     void (*thread_started)(struct observer *observer, struct thread *thread);

@@ -87,6 +87,11 @@ LIVE(settle)
     return call->result;
 }
 
+LIVE(pick_waiter)
+{
+    return call->result;
+}
+
 static void perform(struct world *world, struct world_call *call)
 {
     if (call->operation != WORLD_settle)

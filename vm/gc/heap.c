@@ -156,6 +156,13 @@ void heap_collect_explicitly(void)
     end_allocation(failure);
 }
 
+void heap_collect_unasked(bool clear_soft)
+{
+    enum gc_failure failure = begin_allocation();
+    collect(clear_soft ? URGE_LAST_RESORT : URGE_WHOLE_HEAP, "Hunt", 0);
+    end_allocation(failure);
+}
+
 static bool make_metaspace_room(size_t bytes)
 {
     if (metaspace_is_calm(bytes))

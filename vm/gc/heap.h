@@ -99,6 +99,8 @@ void heap_refund_metaspace(size_t bytes);
 
 /* As System.gc(). */
 void heap_collect_explicitly(void);
+/* The same between two bytecodes, whatever the options say. */
+void heap_collect_unasked(bool clear_soft);
 
 /* Prints what -Xlog:gc* shows when the machine exits. */
 void heap_log_exit(void);

@@ -17,6 +17,7 @@ enum probe_kind {
     PROBE_CALL = 0x40,
     PROBE_BRANCH = 0x80,
     PROBE_THROW = 0x100, /* athrow; `thrown` hears of every exception without a probe */
+    PROBE_MONITORS = 0x200, /* makes `locking` hear of every change of a monitor's owner; it is no place */
 };
 
 /* A read or a write of memory by a bytecode, Unsafe, System.arraycopy or clone. */

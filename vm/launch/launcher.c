@@ -4,6 +4,7 @@
 #include "vm/launch/flag_report.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
+#include "vm/launch/prelink.h"
 #include "vm/natives/platform_string.h"
 #include "vm/observer.h"
 #include "vm/runtime/agent.h"
@@ -222,5 +223,7 @@ int launcher_run(void)
         return 1;
     }
     struct class *main_class = load_main_class();
+    if (main_class && options.prelink)
+        prelink_run(options.prelink);
     return !main_class || !(requested(REQUEST_DRY_RUN) || call_main(main_class));
 }

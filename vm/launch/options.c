@@ -170,6 +170,10 @@ static bool take_plain(struct parser *parser, const char *word)
 static bool take_option(struct parser *parser, const char *word)
 {
     const char *rest = NULL;
+    if ((rest = option_after(word, OPTION_IMPLIED "-XX:Prelink="))) {
+        options.prelink = meta_copy(rest, strlen(rest));
+        return true;
+    }
     if ((rest = option_after(word, OPTION_IMPLIED)))
         return vm_options_take(rest, parser->error) || vm_refused(parser->error);
     if ((rest = option_after(word, OPTION_INHERITED)))

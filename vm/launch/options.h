@@ -61,6 +61,7 @@ struct options {
     VECTOR(struct property) flags; /* the -XX flags that were given and have an effect; + and - are true and false */
     VECTOR(const char *) ignored;  /* HotSpot's options that mean nothing here */
     unsigned requests;             /* enum launch_request */
+    const char *prelink;           /* see prelink.h; or NULL */
     const char *settings;          /* the -XshowSettings option, or NULL */
     const char *described_module;  /* or NULL */
 };

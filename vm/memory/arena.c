@@ -19,6 +19,7 @@ struct arena {
 static const struct arena arenas[] = {ARENAS(ARENA_ROW)};
 
 static uint64_t *const ledger = (uint64_t *)ARENA_LEDGER_START;
+static bool keeps_pages MACHINE_STATE;
 
 static bool holds(const struct arena *arena, uintptr_t address, size_t size)
 {
@@ -59,9 +60,32 @@ void arena_use(void *start, size_t size)
         ledger[granule / 64] |= 1UL << granule % 64;
 }
 
+void arena_keep_pages(void)
+{
+    keeps_pages = true;
+}
+
+static void zero_by_stores(uintptr_t from, uintptr_t to)
+{
+    for (uintptr_t at = from, end; at < to; at = end) {
+        size_t granule = granule_of(at);
+        bool is_used = ledger[granule / 64] >> granule % 64 & 1;
+        end = align_up(at + 1, is_used ? PAGE_BYTES : GRANULE_BYTES);
+        end = end < to ? end : to;
+        char *bytes = (char *)at;
+        if (is_used && (*bytes || memcmp(bytes, bytes + 1, end - at - 1) != 0))
+            memset(bytes, 0, end - at);
+    }
+}
+
 void arena_discard(void *start, size_t size)
 {
     uintptr_t from = (uintptr_t)start, to = from + size;
+    if (keeps_pages) {
+        if (from < ARENA_STACKS_START)
+            zero_by_stores(from, to);
+        return;
+    }
     uintptr_t first_page = align_up(from, PAGE_BYTES), last_page = to & ~(uintptr_t)(PAGE_BYTES - 1);
     if (first_page >= last_page) {
         memset(start, 0, size);

@@ -58,6 +58,10 @@ void arena_use(void *start, size_t size);
 /* Zeroes a range and gives its whole pages back to the host. It must be declared again before it is written. */
 void arena_discard(void *start, size_t size);
 
+/* From now on arena_discard changes memory by stores alone, which write protection can see, and leaves stacks as they
+ * are: nothing depends on their being zero. */
+void arena_keep_pages(void);
+
 /* A hint that changes nothing but speed: the range is about to be used densely. */
 void arena_prefer_huge_pages(void *start, size_t size);
 

@@ -102,6 +102,15 @@ bool backtrace_top(jref throwable, struct method **method, uint32_t *offset)
     return !(*offset & UNDER_HIDDEN_FRAME);
 }
 
+bool backtrace_at(jref throwable, int32_t index, struct method **method, uint32_t *offset)
+{
+    if (!object_ref(throwable, BACKTRACE_OFFSET) || index >= DEPTH(throwable))
+        return false;
+    *method = wide_pointer(frame_of(throwable, index).method);
+    *offset = (uint16_t)frame_of(throwable, index).offset;
+    return true;
+}
+
 static void set_symbol(const jref *element, uint32_t offset, const struct symbol *symbol)
 {
     jref string = symbol && !exception_pending() ? string_intern_symbol(symbol) : 0;

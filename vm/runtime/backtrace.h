@@ -18,6 +18,9 @@ void backtrace_reserve(jref throwable);
 /* The innermost frame. False if there is none, or if a hidden frame was further in. Never collects. */
 bool backtrace_top(jref throwable, struct method **method, uint32_t *offset);
 
+/* The frame so many out from the innermost. False past the last. Never collects. */
+bool backtrace_at(jref throwable, int32_t index, struct method **method, uint32_t *offset);
+
 /* Fills in a StackTraceElement. May collect. */
 void backtrace_describe(jref element, struct method *method, uint32_t offset);
 /* A new StackTraceElement[] with at most `limit` of a thread's frames. May collect. */

@@ -32,14 +32,21 @@ struct thread *deadlock_lock_owner(const struct thread *thread)
     return owner ? thread_of(owner) : NULL;
 }
 
-static struct thread *held_up_by(const struct thread *thread, bool synchronizers)
+static struct thread *held_up_by(const struct thread *thread, enum deadlock_scope scope)
 {
-    bool counts = thread->state == THREAD_BLOCKED || (synchronizers && thread->state == THREAD_PARKED);
+    if (thread->state == THREAD_IN_VM && thread->awaited_class && scope == DEADLOCK_INITIALISERS)
+        return thread->awaited_class->initialiser;
+    bool counts = thread->state == THREAD_BLOCKED || (scope != DEADLOCK_MONITORS && thread->state == THREAD_PARKED);
     struct thread *owner = counts ? deadlock_lock_owner(thread) : NULL;
     return owner == thread && thread->state == THREAD_BLOCKED ? NULL : owner;
 }
 
-struct deadlocks deadlock_find(bool synchronizers)
+struct thread *deadlock_held_up_by(const struct thread *thread)
+{
+    return held_up_by(thread, DEADLOCK_INITIALISERS);
+}
+
+struct deadlocks deadlock_find(enum deadlock_scope scope)
 {
     uint32_t slots = 0;
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
@@ -51,14 +58,14 @@ struct deadlocks deadlock_find(bool synchronizers)
     struct deadlocks found = {0};
     for (struct thread *start = thread_oldest(); start; start = start->younger) {
         struct thread *at = start;
-        for (; at && !reached_from[at->slot]; at = held_up_by(at, synchronizers))
+        for (; at && !reached_from[at->slot]; at = held_up_by(at, scope))
             reached_from[at->slot] = start->id;
         if (!at || reached_from[at->slot] != start->id)
             continue;
         struct thread *member = at;
         do {
             vector_push(&found.threads, member);
-            member = held_up_by(member, synchronizers);
+            member = held_up_by(member, scope);
         } while (member != at);
         vector_push(&found.threads, NULL);
         found.cycle_count++;

@@ -11,10 +11,16 @@ struct thread *deadlock_lock_owner(const struct thread *thread);
 /* The java.lang.Thread that holds a lock of java.util.concurrent; null if it is free, or is some other object. */
 jref deadlock_synchronizer_owner(jref object);
 
+/* The thread whose monitor it is entering, whose lock it is parked for, or whose initialisation of a class it waits
+ * for; otherwise NULL. */
+struct thread *deadlock_held_up_by(const struct thread *thread);
+
 struct deadlocks {
     VECTOR(struct thread *) threads; /* each cycle in the order of waiting, with NULL after it; free with meta_free */
     uint32_t cycle_count;
 };
 
-/* The cycles among monitors and, if `synchronizers`, the locks of java.util.concurrent too. */
-struct deadlocks deadlock_find(bool synchronizers);
+/* Each takes in those before it. */
+enum deadlock_scope { DEADLOCK_MONITORS, DEADLOCK_SYNCHRONIZERS, DEADLOCK_INITIALISERS };
+
+struct deadlocks deadlock_find(enum deadlock_scope scope);

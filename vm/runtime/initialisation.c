@@ -12,6 +12,7 @@
 #include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
+#include "vm/runtime/scheduling.h"
 #include "vm/runtime/stack.h"
 
 static struct class *hierarchy_load(struct class *from, const struct symbol *name)
@@ -209,8 +210,11 @@ static bool initialise_because(struct class *class, struct class_cause cause)
 {
     if (!link_because(class, cause))
         return false;
-    while (class->state == CLASS_INITIALISING && class->initialiser != current_thread)
+    while (class->state == CLASS_INITIALISING && class->initialiser != current_thread) {
+        current_thread->awaited_class = class;
         wait_queue_wait(&class->initialisation_waiters);
+        current_thread->awaited_class = NULL;
+    }
     if (class->state == CLASS_ERRONEOUS)
         return throw_erroneous(class);
     if (class->state != CLASS_LINKED)
@@ -221,6 +225,7 @@ static bool initialise_because(struct class *class, struct class_cause cause)
     digest_add(class->name->hash);
     if (!store_constant_values(class) || !initialise_supertypes(class))
         return fail_initialisation(class);
+    scheduling_note_event();
     class_event(CLASS_EVENT_INIT, class, NULL, cause);
     struct method *initialiser = class_declared_method(class, SYMBOL("<clinit>"), SYMBOL("()V"));
     if (initialiser)

@@ -5,8 +5,11 @@
  * can take it first. */
 #include "vm/runtime/monitor.h"
 
+#include "vm/interp/probe.h"
+#include "vm/observer.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/scheduling.h"
+#include "vm/world/world.h"
 
 #include <string.h>
 
@@ -44,8 +47,15 @@ static uint32_t owner_slot(jref object)
     return lock_word(object) & HAS_QUEUES ? queues_of(object)->owner : lock_word(object);
 }
 
+static void report_owner(jref object, uint32_t slot)
+{
+    if (__builtin_expect(probe_kinds & PROBE_MONITORS, 0))
+        OBSERVE(locking, object, slot != 0);
+}
+
 static void set_owner(jref object, uint32_t slot)
 {
+    report_owner(object, slot);
     struct monitor *monitor = queues_of(object);
     if (!monitor) {
         set_lock_word(object, slot);
@@ -84,6 +94,7 @@ static jref acquire_and_end_use(struct monitor *monitor)
     jref object = thread->blocker;
     thread->blocker = 0;
     monitor->owner = thread->slot;
+    report_owner(object, thread->slot);
     if (--monitor->users == 0) {
         set_lock_word(object, thread->slot);
         vector_push(&monitors.unused, monitor);
@@ -167,12 +178,24 @@ void monitor_wait(jref object, int64_t timeout_nanos)
         thread_throw_if_interrupted(NULL);
 }
 
+/* The specification lets notify wake any waiter, so the world picks one. */
+static struct thread *pick_waiter(const struct monitor *monitor)
+{
+    struct thread *waiter = monitor->waiting.first;
+    if (!waiter->queue_next)
+        return waiter;
+    for (int64_t skipped = WORLD_ASK(pick_waiter, waiter->id); skipped > 0 && waiter->queue_next; skipped--)
+        waiter = waiter->queue_next;
+    return waiter;
+}
+
 void monitor_notify(jref object, bool all)
 {
     struct monitor *monitor = check_owner(object) ? queues_of(object) : NULL;
     while (monitor && monitor->waiting.first) {
-        monitor->waiting.first->blocked_count++;
-        scheduling_requeue(monitor->waiting.first, THREAD_BLOCKED, &monitor->entering);
+        struct thread *waiter = all ? monitor->waiting.first : pick_waiter(monitor);
+        waiter->blocked_count++;
+        scheduling_requeue(waiter, THREAD_BLOCKED, &monitor->entering);
         if (!all)
             break;
     }

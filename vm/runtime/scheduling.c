@@ -10,6 +10,7 @@
 #include "vm/memory/failure.h"
 #include "vm/runtime/context.h"
 #include "vm/runtime/digest.h"
+#include "vm/runtime/nudge.h"
 #include "vm/runtime/signals.h"
 
 enum {
@@ -111,6 +112,10 @@ static void poll_world(enum world_poll where)
         digest_add((uint64_t)wakes[i].subject << 8 | wakes[i].kind);
         if (wakes[i].kind == WORLD_WAKE_SIGNAL) {
             signals_deliver((int)wakes[i].subject);
+            continue;
+        }
+        if (wakes[i].kind >= WORLD_WAKE_SPURIOUS) {
+            nudge_apply(wakes[i]);
             continue;
         }
         struct thread *thread = thread_by_id(wakes[i].subject);
@@ -241,6 +246,11 @@ void scheduling_end_slice_at(uint64_t tick)
     if (scheduling.booted)
         scheduling.slice_end = tick > scheduling.decided_at ? tick : scheduling.decided_at + 1;
     arm_clock();
+}
+
+void scheduling_note_event(void)
+{
+    scheduling.decided_at = 0;
 }
 
 void scheduling_pause_at(uint64_t tick)

@@ -153,6 +153,8 @@ void thread_retire_object(void)
 {
     struct thread *thread = current_thread;
     if (exception_pending())
+        OBSERVE(uncaught, thread->exception);
+    if (exception_pending())
         call_own_method("dispatchUncaughtException", "(Ljava/lang/Throwable;)V", exception_take());
     if (exception_pending())
         report_failed_handler(exception_take());

@@ -59,7 +59,8 @@ struct thread {
     void *stacks;
     void (*start)(void), (*body)(void);
 
-    struct wait_queue *queue; /* that it is in, or NULL */
+    struct class *awaited_class; /* whose initialisation it waits for, or NULL */
+    struct wait_queue *queue;    /* that it is in, or NULL */
     struct thread *queue_previous, *queue_next;
     enum wake_cause wake_cause;
     bool watched;            /* the world knows that it waits */

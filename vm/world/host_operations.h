@@ -6,6 +6,8 @@
 #define HOST_OPERATIONS(X)                                                                                           \
     /* The proposed result and output, unchanged. */                                                                 \
     X(settle, 1, WORLD_PROPOSED)                                                                                     \
+    /* Argument: the first of several threads that a notify could wake. Result: how many of them it passes over. */  \
+    X(pick_waiter, 31, WORLD_PROPOSED)                                                                               \
     /* Nanoseconds since 1970. */                                                                                    \
     X(wall_clock, 2, WORLD_PLAIN)                                                                                    \
     /* Nanoseconds of the monotonic clock. */                                                                        \

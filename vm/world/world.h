@@ -37,7 +37,16 @@ struct world_watch {
     bool absolute;         /* the timeout is a time since 1970 */
 };
 
-enum world_wake_kind { WORLD_WAKE_TIMEOUT, WORLD_WAKE_READY, WORLD_WAKE_SIGNAL };
+enum world_wake_kind {
+    WORLD_WAKE_TIMEOUT,
+    WORLD_WAKE_READY,
+    WORLD_WAKE_SIGNAL,
+    /* The rest are nudges: see vm/runtime/nudge.h. */
+    WORLD_WAKE_SPURIOUS,
+    WORLD_WAKE_COLLECT,
+    WORLD_WAKE_REHASH, /* the subject seeds the identity hashes that are still to come */
+    WORLD_WAKE_HALT,
+};
 
 struct world_wake {
     enum world_wake_kind kind;

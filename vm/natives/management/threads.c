@@ -148,7 +148,7 @@ NATIVE(threads_reset_waits, THREADS "resetContentionTimes0(J)V")
 
 static union value deadlocked_threads(bool synchronizers)
 {
-    struct deadlocks found = deadlock_find(synchronizers);
+    struct deadlocks found = deadlock_find(synchronizers ? DEADLOCK_SYNCHRONIZERS : DEADLOCK_MONITORS);
     int32_t count = (int32_t)(found.threads.count - found.cycle_count);
     jref array = count ? array_new_of(KNOWN_CLASS("java/lang/Thread"), count) : 0;
     for (uint32_t index = 0, filled = 0; array && index < found.threads.count; index++)
@@ -171,7 +171,16 @@ NATIVE(threads_deadlocks, THREADS "findDeadlockedThreads0()[Ljava/lang/Thread;")
 /* ThreadInfo. Its constructor is Java, and lets other threads move on. So first every thread is captured without
  * running any, as an Object[] of these parts and a struct figures. */
 
-enum part { PART_THREAD, PART_LOCK, PART_OWNER, PART_FRAMES, PART_MONITORS, PART_DEPTHS, PART_SYNCHRONIZERS, PART_COUNT };
+enum part {
+    PART_THREAD,
+    PART_LOCK,
+    PART_OWNER,
+    PART_FRAMES,
+    PART_MONITORS,
+    PART_DEPTHS,
+    PART_SYNCHRONIZERS,
+    PART_COUNT
+};
 
 struct figures {
     int32_t state;
@@ -288,9 +297,10 @@ static jref new_info(jref parts, const struct figures *figures)
                     "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
                     "[Ljava/lang/Object;[I[Ljava/lang/Object;)V",
                     array_ref(parts, PART_THREAD), figures->state, array_ref(parts, PART_LOCK),
-                    array_ref(parts, PART_OWNER), figures->blocked_count, figures->blocked_millis, figures->waited_count,
-                    figures->waited_millis, array_ref(parts, PART_FRAMES), array_ref(parts, PART_MONITORS),
-                    array_ref(parts, PART_DEPTHS), array_ref(parts, PART_SYNCHRONIZERS));
+                    array_ref(parts, PART_OWNER), figures->blocked_count, figures->blocked_millis,
+                    figures->waited_count, figures->waited_millis, array_ref(parts, PART_FRAMES),
+                    array_ref(parts, PART_MONITORS), array_ref(parts, PART_DEPTHS),
+                    array_ref(parts, PART_SYNCHRONIZERS));
 }
 
 /* `ids` is a root that holds a long[], or null for all threads. A negative depth asks for every frame. */
