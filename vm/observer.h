@@ -72,6 +72,13 @@ struct observer {
     void (*collecting)(struct observer *observer); /* a pause begins */
     void (*collected)(struct observer *observer, const struct gc_event *event);
     void (*made_visible)(struct observer *observer, const struct gc_effects *effects);
+    /* For following objects. Those between the addresses that a collection is done with live if `survives` says so,
+     * which also updates the slot. A collector that moves them afterwards has all slots that are left visited once
+     * more. */
+    void (*sifting)(struct observer *observer, uintptr_t start, uintptr_t end, bool (*survives)(uint32_t *slot));
+    void (*relocating)(struct observer *observer, void (*visit)(uint32_t *slot, void *context), void *context);
+    /* No collection makes room for so many bytes. The allocation fails, unless vm/gc/enlargement.h is used now. */
+    void (*exhausted)(struct observer *observer, size_t bytes);
     /* See vm/interp/probe.h. `approaching` may call machine_end_slice_at(machine_tick()) to stop before the point. */
     void (*approaching)(struct observer *observer, const struct probe_point *point);
     void (*accessing)(struct observer *observer, const struct access *access);

@@ -241,6 +241,7 @@ void references_process(const struct tracer *tracer)
         clear_and_finalize(tracer);
     if (tracer->unloads)
         model_unload_dead_classes();
+    OBSERVE(sifting, tracer->start, tracer->end, tracer->survives);
 
     struct entry *kept = table.items + first_in_scope;
     for (struct entry *entry = kept; entry < table.items + table.count; entry++) {
@@ -266,6 +267,7 @@ void references_visit_table(slot_visitor visit, void *context)
 {
     for (uint32_t i = first_in_scope; i < table.count; i++)
         visit(&table.items[i].reference, context);
+    OBSERVE(relocating, visit, context);
 }
 
 void references_visit_roots(slot_visitor visit, void *context)

@@ -22,14 +22,19 @@ void roots_add_source(root_source source)
     vector_push(&sources, source);
 }
 
-void roots_visit(root_visitor visit, void *context)
+void roots_visit_global(root_visitor visit, void *context)
 {
-    for (struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        thread_visit_roots(thread, visit, context);
     for (uint32_t i = 0; i < globals.count; i++)
         root_visit(globals.items[i], visit, context);
     for (uint32_t i = 0; i < sources.count; i++)
         sources.items[i](visit, context);
     string_visit_interned(visit, context);
+}
+
+void roots_visit(root_visitor visit, void *context)
+{
+    for (struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        thread_visit_roots(thread, visit, context);
+    roots_visit_global(visit, context);
     loader_visit_roots(visit, context);
 }

@@ -14,6 +14,8 @@ static inline void root_visit(jref *slot, root_visitor visit, void *context)
 
 /* Every root, in an order that depends on the execution alone. */
 void roots_visit(root_visitor visit, void *context);
+/* Those that are neither a thread's nor a class's. */
+void roots_visit_global(root_visitor visit, void *context);
 
 /* Makes a MACHINE_STATE variable a root for good. */
 void roots_add_global(jref *slot);

@@ -1,0 +1,158 @@
+/* Lengauer and Tarjan's algorithm with path compression, without recursion. The simpler Semi-NCA is quadratic on a
+ * shape that heaps have: a long list whose items are also in a table.
+ *
+ * Vertices are objects in the order of a depth-first search, and vertex 1 stands for all roots. Arrays are used again
+ * once their first job is done, since they are most of the memory that an analysis needs. */
+#include "analysis/heap/dominators.h"
+
+enum { ROOTS = 1 };
+
+/* An edge from a vertex that the search met later. */
+struct late_edge {
+    uint32_t from, next;
+};
+
+struct search {
+    uint32_t count;
+    uint32_t *vertex_of; /* by object */
+    uint32_t *parent;    /* in the search; later the ancestor in the forest */
+    uint32_t *semi;
+    uint32_t *label; /* at first the next edge to follow */
+    uint32_t *late;  /* the first of its late edges, from 1; later its dominator */
+    uint32_t
+        *bucket; /* at first its object; later the first vertex that it semidominates, and then the next of those */
+    struct buffer late_edges;
+};
+
+static uint32_t *new_array(size_t count)
+{
+    return problem_require_memory(calloc(count + 2, sizeof(uint32_t)));
+}
+
+static uint32_t enter(struct search *search, const struct heap_graph *graph, object_number object, uint32_t parent)
+{
+    uint32_t vertex = search->vertex_of[object] = ++search->count;
+    search->parent[vertex] = search->semi[vertex] = parent;
+    search->bucket[vertex] = object;
+    search->label[vertex] = graph->first_edges[object];
+    return vertex;
+}
+
+static void descend(struct search *search, const struct heap_graph *graph, uint32_t vertex)
+{
+    while (vertex != ROOTS) {
+        if (search->label[vertex] == graph->first_edges[search->bucket[vertex] + 1]) {
+            vertex = search->parent[vertex];
+            continue;
+        }
+        uint32_t edge = graph->edges[search->label[vertex]++];
+        if (!edge || edge & EDGE_WEAK)
+            continue;
+        uint32_t target = search->vertex_of[edge];
+        if (!target) {
+            vertex = enter(search, graph, edge, vertex);
+        } else if (vertex < search->semi[target]) {
+            search->semi[target] = vertex;
+        } else if (vertex > target && search->semi[target] != ROOTS) {
+            BUFFER_PUSH(&search->late_edges, struct late_edge, {vertex, search->late[target]});
+            search->late[target] = BUFFER_COUNT(&search->late_edges, struct late_edge);
+        }
+    }
+}
+
+/* The vertex of least semidominator on the path up from `vertex`, among those after `done`, which are linked. */
+static uint32_t evaluate(struct search *search, uint32_t vertex, uint32_t done)
+{
+    uint32_t *ancestor = search->parent, *label = search->label;
+    /* Goes up with the links reversed, and comes down compressing them. */
+    uint32_t below = 0, at = vertex;
+    while (ancestor[at] > done) {
+        uint32_t above = ancestor[at];
+        ancestor[at] = below;
+        below = at;
+        at = above;
+    }
+    while (below) {
+        uint32_t next = ancestor[below];
+        if (search->semi[label[at]] < search->semi[label[below]])
+            label[below] = label[at];
+        ancestor[below] = ancestor[at];
+        at = below;
+        below = next;
+    }
+    return label[vertex];
+}
+
+static void find_dominators(struct search *search)
+{
+    uint32_t *semi = search->semi, *dominator = search->late, *bucket = search->bucket;
+    const struct late_edge *edges = BUFFER_ITEMS(&search->late_edges, struct late_edge);
+    for (uint32_t vertex = ROOTS; vertex <= search->count; vertex++) {
+        search->label[vertex] = vertex;
+        bucket[vertex] = 0;
+    }
+    for (uint32_t vertex = search->count; vertex >= ROOTS; vertex--) {
+        for (uint32_t below = bucket[vertex]; below; below = bucket[below]) {
+            uint32_t least = evaluate(search, below, vertex);
+            dominator[below] = semi[least] < semi[below] ? least : vertex;
+        }
+        for (uint32_t edge = search->late[vertex]; edge; edge = edges[edge - 1].next) {
+            uint32_t least = semi[evaluate(search, edges[edge - 1].from, vertex)];
+            semi[vertex] = least < semi[vertex] ? least : semi[vertex];
+        }
+        if (semi[vertex] == search->parent[vertex]) {
+            dominator[vertex] = semi[vertex];
+        } else {
+            bucket[vertex] = bucket[semi[vertex]];
+            bucket[semi[vertex]] = vertex;
+        }
+    }
+    for (uint32_t vertex = ROOTS + 1; vertex <= search->count; vertex++)
+        if (dominator[vertex] != semi[vertex])
+            dominator[vertex] = dominator[dominator[vertex]];
+}
+
+struct dominators dominators_find(const struct heap_graph *graph)
+{
+    size_t count = graph->object_count;
+    struct search search = {ROOTS,
+                            new_array(count),
+                            new_array(count),
+                            new_array(count),
+                            new_array(count),
+                            new_array(count),
+                            new_array(count),
+                            {0}};
+    BUFFER_EACH (struct graph_root, root, &graph->roots)
+        if (search.vertex_of[root->object])
+            search.semi[search.vertex_of[root->object]] = ROOTS;
+        else
+            descend(&search, graph, enter(&search, graph, root->object, ROOTS));
+    find_dominators(&search);
+    buffer_free(&search.late_edges);
+    free(search.parent);
+    free(search.semi);
+    free(search.label);
+
+    uint32_t *object_of = search.bucket;
+    object_of[ROOTS] = 0;
+    GRAPH_EACH_OBJECT (object, graph)
+        object_of[search.vertex_of[object]] = object;
+    struct dominators result = {search.vertex_of, problem_require_memory(calloc(count + 1, sizeof(uint64_t)))};
+    for (uint32_t vertex = search.count; vertex > ROOTS; vertex--) {
+        object_number object = object_of[vertex];
+        result.parents[object] = object_of[search.late[vertex]];
+        result.retained[object] += graph_bytes(graph, object);
+        result.retained[result.parents[object]] += result.retained[object];
+    }
+    free(search.late);
+    free(object_of);
+    return result;
+}
+
+void dominators_free(struct dominators *dominators)
+{
+    free(dominators->parents);
+    free(dominators->retained);
+    *dominators = (struct dominators){0};
+}

@@ -1,0 +1,14 @@
+/* The heap of the machine as a graph. */
+#pragma once
+
+#include "analysis/heap/graph.h"
+#include "vm/runtime/value.h"
+
+/* The machine must be paused, or in a callback at which it could collect. It is not changed. The graph has every class
+ * and every object that can be reached, by weak references too. */
+void machine_graph_build(struct heap_graph *graph);
+
+/* An object's number in the graph that was built last; 0 if it is not in it. */
+object_number machine_graph_find(const struct heap_graph *graph, jref object);
+/* And back. */
+jref machine_graph_reference(const struct heap_graph *graph, object_number object);
