@@ -13,6 +13,8 @@
     X(list) \
     X(show) \
     X(events) \
+    X(races) \
+    X(stack) \
     X(export) \
     X(import) \
     X(remove) \

@@ -21,6 +21,7 @@
     X(save_snapshot, "--save-snapshot", "FILE", "save the machine as it is --at that instant, and go on")        \
     X(from_snapshot, "--from-snapshot", "FILE", "start from a snapshot that this build saved")                   \
     X(at, "--at", "WHEN", "a tick, 50%, +90s, 14:03:20, gc:N, throw:CLASS[:N], oom or end (the default)")        \
+    X(benign, "--benign", NULL, "also show the races that the class library has on purpose")                     \
     X(json, "--json", NULL, "print one JSON document")                                                           \
     X(store, "--store", "DIR", "where recordings are (default: $REPRISE_STORE, else ~/.local/share/reprise)")
 

@@ -2,6 +2,7 @@
 #include "vm/runtime/thread_dump.h"
 
 #include "vm/machine.h"
+#include "vm/natives/management/synchronizers.h"
 #include "vm/runtime/deadlock.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/mirror.h"
@@ -30,6 +31,16 @@ static uintptr_t address_of(jref object)
     return (uintptr_t)object_at(object);
 }
 
+const char *thread_dump_state(const struct thread *thread)
+{
+    return thread->timed ? wordings[thread->state].timed_state : wordings[thread->state].state;
+}
+
+double thread_dump_share(const struct thread *thread)
+{
+    return machine_tick() ? (double)thread_ticks(thread) / (double)machine_tick() : 0;
+}
+
 static void describe_name(struct text *text, const struct thread *thread)
 {
     text_printf(text, "\"");
@@ -55,23 +66,32 @@ static void describe_frames(struct text *text, const struct thread *thread)
         text_printf(text, "\n");
         if (depth == 0 && awaited)
             describe_lock(text, wordings[thread->state].awaiting, awaited);
+        if (depth == 0 && thread->awaited_class)
+            text_printf(text, "\t- waiting on the Class initialization monitor for %s\n",
+                        class_external_name(thread->awaited_class));
         for (uint32_t index = thread->locks.count; index-- > 0;)
             if (thread->locks.items[index].frame == walk.frame)
                 describe_lock(text, "locked", thread->locks.items[index].object);
     }
 }
 
-static void describe_thread(struct text *text, const struct thread *thread)
+static void describe_thread(struct text *text, const struct thread *thread, const struct synchronizers *synchronizers)
 {
     describe_name(text, thread);
-    text_printf(text, " #%ld%s prio=%d os_prio=0 tid=0x%016x nid=0x%x %s\n",
-                OBJECT_FIELD(int64_t, thread->object, KNOWN_FIELD("java/lang/Thread", "tid")),
-                thread->daemon ? " daemon" : "",
-                OBJECT_FIELD(int32_t, thread->object, KNOWN_FIELD("java/lang/Thread", "priority")), thread->id,
-                thread->id, wordings[thread->state].summary);
-    text_printf(text, "   java.lang.Thread.State: %s\n",
-                thread->timed ? wordings[thread->state].timed_state : wordings[thread->state].state);
+    text_printf(
+        text, " #%ld%s prio=%d os_prio=0 ticks=%lu share=%.1f%% tid=0x%016x nid=0x%x %s\n",
+        OBJECT_FIELD(int64_t, thread->object, KNOWN_FIELD("java/lang/Thread", "tid")), thread->daemon ? " daemon" : "",
+        OBJECT_FIELD(int32_t, thread->object, KNOWN_FIELD("java/lang/Thread", "priority")), thread_ticks(thread),
+        100 * thread_dump_share(thread), thread->id, thread->id, wordings[thread->state].summary);
+    text_printf(text, "   java.lang.Thread.State: %s\n", thread_dump_state(thread));
     describe_frames(text, thread);
+    const char *heading = "\n   Locked ownable synchronizers:\n";
+    for (const jref *lock = synchronizers->items; lock < synchronizers->items + synchronizers->count; lock++)
+        if (deadlock_synchronizer_owner(*lock) == thread->object) {
+            text_printf(text, "%s\t- <0x%016lx> (a %s)\n", heading, address_of(*lock),
+                        class_external_name(class_of(*lock)));
+            heading = "";
+        }
     text_printf(text, "\n");
 }
 
@@ -81,15 +101,17 @@ static void describe_cycle(struct text *text, struct thread *const *cycle)
     text_printf(text, "\nFound one Java-level deadlock:\n=============================\n");
     for (struct thread *const *member = cycle; *member; member++) {
         jref lock = deadlock_awaited_lock(*member);
-        const char *class = class_external_name(class_of(lock));
+        const char *class = class_external_name(lock ? class_of(lock) : (*member)->awaited_class);
         describe_name(text, *member);
-        if ((*member)->state == THREAD_PARKED)
+        if (!lock)
+            text_printf(text, ":\n  waiting on the Class initialization monitor for %s,\n", class);
+        else if ((*member)->state == THREAD_PARKED)
             text_printf(text, ":\n  waiting for ownable synchronizer 0x%016lx, (a %s),\n", address_of(lock), class);
         else
             text_printf(text, ":\n  waiting to lock monitor 0x%016lx (object 0x%016lx, a %s),\n", address_of(lock),
                         address_of(lock), class);
         text_printf(text, "  which is held by ");
-        describe_name(text, deadlock_lock_owner(*member));
+        describe_name(text, deadlock_held_up_by(*member));
         text_printf(text, "\n\n");
     }
     text_printf(text, "Java stack information for the threads listed above:\n"
@@ -104,10 +126,12 @@ static void describe_cycle(struct text *text, struct thread *const *cycle)
 void thread_dump(struct text *text)
 {
     text_printf(text, "Full thread dump reprise (tick %lu):\n\n", machine_tick());
+    struct synchronizers synchronizers = synchronizers_find();
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
         if (thread->object)
-            describe_thread(text, thread);
-    struct deadlocks deadlocks = deadlock_find(true);
+            describe_thread(text, thread, &synchronizers);
+    meta_free(synchronizers.items);
+    struct deadlocks deadlocks = deadlock_find(DEADLOCK_INITIALISERS);
     for (uint32_t index = 0; index < deadlocks.threads.count; index++)
         if (index == 0 || !deadlocks.threads.items[index - 1])
             describe_cycle(text, deadlocks.threads.items + index);

@@ -1,4 +1,5 @@
-/* Traces the heap from the roots. A walk over the spaces would also meet dead locks, which differ between collectors. */
+/* Traces the heap from the roots. A walk over the spaces would also meet dead locks, which differ between collectors.
+ */
 #include "vm/natives/management/synchronizers.h"
 
 #include "vm/gc/object_model.h"
@@ -14,7 +15,7 @@ struct search {
     VECTOR(jref) unvisited;
 };
 
-static VECTOR(jref) found MACHINE_STATE;
+static struct synchronizers found MACHINE_STATE;
 
 static void reach(jref *slot, void *context)
 {
@@ -37,6 +38,24 @@ static void visit_found(root_visitor visit, void *context)
         visit(&found.items[index], context);
 }
 
+struct synchronizers synchronizers_find(void)
+{
+    struct synchronizers held = {0};
+    struct search *search = meta_allocate(sizeof *search);
+    roots_visit(reach, search);
+    while (search->unvisited.count) {
+        jref object = search->unvisited.items[--search->unvisited.count];
+        if (deadlock_synchronizer_owner(object))
+            vector_push(&held, object);
+        model_visit(object, FOLLOW_NONE, reach, search);
+    }
+    for (size_t block = 0; block < BLOCK_COUNT; block++)
+        meta_free(search->marks[block]);
+    meta_free(search->unvisited.items);
+    meta_free(search);
+    return held;
+}
+
 jref synchronizers_held(void)
 {
     static bool is_root MACHINE_STATE;
@@ -44,22 +63,11 @@ jref synchronizers_held(void)
         roots_add_source(visit_found);
     is_root = true;
 
-    struct search *search = meta_allocate(sizeof *search);
-    roots_visit(reach, search);
-    while (search->unvisited.count) {
-        jref object = search->unvisited.items[--search->unvisited.count];
-        if (deadlock_synchronizer_owner(object))
-            vector_push(&found, object);
-        model_visit(object, FOLLOW_NONE, reach, search);
-    }
-    for (size_t block = 0; block < BLOCK_COUNT; block++)
-        meta_free(search->marks[block]);
-    meta_free(search->unvisited.items);
-    meta_free(search);
-
+    found = synchronizers_find();
     jref array = array_new_of(KNOWN_CLASS("java/lang/Object"), (int32_t)found.count);
     for (uint32_t index = 0; array && index < found.count; index++)
         array_set_ref(array, (int32_t)index, found.items[index]);
-    found.count = 0;
+    meta_free(found.items);
+    found = (struct synchronizers){0};
     return array;
 }

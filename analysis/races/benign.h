@@ -1,0 +1,8 @@
+/* The races that the class library has on purpose. */
+#pragma once
+
+#include "vm/runtime/class.h"
+
+/* Whether the class is the library's, and is written to be shared without locks or to cache without them. */
+bool benign_class(const struct class *class);
+bool benign_field(const struct field *field);

@@ -1,0 +1,533 @@
+/* Vector clocks, with the last write and the last reads of each location in shadow memory, as in FastTrack (Flanagan
+ * and Freund, 2009).
+ *
+ * Clocks hold ticks, not counters, so an access's stamp also says when it was. A cell is void if its stamps are older
+ * than its object, so neither an allocation nor a fresh start has to clear any. */
+#include "analysis/races/detector.h"
+
+#include "analysis/origin.h"
+#include "analysis/races/benign.h"
+#include "store/buffer_items.h"
+#include "store/problem.h"
+#include "vm/interp/clock.h"
+#include "vm/interp/frame.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/object.h"
+#include "vm/runtime/stack.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+enum {
+    READERS_KEPT = 8,
+    LANE_BITS = 18,
+    LANES_SEARCHED = 64,
+    WORD_BYTES = 4,
+    MONITOR_OFFSET = offsetof(struct object, state),
+    BENIGN_TAG = 1,
+};
+
+/* A thread has a lane in every clock. One that is known to have ended hands its lane on. */
+struct stamp {
+    uint64_t time : 44, lane : LANE_BITS;
+    uint64_t is_ordered : 1;
+    uint64_t has_more : 1; /* the note is the index of a clock, for a write, or of a struct readers */
+};
+
+struct cell {
+    struct stamp write, read;
+    uint32_t write_note, read_note; /* otherwise a method's tag */
+};
+
+struct readers {
+    struct stamp stamps[READERS_KEPT];
+    uint32_t tags[READERS_KEPT];
+};
+
+struct vector_clock {
+    uint64_t *times;
+    uint32_t count, capacity;
+};
+
+struct runner {
+    bool exists;
+    uint32_t lane;
+    struct vector_clock clock;
+    struct vector_clock published; /* up to where it has seen others' references through a reported race */
+    const struct class *initialising;
+};
+
+struct tenure {
+    uint32_t lane, thread;
+    uint64_t start, end; /* `end` is 0 while it runs, and once the lane has been handed on */
+};
+
+struct birth {
+    uint64_t time : 63;
+    uint64_t is_behind_final : 1;
+};
+
+/* Items that are numbered, and used again. */
+struct stock {
+    struct buffer items, unused;
+};
+
+static struct {
+    struct observer observer;
+    struct race_options options;
+    struct cell *planes[WORD_BYTES]; /* by the offset in a word, so that whole words touch only the first */
+    struct birth *births;
+    uint64_t time_offset, latest_time, floor;
+    struct buffer runners, tenures;
+    uint32_t lane_count;
+    struct vector_clock departed; /* the threads that shutting down waits for */
+    struct stock clocks, readers;
+} detector;
+
+static uint64_t now(void)
+{
+    return detector.latest_time = clock_tick() + detector.time_offset;
+}
+
+static uint64_t time_in(const struct vector_clock *clock, uint32_t lane)
+{
+    return lane < clock->count ? clock->times[lane] : 0;
+}
+
+static void widen(struct vector_clock *clock, uint32_t count)
+{
+    if (count > clock->capacity) {
+        clock->capacity = count + count / 2 + 4;
+        clock->times = problem_require_memory(reallocarray(clock->times, clock->capacity, sizeof *clock->times));
+    }
+    while (clock->count < count)
+        clock->times[clock->count++] = 0;
+}
+
+static void advance(struct vector_clock *clock, uint32_t lane, uint64_t time)
+{
+    widen(clock, lane + 1);
+    clock->times[lane] = MAX(clock->times[lane], time);
+}
+
+static void join(struct vector_clock *into, const struct vector_clock *from)
+{
+    widen(into, from->count);
+    for (uint32_t lane = 0; lane < from->count; lane++)
+        into->times[lane] = MAX(into->times[lane], from->times[lane]);
+}
+
+static uint32_t stock_take(struct stock *stock, size_t size)
+{
+    if (stock->unused.length) {
+        stock->unused.length -= sizeof(uint32_t);
+        return *(uint32_t *)(stock->unused.data + stock->unused.length);
+    }
+    memset(buffer_extend(&stock->items, size), 0, size);
+    return (uint32_t)(stock->items.length / size - 1);
+}
+
+static struct vector_clock *clock_of(const struct cell *cell)
+{
+    return &BUFFER_ITEMS(&detector.clocks.items, struct vector_clock)[cell->write_note];
+}
+
+static struct readers *readers_of(const struct cell *cell)
+{
+    return &BUFFER_ITEMS(&detector.readers.items, struct readers)[cell->read_note];
+}
+
+static uint32_t take_lane(const struct vector_clock *known)
+{
+    struct tenure *tenures = BUFFER_ITEMS(&detector.tenures, struct tenure);
+    size_t count = BUFFER_COUNT(&detector.tenures, struct tenure);
+    for (size_t i = count; i-- > 0 && count - i <= LANES_SEARCHED;)
+        if (tenures[i].end && tenures[i].end <= time_in(known, tenures[i].lane)) {
+            tenures[i].end = 0;
+            return tenures[i].lane;
+        }
+    return detector.lane_count++ % (1 << LANE_BITS);
+}
+
+/* Earlier pointers to runners are void. */
+static struct runner *add_runner(uint32_t thread, struct vector_clock known)
+{
+    while (BUFFER_COUNT(&detector.runners, struct runner) <= thread)
+        BUFFER_PUSH(&detector.runners, struct runner, {0});
+    struct runner *runner = &BUFFER_ITEMS(&detector.runners, struct runner)[thread];
+    *runner = (struct runner){.exists = true, .lane = take_lane(&known), .clock = known};
+    BUFFER_PUSH(&detector.tenures, struct tenure, {runner->lane, thread, now(), 0});
+    return runner;
+}
+
+static inline struct runner *running(void)
+{
+    uint32_t thread = current_thread->id;
+    struct runner *runners = BUFFER_ITEMS(&detector.runners, struct runner);
+    if (thread < BUFFER_COUNT(&detector.runners, struct runner) && runners[thread].exists)
+        return &runners[thread];
+    return add_runner(thread, (struct vector_clock){0});
+}
+
+static struct race_side side_of(struct stamp stamp, bool write, uint32_t tag)
+{
+    const struct tenure *tenure = (const struct tenure *)(detector.tenures.data + detector.tenures.length) - 1;
+    while (tenure->lane != stamp.lane || tenure->start > stamp.time)
+        tenure--;
+    return (struct race_side){tenure->thread, stamp.time - detector.time_offset, write, tag};
+}
+
+static void drop_write(struct cell *cell)
+{
+    if (cell->write.has_more)
+        BUFFER_PUSH(&detector.clocks.unused, uint32_t, cell->write_note);
+    cell->write = (struct stamp){0};
+}
+
+static void drop_reads(struct cell *cell)
+{
+    if (cell->read.has_more)
+        BUFFER_PUSH(&detector.readers.unused, uint32_t, cell->read_note);
+    cell->read = (struct stamp){0};
+}
+
+static inline struct cell *cell_at(jref holder, uint64_t offset)
+{
+    struct cell *cell =
+        &detector.planes[offset % WORD_BYTES][((uint64_t)holder * OBJECT_ALIGNMENT + offset) / WORD_BYTES];
+    uint64_t oldest = MAX(detector.floor, (uint64_t)detector.births[holder].time);
+    if (cell->write.time < oldest && cell->write.time)
+        drop_write(cell);
+    if (cell->read.time < oldest && cell->read.time)
+        drop_reads(cell);
+    return cell;
+}
+
+/* An access to one location. */
+struct touch {
+    const struct access *access;
+    uint64_t offset;
+    struct runner *runner;
+    struct stamp stamp;
+    uint32_t tag;
+};
+
+static inline bool is_unordered(const struct runner *runner, struct stamp earlier)
+{
+    return earlier.lane != runner->lane && earlier.time > time_in(&runner->clock, earlier.lane);
+}
+
+/* A final field makes what it leads to safe to read, however its holder was published. The library's objects and arrays
+ * are taken to be reached that way, since the race on the reference has been reported. */
+static bool follows_from_publication(const struct touch *touch, struct stamp write)
+{
+    jref holder = touch->access->holder;
+    return write.time <= time_in(&touch->runner->published, write.lane) &&
+           (detector.births[holder].is_behind_final ||
+            (!origin_is_program(class_of(holder)) && class_of(holder)->kind != CLASS_MIRROR));
+}
+
+static __attribute__((noinline)) void conflict(const struct touch *touch, const struct cell *cell, struct stamp earlier,
+                                               bool is_write, uint32_t tag)
+{
+    const struct access *access = touch->access;
+    struct race race = {.holder = access->holder,
+                        .offset = touch->offset,
+                        .is_monitor = touch->offset == MONITOR_OFFSET,
+                        .is_ordered = access->ordered && earlier.is_ordered};
+    bool is_element = class_is_array(class_of(access->holder));
+    if ((race.is_ordered && !detector.options.reports_contention) ||
+        (is_write && !access->write && !race.is_ordered && follows_from_publication(touch, earlier)))
+        return;
+    race.field = access->field || is_element ? access->field : origin_field_at(access->holder, touch->offset);
+    if (!race.is_monitor)
+        race.is_benign =
+            race.field ? benign_field(race.field) : !is_element || (tag | touch->tag) & BENIGN_TAG || earlier.has_more;
+    race.earlier = side_of(earlier, is_write, tag);
+    race.later = (struct race_side){current_thread->id, clock_tick(), access->write, touch->tag};
+    detector.options.found(&race);
+
+    /* Where the library reads plainly, fences that natives do not report supply the order. */
+    if (is_write && !access->write && race.is_benign && earlier.has_more)
+        join(&touch->runner->clock, clock_of(cell));
+    else if (is_write && !access->write && !race.is_ordered && access->type == 'L')
+        advance(race.is_benign ? &touch->runner->clock : &touch->runner->published, earlier.lane, earlier.time);
+}
+
+static __attribute__((noinline)) void add_reader(struct cell *cell, const struct touch *touch)
+{
+    if (!cell->read.has_more) {
+        struct readers first = {{cell->read}, {cell->read_note}};
+        cell->read_note = stock_take(&detector.readers, sizeof first);
+        *readers_of(cell) = first;
+    }
+    struct readers *readers = readers_of(cell);
+    size_t chosen = 0;
+    for (size_t i = 0; i < READERS_KEPT; i++) {
+        if (!is_unordered(touch->runner, readers->stamps[i])) {
+            chosen = i;
+            break;
+        }
+        chosen = readers->stamps[i].time < readers->stamps[chosen].time ? i : chosen;
+    }
+    readers->stamps[chosen] = cell->read = touch->stamp;
+    readers->tags[chosen] = touch->tag;
+    cell->read.has_more = true;
+}
+
+static void release(struct cell *cell, const struct touch *touch)
+{
+    if (!cell->write.has_more) {
+        cell->write_note = stock_take(&detector.clocks, sizeof(struct vector_clock));
+        clock_of(cell)->count = 0;
+    }
+    join(clock_of(cell), &touch->runner->clock);
+    advance(clock_of(cell), touch->runner->lane, touch->stamp.time);
+    cell->write = touch->stamp;
+    cell->write.has_more = true;
+}
+
+static void acquire(jref holder, uint64_t offset)
+{
+    const struct cell *cell = cell_at(holder, offset);
+    if (cell->write.has_more)
+        join(&running()->clock, clock_of(cell));
+}
+
+static inline void touch_cell(const struct touch *touch)
+{
+    const struct access *access = touch->access;
+    struct cell *cell = cell_at(access->holder, touch->offset);
+    if (is_unordered(touch->runner, cell->write))
+        conflict(touch, cell, cell->write, true, cell->write.has_more ? 0 : cell->write_note);
+    if (!access->write) {
+        if (access->ordered && cell->write.has_more)
+            join(&touch->runner->clock, clock_of(cell));
+        if (access->ordered && !detector.options.reports_contention)
+            return;
+        if (cell->read.has_more || is_unordered(touch->runner, cell->read)) {
+            add_reader(cell, touch);
+        } else {
+            cell->read = touch->stamp;
+            cell->read_note = touch->tag;
+        }
+        return;
+    }
+    for (size_t i = 0; cell->read.has_more && i < READERS_KEPT; i++)
+        if (is_unordered(touch->runner, readers_of(cell)->stamps[i]))
+            conflict(touch, cell, readers_of(cell)->stamps[i], false, readers_of(cell)->tags[i]);
+    if (!cell->read.has_more && is_unordered(touch->runner, cell->read))
+        conflict(touch, cell, cell->read, false, cell->read_note);
+    drop_reads(cell);
+    if (access->ordered) {
+        release(cell, touch);
+    } else {
+        drop_write(cell);
+        cell->write = touch->stamp;
+        cell->write_note = touch->tag;
+    }
+}
+
+uint32_t race_method_tag(const struct method *method)
+{
+    return (uint32_t)origin_method_key(method) << 1 | (benign_class(method->holder) ? BENIGN_TAG : 0);
+}
+
+static uint32_t accessor_tag(void)
+{
+    const struct method *method = frame_method(current_thread->activation->frame);
+    if (method->access & ACC_NATIVE)
+        for (struct stack_walk walk = stack_walk(current_thread);
+             stack_next(&walk) && origin_is_conduit(method = walk.method);)
+            continue;
+    return race_method_tag(method);
+}
+
+static struct touch touch_of(const struct access *access)
+{
+    struct runner *runner = running();
+    return (struct touch){access, access->offset, runner, {now(), runner->lane, access->ordered, false}, 0};
+}
+
+static void on_access(struct observer *observer, const struct access *access)
+{
+    (void)observer;
+    if (!access->holder)
+        return;
+    if (access->field && access->field->access & ACC_FINAL) {
+        if (access->value.ref)
+            detector.births[access->value.ref].is_behind_final = true;
+        return;
+    }
+    struct touch touch = touch_of(access);
+    /* Every use of a class comes after its initialisation, so what that does races with nothing. */
+    if (touch.runner->initialising && touch.runner->initialising->state != CLASS_INITIALISING)
+        touch.runner->initialising = NULL;
+    if (touch.runner->initialising && !access->ordered)
+        return;
+    const struct class *class = class_of(access->holder);
+    if (access->field || !class_is_array(class)) {
+        touch_cell(&touch);
+        return;
+    }
+    touch.tag = accessor_tag();
+    for (; touch.offset < access->offset + access->bytes; touch.offset += 1U << class->element_shift)
+        touch_cell(&touch);
+}
+
+static void release_at(jref holder, uint64_t offset)
+{
+    struct access access = {holder, offset, .write = true, .ordered = true};
+    struct touch touch = touch_of(&access);
+    release(cell_at(holder, offset), &touch);
+}
+
+static void on_locking(struct observer *observer, jref object, bool takes)
+{
+    (void)observer;
+    /* Threads take it as they start and end, which would order any two that did not overlap. */
+    if (class_of(object)->name == SYMBOL("java/lang/ThreadGroup"))
+        return;
+    if (!takes) {
+        release_at(object, MONITOR_OFFSET);
+        return;
+    }
+    struct access access = {object, MONITOR_OFFSET, .write = true, .ordered = true};
+    struct touch touch = touch_of(&access);
+    const struct cell *cell = cell_at(object, MONITOR_OFFSET);
+    if (detector.options.reports_contention && is_unordered(touch.runner, cell->write))
+        conflict(&touch, cell, cell->write, true, 0);
+    acquire(object, MONITOR_OFFSET);
+}
+
+static bool is_thread_method(const struct method *method, const struct symbol *name)
+{
+    return method->name == name && method->holder->name == SYMBOL("java/lang/Thread");
+}
+
+static bool begins_shutdown(const struct method *caller, const struct method *callee)
+{
+    return callee->name == SYMBOL("runHooks") && caller->name == SYMBOL("shutdown") &&
+           caller->holder->loader == loader_boot();
+}
+
+bool race_probe_filter(enum probe_kind kind, struct method *method, uint32_t offset, const struct field *field,
+                       struct method *callee)
+{
+    (void)offset;
+    if (kind == PROBE_CALL)
+        return callee && (is_thread_method(callee, SYMBOL("isAlive")) || begins_shutdown(method, callee) ||
+                          callee->name == SYMBOL("getAndClearReferencePendingList"));
+    return !field || !(field->access & ACC_FINAL) || kind == PROBE_WRITE_REFERENCE;
+}
+
+static void on_approaching(struct observer *observer, const struct probe_point *point)
+{
+    (void)observer;
+    if (point->kind != PROBE_CALL || !point->callee)
+        return;
+    if (is_thread_method(point->callee, SYMBOL("isAlive")) && !thread_of(point->object))
+        acquire(point->object, MONITOR_OFFSET);
+    if (begins_shutdown(point->method, point->callee))
+        join(&running()->clock, &detector.departed);
+    /* A collection stops every thread, so finalizers and cleaners come after all that went before it. */
+    if (point->callee->name == SYMBOL("getAndClearReferencePendingList"))
+        for (uint32_t lane = 0; lane < detector.lane_count; lane++)
+            advance(&running()->clock, lane, now());
+}
+
+static void on_thrown(struct observer *observer, jref exception)
+{
+    (void)observer;
+    if (class_of(exception)->name == SYMBOL("java/lang/InterruptedException") && current_thread->object)
+        acquire(current_thread->object, KNOWN_FIELD("java/lang/Thread", "interrupted"));
+}
+
+static void on_allocated(struct observer *observer, jref object)
+{
+    (void)observer;
+    detector.births[object] = (struct birth){now(), false};
+}
+
+static void on_class_changed(struct observer *observer, const struct class_event *event)
+{
+    (void)observer;
+    if (event->kind != CLASS_EVENT_INIT)
+        return;
+    struct runner *runner = running();
+    if (!runner->initialising || runner->initialising->state != CLASS_INITIALISING)
+        runner->initialising = event->class;
+}
+
+static void on_thread_started(struct observer *observer, struct thread *thread)
+{
+    (void)observer;
+    if (thread == current_thread)
+        return;
+    struct vector_clock known = {0};
+    join(&known, &running()->clock);
+    advance(&known, running()->lane, now());
+    add_runner(thread->id, known);
+}
+
+static void free_runner(struct runner *runner)
+{
+    free(runner->clock.times);
+    free(runner->published.times);
+    *runner = (struct runner){0};
+}
+
+static void on_thread_ended(struct observer *observer, struct thread *thread)
+{
+    (void)observer;
+    release_at(thread->object, KNOWN_FIELD("java/lang/Thread", "eetop"));
+    release_at(thread->object, KNOWN_FIELD("java/lang/Thread", "threadStatus"));
+    if (!thread->daemon) {
+        join(&detector.departed, &running()->clock);
+        advance(&detector.departed, running()->lane, now());
+    }
+    /* The first thread goes on, to shut the machine down. */
+    if (thread->id == 1)
+        return;
+    struct tenure *tenure = (struct tenure *)(detector.tenures.data + detector.tenures.length) - 1;
+    while (tenure->thread != thread->id)
+        tenure--;
+    tenure->end = now();
+    free_runner(running());
+}
+
+static void *reserve(size_t size)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return problem_require_memory(start == MAP_FAILED ? NULL : start);
+}
+
+void race_detector_forget(void)
+{
+    BUFFER_EACH (struct runner, runner, &detector.runners)
+        free_runner(runner);
+    detector.runners.length = detector.tenures.length = detector.lane_count = detector.departed.count = 0;
+    detector.floor = detector.latest_time + 1;
+    detector.time_offset = detector.floor - clock_tick();
+}
+
+struct observer *race_detector(const struct race_options *options)
+{
+    const size_t references = 1UL << 32;
+    for (size_t i = 0; i < WORD_BYTES && !detector.births; i++)
+        detector.planes[i] = reserve(references * (OBJECT_ALIGNMENT / WORD_BYTES) * sizeof(struct cell));
+    if (!detector.births)
+        detector.births = reserve(references * sizeof *detector.births);
+    detector.options = *options;
+    race_detector_forget();
+    detector.observer = (struct observer){.accessing = on_access,
+                                          .approaching = on_approaching,
+                                          .locking = on_locking,
+                                          .thrown = on_thrown,
+                                          .allocated = on_allocated,
+                                          .class_changed = on_class_changed,
+                                          .thread_started = on_thread_started,
+                                          .thread_ended = on_thread_ended};
+    return &detector.observer;
+}

@@ -1,0 +1,178 @@
+/* Gathers races by field, and prints them. */
+#include "analysis/races/report.h"
+
+#include "analysis/key_map.h"
+#include "analysis/origin.h"
+#include "analysis/races/detector.h"
+#include "analysis/threads.h"
+#include "replay/printable.h"
+#include "store/buffer_items.h"
+#include "store/problem.h"
+#include "vm/machine.h"
+#include "vm/runtime/object.h"
+#include "vm/runtime/stack.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+struct side {
+    struct race_side place;
+    json_t *thread_name, *stack;
+};
+
+struct finding {
+    char *field;
+    int64_t index; /* of an element, or -1 */
+    bool is_benign;
+    uint64_t count;
+    struct side sides[2];
+};
+
+static struct {
+    struct observer *observer;
+    bool with_benign;
+    struct buffer findings;
+    struct key_map numbers; /* of the findings, from 1 */
+    struct buffer wanted;   /* pointers to sides, by tick */
+    size_t next_wanted;
+} report;
+
+/* Elements have no name, so theirs is the array's type with the two methods. */
+static uint64_t key_of(const struct race *race)
+{
+    if (race->field)
+        return origin_field_key(race->field);
+    return origin_mix(origin_class_key(class_of(race->holder)), (uint64_t)race->earlier.method + race->later.method);
+}
+
+static void note_race(const struct race *race)
+{
+    if (race->is_benign && !report.with_benign)
+        return;
+    uint64_t *number = key_map_at(&report.numbers, key_of(race));
+    if (!*number) {
+        LOCAL_TEXT(name);
+        origin_describe_location(&name, race->holder, race->field);
+        int64_t index = (int64_t)(race->offset - ARRAY_HEADER_BYTES) >> class_of(race->holder)->element_shift;
+        BUFFER_PUSH(&report.findings, struct finding,
+                    {problem_require_memory(strdup(text_chars(&name))), race->field ? -1 : index, race->is_benign,
+                     .sides = {{.place = race->earlier}, {.place = race->later}}});
+        *number = race_report_count();
+    }
+    BUFFER_ITEMS(&report.findings, struct finding)[*number - 1].count++;
+}
+
+struct observer *race_report_observer(bool with_benign)
+{
+    report.with_benign = with_benign;
+    return report.observer = race_detector(&(struct race_options){.found = note_race});
+}
+
+void race_report_begin_search(bool addresses_recur)
+{
+    race_detector_forget();
+    probe_select(RACE_PROBES | (addresses_recur ? PROBE_ALLOCATION : 0), race_probe_filter);
+}
+
+static void take_stack(void)
+{
+    struct side **wanted = BUFFER_ITEMS(&report.wanted, struct side *);
+    size_t count = BUFFER_COUNT(&report.wanted, struct side *);
+    uint64_t tick = machine_tick();
+    while (report.next_wanted < count && wanted[report.next_wanted]->place.tick < tick)
+        report.next_wanted++;
+    for (size_t i = report.next_wanted; i < count && wanted[i]->place.tick == tick; i++)
+        if (wanted[i]->place.thread == current_thread->id && !wanted[i]->stack) {
+            wanted[i]->thread_name = threads_name_json(current_thread);
+            wanted[i]->stack = threads_stack_json(current_thread);
+        }
+}
+
+static void on_access(struct observer *observer, const struct access *access)
+{
+    (void)observer;
+    (void)access;
+    take_stack();
+}
+
+static void on_thread_ended(struct observer *observer, struct thread *thread)
+{
+    (void)observer;
+    (void)thread;
+    take_stack();
+}
+
+static int compare_ticks(const void *a, const void *b)
+{
+    return LARGER_FIRST((*(struct side *const *)b)->place.tick, (*(struct side *const *)a)->place.tick);
+}
+
+uint64_t race_report_begin_stacks(void)
+{
+    uint64_t last = 0;
+    BUFFER_EACH (struct finding, finding, &report.findings) {
+        BUFFER_PUSH(&report.wanted, struct side *, &finding->sides[0]);
+        BUFFER_PUSH(&report.wanted, struct side *, &finding->sides[1]);
+        last = MAX(last, finding->sides[1].place.tick + 1);
+    }
+    BUFFER_SORT(&report.wanted, struct side *, compare_ticks);
+    *report.observer =
+        (struct observer){.accessing = on_access, .thread_ended = on_thread_ended, .next = report.observer->next};
+    probe_select(PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE, race_probe_filter);
+    return last;
+}
+
+size_t race_report_count(void)
+{
+    return BUFFER_COUNT(&report.findings, struct finding);
+}
+
+static json_t *side_json(const struct side *side)
+{
+    return json_pack("{sO? sI sI sb sO?}", "thread", side->thread_name, "thread_id", (json_int_t)side->place.thread,
+                     "tick", (json_int_t)side->place.tick, "write", side->place.write, "stack", side->stack);
+}
+
+json_t *race_report_json(void)
+{
+    json_t *all = json_array();
+    BUFFER_EACH (struct finding, finding, &report.findings)
+        json_array_append_new(all, json_pack("{so so* sI sb s[oo]}", "field", printable_json(finding->field), "index",
+                                             finding->index < 0 ? NULL : json_integer(finding->index), "count",
+                                             (json_int_t)finding->count, "benign", finding->is_benign, "accesses",
+                                             side_json(&finding->sides[0]), side_json(&finding->sides[1])));
+    return all;
+}
+
+static void print_side(FILE *stream, const struct side *side)
+{
+    fprintf(stream, "  %s by \"", side->place.write ? "write" : "read");
+    printable_print(stream, side->thread_name ? json_string_value(side->thread_name) : "?");
+    fprintf(stream, "\" at tick %" PRIu64 "\n", side->place.tick);
+    for (size_t i = 0; i < json_array_size(side->stack); i++) {
+        fputs("\tat ", stream);
+        printable_print(stream, json_string_value(json_array_get(side->stack, i)));
+        fputc('\n', stream);
+    }
+}
+
+void race_report_print(FILE *stream)
+{
+    BUFFER_EACH (struct finding, finding, &report.findings) {
+        fputs("Data race on ", stream);
+        if (finding->index >= 0)
+            fprintf(stream, "element %" PRId64 " of ", finding->index);
+        printable_print(stream, finding->field);
+        fprintf(stream, ", seen %" PRIu64 " time%s%s\n", finding->count, finding->count == 1 ? "" : "s",
+                finding->is_benign ? " (the class library's own)" : "");
+        print_side(stream, &finding->sides[0]);
+        print_side(stream, &finding->sides[1]);
+        fputc('\n', stream);
+    }
+    size_t count = race_report_count();
+    if (count)
+        fprintf(stream, "%zu data race%s\n", count, count == 1 ? "" : "s");
+    else
+        fputs("No data race in this run.\n", stream);
+}
