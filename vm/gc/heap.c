@@ -23,9 +23,6 @@ struct allocation_buffer heap_buffer MACHINE_STATE;
 enum heap_barrier heap_barrier MACHINE_STATE;
 uintptr_t cards_young_start MACHINE_STATE;
 
-/* What the count of allocations will be when the buffer's countdown ends. */
-static uint64_t count_at_zero MACHINE_STATE;
-
 bool heap_create(struct text *error)
 {
     if (!gc_flags_settle(error))
@@ -39,7 +36,7 @@ bool heap_create(struct text *error)
 
 uint64_t heap_allocation_count(void)
 {
-    return count_at_zero - (uint64_t)heap_buffer.countdown;
+    return heap_buffer.count;
 }
 
 static void retire_buffer(void)
@@ -58,7 +55,7 @@ static void collect(enum collection_urge urge, const char *cause, size_t bytes)
 /* Counts an allocation and does what is due at it. Returns the failure that a script prescribes. */
 static enum gc_failure begin_allocation(void)
 {
-    uint64_t number = ++count_at_zero - (uint64_t)heap_buffer.countdown;
+    uint64_t number = ++heap_buffer.count;
     if (number == 1)
         gc_log_start();
     enum gc_failure failure = GC_NO_FAILURE;
@@ -73,13 +70,12 @@ static enum gc_failure begin_allocation(void)
     return failure;
 }
 
-static void restart_countdown(uint64_t number)
+static void plan_slow_path(uint64_t number)
 {
     uint64_t next = size_clamp(following_next_allocation(), number + 1, INT64_MAX);
     if (gc_flags.collect_every)
         next = size_min(next, number - number % gc_flags.collect_every + gc_flags.collect_every);
-    count_at_zero = next - 1;
-    heap_buffer.countdown = (int64_t)(count_at_zero - number);
+    heap_buffer.last_fast = next - 1;
 }
 
 /* False, with OutOfMemoryError pending, if there is a failure. */
@@ -88,7 +84,7 @@ static bool end_allocation(enum gc_failure failure)
     static const char *const messages[] = {
         [GC_HEAP_EXHAUSTED] = "Java heap space", [GC_METASPACE_EXHAUSTED] = "Metaspace"};
     struct gc_effects effects = {.allocation = heap_allocation_count(), .failure = failure};
-    restart_countdown(effects.allocation);
+    plan_slow_path(effects.allocation);
     references_publish(&effects);
     if (effects.reference_count || failure) {
         digest_add(effects.allocation);
@@ -144,8 +140,10 @@ jref heap_allocate_slowly(size_t bytes)
         failure = exhausted(GC_HEAP_EXHAUSTED);
     if (!end_allocation(failure))
         return 0;
+    jref object = ref_at(heap_buffer.top);
     heap_buffer.top += bytes;
-    return ref_at(heap_buffer.top - bytes);
+    object_at(object)->number = (uint32_t)heap_buffer.count;
+    return object;
 }
 
 void heap_collect_explicitly(void)

@@ -18,7 +18,7 @@ bool heap_create(struct text *error);
 /* Zeroed memory that allocation bumps through, whichever collector supplies it. */
 struct allocation_buffer {
     uintptr_t top, limit;
-    int64_t countdown; /* allocations before the slow path must see one; also how they are counted */
+    uint64_t count, last_fast; /* of allocations so far, and of the last that the slow path need not see */
 };
 
 extern struct allocation_buffer heap_buffer;
@@ -30,15 +30,15 @@ jref heap_allocate_slowly(size_t bytes);
 static inline jref heap_try_allocate(size_t bytes)
 {
     uintptr_t start = heap_buffer.top;
-    if (__builtin_expect(start + bytes > heap_buffer.limit || heap_buffer.countdown <= 0, 0))
+    if (__builtin_expect(start + bytes > heap_buffer.limit || heap_buffer.count >= heap_buffer.last_fast, 0))
         return 0;
-    heap_buffer.countdown--;
     heap_buffer.top = start + bytes;
+    ((struct object *)start)->number = (uint32_t)++heap_buffer.count;
     return ref_to((void *)start);
 }
 
-/* `bytes` is a multiple of 8. The memory is zero; the caller stores the class, and a length or a mirror's size, before
- * anything else can collect. */
+/* `bytes` is a multiple of 8. The memory is zero but for the number; the caller stores the class, and a length or a
+ * mirror's size, before anything else can collect. */
 static inline jref heap_allocate(size_t bytes)
 {
     jref object = heap_try_allocate(bytes);

@@ -12,7 +12,7 @@
 /* The collector's eight bits of a header. */
 enum header_bit {
     HEADER_COUNT = 0x0f,     /* an age, or the low part of a reference count */
-    HEADER_FORWARDED = 0x10, /* the hash word holds the new address */
+    HEADER_FORWARDED = 0x10, /* the word of its number holds the new address */
     /* The rest are for instances of Reference. */
     HEADER_READ = 0x20,    /* in a heap that leads: the referent was read since the last collection */
     HEADER_DROPPED = 0x20, /* in a heap that follows: the referent is gone, but the program must not know */
@@ -41,12 +41,12 @@ static inline jref ref_at(uintptr_t address)
 static inline void model_forward(jref object, jref copy)
 {
     *header_bits(object) |= HEADER_FORWARDED;
-    object_at(object)->hash = copy;
+    object_at(object)->number = copy;
 }
 
 static inline jref model_forwardee(jref object)
 {
-    return object_at(object)->hash;
+    return object_at(object)->number;
 }
 
 static inline size_t model_bytes(jref object)

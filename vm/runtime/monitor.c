@@ -1,4 +1,4 @@
-/* The upper 24 bits of an object's state are 0 when it is unlocked, its owner's slot, or the index of a struct monitor
+/* The monitor's bits of an object's state are 0 when it is unlocked, its owner's slot, or the index of a struct monitor
  * while other threads wait. Recursion is counted by the owner's list of held locks, not here.
  *
  * Leaving a monitor wakes the first thread in line, but does not hand the monitor over: as on HotSpot, a running thread
@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { HAS_QUEUES = 1 << 23 };
+enum { HAS_QUEUES = 1 << (OBJECT_MONITOR_BITS - 1), LOCK_BITS = (2 * HAS_QUEUES - 1) << OBJECT_COLLECTOR_BITS };
 
 struct monitor {
     uint32_t index, owner;
@@ -27,13 +27,13 @@ static struct {
 
 static uint32_t lock_word(jref object)
 {
-    return object_at(object)->state >> OBJECT_COLLECTOR_BITS;
+    return (object_at(object)->state & LOCK_BITS) >> OBJECT_COLLECTOR_BITS;
 }
 
 static void set_lock_word(jref object, uint32_t word)
 {
     uint32_t *state = &object_at(object)->state;
-    *state = (*state & ((1U << OBJECT_COLLECTOR_BITS) - 1)) | word << OBJECT_COLLECTOR_BITS;
+    *state = (*state & ~(uint32_t)LOCK_BITS) | word << OBJECT_COLLECTOR_BITS;
 }
 
 static struct monitor *queues_of(jref object)

@@ -13,7 +13,14 @@
 
 enum { LONGEST_ARRAY = INT32_MAX - 2 };
 
-static uint64_t hash_sequence MACHINE_STATE;
+enum { SEEDING_SHIFT = OBJECT_COLLECTOR_BITS + OBJECT_MONITOR_BITS };
+
+/* An identity hash follows from the object's number and the seed that held when it was first asked for, so the header
+ * needs no room for it. Seeding 0 means that it was not. */
+static struct {
+    uint64_t seeds[1 << OBJECT_SEEDING_BITS];
+    uint32_t latest;
+} hashing MACHINE_STATE;
 
 jref object_new(struct class *class)
 {
@@ -129,26 +136,22 @@ void object_register_finalizer(jref object)
 
 void object_seed_hashes(uint64_t seed)
 {
-    hash_sequence = seed;
-}
-
-/* SplitMix64, cut to the 31 bits that HotSpot's hashes have. */
-static uint32_t next_hash(void)
-{
-    uint64_t mixed = hash_sequence += 0x9e3779b97f4a7c15U;
-    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9U;
-    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebU;
-    return (uint32_t)(mixed >> 33);
+    if (hashing.latest + 1 < COUNT_OF(hashing.seeds))
+        hashing.seeds[++hashing.latest] = seed;
 }
 
 int32_t object_identity_hash(jref object)
 {
     struct object *header = object_at(object);
-    while (!header->hash) {
-        header->hash = next_hash();
-        digest_add(header->hash);
+    if (!(header->state >> SEEDING_SHIFT)) {
+        header->state |= hashing.latest << SEEDING_SHIFT;
+        digest_add(hashing.seeds[hashing.latest] + header->number);
     }
-    return (int32_t)header->hash;
+    /* SplitMix64, cut to the 31 bits that HotSpot's hashes have. Those are never 0. */
+    uint64_t mixed = hashing.seeds[header->state >> SEEDING_SHIFT] + header->number * 0x9e3779b97f4a7c15U;
+    mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9U;
+    mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebU;
+    return mixed >> 33 ? (int32_t)(mixed >> 33) : 1;
 }
 
 union value value_load(const void *place, char type)
@@ -201,10 +204,11 @@ void object_write(jref object, size_t offset, char type, union value value)
         value_store(&OBJECT_FIELD(char, object, offset), type, value);
 }
 
-#define BOXES(X)                                                                                                       \
-    X('I', "Integer")                                                                                                  \
-    X('J', "Long") X('Z', "Boolean") X('D', "Double") X('C', "Character") X('B', "Byte") X('S', "Short") X('F', "Floa" \
-                                                                                                                "t")
+#define BOXES(X)                                                                                        \
+    X('I', "Integer")                                                                                   \
+    X('J', "Long")                                                                                      \
+    X('Z', "Boolean") X('D', "Double") X('C', "Character") X('B', "Byte") X('S', "Short") X('F', "Floa" \
+                                                                                                 "t")
 
 static const struct symbol *box_name(char type)
 {

@@ -18,8 +18,9 @@ jref object_clone(jref object);
 /* Hands an instance of a class with a finalizer to java.lang.ref.Finalizer. Object's constructor does this. */
 void object_register_finalizer(jref object);
 
+/* For the objects that have no identity hash yet. Only the first 127 calls have an effect. */
 void object_seed_hashes(uint64_t seed);
-/* Assigns one from the seeded sequence on first use. Never collects. */
+/* Assigns one on first use. Never collects. */
 int32_t object_identity_hash(jref object);
 
 /* A field as an lvalue. Store references through object_set_ref only. */

@@ -53,8 +53,9 @@ static inline union value ref_value(jref ref)
 
 /* An object starts with 12 bytes of header; an array has its length next, and its elements from byte 16. */
 struct object {
-    uint32_t hash;  /* the identity hash, or 0 if none was asked for yet */
-    uint32_t state; /* the low 8 bits belong to the collector, the others to monitors */
+    /* The low half of heap_allocation_count at its birth: the same in every replay, wherever it has been moved. */
+    uint32_t number;
+    uint32_t state; /* from the lowest bit up: the collector's, the monitor's, and the seeding of the identity hash */
     uint32_t class; /* narrow pointer */
 };
 
@@ -64,7 +65,8 @@ struct array {
     char elements[];
 };
 
-enum { OBJECT_HEADER_BYTES = 12, ARRAY_HEADER_BYTES = 16, OBJECT_ALIGNMENT = 8, OBJECT_COLLECTOR_BITS = 8 };
+enum { OBJECT_HEADER_BYTES = 12, ARRAY_HEADER_BYTES = 16, OBJECT_ALIGNMENT = 8 };
+enum { OBJECT_COLLECTOR_BITS = 8, OBJECT_MONITOR_BITS = 17, OBJECT_SEEDING_BITS = 7 };
 
 static inline struct object *object_at(jref ref)
 {
