@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 struct access;
+struct arrival;
 struct class;
 struct probe_point;
 struct thread;
@@ -81,6 +82,7 @@ struct observer {
     void (*exhausted)(struct observer *observer, size_t bytes);
     /* See vm/interp/probe.h. `approaching` may call machine_end_slice_at(machine_tick()) to stop before the point. */
     void (*approaching)(struct observer *observer, const struct probe_point *point);
+    void (*arrived)(struct observer *observer, const struct arrival *arrival);
     void (*accessing)(struct observer *observer, const struct access *access);
     void (*allocated)(struct observer *observer, uint32_t object); /* its class and length are stored */
     /* The pending exception begins to unwind the current thread's stack, which is still whole. */

@@ -24,7 +24,7 @@ void emitter_begin(struct emitter *emitter, struct method *method, struct flow *
 {
     const struct decoded *decoded = flow->decoded;
     uint32_t contexts = decoded->contexts.count;
-    *emitter = (struct emitter){.method = method, .flow = flow, .result_of = NO_INSTRUCTION};
+    *emitter = (struct emitter){.method = method, .flow = flow, .result_of = NO_INSTRUCTION, .uncovered = UINT16_MAX};
     emitter->operands = meta_allocate(flow->registers * sizeof *emitter->operands);
     emitter->context_rest = meta_allocate(contexts * sizeof *emitter->context_rest);
     emitter->labels = meta_allocate(contexts * sizeof *emitter->labels);
@@ -69,6 +69,7 @@ void emitter_start_label(struct emitter *emitter, struct place place)
     emitter->state = flow_copy(emitter->flow, flow_state_at(emitter->flow, place));
     emitter->labels[place.context][place.node] = emitter->code.count;
     emitter->result_of = NO_INSTRUCTION;
+    emitter->uncovered = emitter->flow->decoded->nodes[place.node].offset;
     for (uint32_t i = emitter->flow->stack_start; i < emitter->state->top; i++)
         emitter->operands[i] = (struct operand){.source = (uint16_t)i};
 }
@@ -118,8 +119,10 @@ struct instruction *emit(struct emitter *emitter, enum op op, enum site_kind kin
                         .op = (uint16_t)op,
                         .offset = emitter->flow->decoded->nodes[emitter->place.node].offset,
                         .context = (uint16_t)emitter->place.context,
-                        .kept = (uint16_t)emitter->state->top};
-    if (kind != SITE_PLAIN)
+                        .kept = (uint16_t)emitter->state->top,
+                        .first = emitter->uncovered};
+    emitter->uncovered = (uint16_t)(site.offset + 1);
+    if (kind != SITE_PLAIN || site.first <= site.offset)
         site.roots = root_map(emitter);
     if (kind == SITE_STOP)
         site.primitives = primitive_map(emitter);

@@ -30,13 +30,14 @@ struct emitter {
     uint32_t result_of;       /* the last instruction, if its result may still be sent elsewhere; or UINT32_MAX */
     bool result_of_call;
     uint32_t last_roots;
+    uint16_t uncovered; /* no instruction stands for the bytecodes from this offset on yet */
     VECTOR(struct instruction) code;
     VECTOR(struct site) sites;
     VECTOR(struct fixup) fixups;
 };
 
 enum site_kind {
-    SITE_PLAIN, /* cannot collect */
+    SITE_PLAIN, /* cannot collect; has a root map only if it stands for a bytecode, where a debugger may stop */
     SITE_SAFE,  /* can throw or collect, so has a root map */
     SITE_STOP,  /* also a stop point */
 };

@@ -474,18 +474,21 @@ op_unresolved:
     chosen_op = quicken(frame_method(fp), pc);
     if (exception_pending())
         goto threw;
-    if (probe_is_wanted(frame_method(fp), pc, chosen_op))
-        goto probed;
+    if (probe_is_wanted(frame_method(fp), pc, chosen_op)) {
+        chosen_op = probe_pass(fp, pc, chosen_op, false);
+        goto run_chosen;
+    }
     /* The Java code that resolution ran may have passed the stop. */
-    if (machine_clock.remaining <= 0 && translation_site(frame_method(fp)->translation, pc)->stop_point)
+    if (machine_clock.remaining <= 0 && translation_site(frame_method(fp)->translation, pc)->stop_point) {
         scheduling_reach_stop();
+        if (!exception_pending() && probe_is_wanted(frame_method(fp), pc, chosen_op))
+            chosen_op = probe_pass(fp, pc, chosen_op, false);
+    }
     goto run_chosen;
 op_operands:
 op_probe:
     SAVE;
-    chosen_op = translation_site(frame_method(fp)->translation, pc)->op;
-probed:
-    chosen_op = probe_pass(fp, pc, chosen_op);
+    chosen_op = probe_pass(fp, pc, translation_site(frame_method(fp)->translation, pc)->op, true);
 run_chosen:
     if (exception_pending())
         goto threw;

@@ -3,6 +3,7 @@
 
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/descriptor.h"
+#include "vm/interp/arrival.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
 #include "vm/interp/install.h"
@@ -106,14 +107,19 @@ static bool is_selected(enum probe_kind kind, struct method *method, const struc
                                                     field_at(method, at, op), fixed_callee(at, op)));
 }
 
-bool probe_is_wanted(struct method *method, const struct instruction *at, enum op op)
+static bool is_point_wanted(struct method *method, const struct instruction *at, enum op op)
 {
-    if (!probe_kinds || !translation_site(method->translation, at)->stop_point)
+    if (!(probe_kinds & ~PROBE_ARRIVAL) || !translation_site(method->translation, at)->stop_point)
         return false;
     const struct method *callee = fixed_callee(at, op);
     bool may_lock = is_call(op) && (!callee || callee->access & ACC_SYNCHRONIZED);
     return is_selected(kind_of(op, field_at(method, at, op)), method, at, op) ||
            (may_lock && is_selected(PROBE_LOCK, method, at, op));
+}
+
+bool probe_is_wanted(struct method *method, const struct instruction *at, enum op op)
+{
+    return is_point_wanted(method, at, op) || (probe_kinds & PROBE_ARRIVAL && arrival_needs_probe(chosen, method, at));
 }
 
 /* False if it is about to throw instead. */
@@ -174,17 +180,27 @@ static bool describe(struct probe_point *point, union value *frame, const struct
     return true;
 }
 
-enum op probe_pass(union value *frame, const struct instruction *at, enum op op)
+enum op probe_pass(union value *frame, const struct instruction *at, enum op op, bool arrives)
 {
+    struct method *method = frame_method(frame);
+    /* Without arrivals a probe has just one reason, which saves asking the filter again. */
+    bool is_point = !(probe_kinds & PROBE_ARRIVAL) || is_point_wanted(method, at, op);
+    bool has_jumped = probe_kinds & PROBE_ARRIVAL && arrival_is_by_jump(frame, at);
     struct probe_point point;
-    bool goes_ahead = describe(&point, frame, at, op);
+    bool goes_ahead = is_point && describe(&point, frame, at, op);
     if (goes_ahead)
         OBSERVE(approaching, &point);
-    if (machine_clock.remaining <= 0) {
+    bool stops = machine_clock.remaining <= 0 && translation_site(method->translation, at)->stop_point;
+    if (stops)
         scheduling_reach_stop();
-        /* Meanwhile objects may have moved. */
-        goes_ahead = !exception_pending() && describe(&point, frame, at, op);
-    }
+    bool may_arrive = probe_kinds & PROBE_ARRIVAL && !exception_pending();
+    if (may_arrive && arrives)
+        arrival_report(chosen, frame, at, has_jumped);
+    /* Meanwhile objects may have moved, and a debugger may have chosen other probes. */
+    if (stops || may_arrive)
+        goes_ahead = !exception_pending() && is_point_wanted(method, at, op) && describe(&point, frame, at, op);
+    if (within(op, OP_if_ieq, OP_lookup_switch))
+        arrival_note_branch(frame);
     if (goes_ahead && point.access.bytes)
         OBSERVE(accessing, &point.access);
     return op == OP_new_object ? OP_new_reference : op == OP_new_array ? OP_new_array_slowly : op;

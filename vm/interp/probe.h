@@ -16,8 +16,9 @@ enum probe_kind {
     PROBE_UNLOCK = 0x20,         /* monitorexit */
     PROBE_CALL = 0x40,
     PROBE_BRANCH = 0x80,
-    PROBE_THROW = 0x100, /* athrow; `thrown` hears of every exception without a probe */
+    PROBE_THROW = 0x100,    /* athrow; `thrown` hears of every exception without a probe */
     PROBE_MONITORS = 0x200, /* makes `locking` hear of every change of a monitor's owner; it is no place */
+    PROBE_ARRIVAL = 0x400,  /* any bytecode, be it a stop point or not */
 };
 
 /* A read or a write of memory by a bytecode, Unsafe, System.arraycopy or clone. */
@@ -40,6 +41,18 @@ struct probe_point {
     jref object;           /* what is locked, unlocked or thrown; a call's first argument if that is a receiver */
     struct method *callee; /* calls; NULL where only the call itself will find out */
 };
+
+/* The current thread is about to run the bytecodes from `first` to `last`, which are one instruction, and any thread
+ * switch is over. The tick is that of the last. A store into a local may have been made already. */
+struct arrival {
+    struct method *method;
+    union value *frame;
+    uint32_t first, last;
+    bool enters; /* the method has just been called */
+};
+
+/* For PROBE_ARRIVAL a filter is first asked, with this offset, whether it wants anything of the method. */
+enum { PROBE_ANY_OFFSET = UINT16_MAX + 1 };
 
 /* Chooses among the places of the wanted kinds. `field` is NULL for all but field accesses, `callee` for all but calls
  * whose target does not depend on the receiver. Must give the same answer until the next probe_select. */

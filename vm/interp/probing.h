@@ -7,5 +7,5 @@
 bool probe_is_wanted(struct method *method, const struct instruction *at, enum op op);
 
 /* Tells the observers, and stops there if the stop is due. Returns the operation to run, unless an exception is
- * pending. */
-enum op probe_pass(union value *frame, const struct instruction *at, enum op op);
+ * pending. `arrives` is false for an instruction that has begun already, by resolving its operands. */
+enum op probe_pass(union value *frame, const struct instruction *at, enum op op, bool arrives);

@@ -15,6 +15,7 @@ struct site {
     uint16_t offset;     /* of the bytecode */
     uint16_t context;    /* which copy of a jsr subroutine; 0 outside them */
     uint16_t kept;       /* registers from here on are a call's arguments, which belong to the callee once it runs */
+    uint16_t first;      /* it stands for the bytecodes from this offset up to `offset`: for none, if this is greater */
     uint16_t primitives; /* a bit for each of the first locals that holds a primitive */
 };
 

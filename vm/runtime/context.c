@@ -78,6 +78,23 @@ static _Noreturn void begin(void)
     machine_fail("internal error: a thread's start returned");
 }
 
+static void start_below(struct thread *thread, void *top, void (*start)(void))
+{
+    thread->start = start;
+    /* As context_swap leaves a stack, and aligned as if `begin` had been called. */
+    void (**return_address)(void) = (void (**)(void))((uintptr_t)top & ~(uintptr_t)15) - 2;
+    *return_address = begin;
+    thread->saved_c_stack = return_address - SAVED_REGISTERS;
+}
+
+void context_divert(struct thread *thread, void (*start)(void))
+{
+    current_thread->saved_roots = local_roots;
+    local_roots = thread->saved_roots;
+    current_thread = thread;
+    start_below(thread, thread->saved_c_stack, start);
+}
+
 bool context_create(struct thread *thread, uint64_t java_stack_bytes, void (*start)(void))
 {
     size_t slots = java_stack_bytes / sizeof(union value);
@@ -87,11 +104,7 @@ bool context_create(struct thread *thread, uint64_t java_stack_bytes, void (*sta
         return false;
     thread->stack_base = (union value *)((char *)thread->stacks + c_bytes);
     thread->stack_limit = thread->stack_base + slots;
-    thread->start = start;
-    /* As context_swap leaves a stack, and aligned as if `begin` had been called. */
-    void (**return_address)(void) = (void (**)(void))thread->stack_base - 2;
-    *return_address = begin;
-    thread->saved_c_stack = return_address - SAVED_REGISTERS;
+    start_below(thread, thread->stack_base, start);
     return true;
 }
 

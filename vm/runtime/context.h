@@ -10,6 +10,10 @@ bool context_create(struct thread *thread, uint64_t java_stack_bytes, void (*sta
 /* Makes `next` the current thread. If the one that is left has ended, it is freed. */
 void context_switch_to(struct thread *next);
 
+/* From the host, in a machine that will be thrown away: makes `thread` the current one, and has it go on in `start`, on
+ * top of its frames. */
+void context_divert(struct thread *thread, void (*start)(void));
+
 /* From the host: runs the current thread until one of the next two is called. */
 void context_enter(void);
 void context_pause(void);
