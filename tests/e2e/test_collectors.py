@@ -1,5 +1,7 @@
 """The collectors: each against a model and the verifier, one recording under all of them, and serial against HotSpot."""
 
+import os
+import random
 import re
 
 import harness
@@ -8,6 +10,20 @@ PROGRAMS = [*(harness.ROOT / "tests/e2e/collectors").glob("*.java"), *(harness.R
 COLLECTORS = harness.collector_names()
 COLLECTING = [name for name in COLLECTORS if name != "epsilon"]
 VERIFIED = ["-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"]
+SEEDS = int(os.environ.get("REPRISE_GC_SEEDS", 1))  # for each collector
+
+
+def drawn_heap(draw, collector, least_megabytes):
+    """Options for a heap in stress mode, with the verifier, and with policies from all over their ranges."""
+    megabytes = 96 if collector == "epsilon" else least_megabytes * (2 if collector == "semispace" else 1)
+    choices = [["-Xms2m", "-Xms6m"], ["-Xmn256k", "-Xmn1m", "-XX:NewRatio=1"], ["-XX:-UseTLAB"],
+               ["-XX:SurvivorRatio=1", "-XX:SurvivorRatio=30"], ["-XX:PretenureSizeThreshold=200"],
+               [f"-XX:MaxTenuringThreshold={age}" for age in (0, 1, 16)], ["-XX:ParallelGCThreads=3"],
+               ["-XX:MinHeapFreeRatio=5"], ["-XX:MaxHeapFreeRatio=40"], ["-XX:MaxGCPauseMillis=1"],
+               ["-XX:CMSInitiatingOccupancyFraction=10"]]
+    return [f"-XX:Collector={collector}", f"-Xmx{megabytes + draw.randrange(8)}m", *VERIFIED,
+            f"-XX:CollectEvery={draw.randrange(2000, 20000)}",
+            *(draw.choice(each) for each in choices if draw.random() < 0.4)]
 
 
 def program(*words):
@@ -24,12 +40,13 @@ class Case(harness.Case):
 class EveryCollector(Case):
     def test_keeps_exactly_what_a_model_of_a_random_graph_reaches(self):
         self.assertEqual(len(COLLECTORS), 9)
-        for seed, name in enumerate(COLLECTORS):
-            with self.subTest(name):
-                extra = ["inexact"] if name == "epsilon" else []
-                ran = self.reprise("run", "--gc", name, "-Xms2m", "-Xmx64m", "-XX:CollectEvery=2003", *VERIFIED,
-                                   *program("RandomGraph", str(seed), "3", "1000", *extra))
-                self.assertRegex(ran.stdout, r"^(\d{3,}\n){3}0\n$")
+        for seed in range(SEEDS * len(COLLECTORS)):
+            name = COLLECTORS[seed % len(COLLECTORS)]
+            words = [*drawn_heap(random.Random(seed), name, 16), *program("RandomGraph", str(seed), "3", "1000")]
+            with self.subTest(" ".join(map(str, words))):
+                ran = self.reprise("run", *words, *["inexact"] * (name == "epsilon"))
+                self.assertRegex(ran.stdout, r"^(\d+\n){3}0\n$")
+                self.assertGreater(int(ran.stdout.split()[2]), 100)
 
     def test_traces_a_list_a_million_long(self):
         for name in COLLECTING:
@@ -71,6 +88,14 @@ class OneExecution(Case):
                                      ("same", own["digest"], name, False))
         # At least these differ: with generations, with half of the heap, with all of it, and with no collection.
         self.assertGreaterEqual(len(outputs), 4)
+
+    def test_verifies_under_any_policy_whichever_recorded_it(self):
+        for seed in range(SEEDS * 4):
+            draw = random.Random(seed)
+            recorded, other = (drawn_heap(draw, draw.choice(COLLECTORS), least) for least in (6, 24))
+            with self.subTest(recorded=" ".join(recorded), other=" ".join(other)):
+                self.reprise("record", "--seed", str(seed), *recorded, *program("ReferenceStorm"))
+                self.assertEqual(self.report("verify", "last", *other)["outcome"], "same")
 
     def test_a_referent_goes_after_its_last_read_though_the_recording_never_collected(self):
         self.assertEqual(self.reprise("record", "--gc", "epsilon", *program("LastRead", "early")).stdout, "80\n")
