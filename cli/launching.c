@@ -1,10 +1,12 @@
 /* From a command line to a machine. */
 #include "cli/launching.h"
 
+#include "cli/opening.h"
 #include "cli/output.h"
 #include "replay/gc_policy.h"
 #include "replay/gc_threads.h"
 #include "replay/live/live.h"
+#include "replay/live_boot.h"
 #include "replay/log_printer.h"
 #include "store/problem.h"
 #include "vm/gc/services.h"
@@ -97,10 +99,13 @@ struct live_run *launching_prepare(const struct invocation *invocation)
     return &run;
 }
 
-enum machine_outcome launching_run(const struct live_run *run)
+enum machine_outcome launching_run(const struct live_run *run, struct recorder *recorder)
 {
     gc_threads_start(heap_workers_wanted(run->launch.arguments, run->launch.argument_count, NULL, 0));
-    return machine_run();
+    struct live_boot boot = {opening_boot_cache_path(), &run->launch, run->world, recorder};
+    /* A policy may keep state of its own, outside the machine. */
+    enum machine_outcome outcome = boot.directory && !gc_policy_hash() ? live_boot_run(&boot) : MACHINE_PAUSED;
+    return outcome == MACHINE_PAUSED ? machine_run() : outcome;
 }
 
 int launching_exit_status(enum machine_outcome outcome)

@@ -3,6 +3,7 @@
 
 #include "cli/flags.h"
 #include "cli/java_arguments.h"
+#include "replay/recorder.h"
 #include "replay/seeded_scheduler.h"
 #include "store/bytes.h"
 #include "vm/machine.h"
@@ -29,7 +30,7 @@ struct live_run {
 struct live_run *launching_prepare(const struct invocation *invocation);
 
 /* As machine_run, with threads for a collector that can use them. */
-enum machine_outcome launching_run(const struct live_run *run);
+enum machine_outcome launching_run(const struct live_run *run, struct recorder *recorder);
 
 /* The exit status for a live run that ended so; says why if the machine failed. */
 int launching_exit_status(enum machine_outcome outcome);

@@ -49,6 +49,20 @@ const char *opening_cache_path(const struct invocation *invocation)
     return path;
 }
 
+const char *opening_boot_cache_path(void)
+{
+    static char path[PATH_MAX];
+    const char *caches = variable("XDG_CACHE_HOME"), *home = variable("HOME"), *size = variable("REPRISE_CACHE_SIZE");
+    uint64_t limit;
+    if (size && flags_parse_size(size, &limit) && !limit)
+        return NULL;
+    if (caches && caches[0] == '/')
+        snprintf(path, sizeof path, "%s/reprise", caches);
+    else if (home)
+        snprintf(path, sizeof path, "%s/.cache/reprise", home);
+    return *path ? path : NULL;
+}
+
 struct recording_key opening_key(const struct invocation *invocation, size_t operand)
 {
     struct problem problem;

@@ -14,3 +14,6 @@ const char *opening_cache_path(const struct invocation *invocation);
 /* The recording that an operand names. */
 struct recording_key opening_key(const struct invocation *invocation, size_t operand);
 const struct recording *opening_recording(const struct invocation *invocation, size_t operand);
+
+/* The directory of replay/boot_cache.h, or NULL if there is to be none. It is the user's, since `run` has no store. */
+const char *opening_boot_cache_path(void);

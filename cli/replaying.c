@@ -5,6 +5,7 @@
 #include "cli/launching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
+#include "replay/boot_cache.h"
 #include "replay/gc_survey.h"
 #include "replay/seeking.h"
 #include "vm/gc/services.h"
@@ -19,6 +20,7 @@
 #define CHECKPOINT_SECONDS 3.0
 
 static struct observer *seeking;
+static struct kept_boot kept_boot;
 
 static uint64_t hash_text(const char *text, uint64_t seed)
 {
@@ -84,7 +86,8 @@ static int run_body(struct chunk_source *source, void *context)
     struct replay_options options = {.gc_options = (const char *const *)gc_options.data,
                                      .gc_option_count = gc_options.length / sizeof(char *),
                                      .prints = replaying->prints,
-                                     .observers = seeking};
+                                     .observers = seeking,
+                                     .boot = kept_boot.file.data ? &kept_boot : NULL};
     LOCAL_BUFFER(last_reads);
     if (!replayer_checks_gc(replaying->recording, &options))
         gc_survey_find(replaying->recording, source, &options, &last_reads);
@@ -110,6 +113,16 @@ static uint32_t gc_threads_wanted(const struct replaying *replaying)
     return count;
 }
 
+static void find_boot(const struct replaying *replaying)
+{
+    const Launch *recorded = replaying->recording->launch;
+    struct machine_launch launch = {(const char *const *)recorded->arguments, recorded->n_arguments,
+                                    recorded->boot_seed, recorded->seed};
+    const char *directory = opening_boot_cache_path();
+    if (replaying->may_skip_boot && directory && !launching_changes_heap(replaying->invocation))
+        boot_cache_find(directory, boot_cache_key(&launch), &kept_boot);
+}
+
 int replaying_start(struct replaying *replaying)
 {
     const struct invocation *invocation = replaying->invocation;
@@ -117,6 +130,7 @@ int replaying_start(struct replaying *replaying)
     replaying->recording = opening_recording(invocation, 0);
     launching_load_policy(invocation);
     replaying->sandbox.gc_threads = gc_threads_wanted(replaying);
+    find_boot(replaying);
     replaying->sandbox.body = run_body;
     replaying->sandbox.context = replaying;
 
@@ -130,6 +144,7 @@ int replaying_start(struct replaying *replaying)
     bool has_run = instant_resolve(when, replaying->recording, &chunks.source, &replaying->at, &problem) &&
                    sandbox_run(store, replaying->recording, &replaying->sandbox, &status, &problem);
     replaying->sandbox.cache = NULL;
+    kept_boot_free(&kept_boot);
     if (has_cache)
         cache_close(&cache);
     if (has_run)

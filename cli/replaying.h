@@ -23,6 +23,7 @@ struct replaying {
     void *context;
     struct observer *observers;
     bool prints;
+    bool may_skip_boot; /* the body neither stops in the boot nor observes it */
     bool
         remembers; /* the body's only result is its standard output, which the same question then gets from the cache */
     struct sandbox sandbox; /* only the descriptors are the command's to fill in */

@@ -52,6 +52,13 @@ WorldEvent event_of_request(struct world_call *call)
     return request;
 }
 
+void event_add_answer(WorldEvent *request, const struct world_call *call)
+{
+    request->result = call->result;
+    request->has_output = call->output.length > 0;
+    request->output = (ProtobufCBinaryData){call->output.length, (uint8_t *)call->output.data};
+}
+
 const PollEvent *event_poll(const Event *event)
 {
     return event->kind_case == EVENT__KIND_WAKE    ? event->wake

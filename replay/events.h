@@ -19,6 +19,9 @@ Event event_now(Event__KindCase kind);
 /* The request of a call, without an answer. It points into `call`. */
 WorldEvent event_of_request(struct world_call *call);
 
+/* Completes it, once the call has been performed. */
+void event_add_answer(WorldEvent *request, const struct world_call *call);
+
 /* The body of a wake or a check; NULL for other kinds. */
 const PollEvent *event_poll(const Event *event);
 

@@ -17,7 +17,7 @@ enum {
     /* A shorter content costs less in the chunk than its id and its row in the table of blobs would. */
     SMALLEST_BLOB_BYTES = 512,
     /* A program that computes or sleeps has no events, yet its recording must reach to within a second of a kill. */
-    CHECK_INTERVAL_MILLIS = 100,
+    CHECK_INTERVAL_MILLIS = 400,
     WAKES_PER_EVENT = 64,
 };
 
@@ -47,24 +47,35 @@ static uint64_t elapsed_millis(const struct recorder *self)
     return millis_of(CLOCK_MONOTONIC) - self->start_millis;
 }
 
-static void append(struct recorder *self, const Event *event, bool share_output)
+static bool has_content_to_share(const Event *event)
 {
-    Summary *summary = &self->summary;
+    return event->kind_case == EVENT__KIND_WORLD && event->world->output.len >= SMALLEST_BLOB_BYTES &&
+           world_operation_info[event->world->operation].traits & WORLD_CONTENT;
+}
+
+void recorder_append(struct recorder *recorder, const Event *event, uint64_t digest)
+{
+    Summary *summary = &recorder->summary;
     summary->events++;
     summary->collections += event->kind_case == EVENT__KIND_GC;
     summary->classes_loaded +=
         event->kind_case == EVENT__KIND_CLASS && event->class_->event == CLASS_EVENT__CHANGE__load;
     if (event_recurs_under_any_collector(event)) {
         summary->ticks = event->tick;
-        summary->digest = machine_digest();
+        summary->digest = digest;
     }
-    self->has_logged_idleness = false;
-    writer_append(self->writer, event, share_output, summary);
+    recorder->has_logged_idleness = false;
+    writer_append(recorder->writer, event, has_content_to_share(event), summary);
 }
 
-void recorder_append(struct recorder *recorder, const Event *event)
+static void append(struct recorder *self, const Event *event)
 {
-    append(recorder, event, false);
+    recorder_append(self, event, machine_digest());
+}
+
+void recorder_count_threads(struct recorder *recorder, uint64_t count)
+{
+    recorder->summary.threads += count;
 }
 
 static void record_perform(struct world *world, struct world_call *call)
@@ -73,12 +84,9 @@ static void record_perform(struct world *world, struct world_call *call)
     struct world_call request = *call;
     WorldEvent body = event_of_request(&request);
     self->inner_world->perform(self->inner_world, call);
-    body.result = call->result;
-    body.has_output = call->output.length > 0;
-    body.output = (ProtobufCBinaryData){call->output.length, (uint8_t *)call->output.data};
-    bool is_content = world_operation_info[call->operation].traits & WORLD_CONTENT;
+    event_add_answer(&body, call);
     Event event = EVENT_NOW(WORLD, world, &body);
-    append(self, &event, is_content && call->output.length >= SMALLEST_BLOB_BYTES);
+    append(self, &event);
 }
 
 static void record_watch(struct world *world, const struct world_watch *watch)
@@ -107,7 +115,7 @@ static void append_poll(struct recorder *self, enum world_poll where, const stru
     body.wakes = pointers;
     body.n_wakes = count;
     Event event = count ? EVENT_NOW(WAKE, wake, &body) : EVENT_NOW(CHECK, check, &body);
-    append(self, &event, false);
+    append(self, &event);
 }
 
 static size_t record_poll(struct world *world, enum world_poll where, int64_t patience_nanos, struct world_wake *wakes,
@@ -137,14 +145,14 @@ static struct schedule_answer record_choose(struct scheduler *scheduler, const s
         body.cause = (SwitchEvent__Cause)question->cause;
         body.to = answer.thread;
         Event event = EVENT_NOW(SWITCH, switch_, &body);
-        append(self, &event, false);
+        append(self, &event);
     }
     return answer;
 }
 
 static void record_decision(struct decision_observer *observer, const Event *event)
 {
-    append(OWNER(observer, struct recorder, decisions), event, false);
+    append(OWNER(observer, struct recorder, decisions), event);
 }
 
 static void count_thread(struct observer *observer, struct thread *thread)
@@ -227,7 +235,7 @@ bool recorder_finish(struct recorder *recorder, enum machine_outcome outcome, st
     summary->exit_status = body.exit_status = outcome == MACHINE_EXITED ? machine_exit_status() : 0;
     summary->millis = body.millis = elapsed_millis(recorder);
     Event event = EVENT_NOW(END, end, &body);
-    append(recorder, &event, false);
+    append(recorder, &event);
 
     bool whole = writer_finish(recorder->writer);
     *key = recorder->key;

@@ -29,8 +29,9 @@ struct recorder_options {
  * recorder_finish, and attaches itself to the machine. */
 struct recorder *recorder_start(struct store *store, const struct recorder_options *options, struct problem *problem);
 
-/* Logs an event made with EVENT_NOW. */
-void recorder_append(struct recorder *recorder, const Event *event);
+/* For what happened without the recorder's hearing of it. `digest` is the machine's at that event. */
+void recorder_append(struct recorder *recorder, const Event *event, uint64_t digest);
+void recorder_count_threads(struct recorder *recorder, uint64_t count);
 
 /* Logs how the machine ended, commits, gives the recording's key and frees the recorder. False if the recording had
  * ended early. */

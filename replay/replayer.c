@@ -4,6 +4,7 @@
  * it. So a recorded preemption happens at its tick, and an event that fails to happen is missed at once. */
 #include "replay/replayer.h"
 
+#include "replay/boot_cache.h"
 #include "replay/event_text.h"
 #include "replay/events.h"
 #include "replay/gc_policy.h"
@@ -156,6 +157,17 @@ static void repeat_output(struct replayer *self, const struct world_call *call)
     }
 }
 
+/* Puts the output of the next event, a world operation, into `output`. */
+static bool load_output(struct replayer *self, struct problem *problem)
+{
+    const WorldEvent *answer = self->reader.event->world;
+    self->output.length = 0;
+    if (answer->has_blob)
+        return chunk_read_blob(&self->reader.chunk, answer->blob, &self->output, problem);
+    buffer_append(&self->output, answer->output.data, answer->output.len);
+    return true;
+}
+
 static void replay_perform(struct world *world, struct world_call *call)
 {
     struct replayer *self = OWNER(world, struct replayer, world);
@@ -166,10 +178,7 @@ static void replay_perform(struct world *world, struct world_call *call)
         replayer_diverge(self, &actual);
 
     struct problem problem;
-    self->output.length = 0;
-    if (!answer->has_blob) {
-        buffer_append(&self->output, answer->output.data, answer->output.len);
-    } else if (!chunk_read_blob(&self->reader.chunk, answer->blob, &self->output, &problem)) {
+    if (!load_output(self, &problem)) {
         conclude_damaged(self, problem.text);
         machine_abandon();
     }
@@ -309,6 +318,44 @@ bool replayer_checks_gc(const struct recording *recording, const struct replay_o
                                   options->gc_option_count);
 }
 
+static bool is_next_event(struct replayer *self, const Event *kept)
+{
+    const Event *next = self->reader.event;
+    struct problem ignored;
+    if (!event_is_at_same_place(next, kept))
+        return false;
+    if (kept->kind_case != EVENT__KIND_WORLD)
+        return event_is_same_decision(next, kept);
+    const ProtobufCBinaryData *output = &kept->world->output;
+    return next->world->operation == kept->world->operation && next->world->result == kept->world->result &&
+           load_output(self, &ignored) && self->output.length == output->len &&
+           (!output->len || memcmp(self->output.data, output->data, output->len) == 0);
+}
+
+/* Whatever is odd about the recording is left for a cold boot to meet. False, with the outcome set, if it cannot. */
+static bool try_to_skip_boot(struct replayer *self, const struct kept_boot *boot)
+{
+    struct event_position first = self->reader.position;
+    struct replay_progress progress = self->progress;
+    struct boot_step step = {0};
+    struct problem problem;
+    bool agrees = true;
+    for (struct span rest = boot->steps; agrees && boot_step_next(&rest, &step);) {
+        agrees = is_next_event(self, step.event) && event_reader_next(&self->reader, &problem) && self->reader.event;
+        progress.ticks = step.event->tick;
+        progress.digest = step.digest;
+    }
+    boot_step_free(&step);
+    if (agrees) {
+        self->progress = progress;
+        kept_boot_restore(boot, self->recording->launch->seed);
+    } else if (!event_reader_seek(&self->reader, first, &problem)) {
+        conclude_damaged(self, problem.text);
+        return false;
+    }
+    return true;
+}
+
 /* False, with the outcome set, if there is nothing to run. */
 static bool create_machine(struct replayer *self)
 {
@@ -334,7 +381,7 @@ static bool create_machine(struct replayer *self)
         conclude_damaged(self, problem.text);
         return false;
     }
-    return read_next(self);
+    return read_next(self) && (!options->boot || !self->progress.gc_checked || try_to_skip_boot(self, options->boot));
 }
 
 static enum replay_outcome compare_ending(struct replayer *self, enum machine_outcome outcome)

@@ -9,6 +9,7 @@
 #include "store/store.h"
 #include "vm/observer.h"
 
+struct kept_boot;
 struct replayer;
 
 struct replay_options {
@@ -17,6 +18,8 @@ struct replay_options {
     bool prints;                /* the program's output and the VM's logs */
     struct observer *observers; /* an analysis's own list, or NULL */
     struct span last_reads;     /* see replay/gc_script.h */
+    /* Or NULL. It is of the recording's launch and heap, and is skipped to if the recording has all its steps. */
+    const struct kept_boot *boot;
 };
 
 enum replay_outcome {

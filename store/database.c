@@ -1,6 +1,8 @@
 /* The files of a store: opening, locking, closing and compacting them. */
 #include "store/database.h"
 
+#include "store/directory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -77,19 +79,9 @@ bool database_is_locked(struct store *store, uint64_t byte)
     return fcntl(store->presence, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-static int make_directories(char *path)
-{
-    for (char *slash = path; *path && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-    return mkdir(path, 0700) == 0 || errno == EEXIST ? 0 : errno;
-}
-
 static int enter_directory(struct store *store)
 {
-    int code = make_directories(store->path);
+    int code = directory_create(store->path);
     if (code)
         return code;
     struct flock shared = byte_lock(0, F_RDLCK);

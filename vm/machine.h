@@ -37,6 +37,11 @@ const char *machine_message(void);
 /* Makes machine_run return MACHINE_PAUSED at the first stop point whose tick is at least this. Leaves no trace. */
 void machine_pause_at(uint64_t tick);
 
+/* Makes it pause once more: when the class library has booted, before any code of the user's runs. Until then
+ * machine_set_seed can replace the launch's `seed`. */
+void machine_pause_when_booted(void);
+void machine_set_seed(uint64_t seed);
+
 /* The rest may also be called from the three interfaces' callbacks, which run on a Java thread's C stack. */
 
 /* Moves the end of the current slice. Before boot has ended it has no effect. */

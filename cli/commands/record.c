@@ -63,7 +63,7 @@ static int record(const struct invocation *invocation)
     if (!recorder)
         fail("%s", problem.text);
     crash_wait_for_recording();
-    enum machine_outcome outcome = launching_run(run);
+    enum machine_outcome outcome = launching_run(run, recorder);
 
     struct recording_key key;
     recorder_finish(recorder, outcome, &key);

@@ -18,7 +18,8 @@ static int repeat(struct replaying *replaying, struct replayer *replayer)
 
 static int replay(const struct invocation *invocation)
 {
-    return replaying_start(&(struct replaying){.invocation = invocation, .body = repeat, .prints = true});
+    return replaying_start(
+        &(struct replaying){.invocation = invocation, .body = repeat, .prints = true, .may_skip_boot = true});
 }
 
 const struct command replay_command = {

@@ -4,7 +4,7 @@
 
 static int run(const struct invocation *invocation)
 {
-    return launching_exit_status(launching_run(launching_prepare(invocation)));
+    return launching_exit_status(launching_run(launching_prepare(invocation), NULL));
 }
 
 const struct command run_command = {

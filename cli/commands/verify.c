@@ -70,7 +70,7 @@ static int verify(const struct invocation *invocation)
     if (from && (invocation->flags[FLAG_gc] || invocation->flags[FLAG_heap] || invocation->gc_flag_count))
         fail("a snapshot has its heap already; give GC options when you save it");
 
-    struct replaying replaying = {.invocation = invocation, .body = compare};
+    struct replaying replaying = {.invocation = invocation, .body = compare, .may_skip_boot = !from && !to};
     struct sandbox *sandbox = &replaying.sandbox;
     if (from)
         sandbox->readable[sandbox->readable_count++] = input_file_open(from);

@@ -37,6 +37,7 @@ def environment(changes: Mapping[str, Word | None] | None = None) -> dict[str, s
     """This process's environment without what would change a JVM's arguments. None removes a variable."""
     unwanted = ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "REPRISE_OPTIONS", "LC_ALL"]
     kept = {name: value for name, value in os.environ.items() if name not in unwanted} | {"LANG": "C.UTF-8"}
+    kept["XDG_CACHE_HOME"] = str(BUILD / "cache")
     pairs = [*kept.items(), *(changes or {}).items()]
     return {name: str(value) for name, value in dict(pairs).items() if value is not None}
 

@@ -48,6 +48,8 @@ const char *arena_reserve_all(void)
     }
     /* A huge page for each thread's first few kilobytes would multiply resident memory by hundreds. */
     madvise((void *)ARENA_STACKS_START, ARENA_STACKS_SIZE, MADV_NOHUGEPAGE);
+    /* Boot alone fills ten megabytes of it, whose page faults would be a fifth of a short run. */
+    arena_prefer_huge_pages((void *)ARENA_METADATA_START, ARENA_METADATA_SIZE);
     return NULL;
 }
 
@@ -122,9 +124,16 @@ bool arena_contains(uintptr_t address, size_t size)
 void arena_visit_used(void (*visit)(void *start, size_t size, void *context), void *context)
 {
     arena_use(ledger, ARENA_LEDGER_SIZE);
-    size_t granule = 0;
-    for (size_t i = 0; i < COUNT_OF(arenas); i++)
-        for (size_t offset = 0; offset < arenas[i].size; offset += GRANULE_BYTES, granule++)
-            if (ledger[granule / 64] >> granule % 64 & 1)
-                visit((void *)(arenas[i].start + offset), GRANULE_BYTES, context);
+    size_t first = 0;
+    for (size_t i = 0; i < COUNT_OF(arenas); i++) {
+        size_t end = first + arenas[i].size / GRANULE_BYTES;
+        for (size_t granule = first; granule < end; granule++) {
+            uint64_t rest_of_word = ledger[granule / 64] >> granule % 64;
+            if (!rest_of_word)
+                granule |= 63;
+            else if (rest_of_word & 1)
+                visit((void *)(arenas[i].start + (granule - first) * GRANULE_BYTES), GRANULE_BYTES, context);
+        }
+        first = end;
+    }
 }

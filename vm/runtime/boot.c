@@ -2,9 +2,11 @@
 #include "vm/runtime/boot.h"
 
 #include "vm/launch/launcher.h"
+#include "vm/machine.h"
 #include "vm/memory/failure.h"
 #include "vm/observer.h"
 #include "vm/runtime/call.h"
+#include "vm/runtime/context.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
@@ -22,6 +24,7 @@ enum { NORMAL_PRIORITY = 5, SERVICE_PRIORITY = 9, FAILED_TO_START = 1 };
 static struct {
     uint64_t boot_seed, seed;
     jref system_group, main_group;
+    bool pauses;
 } boot MACHINE_STATE;
 
 uint64_t boot_seed(void)
@@ -182,6 +185,8 @@ static void live_first_thread(void)
 {
     object_seed_hashes(boot.boot_seed);
     boot_library();
+    if (boot.pauses)
+        context_pause();
     /* This can run the user's own class loader and security manager. */
     call_static("java/lang/System", "initPhase3", "()V");
     check_step();
@@ -200,4 +205,14 @@ bool boot_prepare(uint64_t boot_seed, uint64_t seed)
     boot.boot_seed = boot_seed;
     boot.seed = seed;
     return thread_create_first(live_first_thread);
+}
+
+void machine_pause_when_booted(void)
+{
+    boot.pauses = true;
+}
+
+void machine_set_seed(uint64_t seed)
+{
+    boot.seed = seed;
 }
