@@ -2,15 +2,20 @@
 
 import argparse
 import bisect
+import contextlib
 import functools
 import json
+import re
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import benchmark
 import harness
 import workloads
 
@@ -87,13 +92,79 @@ def same(arguments: argparse.Namespace) -> None:
         sys.exit(f"{failures} replays were not the same")
 
 
-PARTS: dict[str, Callable[[argparse.Namespace], None]] = {"smallest": smallest, "same": same}
+def hotspot_pauses(*words: harness.Word) -> tuple[float, float]:
+    """The seconds of its pauses: by its log, and as CPU time of the one thread that collects."""
+    log = Path(SCRATCH.name, "hotspot.log")
+    cpu_nanos = 0
+    with subprocess.Popen([*HOTSPOT, f"-Xlog:gc:{log}::filecount=0", *words], cwd=SCRATCH.name,
+                          env=harness.environment(), stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(OSError):
+                for task in Path(f"/proc/{process.pid}/task").iterdir():
+                    if (task / "comm").read_text() == "VM Thread\n":
+                        cpu_nanos = int((task / "schedstat").read_text().split()[0])
+            time.sleep(0.02)
+    if process.returncode:
+        sys.exit(f"HotSpot failed on {words}")
+    return sum(map(float, re.findall(r"Pause .* ([\d.]+)ms", log.read_text()))) / 1e3, cpu_nanos / 1e9
+
+
+def pauses(arguments: argparse.Namespace) -> None:
+    headings = ["heap, MB", "HotSpot wall", "serial wall", "HotSpot CPU", "serial CPU", "CPU ratio"]
+    print(f"{'all pauses, ms':<20}" + "".join(f"{heading:>14}" for heading in headings))
+    ratios = []
+    for name in arguments.workloads or workloads.NAMES:
+        megabytes = 2 * smallest_heap(False, name, arguments.scale)
+        words = [*heap_options(megabytes), *workloads.java_arguments(name), str(arguments.scale)]
+        record(*words)
+        samples = []
+        for _ in range(arguments.repeats):
+            (wall, cpu), own = hotspot_pauses(*words), report("measure", "last")
+            samples.append([wall, own["gc_seconds"], cpu, own["gc_cpu_seconds"]])
+        medians = [statistics.median(column) for column in zip(*samples)]
+        ratios.append(medians[3] / medians[2])
+        print(f"{name:<20}{megabytes:>14}" + "".join(f"{each * 1e3:>14.1f}" for each in medians)
+              + f"{ratios[-1]:>14.2f}", flush=True)
+    print(f"{'geometric mean':<90}{statistics.geometric_mean(ratios):>14.2f}")
+
+
+def churn(live_megabytes: int) -> list[harness.Word]:
+    classes = harness.compile_files(harness.ROOT / "tests/e2e/collectors/Churn.java")
+    return ["-cp", classes, "Churn", str(live_megabytes), str(2 * live_megabytes)]
+
+
+def large(arguments: argparse.Namespace) -> None:
+    figures = ["seconds", "gc_seconds", "gc_cpu_seconds", "max_pause_seconds"]
+    record(*heap_options(1024), *churn(500))
+    samples: dict[str, list[Any]] = {"serial": [], "parallel": [], "cms": []}
+    for _ in range(arguments.repeats):
+        for collector, results in samples.items():
+            results.append(report("measure", "last", "--gc", collector))
+    print(f"{'500 MB live in 1 GB':<20}" + "".join(f"{figure:>20}" for figure in figures))
+    for collector, results in samples.items():
+        print(f"{collector:<20}"
+              + "".join(f"{statistics.median(each[figure] for each in results):>20.3f}" for figure in figures))
+
+
+def resident(_: argparse.Namespace) -> None:
+    print(f"{'1.5 GB live in 4 GB':<20}{'resident, MB':>14}")
+    for collector in harness.collector_names():
+        # Without a collector, all that the program allocates has to fit.
+        words = churn(1300 if collector == "epsilon" else 1500)
+        sample = benchmark.measure([*REPRISE, "--gc", collector, "--heap", "4g", *words], SCRATCH.name)
+        print(f"{collector:<20}{sample.peak_bytes >> 20:>14}", "" if sample.output == b"true\n" else "wrong", flush=True)
+
+
+PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
+    part.__name__: part for part in (same, smallest, pauses, large, resident)}
 
 
 def main(words: Sequence[str]) -> None:
     parser = argparse.ArgumentParser("tests/gc-benchmark", description=__doc__)
     parser.add_argument("parts", metavar="PART", nargs="+", choices=PARTS, help=", ".join(PARTS))
     parser.add_argument("--workloads", metavar="NAME", nargs="+", choices=workloads.NAMES)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--scale", type=int, default=1, help="how much work each workload does, for `pauses`")
     arguments = parser.parse_args(words)
     with SCRATCH:
         for part in arguments.parts:
