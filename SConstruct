@@ -25,7 +25,7 @@ NO_FAKE_STACKS = {"gcc": "--param=asan-use-after-return=0", "clang": "-fsanitize
 REPEATABLE = ["-fno-pie", "-fno-stack-protector", "-fcf-protection=none"]
 JAVA_SEMANTICS = ["-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
-LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "sodium", "jansson", "seccomp", "zip", "m"]
+LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "sodium", "jansson", "seccomp", "zmq", "zip", "m"]
 # Each of these would merge the handlers' jumps into one, which the processor predicts badly.
 GCC_INTERPRETER = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize"]
 
@@ -118,7 +118,7 @@ if "compile_commands.json" in COMMAND_LINE_TARGETS:
     Depends(env.CompilationDatabase(), Alias("generated"))
 
 # Objects are linked directly, never through an archive: natives and machine state are gathered by their sections.
-objects = [compile_schema(proto) for proto in sorted(Path("store").glob("*.proto"))]
+objects = [compile_schema(proto) for layer in LAYERS for proto in sorted(Path(layer).glob("*.proto"))]
 objects += [each for layer in LAYERS for each in compile_all(layer)]
 without_main = [each for each in objects if str(each) != f"{out}/cli/main.o"]
 Alias("objects", objects)

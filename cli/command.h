@@ -15,6 +15,15 @@
     X(events) \
     X(races) \
     X(stack) \
+    X(measure) \
+    X(sweep) \
+    X(results) \
+    X(work) \
+    X(serve) \
+    X(push) \
+    X(pull) \
+    X(keygen) \
+    X(timeline) \
     X(export) \
     X(import) \
     X(remove) \

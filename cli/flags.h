@@ -22,6 +22,33 @@
     X(from_snapshot, "--from-snapshot", "FILE", "start from a snapshot that this build saved")                   \
     X(at, "--at", "WHEN", "a tick, 50%, +90s, 14:03:20, gc:N, throw:CLASS[:N], oom or end (the default)")        \
     X(benign, "--benign", NULL, "also show the races that the class library has on purpose")                     \
+    X(push, "--push", "ENDPOINT", "send the recording to this server while it is made")                          \
+    X(sweep_name, "--name", "NAME", "what to call the sweep")                                                    \
+    X(collectors, "--gc", "A,B", "the collectors, or all (default: all but epsilon)")                            \
+    X(heaps, "--heap", "32m,1.5x", "sizes, or multiples of the smallest heap (default: 1.25x to 6x)")            \
+    X(set, "--set", "FLAG=A,B", "the values of a GC flag; may be repeated")                                      \
+    X(policies, "--policy", "FILE,FILE", "the policies; none is the collector's own")                            \
+    X(repeat, "--repeat", "N", "run each configuration N times, for confidence intervals")                       \
+    X(cell_timeout, "--timeout", "SECONDS", "end a replay that takes longer (default: 3600)")                    \
+    X(retry, "--retry", NULL, "run the cells that crashed or timed out again")                                   \
+    X(goal, "--goal", "GOAL", "what to recommend for: throughput, pause or footprint")                           \
+    X(sweep_jobs, "--jobs", "N", "processes at once (default: one a processor), or Slurm's tasks")               \
+    X(slurm, "--slurm", NULL, "run as a Slurm job array")                                                        \
+    X(sbatch, "--sbatch", "ARG", "pass one argument on to sbatch; may be repeated")                              \
+    X(sweep_listen, "--listen", "ENDPOINT", "where Slurm's tasks reach this process (default: any free port)")   \
+    X(server, "--server", "ENDPOINT", "the server that keeps the sweep and its results")                         \
+    X(detach, "--detach", NULL, "submit the sweep, and do not wait for it")                                      \
+    X(plots, "--plots", "DIR", "write SVG plots into this directory")                                            \
+    X(csv, "--csv", NULL, "print CSV")                                                                           \
+    X(part, "--part", "I/N", "the part to run, from 0 to N-1 (default: all)")                                    \
+    X(searches, "--searches", NULL, "only find the recordings' smallest heaps")                                  \
+    X(work_jobs, "--jobs", "N", "processes at once (default: 1)")                                                \
+    X(work_patience, "--patience", "SECONDS", "how long to wait for the server (default: 600)")                  \
+    X(listen, "--listen", "ENDPOINT", "where to listen (default: tcp://127.0.0.1:7477); port 0 is any")          \
+    X(allow, "--allow", "FILE", "admit only the clients whose keys it lists; required off loopback")             \
+    X(step, "--why", "STEP", "show only that step and its causes, each with its stack")                          \
+    X(follow, "--follow", NULL, "go on for as long as the recording is being made")                              \
+    X(patience, "--patience", "SECONDS", "how long to wait for a server that stops answering (default: 120)")    \
     X(json, "--json", NULL, "print one JSON document")                                                           \
     X(store, "--store", "DIR", "where recordings are (default: $REPRISE_STORE, else ~/.local/share/reprise)")
 

@@ -15,7 +15,7 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-static const char *store_path(const struct invocation *invocation)
+const char *opening_store_path(const struct invocation *invocation)
 {
     static char path[PATH_MAX];
     const char *named = invocation->flags[FLAG_store] ? invocation->flags[FLAG_store] : variable("REPRISE_STORE");
@@ -37,7 +37,7 @@ struct store *opening_store(const struct invocation *invocation)
 {
     static struct store *store;
     struct problem problem;
-    if (!store && !(store = store_open(store_path(invocation), &problem)))
+    if (!store && !(store = store_open(opening_store_path(invocation), &problem)))
         fail("%s", problem.text);
     return store;
 }
@@ -45,7 +45,7 @@ struct store *opening_store(const struct invocation *invocation)
 const char *opening_cache_path(const struct invocation *invocation)
 {
     static char path[PATH_MAX + sizeof "/cache"];
-    snprintf(path, sizeof path, "%s/cache", store_path(invocation));
+    snprintf(path, sizeof path, "%s/cache", opening_store_path(invocation));
     return path;
 }
 

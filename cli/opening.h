@@ -7,6 +7,7 @@
 
 /* The same one at each call. */
 struct store *opening_store(const struct invocation *invocation);
+const char *opening_store_path(const struct invocation *invocation);
 
 /* Where replays keep their checkpoints and results. */
 const char *opening_cache_path(const struct invocation *invocation);

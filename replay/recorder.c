@@ -226,6 +226,11 @@ struct recorder *recorder_start(struct store *store, const struct recorder_optio
     return self;
 }
 
+const struct recording_key *recorder_key(const struct recorder *recorder)
+{
+    return &recorder->key;
+}
+
 bool recorder_finish(struct recorder *recorder, enum machine_outcome outcome, struct recording_key *key)
 {
     Summary *summary = &recorder->summary;

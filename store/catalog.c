@@ -130,6 +130,11 @@ bool store_is_writing(struct store *store, const struct recording_key *key)
     return database_is_locked(store, be64toh(key->big_endian_number));
 }
 
+void store_stop_writing(struct store *store, const struct recording_key *key)
+{
+    database_lock(store, be64toh(key->big_endian_number), F_UNLCK);
+}
+
 static bool is_valid_name(const char *name)
 {
     for (const char *each = name; *each; each++)

@@ -29,7 +29,7 @@ void chunk_compress(struct span plain, struct buffer *into)
     into->length = length;
 }
 
-static bool decompress(struct span packed, struct buffer *into)
+bool chunk_decompress(struct span packed, struct buffer *into)
 {
     static ZSTD_DCtx *context;
     if (!context)
@@ -50,7 +50,7 @@ bool chunk_open(struct open_chunk *chunk, struct chunk_source *source, uint64_t 
         return false;
     struct span rest = buffer_span(&chunk->parcel), events, blob;
     if (!span_take_frame(&rest, &events) || !span_take_frame(&rest, &chunk->blob_ids) ||
-        !decompress(events, &chunk->events))
+        !chunk_decompress(events, &chunk->events))
         return problem_set(problem, "chunk %" PRIu64 " cannot be unpacked", index);
     while (span_take_frame(&rest, &blob))
         buffer_append(&chunk->blob_spans, &blob, sizeof blob);
@@ -60,7 +60,7 @@ bool chunk_open(struct open_chunk *chunk, struct chunk_source *source, uint64_t 
 bool chunk_read_blob(const struct open_chunk *chunk, size_t index, struct buffer *into, struct problem *problem)
 {
     const struct span *blobs = (const struct span *)chunk->blob_spans.data;
-    if (index >= chunk->blob_spans.length / sizeof *blobs || !decompress(blobs[index], into))
+    if (index >= chunk->blob_spans.length / sizeof *blobs || !chunk_decompress(blobs[index], into))
         return problem_set(problem, "blob %zu of a chunk cannot be unpacked", index);
     return true;
 }

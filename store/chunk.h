@@ -33,6 +33,7 @@ struct chunk_source {
 
 /* Replaces the content of `into` with `plain`, compressed fast. */
 void chunk_compress(struct span plain, struct buffer *into);
+bool chunk_decompress(struct span packed, struct buffer *into);
 
 /* A parcel, opened. All zero is none. */
 struct open_chunk {

@@ -61,6 +61,8 @@ bool store_load(struct store *store, const struct recording_key *key, struct rec
 bool store_has(struct store *store, const struct recording_key *key);
 /* Whether the process that created it still has the store open. */
 bool store_is_writing(struct store *store, const struct recording_key *key);
+/* Makes that false, for a creator that has finished and lives on. */
+void store_stop_writing(struct store *store, const struct recording_key *key);
 
 /* Adds a recording with no chunks. `key->id` is given; the rest of `key` is filled in. The name must be new. */
 bool store_create(struct store *store, struct recording_key *key, const Summary *summary, const Launch *launch,

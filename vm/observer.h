@@ -11,6 +11,7 @@ struct arrival;
 struct class;
 struct probe_point;
 struct thread;
+struct world_call;
 
 enum class_event_kind { CLASS_EVENT_LOAD, CLASS_EVENT_LINK, CLASS_EVENT_INIT, CLASS_EVENT_UNLOAD };
 
@@ -93,6 +94,8 @@ struct observer {
     void (*locking)(struct observer *observer, uint32_t object, bool takes);
     /* The program is about to end, by exit or by the return of main; its own state is still there. */
     void (*ending)(struct observer *observer, bool by_exit);
+    /* The current thread is about to ask the world. */
+    void (*performing)(struct observer *observer, const struct world_call *call);
     void (*thread_started)(struct observer *observer, struct thread *thread);
     void (*thread_ended)(struct observer *observer, struct thread *thread);
     /* The VM's own output, such as -verbose:class, for descriptor 1 or 2. It is no part of the digest. */

@@ -4,6 +4,7 @@
 #include "cli/launching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/streaming.h"
 #include "replay/recorder.h"
 #include "vm/launch/options.h"
 
@@ -44,6 +45,7 @@ static int record(const struct invocation *invocation)
     if (invocation->flags[FLAG_name])
         expand_name(invocation->flags[FLAG_name], &name);
     uint64_t max_bytes = flag_size(invocation, FLAG_max_size, UINT64_MAX);
+    streaming_check(invocation);
     struct live_run *run = launching_prepare(invocation);
     struct store *store = opening_store(invocation);
 
@@ -62,11 +64,13 @@ static int record(const struct invocation *invocation)
     struct recorder *recorder = recorder_start(store, &recorder_options, &problem);
     if (!recorder)
         fail("%s", problem.text);
+    pid_t sender = streaming_start(invocation, recorder_key(recorder));
     crash_wait_for_recording();
     enum machine_outcome outcome = launching_run(run, recorder);
 
     struct recording_key key;
     recorder_finish(recorder, outcome, &key);
+    streaming_finish(invocation, sender, &key);
     announce(store, &key);
     return launching_exit_status(outcome);
 }
@@ -78,6 +82,6 @@ const struct command record_command = {
     .example = "reprise record --name first -cp classes Main",
     .style = OPERANDS_JAVA_ARGS,
     .flags = FLAG(name) | FLAG(seed) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(group) |
-             FLAG(max_size) | FLAG(store),
+             FLAG(push) | FLAG(max_size) | FLAG(store),
     .run = record,
 };

@@ -11,6 +11,7 @@ int64_t world_perform(struct world_call *call)
     digest_add_bytes(call->arguments, sizeof call->arguments);
     for (size_t i = 0; i < COUNT_OF(call->inputs); i++)
         digest_add_bytes(call->inputs[i].data, call->inputs[i].length);
+    OBSERVE(performing, call);
     host_bindings.world->perform(host_bindings.world, call);
     digest_add((uint64_t)call->result);
     digest_add_bytes(call->output.data, call->output.length);

@@ -1,0 +1,131 @@
+/* reprise work: one task of a sweep, on a node that has nothing but this program. It may be run any number of times. */
+#include "cli/command.h"
+#include "cli/connecting.h"
+#include "cli/output.h"
+#include "cluster/runner.h"
+#include "cluster/waiting.h"
+#include "replay/snapshot.h"
+#include "store/sweeps.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Long enough for a server's host to restart. */
+enum { PATIENCE_SECONDS = 600 };
+
+struct part {
+    size_t index, count;
+};
+
+static struct part parse_part(const char *text)
+{
+    char *slash, *end = NULL;
+    struct part part = {.index = strtoul(text, &slash, 10)};
+    if (isdigit((unsigned char)*text) && *slash == '/')
+        part.count = strtoul(slash + 1, &end, 10);
+    if (!end || *end || part.index >= part.count || part.count > INT32_MAX)
+        fail("--part needs I/N, with I from 0 to N-1, not \"%s\"", text);
+    return part;
+}
+
+/* The sweep brings code to run, its policies. Its id is their hash, so the server cannot put others in their place. */
+static void check_sweep(const Sweep *sweep, const char *id)
+{
+    if (strcmp(sweep_id_of(sweep->experiment).text, id) != 0)
+        fail("work takes a sweep's id, which `reprise sweep --server` prints; that of \"%s\" is now %s", sweep->name,
+             sweep_id_of(sweep->experiment).text);
+    if (sweep->experiment->build != snapshot_build())
+        fail("the sweep is for build %016" PRIx64 " of reprise, and this is build %016" PRIx64
+             "; copy the program that started it to this node",
+             sweep->experiment->build, snapshot_build());
+}
+
+static bool fetch_recordings(const struct ledger *ledger, struct cell_range range, struct store *store,
+                             struct problem *problem)
+{
+    struct peer own = peer_of_store(store);
+    const Experiment__Subject *fetched = NULL;
+    for (size_t i = range.first; i < range.end; i++) {
+        const Experiment__Subject *subject = ledger->reports[i] ? fetched : plan_cell(ledger->experiment, i).subject;
+        struct transfer transfer = {ledger->peer, .to = &own};
+        if (subject == fetched)
+            continue;
+        if (!transfer_run(&transfer, plan_recording_id(subject).text, problem))
+            return false;
+        if (transfer.chunk_count != subject->chunks)
+            return problem_set(problem, "the server's copy of \"%s\" is not as long as the sweep's", subject->name);
+        fetched = subject;
+    }
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+/* The store is on the node's own disk, since LMDB cannot be used over a network. */
+static bool run_in_new_store(struct ledger *ledger, struct cell_range range, size_t jobs, struct problem *problem)
+{
+    enum { OPEN_DIRECTORIES = 8 };
+    const char *scratch = getenv("TMPDIR");
+    char directory[PATH_MAX];
+    snprintf(directory, sizeof directory, "%s/reprise-work-XXXXXX", scratch && *scratch ? scratch : "/tmp");
+    if (!mkdtemp(directory))
+        return problem_set(problem, "cannot create %s: %s; TMPDIR chooses another place", directory, strerror(errno));
+    struct store *store = store_open(directory, problem);
+    bool done = store && fetch_recordings(ledger, range, store, problem) &&
+                runner_run(ledger, range, &(struct runner_options){directory, .jobs = jobs}, problem);
+    if (store)
+        store_close(store);
+    nftw(directory, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
+    return done;
+}
+
+static int work(const struct invocation *invocation)
+{
+    struct part part = parse_part(invocation->flags[FLAG_part] ? invocation->flags[FLAG_part] : "0/1");
+    uint64_t jobs = flag_number(invocation, FLAG_work_jobs, 1);
+    if (jobs < 1 || jobs > RUNNER_JOB_LIMIT)
+        fail("--jobs needs a number from 1 to %d", RUNNER_JOB_LIMIT);
+    struct client_options options = {connecting_endpoint(invocation->operands[1]), NULL,
+                                     flag_number(invocation, FLAG_work_patience, PATIENCE_SECONDS),
+                                     .awaits_server = true};
+    struct problem problem;
+    struct ledger ledger;
+    struct peer *server = client_connect(&options, &problem);
+    if (!server || !ledger_open(&ledger, server, invocation->operands[0], &problem))
+        fail("%s", problem.text);
+    check_sweep(ledger.sweep, invocation->operands[0]);
+
+    struct cell_range range = plan_part(ledger.experiment, invocation->flags[FLAG_searches], part.index, part.count);
+    if (!ledger_refresh(&ledger, range, &problem))
+        fail("%s", problem.text);
+    size_t missing = ledger_count_missing(&ledger, range);
+    say("this part has %zu cells, %zu of them to run", range.end - range.first, missing);
+    waiting_catch_signals();
+    if (missing && !run_in_new_store(&ledger, range, jobs, &problem)) {
+        waiting_pass_signal_on();
+        fail("%s", problem.text);
+    }
+    ledger_close(&ledger);
+    client_close(server);
+    return 0;
+}
+
+const struct command work_command = {
+    .name = "work",
+    .operands = "ID ENDPOINT",
+    .summary = "Run a part of a server's sweep, as a cluster's task does",
+    .example = "reprise work 9f2c0b6e51d4a7380c1e5f6a2b3d4e5f tcp://127.0.0.1:7477 --part 0/10",
+    .flags = FLAG(part) | FLAG(searches) | FLAG(work_jobs) | FLAG(work_patience),
+    .run = work,
+};

@@ -1,0 +1,30 @@
+/* Running another program, and gathering what it prints. No shell is involved. */
+#pragma once
+
+#include "store/bytes.h"
+#include "store/problem.h"
+
+#include <sys/types.h>
+
+/* This very build, even if its file has been replaced since. */
+#define CHILD_REPRISE "/proc/self/exe"
+
+struct child {
+    pid_t pid;
+    int output; /* for poll: readable when child_read has something to do */
+    int errors;
+    /* After child_finish. Both are cut at a limit, and end in a zero byte that their length leaves out. */
+    struct buffer printed, complaint;
+    int ending; /* as waitpid gives it */
+};
+
+/* The child is killed when this process ends. words[0] is looked up in PATH. */
+bool child_start(struct child *child, const char *const *words, struct span input, struct problem *problem);
+/* False at the end of its output. */
+bool child_read(struct child *child);
+/* Waits for its end. */
+void child_finish(struct child *child);
+void child_free(struct child *child);
+
+/* Runs it to its end, and gives what it printed. Any status but 0 is a failure. */
+bool child_run(const char *const *words, struct span input, struct buffer *printed, struct problem *problem);

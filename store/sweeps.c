@@ -1,0 +1,107 @@
+/* The tables of sweeps and of results. */
+#include "store/sweeps.h"
+
+#include "store/database.h"
+
+#include <ctype.h>
+#include <sodium.h>
+#include <string.h>
+
+enum { NAMES_SHOWN_BYTES = 400 };
+
+struct sweep_id sweep_id_of(const Experiment *experiment)
+{
+    LOCAL_BUFFER(packed);
+    buffer_append_message(&packed, &experiment->base);
+    struct blob_id hash = blob_id_of(buffer_span(&packed));
+    struct sweep_id id;
+    sodium_bin2hex(id.text, sizeof id.text, hash.bytes, sizeof id.text / 2);
+    return id;
+}
+
+static bool is_valid_name(const char *name)
+{
+    for (const char *each = name; *each; each++)
+        if (iscntrl((unsigned char)*each))
+            return false;
+    return *name && *name != '-' && strlen(name) <= SWEEP_NAME_LIMIT && strcmp(name, "last") != 0;
+}
+
+bool sweeps_put(struct store *store, const Sweep *sweep, struct problem *problem)
+{
+    if (!is_valid_name(sweep->name))
+        return problem_set(problem,
+                           "a sweep cannot be called \"%.250s\": a name has 1 to %d bytes and no control character, "
+                           "does not start with \"-\" and is not \"last\"",
+                           sweep->name, SWEEP_NAME_LIMIT);
+    struct span name = {(const uint8_t *)sweep->name, strlen(sweep->name)};
+    struct transaction transaction = transaction_write(store, problem);
+    transaction_put_message(&transaction, TABLE_sweeps, name, &sweep->base);
+    return transaction_end(&transaction);
+}
+
+static bool is_meant(const Sweep *sweep, const char *reference, const Sweep *best_so_far)
+{
+    if (strcmp(reference, "last") == 0)
+        return !best_so_far || sweep->started_millis >= best_so_far->started_millis;
+    return strcmp(sweep->name, reference) == 0 ||
+           (!best_so_far && strcmp(sweep_id_of(sweep->experiment).text, reference) == 0);
+}
+
+Sweep *sweeps_find(struct store *store, const char *reference, struct problem *problem)
+{
+    LOCAL_BUFFER(names);
+    Sweep *found = NULL;
+    struct transaction transaction = transaction_read(store, problem);
+    for (struct scan scan = scan_begin(&transaction, TABLE_sweeps, (struct span){0}); scan_next(&scan);) {
+        struct span value;
+        Sweep *sweep = scan_value(&scan, &value) == VALUE_INTACT ? sweep__unpack(NULL, value.length, value.data) : NULL;
+        if (sweep && names.length < NAMES_SHOWN_BYTES) {
+            buffer_append(&names, ", ", names.length ? 2 : 0);
+            buffer_append(&names, sweep->name, strlen(sweep->name));
+        }
+        bool is_better = sweep && is_meant(sweep, reference, found);
+        sweep__free_unpacked(is_better ? found : sweep, NULL);
+        found = is_better ? sweep : found;
+    }
+    buffer_append(&names, "none", names.length ? 0 : strlen("none"));
+    if (!found)
+        transaction_fail(&transaction, "there is no sweep \"%.250s\"; the store %s has %.*s", reference, store->path,
+                         (int)names.length, names.data);
+    if (transaction_end(&transaction))
+        return found;
+    sweep__free_unpacked(found, NULL);
+    return NULL;
+}
+
+bool sweeps_put_result(struct store *store, const struct blob_id *cell, struct span result, struct problem *problem)
+{
+    if (!result.length || result.length > RESULT_BYTES_LIMIT)
+        return problem_set(problem, "a result has from 1 to %d bytes, not %zu", RESULT_BYTES_LIMIT, result.length);
+    struct span stored;
+    struct transaction transaction = transaction_write(store, problem);
+    if (transaction_get(&transaction, TABLE_results, KEY(*cell), &stored) != VALUE_INTACT)
+        transaction_put(&transaction, TABLE_results, KEY(*cell), result);
+    return transaction_end(&transaction);
+}
+
+bool sweeps_get_results(struct store *store, struct span cells, struct buffer *results, struct problem *problem)
+{
+    struct transaction transaction = transaction_read(store, problem);
+    for (size_t i = 0; i < blob_id_count(cells); i++) {
+        struct span result;
+        /* A damaged result counts as none, so that its cell runs again. */
+        enum lookup lookup = transaction_get(&transaction, TABLE_results, KEY(*blob_id_at(cells, i)), &result);
+        buffer_append_frame(results, result.data, lookup == VALUE_INTACT ? result.length : 0);
+    }
+    return transaction_end(&transaction);
+}
+
+bool sweeps_forget_results(struct store *store, struct span cells, struct problem *problem)
+{
+    struct transaction transaction = transaction_write(store, problem);
+    for (size_t i = 0; i < blob_id_count(cells); i++)
+        for (struct scan scan = scan_begin(&transaction, TABLE_results, KEY(*blob_id_at(cells, i))); scan_next(&scan);)
+            scan_delete(&scan);
+    return transaction_end(&transaction);
+}
