@@ -46,6 +46,12 @@ void gc_survey_keep(const struct recording *recording)
     cache_store(CACHE_LAST_READS, recording->summary->events, survey_result());
 }
 
+bool gc_survey_is_kept(const struct recording *recording)
+{
+    uint64_t key = recording->summary->events;
+    return cache_find_latest(CACHE_LAST_READS, &key) && key == recording->summary->events;
+}
+
 static void survey(const struct recording *recording, struct chunk_source *source, struct buffer *last_reads)
 {
     struct replay_options options = {0};
@@ -54,7 +60,7 @@ static void survey(const struct recording *recording, struct chunk_source *sourc
         options.gc_option_count = sizeof roomy_heap / sizeof *roomy_heap;
     }
     struct replayer *replayer = replayer_create(recording, source, &options);
-    heap_survey();
+    replayer_survey(replayer);
     if (replayer_run(replayer, REPLAY_TO_THE_END) == REPLAY_SAME) {
         struct span found = survey_result();
         buffer_append(last_reads, found.data, found.length);

@@ -9,5 +9,6 @@
 void gc_survey_find(const struct recording *recording, struct chunk_source *source,
                     const struct replay_options *options, struct buffer *last_reads);
 
-/* After heap_survey and a replay that was the same to its end: spares later replays the first one. */
+/* After replayer_survey and a replay that was the same to its end: spares later replays the first one. */
 void gc_survey_keep(const struct recording *recording);
+bool gc_survey_is_kept(const struct recording *recording);

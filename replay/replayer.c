@@ -420,6 +420,12 @@ enum replay_outcome replayer_run(struct replayer *replayer, uint64_t tick)
     return replayer->outcome;
 }
 
+void replayer_survey(struct replayer *replayer)
+{
+    replayer->options.boot = NULL;
+    heap_survey();
+}
+
 bool replayer_has_run(const struct replayer *replayer)
 {
     return replayer->has_machine;

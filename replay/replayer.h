@@ -47,6 +47,9 @@ struct replayer *replayer_create(const struct recording *recording, struct chunk
                                  const struct replay_options *options);
 void replayer_free(struct replayer *replayer);
 
+/* Before the first run: makes the heap note every read of a referent, from the start of the boot on. */
+void replayer_survey(struct replayer *replayer);
+
 enum { REPLAY_TO_THE_END = INT64_MAX };
 
 /* Runs until the recording ends, or pauses at the first stop point from `tick` on. Whatever the outcome, stacks and

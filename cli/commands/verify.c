@@ -7,7 +7,6 @@
 #include "cli/replaying.h"
 #include "replay/gc_survey.h"
 #include "replay/snapshot.h"
-#include "vm/gc/script.h"
 #include "vm/gc/statistics.h"
 #include "vm/machine.h"
 
@@ -49,9 +48,10 @@ static int compare(struct replaying *replaying, struct replayer *replayer)
         fail("%s", problem.text);
 
     /* It costs next to nothing here, and a replay under another collector often comes next. */
-    bool surveys = !from && !to && !launching_changes_heap(replaying->invocation);
+    bool surveys =
+        !from && !to && !launching_changes_heap(replaying->invocation) && !gc_survey_is_kept(replaying->recording);
     if (surveys)
-        heap_survey();
+        replayer_survey(replayer);
     enum replay_outcome outcome = replayer_run(replayer, REPLAY_TO_THE_END);
     if (surveys && outcome == REPLAY_SAME)
         gc_survey_keep(replaying->recording);

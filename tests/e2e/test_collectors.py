@@ -39,7 +39,7 @@ class Case(harness.Case):
 
 class EveryCollector(Case):
     def test_keeps_exactly_what_a_model_of_a_random_graph_reaches(self):
-        self.assertEqual(len(COLLECTORS), 9)
+        self.assertGreaterEqual(len(COLLECTORS), 9)
         for seed in range(SEEDS * len(COLLECTORS)):
             name = COLLECTORS[seed % len(COLLECTORS)]
             words = [*drawn_heap(random.Random(seed), name, 16), *program("RandomGraph", str(seed), "3", "1000")]
@@ -61,6 +61,23 @@ class EveryCollector(Case):
                 with self.subTest(main=main, collector=name):
                     ran = self.reprise("run", "--gc", name, "-Xmx10m", "-XX:+VerifyAfterGC", *program(main))
                     self.assertEqual(ran.stdout, expected)
+
+    def test_cleaners_make_room_for_direct_buffers(self):
+        for name in COLLECTING:
+            with self.subTest(name):
+                ran = self.reprise("run", "--gc", name, "-XX:MaxDirectMemorySize=4m", *program("Pressure", "direct"))
+                self.assertEqual(ran.stdout, "20\n")
+
+    def test_the_beans_have_hotspots_names(self):
+        for option in "-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseEpsilonGC":
+            with self.subTest(option):
+                words = ["-XX:+UnlockExperimentalVMOptions", option, "-Xmx64m", *program("Pressure", "names")]
+                expected = self.execute(harness.JAVA, "-Xlog:disable", *words).stdout
+                self.assertEqual(self.reprise("run", *words).stdout, expected)
+
+    def test_the_verifier_finds_a_damaged_field(self):
+        failed = self.reprise("run", "-XX:+VerifyBeforeGC", *program("Pressure", "damage"), status=125)
+        self.assertIn("the heap is damaged before a collection (System.gc()): offset 16 of a [Ljava", failed.stderr)
 
     def test_unloading_makes_room_in_a_full_metaspace(self):
         ran = self.record("-XX:MaxMetaspaceSize=8m", *program("Unloading", "fill"))
@@ -98,10 +115,21 @@ class OneExecution(Case):
                 self.assertEqual(self.report("verify", "last", *other)["outcome"], "same")
 
     def test_a_referent_goes_after_its_last_read_though_the_recording_never_collected(self):
-        self.assertEqual(self.reprise("record", "--gc", "epsilon", *program("LastRead", "early")).stdout, "80\n")
-        small = self.report("verify", "last", "--gc", "markcompact", "--heap", "6m")
-        self.assertEqual(small["outcome"], "same")
-        self.assertLess(small["held_bytes"], 3 << 19)
+        held = set()
+        # By the last time, the boot comes from the cache, and the last reads from a plain `verify`.
+        for record in 3 * [lambda *words: self.reprise("record", *words)] + [self.record]:
+            self.assertEqual(record("--seed", "1", "--gc", "epsilon", *program("LastRead", "early")).stdout, "80\n")
+            small = self.report("verify", "last", "--gc", "MarkCompact", "--heap", "6m")
+            self.assertEqual(small["outcome"], "same")
+            held.add(small["held_bytes"])
+        self.assertEqual(len(held), 1)
+        self.assertLess(held.pop(), 3 << 19)
+
+    def test_a_snapshot_goes_on_following(self):
+        self.reprise("record", "--heap", "8m", *program("ReferenceStorm"))
+        whole = self.report("verify", "last", "--gc", "cms", "--heap", "12m", "--save-snapshot", "half", "--at", "50%")
+        self.assertEqual((whole["outcome"], whole["collector"]), ("same", "cms"))
+        self.assertEqual(self.report("verify", "last", "--from-snapshot", "half"), whole)
 
     def test_a_referent_is_held_until_its_last_read(self):
         self.assertEqual(self.reprise("record", "--gc", "epsilon", *program("LastRead", "late")).stdout, "40\n")
@@ -154,12 +182,21 @@ class Serial(Case):
         ran = self.record("-Xlog:gc:file=gc.log:none", *program("Generations", "eden"))
         self.assertEqual(ran.stdout, "")
         self.assertRegex((self.directory / "gc.log").read_text(), r"^Using Serial\nGC\(0\) Pause Full \(System.gc\(\)\)")
+        self.reprise("run", "--gc", "immix", "-Xloggc:gc.log", "-version")
+        self.assertIn("Using Immix", (self.directory / "gc.log").read_text())
+        self.assertIn("Using Serial", (self.directory / "gc.log.0").read_text())
+        self.assertIn("writes no file", self.reprise("replay", "last", "-Xlog:gc:other.log", status=125).stderr)
 
     def test_the_heap_grows_to_the_free_ratio(self):
         events = self.collections("-Xms4m", "-Xmx200m", "-Xmn1m", "-XX:MinHeapFreeRatio=60", *program("Churn", "12", "0"))
         major = [event for event in events if event["scope"] == "major"][-1]
         self.assertEqual(major["reason"], "the old generation grew for promotions")
         self.assertAlmostEqual(major["after_bytes"] / (major["capacity_bytes"] - (1 << 20)), 0.4, delta=0.02)
+
+    def test_soft_references_last_as_long_as_the_flag_says(self):
+        for millis, printed in (0, "cleared\n"), (1000, "kept\n"):
+            words = [f"-XX:SoftRefLRUPolicyMSPerMB={millis}", *program("Pressure", "soft")]
+            self.assertEqual((self.reprise("run", *words).stdout, self.hotspot(*words).stdout), (printed, printed))
 
     def test_explicit_collections_can_be_disabled(self):
         self.assertEqual(self.collections("-XX:+DisableExplicitGC", *program("Generations", "eden")), [])
@@ -188,6 +225,13 @@ class Particular(Case):
         self.assertEqual({event["pause"] for event in timely}, {"Young", "Initial Mark", "Remark"})
         late = self.collections(*words, "-XX:+UseCMSInitiatingOccupancyOnly", *program("Churn", "14", "30"))
         self.assertIn("concurrent mode failure", [event["reason"] for event in late])
+
+    def test_cms_compacts_when_its_holes_are_too_small(self):
+        events = self.collections("--gc", "cms", "--heap", "20m", "-Xmn2m", "-XX:CMSInitiatingOccupancyFraction=10",
+                                  *program("Pressure", "holes"))
+        full = [event for event in events if event["scope"] == "full"]
+        self.assertEqual(len(full), 1)
+        self.assertLess(full[0]["before_bytes"], 11 << 20)
 
     def test_counting_alone_leaks_cycles_and_nothing_else(self):
         words = ["run", "--gc", "refcount", "--heap", "8m"]

@@ -3,8 +3,6 @@
 
 #include "vm/memory/pool.h"
 
-#include <string.h>
-
 #define COLLECTORS(X) \
     X(serial) X(parallel) X(cms) X(semispace) X(marksweep) X(markcompact) X(refcount) X(immix) X(epsilon)
 
@@ -16,10 +14,17 @@ static const struct collector *const table[] = {COLLECTORS(ROW)};
 
 const struct collector *collector MACHINE_STATE;
 
+static bool is_in_any_case(const char *typed, const char *name)
+{
+    while (*name && (*typed == *name || *typed - 'A' == *name - 'a'))
+        typed++, name++;
+    return !*typed && !*name;
+}
+
 const struct collector *collector_named(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(table); i++)
-        if (strcmp(table[i]->name, name) == 0)
+        if (is_in_any_case(name, table[i]->name))
             return table[i];
     return NULL;
 }

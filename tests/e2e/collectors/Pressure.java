@@ -1,0 +1,53 @@
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.ref.SoftReference;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.util.TreeSet;
+
+/** Small programs that each bring one behaviour of the heap about. The argument names one. */
+public class Pressure {
+    static Object held;
+
+    static void direct() {
+        int count = 0;
+        for (; count < 20; count++) held = ByteBuffer.allocateDirect(1 << 20);
+        System.out.println(count);
+    }
+
+    static void names() {
+        for (GarbageCollectorMXBean bean : ManagementFactory.getGarbageCollectorMXBeans())
+            System.out.println(bean.getName() + new TreeSet<>(java.util.List.of(bean.getMemoryPoolNames())));
+    }
+
+    static void damage() throws ReflectiveOperationException {
+        Class<?> type = Class.forName("sun.misc.Unsafe");
+        Field instance = type.getDeclaredField("theUnsafe");
+        instance.setAccessible(true);
+        held = new Object[1];
+        type.getMethod("putInt", Object.class, long.class, int.class).invoke(instance.get(null), held, 16, 8);
+        System.gc();
+    }
+
+    static void soft() {
+        SoftReference<Object> reference = new SoftReference<>(new byte[1000]);
+        for (int round = 0; round < 4; round++) {
+            for (int i = 0; i < 1_000_000; i++) held = null;
+            System.gc();
+        }
+        System.out.println(reference.get() == null ? "cleared" : "kept");
+    }
+
+    /** Leaves 8 MB alive between 8 MB of small holes, and asks for 6 MB in one piece. */
+    static void holes() {
+        Object[] pieces = new Object[16 << 10];
+        for (int i = 0; i < pieces.length; i++) pieces[i] = new byte[1000];
+        for (int i = 0; i < pieces.length; i += 2) pieces[i] = null;
+        for (int i = 0; i < 1_000_000; i++) held = new byte[16];
+        held = new Object[] {pieces, new byte[6 << 20]};
+    }
+
+    public static void main(String[] arguments) throws ReflectiveOperationException {
+        Pressure.class.getDeclaredMethod(arguments[0]).invoke(null);
+    }
+}
