@@ -25,9 +25,16 @@ NO_FAKE_STACKS = {"gcc": "--param=asan-use-after-return=0", "clang": "-fsanitize
 REPEATABLE = ["-fno-pie", "-fno-stack-protector", "-fcf-protection=none"]
 JAVA_SEMANTICS = ["-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
-LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "sodium", "jansson", "seccomp", "zmq", "zip", "m"]
+LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "sodium", "jansson", "seccomp", "zmq", "zip", "ffi", "m"]
 # Each of these would merge the handlers' jumps into one, which the processor predicts badly.
 GCC_INTERPRETER = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize"]
+
+
+def find_jdk():
+    found = subprocess.run(["tools/find-jdk"], stdout=subprocess.PIPE, text=True)
+    if found.returncode != 0:
+        Exit(2)
+    return found.stdout.strip()
 
 
 def choice(name, allowed, default):
@@ -63,6 +70,8 @@ def compile_source(source):
         # Unoptimised, its frame has a slot for every temporary of every handler.
         extra += ["-O1"] if variant == "debug" else []
         extra += GCC_INTERPRETER if compiler == "gcc" else []
+    if source.is_relative_to("replay/live/jni"):
+        extra += [f"-isystem{jdk}/include", f"-isystem{jdk}/include/linux"]
     return env.Object(f"{out}/{source.with_suffix('.o')}", str(source), CCFLAGS=env["CCFLAGS"] + extra)[0]
 
 
@@ -90,14 +99,12 @@ def link_jdk(target, source, env):
 
 
 def build_jdk(program):
-    found = subprocess.run(["tools/find-jdk"], capture_output=True, text=True)
-    if found.returncode != 0:
-        return []
-    java = env.Command(program.dir.File("jdk/bin/java"), ["tools/java", Value(found.stdout.strip())],
+    java = env.Command(program.dir.File("jdk/bin/java"), ["tools/java", Value(jdk)],
                        Action(link_jdk, "link $TARGET"))
     return NoCache(java)
 
 
+jdk = find_jdk()
 fuzzing = "fuzz" in COMMAND_LINE_TARGETS
 variant = "fuzz" if fuzzing else choice("variant", ["release", "debug", "asan"], "release")
 compiler = "clang" if fuzzing else choice("cc", ["gcc", "clang"], "gcc")

@@ -24,6 +24,7 @@
     X(pull) \
     X(keygen) \
     X(timeline) \
+    X(classes) \
     X(export) \
     X(import) \
     X(remove) \

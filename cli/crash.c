@@ -1,10 +1,12 @@
 /* The handler of fatal signals. It uses only what is safe in one. */
 #include "cli/crash.h"
 
+#include "replay/live/live.h"
 #include "store/store.h"
 #include "vm/memory/arena.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,8 +17,28 @@ static void print(const char *text)
     descriptor_write_all(STDERR_FILENO, text, strlen(text));
 }
 
+/* The writer's thread commits twice a second. */
+static void await_commit(void)
+{
+    if (is_recording)
+        sleep(1);
+}
+
+static void await_commit_if_native_code_exits(void)
+{
+    if (live_is_in_native_code())
+        await_commit();
+}
+
 static void report_crash(int number)
 {
+    if (live_is_in_native_code()) {
+        print("reprise: the native code of a JNI library crashed (SIG");
+        print(sigabbrev_np(number));
+        print(")\n");
+        await_commit();
+        _exit(EXIT_REPRISE_FAILED);
+    }
     if (is_quiet)
         _exit(EXIT_REPRISE_FAILED);
     print(store_is_being_read() ? "reprise: the store is damaged, and reading it crashed (SIG"
@@ -24,9 +46,8 @@ static void report_crash(int number)
     print(sigabbrev_np(number));
     print(store_is_being_read() ? "); `reprise check` says which recordings are affected\n"
                                 : "); unless the program misuses Unsafe, this is a bug in reprise\n");
-    /* The writer's thread commits twice a second. */
-    if (is_recording && !store_is_being_read())
-        sleep(1);
+    if (!store_is_being_read())
+        await_commit();
     _exit(EXIT_REPRISE_FAILED);
 }
 
@@ -48,6 +69,7 @@ void crash_install_handler(void)
 void crash_wait_for_recording(void)
 {
     is_recording = true;
+    atexit(await_commit_if_native_code_exits);
 }
 
 void crash_quietly(void)

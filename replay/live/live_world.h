@@ -32,6 +32,7 @@ struct live_world {
     struct live_classes *classes;
     struct live_watches *watches;
     struct live_mappings *mappings;
+    struct live_native_threads *native_threads;
 };
 
 #define LIVE_HANDLER_DECLARATION(name, number, traits) \

@@ -32,7 +32,8 @@ def compiler_options() -> list[str]:
     if built.returncode:
         raise SystemExit(describe(built))
     command = json.loads((harness.ROOT / "compile_commands.json").read_text())[0]["command"]
-    return [word for word in shlex.split(command) if word.startswith(("-I", "-D", "-std", "-W"))]
+    jni = [f"-isystem{harness.JAVA_HOME / folder}" for folder in ("include", "include/linux")]
+    return jni + [word for word in shlex.split(command) if word.startswith(("-I", "-D", "-std", "-W"))]
 
 
 def tidy_complaint(source: str, options: list[str]) -> str:

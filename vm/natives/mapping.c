@@ -81,6 +81,11 @@ static struct mapping *mapping_around(int64_t address, uint64_t length)
     return mapping && length <= (uint64_t)(piece_start(mapping->end_piece) - (char *)address) ? mapping : NULL;
 }
 
+bool mapping_covers(int64_t address)
+{
+    return mapping_around(address, 1) != NULL;
+}
+
 static bool is_of(const struct mapping *mapping, struct world_file_identity file)
 {
     return mapping->file.device == file.device && mapping->file.inode == file.inode;
@@ -171,6 +176,8 @@ static __attribute__((noinline)) void *access_slowly(int64_t address, size_t len
 {
     if (length == 0)
         return piece_states; /* any pointer but NULL will do */
+    if (piece_at((uint64_t)address) >= PIECE_COUNT)
+        return shared_memory_access(address, length, write);
     const struct mapping *mapping = mapping_around(address, length);
     if (!mapping || (write && mapping->mode == MAPPING_READ_ONLY))
         return offheap_fault();

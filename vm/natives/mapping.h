@@ -11,6 +11,8 @@ int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, i
 /* These return 0 or a negative errno. */
 int64_t mapping_destroy(int64_t address);
 int64_t mapping_sync(int64_t address, int64_t length);
+/* Whether a mapping has this address. */
+bool mapping_covers(int64_t address);
 /* Whether all of a range has been brought in. */
 bool mapping_is_loaded(int64_t address, int64_t length);
 

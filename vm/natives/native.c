@@ -1,8 +1,8 @@
 /* Finds the function of a native method among those that the linker gathered. */
 #include "vm/natives/native.h"
 
-#include "vm/runtime/class_text.h"
-#include "vm/runtime/exception.h"
+#include "vm/jni/jni.h"
+#include "vm/memory/text.h"
 #include "vm/runtime/loader.h"
 
 #include <string.h>
@@ -40,9 +40,5 @@ static native_function find_built_in(const struct method *method)
 native_function native_bind(struct method *method)
 {
     native_function function = find_built_in(method);
-    if (!function) {
-        LOCAL_TEXT(name);
-        throw_new("java/lang/UnsatisfiedLinkError", "'%s'", describe_method(&name, method));
-    }
-    return function;
+    return function ? function : jni_bind(method) ? jni_call_method : NULL;
 }

@@ -1,13 +1,24 @@
 /* jdk.internal.loader.NativeLibraries. The JDK's own libraries count as built in: their natives are the VM's, and their
  * files, which would call the host behind the world's back, are never opened. */
+#include "vm/jni/jni.h"
+#include "vm/jni/shared_memory.h"
+#include "vm/natives/io.h"
 #include "vm/natives/native.h"
+#include "vm/natives/platform_string.h"
+#include "vm/runtime/call.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/java_string.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/mirror.h"
+#include "vm/runtime/object.h"
 
 #include <string.h>
 
 #define LIBRARIES "jdk/internal/loader/NativeLibraries"
-#define LIBRARY "L" LIBRARIES "$NativeLibraryImpl;"
+#define LIBRARY_CLASS LIBRARIES "$NativeLibraryImpl"
+#define LIBRARY "L" LIBRARY_CLASS ";"
+#define LINK_ERROR "java/lang/UnsatisfiedLinkError"
+#define HANDLE(library) OBJECT_FIELD(int64_t, library, KNOWN_FIELD(LIBRARY_CLASS, "handle"))
 
 static const char *const built_in[] = {"attach", "awt",        "extnet",         "instrument", "jaas", "java",
                                        "jimage", "management", "management_ext", "net",        "nio",  "prefs",
@@ -25,18 +36,71 @@ NATIVE(libraries_find_built_in, LIBRARIES ".findBuiltinLib(Ljava/lang/String;)Lj
     return NO_VALUE;
 }
 
-NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
+static int64_t find_symbol(int64_t handle, const char *name)
 {
-    if (args[2].i && string_to_symbol(args[1].ref) == SYMBOL("attach"))
-        return throw_new("java/lang/UnsupportedOperationException",
-                         "reprise does not support the Attach API: start an agent with -javaagent");
-    if (args[2].i)
-        return bool_value(true);
-    LOCAL_TEXT(path);
-    return throw_new("java/lang/UnsatisfiedLinkError", "%s: reprise does not load JNI libraries",
-                     string_to_utf8(args[1].ref, &path));
+    struct world_call call = IO_PATH_CALL(library_symbol, name, handle);
+    return world_perform(&call) > 0 ? call.result : 0;
 }
 
-/* A built-in library has no symbols to look up, and nothing to release. */
-NATIVE_ALIAS(native_do_nothing, LIBRARIES ".findEntry0(" LIBRARY "Ljava/lang/String;)J");
-NATIVE_ALIAS(native_do_nothing, LIBRARIES ".unload(Ljava/lang/String;ZZJ)V");
+/* False with an exception pending. */
+static bool run_on_load(int64_t handle, jref library, const char *path)
+{
+    static const int32_t versions[] = {0x10001, 0x10002, 0x10004, 0x10006, 0x10008, 0x90000, 0xa0000};
+    struct class *requester = mirror_class(object_ref(library, KNOWN_FIELD(LIBRARY_CLASS, "fromClass")));
+    int64_t hook = find_symbol(handle, "JNI_OnLoad");
+    int32_t version = hook ? jni_call_hook(hook, requester->loader) : versions[0];
+    if (exception_pending())
+        return false;
+    for (size_t i = 0; i < COUNT_OF(versions); i++)
+        if (version == versions[i])
+            return true;
+    throw_new(LINK_ERROR, "unsupported JNI version 0x%08X required by %s", (unsigned)version, path);
+    return false;
+}
+
+NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
+{
+    bool is_built_in = args[2].i, is_jni = args[3].i, exists = args[4].i;
+    if (is_built_in && string_to_symbol(args[1].ref) == SYMBOL("attach"))
+        return throw_new("java/lang/UnsupportedOperationException",
+                         "reprise does not support the Attach API: start an agent with -javaagent");
+    if (is_built_in)
+        return bool_value(true);
+    LOCAL_TEXT(text);
+    const char *path = platform_string_bytes(args[1].ref, &text);
+    if (!path)
+        return NO_VALUE;
+    struct world_call call = IO_PATH_CALL(library_open, path, 0);
+    int64_t handle = io_perform(&call);
+    if (handle <= 0) {
+        LOCAL_TEXT(reason);
+        io_take_texts(&call, &reason);
+        return exists ? throw_new(LINK_ERROR, "%s: %s", path, text_chars(&reason)) : bool_value(false);
+    }
+    shared_memory_begin();
+    if (is_jni && !run_on_load(handle, args[0].ref, path)) {
+        WORLD_ASK(library_close, handle);
+        return NO_VALUE;
+    }
+    HANDLE(args[0].ref) = handle;
+    return bool_value(true);
+}
+
+/* A built-in library has no handle. */
+NATIVE(libraries_find_entry, LIBRARIES ".findEntry0(" LIBRARY "Ljava/lang/String;)J")
+{
+    LOCAL_TEXT(name);
+    int64_t handle = HANDLE(args[0].ref);
+    return long_value(handle ? find_symbol(handle, string_to_utf8(args[1].ref, &name)) : 0);
+}
+
+NATIVE(libraries_unload, LIBRARIES ".unload(Ljava/lang/String;ZZJ)V")
+{
+    bool is_built_in = args[1].i, is_jni = args[2].i;
+    int64_t handle = args[3].j, hook = !is_built_in && is_jni ? find_symbol(handle, "JNI_OnUnload") : 0;
+    if (hook)
+        jni_call_hook(hook, loader_boot());
+    if (!is_built_in)
+        WORLD_ASK(library_close, handle);
+    return NO_VALUE;
+}

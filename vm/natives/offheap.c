@@ -51,11 +51,15 @@ bool offheap_store(int64_t address, const void *bytes, size_t length)
 {
     if (length == 0)
         return true;
+    if (offheap_is_allocated(address, length)) {
+        memcpy((void *)address, bytes, length);
+        return true;
+    }
     /* Bringing in a mapped page asks the world, which would overwrite its last output. */
-    void *copy = offheap_is_allocated(address, length) ? NULL : meta_copy(bytes, length);
+    void *copy = meta_copy(bytes, length);
     void *target = offheap_access(address, length, true);
     if (target)
-        memcpy(target, copy ? copy : bytes, length);
+        memcpy(target, copy, length);
     meta_free(copy);
     return target != NULL;
 }

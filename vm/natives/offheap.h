@@ -1,6 +1,7 @@
 /* Memory outside the Java heap that Java holds addresses of: Unsafe.allocateMemory, and mapped files. */
 #pragma once
 
+#include "vm/jni/shared_memory.h"
 #include "vm/memory/arena.h"
 #include "vm/memory/pool.h"
 
@@ -29,7 +30,7 @@ void *offheap_access_mapped(int64_t address, size_t length, bool write);
  * only then. Write through the pointer before the next access: so for a copy, ask for the source first. */
 static inline void *offheap_access(int64_t address, size_t length, bool write)
 {
-    if (__builtin_expect(offheap_is_allocated(address, length), 1))
+    if (__builtin_expect(offheap_is_allocated(address, length) && !shared_memory_includes_offheap, 1))
         return (void *)address;
     return offheap_access_mapped(address, length, write);
 }

@@ -7,6 +7,7 @@
 #include "vm/bindings.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
+#include "vm/jni/shared_memory.h"
 #include "vm/memory/failure.h"
 #include "vm/runtime/context.h"
 #include "vm/runtime/digest.h"
@@ -170,6 +171,7 @@ uint64_t thread_ticks(const struct thread *thread)
 enum wake_cause scheduling_block(struct block block)
 {
     struct thread *thread = current_thread;
+    shared_memory_flush();
     thread->timed = block.timeout_nanos >= 0;
     join_queue(thread, block.queue);
     set_state(thread, block.state);

@@ -3,6 +3,7 @@
 
 #include "vm/world/file_operations.h"
 #include "vm/world/host_operations.h"
+#include "vm/world/jni_operations.h"
 #include "vm/world/network_operations.h"
 #include "vm/world/process_operations.h"
 
@@ -13,7 +14,8 @@ enum world_trait {
     WORLD_PROPOSED = 4, /* the machine fills in the answer itself, and only a replay changes it */
 };
 
-#define WORLD_OPERATIONS(X) HOST_OPERATIONS(X) FILE_OPERATIONS(X) NETWORK_OPERATIONS(X) PROCESS_OPERATIONS(X)
+#define WORLD_OPERATIONS(X) \
+    HOST_OPERATIONS(X) FILE_OPERATIONS(X) NETWORK_OPERATIONS(X) PROCESS_OPERATIONS(X) JNI_OPERATIONS(X)
 
 #define WORLD_ENUMERATOR(name, number, traits) WORLD_##name = (number),
 enum world_operation { WORLD_OPERATIONS(WORLD_ENUMERATOR) WORLD_OPERATION_LIMIT = 256 };

@@ -1,0 +1,103 @@
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Situations with scenes.c. The arguments are a scene's name and the library's path. */
+public class Scenes {
+    static native long entropy(byte[] array, ByteBuffer buffer);
+    static native void await(ByteBuffer flag);
+    static native int countOnThisThread(Runnable action);
+    static native int attachAnother();
+    static native void misbehave(int how);
+    static native void take(long address);
+
+    public static class Plugin {
+        public Plugin(String library) { System.load(library); }
+    }
+
+    static int total;
+
+    static void threads() throws Exception {
+        for (int round = 0; round < 2; round++) {
+            List<Thread> threads = new ArrayList<>();
+            for (int i = 0; i < 4; i++)
+                threads.add(new Thread(() -> {
+                    int count = 0;
+                    for (int call = 0; call < 50; call++)
+                        count = countOnThisThread(() -> { int seen = total; Thread.yield(); total = seen + 1; });
+                    System.out.println(count);
+                }));
+            threads.forEach(Thread::start);
+            for (Thread thread : threads)
+                thread.join();
+        }
+        System.out.println(total);
+    }
+
+    static void blocking() throws Exception {
+        ByteBuffer flag = ByteBuffer.allocateDirect(1);
+        Thread waiter = new Thread(() -> await(flag));
+        waiter.start();
+        while (flag.get(0) != 1)
+            Thread.sleep(1);
+        System.gc();
+        System.out.println(waiter.getState() + " " + waiter.getStackTrace()[0]);
+        flag.put(0, (byte) 2);
+        waiter.join();
+    }
+
+    static void loadInNewLoader(String library) throws Exception {
+        URL[] path = {Scenes.class.getProtectionDomain().getCodeSource().getLocation()};
+        new URLClassLoader(path, null).loadClass("Scenes$Plugin").getConstructor(String.class).newInstance(library);
+    }
+
+    static void unloading(String library) throws Exception {
+        loadInNewLoader(library);
+        while (System.getProperty("unloaded") == null) {
+            System.gc();
+            Thread.sleep(5);
+        }
+        loadInNewLoader(library);
+        System.out.println("loaded again");
+    }
+
+    static void mappedAddress() throws Exception {
+        java.lang.reflect.Field address = Buffer.class.getDeclaredField("address");
+        address.setAccessible(true);
+        try (FileChannel channel = FileChannel.open(Files.write(Path.of("mapped"), new byte[1]))) {
+            take(address.getLong(channel.map(FileChannel.MapMode.READ_ONLY, 0, 1)));
+        }
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        if (arguments[0].equals("unloading")) {
+            unloading(arguments[1]);
+            return;
+        }
+        try {
+            System.load(arguments[1]);
+        } catch (UnsatisfiedLinkError error) {
+            System.out.println(error);
+            return;
+        }
+        System.out.println("loaded");
+        switch (arguments[0]) {
+            case "entropy" -> {
+                byte[] array = new byte[8];
+                ByteBuffer buffer = ByteBuffer.allocateDirect(8);
+                System.out.println(entropy(array, buffer) + " " + ByteBuffer.wrap(array).getLong() + " " + buffer.getLong());
+            }
+            case "threads" -> threads();
+            case "blocking" -> blocking();
+            case "attach" -> System.out.println(attachAnother());
+            case "mapped" -> mappedAddress();
+            default -> misbehave(List.of("stale", "fatal", "crash", "exit", "wrong").indexOf(arguments[0]));
+        }
+    }
+}
