@@ -17,7 +17,7 @@ SHOP = """public class Shop {
         System.out.println(Prices.count + Passive.CONSTANT + new Passive[0].length);
         try { System.out.println(Broken.share); } catch (ExceptionInInitializerError expected) { }
         try { new Gone(); } catch (NoClassDefFoundError expected) { }
-        try { Class.forName("no.Such\\u001b[2J", true, new Finder()); } catch (ClassNotFoundException expected) { }
+        try { Class.forName("no.Such\\u001bM", true, new Finder()); } catch (ClassNotFoundException expected) { }
         Thread thread = new Thread(Shop::loadPlugin);
         thread.start();
         thread.join();
@@ -66,11 +66,11 @@ class Classes(harness.Case):
     def test_names_the_loaders_that_were_asked(self):
         self.assertEqual(self.why("Shop$Gone", "event", "loader"), [
             ("ask", "app"), ("ask", "platform"), ("ask", "boot"), ("not-found", "boot"), ("not-found", "app")])
-        self.assertEqual([loader for event, loader in self.why("no/Such\x1b[2J", "event", "loader") if event == "ask"],
+        self.assertEqual([loader for event, loader in self.why("no/Such\x1bM", "event", "loader") if event == "ask"],
                          ["Shop$Finder#1", "app", "platform", "boot"])
 
     def test_the_text_is_short_and_harmless(self):
-        text = self.reprise("classes", "last", "--why", "no.Such\x1b[2J").stdout
+        text = self.reprise("classes", "last", "--why", "no.Such\x1bM").stdout
         self.assertNotIn("\x1b", text)
         self.assertEqual(re.findall(r"at (\S+)\(", text), ["java.lang.Class.forName0", "java.lang.Class.forName", "Shop.main"])
 

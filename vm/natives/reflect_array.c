@@ -144,7 +144,7 @@ NATIVE(array_new_nested_instance, ARRAY ".multiNewArray(Ljava/lang/Class;[I)Ljav
         return throw_null_pointer();
     uint32_t dimensions = (uint32_t)array_length(args[1].ref);
     if (dimensions == 0 || dimensions > MAX_DIMENSIONS)
-        return throw_new(ILLEGAL_ARGUMENT, "Wrong number of dimensions");
+        return throw_plain(ILLEGAL_ARGUMENT);
     union value lengths[MAX_DIMENSIONS];
     for (uint32_t i = 0; i < dimensions; i++) {
         lengths[i] = int_value(((int32_t *)array_elements(args[1].ref))[i]);

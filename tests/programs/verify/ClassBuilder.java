@@ -111,7 +111,9 @@ final class ClassBuilder {
             link(name, bytes);
             return "accepted";
         } catch (LinkageError | ClassNotFoundException | SecurityException refusal) {
-            return printable(refusal.toString());
+            /* Updates of HotSpot differ in how they word a jump that leads further than any method reaches. */
+            String farJump = "(?s).*(Illegal target of jump or branch \\(|at branch target -?\\d{5,}\\s).*";
+            return refusal.toString().matches(farJump) ? "a jump too far" : printable(refusal.toString());
         }
     }
 

@@ -3,7 +3,7 @@ public class IllTyped {
     /* A line is a method's name, its descriptor and its code. T extends FilterInputStream, and has `int f`. */
     static final String METHODS = """
         m ()V nop
-        m ()V 203 return
+        m ()V 250 return
         m ()V return sipush 0
         m ()V wide nop s:0 return
         m ()V pop return

@@ -192,12 +192,23 @@ static bool write_local(struct checker *c, uint32_t index, vtype type)
     return true;
 }
 
+/* If both halves of a long or a double are wrong, HotSpot's message is about the lower one. */
+static bool pop_operand(struct checker *c, vtype expected)
+{
+    struct type_frame *frame = &c->frame;
+    uint32_t size = frame->stack_size;
+    if (!type_is_wide(expected) || size == 0 || (size > 1 && frame->stack[size - 2] == expected))
+        return checker_pop_value(c, expected);
+    frame->stack_size--;
+    return checker_pop(c, expected);
+}
+
 /* Pops what the table of bytecodes lists. */
 static bool pop_operands(struct checker *c, uint8_t opcode)
 {
     const char *pops = bytecode_info[opcode].pops;
     for (size_t i = !pops[0] ? 0 : !pops[1] ? 1 : !pops[2] ? 2 : 3; i-- > 0;)
-        TRY(checker_pop_value(c, type_of_letter(pops[i])));
+        TRY(pop_operand(c, type_of_letter(pops[i])));
     return true;
 }
 
