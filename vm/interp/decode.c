@@ -208,17 +208,22 @@ struct place decoded_place(const struct decoded *decoded, uint32_t context, uint
     return place;
 }
 
-struct place decoded_enter(struct decoded *decoded, struct place from)
+uint32_t decoded_call_context(struct decoded *decoded, struct place from)
 {
     uint32_t entry = (uint32_t)decoded->nodes[from.node].operand;
     for (uint32_t i = 1; i < decoded->contexts.count; i++)
         if (decoded->contexts.items[i].parent == from.context && decoded->contexts.items[i].caller == from.node)
-            return decoded_place(decoded, i, entry);
+            return i;
     uint32_t subroutine = 1;
     while (subroutine < decoded->subroutines.count && decoded->subroutines.items[subroutine].entry != entry)
         subroutine++;
     if (subroutine == decoded->subroutines.count)
         add_subroutine(decoded, entry);
     vector_push(&decoded->contexts, (struct context){from.context, from.node, subroutine});
-    return decoded_place(decoded, decoded->contexts.count - 1, entry);
+    return decoded->contexts.count - 1;
+}
+
+struct place decoded_enter(struct decoded *decoded, struct place from)
+{
+    return decoded_place(decoded, decoded_call_context(decoded, from), (uint32_t)decoded->nodes[from.node].operand);
 }

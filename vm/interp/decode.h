@@ -52,7 +52,9 @@ uint32_t decoded_case(const struct decoded *decoded, const struct node *node, in
 /* Where control is when it goes to `node` from within `context`: code that an outer context reaches too is the outer
  * one's, which is how a subroutine is left without ret. */
 struct place decoded_place(const struct decoded *decoded, uint32_t context, uint32_t node);
-/* Where the jsr at `from` leads, in a context that is made on first use. */
+/* The context that the jsr at `from` opens, which is made on first use. */
+uint32_t decoded_call_context(struct decoded *decoded, struct place from);
+/* Where that jsr leads. It is in an outer context if one seems to reach the subroutine's code too. */
 struct place decoded_enter(struct decoded *decoded, struct place from);
 
 static inline bool node_is_branch(const struct node *node)

@@ -8,6 +8,9 @@
 #include <string.h>
 
 enum { MOST_CONTEXTS = 8192, MOST_STATE_BYTES = 128 << 20 };
+/* So that no one method takes a large part of an arena: each context may repeat every node and every handler, and each
+ * node may need a root map. */
+enum { MOST_COPIES = 1 << 20, MOST_ROOT_BITS = 1 << 28 };
 
 struct analysis {
     struct flow *flow;
@@ -154,11 +157,23 @@ static bool merge_types(uint16_t *into, const uint16_t *from, uint32_t count)
     return changed;
 }
 
+static bool is_too_complex(const struct flow *flow)
+{
+    uint64_t contexts = flow->decoded->contexts.count, nodes = contexts * flow->decoded->count;
+    return flow->state_bytes > MOST_STATE_BYTES || contexts > MOST_CONTEXTS ||
+           nodes + contexts * flow->decoded->info->handler_count > MOST_COPIES ||
+           nodes * flow->registers > MOST_ROOT_BITS;
+}
+
 static void merge(struct analysis *analysis, struct place place, const struct flow_state *state)
 {
     struct flow *flow = analysis->flow;
     if (place.node >= flow->decoded->count) {
         analysis->problem = "Falling off the end of the code";
+        return;
+    }
+    if (is_too_complex(flow)) {
+        analysis->problem = "Method too complex to translate";
         return;
     }
     while (flow->states.count <= place.context) {
@@ -176,8 +191,6 @@ static void merge(struct analysis *analysis, struct place place, const struct fl
     } else if (!merge_types((*known)->types, state->types, state->top)) {
         return;
     }
-    if (flow->state_bytes > MOST_STATE_BYTES || flow->states.count > MOST_CONTEXTS)
-        analysis->problem = "Method too complex to translate";
     if (!(*known)->pending)
         vector_push(&analysis->pending, place);
     (*known)->pending = true;
@@ -216,9 +229,8 @@ static void follow_subroutine_edge(struct analysis *analysis, struct place place
     } else if (state->top + 1 >= analysis->flow->registers || place.node + 1 == decoded->count) {
         analysis->problem = "Bad jsr";
     } else {
-        struct place entry = decoded_enter(decoded, place);
-        state->types[state->top++] = (uint16_t)(SLOT_RETURN + entry.context);
-        merge(analysis, entry, state);
+        state->types[state->top++] = (uint16_t)(SLOT_RETURN + decoded_call_context(decoded, place));
+        merge(analysis, decoded_enter(decoded, place), state);
     }
 }
 
