@@ -33,6 +33,7 @@ struct recorder {
     Summary summary;
     uint64_t start_millis;
     bool has_logged_idleness; /* the last event says that no thread can run */
+    uint8_t *files;           /* a bit for each descriptor that was opened by a path */
 };
 
 static uint64_t millis_of(clockid_t clock)
@@ -47,10 +48,21 @@ static uint64_t elapsed_millis(const struct recorder *self)
     return millis_of(CLOCK_MONOTONIC) - self->start_millis;
 }
 
-static bool has_content_to_share(const Event *event)
+static bool is_file(const struct recorder *self, uint64_t descriptor)
 {
-    return event->kind_case == EVENT__KIND_WORLD && event->world->output.len >= SMALLEST_BLOB_BYTES &&
-           world_operation_info[event->world->operation].traits & WORLD_CONTENT;
+    return descriptor < WORLD_DESCRIPTOR_LIMIT && isset(self->files, descriptor);
+}
+
+/* What comes from a socket or a pipe seldom comes again, and as a blob it would cost a page of the store's index. */
+static bool has_content_to_share(struct recorder *self, const WorldEvent *call)
+{
+    uint64_t descriptor = call->n_arguments ? call->arguments[0] : 0;
+    if (call->operation == WORLD_open && (uint64_t)call->result < WORLD_DESCRIPTOR_LIMIT)
+        setbit(self->files, call->result);
+    if (call->operation == WORLD_close && is_file(self, descriptor))
+        clrbit(self->files, descriptor);
+    return call->output.len >= SMALLEST_BLOB_BYTES && world_operation_info[call->operation].traits & WORLD_CONTENT &&
+           (call->operation != WORLD_read || is_file(self, descriptor));
 }
 
 void recorder_append(struct recorder *recorder, const Event *event, uint64_t digest)
@@ -65,7 +77,8 @@ void recorder_append(struct recorder *recorder, const Event *event, uint64_t dig
         summary->digest = digest;
     }
     recorder->has_logged_idleness = false;
-    writer_append(recorder->writer, event, has_content_to_share(event), summary);
+    bool shares = event->kind_case == EVENT__KIND_WORLD && has_content_to_share(recorder, event->world);
+    writer_append(recorder->writer, event, shares, summary);
 }
 
 static void append(struct recorder *self, const Event *event)
@@ -202,6 +215,7 @@ static bool create_recording(struct recorder *self, struct store *store, const s
 static void free_recorder(struct recorder *self)
 {
     free(self->summary.name);
+    free(self->files);
     free(self);
 }
 
@@ -214,6 +228,7 @@ struct recorder *recorder_start(struct store *store, const struct recorder_optio
                               .inner_world = options->world,
                               .inner_scheduler = options->scheduler,
                               .summary = SUMMARY__INIT,
+                              .files = problem_require_memory(calloc(WORLD_DESCRIPTOR_LIMIT / NBBY, 1)),
                               .start_millis = millis_of(CLOCK_MONOTONIC)};
     self->decisions.observer.thread_started = count_thread;
     self->decisions.observer.next = options->observers;
