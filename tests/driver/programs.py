@@ -11,6 +11,8 @@ import re
 import shlex
 import tempfile
 import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -42,9 +44,12 @@ def stress_options(source: Path) -> list[str]:
     return [*harness.stress_options(interval), "--heap", "1g"]
 
 
+def java_arguments(source: Path, classes: Path) -> list[harness.Word]:
+    return [*directive(source, "options"), "-cp", classes, source.stem, *directive(source, "arguments")]
+
+
 def complaint_about(source: Path, classes: Path) -> str:
-    words: list[harness.Word] = [*directive(source, "options"), "-cp", classes, source.stem]
-    words += directive(source, "arguments")
+    words = java_arguments(source, classes)
     with tempfile.TemporaryDirectory(prefix="reprise-test-") as scratch:
         def run(*command: harness.Word) -> harness.Result:
             return harness.run(command, cwd=Path(tempfile.mkdtemp(dir=scratch)), timeout=TIMEOUT_SECONDS,
@@ -69,22 +74,35 @@ def complaint_about(source: Path, classes: Path) -> str:
     return ""
 
 
-def batch_checks(sources: list[Path], support: list[Path], options: tuple[str, ...]) -> list[Check]:
+@dataclass
+class Batch:
+    """Programs that are compiled together."""
+    sources: list[Path]
+    support: list[Path]
+    options: tuple[str, ...]
+
+    def compile(self) -> Path:
+        return harness.compile_files(*self.sources, *self.support, options=self.options)
+
+
+def batches(selected: Selector) -> Iterator[Batch]:
+    for area in sorted(FOLDER.glob("*/")):
+        sources = sorted(area.glob("*.java"))
+        by_options: dict[tuple[str, ...], list[Path]] = {}
+        for source in sources:
+            if is_program(source) and selected(name_of(source)):
+                by_options.setdefault(tuple(directive(source, "javac")), []).append(source)
+        for options, batch in by_options.items():
+            yield Batch(batch, [source for source in sources if not is_program(source)], options)
+
+
+def batch_checks(batch: Batch) -> list[Check]:
     try:
-        classes = harness.compile_files(*sources, *support, options=options)
+        classes = batch.compile()
     except AssertionError as refusal:
-        return [simple_check(name_of(sources[0].parent), partial(str, refusal))]
-    return [simple_check(name_of(source), partial(complaint_about, source, classes)) for source in sources]
+        return [simple_check(name_of(batch.sources[0].parent), partial(str, refusal))]
+    return [simple_check(name_of(source), partial(complaint_about, source, classes)) for source in batch.sources]
 
 
 def checks(selected: Selector) -> list[Check]:
-    found = []
-    for area in sorted(FOLDER.glob("*/")):
-        sources = sorted(area.glob("*.java"))
-        batches: dict[tuple[str, ...], list[Path]] = {}
-        for source in sources:
-            if is_program(source) and selected(name_of(source)):
-                batches.setdefault(tuple(directive(source, "javac")), []).append(source)
-        for options, batch in batches.items():
-            found += batch_checks(batch, [source for source in sources if not is_program(source)], options)
-    return found
+    return [check for batch in batches(selected) for check in batch_checks(batch)]

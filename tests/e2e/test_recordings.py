@@ -1,5 +1,6 @@
 """A recording replays exactly, anywhere, however the run ended; and a replay that is not exact says so."""
 
+import random
 import re
 import shutil
 import signal
@@ -223,6 +224,29 @@ class Alterations(RecordingCase):
 
         self.altered(alter)
         self.assert_refused("machine revision .* newer", "replay", "last")
+
+    def test_forged_answers_end_in_a_message(self):
+        path, generator = self.exported(*program("Accidents")), random.Random(4)
+        for turn in range(20):
+            export = Export(path)
+            calls = [event.world for event in export.events("world")]
+            operation = generator.choice(sorted({call.operation for call in calls}))
+            call = generator.choice([call for call in calls if call.operation == operation])
+            call.result ^= generator.choice([1, -1, 1 << 20, 1 << 40])
+            if turn % 2:
+                call.ClearField("blob")
+                call.output = generator.randbytes(generator.choice([1, 100, 100_000]))
+            export.write(self.directory / "forged")
+            self.reprise("import", "--name", f"forged{turn}", "forged")
+            self.assertRegex(self.reprise("verify", "last", status=125).stderr, "diverged|machine failed")
+
+    def test_forged_options_write_no_file(self):
+        def alter(export):
+            export.launch.arguments.insert(0, f"--implied=-Xlog:gc:file={self.directory}/log")
+
+        self.altered(alter)
+        self.assertRegex(self.reprise("replay", "last").stdout, r"^\d+\n$")
+        self.assertFalse((self.directory / "log").exists())
 
     def test_control_characters_do_not_reach_the_terminal(self):
         def alter(export):

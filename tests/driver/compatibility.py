@@ -1,0 +1,61 @@
+"""Builds an earlier COMMIT, records programs with it, and replays them with today's build: from the earlier release's
+store, and from its exports. The programs are those of tests/soak; a FILTER selects by name.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import harness
+from checks import PROCESSORS, describe, run_checks, selector, simple_check
+from soak import java_arguments_by_name
+
+
+def build_commit(commit: str) -> Path:
+    found = harness.run(["git", "rev-parse", "--verify", "--end-of-options", f"{commit}^{{commit}}"], cwd=harness.ROOT)
+    if found.returncode:
+        sys.exit(f"tests/compatibility: {commit} is no commit of this repository")
+    tree = harness.BUILD / "releases" / found.stdout.strip()
+    tree.mkdir(parents=True, exist_ok=True)
+    archive = subprocess.check_output(["git", "archive", tree.name], cwd=harness.ROOT)
+    subprocess.run(["tar", "--extract"], input=archive, cwd=tree, check=True)
+    subprocess.run(["scons", "-Q", "--silent", f"-j{PROCESSORS}", "build/reprise"], cwd=tree, check=True)
+    return tree / "build/reprise"
+
+
+def complaint_about(earlier: Path, words: Sequence[harness.Word]) -> str:
+    with tempfile.TemporaryDirectory(prefix="reprise-test-") as scratch:
+        def run(store: str, *command: harness.Word) -> harness.Result:
+            return harness.run(command, cwd=Path(tempfile.mkdtemp(dir=scratch)),
+                               env={"REPRISE_STORE": f"{scratch}/{store}"})
+
+        recorded = run("earlier", earlier, "record", *words)
+        for step in (run("earlier", earlier, "export", "last", "../exported"),
+                     run("today", harness.REPRISE, "import", "../exported")):
+            if step.returncode:
+                return describe(step)
+        for store in ("earlier", "today"):
+            replayed = run(store, harness.REPRISE, "replay", "last")
+            if (replayed.stdout, replayed.returncode) != (recorded.stdout, recorded.returncode):
+                return f"{replayed.stderr}exit status {replayed.returncode}, and {recorded.returncode} when recorded"
+    return ""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("tests/compatibility", description=__doc__)
+    parser.add_argument("commit", metavar="COMMIT")
+    parser.add_argument("filters", metavar="FILTER", nargs="*")
+    parser.add_argument("--jobs", type=int, default=PROCESSORS, help="how many run at once")
+    arguments = parser.parse_args()
+    earlier = build_commit(arguments.commit)
+    checks = [simple_check(name, partial(complaint_about, earlier, words))
+              for name, words in java_arguments_by_name(selector(arguments.filters)).items()]
+    return run_checks(checks, arguments.jobs, detail_lines=20)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
