@@ -62,7 +62,9 @@ def collector_names() -> list[str]:
 
 def stress_options(interval: int) -> list[str]:
     """Has every object moved after each `interval` allocations, so that a reference that is no root shows."""
-    return ["-XX:Collector=semispace", f"-XX:CollectEvery={interval}", "-Xmx2g"]
+    other = os.environ.get("REPRISE_STRESS_COLLECTOR")  # with the verifier, for a store that lacks its barrier
+    collector = [f"-XX:Collector={other}", "-XX:+VerifyBeforeGC"] if other else ["-XX:Collector=semispace"]
+    return [*collector, f"-XX:CollectEvery={interval}", "-Xmx2g"]
 
 
 def compile_sources(sources: Mapping[str, str], options: Sequence[Word] = ()) -> Path:

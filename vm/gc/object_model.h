@@ -38,6 +38,13 @@ static inline jref ref_at(uintptr_t address)
     return ref_to((void *)address);
 }
 
+/* A small object may lie across two cache lines. */
+static inline void model_prefetch(jref object)
+{
+    __builtin_prefetch(object_at(object));
+    __builtin_prefetch((char *)object_at(object) + 3 * OBJECT_ALIGNMENT);
+}
+
 static inline void model_forward(jref object, jref copy)
 {
     *header_bits(object) |= HEADER_FORWARDED;

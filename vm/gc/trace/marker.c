@@ -12,7 +12,7 @@
 #include "vm/gc/trace/workers.h"
 
 enum {
-    PREFETCH_DEPTH = 8,
+    PREFETCH_DEPTH = 16,
     SLICE_REFS = 512,   /* of a long array, so that the stack stays short and the array can be shared */
     SHARE_ENTRIES = 64, /* handed from one worker to another at a time */
     SHARE_INTERVAL_BYTES = 16 << 10,
@@ -101,7 +101,7 @@ ALWAYS_INLINE void drain_with(struct worker *home, size_t budget, unsigned follo
     for (size_t done = 0;;) {
         while (tail - head < PREFETCH_DEPTH && done < budget && work_stack_depth(&worker.stack)) {
             uint64_t entry = work_stack_pop(&worker.stack);
-            __builtin_prefetch(&object_at((jref)entry)->class);
+            model_prefetch((jref)entry);
             queue[tail++ % PREFETCH_DEPTH] = entry;
         }
         if (head == tail)

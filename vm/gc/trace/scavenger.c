@@ -7,7 +7,7 @@
 #include "vm/gc/spaces/cards.h"
 #include "vm/gc/trace/work_stack.h"
 
-enum { INLINE_COPY_BYTES = 64 };
+enum { INLINE_COPY_BYTES = 64, PREFETCH_DEPTH = 16 };
 
 static struct {
     struct scavenge *task;
@@ -85,14 +85,42 @@ static inline void update_field(jref *slot, void *context)
     cards_remember((uintptr_t)slot, *slot);
 }
 
-static void drain(unsigned follow)
+/* Slots whose objects are on their way into the cache. */
+struct prefetched {
+    jref *slots[PREFETCH_DEPTH];
+    uint32_t head, tail;
+};
+
+static inline void update_oldest(struct prefetched *queue)
+{
+    update_field(queue->slots[queue->head++ % PREFETCH_DEPTH], NULL);
+}
+
+static inline void update_soon(jref *slot, void *context)
+{
+    struct prefetched *queue = context;
+    if (!is_condemned(*slot)) {
+        cards_remember((uintptr_t)slot, *slot);
+        return;
+    }
+    model_prefetch(*slot);
+    if (queue->tail - queue->head == PREFETCH_DEPTH)
+        update_oldest(queue);
+    queue->slots[queue->tail++ % PREFETCH_DEPTH] = slot;
+}
+
+static void drain(struct prefetched queue, unsigned follow)
 {
     bool is_whole_heap = !run.task->promote;
-    while (work_stack_depth(&gray)) {
+    while (work_stack_depth(&gray) || queue.head != queue.tail) {
+        if (!work_stack_depth(&gray)) {
+            update_oldest(&queue);
+            continue;
+        }
         jref object = (jref)work_stack_pop(&gray);
         if (is_whole_heap)
             model_note_class(object);
-        model_visit(object, follow, update_field, NULL);
+        model_visit(object, follow, update_soon, &queue);
     }
 }
 
@@ -110,7 +138,8 @@ static size_t keep(jref *slot, unsigned follow)
 {
     size_t before = run.copied_bytes;
     update_root(slot, NULL);
-    drain(follow);
+    if (work_stack_depth(&gray))
+        drain((struct prefetched){0}, follow);
     return run.copied_bytes - before;
 }
 
@@ -124,12 +153,13 @@ void scavenger_run(struct scavenge *task)
     run.copied_bytes = 0;
 
     references_prepare(task->condemned.start, task->condemned.end, task->clear_soft);
+    struct prefetched queue = {0};
     if (task->promote)
-        cards_scan(task->old.start, task->old.end, CARDS_CLEAN, update_field, NULL);
+        cards_scan(task->old.start, task->old.end, CARDS_CLEAN, update_soon, &queue);
     else
         model_begin_unloading();
     model_visit_roots(!task->promote, update_root, NULL);
-    drain(FOLLOW_KEPT);
+    drain(queue, FOLLOW_KEPT);
     references_process(&(struct tracer){task->condemned.start, task->condemned.end, survives, keep, !task->promote});
 
     while (work_stack_depth(&stranded)) {
