@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -103,6 +104,18 @@ static int dispatch(char **words, size_t count)
     return 0;
 }
 
+static void tune_compiler(void)
+{
+    const char *setting = getenv("REPRISE_COMPILE_AFTER");
+    if (!setting || !*setting)
+        return;
+    char *end;
+    unsigned long runs = strtoul(setting, &end, 10);
+    if (*end || runs > INT32_MAX)
+        fail("REPRISE_COMPILE_AFTER must be a number of runs, or 0 for never, not \"%s\"", setting);
+    machine_compile_after((uint32_t)runs);
+}
+
 int main(int argc, char **argv)
 {
     const char *unmapped = arena_reserve_all();
@@ -111,5 +124,6 @@ int main(int argc, char **argv)
              unmapped);
     occupy_standard_descriptors();
     crash_install_handler();
+    tune_compiler();
     return output_finish(dispatch(argv + 1, argc > 0 ? argc - 1 : 0));
 }

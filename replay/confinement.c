@@ -74,6 +74,8 @@ static int add_rules(scmp_filter_ctx filter, const struct confinement *confineme
         RULE(SCMP_ACT_ERRNO(EPERM), SCMP_SYS(futex), 0);
 #endif
     RULE(SCMP_ACT_ALLOW, SCMP_SYS(mprotect), 1, SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0));
+    RULE(SCMP_ACT_ALLOW, SCMP_SYS(mprotect), 1,
+         SCMP_A0(SCMP_CMP_MASKED_EQ, ~(ARENA_COMPILED_SIZE - 1UL), ARENA_COMPILED_START));
     RULE(SCMP_ACT_ALLOW, SCMP_SYS(mmap), 2, SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0),
          SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_TYPE | MAP_ANONYMOUS, MAP_PRIVATE | MAP_ANONYMOUS));
     RULE(SCMP_ACT_ALLOW, SCMP_SYS(tgkill), 1, SCMP_A0(SCMP_CMP_EQ, getpid())); /* for abort */

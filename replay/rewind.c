@@ -66,7 +66,7 @@ static _Noreturn void give_up(void)
 
 static void protect(void *start, size_t size, int access)
 {
-    if (mprotect(start, size, access) != 0)
+    if (mprotect(start, size, access | (arena_is_executable((uintptr_t)start) ? PROT_EXEC : 0)) != 0)
         give_up();
 }
 

@@ -2,6 +2,7 @@
 #include "vm/machine.h"
 
 #include "vm/bindings.h"
+#include "vm/compiler/compiler.h"
 #include "vm/gc/heap.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/interpreter.h"
@@ -16,7 +17,7 @@
 
 enum { MESSAGE_BYTES = 2048 };
 
-struct host_bindings host_bindings;
+struct host_bindings host_bindings = {.compiler_threshold = COMPILER_DEFAULT_THRESHOLD};
 
 static struct {
     enum machine_outcome outcome;
@@ -29,6 +30,11 @@ void machine_attach(struct world *world, struct scheduler *scheduler, struct obs
     host_bindings.world = world;
     host_bindings.scheduler = scheduler;
     host_bindings.observers = observers;
+}
+
+void machine_compile_after(uint32_t runs)
+{
+    host_bindings.compiler_threshold = runs;
 }
 
 bool machine_create(const struct machine_launch *launch)
@@ -46,6 +52,7 @@ bool machine_create(const struct machine_launch *launch)
 
 enum machine_outcome machine_run(void)
 {
+    compiler_set_threshold(host_bindings.compiler_threshold);
     if (machine.outcome == MACHINE_PAUSED)
         context_enter();
     return machine.outcome;

@@ -20,6 +20,7 @@ import harness
 from checks import Check, Selector, describe, simple_check
 
 FOLDER = harness.ROOT / "tests/programs"
+EAGER_COMPILATION = "12"
 STRESS_INTERVAL = int(os.environ.get("REPRISE_COLLECT_EVERY", 1500))
 TIMEOUT_SECONDS = 120
 
@@ -51,9 +52,9 @@ def java_arguments(source: Path, classes: Path) -> list[harness.Word]:
 def complaint_about(source: Path, classes: Path) -> str:
     words = java_arguments(source, classes)
     with tempfile.TemporaryDirectory(prefix="reprise-test-") as scratch:
-        def run(*command: harness.Word) -> harness.Result:
+        def run(*command: harness.Word, compile_after: str | None = None) -> harness.Result:
             return harness.run(command, cwd=Path(tempfile.mkdtemp(dir=scratch)), timeout=TIMEOUT_SECONDS,
-                               env={"REPRISE_STORE": f"{scratch}/store"})
+                               env={"REPRISE_STORE": f"{scratch}/store", "REPRISE_COMPILE_AFTER": compile_after})
 
         expected = run(*harness.HOTSPOT, *words)
         if not expected.stdout:
@@ -66,11 +67,13 @@ def complaint_about(source: Path, classes: Path) -> str:
             return "\n".join([f"reprise record --seed {seed} {shlex.join(map(str, words))}",
                               f"exit status {actual.returncode}, on HotSpot {expected.returncode}",
                               *actual.stderr.splitlines()[:12], *lines])
-        for options in (list[str](), stress_options(source)):
-            verified = run(harness.REPRISE, "verify", "--json", "last", *options)
+        # Once in the interpreter alone, and once with nearly everything compiled.
+        for options, runs in ((list[str](), "0"), (stress_options(source), EAGER_COMPILATION)):
+            verified = run(harness.REPRISE, "verify", "--json", "last", *options, compile_after=runs)
             if verified.returncode or json.loads(verified.stdout)["outcome"] != "same":
                 return (f"reprise record --seed {seed} {shlex.join(map(str, words))}\n"
-                        f"reprise verify last {shlex.join(options)}\n{describe(verified)}")
+                        f"REPRISE_COMPILE_AFTER={runs} reprise verify last {shlex.join(options)}\n"
+                        f"{describe(verified)}")
     return ""
 
 

@@ -112,6 +112,14 @@ static uint16_t primitive_map(const struct emitter *emitter)
     return (uint16_t)map;
 }
 
+static uint16_t live_registers(const struct emitter *emitter)
+{
+    uint32_t end = emitter->state->top;
+    while (end > emitter->flow->stack_start && !in_own_register(emitter, end - 1))
+        end--;
+    return (uint16_t)end;
+}
+
 struct instruction *emit(struct emitter *emitter, enum op op, enum site_kind kind, struct instruction operands)
 {
     struct site site = {.rest = (uint32_t)emitter_rest(emitter, emitter->place),
@@ -120,6 +128,7 @@ struct instruction *emit(struct emitter *emitter, enum op op, enum site_kind kin
                         .offset = emitter->flow->decoded->nodes[emitter->place.node].offset,
                         .context = (uint16_t)emitter->place.context,
                         .kept = (uint16_t)emitter->state->top,
+                        .live = live_registers(emitter),
                         .first = emitter->uncovered};
     emitter->uncovered = (uint16_t)(site.offset + 1);
     if (kind != SITE_PLAIN || site.first <= site.offset)
@@ -184,6 +193,7 @@ void emitter_release_local(struct emitter *emitter, uint32_t local, uint32_t end
 void emitter_store(struct emitter *emitter, uint32_t local, uint32_t slots)
 {
     uint32_t position = emitter->state->top - slots;
+    emitter->stores_local_zero |= local == 0;
     for (uint32_t i = 0; i < slots; i++)
         emitter_release_local(emitter, local + i, position);
     if (emitter->result_of != NO_INSTRUCTION && in_own_register(emitter, position)) {
@@ -250,6 +260,8 @@ void emitter_finish(struct emitter *emitter)
     for (uint32_t i = 0; i < emitter->fixups.count; i++) {
         const struct fixup *fixup = &emitter->fixups.items[i];
         uint32_t address = label_address(emitter, code, fixup->target);
+        uint32_t target = emitter->labels[fixup->target.context][fixup->target.node];
+        emitter->sites.items[target].starts_loop |= target <= fixup->instruction;
         if (fixup->word)
             *fixup->word = address;
         else
@@ -261,7 +273,8 @@ void emitter_finish(struct emitter *emitter)
                                       .count = count,
                                       .stack_start = (uint16_t)emitter->flow->stack_start,
                                       .registers = (uint16_t)emitter->flow->registers,
-                                      .frame_slots = emitter_frame_slots(emitter)};
+                                      .frame_slots = emitter_frame_slots(emitter),
+                                      .stores_local_zero = emitter->stores_local_zero};
     emitter->method->translation = meta_copy(&translation, sizeof translation);
     emitter->method->entry = code;
     emitter->method->tick_length = emitter->context_rest[0];

@@ -29,6 +29,7 @@ struct emitter {
     uint32_t **labels;        /* by context and node: an index in `code` */
     uint32_t result_of;       /* the last instruction, if its result may still be sent elsewhere; or UINT32_MAX */
     bool result_of_call;
+    bool stores_local_zero;
     uint32_t last_roots;
     uint16_t uncovered; /* no instruction stands for the bytecodes from this offset on yet */
     VECTOR(struct instruction) code;

@@ -57,7 +57,7 @@ void frame_visit_roots(const struct thread *thread, root_visitor visit, void *co
     for (const struct activation *activation = thread->activation; activation; activation = activation->outer) {
         union value *frame = activation->frame;
         const struct instruction *at = activation->at;
-        for (;; at = wide_pointer(frame_header(frame)->call), frame = frame_header(frame)->caller) {
+        for (;; at = wide_pointer(frame_header(frame)->call), frame = frame_caller(frame)) {
             const struct translation *translation = frame_translation(frame, at);
             if (translation) {
                 const struct site *site = translation_site(translation, at);
@@ -128,6 +128,6 @@ int32_t frame_unwind(struct activation *activation)
             return -1;
         }
         activation->at = wide_pointer(frame_header(frame)->call);
-        activation->frame = frame_header(frame)->caller;
+        activation->frame = frame_caller(frame);
     }
 }

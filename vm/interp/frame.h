@@ -10,7 +10,7 @@
 struct frame_header {
     uint32_t call; /* the caller's struct call */
     uint32_t method;
-    union value *caller;
+    const void *resume; /* where compiled code returns to */
 };
 
 enum { FRAME_HEADER_SLOTS = sizeof(struct frame_header) / sizeof(union value), FRAME_MOST_SLOTS = UINT16_MAX };
@@ -28,6 +28,11 @@ struct activation {
 static inline struct frame_header *frame_header(union value *frame)
 {
     return (struct frame_header *)frame - 1;
+}
+
+static inline union value *frame_caller(union value *frame)
+{
+    return frame - ((const struct call *)wide_pointer(frame_header(frame)->call))->frame_slots;
 }
 
 static inline struct method *frame_method(union value *frame)

@@ -5,6 +5,8 @@
  */
 #include "vm/interp/handlers.h"
 
+#include "vm/compiler/compiler.h"
+#include "vm/compiler/exit.h"
 #include "vm/interp/arithmetic.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/faults.h"
@@ -48,6 +50,15 @@ static const struct switch_case *find_case(const struct switch_table *table, int
             high = middle;
     }
     return &table->cases[table->count];
+}
+
+/* The compiler inlines a call that has had one target. */
+static void note_other_target(union value *frame, const struct instruction *at)
+{
+    const struct translation *translation = frame_method(frame)->translation;
+    struct site *site = &translation->sites[at - translation->code];
+    if (site->targets_seen < 2)
+        site->targets_seen++;
 }
 
 static jref lock_of(union value *frame)
@@ -149,7 +160,13 @@ static jref lock_of(union value *frame)
 #define SELECT_static target = X_POINTER
 #define SELECT_linked if (UNLIKELY(!A.ref) && CALL->cached_class) goto null_pointer; target = X_POINTER
 #define SELECT_direct CHECK_NULL(A.ref); target = X_POINTER
-#define SELECT_virtual CHECK_NULL(A.ref); target = class_of(A.ref)->vtable[(uint32_t)pc->x]
+#define SELECT_virtual                                                     \
+    CHECK_NULL(A.ref);                                                     \
+    target = class_of(A.ref)->vtable[(uint32_t)pc->x];                     \
+    if (UNLIKELY(narrow_pointer(target) != CALL->link)) {                  \
+        CALL->link = narrow_pointer(target);                               \
+        note_other_target(fp, pc);                                         \
+    }
 #define SELECT_interface                                                   \
     CHECK_NULL(A.ref);                                                     \
     if (UNLIKELY(object_at(A.ref)->class != CALL->cached_class))           \
@@ -178,7 +195,7 @@ static jref lock_of(union value *frame)
             callee[slots] = ref_value(*(jref *)wide_pointer(CALL->link));                                 \
         frame_header(callee)->call = narrow_pointer(pc);                                                  \
         frame_header(callee)->method = narrow_pointer(target);                                            \
-        frame_header(callee)->caller = fp;                                                                \
+        frame_header(callee)->resume = stub_address(STUB_RETURN_TO_INTERPRETER);                           \
         int32_t charge = CALL->rest - target->tick_length;                                                \
         fp = callee;                                                                                      \
         pc = target->entry;                                                                               \
@@ -188,16 +205,26 @@ static jref lock_of(union value *frame)
     CALL_HANDLER(kind, 0, 0) CALL_HANDLER(kind, 1, 1) CALL_HANDLER(kind, 2, 2)                            \
     CALL_HANDLER(kind, 3, 3) CALL_HANDLER(kind, 4, 4) CALL_HANDLER(kind, n, pc->b)
 
+#define RUN_COMPILED(address, compiled_budget) {                           \
+        crossing.registers[RDX] = (uintptr_t)(address);                    \
+        crossing.registers[BUDGET] = (uint64_t)(compiled_budget);          \
+        goto run_compiled;                                                 \
+    }
+
 /* `unspent` is what the method would still have cost, had it run on to the end of its code. */
-#define RETURN(unspent, deliver) {                                         \
+#define RETURN(unspent, result, deliver) {                                 \
+        if (frame_header(fp)->resume != stub_address(STUB_RETURN_TO_INTERPRETER)) { \
+            crossing.registers[RAX] = (result).bits;                       \
+            RUN_COMPILED(stub_address(STUB_RESUME), budget + (unspent))    \
+        }                                                                  \
         struct call *call = wide_pointer(frame_header(fp)->call);          \
         int32_t charge = (unspent) - call->rest;                           \
-        fp = frame_header(fp)->caller;                                     \
+        fp -= call->frame_slots;                                           \
         deliver;                                                           \
         pc = (struct instruction *)(call + 1);                             \
         CHARGE_AND_DISPATCH(charge)                                        \
     }
-#define RETURN_VALUE(unspent, expression) { union value returned = (expression); RETURN(unspent, fp[call->result] = returned) }
+#define RETURN_VALUE(unspent, expression) { union value returned = (expression); RETURN(unspent, returned, fp[call->result] = returned) }
 
 /* Lets another method have the frame of a stub. */
 #define BECOME(expression) {                                               \
@@ -221,6 +248,7 @@ void handlers_run(struct activation *activation)
     union value *fp = activation->frame;
     struct instruction *pc = activation->at;
     int64_t budget = machine_clock.remaining;
+    struct crossing crossing;
     CHARGE_AND_DISPATCH(-frame_method(fp)->tick_length)
 
     /* Values and arithmetic. */
@@ -370,9 +398,10 @@ interface_cache_missed: {
     struct method *selected = select_interface_method(class_of(A.ref), link->named, link->method);
     if (!selected)
         goto threw;
+    note_other_target(fp, pc);
     CALL->cached_class = object_at(A.ref)->class;
     pc->x = (int32_t)narrow_pointer(selected);
-    goto *wide_pointer(op_handlers[translation_site(frame_method(fp)->translation, pc)->op]);
+    goto run_plain;
 }
 op_return_unlocking:
     if (UNLIKELY(fp == activation->outermost && !activation->outer)) {
@@ -386,7 +415,7 @@ op_return_unlocking:
 op_return_value:
     RETURN_VALUE(pc->x, long_value(A.j & pc->y))
 op_return_void:
-    RETURN(pc->x, )
+    RETURN(pc->x, NO_VALUE, )
 op_register_finalizer:
     if (!class_of(fp[0].ref)->has_finalizer)
         NEXT
@@ -412,6 +441,8 @@ op_bind_native: {
     if (!method->native)
         goto unwind;
     method->entry = instruction_stub(method->access & ACC_SYNCHRONIZED ? OP_synchronized_native : OP_native);
+    if (!(method->access & ACC_SYNCHRONIZED))
+        method->compiled_entry = stub_address(STUB_CALL_NATIVE);
     budget = machine_clock.remaining;
     BECOME(method)
 }
@@ -496,6 +527,45 @@ run_chosen:
     if (budget < 0)
         clock_place_trap(frame_method(fp)->translation, pc + 1, budget);
     goto *wide_pointer(op_handlers[chosen_op]);
+
+    /* Compiled code. */
+op_warm:
+    activation->frame = fp; /* in case all code is discarded */
+    if (compiler_warm(frame_method(fp)))
+        DISPATCH;
+run_plain:
+    goto *wide_pointer(op_handlers[translation_site(frame_method(fp)->translation, pc)->op]);
+op_compiled: {
+    const struct translation *translation = frame_method(fp)->translation;
+    const struct compiled_entry *entry = &translation->entries[pc - translation->code];
+    if (budget < entry->offset || fp + translation->extent > stack_limit)
+        goto run_plain;
+    RUN_COMPILED(entry->address, budget - entry->offset)
+}
+run_compiled:
+    crossing.activation = activation;
+    crossing.registers[FRAME] = (uintptr_t)fp;
+    crossing.registers[STACK_LIMIT] = (uintptr_t)stack_limit;
+    crossing_run(&crossing);
+    fp = (union value *)crossing.registers[FRAME];
+    budget = (int64_t)crossing.registers[BUDGET];
+    if (crossing.registers[RCX] == CROSSING_CALL)
+        BECOME(frame_method(fp))
+    if (crossing.registers[RCX] == CROSSING_RETURN)
+        RETURN_VALUE(0, (union value){.bits = crossing.registers[RAX]})
+    if (crossing.registers[RCX] == CROSSING_THROW)
+        goto unwind;
+    struct resumption resumption = exit_take(&crossing);
+    fp = resumption.frame;
+    pc = resumption.at;
+    budget = resumption.budget;
+    if (resumption.stale) {
+        activation->frame = fp;
+        compiler_warm(resumption.stale);
+    }
+    if (budget >= 0 && pc->handler == op_handlers[OP_compiled])
+        goto run_plain;
+    CHARGE_AND_DISPATCH(0)
 
     /* Stopping. A trap can be stale, left from before the budget grew or by another thread. */
 op_trap:

@@ -5,6 +5,8 @@
 
 /* For a method that has just got its translation. */
 void install_method(struct method *method);
+/* For a method that has just been compiled. */
+void install_again(struct method *method);
 /* Changes the operation of one instruction. */
 void install_operation(struct method *method, struct instruction *at, enum op op);
 /* Chooses again in all code. */

@@ -7,11 +7,12 @@
 #include "vm/memory/arena.h"
 
 /* A family has one operation for each row, in this order, so a member is found by adding to the first. */
-#define INTEGER_ARITHMETIC(X, ...)                                                                      \
-    X(add, __VA_ARGS__)                                                                                 \
-    X(sub, __VA_ARGS__)                                                                                 \
-    X(mul, __VA_ARGS__) X(div, __VA_ARGS__) X(rem, __VA_ARGS__) X(shl, __VA_ARGS__) X(shr, __VA_ARGS__) \
-        X(ushr, __VA_ARGS__) X(and, __VA_ARGS__) X(or, __VA_ARGS__) X(xor, __VA_ARGS__)
+#define INTEGER_ARITHMETIC(X, ...)                                                                       \
+    X(add, __VA_ARGS__)                                                                                  \
+    X(sub, __VA_ARGS__)                                                                                  \
+    X(mul, __VA_ARGS__)                                                                                  \
+    X(div, __VA_ARGS__) X(rem, __VA_ARGS__) X(shl, __VA_ARGS__) X(shr, __VA_ARGS__) X(ushr, __VA_ARGS__) \
+        X(and, __VA_ARGS__) X(or, __VA_ARGS__) X(xor, __VA_ARGS__)
 #define CONDITIONS(X, ...) \
     X(eq, ==, __VA_ARGS__) \
     X(ne, !=, __VA_ARGS__) X(lt, <, __VA_ARGS__) X(ge, >=, __VA_ARGS__) X(gt, >, __VA_ARGS__) X(le, <=, __VA_ARGS__)
@@ -44,7 +45,7 @@
     CALL_OPS(X, call_linked)                                                                                    \
     X(return_value) X(return_void) X(return_unlocking)                                                          \
     X(lock_method) X(register_finalizer)                                                                        \
-    X(unresolved) X(unresolved_type_test) X(trap) X(probe) X(operands)                                          \
+    X(unresolved) X(unresolved_type_test) X(trap) X(probe) X(warm) X(compiled) X(operands)                      \
     STUB_OPS(X)
 
 /* Each of these is the whole code of a method that has no translation. */
@@ -56,6 +57,24 @@
 #define OP_ENUMERATOR(name) OP_##name,
 enum op { OPS(OP_ENUMERATOR) OP_COUNT };
 #undef OP_ENUMERATOR
+
+/* The members of an ARITHMETIC_OPS or BRANCH_OPS family. */
+enum { WITH_CONSTANT = 1, ON_LONGS = 2, FAMILY_SIZE = 4 };
+
+static inline bool op_is_switch(enum op op)
+{
+    return op == OP_table_switch || op == OP_lookup_switch;
+}
+
+static inline bool op_is_call(enum op op)
+{
+    return op >= OP_call_static_0 && op <= OP_call_linked_n;
+}
+
+static inline bool op_is_return(enum op op)
+{
+    return op >= OP_return_value && op <= OP_return_unlocking;
+}
 
 struct instruction {
     uint32_t handler; /* the address of its code */
@@ -81,11 +100,12 @@ enum { CALL_DIRECT_ARGUMENTS = 4 };
  * x is the method, or a virtual call's index in the vtable. */
 struct call {
     struct instruction head;
-    uint16_t frame_slots;  /* from the caller's frame to the callee's */
-    uint16_t result;       /* register */
-    int32_t rest;          /* ticks from after the call to the end of the caller's code */
-    uint32_t cached_class; /* interface calls: x is the method for this class; linked calls: has a receiver */
-    uint32_t link;         /* interface calls: struct call_target; linked calls: the appendix's cell */
+    uint16_t frame_slots; /* from the caller's frame to the callee's */
+    uint16_t result;      /* register */
+    int32_t rest;         /* ticks from after the call to the end of the caller's code */
+    uint32_t
+        cached_class; /* interface calls: x is the method for this class; linked calls: whether there is a receiver */
+    uint32_t link;    /* interface calls: struct call_target; linked: the appendix's cell; virtual: the last callee */
 };
 
 struct switch_case {

@@ -2,6 +2,8 @@
 #include "vm/interp/interpreter.h"
 
 #include "vm/classfile/descriptor.h"
+#include "vm/compiler/compiler.h"
+#include "vm/compiler/crossing.h"
 #include "vm/interp/handlers.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exception.h"
@@ -30,6 +32,8 @@ void interpreter_initialise(void)
     handlers_run(NULL);
     for (enum op op = (enum op)FIRST_STUB; op < OP_COUNT; op++)
         instruction_stub(op)->handler = op_handlers[op];
+    call_from_c.call.frame_slots = 1 + FRAME_HEADER_SLOTS;
+    compiler_initialise();
     call_from_c.leave.handler = op_handlers[OP_leave];
 }
 
@@ -37,6 +41,7 @@ void interpreter_prepare_method(struct method *method)
 {
     method->argument_slots =
         (uint16_t)(descriptor_parameter_slots(method->descriptor->text) + !(method->access & ACC_STATIC));
+    method->compiled_entry = stub_address(STUB_CALL_INTERPRETER);
     method->entry = instruction_stub(method->access & ACC_ABSTRACT ? OP_abstract
                                      : method->access & ACC_NATIVE ? OP_bind_native
                                                                    : OP_translate);
@@ -51,7 +56,8 @@ union value interpreter_run(struct method *method, const union value *args)
     if (method->argument_slots)
         memcpy(frame, args, method->argument_slots * sizeof *args);
     *result = NO_VALUE;
-    *frame_header(frame) = (struct frame_header){narrow_pointer(&call_from_c), narrow_pointer(method), result};
+    *frame_header(frame) = (struct frame_header){narrow_pointer(&call_from_c), narrow_pointer(method),
+                                                 stub_address(STUB_RETURN_TO_INTERPRETER)};
     struct activation activation = {
         .frame = frame, .at = method->entry, .outermost = frame, .outer = thread->activation};
     thread->activation = &activation;

@@ -3,10 +3,10 @@
 
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/descriptor.h"
+#include "vm/compiler/compiler.h"
 #include "vm/interp/arrival.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
-#include "vm/interp/install.h"
 #include "vm/observer.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/object.h"
@@ -19,7 +19,7 @@ void probe_select(unsigned kinds, probe_filter filter)
 {
     probe_kinds = kinds;
     chosen = filter;
-    install_everywhere();
+    compiler_discard();
 }
 
 static enum probe_kind kind_of_access(const struct access *access)
@@ -62,11 +62,6 @@ static bool is_write(enum op op)
            within(op, OP_put_element_boolean, OP_put_element_ref_call);
 }
 
-static bool is_call(enum op op)
-{
-    return within(op, OP_call_static_0, OP_call_linked_n);
-}
-
 static const struct field *field_at(const struct method *method, const struct instruction *at, enum op op)
 {
     if (!within(op, OP_get_field_byte, OP_put_static_ref_call))
@@ -77,7 +72,7 @@ static const struct field *field_at(const struct method *method, const struct in
 
 static struct method *fixed_callee(const struct instruction *at, enum op op)
 {
-    return is_call(op) && !within(op, OP_call_virtual_0, OP_call_interface_n) ? wide_pointer((uint32_t)at->x) : NULL;
+    return op_is_call(op) && !within(op, OP_call_virtual_0, OP_call_interface_n) ? wide_pointer((uint32_t)at->x) : NULL;
 }
 
 /* 0 for an operation that has no probe. */
@@ -93,7 +88,7 @@ static enum probe_kind kind_of(enum op op, const struct field *field)
         return PROBE_ALLOCATION;
     if (within(op, OP_if_ieq, OP_lookup_switch))
         return PROBE_BRANCH;
-    if (is_call(op))
+    if (op_is_call(op))
         return PROBE_CALL;
     return op == OP_monitor_enter  ? PROBE_LOCK
            : op == OP_monitor_exit ? PROBE_UNLOCK
@@ -112,7 +107,7 @@ static bool is_point_wanted(struct method *method, const struct instruction *at,
     if (!(probe_kinds & ~PROBE_ARRIVAL) || !translation_site(method->translation, at)->stop_point)
         return false;
     const struct method *callee = fixed_callee(at, op);
-    bool may_lock = is_call(op) && (!callee || callee->access & ACC_SYNCHRONIZED);
+    bool may_lock = op_is_call(op) && (!callee || callee->access & ACC_SYNCHRONIZED);
     return is_selected(kind_of(op, field_at(method, at, op)), method, at, op) ||
            (may_lock && is_selected(PROBE_LOCK, method, at, op));
 }

@@ -7,9 +7,6 @@
 #include "vm/runtime/exception.h"
 #include "vm/runtime/loader.h"
 
-/* The members of an ARITHMETIC_OPS or BRANCH_OPS family. */
-enum { WITH_CONSTANT = 1, ON_LONGS = 2, FAMILY_SIZE = 4 };
-
 static const struct node *current_node(const struct emitter *emitter)
 {
     return &emitter->flow->decoded->nodes[emitter->place.node];
@@ -120,7 +117,7 @@ static void translate_switch(struct emitter *emitter, uint32_t first, const stru
         struct switch_case *entry = &table->cases[i];
         struct place target = place_of(emitter, decoded_case(emitter->flow->decoded, node, i, &entry->key));
         entry->ticks = emitter_rest(emitter, emitter->place) - 1 - emitter_rest(emitter, target);
-        vector_push(&emitter->fixups, (struct fixup){.word = &entry->target, .target = target});
+        vector_push(&emitter->fixups, (struct fixup){&entry->target, emitter->code.count, target});
     }
     struct instruction operands = {.a = emitter_register(emitter, first), .x = (int32_t)narrow_pointer(table)};
     emitter_settle(emitter, emitter->flow->stack_start, first);

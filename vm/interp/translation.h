@@ -8,13 +8,16 @@ enum { SITE_INLINE_ROOTS = 32, SITE_PRIMITIVES = 16 };
 
 /* The state just before an instruction. */
 struct site {
-    uint32_t rest : 31;      /* ticks from here to the end of the code, were it run straight through */
+    uint32_t rest : 28;      /* ticks from here to the end of the code, were it run straight through */
     uint32_t stop_point : 1; /* the machine may stop here */
+    uint32_t starts_loop : 1;
+    uint32_t targets_seen : 2; /* by a virtual or interface call, up to 2 */
     uint32_t roots;      /* a bit for each register that holds a reference; in larger frames, a pointer to such words */
     uint16_t op;         /* enum op; OP_operands for the second half of a call */
     uint16_t offset;     /* of the bytecode */
     uint16_t context;    /* which copy of a jsr subroutine; 0 outside them */
     uint16_t kept;       /* registers from here on are a call's arguments, which belong to the callee once it runs */
+    uint16_t live;       /* registers from here on hold nothing, unless this is one of the moves of dup and its kin */
     uint16_t first;      /* it stands for the bytecodes from this offset up to `offset`: for none, if this is greater */
     uint16_t primitives; /* a bit for each of the first locals that holds a primitive */
 };
@@ -22,6 +25,12 @@ struct site {
 struct catch_entry {
     uint32_t instruction;
     int32_t rest;
+};
+
+/* A way into compiled code; see vm/compiler/plan.h for the offset. */
+struct compiled_entry {
+    uint32_t address;
+    int32_t offset;
 };
 
 struct translation {
@@ -32,6 +41,13 @@ struct translation {
     uint16_t stack_start; /* the register of the operand stack's bottom */
     uint16_t registers;
     uint16_t frame_slots; /* from one frame of this method to the next */
+    bool stores_local_zero;
+
+    /* The compiler's. */
+    uint8_t compilations;
+    uint32_t heat;
+    uint32_t extent;                /* the highest frame that the compiled code makes, in slots above its own */
+    struct compiled_entry *entries; /* by instruction, all zero where there is none; or NULL */
 };
 
 /* Sets the method's translation, entry and tick_length. Runs no Java and collects only when it fails: false with an

@@ -43,7 +43,8 @@ const char *arena_reserve_all(void)
     for (size_t i = 0; i < COUNT_OF(arenas); i++) {
         void *start = (void *)arenas[i].start;
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-        if (mmap(start, arenas[i].size, PROT_READ | PROT_WRITE, flags, -1, 0) != start)
+        int access = PROT_READ | PROT_WRITE | (arena_is_executable(arenas[i].start) ? PROT_EXEC : 0);
+        if (mmap(start, arenas[i].size, access, flags, -1, 0) != start)
             return arenas[i].name;
     }
     /* A huge page for each thread's first few kilobytes would multiply resident memory by hundreds. */

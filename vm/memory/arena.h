@@ -26,12 +26,13 @@
 #define HEAP_BASE 0UL
 #endif
 
-/* name, start, size. The first three are below 2 GB, so that 32 bits hold a pointer into them. They start above the
+/* name, start, size. The first four are below 2 GB, so that 32 bits hold a pointer into them. They start above the
  * highest randomised program break, and leave a gap where valgrind loads itself. Only addresses in OFFHEAP and MAPPED
  * are ever visible to Java. LEDGER notes which parts of the others are in use. */
 #define ARENAS(X)                                    \
     X(CARDS, 0x44000000UL, 0x04000000UL)             \
-    X(CODE, 0x48000000UL, 0x10000000UL)              \
+    X(CODE, 0x48000000UL, 0x0c000000UL)              \
+    X(COMPILED, 0x54000000UL, 0x04000000UL)          \
     X(METADATA, 0x5c000000UL, 0x23000000UL)          \
     X(HEAP, HEAP_BASE + 0x80000000UL, 0x780000000UL) \
     X(LEDGER, 0x20ff00000000UL, 1UL << 20)           \
@@ -47,6 +48,12 @@ enum { ARENAS(ARENA_BOUNDS) };
 #undef ARENA_BOUNDS
 
 enum { PAGE_BYTES = 4096 };
+
+/* Whether an address is in the one arena that must be executable. */
+static inline bool arena_is_executable(uintptr_t address)
+{
+    return address - ARENA_COMPILED_START < ARENA_COMPILED_SIZE;
+}
 
 /* Maps every arena, zeroed and not yet backed by memory. Call it first in a process, before malloc can move the
  * program break into the way. Returns NULL, or the name of the arena that could not be mapped. */

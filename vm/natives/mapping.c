@@ -192,13 +192,21 @@ static __attribute__((noinline)) void *access_slowly(int64_t address, size_t len
     return (void *)address;
 }
 
-void *offheap_access_mapped(int64_t address, size_t length, bool write)
+static bool is_ready(int64_t address, size_t length, bool write)
 {
     size_t piece = piece_at((uint64_t)address);
-    if (piece < PIECE_COUNT && piece_states[piece] >= PIECE_PRESENT + write &&
-        length <= PIECE_BYTES - (uint64_t)address % PIECE_BYTES)
-        return (void *)address;
-    return access_slowly(address, length, write);
+    return piece < PIECE_COUNT && piece_states[piece] >= PIECE_PRESENT + write &&
+           length <= PIECE_BYTES - (uint64_t)address % PIECE_BYTES;
+}
+
+void *offheap_access_mapped(int64_t address, size_t length, bool write)
+{
+    return is_ready(address, length, write) ? (void *)address : access_slowly(address, length, write);
+}
+
+bool offheap_has_word(int64_t address)
+{
+    return offheap_is_allocated(address, sizeof(int64_t)) || is_ready(address, sizeof(int64_t), false);
 }
 
 int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, int64_t length)

@@ -35,6 +35,9 @@ static inline void *offheap_access(int64_t address, size_t length, bool write)
     return offheap_access_mapped(address, length, write);
 }
 
+/* Whether the 8 bytes at an address can be read with no more ado. */
+bool offheap_has_word(int64_t address);
+
 /* The same for text that ends in a zero byte, in memory from offheap_allocate. */
 const char *offheap_text(int64_t address);
 /* Copies to an address that Java supplied; `bytes` may be the world's output. False as for offheap_access. */

@@ -2,9 +2,10 @@
 #include "vm/runtime/call_site.h"
 
 #include "vm/classfile/descriptor.h"
-#include "vm/interp/instruction.h"
+#include "vm/compiler/crossing.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/constant.h"
+#include "vm/runtime/dispatch.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/java_string.h"
 #include "vm/runtime/resolve.h"
@@ -37,6 +38,7 @@ struct method *call_site_primitive(const struct method *declaration, const struc
         if (!made[kind][slots]) {
             struct method *method = made[kind][slots] = meta_copy(declaration, sizeof *declaration);
             method->entry = instruction_stub(primitives[kind].stub);
+            method->compiled_entry = stub_address(STUB_CALL_HANDLE);
             method->argument_slots = (uint16_t)slots;
             method->info = NULL;
         }
@@ -130,4 +132,19 @@ struct method *call_site_select(jref member, struct class *receiver)
 {
     int32_t index = MEMBER_INDEX(member);
     return index >= 0 ? receiver->vtable[index] : select_method(receiver, call_site_member_method(member));
+}
+
+struct method *call_site_known_target(const struct method *primitive, const union value *frame)
+{
+    if (primitive->entry == instruction_stub(OP_invoke_basic))
+        return call_site_handle_entry(frame[0].ref);
+    jref member = frame[primitive->argument_slots - 1].ref;
+    struct method *method = call_site_member_method(member);
+    if (!(method->access & ACC_STATIC) && !frame[0].ref)
+        return NULL;
+    if (primitive->entry == instruction_stub(OP_link_to_direct))
+        return method;
+    struct class *receiver = class_of(frame[0].ref);
+    return MEMBER_INDEX(member) >= 0 ? receiver->vtable[MEMBER_INDEX(member)]
+                                     : dispatch_known_selection(receiver, method->holder, method);
 }

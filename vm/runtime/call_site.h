@@ -37,3 +37,6 @@ static inline struct method *call_site_handle_entry(jref handle)
 
 /* What linkToVirtual and linkToInterface call. Collects only when it throws. */
 struct method *call_site_select(jref member, struct class *receiver);
+
+/* What a primitive calls, given its frame; NULL if that takes more than a look, or throws. Never collects. */
+struct method *call_site_known_target(const struct method *primitive, const union value *frame);

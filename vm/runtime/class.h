@@ -24,6 +24,7 @@ struct field {
 struct method {
     /* The interpreter's, set up by interpreter_prepare_method. */
     struct instruction *entry;
+    const void *compiled_entry; /* what compiled code calls */
     int32_t tick_length;
     uint16_t argument_slots; /* with the receiver */
     struct translation *translation;

@@ -290,16 +290,22 @@ __attribute__((noinline)) static struct method *select_slowly(struct class *rece
     return entry->selected[resolved - resolved->holder->methods] = selected;
 }
 
-struct method *select_interface_method(struct class *receiver, struct class *named, struct method *resolved)
+struct method *dispatch_known_selection(struct class *receiver, struct class *named, struct method *resolved)
 {
     struct class *holder = resolved->holder;
-    struct method **table = class_interface_entry(receiver, holder)->selected;
-    if (table && (named == holder || class_interface_entry(receiver, named)->interface)) {
-        struct method *selected = table[resolved - holder->methods];
-        if (selected)
-            return selected;
+    if (!class_is_interface(holder)) {
+        struct method *selected = resolved->vtable_index < 0 ? resolved : receiver->vtable[resolved->vtable_index];
+        return class_is_subtype(receiver, named) && !(selected->access & ACC_ABSTRACT) ? selected : NULL;
     }
-    return select_slowly(receiver, named, resolved);
+    struct method **table = class_interface_entry(receiver, holder)->selected;
+    bool is_known = table && (named == holder || class_interface_entry(receiver, named)->interface);
+    return is_known ? table[resolved - holder->methods] : NULL;
+}
+
+struct method *select_interface_method(struct class *receiver, struct class *named, struct method *resolved)
+{
+    struct method *selected = dispatch_known_selection(receiver, named, resolved);
+    return selected ? selected : select_slowly(receiver, named, resolved);
 }
 
 struct method *select_method(struct class *receiver, struct method *resolved)

@@ -31,5 +31,8 @@ int32_t dispatch_find_interface_slot(const struct class *class, const struct sym
 struct method *dispatch_find_instance_method(struct class *class, const struct symbol *name,
                                              const struct symbol *descriptor);
 
+/* What select_interface_method gives, or NULL if that takes more than a look. Never collects. */
+struct method *dispatch_known_selection(struct class *receiver, struct class *named, struct method *resolved);
+
 /* Throws IncompatibleClassChangeError that lists the default methods that conflict in `class`. */
 void dispatch_throw_conflict(struct class *class, const struct method *method);

@@ -150,6 +150,15 @@ uint32_t monitor_exit_frame(const union value *frame)
     return left;
 }
 
+bool monitor_try_exit_frame(uint32_t count, const union value *frame)
+{
+    const struct thread *thread = current_thread;
+    uint32_t held = 0;
+    while (held < thread->locks.count && thread->locks.items[thread->locks.count - 1 - held].frame == frame)
+        held++;
+    return held == count && monitor_exit_frame(frame) == count;
+}
+
 struct thread *monitor_owner(jref object)
 {
     return thread_in_slot(owner_slot(object));

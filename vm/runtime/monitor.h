@@ -11,6 +11,8 @@ void monitor_enter(jref object, union value *frame);
 bool monitor_exit(jref object);
 /* Leaves the locks that `frame` still holds, and returns how many. */
 uint32_t monitor_exit_frame(const union value *frame);
+/* The same if that is exactly `count` locks, which is 0 or 1; otherwise false, with nothing changed. */
+bool monitor_try_exit_frame(uint32_t count, const union value *frame);
 /* NULL if it is free. */
 struct thread *monitor_owner(jref object);
 

@@ -20,7 +20,7 @@ static bool step(struct stack_walk *walk)
     if (!walk->activation)
         return false;
     walk->at = walk->frame ? wide_pointer(frame_header(walk->frame)->call) : walk->activation->at;
-    walk->frame = walk->frame ? frame_header(walk->frame)->caller : walk->activation->frame;
+    walk->frame = walk->frame ? frame_caller(walk->frame) : walk->activation->frame;
     walk->method = frame_method(walk->frame);
     return true;
 }

@@ -1,0 +1,213 @@
+/* Generates arithmetic, conversions and comparisons. Floating-point values live in the ordinary registers too. */
+#include "vm/compiler/generator.h"
+
+#include <math.h>
+
+#define INTEGER_ENUMERATOR(name, unused) INTEGER_##name,
+enum integer_operation { INTEGER_ARITHMETIC(INTEGER_ENUMERATOR, ) };
+
+/* The second operand of an integer operation. */
+struct second {
+    bool is_constant;
+    int32_t constant;
+    enum reg reg;
+};
+
+/* Dividing by 0 throws, and by -1 can overflow. */
+static enum reg divide(struct generator *generator, uint32_t size, enum reg left, struct second right,
+                       bool wants_remainder)
+{
+    if (right.is_constant) {
+        x86_store_constant(size, in_register(RCX), right.constant);
+        right.reg = RCX;
+    }
+    if (!right.is_constant || right.constant == 0 || right.constant == -1) {
+        x86(X86_LEA | size, RAX, at_offset(right.reg, 1));
+        x86_with_constant(X86_CMP | size, in_register(RAX), 2);
+        generator_exit_if(generator, IF_BELOW);
+    }
+    x86_move(RAX, left);
+    x86_extend_into_rdx(size);
+    x86_unary(X86_DIVIDE | size, in_register(right.reg));
+    return wants_remainder ? RDX : RAX;
+}
+
+static void shift(uint32_t unary, enum reg result, struct second count)
+{
+    if (count.is_constant) {
+        x86_shift(unary, result, (uint8_t)count.constant);
+    } else {
+        x86_move(RCX, count.reg);
+        x86_unary(unary, in_register(result));
+    }
+}
+
+static void combine(uint32_t opcode, enum reg result, enum reg left, struct second right)
+{
+    uint32_t size = opcode & X86_WIDE;
+    if (opcode == (X86_ADD | size)) {
+        x86(X86_LEA | size, result,
+            right.is_constant ? at_offset(left, right.constant) : at_index(left, right.reg, 0, 0));
+    } else if (!right.is_constant) {
+        x86_move(result, left);
+        x86(opcode, result, in_register(right.reg));
+    } else if (opcode == (X86_MULTIPLY | size)) {
+        x86_store_constant(size, in_register(result), right.constant);
+        x86(opcode, result, in_register(left));
+    } else {
+        x86_move(result, left);
+        x86_with_constant(opcode, in_register(result), right.constant);
+    }
+}
+
+static enum reg integer_arithmetic(struct generator *generator)
+{
+    static const uint32_t opcodes[] = {[INTEGER_add] = X86_ADD,          [INTEGER_sub] = X86_SUB,
+                                       [INTEGER_mul] = X86_MULTIPLY,     [INTEGER_shl] = X86_SHIFT_LEFT,
+                                       [INTEGER_shr] = X86_SHIFT_SIGNED, [INTEGER_ushr] = X86_SHIFT_RIGHT,
+                                       [INTEGER_and] = X86_AND,          [INTEGER_or] = X86_OR,
+                                       [INTEGER_xor] = X86_XOR};
+    const struct instruction *at = generator->step->at;
+    uint32_t member = (generator->step->op - OP_iadd) % FAMILY_SIZE, size = member & ON_LONGS ? X86_WIDE : 0;
+    enum integer_operation operation = (generator->step->op - OP_iadd) / FAMILY_SIZE;
+    enum reg left = generator_use(generator, at->b);
+    struct second right = {.is_constant = true, .constant = at->x};
+    if (!(member & WITH_CONSTANT) && !generator_constant(generator, at->c, size, &right.constant))
+        right = (struct second){.reg = generator_use(generator, at->c)};
+    enum reg result = generator_spare(generator);
+    if (operation == INTEGER_div || operation == INTEGER_rem) {
+        x86_move(result, divide(generator, size, left, right, operation == INTEGER_rem));
+    } else if (operation >= INTEGER_shl && operation <= INTEGER_ushr) {
+        x86_move(result, left);
+        shift(opcodes[operation] | size, result, right);
+    } else {
+        combine(opcodes[operation] | size, result, left, right);
+    }
+    return result;
+}
+
+static void to_vector(enum reg vector, enum reg reg)
+{
+    x86(X86_TO_VECTOR | X86_WIDE, vector, in_register(reg));
+}
+
+static void from_vector(enum reg result, bool is_double)
+{
+    x86(X86_FROM_VECTOR | (is_double ? X86_WIDE : 0), XMM0, in_register(result));
+}
+
+static uint32_t precision(bool is_double)
+{
+    return is_double ? X86_DOUBLE : X86_SINGLE;
+}
+
+static uint64_t float_remainder(union value left, union value right)
+{
+    return float_value((float)fmod(left.f, right.f)).bits;
+}
+
+static uint64_t double_remainder(union value left, union value right)
+{
+    return double_value(fmod(left.d, right.d)).bits;
+}
+
+static void float_arithmetic(enum op op, enum reg result, enum reg left, enum reg right)
+{
+    static const uint32_t opcodes[] = {X86_FLOAT_ADD, X86_FLOAT_SUB, X86_FLOAT_MULTIPLY, X86_FLOAT_DIVIDE};
+    bool is_double = (op - OP_fadd) % 2;
+    if (op >= OP_frem) {
+        x86_move(RAX, left);
+        x86_move(RDX, right);
+        crossing_emit_help(is_double ? double_remainder : float_remainder);
+        x86_move(result, RAX);
+        return;
+    }
+    /* The order decides which of two NaNs comes out; see vm/interp/arithmetic.h. */
+    uint32_t opcode = opcodes[(op - OP_fadd) / 2];
+    bool right_first = opcode == X86_FLOAT_ADD || opcode == X86_FLOAT_MULTIPLY;
+    to_vector(XMM0, right_first ? right : left);
+    to_vector(XMM1, right_first ? left : right);
+    x86(opcode | precision(is_double), XMM0, in_register(XMM1));
+    from_vector(result, is_double);
+}
+
+/* An unordered pair sets the flags as "below" does. */
+static void compare(enum op op, enum reg result, enum reg left, enum reg right)
+{
+    bool unordered_is_greater = op == OP_fcmpg || op == OP_dcmpg;
+    if (op == OP_lcmp) {
+        x86(X86_CMP | X86_WIDE, left, in_register(right));
+    } else {
+        to_vector(XMM0, unordered_is_greater ? right : left);
+        to_vector(XMM1, unordered_is_greater ? left : right);
+        x86(X86_FLOAT_COMPARE | (op >= OP_dcmpl ? X86_WORDS : 0), XMM0, in_register(XMM1));
+    }
+    x86_load_constant(result, 0);
+    x86_load_constant(RAX, 0);
+    x86(X86_SET_IF + (op == OP_lcmp ? IF_GREATER : IF_ABOVE), RAX, in_register(unordered_is_greater ? RAX : result));
+    x86(X86_SET_IF + (op == OP_lcmp ? IF_LESS : IF_BELOW), RAX, in_register(unordered_is_greater ? result : RAX));
+    x86(X86_SUB, result, in_register(RAX));
+}
+
+static void integer_to_float(enum reg result, enum reg input, uint32_t size, bool to_double)
+{
+    x86(X86_VECTOR_XOR, XMM0, in_register(XMM0));
+    x86(X86_FLOAT_FROM_INTEGER | precision(to_double) | size, XMM0, in_register(input));
+    from_vector(result, to_double);
+}
+
+/* For a NaN or too large a value the processor gives the smallest integer, the only one that overflows here. */
+static void float_to_integer(struct generator *generator, enum reg result, enum reg input, uint32_t size,
+                             bool from_double)
+{
+    to_vector(XMM0, input);
+    x86(X86_FLOAT_TO_INTEGER | precision(from_double) | size, result, in_register(XMM0));
+    x86_with_constant(X86_CMP | size, in_register(result), 1);
+    generator_exit_if(generator, IF_OVERFLOW);
+}
+
+static void convert(struct generator *generator, enum op op, enum reg result, enum reg input)
+{
+    static const uint32_t moves[OP_COUNT] = {[OP_i2l] = X86_LOAD_SIGNED_32,
+                                             [OP_l2i] = X86_LOAD,
+                                             [OP_i2b] = X86_LOAD_SIGNED_8,
+                                             [OP_i2c] = X86_LOAD_UNSIGNED_16,
+                                             [OP_i2s] = X86_LOAD_SIGNED_16};
+    if (moves[op]) {
+        x86(moves[op], result, in_register(input));
+    } else if (op == OP_ineg || op == OP_lneg) {
+        x86_move(result, input);
+        x86_unary(X86_NEGATE | (op == OP_lneg ? X86_WIDE : 0), in_register(result));
+    } else if (op == OP_fneg || op == OP_dneg) {
+        x86_load_constant(result, op == OP_dneg ? 1UL << 63 : 1UL << 31);
+        x86(X86_XOR | X86_WIDE, result, in_register(input));
+    } else if (op == OP_f2d || op == OP_d2f) {
+        to_vector(XMM0, input);
+        x86(X86_FLOAT_RESIZE | precision(op == OP_d2f), XMM0, in_register(XMM0));
+        from_vector(result, op == OP_f2d);
+    } else if (op <= OP_l2d) {
+        integer_to_float(result, input, op >= OP_l2f ? X86_WIDE : 0, op == OP_i2d || op == OP_l2d);
+    } else {
+        float_to_integer(generator, result, input, op == OP_f2l || op == OP_d2l ? X86_WIDE : 0, op >= OP_d2i);
+    }
+}
+
+void generate_arithmetic(struct generator *generator)
+{
+    const struct instruction *at = generator->step->at;
+    enum op op = generator->step->op;
+    if (op < OP_fadd) {
+        generator_define(generator, at->a, integer_arithmetic(generator));
+        return;
+    }
+    bool is_binary = op <= OP_drem || op >= OP_lcmp;
+    enum reg left = generator_use(generator, at->b), right = is_binary ? generator_use(generator, at->c) : left;
+    enum reg result = generator_spare(generator);
+    if (op <= OP_drem)
+        float_arithmetic(op, result, left, right);
+    else if (op >= OP_lcmp)
+        compare(op, result, left, right);
+    else
+        convert(generator, op, result, left);
+    generator_define(generator, at->a, result);
+}

@@ -1,0 +1,75 @@
+/* Operands, results and exits of the step that is being generated. */
+#include "vm/compiler/generator.h"
+
+#include "vm/compiler/exit.h"
+
+enum reg generator_use(struct generator *generator, uint32_t number)
+{
+    /* Loading may take a register from a value that an earlier exit finds there. */
+    generator->exit =
+        values_peek(&generator->values, slot_of(generator, number)).reg == NO_REGISTER ? NULL : generator->exit;
+    return values_use(&generator->values, slot_of(generator, number));
+}
+
+enum reg generator_spare(struct generator *generator)
+{
+    generator->exit = NULL;
+    return values_spare(&generator->values);
+}
+
+bool generator_constant(const struct generator *generator, uint32_t number, uint32_t size, int32_t *constant)
+{
+    struct known_slot value = values_peek(&generator->values, slot_of(generator, number));
+    *constant = (int32_t)value.bits;
+    return value.is_constant && (!(size & X86_WIDE) || (int64_t)value.bits == *constant);
+}
+
+bool generator_is_not_null(const struct generator *generator, uint32_t number)
+{
+    return (number == 0 && generator->step->scope->keeps_receiver) ||
+           values_peek(&generator->values, slot_of(generator, number)).is_not_null;
+}
+
+enum reg generator_use_object(struct generator *generator, uint32_t number)
+{
+    enum reg object = generator_use(generator, number);
+    if (!generator_is_not_null(generator, number)) {
+        x86(X86_TEST, object, in_register(object));
+        generator_exit_if(generator, IF_EQUAL);
+    }
+    values_learn(&generator->values, object, NULL);
+    return object;
+}
+
+void generator_define(struct generator *generator, uint32_t number, enum reg reg)
+{
+    values_define(&generator->values, (struct known_slot){.slot = slot_of(generator, number), .reg = (uint8_t)reg});
+}
+
+void generator_exit_if(struct generator *generator, enum condition condition)
+{
+    if (!generator->exit)
+        generator->exit = exit_write(generator->step, &generator->values, false);
+    x86_jump(condition, generator->exit);
+    generator->is_reachable = condition != ALWAYS;
+}
+
+void generator_exit_as_stale_if(struct generator *generator, enum condition condition)
+{
+    x86_jump(condition, exit_write(generator->step, &generator->values, true));
+    generator->is_reachable = condition != ALWAYS;
+}
+
+void generator_check_budget(struct generator *generator)
+{
+    x86(X86_TEST | X86_WIDE, BUDGET, in_register(BUDGET));
+    generator_exit_if(generator, IF_NEGATIVE);
+}
+
+void generator_set_offset(struct generator *generator, int32_t offset)
+{
+    if (offset != generator->values.offset)
+        x86(X86_LEA | X86_WIDE, BUDGET, at_offset(BUDGET, generator->values.offset - offset));
+    generator->values.offset = offset;
+    generator->exit = NULL;
+}

@@ -1,0 +1,72 @@
+/* What the parts of the code generator share. Each generates one step, in this order: it asks for its operands and for
+ * a spare register, then makes its checks, and only then changes anything that Java can see. */
+#pragma once
+
+#include "vm/compiler/crossing.h"
+#include "vm/compiler/plan.h"
+#include "vm/compiler/values.h"
+
+struct generator {
+    struct plan plan;
+    struct step *step;
+    struct values values;
+    bool is_reachable;
+    bool needs_budget_check; /* a real call has just returned */
+    const void *exit;        /* the present step's, once it has one */
+};
+
+/* These take the number of a register of the step's own frame. */
+static inline uint32_t slot_of(const struct generator *generator, uint32_t number)
+{
+    return generator->step->scope->base + number;
+}
+
+enum reg generator_use(struct generator *generator, uint32_t number);
+enum reg generator_spare(struct generator *generator);
+/* Whether it is a constant that an instruction of this size (0 or X86_WIDE) can hold. */
+bool generator_constant(const struct generator *generator, uint32_t number, uint32_t size, int32_t *constant);
+bool generator_is_not_null(const struct generator *generator, uint32_t number);
+/* As generator_use, but leaves if it is null. */
+enum reg generator_use_object(struct generator *generator, uint32_t number);
+void generator_define(struct generator *generator, uint32_t number, enum reg reg);
+
+void generator_exit_if(struct generator *generator, enum condition condition);
+void generator_exit_as_stale_if(struct generator *generator, enum condition condition);
+/* Leaves if the next stop may be near. */
+void generator_check_budget(struct generator *generator);
+/* Changes BUDGET so that the offset becomes this; leaves the flags alone. */
+void generator_set_offset(struct generator *generator, int32_t offset);
+
+static inline struct place_operand in_object(enum reg object, int64_t offset)
+{
+    return at_index(NO_REGISTER, object, 3, offset);
+}
+
+static inline struct place_operand class_word(enum reg object)
+{
+    return in_object(object, offsetof(struct object, class));
+}
+
+/* arithmetic.c */
+void generate_arithmetic(struct generator *generator);
+/* memory.c */
+void generate_access(struct generator *generator);
+void generate_allocation(struct generator *generator);
+/* Stores a reference, with the collector's barrier. `place` may use RAX. */
+void generate_reference_store(enum reg holder, struct place_operand place, enum reg value);
+/* types.c */
+void generate_type_test(struct generator *generator);
+void generate_store_check(struct generator *generator, enum reg array, enum reg value);
+/* control.c */
+void generate_branch(struct generator *generator);
+void generate_switch(struct generator *generator);
+/* Goes on at `target`, with the interpreter's budget changed by `ticks`. */
+void generate_jump(struct generator *generator, struct step *target, int32_t ticks);
+/* Starts a step that control can reach other than from the one before. */
+void generate_label(struct generator *generator);
+/* calls.c */
+void generate_call(struct generator *generator);
+void generate_return(struct generator *generator);
+void generate_locking(struct generator *generator);
+/* The number of the register that holds a call's argument. */
+uint32_t generator_argument(const struct generator *generator, uint32_t index);

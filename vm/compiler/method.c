@@ -1,0 +1,117 @@
+/* Walks a method's plan, and hands each step to the part of the generator that knows it. */
+#include "vm/compiler/method.h"
+
+#include "vm/compiler/generator.h"
+#include "vm/compiler/space.h"
+
+static void generate_operation(struct generator *generator)
+{
+    const struct instruction *at = generator->step->at;
+    enum op op = generator->step->op;
+    if (op == OP_move)
+        values_copy(&generator->values, slot_of(generator, at->a), slot_of(generator, at->b));
+    else if (op == OP_constant)
+        values_define(&generator->values, (struct known_slot){.slot = slot_of(generator, at->a),
+                                                              .reg = NO_REGISTER,
+                                                              .is_constant = true,
+                                                              .bits = at->wide});
+    else if (op == OP_load_cell || (op >= OP_get_field_byte && op <= OP_array_length))
+        generate_access(generator);
+    else if (op <= OP_dcmpg)
+        generate_arithmetic(generator);
+    else if (op <= OP_jump)
+        generate_branch(generator);
+    else if (op_is_switch(op))
+        generate_switch(generator);
+    else if (op == OP_new_object || op == OP_new_array)
+        generate_allocation(generator);
+    else if (op_is_call(op))
+        generate_call(generator);
+    else if (op_is_return(op))
+        generate_return(generator);
+    else if (op == OP_monitor_enter || op == OP_monitor_exit || op == OP_lock_method)
+        generate_locking(generator);
+    else if (op == OP_throw)
+        generator_exit_if(generator, ALWAYS);
+    else
+        generate_type_test(generator);
+}
+
+static void generate_step(struct generator *generator)
+{
+    const struct step *step = generator->step;
+    generator->exit = NULL;
+    /* The moves of dup and its kin pass through registers above the live ones. */
+    if (step->op != OP_move && step->op != OP_constant)
+        values_drop(&generator->values, slot_of(generator, step->site->live));
+    if (generator->needs_budget_check && !step->is_fresh) {
+        generator_set_offset(generator, step->offset);
+        generator_check_budget(generator);
+    }
+    generator->needs_budget_check = false;
+    if (step->is_target || step->is_fresh)
+        generate_label(generator);
+    generator->values.pinned = 0;
+    if (!generator->is_reachable)
+        return;
+    if (step->treatment == NOT_YET_RUN)
+        generator_exit_as_stale_if(generator, ALWAYS);
+    else if (step->treatment == INTERPRETED)
+        generator_exit_if(generator, ALWAYS);
+    else
+        generate_operation(generator);
+}
+
+/* One test of the stack's limit serves all the method's calls: if it fails, the interpreter makes each one's own. */
+static void generate_prologue(struct generator *generator, const struct method *method)
+{
+    generator->step = generator->plan.steps.items;
+    generator->values.offset = -method->tick_length;
+    generator->is_reachable = true;
+    crossing_emit_arrival();
+    if (generator->plan.extent) {
+        x86(X86_LEA | X86_WIDE, RAX, values_home(generator->plan.extent));
+        x86(X86_CMP | X86_WIDE, RAX, in_register(STACK_LIMIT));
+        generator_exit_if(generator, IF_ABOVE);
+    }
+}
+
+static void publish(const struct plan *plan, struct method *method, const void *entry)
+{
+    struct translation *translation = method->translation;
+    meta_free(translation->entries);
+    translation->entries = meta_allocate(translation->count * sizeof *translation->entries);
+    translation->extent = plan->extent;
+    for (const struct step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++)
+        if (step->is_fresh && !step->scope->caller)
+            translation->entries[step->at - translation->code] =
+                (struct compiled_entry){narrow_pointer(step->address), step->offset};
+    /* Other methods may call the earlier code directly. */
+    if (method->compiled_entry != stub_address(STUB_CALL_INTERPRETER)) {
+        uint8_t *end = x86_cursor;
+        x86_cursor = (uint8_t *)method->compiled_entry;
+        x86_jump(ALWAYS, entry);
+        x86_cursor = end;
+    }
+    method->compiled_entry = entry;
+}
+
+bool method_compile(struct method *method)
+{
+    space_begin_method();
+    if (!space_has_room())
+        return false;
+    const void *entry = x86_cursor;
+    struct generator generator = {0};
+    plan_make(&generator.plan, method);
+    generate_prologue(&generator, method);
+    const struct step *end = generator.plan.steps.items + generator.plan.steps.count;
+    for (; generator.step < end && space_has_room(); generator.step++)
+        generate_step(&generator);
+    bool is_whole = generator.step == end;
+    if (is_whole)
+        publish(&generator.plan, method, entry);
+    space_end_method();
+    plan_free(&generator.plan);
+    return is_whole;
+}
