@@ -16,7 +16,7 @@ MAY_INCLUDE = {
 }
 
 # Functions whose result follows from their arguments alone, and what the linker supplies.
-PURE = re.compile(r"""mem(cpy|move|set|cmp|chr|rchr|mem|pcpy)|bcmp|stpcpy|v?snprintf|sqrtf?|fmodf?
+PURE = re.compile(r"""mem(cpy|move|set|cmp|chr|rchr|mem|pcpy)|bcmp|stpcpy|v?snprintf|sqrtf?|fmaf?|fmodf?
     |str(n?len|n?cmp|n?cpy|r?chr|chrnul|str|c?spn|pbrk)
     |(inflate|deflate)\w*|crc32(_z)?|adler32(_z)?|zError|XXH\w+
     |__(start|stop)_\w+|_GLOBAL_OFFSET_TABLE_|__popcountdi2|__u?(div|mod)ti3""", re.VERBOSE)

@@ -5,6 +5,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/crossing.h"
 #include "vm/interp/handlers.h"
+#include "vm/natives/native.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exception.h"
 
@@ -42,8 +43,9 @@ void interpreter_prepare_method(struct method *method)
     method->argument_slots =
         (uint16_t)(descriptor_parameter_slots(method->descriptor->text) + !(method->access & ACC_STATIC));
     method->compiled_entry = stub_address(STUB_CALL_INTERPRETER);
+    bool is_native = method->access & ACC_NATIVE || native_replaces(method);
     method->entry = instruction_stub(method->access & ACC_ABSTRACT ? OP_abstract
-                                     : method->access & ACC_NATIVE ? OP_bind_native
+                                     : is_native                   ? OP_bind_native
                                                                    : OP_translate);
 }
 

@@ -7,6 +7,18 @@ double strict_sqrt(double x)
     return x >= 0 ? sqrt(x) : not_a_number(x);
 }
 
+double strict_fma(double left, double right, double addend)
+{
+    double result = fma(left, right, addend);
+    return isnan(result) ? NAN : result;
+}
+
+float strict_float_fma(float left, float right, float addend)
+{
+    float result = fmaf(left, right, addend);
+    return isnan(result) ? NAN : result;
+}
+
 double strict_remainder(double dividend, double divisor)
 {
     if (isnan(dividend) || isnan(divisor))

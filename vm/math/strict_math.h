@@ -22,4 +22,6 @@ double strict_cosh(double x);
 double strict_tanh(double x);
 
 double strict_sqrt(double x);
+double strict_fma(double left, double right, double addend);
+float strict_float_fma(float left, float right, float addend);
 double strict_remainder(double dividend, double divisor);

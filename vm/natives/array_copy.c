@@ -61,9 +61,13 @@ static union value refuse_element(struct class *source, struct class *target)
 /* How many elements can be stored before the first that cannot. */
 static int32_t storable(struct copy copy, struct class *component)
 {
+    struct class *accepted = component;
     for (int32_t i = 0; i < copy.count; i++) {
         jref element = array_ref(copy.source, copy.from + i);
-        if (element && !class_is_subtype(class_of(element), component))
+        if (!element || class_of(element) == accepted)
+            continue;
+        accepted = class_of(element);
+        if (!class_is_subtype(accepted, component))
             return i;
     }
     return copy.count;

@@ -22,6 +22,13 @@ union value native_true(union value *args)
     return bool_value(true);
 }
 
+/* Math.fma has an exactly specified result, which its bytecode takes 8 microseconds to find with BigDecimal. What is
+ * replaced changes the ticks, and so belongs to the machine revision. */
+bool native_replaces(const struct method *method)
+{
+    return method->name == SYMBOL("fma") && method->holder->name == SYMBOL("java/lang/Math");
+}
+
 static native_function find_built_in(const struct method *method)
 {
     /* A user's class may have the name of one of the library's, but not its natives. */

@@ -44,5 +44,8 @@ struct native_entry {
 union value native_do_nothing(union value *args); /* also false, 0 and null */
 union value native_true(union value *args);
 
+/* Whether a native stands in for the method's bytecode. Such a method takes no ticks and shows no frame. */
+bool native_replaces(const struct method *method);
+
 /* Finds the function of a native method, or returns NULL with UnsatisfiedLinkError pending. */
 native_function native_bind(struct method *method);

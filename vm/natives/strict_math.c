@@ -28,6 +28,16 @@ NATIVE(math_atan2, "java/lang/StrictMath.atan2(DD)D")
     return double_value(strict_atan2(args[0].d, args[2].d));
 }
 
+NATIVE(math_fma, "java/lang/Math.fma(DDD)D")
+{
+    return double_value(strict_fma(args[0].d, args[2].d, args[4].d));
+}
+
+NATIVE(math_float_fma, "java/lang/Math.fma(FFF)F")
+{
+    return float_value(strict_float_fma(args[0].f, args[1].f, args[2].f));
+}
+
 NATIVE(math_remainder, "java/lang/StrictMath.IEEEremainder(DD)D")
 {
     return double_value(strict_remainder(args[0].d, args[2].d));

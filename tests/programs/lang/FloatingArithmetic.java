@@ -8,14 +8,14 @@ public class FloatingArithmetic {
         return new double[] {a + b, a - b, a * b, a / b, a % b, -a, a * b + a, a + 0f, a * 1f, 2f - a, (int) a,
             (long) a >> 11, (long) a & 2047, (char) a, (byte) a, a < b ? 1 : 0, a <= b ? 1 : 0, a > b ? 1 : 0,
             a >= b ? 1 : 0, a == b ? 1 : 0, a != b ? 1 : 0, !(a < b) ? 1 : 0, !(a >= b) ? 1 : 0, Math.min(a, b),
-            Math.abs(a), Math.round(a)};
+            Math.abs(a), Math.round(a), Math.fma(a, b, -a * b), Math.fma(a, a, b)};
     }
 
     static double[] ofDoubles(double a, double b) {
         return new double[] {a + b, a - b, a * b, a / b, a % b, -a, a * b + a, a + 0.0, 1.0 / a, (float) a, (int) a,
             (long) a >> 11, (long) a & 2047, (short) a, a < b ? 1 : 0, a <= b ? 1 : 0, a > b ? 1 : 0, a >= b ? 1 : 0,
             a == b ? 1 : 0, a != b ? 1 : 0, !(a > b) ? 1 : 0, !(a <= b) ? 1 : 0, Math.max(a, b), Math.sqrt(a),
-            Math.floor(a), Math.rint(a), Math.round(a)};
+            Math.floor(a), Math.rint(a), Math.round(a), Math.fma(a, b, -a * b), Math.fma(a, a, b)};
     }
 
     public static void main(String[] args) {
