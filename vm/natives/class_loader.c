@@ -89,7 +89,10 @@ NATIVE(loader_define_for_lookup, LOADER ".defineClass0(Ljava/lang/ClassLoader;Lj
     definition.protection_domain = args[6].ref;
     definition.class_data = args[9].ref;
     struct class *class = class_define(&definition);
-    return ref_value(class && (args[7].i ? class_initialise(class) : class_link(class)) ? class->mirror : 0);
+    /* Nothing else keeps a hidden class from being unloaded yet. */
+    jref mirror = class ? class->mirror : 0;
+    ROOTED(mirror);
+    return ref_value(class && (args[7].i ? class_initialise(class) : class_link(class)) ? mirror : 0);
 }
 
 NATIVE(loader_find_bootstrap_class, LOADER ".findBootstrapClass(Ljava/lang/String;)Ljava/lang/Class;")

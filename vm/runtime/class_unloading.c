@@ -46,9 +46,6 @@ static bool lives(const struct class_unit *unit, bool (*survives)(jref *slot))
         return true;
     if (!unit->is_hidden)
         return survives_copy(survives, *unit->loader->object);
-    /* While it is being defined, only C code knows of a hidden class. */
-    if (unit->classes.items[0]->state < CLASS_INITIALISED && !unit->loader->unit->on_trial)
-        return true;
     for (uint32_t i = 0; i < unit->classes.count; i++)
         if (survives_copy(survives, unit->classes.items[i]->mirror))
             return true;

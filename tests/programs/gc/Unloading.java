@@ -1,5 +1,6 @@
 // options: -Xmx32m
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.List;
 public class Unloading {
     static byte[] bytes;
     static Object held;
-    static WeakReference<ClassLoader> witness;
+    static WeakReference<Object> witness;
 
     public static class Guest implements Runnable {
         static final int[] STATE = {42};
@@ -45,6 +46,11 @@ public class Unloading {
         held = java.lang.reflect.Array.newInstance(load(), 0);
     }
 
+    static void holdHidden(boolean initialised) throws ReflectiveOperationException {
+        held = MethodHandles.lookup().defineHiddenClass(bytes, initialised).lookupClass();
+        witness = new WeakReference<>(held);
+    }
+
     static int loadUntilFull() {
         List<Object> kept = new ArrayList<>();
         try {
@@ -72,6 +78,12 @@ public class Unloading {
         report("array");
         held = null;
         report("nothing");
+        for (boolean initialised : new boolean[] {false, true}) {
+            holdHidden(initialised);
+            report("hidden");
+            held = null;
+            report("nothing");
+        }
         if (arguments.length == 0) return;
         for (int left = 2 * loadUntilFull(); left > 0; left--) load();
         report("twice as many");
