@@ -101,13 +101,17 @@ static uint32_t add_slot(struct vtable_builder *builder, struct method *method)
     return builder->length - 1;
 }
 
-/* A class overrides a slot if it can see any of the methods that its superclasses have had there. */
+/* A class overrides a slot if it can see any of the methods that its superclasses have had there. In old class files
+ * only the nearest counts. */
 static bool can_override(const struct class *class, uint32_t slot)
 {
+    enum { FIRST_TRANSITIVE_VERSION = 51 };
     for (const struct class *each = class->super; each && slot < each->vtable_length; each = each->super) {
         const struct method *entry = each->vtable[slot];
         if (entry->access & (ACC_PUBLIC | ACC_PROTECTED) || entry->holder->package == class->package)
             return true;
+        if (class->file->major_version < FIRST_TRANSITIVE_VERSION)
+            break;
     }
     return false;
 }

@@ -100,6 +100,18 @@ public class Resolution extends Sandbox {
         call(INVOKEINTERFACE, "Both", "Left", true);
     }
 
+    /** The nearest method is out of sight, but one that it overrides is not. */
+    void transitiveOverriding() {
+        answer(type("p/Top"), ACC_PUBLIC, "top");
+        answer(type(ACC_PUBLIC, "q/Middle", "p/Top"), 0, "middle");
+        for (int each : new int[] {V1_6, V17}) {
+            version = each;
+            String name = "Bottom" + each;
+            answer(type(ACC_PUBLIC, name, "q/Middle"), ACC_PUBLIC, "bottom");
+            show(name, () -> loadClass("p.Top").getMethod("m").invoke(loadClass(name).getConstructor().newInstance()));
+        }
+    }
+
     void nests() {
         ClassWriter host = type("Host");
         host.visitNestMember("Member");
@@ -121,6 +133,7 @@ public class Resolution extends Sandbox {
         resolution.classes();
         resolution.fields();
         resolution.methods();
+        resolution.transitiveOverriding();
         resolution.nests();
     }
 }

@@ -18,6 +18,7 @@ class Sandbox extends ClassLoader implements Opcodes {
 
     private final Map<String, ClassWriter> classes = new HashMap<>();
     private int scripts;
+    int version = V17;
 
     Sandbox(String name, ClassLoader parent) {
         super(name, parent);
@@ -30,7 +31,7 @@ class Sandbox extends ClassLoader implements Opcodes {
     /** Starts a class, with a public constructor unless it is an interface. */
     ClassWriter type(int access, String name, String superclass, String... interfaces) {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-        writer.visit(V17, access, name, null, superclass, interfaces);
+        writer.visit(version, access, name, null, superclass, interfaces);
         classes.put(name.replace('/', '.'), writer);
         if ((access & ACC_INTERFACE) == 0) {
             method(writer, ACC_PUBLIC, "<init>", "()V", code -> {
