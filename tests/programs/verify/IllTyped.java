@@ -4,6 +4,9 @@ public class IllTyped {
     static final String METHODS = """
         m ()V nop
         m ()V 250 return
+        m ()D aload_0 dreturn
+        m ()V aload_0 dneg
+        m ()V aload_0 iconst_0 lstore_1
         m ()V return sipush 0
         m ()V wide nop s:0 return
         m ()V pop return

@@ -63,7 +63,7 @@ public class RandomCode {
                 for (int argument = 0; argument < 4; argument++)
                     System.out.print(" " + method.invoke(null, argument, "text", new int[] {5, 6, 7}, 8L));
                 System.out.println();
-            } catch (VerifyError refusal) {
+            } catch (LinkageError refusal) {
                 System.out.println(refusal.getMessage());
             } catch (InvocationTargetException thrown) {
                 System.out.println(thrown.getCause());

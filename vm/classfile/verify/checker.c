@@ -192,7 +192,7 @@ static bool write_local(struct checker *c, uint32_t index, vtype type)
     return true;
 }
 
-/* If both halves of a long or a double are wrong, HotSpot's message is about the lower one. */
+/* If both halves of a long or a double are wrong, HotSpot's message is about the lower one, except at a return. */
 static bool pop_operand(struct checker *c, vtype expected)
 {
     struct type_frame *frame = &c->frame;
@@ -207,8 +207,9 @@ static bool pop_operand(struct checker *c, vtype expected)
 static bool pop_operands(struct checker *c, uint8_t opcode)
 {
     const char *pops = bytecode_info[opcode].pops;
+    bool is_return = opcode == BC_lreturn || opcode == BC_dreturn;
     for (size_t i = !pops[0] ? 0 : !pops[1] ? 1 : !pops[2] ? 2 : 3; i-- > 0;)
-        TRY(pop_operand(c, type_of_letter(pops[i])));
+        TRY((is_return ? checker_pop_value : pop_operand)(c, type_of_letter(pops[i])));
     return true;
 }
 
