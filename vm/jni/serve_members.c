@@ -35,6 +35,12 @@ SERVE(find_class)
 {
     const char *name = jni_text_at(call, 0);
     size_t length = strlen(name);
+    if (call->given.length == 0)
+        return throw_new("java/lang/NoClassDefFoundError", "No class name given").j;
+    if (length > UINT16_MAX)
+        return throw_new("java/lang/NoClassDefFoundError", "Class name exceeds maximum length of %d: %s", UINT16_MAX,
+                         name)
+            .j;
     /* HotSpot also takes a descriptor, and libraries rely on that. */
     bool is_descriptor = name[0] == 'L' && name[length - 1] == ';';
     struct class *class =
@@ -68,6 +74,11 @@ SERVE(is_instance)
 
 SERVE(module)
 {
+    jref mirror = jni_handle_object(operands[0]);
+    if (!mirror)
+        return throw_new("java/lang/NullPointerException", "class is null").j;
+    if (class_of(mirror)->kind != CLASS_MIRROR)
+        return throw_new("java/lang/IllegalArgumentException", "Invalid class").j;
     return jni_local(call, module_object(jni_class(operands[0])->module));
 }
 
@@ -100,9 +111,11 @@ SERVE(find_method)
     struct method *method = look_up_method(class, name, descriptor);
     if (method && !(method->access & ACC_STATIC) == !operands[1])
         return answer_method(call, method);
-    bool is_array = class_is_array(class);
-    throw_new("java/lang/NoSuchMethodError", "%s%s%s%s.%s%s", operands[1] ? "static " : "", is_array ? "" : "L",
-              class->name->text, is_array ? "" : ";", name->text, descriptor->text);
+    if (class->file)
+        throw_new("java/lang/NoSuchMethodError", "%sL%s;.%s%s", operands[1] ? "static " : "", class->name->text,
+                  name->text, descriptor->text);
+    else
+        throw_new("java/lang/NoSuchMethodError", "%s", name->text);
     return 0;
 }
 

@@ -7,6 +7,7 @@
 
 #include <ffi.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,8 +40,11 @@ bool live_is_in_native_code(void)
     return current != NULL;
 }
 
-static bool take_soon(sem_t *semaphore)
+/* Spinning only holds up a partner that shares this processor. */
+static bool take_soon(sem_t *semaphore, int partners_processor)
 {
+    if (partners_processor == sched_getcpu())
+        return false;
     for (int64_t end = live_steady_nanos() + SPIN_NANOS; sem_trywait(semaphore) < 0; __builtin_ia32_pause())
         if (live_steady_nanos() > end)
             return false;
@@ -51,7 +55,7 @@ static bool take_soon(sem_t *semaphore)
 
 static void await_message(struct native_thread *self)
 {
-    if (!take_soon(&self->has_message))
+    if (!take_soon(&self->has_message, self->machines_processor))
         while (sem_wait(&self->has_message) < 0)
             continue;
 }
@@ -62,6 +66,7 @@ static void send_request(struct native_thread *self, struct jni_request request,
     buffer_append(&self->request, &request, sizeof request);
     for (int i = 0; parts && i < 2; i++)
         buffer_append(&self->request, parts[i].data, parts[i].length);
+    self->processor = sched_getcpu();
     sem_post(&self->has_request);
     if (atomic_exchange(&self->wants_bell, false))
         eventfd_write(self->bell, 1);
@@ -181,6 +186,7 @@ static void send_message(struct native_thread *thread, const struct world_call *
         thread->inputs[i].length = 0;
         buffer_append(&thread->inputs[i], call->inputs[i].data, call->inputs[i].length);
     }
+    thread->machines_processor = sched_getcpu();
     sem_post(&thread->has_message);
 }
 
@@ -200,7 +206,7 @@ static int64_t take_request_or_bell(struct native_thread *thread, struct world_c
 static int64_t take_turn(struct native_thread *thread, struct world_call *call)
 {
     send_message(thread, call);
-    if (take_soon(&thread->has_request))
+    if (take_soon(&thread->has_request, thread->processor))
         return hand_over_request(thread, call);
     int64_t end = live_steady_nanos() + PATIENCE_NANOS;
     struct timespec deadline = {end / NANOS_PER_SECOND, end % NANOS_PER_SECOND};

@@ -35,6 +35,7 @@ struct native_thread {
     int bell;               /* the host's descriptor */
     int64_t bell_number;    /* the world's */
 
+    atomic_int processor, machines_processor; /* on which each last took its turn */
     bool exception_pending;
     struct mapped_copy *mapped_copies; /* of the innermost call */
 };

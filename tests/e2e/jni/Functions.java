@@ -109,7 +109,7 @@ public class Functions {
         System.gc();
         show("weak", Functions::weakIsCleared);
         show("lock", () -> lock(new Object()));
-        for (int which = 0; which < 16; which++) {
+        for (int which = 0; which < 21; which++) {
             int chosen = which;
             show("failure " + which, () -> failure(chosen, chosen < 9 ? new int[3] : chosen < 11 ? new String[2][] : "text"));
         }

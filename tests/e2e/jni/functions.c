@@ -202,6 +202,11 @@ METHOD(jobject, failure, jint which, jobject subject)
     case 13: JNI(RegisterNatives, self, &absent, 1); break;
     case 14: JNI(RegisterNatives, self, &ordinary, 1); break;
     case 15: JNI(GetFieldID, base_class, "nowhere", "I"); break;
+    case 16: JNI(GetModule, subject); break;
+    case 17: JNI(GetModule, NULL); break;
+    case 18: JNI(FindClass, NULL); break;
+    case 19: JNI(FindClass, "java.lang.String"); break;
+    case 20: JNI(GetStaticMethodID, JNI(FindClass, "[I"), "nowhere", "()V"); break;
     }
     /* clang-format on */
     return NULL;
