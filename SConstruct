@@ -105,7 +105,7 @@ def build_jdk(program):
 
 
 jdk = find_jdk()
-fuzzing = "fuzz" in COMMAND_LINE_TARGETS
+fuzzing = any(target == "fuzz" or target.startswith("build/fuzz/") for target in COMMAND_LINE_TARGETS)
 variant = "fuzz" if fuzzing else choice("variant", ["release", "debug", "asan"], "release")
 compiler = "clang" if fuzzing else choice("cc", ["gcc", "clang"], "gcc")
 out = f"build/{variant}" if compiler == "gcc" or fuzzing else f"build/clang-{variant}"
