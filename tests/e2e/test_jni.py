@@ -61,6 +61,12 @@ class Recording(JniCase):
         (self.directory / "libscenes.so").unlink()
         self.assertEqual(self.reprise("replay", "first").stdout, first)
 
+    def test_compiled_code_reads_shared_memory_through_the_recording(self):
+        for recording, replaying in [("1", "0"), ("0", "1")]:
+            printed = self.reprise("record", *self.scene("hot"), env={"REPRISE_COMPILE_AFTER": recording}).stdout
+            self.assertEqual(len(set(printed.split()) - {"loaded", "0"}), 2)
+            self.assertEqual(self.reprise("replay", "last", env={"REPRISE_COMPILE_AFTER": replaying}).stdout, printed)
+
     def test_a_run_that_native_code_ends_replays_up_to_there(self):
         for scene, status, message in [("crash", 125, "the native code of a JNI library crashed (SIGABRT)"), ("exit", 7, "")]:
             self.assertIn(message, self.reprise("record", *self.scene(scene), status=status).stderr)

@@ -206,7 +206,7 @@ void *offheap_access_mapped(int64_t address, size_t length, bool write)
 
 bool offheap_has_word(int64_t address)
 {
-    return offheap_is_allocated(address, sizeof(int64_t)) || is_ready(address, sizeof(int64_t), false);
+    return offheap_is_private(address, sizeof(int64_t)) || is_ready(address, sizeof(int64_t), false);
 }
 
 int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, int64_t length)

@@ -22,6 +22,12 @@ static inline bool offheap_is_allocated(int64_t address, size_t length)
     return start >= ARENA_OFFHEAP_START && start <= offheap_pool.top && length <= offheap_pool.top - start;
 }
 
+/* Allocated, and out of native code's reach: no access needs the world. */
+static inline bool offheap_is_private(int64_t address, size_t length)
+{
+    return offheap_is_allocated(address, length) && !shared_memory_includes_offheap;
+}
+
 /* The rest of offheap_access, in mapping.c. */
 void *offheap_access_mapped(int64_t address, size_t length, bool write);
 
@@ -30,7 +36,7 @@ void *offheap_access_mapped(int64_t address, size_t length, bool write);
  * only then. Write through the pointer before the next access: so for a copy, ask for the source first. */
 static inline void *offheap_access(int64_t address, size_t length, bool write)
 {
-    if (__builtin_expect(offheap_is_allocated(address, length) && !shared_memory_includes_offheap, 1))
+    if (__builtin_expect(offheap_is_private(address, length), 1))
         return (void *)address;
     return offheap_access_mapped(address, length, write);
 }

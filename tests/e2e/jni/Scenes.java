@@ -52,6 +52,23 @@ public class Scenes {
         waiter.join();
     }
 
+    static long sum(ByteBuffer buffer) {
+        long sum = 0;
+        for (int i = 0; i < 5000; i++)
+            sum += buffer.getLong(0) + buffer.getInt(0) + buffer.get(0);
+        return sum;
+    }
+
+    /** The reads are compiled before native code learns of the buffer. */
+    static void hotReads() {
+        ByteBuffer buffer = ByteBuffer.allocateDirect(8);
+        for (int round = 0; round < 4; round++) {
+            System.out.println(sum(buffer));
+            if (round > 0)
+                entropy(new byte[8], buffer);
+        }
+    }
+
     static void loadInNewLoader(String library) throws Exception {
         URL[] path = {Scenes.class.getProtectionDomain().getCodeSource().getLocation()};
         new URLClassLoader(path, null).loadClass("Scenes$Plugin").getConstructor(String.class).newInstance(library);
@@ -93,6 +110,7 @@ public class Scenes {
                 ByteBuffer buffer = ByteBuffer.allocateDirect(8);
                 System.out.println(entropy(array, buffer) + " " + ByteBuffer.wrap(array).getLong() + " " + buffer.getLong());
             }
+            case "hot" -> hotReads();
             case "threads" -> threads();
             case "blocking" -> blocking();
             case "attach" -> System.out.println(attachAnother());
