@@ -103,7 +103,7 @@ static uint32_t precision(bool is_double)
 
 static uint64_t float_remainder(union value left, union value right)
 {
-    return float_value((float)fmod(left.f, right.f)).bits;
+    return float_value(fmodf(left.f, right.f)).bits;
 }
 
 static uint64_t double_remainder(union value left, union value right)

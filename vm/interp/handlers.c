@@ -236,6 +236,7 @@ static jref lock_of(union value *frame)
 
 #define HANDLER_ADDRESS(name) &&op_##name,
 
+/* NOLINTNEXTLINE(readability-function-size): threaded code needs all its labels in one function */
 void handlers_run(struct activation *activation)
 {
     if (!activation) {
@@ -264,7 +265,7 @@ void handlers_run(struct activation *activation)
     COMPUTE(dmul, double_value(java_dmul(B.d, C.d)))
     COMPUTE(fdiv, float_value(B.f / C.f))
     COMPUTE(ddiv, double_value(B.d / C.d))
-    COMPUTE(frem, float_value((float)fmod(B.f, C.f)))
+    COMPUTE(frem, float_value(fmodf(B.f, C.f)))
     COMPUTE(drem, double_value(fmod(B.d, C.d)))
     COMPUTE(ineg, int_value(java_isub(0, B.i)))
     COMPUTE(lneg, long_value(java_lsub(0, B.j)))

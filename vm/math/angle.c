@@ -68,6 +68,7 @@ static struct quarter_turns multiply_by_two_over_pi(double angle, int last_colum
     uint64_t carry = 0, top = 0;
     for (int column = last_column; column >= 0; column--) {
         for (int place = 0; place < 3 && place <= skipped + column; place++)
+            /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot bound an exponent */
             carry += factor[place] * two_over_pi[skipped + column - place];
         if (column == 0)
             top = carry << DIGIT_BITS | turns.digits[2];

@@ -295,22 +295,19 @@ static bool bind_call(const struct method_reference *reference, struct method *m
         return false;
     if (reference->invoke == BC_invokespecial)
         return bind_special(reference, target);
+    /* Even for a private method or one of Object, since only selection checks the receiver's class. */
+    bool must_select = reference->invoke == BC_invokeinterface && reference->tag != CONSTANT_UNUSED;
+    bool is_fixed = !method_is_virtual(method) || (method->access | method->holder->access) & ACC_FINAL;
+    bool is_of_interface = class_is_interface(method->holder);
     if (reference->invoke == BC_invokestatic) {
         target->kind = CALL_STATIC;
-    } else if (reference->invoke == BC_invokeinterface && reference->tag != CONSTANT_UNUSED) {
-        /* Even for a private method or one of Object, since only selection checks the receiver's class. */
+    } else if (must_select || (!is_fixed && is_of_interface && class_is_interface(reference->named))) {
         target->kind = CALL_INTERFACE;
-    } else if (!method_is_virtual(method) || (method->access | method->holder->access) & ACC_FINAL) {
-        target->kind = CALL_DIRECT;
-    } else if (!class_is_interface(method->holder)) {
+    } else if (!is_fixed) {
         target->kind = CALL_VIRTUAL;
-        target->vtable_index = (uint32_t)method->vtable_index;
-    } else if (class_is_interface(reference->named)) {
-        target->kind = CALL_INTERFACE;
-    } else {
-        target->kind = CALL_VIRTUAL;
-        target->vtable_index =
-            (uint32_t)dispatch_find_interface_slot(reference->named, method->name, method->descriptor);
+        target->vtable_index = (uint32_t)(is_of_interface ? dispatch_find_interface_slot(reference->named, method->name,
+                                                                                         method->descriptor)
+                                                          : method->vtable_index);
     }
     return true;
 }
