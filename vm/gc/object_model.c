@@ -15,6 +15,11 @@ void model_learn_references(void)
     model_referent_offset = KNOWN_FIELD("java/lang/ref/Reference", "referent");
 }
 
+bool model_has_queue(jref reference)
+{
+    return object_ref(reference, KNOWN_FIELD("java/lang/ref/Reference", "queue")) != 0;
+}
+
 void model_link_pending(jref reference, jref rest)
 {
     object_set_ref(reference, KNOWN_FIELD("java/lang/ref/Reference", "discovered"), rest);

@@ -95,6 +95,8 @@ static inline bool model_follows(jref reference, unsigned follow)
     return follow & (FOLLOW_ALL | *header_bits(reference));
 }
 
+/* False for those that the VM makes itself, of which the Reference Handler must not hear. */
+bool model_has_queue(jref reference);
 /* Puts a reference in front of a pending list, as the Reference Handler expects to find it. */
 void model_link_pending(jref reference, jref rest);
 

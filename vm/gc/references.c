@@ -306,11 +306,13 @@ void references_publish(struct gc_effects *effects)
     effects->references = cleared.numbers.items;
     effects->reference_count = cleared.numbers.count;
     for (uint32_t i = cleared.references.count; i-- > 0;) {
+        if (!model_has_queue(cleared.references.items[i]))
+            continue;
         model_link_pending(cleared.references.items[i], pending);
         pending = cleared.references.items[i];
     }
     cleared.references.count = cleared.numbers.count = 0;
-    if (effects->reference_count)
+    if (effects->reference_count && pending)
         wait_queue_wake_all(&handlers);
 }
 

@@ -9,6 +9,7 @@
 #include "vm/runtime/module.h"
 #include "vm/runtime/object.h"
 #include "vm/runtime/reflection.h"
+#include "vm/runtime/string_table.h"
 
 #include <string.h>
 

@@ -7,6 +7,7 @@
 #include "vm/runtime/mirror.h"
 #include "vm/runtime/object.h"
 #include "vm/runtime/resolve.h"
+#include "vm/runtime/string_table.h"
 
 #define CLASS "java/lang/Class"
 

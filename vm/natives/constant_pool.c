@@ -7,6 +7,7 @@
 #include "vm/runtime/object.h"
 #include "vm/runtime/reflection.h"
 #include "vm/runtime/resolve.h"
+#include "vm/runtime/string_table.h"
 
 #define POOL "jdk/internal/reflect/ConstantPool"
 /* The natives take the pool, the mirror of its class, and an index. */

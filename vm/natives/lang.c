@@ -4,10 +4,10 @@
 #include "vm/observer.h"
 #include "vm/runtime/boot.h"
 #include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/monitor.h"
 #include "vm/runtime/object.h"
+#include "vm/runtime/string_table.h"
 
 NATIVE(object_get_class, "java/lang/Object.getClass()Ljava/lang/Class;")
 {

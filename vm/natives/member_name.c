@@ -9,6 +9,7 @@
 #include "vm/runtime/mirror.h"
 #include "vm/runtime/reflection.h"
 #include "vm/runtime/resolve.h"
+#include "vm/runtime/string_table.h"
 
 #define NATIVES "java/lang/invoke/MethodHandleNatives"
 #define MEMBER "java/lang/invoke/MemberName"

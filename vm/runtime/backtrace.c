@@ -6,12 +6,12 @@
 #include "vm/launch/options.h"
 #include "vm/natives/native.h"
 #include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/module.h"
 #include "vm/runtime/object.h"
 #include "vm/runtime/reflection.h"
 #include "vm/runtime/stack.h"
+#include "vm/runtime/string_table.h"
 
 enum {
     DEFAULT_DEPTH = 1024,

@@ -7,8 +7,8 @@
 #include "vm/runtime/constant.h"
 #include "vm/runtime/dispatch.h"
 #include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
 #include "vm/runtime/resolve.h"
+#include "vm/runtime/string_table.h"
 
 #include <string.h>
 

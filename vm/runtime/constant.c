@@ -5,11 +5,11 @@
 #include "vm/runtime/access.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
 #include "vm/runtime/reflection.h"
 #include "vm/runtime/resolve.h"
+#include "vm/runtime/string_table.h"
 
 #define LINKAGE "java/lang/invoke/MethodHandleNatives"
 

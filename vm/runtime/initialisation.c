@@ -14,6 +14,7 @@
 #include "vm/runtime/object.h"
 #include "vm/runtime/scheduling.h"
 #include "vm/runtime/stack.h"
+#include "vm/runtime/string_table.h"
 
 static struct class *hierarchy_load(struct class *from, const struct symbol *name)
 {

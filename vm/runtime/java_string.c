@@ -1,28 +1,15 @@
-/* Strings, and the table of interned ones. A string is Latin-1 whenever it can be, since equals compares coders. */
+/* Strings. A string is Latin-1 whenever it can be, since equals compares coders. */
 #include "vm/runtime/java_string.h"
 
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
 
 #include <string.h>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum { CODER_LATIN1, CODER_UTF16, REPLACEMENT = 0xfffd, HIGH_SURROGATE = 0xd800, LOW_SURROGATE = 0xdc00 };
 
 #define VALUE_OFFSET KNOWN_FIELD("java/lang/String", "value")
 #define CODER(string) OBJECT_FIELD(uint8_t, string, KNOWN_FIELD("java/lang/String", "coder"))
-
-struct intern_entry {
-    uint32_t hash, position; /* in `strings`, plus one */
-};
-
-/* Interned strings stay for good: one that came back with a new identity would show which collector ran. */
-static struct {
-    VECTOR(jref) strings;
-    struct intern_entry *entries;
-    uint32_t capacity;
-} interned MACHINE_STATE;
 
 static jref wrap(jref bytes, uint8_t coder)
 {
@@ -148,58 +135,4 @@ const struct symbol *string_to_symbol(jref string)
     LOCAL_TEXT(text);
     encode(string, &text, true);
     return symbol_intern(text_chars(&text), text.length);
-}
-
-static void grow_interned(void)
-{
-    uint32_t capacity = interned.capacity ? interned.capacity * 2 : 4096;
-    struct intern_entry *entries = meta_allocate(capacity * sizeof *entries);
-    for (uint32_t i = 0; i < interned.capacity; i++) {
-        uint32_t at = interned.entries[i].hash;
-        while (interned.entries[i].position && entries[at % capacity].position)
-            at++;
-        if (interned.entries[i].position)
-            entries[at % capacity] = interned.entries[i];
-    }
-    meta_free(interned.entries);
-    interned.entries = entries;
-    interned.capacity = capacity;
-}
-
-static bool same_chars(jref left, jref right)
-{
-    jref left_bytes = object_ref(left, VALUE_OFFSET), right_bytes = object_ref(right, VALUE_OFFSET);
-    return CODER(left) == CODER(right) && array_length(left_bytes) == array_length(right_bytes) &&
-           memcmp(array_elements(left_bytes), array_elements(right_bytes), (size_t)array_length(left_bytes)) == 0;
-}
-
-jref string_intern(jref string)
-{
-    if (!string)
-        return 0;
-    if (interned.strings.count * 2 >= interned.capacity)
-        grow_interned();
-    jref bytes = object_ref(string, VALUE_OFFSET);
-    uint32_t hash = (uint32_t)XXH3_64bits(array_elements(bytes), (size_t)array_length(bytes));
-    for (uint32_t at = hash;; at++) {
-        struct intern_entry *entry = &interned.entries[at & (interned.capacity - 1)];
-        if (!entry->position) {
-            vector_push(&interned.strings, string);
-            *entry = (struct intern_entry){hash, interned.strings.count};
-            return string;
-        }
-        if (entry->hash == hash && same_chars(interned.strings.items[entry->position - 1], string))
-            return interned.strings.items[entry->position - 1];
-    }
-}
-
-jref string_intern_symbol(const struct symbol *symbol)
-{
-    return string_intern(string_from_utf8(symbol->text, symbol->length));
-}
-
-void string_visit_interned(root_visitor visit, void *context)
-{
-    for (uint32_t i = 0; i < interned.strings.count; i++)
-        visit(&interned.strings.items[i], context);
 }

@@ -12,9 +12,6 @@ jref string_from_utf8(const char *bytes, size_t length);
 jref string_new(const char *text);
 jref string_from_utf16(const uint16_t *units, size_t count);
 
-jref string_intern(jref string);
-jref string_intern_symbol(const struct symbol *symbol);
-
 int32_t string_length(jref string);
 uint16_t string_char_at(jref string, int32_t index);
 
@@ -23,5 +20,3 @@ const char *string_to_utf8(jref string, struct text *text);
 /* Appends modified UTF-8, as class files have it. Returns text_chars(text). */
 const char *string_to_modified_utf8(jref string, struct text *text);
 const struct symbol *string_to_symbol(jref string);
-
-void string_visit_interned(root_visitor visit, void *context);

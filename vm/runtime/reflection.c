@@ -8,6 +8,7 @@
 #include "vm/runtime/mirror.h"
 #include "vm/runtime/object.h"
 #include "vm/runtime/resolve.h"
+#include "vm/runtime/string_table.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Gathers the roots of all the machine's parts. */
 #include "vm/runtime/roots.h"
 
-#include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
+#include "vm/runtime/string_table.h"
 #include "vm/runtime/thread.h"
 
 typedef void (*root_source)(root_visitor visit, void *context);
