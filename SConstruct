@@ -1,13 +1,13 @@
 """Builds reprise. docs/testing.md has examples.
 
     scons [variant=release|debug|asan] [cc=gcc|clang] [TARGET...]
+    scons install [PREFIX=/usr/local] [DESTDIR=STAGE]
 
 Targets: the program and its JDK folder (the default), objects, unit, fuzz, compile_commands.json.
 """
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -87,21 +87,18 @@ def compile_schema(proto):
     return env.Object(f"{out}/{stem}.o", source)[0]
 
 
-def link_jdk(target, source, env):
-    """Makes a folder that is the real JDK in all but bin/java."""
-    folder, home = Path(str(target[0])).parents[1], Path(source[1].read())
-    for real in [*home.iterdir(), *(home / "bin").iterdir()]:
-        link = folder / real.relative_to(home)
-        if link not in (folder / "bin", folder / "bin/java"):
-            link.unlink(missing_ok=True)
-            link.symlink_to(real)
-    shutil.copy(str(source[0]), str(target[0]))
-
-
 def build_jdk(program):
-    java = env.Command(program.dir.File("jdk/bin/java"), ["tools/java", Value(jdk)],
-                       Action(link_jdk, "link $TARGET"))
-    return NoCache(java)
+    def link(target, source, env):
+        return subprocess.call(["tools/link-jdk", jdk, str(program.dir.Dir("jdk"))])
+
+    return NoCache(env.Command(program.dir.File("jdk/bin/java"), ["tools/java", "tools/link-jdk", Value(jdk)],
+                               Action(link, "link $TARGET")))
+
+
+def install(target, source, env):
+    prefix = Path(GetLaunchDir(), os.path.expanduser(ARGUMENTS.get("PREFIX", "/usr/local")))
+    stage = Path(GetLaunchDir(), ARGUMENTS.get("DESTDIR") or "/")
+    return subprocess.call(["tools/install", str(source[0]), jdk, stage / prefix.relative_to("/")])
 
 
 jdk = find_jdk()
@@ -142,3 +139,4 @@ for source in sorted(Path("tests/fuzz").glob("*_fuzz.c")) if fuzzing else []:
     fuzzer = env.Program(f"{out}/{source.stem}", parts, LINKFLAGS=[*env["LINKFLAGS"], "-fsanitize=fuzzer"])
     Alias("fuzz", NoCache(fuzzer))
 Default(program, build_jdk(program[0]))
+AlwaysBuild(Alias("install", program, Action(install, None)))

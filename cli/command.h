@@ -29,7 +29,9 @@
     X(import) \
     X(remove) \
     X(check) \
-    X(compact)
+    X(compact) \
+    X(manual) \
+    X(complete)
 /* clang-format on */
 
 /* What the operands of a command are. */
@@ -51,3 +53,9 @@ struct command {
 #define DECLARE_COMMAND(name) extern const struct command name##_command;
 COMMANDS(DECLARE_COMMAND)
 #undef DECLARE_COMMAND
+
+/* All of them, and then NULL. */
+extern const struct command *const commands[];
+
+/* NULL if there is none. */
+const struct command *command_named(const char *name);

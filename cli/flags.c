@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "store/problem.h"
+#include "vm/launch/option_syntax.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -14,42 +15,19 @@
 #define FLAG_INFO(identifier, spelling, value, help) {spelling, value, help},
 const struct flag_info flag_info[FLAG_COUNT] = {FLAGS(FLAG_INFO)};
 
-enum { LONGEST_WORD = 40, FURTHEST_MISTAKE = 2 };
-
-/* Insertions, deletions, substitutions and swaps of neighbours. */
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t rows = strnlen(a, LONGEST_WORD), columns = strnlen(b, LONGEST_WORD);
-    size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];
-    for (size_t i = 0; i <= rows; i++)
-        for (size_t j = 0; j <= columns; j++) {
-            size_t least = i + j;
-            if (i && j)
-                least = MIN(cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]), MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                least = MIN(least, cost[i - 2][j - 2] + 1);
-            cost[i][j] = least;
-        }
-    return cost[rows][columns];
-}
-
-void nearest_offer(struct nearest *nearest, const char *candidate)
-{
-    size_t distance = edit_distance(nearest->word, candidate);
-    if (distance <= FURTHEST_MISTAKE && (!nearest->best || distance < nearest->distance)) {
-        nearest->best = candidate;
-        nearest->distance = distance;
-    }
-}
-
-static bool starts_with(const char *word, const char *prefix)
-{
-    return strncmp(word, prefix, strlen(prefix)) == 0;
-}
+enum { LONGEST_WORD = 40 };
 
 static bool is_gc_flag(const char *word)
 {
-    return starts_with(word, "-X") || starts_with(word, "-verbose:");
+    return option_after(word, "-X") || option_after(word, "-verbose:");
+}
+
+enum flag flags_find(const struct command *command, const char *spelling)
+{
+    enum flag flag = 0;
+    while (flag < FLAG_COUNT && !(command->flags >> flag & 1 && strcmp(spelling, flag_info[flag].spelling) == 0))
+        flag++;
+    return flag;
 }
 
 /* The command's flag that `word` spells, alone or before an equals sign. FLAG_COUNT if it is an operand or java's. */
@@ -59,20 +37,29 @@ static enum flag find_flag(const struct command *command, const char *word)
         return FLAG_COUNT;
     char spelling[LONGEST_WORD + 1] = {0};
     memcpy(spelling, word, MIN(strcspn(word, "="), (size_t)LONGEST_WORD));
+    enum flag found = flags_find(command, spelling);
+    if (found != FLAG_COUNT)
+        return found;
     struct nearest nearest = {.word = spelling};
-    for (enum flag flag = 0; flag < FLAG_COUNT; flag++) {
-        if (!(command->flags >> flag & 1))
-            continue;
-        if (strcmp(spelling, flag_info[flag].spelling) == 0)
-            return flag;
-        nearest_offer(&nearest, flag_info[flag].spelling);
-    }
-    /* Several of java's short options are close to a short flag: -cp to --gc, -help to --heap. */
-    if (command->style == OPERANDS_JAVA_ARGS && !(nearest.best && starts_with(word, "--")))
+    for (enum flag flag = 0; flag < FLAG_COUNT; flag++)
+        if (command->flags >> flag & 1)
+            nearest_offer(&nearest, flag_info[flag].spelling);
+    nearest_offer(&nearest, "--help");
+    /* Several of java's short options are near a flag, as -cp is to --gc; so with one dash the rest must be right. */
+    if (command->style == OPERANDS_JAVA_ARGS &&
+        (!nearest.best || option_is_final(word) || (word[1] != '-' && strcmp(spelling, nearest.best + 1) != 0)))
         return FLAG_COUNT;
     if (nearest.best)
         fail("%s has no option %s; did you mean %s?", command->name, spelling, nearest.best);
     fail("%s has no option %s; see `reprise %s --help`", command->name, spelling, command->name);
+}
+
+/* Among java's options, one of reprise's would be refused as unknown. */
+static void refuse_late_flags(const struct command *command, char *const *words, size_t count)
+{
+    for (size_t i = 0, end = option_find_end((const char *const *)words, count); i < end; i++)
+        if (flags_find(command, words[i]) != FLAG_COUNT)
+            fail("%s must come before java's arguments; for example: %s", words[i], command->example);
 }
 
 static void check_operand_count(const struct invocation *invocation)
@@ -110,8 +97,10 @@ void flags_parse(struct invocation *invocation, char **words, size_t count)
         enum flag flag = find_flag(command, word);
         if (flag == FLAG_COUNT) {
             invocation->operands[invocation->operand_count++] = word;
-            if (command->style == OPERANDS_JAVA_ARGS && !is_gc_flag(word))
+            if (command->style == OPERANDS_JAVA_ARGS && !is_gc_flag(word)) {
+                refuse_late_flags(command, words + next - 1, count - next + 1);
                 break;
+            }
             continue;
         }
         const struct flag_info *info = &flag_info[flag];

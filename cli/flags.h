@@ -1,6 +1,8 @@
 /* reprise's own options: every flag of every command, stated once, and the parser of a command line. */
 #pragma once
 
+#include "vm/launch/nearest.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -97,11 +99,5 @@ uint64_t flag_size(const struct invocation *invocation, enum flag flag, uint64_t
 /* As flag_size, for any text. False if it is no size. */
 bool flags_parse_size(const char *text, uint64_t *size);
 
-/* Finds the known word that a mistyped one was meant to be. Start with {.word = mistyped}, and offer each. */
-struct nearest {
-    const char *word;
-    const char *best; /* NULL if none is close */
-    size_t distance;
-};
-
-void nearest_offer(struct nearest *nearest, const char *candidate);
+/* The command's flag of this spelling, or FLAG_COUNT. */
+enum flag flags_find(const struct command *command, const char *spelling);

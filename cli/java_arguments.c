@@ -3,10 +3,12 @@
 
 #include "cli/java_host.h"
 #include "cli/word_list.h"
+#include "cluster/typed_file.h"
 #include "vm/gc/heap.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +43,9 @@ __attribute__((format(printf, 1, 2))) static bool refuse(const char *format, ...
 static bool split_file(struct word_list *words, const char *path)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    FILE *file = fopen(path, "re");
+    FILE *file = typed_file_open(path);
+    if (!file && (errno == EILSEQ || errno == EFBIG))
+        return refuse("Error: argument file %s starts as UTF-16, and cannot be read so: %s", path, strerror(errno));
     if (!file)
         return refuse("Error: could not open `%s'", path);
     char *text = calloc(FILE_LIMIT_BYTES + 2, 1);
@@ -52,7 +56,7 @@ static bool split_file(struct word_list *words, const char *path)
     } else if (length > FILE_LIMIT_BYTES) {
         refuse("Error: argument file %s is larger than %d MB", path, FILE_LIMIT_BYTES / MEGABYTE);
     } else if (strlen(text) < length) {
-        refuse("Error: argument file %s has zero bytes in it; if it is UTF-16, save it as UTF-8", path);
+        refuse("Error: argument file %s has zero bytes in it; save it as UTF-8", path);
     } else {
         word_list_split_file(words, option_after(text, byte_order_mark) ?: text);
         read = true;

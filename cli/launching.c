@@ -9,7 +9,9 @@
 #include "replay/live_boot.h"
 #include "replay/log_printer.h"
 #include "store/problem.h"
+#include "vm/gc/heap.h"
 #include "vm/gc/services.h"
+#include "vm/gc/statistics.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -22,6 +24,23 @@ static void add_option(struct buffer *options, const char *option)
     buffer_append(options, &option, sizeof option);
 }
 
+static void require_collector(const char *name)
+{
+    struct nearest nearest = {.word = name};
+    LOCAL_BUFFER(known);
+    const char *each;
+    for (size_t i = 0; (each = heap_collector_name(i)); i++) {
+        if (strcasecmp(name, each) == 0)
+            return;
+        nearest_offer(&nearest, each);
+        buffer_append(&known, ", ", i ? 2 : 0);
+        buffer_append(&known, each, strlen(each));
+    }
+    if (nearest.best)
+        fail("--gc: there is no collector \"%s\"; did you mean %s?", name, nearest.best);
+    fail("--gc: there is no collector \"%s\"; there are %.*s", name, (int)known.length, known.data);
+}
+
 struct buffer launching_gc_options(const struct invocation *invocation)
 {
     static char collector[256], least[32], most[32];
@@ -29,11 +48,15 @@ struct buffer launching_gc_options(const struct invocation *invocation)
     for (size_t i = 0; i < invocation->gc_flag_count; i++)
         add_option(&options, invocation->gc_flags[i]);
     if (invocation->flags[FLAG_gc]) {
+        require_collector(invocation->flags[FLAG_gc]);
         snprintf(collector, sizeof collector, "-XX:Collector=%s", invocation->flags[FLAG_gc]);
         add_option(&options, collector);
     }
     if (invocation->flags[FLAG_heap]) {
         uint64_t bytes = flag_size(invocation, FLAG_heap, 0);
+        if (bytes < HEAP_LEAST_BYTES || bytes > HEAP_LIMIT_BYTES)
+            fail("--heap needs a size from %lum to %lug, not \"%s\"", HEAP_LEAST_BYTES >> 20, HEAP_LIMIT_BYTES >> 30,
+                 invocation->flags[FLAG_heap]);
         snprintf(least, sizeof least, "-Xms%" PRIu64, bytes);
         snprintf(most, sizeof most, "-Xmx%" PRIu64, bytes);
         add_option(&options, least);

@@ -1,6 +1,7 @@
-/* The entry point: finds the command, and prints help. */
+/* The entry point: finds the command, and runs it. */
 #include "cli/command.h"
 #include "cli/crash.h"
+#include "cli/help.h"
 #include "cli/output.h"
 #include "store/problem.h"
 #include "vm/machine.h"
@@ -12,47 +13,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#define COMMAND_ADDRESS(name) &name##_command,
-static const struct command *const commands[] = {COMMANDS(COMMAND_ADDRESS) NULL};
-
-static void print_overview(FILE *stream)
-{
-    fputs("reprise is a Java virtual machine whose runs can be repeated exactly.\n\n"
-          "usage: reprise COMMAND [OPTIONS] ...\n\n",
-          stream);
-    for (const struct command *const *each = commands; *each; each++)
-        fprintf(stream, "  %-8s %-10s %s\n", (*each)->name, (*each)->operands, (*each)->summary);
-    fputs("\nJAVA_ARGS is what java takes. REC is a recording's name, a prefix of its id, or \"last\".\n"
-          "`reprise COMMAND --help` shows a command's options.\n\n"
-          "example:\n"
-          "  reprise record --name first -cp classes Main\n"
-          "  reprise replay first\n",
-          stream);
-}
-
-static void print_help(const struct command *command)
-{
-    printf("usage: reprise %s [OPTIONS]%s%s\n\n%s.\n\noptions:\n", command->name, *command->operands ? " " : "",
-           command->operands, command->summary);
-    for (enum flag flag = 0; flag < FLAG_COUNT; flag++) {
-        const struct flag_info *info = &flag_info[flag];
-        int width = 21 - (int)strlen(info->spelling);
-        if (command->flags >> flag & 1)
-            printf("  %s %-*s %s\n", info->spelling, width, info->value ? info->value : "", info->help);
-    }
-    if (command->style == OPERANDS_WITH_GC_FLAGS)
-        printf("  %-22s %s\n", "-Xmx64m, -XX:...", "HotSpot's GC flags, which override the recorded ones");
-    printf("\nexample:\n  %s\n", command->example);
-}
-
 static const struct command *find_command(const char *name)
 {
+    if (command_named(name))
+        return command_named(name);
     struct nearest nearest = {.word = name};
-    for (const struct command *const *each = commands; *each; each++) {
-        if (strcmp((*each)->name, name) == 0)
-            return *each;
+    for (const struct command *const *each = commands; *each; each++)
         nearest_offer(&nearest, (*each)->name);
-    }
+    nearest_offer(&nearest, "--help");
+    nearest_offer(&nearest, "--version");
+    nearest_offer(&nearest, flag_info[FLAG_store].spelling);
     if (nearest.best)
         fail("there is no command \"%s\"; did you mean \"%s\"?", name, nearest.best);
     fail("there is no command \"%s\"; `reprise --help` lists them", name);
@@ -80,19 +50,19 @@ static void put_command_first(char **words, size_t count)
 static int dispatch(char **words, size_t count)
 {
     if (count == 0) {
-        print_overview(stderr);
+        help_print_overview(stderr);
         return EXIT_REPRISE_FAILED;
     }
     put_command_first(words, count);
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || strcmp(words[0], "help") == 0) {
         if (count > 1)
-            print_help(find_command(words[1]));
+            help_print_command(find_command(words[1]));
         else
-            print_overview(stdout);
+            help_print_overview(stdout);
         return 0;
     }
     if (strcmp(words[0], "--version") == 0) {
-        printf("reprise, machine revision %d\n", MACHINE_REVISION);
+        printf("reprise " REPRISE_VERSION ", machine revision %d\n", MACHINE_REVISION);
         return 0;
     }
     static struct invocation invocation;
@@ -100,7 +70,7 @@ static int dispatch(char **words, size_t count)
     flags_parse(&invocation, words + 1, count - 1);
     if (!invocation.wants_help)
         return invocation.command->run(&invocation);
-    print_help(invocation.command);
+    help_print_command(invocation.command);
     return 0;
 }
 

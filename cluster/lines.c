@@ -1,6 +1,8 @@
 /* Reads typed files. */
 #include "cluster/lines.h"
 
+#include "cluster/typed_file.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -8,7 +10,7 @@
 
 bool lines_open(struct lines *lines, const char *path, struct problem *problem)
 {
-    *lines = (struct lines){.path = path, .file = fopen(path, "re")};
+    *lines = (struct lines){.path = path, .file = typed_file_open(path)};
     if (!lines->file)
         return problem_set(problem, "cannot read %s: %s", path, strerror(errno));
     lines->line = problem_require_memory(malloc(LINE_BYTES_LIMIT + 1));

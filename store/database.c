@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -190,6 +191,12 @@ struct store *store_open(const char *path, struct problem *problem)
         return store;
     store_close(store);
     return NULL;
+}
+
+bool store_exists(const char *path)
+{
+    char file[PATH_MAX];
+    return snprintf(file, sizeof file, "%s/%s", path, data_file) < PATH_MAX && access(file, F_OK) == 0;
 }
 
 void store_close(struct store *store)

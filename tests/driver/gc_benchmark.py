@@ -152,7 +152,9 @@ def resident(_: argparse.Namespace) -> None:
         # Without a collector, all that the program allocates has to fit.
         words = churn(1300 if collector == "epsilon" else 1500)
         sample = benchmark.measure([*REPRISE, "--gc", collector, "--heap", "4g", *words], SCRATCH.name)
-        print(f"{collector:<20}{sample.peak_bytes >> 20:>14}", "" if sample.output == b"true\n" else "wrong", flush=True)
+        if sample.output != b"true\n":
+            sys.exit(f"{collector} lost objects")
+        print(f"{collector:<20}{sample.peak_bytes >> 20:>14}", flush=True)
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {

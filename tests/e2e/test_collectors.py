@@ -1,4 +1,4 @@
-"""The collectors: each against a model and the verifier, one recording under all of them, and serial against HotSpot."""
+"""The collectors: each against a model and the verifier, one recording under them all, and serial against HotSpot."""
 
 import os
 import random
@@ -6,7 +6,7 @@ import re
 
 import harness
 
-PROGRAMS = [*(harness.ROOT / "tests/e2e/collectors").glob("*.java"), *(harness.ROOT / "tests/programs/gc").glob("*.java")]
+PROGRAMS = [*harness.ROOT.glob("tests/e2e/collectors/*.java"), *harness.ROOT.glob("tests/programs/gc/*.java")]
 COLLECTORS = harness.collector_names()
 COLLECTING = [name for name in COLLECTORS if name != "epsilon"]
 VERIFIED = ["-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"]
@@ -161,8 +161,8 @@ class Serial(Case):
 
     def test_objects_end_in_the_same_generation_as_on_hotspot(self):
         ends = []
-        for case, *options in [["eden"], ["overflow"], ["large"], ["large", "-XX:PretenureSizeThreshold=3m"], ["ageing"],
-                               ["ageing", "-XX:MaxTenuringThreshold=1"], ["crowd"],
+        for case, *options in [["eden"], ["overflow"], ["large"], ["large", "-XX:PretenureSizeThreshold=3m"],
+                               ["ageing"], ["ageing", "-XX:MaxTenuringThreshold=1"], ["crowd"],
                                ["crowd", "-XX:TargetSurvivorRatio=90"], ["guarantee"]]:
             with self.subTest(case=case, options=options):
                 words = ["-Xms20m", "-Xmx20m", "-Xmn10m", "-Xlog:gc*", *options, *program("Generations", case)]
@@ -181,14 +181,16 @@ class Serial(Case):
     def test_logs_to_a_file(self):
         ran = self.record("-Xlog:gc:file=gc.log:none", *program("Generations", "eden"))
         self.assertEqual(ran.stdout, "")
-        self.assertRegex((self.directory / "gc.log").read_text(), r"^Using Serial\nGC\(0\) Pause Full \(System.gc\(\)\)")
+        self.assertRegex((self.directory / "gc.log").read_text(),
+                         r"^Using Serial\nGC\(0\) Pause Full \(System.gc\(\)\)")
         self.reprise("run", "--gc", "immix", "-Xloggc:gc.log", "-version")
         self.assertIn("Using Immix", (self.directory / "gc.log").read_text())
         self.assertIn("Using Serial", (self.directory / "gc.log.0").read_text())
         self.assertIn("writes no file", self.reprise("replay", "last", "-Xlog:gc:other.log", status=125).stderr)
 
     def test_the_heap_grows_to_the_free_ratio(self):
-        events = self.collections("-Xms4m", "-Xmx200m", "-Xmn1m", "-XX:MinHeapFreeRatio=60", *program("Churn", "12", "0"))
+        events = self.collections("-Xms4m", "-Xmx200m", "-Xmn1m", "-XX:MinHeapFreeRatio=60",
+                                  *program("Churn", "12", "0"))
         major = [event for event in events if event["scope"] == "major"][-1]
         self.assertEqual(major["reason"], "the old generation grew for promotions")
         self.assertAlmostEqual(major["after_bytes"] / (major["capacity_bytes"] - (1 << 20)), 0.4, delta=0.02)
@@ -260,7 +262,8 @@ class Policies(Case):
     def test_a_file_that_is_no_policy_is_refused(self):
         (self.directory / "empty.c").write_text("int unrelated;\n")
         self.build("empty.c")
-        for path, complaint in ("policy.so", "defines no reprise_policy"), ("empty.c", "cannot load"), ("no", "cannot read"):
+        complaints = {"policy.so": "defines no reprise_policy", "empty.c": "cannot load", "no": "cannot read"}
+        for path, complaint in complaints.items():
             self.assertIn(complaint, self.reprise("run", "--policy", path, "-version", status=125).stderr)
 
 
@@ -281,7 +284,8 @@ class Flags(Case):
 
     def test_a_replay_refuses_options_that_are_not_the_heaps(self):
         self.reprise("record", *program("LastRead", "early"))
-        self.assertIn("MaxDirectMemorySize", self.reprise("verify", "last", "-XX:MaxDirectMemorySize=1m", status=125).stderr)
+        refused = self.reprise("verify", "last", "-XX:MaxDirectMemorySize=1m", status=125)
+        self.assertIn("MaxDirectMemorySize", refused.stderr)
 
     def test_g1_gets_serial_with_a_note(self):
         ran = self.reprise("run", "-XX:+UseG1GC", "-verbose:gc", *program("LastRead", "early"))

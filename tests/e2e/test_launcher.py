@@ -188,7 +188,8 @@ class ArgumentFiles(Launcher):
     def test_files_as_editors_save_them(self):
         plain = self.same(self.write("-Dp.a=1\n\nShow\nx\n")).stdout
         self.assertEqual(self.reprise("run", self.write("\ufeff-Dp.a=1\r\n\r\nShow\r\nx")).stdout, plain)
-        self.assertIn("UTF-16", self.reprise("run", self.write("Show".encode("utf-16")), status=1).stderr)
+        self.assertIn("UTF-16", self.reprise("run", self.write("Show".encode("utf-16")[:-1]), status=1).stderr)
+        self.assertIn("zero bytes", self.reprise("run", self.write("Show".encode("utf-16-le")), status=1).stderr)
 
     def test_where_expansion_ends(self):
         self.same("-cp", self.write(".", "path"), self.write("Show", "main"), "@path")

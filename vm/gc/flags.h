@@ -8,7 +8,7 @@
 
 /* field, HotSpot's name, default, least, most. A size of 0 means that it was not given. */
 #define GC_NUMBER_FLAGS(X)                                                     \
-    X(max_heap, "MaxHeapSize", 256 << 20, 2 << 20, HEAP_LIMIT_BYTES)           \
+    X(max_heap, "MaxHeapSize", 256 << 20, HEAP_LEAST_BYTES, HEAP_LIMIT_BYTES)  \
     X(initial_heap, "InitialHeapSize", 0, 0, HEAP_LIMIT_BYTES)                 \
     X(new_size, "NewSize", 0, 0, HEAP_LIMIT_BYTES)                             \
     X(max_new_size, "MaxNewSize", 0, 0, HEAP_LIMIT_BYTES)                      \

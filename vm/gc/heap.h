@@ -6,7 +6,8 @@
 #include "vm/memory/text.h"
 #include "vm/runtime/value.h"
 
-/* The largest -Xmx that 32-bit references reach. */
+/* The smallest -Xmx, and the largest that 32-bit references reach. */
+#define HEAP_LEAST_BYTES (2UL << 20)
 #define HEAP_LIMIT_BYTES (29UL << 30)
 
 /* Offers a JVM option to the heap. Returns false if it is not one of the heap's; true, with a message in `error` if its

@@ -209,3 +209,10 @@ enum hotspot_flag_kind hotspot_flag_kind(const char *name)
         return FLAG_NUMBER;
     return option_is_among(name, texts) ? FLAG_TEXT : FLAG_UNKNOWN;
 }
+
+void hotspot_flags_offer(struct nearest *nearest)
+{
+    nearest_offer_among(nearest, switches);
+    nearest_offer_among(nearest, numbers);
+    nearest_offer_among(nearest, texts);
+}

@@ -21,22 +21,33 @@ bool option_is_among(const char *word, const char *names)
     return false;
 }
 
+static const char class_path_options[] = "-cp -classpath --class-path";
+static const char other_options_with_values[] =
+    "-m --module -d --describe-module --source -p --module-path --upgrade-module-path --add-modules --limit-modules "
+    "--add-exports --add-opens --add-reads --patch-module --enable-native-access";
+static const char final_options[] = "-version --version -fullversion --full-version -help --help -h -? -X --help-extra";
+
 bool option_is_class_path(const char *word)
 {
-    return option_is_among(word, "-cp -classpath --class-path");
+    return option_is_among(word, class_path_options);
 }
 
 bool option_takes_value(const char *word)
 {
-    return option_is_class_path(word) ||
-           option_is_among(word, "-m --module -d --describe-module --source -p --module-path --upgrade-module-path "
-                                 "--add-modules --limit-modules --add-exports --add-opens --add-reads --patch-module "
-                                 "--enable-native-access");
+    return option_is_class_path(word) || option_is_among(word, other_options_with_values);
 }
 
 bool option_is_final(const char *word)
 {
-    return option_is_among(word, "-version --version -fullversion --full-version -help --help -h -? -X --help-extra");
+    return option_is_among(word, final_options);
+}
+
+void option_offer_names(struct nearest *nearest)
+{
+    nearest_offer_among(nearest, class_path_options);
+    nearest_offer_among(nearest, other_options_with_values);
+    nearest_offer_among(nearest, final_options);
+    nearest_offer_among(nearest, "-jar -javaagent -verbose --enable-preview");
 }
 
 size_t option_find_end(const char *const *words, size_t count)

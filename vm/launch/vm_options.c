@@ -334,13 +334,31 @@ void vm_options_begin(void)
     vm_options_set_property("java.vm.version", keep_formatted("17+%d-reprise", MACHINE_REVISION));
 }
 
+static void refuse_unknown_flag(const char *setting, struct text *error)
+{
+    text_printf(error, "Unrecognized VM option '%s'", setting);
+    struct nearest nearest = {.word = split_assignment(setting).name};
+    hotspot_flags_offer(&nearest);
+    /* Among a thousand names, a few letters abbreviate something by chance. */
+    if (!nearest.best || strlen(nearest.word) * 2 < (size_t)nearest.best_length)
+        return;
+    const char *name = meta_copy(nearest.best, (size_t)nearest.best_length);
+    bool is_switch = hotspot_flag_kind(name) == FLAG_SWITCH;
+    text_printf(error, "\nDid you mean '%s%s%s'?", is_switch ? "(+/-)" : "", name, is_switch ? "" : "=<value>");
+}
+
 static void refuse_unknown(const char *option, struct text *error)
 {
     const char *setting = option_after(option, "-XX:");
-    if (setting)
-        text_printf(error, "Unrecognized VM option '%s'", setting + (*setting == '+' || *setting == '-'));
-    else
-        text_printf(error, "Unrecognized option: %s", option);
+    if (setting) {
+        refuse_unknown_flag(setting + (*setting == '+' || *setting == '-'), error);
+        return;
+    }
+    text_printf(error, "Unrecognized option: %s", option);
+    struct nearest nearest = {.word = meta_copy(option, strcspn(option, "=:"))};
+    option_offer_names(&nearest);
+    if (nearest.best && strncmp(option, nearest.best, (size_t)nearest.best_length) != 0)
+        text_printf(error, "\nDid you mean '%.*s'?", nearest.best_length, nearest.best);
 }
 
 bool vm_options_end(struct text *error)
