@@ -1,0 +1,122 @@
+"""Sweeps on a real Slurm cluster of three nodes, which the tests start in a network namespace. That takes root.
+
+Each daemon has processes and mounts of its own, so it can signal only what it started, and it sees neither the machine's
+control groups nor the sockets in /run. A node does not see the stores or the JDK either, and killing it ends its tasks."""
+
+import json
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import harness
+from cluster_case import Case, exact, program, wait_for
+
+CONFIGURATION = """
+ClusterName=reprise
+SlurmctldHost=localhost(127.0.0.1)
+SlurmctldPort=17000
+AuthInfo=socket={home}/munge.sock,cred_expire=5
+StateSaveLocation={home}
+SlurmdSpoolDir={home}/spool-%n
+SlurmctldPidFile={home}/controller.pid
+SlurmdPidFile={home}/%n.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+JobAcctGatherType=jobacct_gather/none
+MailProg=/bin/true
+SlurmdParameters=config_overrides
+SchedulerParameters=batch_sched_delay=0,sched_interval=2
+SlurmdTimeout=10
+ReturnToService=2
+NodeName=n[1-3] NodeHostname=localhost NodeAddr=127.0.0.1 Port=[17001-17003] CPUs=1
+PartitionName=all Nodes=ALL Default=YES
+"""
+# The shell stays as process 1, so that the daemon takes signals as it usually does.
+APART = ["unshare", "--pid", "--ipc", "--mount-proc", "--fork", "--kill-child", "sh", "-c",
+         'mount -t tmpfs -o ro none /sys/fs/cgroup && mount -t tmpfs none /run && "$@"; exit', "apart"]
+NODE = 'mount -t tmpfs none "$TMPDIR" && mount -t tmpfs none "$1" && cd / && exec slurmd -D -N "$2"'
+
+
+class SlurmCase(Case):
+    slow = True
+
+    def setUp(self):
+        super().setUp()
+        self.require("namespaces for processes and mounts", *APART, "true")
+        self.login = self.isolated_host("login")
+        home = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="reprise-slurm-")))
+        home.chmod(0o755)
+        (home / "slurm.conf").write_text(CONFIGURATION.format(home=home))
+        (home / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\nCgroupAutomount=no\n")
+        self.login.variables |= {"SLURM_CONF": home / "slurm.conf", "TMPDIR": self.store.parent}
+        # With no address but 127.0.0.1, the C library looks up no name.
+        self.login.execute("sh", "-c", "ip address add 127.0.0.2/8 dev lo && hostname localhost")
+        self.login.execute("mungekey", "--create", f"--keyfile={home}/munge.key")
+        self.daemon("munged", "--foreground", "--force", f"--socket={home}/munge.sock", f"--key-file={home}/munge.key",
+                    f"--pid-file={home}/munge.pid", f"--seed-file={home}/munge.seed")
+        wait_for("munge", (home / "munge.sock").exists)
+        self.daemon("slurmctld", "-D", "-c")
+        self.nodes = {name: self.daemon("sh", "-c", NODE, "node", harness.JAVA_HOME, name) for name in ("n1", "n2", "n3")}
+        wait_for("three idle nodes", lambda: self.ask("sinfo", "--states=idle", "--format=%D") == ["3"], 0.5)
+        self.login.reprise("record", "--name", "lists", *program("Lists", 1500, 5000))
+
+    def daemon(self, *command):
+        return self.login.spawn(*APART, *command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def ask(self, *command):
+        return self.login.execute(*command, "--noheader", status=None).stdout.split()
+
+
+class LosingNodeAndServer(SlurmCase):
+    def test_every_cell_is_stored_once_with_the_counters_of_a_local_run(self):
+        axes = ["lists", "--heap", "1x,1.5x,2x,2.5x,3x", "--set", "SurvivorRatio=2,4,6,8,10", "--name", "wide"]
+        archive = self.host("archive")
+        archive.prefix = self.login.prefix
+        server = archive.serve(clients=[self.login])
+        self.login.reprise("sweep", *axes, "--slurm", "--jobs", "6", "--server", server.endpoint, "--detach")
+
+        def stored():
+            return archive.report("results", "wide")
+
+        def keys(rows):
+            return [(row["collector"], row["flags"], row["heap_factor"], row["node"], row["seconds"]) for row in rows]
+
+        wait_for("a result from n2", lambda: any(row["node"] == "n2" for row in stored()), 0.2)
+        # Without a server no task can end, so the node dies with one unfinished.
+        server.kill()
+        wait_for("a task on n2", lambda: self.ask("squeue", "--nodelist=n2", "--states=running"), 0.5)
+        self.nodes["n2"].kill()
+        early = stored()
+        self.assertLess(len(early), 200)
+        server.start()
+        wait_for("the array's end", lambda: not self.ask("squeue"), 2)
+
+        rows = self.login.report("results", "wide", "--server", server.endpoint)
+        self.assertEqual(len(rows), 200)
+        self.assertEqual(exact(rows), exact(self.login.report("sweep", *axes)))
+        self.assertEqual({row["node"] for row in rows}, set(self.nodes))
+        self.assertLessEqual(set(keys(early)), set(keys(rows)))
+        self.assertGreater(len({row["copied_bytes"] for row in rows}), 20)
+
+
+class ServingItself(SlurmCase):
+    def test_it_runs_cancels_and_explains(self):
+        axes = ["sweep", "lists", "--gc", "serial,immix", "--slurm"]
+        done = self.login.reprise(*axes, "--heap", "8m,10m", "--jobs", "2", "--json")
+        self.assertIn("has 2 tasks", done.stderr)
+        self.assertEqual([(row["outcome"], row["node"] in self.nodes) for row in json.loads(done.stdout)],
+                         [("same", True)] * 4)
+
+        held = self.login.start(*axes, "--heap", "2x", "--jobs", "2", "--sbatch=--hold", "--sbatch", "--job-name=a b")
+        self.assertIn("2 of them to run", held.stderr.readline())
+        self.assertIn("Slurm job", held.stderr.readline())
+        self.assertEqual(self.ask("squeue", "--states=pending", "--format=%j"), ["a", "b"] * 2)
+        held.send_signal(signal.SIGINT)
+        self.assertEqual(held.wait(), -signal.SIGINT)
+        self.assertEqual(self.ask("squeue", "--name=a b"), [])
+
+        self.assert_refused(self.login.reprise(*axes, "--heap", "12m", "--sbatch=--partition=absent", status=None),
+                            "invalid partition")
+        self.assert_refused(self.login.reprise(*axes, "--heap", "12m", "--sbatch=--output=/absent/log", status=None),
+                            "Slurm's tasks have ended, and 2 cells have no result")
