@@ -116,7 +116,8 @@ class Case(harness.Case):
         holder = self.here.spawn("unshare", "--net", "--uts", "sh", "-c", "ip link set lo up && echo up && exec cat")
         assert holder.stdout
         self.assertEqual(holder.stdout.readline(), "up\n")
-        return Host(self, self.store.with_name(name), ["nsenter", f"--target={holder.pid}", "--net", "--uts"], holder.pid)
+        entering = ["nsenter", f"--target={holder.pid}", "--net", "--uts"]
+        return Host(self, self.store.with_name(name), entering, holder.pid)
 
     def record_noise(self, host: Host, name: str, megabytes: int, seed: int = 1) -> str:
         """Makes a recording that no compression shrinks, and returns what it printed."""

@@ -149,3 +149,16 @@ class Case(unittest.TestCase):
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"))
         self.addCleanup(process.kill)
         return process
+
+    def small_disk(self, size: int) -> Path:
+        """An empty directory on a file system of that size, which lasts as long as the process that holds it."""
+        place = Path(tempfile.mkdtemp(dir=self.directory.parent))
+        holder = self.enterContext(subprocess.Popen(
+            ["unshare", "--map-root-user", "--mount", "sh", "-c",
+             'mount -t tmpfs -o "size=$1" none "$0" && echo mounted && read -r _', place, str(size)],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+        assert holder.stdout
+        if not holder.stdout.readline():
+            self.skipTest("a tmpfs cannot be mounted here")
+        (link := place.with_suffix(".link")).symlink_to(f"/proc/{holder.pid}/root{place}")
+        return link

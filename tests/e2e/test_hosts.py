@@ -106,5 +106,5 @@ class Replicas(Case):
         self.assertEqual((send["recording"], send["kind"], send["offset"]), ("replica-a", "send", receive["offset"]))
         self.assertIn("Replicas.forward", [frame.partition("(")[0] for frame in send["stack"]])
         self.assertIn("Replicas$Line.receive", [frame.partition("(")[0] for frame in receive["stack"]])
-        self.assert_refused(archive.reprise("timeline", "register", "--why", "999", status=None), "there is no step 999")
+        self.assert_refused(archive.reprise("timeline", "register", "--why", "999", status=None), "no step 999")
         self.assert_refused(archive.reprise("timeline", "other", status=None), 'has the group "other"')

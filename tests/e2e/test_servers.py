@@ -55,14 +55,15 @@ class Copies(ServerCase):
         recorder.stdin.write("evidence")
         recorder.stdin.flush()
         printed = recorder.stdout.readline()
-        wait_for("the output on the server", lambda: self.far.reprise("replay", "cut", status=None).stdout == printed, 0.5)
+        wait_for("the output there", lambda: self.far.reprise("replay", "cut", status=None).stdout == printed, 0.5)
         os.killpg(recorder.pid, signal.SIGKILL)
         recorder.wait()
         wait_for("the last commit", lambda: self.far.report("show", "cut") == self.report("show", "cut"))
         self.assertEqual(self.far.report("show", "cut")["state"], "incomplete")
 
     def test_a_recording_that_ends_early_does_not_hold_up_its_program(self):
-        stopped = self.reprise("record", "--max-size", "1k", "--push", self.far.serve().endpoint, *program("Lists", 1, 1))
+        endpoint = self.far.serve().endpoint
+        stopped = self.reprise("record", "--max-size", "1k", "--push", endpoint, *program("Lists", 1, 1))
         self.assertEqual((stopped.stdout, stopped.stderr.count("warning")), ("1\n", 1))
 
     def test_what_does_not_match_its_hash_is_not_stored(self):
@@ -139,7 +140,8 @@ class Misuse(ServerCase):
         client = self.connect(server)
         for frames, refusal in [([b""], "not in reprise's protocol"), ([b"a", b"b", b"c"], "must be one frame"),
                                 ([protocol.header(99)], "version 99 of the protocol"),
-                                ([protocol.header()], "of no kind"), ([protocol.header() + b"\xff"], "cannot be decoded")]:
+                                ([protocol.header()], "of no kind"),
+                                ([protocol.header() + b"\xff"], "cannot be decoded")]:
             client.send_multipart(frames)
             self.assertIn(refusal, protocol.reply(client.recv()).refusal)
 
@@ -165,7 +167,8 @@ class Misuse(ServerCase):
             for words in ["pull", "any", endpoint], ["record", "--push", endpoint, *program("Lists", 1, 1)]:
                 self.assert_refused(self.reprise(*words, status=None), "no connection can be made")
             unready.listen()
-            self.assert_refused(self.reprise("pull", "any", endpoint, "--patience", "1", status=None), "does not answer")
+            self.assert_refused(self.reprise("pull", "any", endpoint, "--patience", "1", status=None),
+                                "does not answer")
             self.assert_refused(self.reprise("serve", "--listen", endpoint, status=None), "Address already in use")
         self.assert_refused(self.reprise("pull", "any", "somewhere", status=None), '"somewhere" is no endpoint')
 

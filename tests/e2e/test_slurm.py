@@ -1,7 +1,8 @@
 """Sweeps on a real Slurm cluster of three nodes, which the tests start in a network namespace. That takes root.
 
-Each daemon has processes and mounts of its own, so it can signal only what it started, and it sees neither the machine's
-control groups nor the sockets in /run. A node does not see the stores or the JDK either, and killing it ends its tasks."""
+Each daemon has processes and mounts of its own, so it can signal only what it started, and it sees neither the
+machine's control groups nor the sockets in /run. A node does not see the stores or the JDK either, and killing it ends
+its tasks."""
 
 import json
 import signal
@@ -57,7 +58,8 @@ class SlurmCase(Case):
                     f"--pid-file={home}/munge.pid", f"--seed-file={home}/munge.seed")
         wait_for("munge", (home / "munge.sock").exists)
         self.daemon("slurmctld", "-D", "-c")
-        self.nodes = {name: self.daemon("sh", "-c", NODE, "node", harness.JAVA_HOME, name) for name in ("n1", "n2", "n3")}
+        self.nodes = {name: self.daemon("sh", "-c", NODE, "node", harness.JAVA_HOME, name)
+                      for name in ("n1", "n2", "n3")}
         wait_for("three idle nodes", lambda: self.ask("sinfo", "--states=idle", "--format=%D") == ["3"], 0.5)
         self.login.reprise("record", "--name", "lists", *program("Lists", 1500, 5000))
 

@@ -3,7 +3,6 @@
 import os
 import random
 import re
-import subprocess
 import time
 
 import harness
@@ -210,23 +209,10 @@ class Hardship(RecordingCase):
         self.reprise("remove", "earlier")
         self.assertLess(self.report("compact")["after_bytes"], MEGABYTE // 8)
 
-    def mount_small_disk(self, size):
-        """Puts the store on a file system of its own, which lasts as long as the process that holds it."""
-        self.store.mkdir()
-        holder = self.enterContext(subprocess.Popen(
-            ["unshare", "--map-root-user", "--mount", "sh", "-c",
-             'mount -t tmpfs -o "size=$1" none "$0" && echo mounted && read -r _', self.store, str(size)],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
-        if not holder.stdout.readline():
-            self.skipTest("a tmpfs cannot be mounted here")
-        return f"/proc/{holder.pid}/root{self.store}"
-
     def test_a_full_disk(self):
         large = self.noise("large", 20 * MEGABYTE)
         path = self.exported(*errand("read", large))
-        disk = self.mount_small_disk(16 * MEGABYTE)
-        self.store = self.directory / "store"
-        self.store.symlink_to(disk)
+        self.store = self.small_disk(16 * MEGABYTE)
         self.reprise("record", "--name", "earlier", *errand("time"))
         self.assert_refused("(No space|disk full)", "import", path)
         self.assertEqual(self.names(), ["earlier"])

@@ -111,7 +111,7 @@ class Failures(SweepCase):
         arguments = ["sweep", "lists", "--gc", "markcompact", "--heap", "2m,12m", "--policy", "none,crashes.so"]
         rows = self.report(*arguments)
         self.assertEqual([(row["policy"], row["outcome"]) for row in rows],
-                         [(None, "out-of-memory"), (None, "same"), ("crashes.so", "crashed"), ("crashes.so", "crashed")])
+                         [(None, "out-of-memory"), (None, "same"), *[("crashes.so", "crashed")] * 2])
         self.assertRegex(rows[0]["cause"], r"the heap ran out at \d+% of the run")
         self.assertRegex(rows[3]["cause"], "crashed|Sanitizer")
         self.assertIn("4 cells, 0 of them to run", self.reprise(*arguments).stderr)
