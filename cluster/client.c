@@ -173,7 +173,7 @@ struct peer *client_connect(const struct client_options *options, struct problem
     if (endpoint->has_key && !keys_load_own(options->store_directory, &keys, problem))
         return NULL;
     struct client *client = problem_require_memory(malloc(sizeof *client));
-    *client = (struct client){.peer = {exchange, client->address.text},
+    *client = (struct client){.peer = {exchange, .address = client->address.text},
                               .options = *options,
                               .keys = keys,
                               .address = endpoint_address(endpoint),
