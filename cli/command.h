@@ -13,6 +13,7 @@
     X(list) \
     X(show) \
     X(events) \
+    X(hunt) \
     X(races) \
     X(stack) \
     X(measure) \

@@ -24,6 +24,15 @@
     X(save_snapshot, "--save-snapshot", "FILE", "save the machine as it is --at that instant, and go on")        \
     X(from_snapshot, "--from-snapshot", "FILE", "start from a snapshot that this build saved")                   \
     X(at, "--at", "WHEN", "a tick, 50%, +90s, 14:03:20, gc:N, throw:CLASS[:N], oom or end (the default)")        \
+    X(trials, "--trials", "N", "stop after this many trials")                                                    \
+    X(hunt_time, "--time", "SECONDS", "stop searching after this long (default: 60, unless --trials is given)")  \
+    X(hunt_jobs, "--jobs", "N", "processes at once (default: one a processor)")                                  \
+    X(hunt_seed, "--seed", "N", "decides which trials are run (default: drawn at random)")                       \
+    X(fail_on, "--fail-on", "REGEX", "a line of output that matches is a failure")                               \
+    X(fail_on_throw, "--fail-on-throw", "CLASS", "throwing this is a failure, even if it is caught")             \
+    X(max_ticks, "--max-ticks", "N", "a trial that runs longer hangs (default: 100 times the plain run)")        \
+    X(without, "--without", "A,B", "what not to vary, such as spurious,timeouts; see docs/heisenbugs.md")        \
+    X(short_timeout, "--short-timeout", "MILLIS", "shorter timeouts may overtake a thread (default: 100)")       \
     X(benign, "--benign", NULL, "also show the races that the class library has on purpose")                     \
     X(push, "--push", "ENDPOINT", "send the recording to this server while it is made")                          \
     X(sweep_name, "--name", "NAME", "what to call the sweep")                                                    \

@@ -65,6 +65,14 @@ struct buffer launching_gc_options(const struct invocation *invocation)
     return options;
 }
 
+void launching_insert_gc_options(const struct invocation *invocation, struct java_arguments *arguments)
+{
+    struct buffer gc_options = launching_gc_options(invocation);
+    for (size_t i = 0; i < gc_options.length / sizeof(char *); i++)
+        java_arguments_insert(arguments, ((const char **)gc_options.data)[i]);
+    buffer_free(&gc_options);
+}
+
 bool launching_changes_heap(const struct invocation *invocation)
 {
     return invocation->gc_flag_count || invocation->flags[FLAG_gc] || invocation->flags[FLAG_heap] ||
@@ -78,9 +86,11 @@ void launching_load_policy(const struct invocation *invocation)
         fail("%s", problem.text);
 }
 
-/* Of 32 bits, so that it is easy to type again. */
-static uint64_t draw_seed(void)
+uint64_t launching_seed(const struct invocation *invocation, enum flag flag)
 {
+    if (invocation->flags[flag])
+        return flag_number(invocation, flag, 0);
+    /* Of 32 bits, so that it is easy to type again. */
     uint32_t seed;
     if (getrandom(&seed, sizeof seed, 0) != sizeof seed)
         fail("cannot draw a seed: %s; give one with --seed", strerror(errno));
@@ -98,16 +108,13 @@ static _Noreturn void refuse_as_java_does(const char *message)
 struct live_run *launching_prepare(const struct invocation *invocation)
 {
     static struct live_run run;
-    uint64_t seed = invocation->flags[FLAG_seed] ? flag_number(invocation, FLAG_seed, 0) : draw_seed();
+    uint64_t seed = launching_seed(invocation, FLAG_seed);
     uint64_t boot_seed = flag_number(invocation, FLAG_boot_seed, 0);
     launching_load_policy(invocation);
     int status = java_arguments_prepare(&run.arguments, invocation->operands, invocation->operand_count);
     if (status)
         exit(status);
-    struct buffer gc_options = launching_gc_options(invocation);
-    for (size_t i = 0; i < gc_options.length / sizeof(char *); i++)
-        java_arguments_insert(&run.arguments, ((const char **)gc_options.data)[i]);
-    buffer_free(&gc_options);
+    launching_insert_gc_options(invocation, &run.arguments);
     run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed};
     run.scheduler = seeded_scheduler(seed);
     run.log_printer = log_printer(NULL);

@@ -10,11 +10,15 @@
 
 /* The JVM options that --gc, --heap and the invocation's GC flags stand for, as an array of const char *. */
 struct buffer launching_gc_options(const struct invocation *invocation);
+void launching_insert_gc_options(const struct invocation *invocation, struct java_arguments *arguments);
 
 /* Whether the invocation has any of those, or a policy. */
 bool launching_changes_heap(const struct invocation *invocation);
 /* Loads what --policy names, if it is given. Exits with a message if that is no policy. */
 void launching_load_policy(const struct invocation *invocation);
+
+/* The flag's value, or else a random one. */
+uint64_t launching_seed(const struct invocation *invocation, enum flag flag);
 
 /* A machine that has not run yet, and what a live run attaches to it. */
 struct live_run {

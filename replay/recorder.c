@@ -215,6 +215,7 @@ static bool create_recording(struct recorder *self, struct store *store, const s
 static void free_recorder(struct recorder *self)
 {
     free(self->summary.name);
+    free(self->summary.finding);
     free(self->files);
     free(self);
 }
@@ -239,6 +240,11 @@ struct recorder *recorder_start(struct store *store, const struct recorder_optio
     }
     machine_attach(&self->world, &self->scheduler, &self->decisions.observer);
     return self;
+}
+
+void recorder_set_finding(struct recorder *recorder, const char *json)
+{
+    recorder->summary.finding = problem_require_memory(strdup(json));
 }
 
 const struct recording_key *recorder_key(const struct recorder *recorder)

@@ -33,6 +33,9 @@ struct recorder *recorder_start(struct store *store, const struct recorder_optio
 void recorder_append(struct recorder *recorder, const Event *event, uint64_t digest);
 void recorder_count_threads(struct recorder *recorder, uint64_t count);
 
+/* Keeps a copy of what a hunt has to say about this run. */
+void recorder_set_finding(struct recorder *recorder, const char *json);
+
 const struct recording_key *recorder_key(const struct recorder *recorder);
 
 /* Logs how the machine ended, commits, gives the recording's key and frees the recorder. False if the recording had

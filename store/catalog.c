@@ -143,15 +143,38 @@ static bool is_valid_name(const char *name)
     return *name && *name != '-' && strlen(name) <= RECORDING_NAME_LIMIT && strcmp(name, "last") != 0;
 }
 
+static bool check_name(const char *name, struct problem *problem)
+{
+    return is_valid_name(name) ||
+           problem_set(problem,
+                       "a recording cannot be called \"%.*s\": a name has 1 to %d bytes and no control character, "
+                       "does not start with \"-\" and is not \"last\"",
+                       (int)MIN(strcspn(name, "\n"), RECORDING_NAME_LIMIT + 1UL), name, RECORDING_NAME_LIMIT);
+}
+
+static void refuse_if_named(struct store *store, struct transaction *transaction, const struct catalog_scan *each,
+                            const char *name)
+{
+    if (is_named(each->summary, name) && (!each->is_importing || store_is_writing(store, &each->key)))
+        transaction_fail(transaction,
+                         "the store already has a recording called \"%s\"; remove it, or give another --name", name);
+}
+
+bool store_check_new_name(struct store *store, const char *name, struct problem *problem)
+{
+    if (!check_name(name, problem))
+        return false;
+    struct transaction transaction = transaction_read(store, problem);
+    for (struct catalog_scan each = catalog_scan(&transaction); catalog_next(&each);)
+        refuse_if_named(store, &transaction, &each, name);
+    return transaction_end(&transaction);
+}
+
 bool store_create(struct store *store, struct recording_key *key, const Summary *summary, const Launch *launch,
                   struct problem *problem)
 {
-    if (!is_valid_name(summary->name))
-        return problem_set(problem,
-                           "a recording cannot be called \"%.*s\": a name has 1 to %d bytes and no control character, "
-                           "does not start with \"-\" and is not \"last\"",
-                           (int)MIN(strcspn(summary->name, "\n"), RECORDING_NAME_LIMIT + 1UL), summary->name,
-                           RECORDING_NAME_LIMIT);
+    if (!check_name(summary->name, problem))
+        return false;
     database_fill_reserve(store);
     uint64_t number = 1;
     struct transaction transaction = transaction_write(store, problem);
@@ -159,10 +182,7 @@ bool store_create(struct store *store, struct recording_key *key, const Summary 
         number = be64toh(each.key.big_endian_number) + 1;
         if (memcmp(each.key.id, key->id, sizeof key->id) == 0)
             transaction_fail(&transaction, "the store already has recording %s", recording_id_text(key).text);
-        if (is_named(each.summary, summary->name) && (!each.is_importing || store_is_writing(store, &each.key)))
-            transaction_fail(&transaction,
-                             "the store already has a recording called \"%s\"; remove it, or give another --name",
-                             summary->name);
+        refuse_if_named(store, &transaction, &each, summary->name);
     }
     /* The writer of a recording that was removed may still hold its number. */
     while (database_is_locked(store, number))

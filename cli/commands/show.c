@@ -1,4 +1,5 @@
 /* reprise show: what the store knows about one recording without replaying it. */
+#include "analysis/hunt/finding.h"
 #include "cli/command.h"
 #include "cli/description.h"
 #include "cli/opening.h"
@@ -15,7 +16,7 @@ static int show(const struct invocation *invocation)
     json_t *value;
     json_object_foreach(description, name, value)
     {
-        if (json_is_null(value))
+        if (json_is_null(value) || json_is_object(value))
             continue;
         printf("%-17s ", name);
         if (json_is_string(value))
@@ -23,6 +24,11 @@ static int show(const struct invocation *invocation)
         else
             json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
         putchar('\n');
+    }
+    const json_t *finding = json_object_get(description, "finding");
+    if (json_is_object(finding)) {
+        putchar('\n');
+        finding_print(stdout, finding);
     }
     json_decref(description);
     return 0;

@@ -1,0 +1,282 @@
+/* The phases of a hunt. */
+#include "analysis/hunt/hunt.h"
+
+#include "analysis/hunt/finding.h"
+#include "analysis/hunt/follower.h"
+#include "analysis/hunt/points.h"
+#include "analysis/hunt/search.h"
+#include "analysis/hunt/shrink.h"
+#include "analysis/hunt/story.h"
+#include "analysis/hunt/strategy.h"
+#include "analysis/hunt/warmup.h"
+#include "analysis/origin.h"
+#include "store/buffer_items.h"
+#include "vm/launch/options.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    SCOUTS = 6,
+    SCOUTING_TICKS = 20000000,
+    PLAIN_RUN_TICKS = 2000000000,
+    /* Without --max-ticks, a trial hangs if it takes so many times the plain run, and at least so many ticks. */
+    HANG_FACTOR = 100,
+    LEAST_HANG_TICKS = 50000000,
+    /* While a hang is shrunk, this much passes for one. */
+    SHRINKING_HANG_FACTOR = 10,
+    LEAST_SHRINKING_HANG_TICKS = 2000000,
+    /* How hard a run that passes is looked for, when the plain one fails. */
+    TRIALS_TO_PASS = 300,
+    TICKS_TO_PASS = 500000000,
+};
+
+static const double PROGRESS_SECONDS = 0.2;
+
+static struct {
+    const struct hunt_options *options;
+    bool is_leader;
+    double shown_seconds;
+    uint64_t plain_ticks, ticks_to_pass;
+    struct trial trial;
+} hunt;
+
+static bool run_plainly(struct problem *problem)
+{
+    hunt.trial.plan.setting = (struct setting){hunt.options->stage.launch.boot_seed, false, POINTS_SYNCHRONISATION};
+    hunt.trial.decider = NULL;
+    if (!stage_set(hunt.trial.plan.setting, false, problem))
+        return false;
+    trial_run(&hunt.trial);
+    return true;
+}
+
+static void limit_ticks(uint64_t factor, uint64_t least)
+{
+    uint64_t limit = MAX(factor * hunt.plain_ticks, least), given = hunt.options->rules.max_ticks;
+    trial_rules.max_ticks = given && (factor == HANG_FACTOR || given < limit) ? given : limit;
+}
+
+/* Runs a few trials to see what they load and link, and has the next boot do that. */
+static bool scout(struct problem *problem)
+{
+    struct setting setting = {hunt.options->stage.launch.boot_seed, false, POINTS_SYNCHRONISATION};
+    if (!stage_set(setting, false, problem))
+        return false;
+    warmup_note_start();
+    trial_rules.max_ticks = SCOUTING_TICKS;
+    struct experience experience = {0};
+    hunt.trial.plan.setting = setting;
+    for (uint64_t count = 0, ticks = 0; count < SCOUTS && ticks < SCOUTING_TICKS; count++, ticks += hunt.trial.ticks) {
+        stage_set(setting, false, problem);
+        hunt.trial.decider = count ? strategy_draw(origin_mix(hunt.options->seed, count), 0, &experience) : NULL;
+        trial_run(&hunt.trial);
+        if (count)
+            strategy_finish();
+        warmup_note_end();
+    }
+    experience_free(&experience);
+    stage_add_option(warmup_option());
+    return true;
+}
+
+static bool may_go_on(void)
+{
+    if (hunt.is_leader && hunt.options->show_progress && tally_seconds() > hunt.shown_seconds + PROGRESS_SECONDS) {
+        struct tally_counts counts = tally_counts();
+        hunt.options->show_progress(hunt.shown_seconds = tally_seconds(), &counts);
+    }
+    return tally_reserve_trial();
+}
+
+static bool is_failing(const struct trial *trial)
+{
+    tally_count(trial);
+    return verdict_is_failure(&trial->verdict);
+}
+
+static bool may_look_for_a_pass(void)
+{
+    return tally_counts().trials < TRIALS_TO_PASS && hunt.ticks_to_pass < TICKS_TO_PASS && may_go_on();
+}
+
+static bool is_passing(const struct trial *trial)
+{
+    tally_count(trial);
+    hunt.ticks_to_pass += trial->ticks;
+    return trial->verdict.kind == VERDICT_PASSED;
+}
+
+static void work(struct search search, uint32_t job)
+{
+    search.seed = origin_mix(search.seed, job + 1);
+    if (search_run(&search, &hunt.trial))
+        tally_offer(&hunt.trial);
+}
+
+static bool await_workers(const struct buffer *workers, struct problem *problem)
+{
+    bool are_well = true;
+    BUFFER_EACH (const pid_t, worker, workers) {
+        int status = 0;
+        TEMP_FAILURE_RETRY(waitpid(*worker, &status, 0));
+        are_well &= status == 0;
+    }
+    return are_well || problem_set(problem, "a process of the hunt was killed or crashed");
+}
+
+static bool search_together(const struct search *search, struct problem *problem)
+{
+    LOCAL_BUFFER(workers);
+    fflush(NULL);
+    for (uint32_t job = 1; job < hunt.options->jobs; job++) {
+        pid_t worker = fork();
+        if (worker < 0) {
+            problem_set(problem, "cannot start job %u of the hunt: %s; give fewer --jobs", job + 1, strerror(errno));
+            tally_stop();
+            await_workers(&workers, &(struct problem){""});
+            return false;
+        }
+        if (worker == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            hunt.is_leader = false;
+            work(*search, job);
+            _exit(0);
+        }
+        BUFFER_PUSH(&workers, pid_t, worker);
+    }
+    work(*search, 0);
+    return await_workers(&workers, problem);
+}
+
+static unsigned shrink_and_name_variations(struct plan *plan, const struct verdict *verdict)
+{
+    uint64_t boot_seed = hunt.options->stage.launch.boot_seed;
+    struct plan whole = {0};
+    plan_copy(&whole, plan);
+    trial_rules.is_over = NULL;
+    if (verdict->kind == VERDICT_HANG)
+        limit_ticks(SHRINKING_HANG_FACTOR, LEAST_SHRINKING_HANG_TICKS);
+    shrink(plan, verdict, boot_seed);
+    if (verdict->kind == VERDICT_HANG) {
+        limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
+        struct trial check = {.decider = follower_of(plan), .plan.setting = plan->setting};
+        if (stage_set(plan->setting, false, &(struct problem){""}))
+            trial_run(&check);
+        if (check.verdict.kind != VERDICT_HANG)
+            plan_copy(plan, &whole);
+        buffer_free(&check.plan.choices);
+    }
+    buffer_free(&whole.choices);
+    return plan_variations(plan) | (plan->setting.boot_seed != boot_seed ? VARIATION(SET_ORDER) : 0);
+}
+
+/* The failure is the plain run. What matters then is whether any trial passes, and what that takes. */
+static void explain_plain_failure(struct search search, struct hunt_result *result)
+{
+    result->found = result->fails_plainly = true;
+    result->verdict = hunt.trial.verdict;
+    plan_copy(&result->plan, &hunt.trial.plan);
+    search.may_go_on = may_look_for_a_pass;
+    search.is_wanted = is_passing;
+    hunt.ticks_to_pass = hunt.trial.ticks;
+    uint64_t max_ticks = trial_rules.max_ticks;
+    if (result->verdict.kind == VERDICT_HANG) {
+        trial_rules.max_ticks = MIN(max_ticks, (uint64_t)LEAST_HANG_TICKS);
+        hunt.ticks_to_pass = 0;
+    }
+    result->fails_always = !search_run(&search, &hunt.trial);
+    result->counts = tally_counts();
+    result->seconds = tally_seconds();
+    if (!result->fails_always)
+        result->variations = shrink_and_name_variations(&hunt.trial.plan, &hunt.trial.verdict);
+    /* What has been learnt since would move the plain run's points, and with them its time slices. */
+    points_replace_knowledge((struct span){0});
+    trial_rules.max_ticks = max_ticks;
+}
+
+bool hunt_search(const struct hunt_options *options, struct hunt_result *result, struct problem *problem)
+{
+    hunt.options = options;
+    hunt.is_leader = true;
+    result->seed = options->seed;
+    trial_rules = options->rules;
+    tally_create(options->trials, options->seconds);
+    stage_create(&options->stage);
+    if (!scout(problem))
+        return false;
+    trial_rules.max_ticks = options->rules.max_ticks ? options->rules.max_ticks : PLAIN_RUN_TICKS;
+    tally_reserve_trial();
+    if (!run_plainly(problem))
+        return false;
+    hunt.plain_ticks = hunt.trial.ticks;
+    if (hunt.trial.verdict.kind != VERDICT_HANG)
+        limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
+    trial_rules.is_over = tally_is_over;
+
+    struct search search = {options->seed, options->stage.launch.boot_seed, hunt.trial.has_started_threads, may_go_on,
+                            is_failing};
+    if (is_failing(&hunt.trial)) {
+        explain_plain_failure(search, result);
+        return true;
+    }
+    if (!search_together(&search, problem))
+        return false;
+    result->counts = tally_counts();
+    result->seconds = tally_seconds();
+    result->found = tally_take(&hunt.trial);
+    if (result->found) {
+        result->verdict = hunt.trial.verdict;
+        plan_copy(&result->plan, &hunt.trial.plan);
+        result->variations = shrink_and_name_variations(&result->plan, &result->verdict);
+    }
+    return true;
+}
+
+bool hunt_record(struct hunt_result *result, struct store *store, const struct recorder_options *naming,
+                 struct problem *problem)
+{
+    struct recorder_options recording = *naming;
+    recording.launch = stage_start_over(result->plan.setting, &recording.world, &recording.observers);
+    recording.scheduler = trial_scheduler();
+    recording.program = hunt.options->stage.subject ? hunt.options->stage.subject : options.what;
+    struct recorder *recorder = recorder_start(store, &recording, problem);
+    if (!recorder)
+        return false;
+    struct trial *trial = &hunt.trial;
+    trial_rules.is_over = NULL;
+    trial->verdict.kind = VERDICT_UNSUPPORTED;
+    trial->outcome = MACHINE_FAILED;
+    if (stage_approach(result->plan.setting, problem)) {
+        trial->plan.setting = result->plan.setting;
+        trial->decider = follower_of(&result->plan);
+        story_attach(trial);
+        trial_run(trial);
+        result->story = story_take();
+    }
+    bool has_recurred = trial->verdict.kind == result->verdict.kind;
+    if (has_recurred) {
+        result->verdict = trial->verdict;
+        result->preemptions = plan_preemptions(&trial->plan) + trial->slices_ended;
+        json_t *finding = finding_json(result);
+        char *text = problem_require_memory(json_dumps(finding, JSON_COMPACT));
+        recorder_set_finding(recorder, text);
+        free(text);
+        json_decref(finding);
+    }
+    bool is_whole = recorder_finish(recorder, trial->outcome, &result->key);
+    if (!has_recurred) {
+        store_remove(store, &result->key, problem);
+        return problem_set(problem,
+                           "a trial failed (%s), but not when it was run again to be recorded; did a file that the "
+                           "program reads change during the hunt?",
+                           result->verdict.message);
+    }
+    return is_whole || problem_set(problem, "the failing run could not be stored whole");
+}

@@ -1,0 +1,40 @@
+/* A whole hunt: search on several processes, shrink the first failure, and record it. A process can run one. */
+#pragma once
+
+#include "analysis/hunt/stage.h"
+#include "analysis/hunt/tally.h"
+#include "replay/recorder.h"
+
+#include <jansson.h>
+
+struct hunt_options {
+    struct stage_options stage;
+    struct trial_rules rules; /* a max_ticks of 0 follows from the plain run */
+    uint64_t seed, trials;
+    double seconds;
+    uint32_t jobs;
+    void (*show_progress)(double seconds, const struct tally_counts *counts); /* or NULL */
+};
+
+struct hunt_result {
+    struct tally_counts counts;
+    uint64_t seed;
+    double seconds; /* until the search ended */
+    bool found;
+
+    /* The rest is of what was found. */
+    struct verdict verdict;
+    struct plan plan;
+    bool fails_plainly, fails_always;
+    unsigned variations; /* that mattered: to the failure or, if the plain run fails, to passing */
+    size_t preemptions;
+    json_t *story;
+    struct recording_key key;
+};
+
+/* No store may be open, since it forks. */
+bool hunt_search(const struct hunt_options *options, struct hunt_result *result, struct problem *problem);
+
+/* Runs what was found once more, from boot, under a recorder. Of `naming` the name, the command and the size count. */
+bool hunt_record(struct hunt_result *result, struct store *store, const struct recorder_options *naming,
+                 struct problem *problem);

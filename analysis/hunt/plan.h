@@ -1,0 +1,102 @@
+/* A plan: all that makes one trial differ from the plain run, in which no thread is preempted and nothing is varied.
+ *
+ * A choice is tied to a place in a thread's own code, not to a tick, so it keeps its meaning when others are dropped.
+ */
+#pragma once
+
+#include "store/bytes.h"
+
+/* identifier, as --without spells it, what a report calls it */
+#define VARIATIONS(X)                                                  \
+    X(GC, "gc", "the moment of a collection")                          \
+    X(LIVENESS, "liveness", "a collection that ignores dead locals")   \
+    X(NOTIFY, "notify", "which waiter notify wakes")                   \
+    X(SPURIOUS, "spurious", "a spurious wake-up")                      \
+    X(TIMEOUTS, "timeouts", "a short timeout that overtakes a thread") \
+    X(HASHES, "hashes", "identity hashes")                             \
+    X(SET_ORDER, "set-order", "the order of Set.of and Map.of")        \
+    X(CLASS_INIT, "class-init", "which thread initialises a class")    \
+    X(CLOCK, "clock", "what the clock shows, and so unseeded random numbers")
+
+#define VARIATION_ENUMERATOR(identifier, spelling, words) VARY_##identifier,
+enum variation { VARIATIONS(VARIATION_ENUMERATOR) VARIATION_COUNT };
+#undef VARIATION_ENUMERATOR
+
+#define VARIATION(identifier) (1U << VARY_##identifier)
+
+extern const struct variation_info {
+    const char *spelling, *words;
+} variation_info[VARIATION_COUNT];
+
+enum moment_kind {
+    MOMENT_START,
+    MOMENT_POINT, /* see points.h */
+    MOMENT_CLASS_INIT,
+    MOMENT_NOTIFY,
+    /* At the rest the thread gives way, if another can run. */
+    MOMENT_SLICE_END,
+    MOMENT_YIELD, /* or it was found spinning */
+    MOMENT_BLOCK,
+    MOMENT_END,
+};
+
+/* Where a trial can go more than one way. */
+struct moment {
+    enum moment_kind kind;
+    uint32_t thread;
+    uint64_t site;
+    uint32_t occurrence; /* of the site in this thread, from 1 */
+    uint32_t object;     /* that a point is about, or 0 */
+    bool is_in_library;  /* a point in the JDK's code, other than a read of a referent */
+};
+
+uint64_t moment_key(const struct moment *moment);
+
+enum choice_kind {
+    CHOICE_SWITCH,          /* to a thread */
+    CHOICE_DEFERRED_SWITCH, /* the same, when this thread next gives way; only shrinking makes these */
+    CHOICE_NOTIFY,          /* a thread */
+    CHOICE_SPURIOUS,        /* a thread */
+    CHOICE_TIMEOUT,
+    CHOICE_COLLECT, /* enum nudge_collection */
+    CHOICE_REHASH,  /* a seed */
+    CHOICE_DELAY,   /* nanoseconds */
+};
+
+struct choice {
+    struct moment moment;
+    enum choice_kind kind;
+    uint32_t argument;
+};
+
+static inline bool choice_preempts(const struct choice *choice)
+{
+    return choice->kind == CHOICE_SWITCH && choice->moment.kind < MOMENT_SLICE_END;
+}
+
+/* Each takes in the one before it. */
+enum point_set {
+    POINTS_NONE,
+    POINTS_CONTENDED,
+    POINTS_SYNCHRONISATION,
+    POINTS_PROGRAM,
+};
+
+/* Where a trial starts, and where it may switch. */
+struct setting {
+    uint64_t boot_seed;
+    bool is_late; /* as the program starts its first thread, not as its first class is initialised */
+    enum point_set points;
+};
+
+struct plan {
+    struct setting setting;
+    struct buffer choices; /* in the order in which they were made */
+};
+
+void plan_copy(struct plan *into, const struct plan *from);
+size_t plan_preemptions(const struct plan *plan);
+/* The set of those that its choices use. */
+unsigned plan_variations(const struct plan *plan);
+/* Of its switches and wakes alone. */
+uint64_t plan_schedule_hash(const struct plan *plan);

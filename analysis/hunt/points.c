@@ -1,0 +1,197 @@
+/* Decides what is a point, and learns what is contended: fields, the classes of monitors, and for elements the methods
+ * that access them. */
+#include "analysis/hunt/points.h"
+
+#include "analysis/key_map.h"
+#include "analysis/origin.h"
+#include "analysis/races/detector.h"
+#include "store/buffer_items.h"
+#include "vm/launch/option_syntax.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/stack.h"
+
+#include <string.h>
+
+enum { FRAMES_SEARCHED = 16, ACCESSES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE };
+
+enum call_role { CALL_PLAIN, CALL_PLAIN_ACCESS, CALL_SHARES };
+
+static struct {
+    enum point_set set;
+    bool learns;
+    struct key_map contended, roles;
+    struct buffer known, lessons; /* keys */
+    struct observer learner;
+} points;
+
+static uint64_t tag_key(uint32_t tag)
+{
+    return origin_mix(2, tag);
+}
+
+static bool is_contended(uint64_t key)
+{
+    return key_map_get(&points.contended, key);
+}
+
+static bool has_contended_elements(const struct method *method)
+{
+    return is_contended(tag_key(race_method_tag(method)));
+}
+
+static enum call_role role_of_unsafe(const struct method *callee)
+{
+    const char *name = callee->name->text;
+    if (strstr(name, "Volatile") || option_after(name, "compareAnd") || option_is_among(name, "park unpark"))
+        return CALL_SHARES;
+    return option_after(name, "get") || option_after(name, "put") ? CALL_PLAIN_ACCESS : CALL_PLAIN;
+}
+
+static enum call_role find_role(const struct method *callee)
+{
+    const char *class = callee->holder->name->text, *name = callee->name->text;
+    if (strcmp(class, "java/lang/Thread") == 0)
+        return option_is_among(name, "start0 interrupt0 isAlive getState onSpinWait") ? CALL_SHARES : CALL_PLAIN;
+    if (!(callee->access & ACC_NATIVE))
+        return CALL_PLAIN;
+    if (strcmp(class, "jdk/internal/misc/Unsafe") == 0)
+        return role_of_unsafe(callee);
+    bool uses_world =
+        option_after(class, "java/io/") || option_after(class, "sun/nio/") || option_after(class, "java/net/");
+    return uses_world || strcmp(name, "halt0") == 0 ? CALL_SHARES : CALL_PLAIN;
+}
+
+static enum call_role role_of(const struct method *callee)
+{
+    if (!callee || callee->holder->loader != loader_boot())
+        return CALL_PLAIN;
+    uint64_t *role = key_map_at(&points.roles, origin_method_key(callee));
+    if (!*role)
+        *role = find_role(callee) + 1;
+    return (enum call_role)(*role - 1);
+}
+
+/* Whether it may be a point; for a lock that depends on the object. */
+static bool is_candidate(enum probe_kind kind, const struct method *method, const struct field *field,
+                         const struct method *callee)
+{
+    if (points.set == POINTS_NONE || (field && field->access & ACC_FINAL && points.set < POINTS_PROGRAM))
+        return false;
+    if (kind == PROBE_LOCK || (points.set == POINTS_PROGRAM &&
+                               (origin_is_program(method->holder) || (field && field->name == SYMBOL("referent")))))
+        return true;
+    if (field)
+        return is_contended(origin_field_key(field)) ||
+               (field->access & ACC_VOLATILE && points.set >= POINTS_SYNCHRONISATION);
+    if (kind & ACCESSES || (callee && callee->name == SYMBOL("arraycopy")))
+        return has_contended_elements(method);
+    return role_of(callee) >= (points.set >= POINTS_SYNCHRONISATION ? CALL_PLAIN_ACCESS : CALL_SHARES);
+}
+
+static bool is_probed(enum probe_kind kind, struct method *method, uint32_t offset, const struct field *field,
+                      struct method *callee)
+{
+    return is_candidate(kind, method, field, callee) ||
+           (points.learns && kind != PROBE_LOCK && race_probe_filter(kind, method, offset, field, callee));
+}
+
+void points_select(enum point_set set, bool learns)
+{
+    points.set = set;
+    points.learns = learns;
+    unsigned kinds = set == POINTS_NONE ? 0 : ACCESSES | PROBE_LOCK | PROBE_CALL;
+    probe_select(kinds | (learns ? RACE_PROBES : 0), is_probed);
+}
+
+bool points_include(const struct probe_point *point)
+{
+    if (point->kind == PROBE_LOCK)
+        return points.set >= POINTS_SYNCHRONISATION || is_contended(origin_class_key(class_of(point->object)));
+    return !points.learns || is_candidate(point->kind, point->method, point->access.field, point->callee);
+}
+
+uint64_t points_site(const struct probe_point *point)
+{
+    uint64_t site = origin_mix(origin_method_key(point->method), point->offset);
+    if (origin_is_program(point->method->holder))
+        return site;
+    struct stack_walk walk = stack_walk(current_thread);
+    for (int depth = 0; depth < FRAMES_SEARCHED && stack_next(&walk); depth++)
+        if (!walk.method->holder->is_hidden && origin_is_program(walk.method->holder))
+            return origin_mix(origin_mix(site, origin_method_key(walk.method)), walk.offset);
+    return site;
+}
+
+bool points_are_contended(const struct field *field)
+{
+    if (field)
+        return is_contended(origin_field_key(field));
+    struct stack_walk walk = stack_walk(current_thread);
+    while (stack_next(&walk) && origin_is_conduit(walk.method))
+        continue;
+    return has_contended_elements(walk.method);
+}
+
+static void note_lesson(uint64_t key)
+{
+    size_t count = BUFFER_COUNT(&points.lessons, uint64_t);
+    if (!is_contended(key) && (!count || BUFFER_ITEMS(&points.lessons, uint64_t)[count - 1] != key))
+        BUFFER_PUSH(&points.lessons, uint64_t, key);
+}
+
+static void learn(const struct race *race)
+{
+    if (race->is_monitor) {
+        note_lesson(origin_class_key(class_of(race->holder)));
+    } else if (race->field) {
+        /* The caches of java.lang and its like would only thin the points out. */
+        const char *class = race->field->holder->name->text;
+        if (!race->is_benign || option_after(class, "java/util/") || race->field->name == SYMBOL("interrupted"))
+            note_lesson(origin_field_key(race->field));
+    } else {
+        note_lesson(tag_key(race->earlier.method));
+        note_lesson(tag_key(race->later.method));
+    }
+}
+
+static void forget_addresses(struct observer *observer, const struct gc_event *event)
+{
+    (void)observer;
+    (void)event;
+    race_detector_forget();
+}
+
+struct observer *points_learner(void)
+{
+    points.lessons.length = 0;
+    points.learner = *race_detector(&(struct race_options){.found = learn, .reports_contention = true});
+    points.learner.collected = forget_addresses;
+    return &points.learner;
+}
+
+static void know(const struct buffer *keys)
+{
+    BUFFER_EACH (const uint64_t, key, keys)
+        if (!is_contended(*key)) {
+            *key_map_at(&points.contended, *key) = true;
+            BUFFER_PUSH(&points.known, uint64_t, *key);
+        }
+}
+
+void points_keep_lessons(void)
+{
+    know(&points.lessons);
+}
+
+struct span points_knowledge(void)
+{
+    return buffer_span(&points.known);
+}
+
+void points_replace_knowledge(struct span knowledge)
+{
+    key_map_free(&points.contended);
+    points.known.length = points.lessons.length = 0;
+    buffer_append(&points.lessons, knowledge.data, knowledge.length);
+    know(&points.lessons);
+}

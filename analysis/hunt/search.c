@@ -1,0 +1,134 @@
+/* Shares the work out among the kinds of round. Work is counted in ticks, not in time, so that a seed repeats a search.
+ */
+#include "analysis/hunt/search.h"
+
+#include "analysis/hunt/points.h"
+#include "analysis/hunt/stage.h"
+#include "analysis/hunt/strategy.h"
+#include "analysis/origin.h"
+
+#include <sys/param.h>
+
+/* In ticks that take as long. */
+enum {
+    TRIAL_COST = 20000,
+    MOMENT_COST = 40,
+    COLLECTION_COST = 1500000,
+    LEARNING_FACTOR = 5,
+    SHORTEST_ROUND = 10000000,
+    ROUNDS_TO_DOUBLE = 16,
+};
+
+enum { FIRST_ROUND_TRIALS = 8, LONGEST_DOUBLING = 20 };
+
+#define SCHEDULING (VARIATION(NOTIFY) | VARIATION(SPURIOUS) | VARIATION(TIMEOUTS))
+#define VALUES (VARIATION(HASHES) | VARIATION(CLOCK))
+
+static const struct round_kind {
+    unsigned share_with_threads, share_alone;
+    enum point_set points;
+    unsigned variations;
+    unsigned needs; /* one of these, if any, must be on */
+    bool is_late, learns, boots;
+} kinds[] = {
+    {10, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true, .learns = true},
+    {55, 0, POINTS_CONTENDED, SCHEDULING, .is_late = true},
+    {10, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true},
+    {9, 40, POINTS_CONTENDED, SCHEDULING | VALUES, .is_late = false},
+    {10, 40, POINTS_PROGRAM, VARIATION(GC) | VARIATION(LIVENESS), .needs = VARIATION(GC)},
+    {6, 20, POINTS_CONTENDED, SCHEDULING, .needs = VARIATION(SET_ORDER), .boots = true},
+};
+
+struct progress {
+    const struct search *search;
+    uint64_t trials, cost, boot_seed;
+    struct account {
+        uint64_t cost, rounds;
+        struct experience experience;
+    } accounts[COUNT_OF(kinds)];
+};
+
+enum round_outcome { ROUND_DONE, ROUND_FOUND, ROUND_STOPPED };
+
+static uint64_t share_of(const struct search *search, const struct round_kind *kind)
+{
+    bool is_on = !kind->needs || kind->needs & trial_rules.variations;
+    return !is_on ? 0 : search->has_threads ? kind->share_with_threads : kind->share_alone;
+}
+
+/* The kind that is furthest behind its share. */
+static size_t next_kind(const struct progress *progress)
+{
+    size_t best = 0;
+    uint64_t least = UINT64_MAX;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        uint64_t share = share_of(progress->search, &kinds[i]);
+        /* Booting is dear, so it begins in debt. */
+        uint64_t cost = progress->accounts[i].cost + (kinds[i].boots ? SHORTEST_ROUND / 4 : 0);
+        if (share && cost / share < least) {
+            least = cost / share;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static uint64_t next_seed(struct progress *progress)
+{
+    return origin_mix(origin_mix(progress->search->seed, ++progress->trials), 0);
+}
+
+static enum round_outcome run_round(struct progress *progress, const struct round_kind *kind, struct account *account,
+                                    struct trial *trial)
+{
+    if (kind->boots)
+        progress->boot_seed = (uint32_t)next_seed(progress);
+    uint64_t most_trials = kind->boots ? 2 : (uint64_t)FIRST_ROUND_TRIALS << MIN(account->rounds, LONGEST_DOUBLING);
+    uint64_t budget = MAX(SHORTEST_ROUND, progress->cost / ROUNDS_TO_DOUBLE), spent = 0;
+    account->rounds++;
+    trial->plan.setting = (struct setting){progress->boot_seed, kind->is_late, kind->points};
+    for (uint64_t count = 0; count < most_trials && spent < budget; count++) {
+        if (!progress->search->may_go_on())
+            return ROUND_STOPPED;
+        uint64_t stage_before = stage_cost();
+        struct problem ignored;
+        /* Under another boot seed the program may end before its first thread; an early trial will show why. */
+        if (!stage_set(trial->plan.setting, kind->learns, &ignored)) {
+            trial->plan.setting.is_late = false;
+            if (!stage_set(trial->plan.setting, kind->learns, &ignored)) {
+                trial->plan.setting.boot_seed = progress->boot_seed = progress->search->boot_seed;
+                continue;
+            }
+        }
+        trial->decider =
+            strategy_draw(next_seed(progress), kind->variations & trial_rules.variations, &account->experience);
+        trial->observers = kind->learns ? points_learner() : NULL;
+        trial_run(trial);
+        strategy_finish();
+        if (progress->search->is_wanted(trial))
+            return ROUND_FOUND;
+        if (kind->learns)
+            points_keep_lessons();
+        uint64_t cost = TRIAL_COST + trial->ticks * (kind->learns ? LEARNING_FACTOR : 1) +
+                        trial->moments * MOMENT_COST + trial->collections * COLLECTION_COST;
+        spent += cost;
+        cost += stage_cost() - stage_before;
+        account->cost += cost;
+        progress->cost += cost;
+    }
+    return ROUND_DONE;
+}
+
+bool search_run(const struct search *search, struct trial *trial)
+{
+    struct progress progress = {.search = search, .boot_seed = search->boot_seed};
+    enum round_outcome outcome = ROUND_DONE;
+    while (outcome == ROUND_DONE) {
+        size_t kind = next_kind(&progress);
+        outcome = run_round(&progress, &kinds[kind], &progress.accounts[kind], trial);
+    }
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        experience_free(&progress.accounts[i].experience);
+    trial->observers = NULL;
+    return outcome == ROUND_FOUND;
+}

@@ -1,0 +1,17 @@
+/* One process's share of a hunt: trials in rounds, each round with its own start, points and variations. */
+#pragma once
+
+#include "analysis/hunt/trial.h"
+
+struct search {
+    uint64_t seed;
+    uint64_t boot_seed; /* of the plain run */
+    bool has_threads;   /* the plain run starts one */
+    /* Asked before each trial. */
+    bool (*may_go_on)(void);
+    /* Told of each trial. True ends the search. */
+    bool (*is_wanted)(const struct trial *trial);
+};
+
+/* Whether it ended at a wanted trial, which `trial` then is. The points are as they were for that one. */
+bool search_run(const struct search *search, struct trial *trial);

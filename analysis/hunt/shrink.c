@@ -1,0 +1,208 @@
+/* Tries edits of the plan, and keeps the log of each trial that ends the same way and is smaller. */
+#include "analysis/hunt/shrink.h"
+
+#include "analysis/hunt/follower.h"
+#include "analysis/hunt/stage.h"
+#include "store/buffer_items.h"
+#include "vm/runtime/nudge.h"
+
+#include <sys/param.h>
+
+/* In ticks, with a charge for each trial. A plan gets the first few trials however long they take. */
+enum { EFFORT = 600000000, TRIAL_COST = 30000, COLLECTION_COST = 1500000, MOMENT_COST = 40, LEAST_TRIALS = 40 };
+
+struct shrinker {
+    struct plan *best, candidate;
+    const struct verdict *verdict;
+    struct trial trial;
+    uint64_t cost, trials;
+};
+
+static size_t count_of(const struct plan *plan)
+{
+    return BUFFER_COUNT(&plan->choices, struct choice);
+}
+
+static struct choice choice_at(const struct shrinker *self, size_t index)
+{
+    return BUFFER_ITEMS(&self->best->choices, struct choice)[index];
+}
+
+static bool is_spent(const struct shrinker *self)
+{
+    return self->cost > EFFORT && self->trials >= LEAST_TRIALS;
+}
+
+/* Preemptions weigh most, then the kinds of variation, then the other choices. */
+static uint64_t weight_of(const struct plan *plan)
+{
+    uint64_t weight = (uint64_t)__builtin_popcount(plan_variations(plan)) << 20;
+    BUFFER_EACH (const struct choice, choice, &plan->choices)
+        weight += choice_preempts(choice) ? 1UL << 30 : 4 + (choice->kind == CHOICE_COLLECT ? choice->argument : 0);
+    return weight;
+}
+
+static bool ends_the_same(struct shrinker *self)
+{
+    struct problem ignored;
+    struct trial *trial = &self->trial;
+    if (is_spent(self) || !stage_set(self->candidate.setting, false, &ignored))
+        return false;
+    trial->plan.setting = self->candidate.setting;
+    trial->decider = follower_of(&self->candidate);
+    trial_run(trial);
+    self->trials++;
+    self->cost += TRIAL_COST + trial->ticks + trial->moments * MOMENT_COST + trial->collections * COLLECTION_COST;
+    return trial->verdict.kind == self->verdict->kind &&
+           (trial->verdict.kind == VERDICT_PASSED || trial->verdict.signature == self->verdict->signature);
+}
+
+static bool try_candidate(struct shrinker *self)
+{
+    bool is_better = ends_the_same(self) && weight_of(&self->trial.plan) < weight_of(self->best);
+    if (is_better)
+        plan_copy(self->best, &self->trial.plan);
+    return is_better;
+}
+
+/* Tries the plan with the choices from `first` up to `end` replaced by one, or by none for NULL. */
+static bool try_replacing(struct shrinker *self, size_t first, size_t end, const struct choice *replacement)
+{
+    const struct buffer *choices = &self->best->choices;
+    size_t size = sizeof(struct choice);
+    self->candidate.setting = self->best->setting;
+    self->candidate.choices.length = 0;
+    buffer_append(&self->candidate.choices, choices->data, first * size);
+    if (replacement)
+        buffer_append(&self->candidate.choices, replacement, size);
+    buffer_append(&self->candidate.choices, choices->data + end * size, choices->length - end * size);
+    return try_candidate(self);
+}
+
+/* Tries the plan without all the choices that are like one of them. */
+static bool drop_alike(struct shrinker *self, bool (*are_alike)(const struct choice *a, const struct choice *b))
+{
+    bool has_shrunk = false;
+    for (size_t i = 0; i < count_of(self->best) && !is_spent(self); i++) {
+        struct choice model = choice_at(self, i);
+        bool is_first = true;
+        self->candidate.setting = self->best->setting;
+        self->candidate.choices.length = 0;
+        for (size_t j = 0; j < count_of(self->best) && is_first; j++) {
+            struct choice choice = choice_at(self, j);
+            if (!are_alike(&model, &choice))
+                BUFFER_PUSH(&self->candidate.choices, struct choice, choice);
+            else
+                is_first = j >= i;
+        }
+        if (is_first && try_candidate(self)) {
+            has_shrunk = true;
+            i--;
+        }
+    }
+    return has_shrunk;
+}
+
+static bool have_same_kind(const struct choice *a, const struct choice *b)
+{
+    return a->kind == b->kind && choice_preempts(a) == choice_preempts(b);
+}
+
+static bool have_same_thread(const struct choice *a, const struct choice *b)
+{
+    return have_same_kind(a, b) && a->moment.thread == b->moment.thread;
+}
+
+static bool have_same_site(const struct choice *a, const struct choice *b)
+{
+    return have_same_kind(a, b) && a->moment.site == b->moment.site;
+}
+
+/* Runs of choices, from halves down to pairs and single ones, the later ones first. */
+static bool drop_runs(struct shrinker *self)
+{
+    bool has_shrunk = false;
+    for (size_t length = count_of(self->best); length > 0; length = length > 4 ? length / 2 : length - 1) {
+        size_t stride = length > 4 ? length : 1;
+        for (size_t end = count_of(self->best); end >= length && !is_spent(self);) {
+            has_shrunk |= try_replacing(self, end - length, end, NULL);
+            end = MIN(end - stride, count_of(self->best));
+        }
+    }
+    return has_shrunk;
+}
+
+/* A preemption may only be there to get the order of two threads right, and a collection may be stronger than needed.
+ */
+static bool soften(struct shrinker *self)
+{
+    bool has_shrunk = false;
+    for (size_t i = 0; i < count_of(self->best); i++) {
+        struct choice choice = choice_at(self, i);
+        if (choice_preempts(&choice)) {
+            choice.kind = CHOICE_DEFERRED_SWITCH;
+            has_shrunk |= try_replacing(self, i, i + 1, &choice);
+        }
+        for (uint32_t manner = 0; choice.kind == CHOICE_COLLECT && manner < choice.argument; manner++)
+            if (try_replacing(self, i, i + 1, &(struct choice){choice.moment, CHOICE_COLLECT, manner}))
+                return true;
+    }
+    return has_shrunk;
+}
+
+/* Switches at once to a thread that would have run later, and drops what came between. */
+static bool cut_across(struct shrinker *self)
+{
+    for (size_t first = 0; first < count_of(self->best); first++)
+        for (size_t last = count_of(self->best); choice_at(self, first).kind == CHOICE_SWITCH && --last > first;) {
+            struct choice choice = choice_at(self, first), later = choice_at(self, last);
+            if (is_spent(self))
+                return false;
+            choice.argument = later.argument;
+            if (later.kind == CHOICE_SWITCH && try_replacing(self, first, last + 1, &choice))
+                return true;
+            choice.argument = later.moment.thread;
+            if (last > first + 1 && try_replacing(self, first, last, &choice))
+                return true;
+        }
+    return false;
+}
+
+/* The thread that must run next need not be one that any choice names. */
+static bool redirect(struct shrinker *self)
+{
+    uint32_t last_thread = self->trial.last_thread;
+    for (size_t i = 0; i + 1 < count_of(self->best); i++) {
+        struct choice choice = choice_at(self, i);
+        bool preempts = choice_preempts(&choice);
+        for (choice.argument = last_thread; preempts && choice.argument > 0 && !is_spent(self); choice.argument--)
+            if (try_replacing(self, i, count_of(self->best), &choice))
+                return true;
+    }
+    return false;
+}
+
+static void try_plain_boot(struct shrinker *self, uint64_t boot_seed)
+{
+    if (self->best->setting.boot_seed == boot_seed)
+        return;
+    plan_copy(&self->candidate, self->best);
+    self->candidate.setting.boot_seed = boot_seed;
+    self->trials = 0;
+    if (ends_the_same(self))
+        plan_copy(self->best, &self->trial.plan);
+}
+
+void shrink(struct plan *plan, const struct verdict *verdict, uint64_t boot_seed)
+{
+    struct shrinker self = {.best = plan, .verdict = verdict};
+    stage_invalidate_probes();
+    try_plain_boot(&self, boot_seed);
+    while (drop_alike(&self, have_same_kind) || drop_alike(&self, have_same_thread) ||
+           drop_alike(&self, have_same_site) || drop_runs(&self) || soften(&self) || redirect(&self) ||
+           cut_across(&self))
+        continue;
+    try_plain_boot(&self, boot_seed);
+    buffer_free(&self.candidate.choices);
+    buffer_free(&self.trial.plan.choices);
+}

@@ -1,0 +1,191 @@
+/* The marks are, from the oldest: the early start, maybe the late start, and the same again with its probes. */
+#include "analysis/hunt/stage.h"
+
+#include "analysis/hunt/points.h"
+#include "analysis/hunt/warmup.h"
+#include "analysis/origin.h"
+#include "replay/rewind.h"
+#include "store/buffer_items.h"
+#include "vm/launch/prelink.h"
+
+#include <string.h>
+#include <time.h>
+
+/* In ticks that take as long. */
+enum { BOOT_COST = 15000000, MARK_COST = 1000000 };
+
+static const int64_t STEADY_START_NANOS = 1000000000000;
+
+static struct {
+    struct stage_options options;
+    struct buffer arguments;
+    struct world *world;
+    struct observer *observer;
+    int64_t wall_nanos;
+    uint64_t cost;
+
+    struct setting setting;
+    bool learns, has_early, has_late, has_probes;
+    size_t early, late, probed;
+} stage;
+
+void stage_create(const struct stage_options *options)
+{
+    stage.options = *options;
+    stage.options.world.printed = trial_note_output;
+    buffer_append(&stage.arguments, options->launch.arguments, options->launch.argument_count * sizeof(char *));
+    stage.world = trial_world(simulated_world(&stage.options.world));
+    stage.observer = trial_observer();
+    /* Whole seconds, so that a hunt depends on its seed as far as can be. */
+    stage.wall_nanos = time(NULL) * 1000000000;
+    rewind_prepare();
+}
+
+void stage_add_option(const char *option)
+{
+    buffer_extend(&stage.arguments, sizeof option);
+    memmove(stage.arguments.data + sizeof option, stage.arguments.data, stage.arguments.length - sizeof option);
+    memcpy(stage.arguments.data, &option, sizeof option);
+    stage.has_early = false;
+}
+
+static void pause_at_subject(struct observer *observer, const struct class_event *event)
+{
+    const char *subject = stage.options.subject;
+    if (event->kind != CLASS_EVENT_INIT || prelink_is_running() || event->class->is_hidden ||
+        !(subject ? strcmp(event->name, subject) == 0 : origin_is_program(event->class)))
+        return;
+    observer->class_changed = NULL;
+    trial_note_program_start();
+    machine_pause_at(machine_tick());
+}
+
+static void pause_at_thread(struct observer *observer, struct thread *thread)
+{
+    (void)thread;
+    observer->thread_started = NULL;
+    machine_pause_at(machine_tick());
+}
+
+static void keep_log(struct observer *observer, int descriptor, const char *text, size_t length)
+{
+    (void)observer;
+    trial_note_output(descriptor, text, length);
+}
+
+static bool approach(struct observer observer, struct problem *problem)
+{
+    uint64_t start = machine_tick();
+    enum machine_outcome outcome = trial_approach(&observer);
+    stage.cost += machine_tick() - start;
+    if (outcome == MACHINE_PAUSED)
+        return true;
+    if (outcome == MACHINE_FAILED)
+        return problem_set(problem, "%s", machine_message());
+    if (outcome == MACHINE_ABANDONED)
+        return problem_set(problem, "the program cannot be hunted: as it starts it needs %s", simulated_refusal());
+    const char *output = trial_output();
+    size_t length = strlen(output), shown = sizeof problem->text / 2;
+    return problem_set(problem, "the run ended, with status %d, before it came to %s%s%s", machine_exit_status(),
+                       stage.options.subject ? stage.options.subject : "any class of the program", length ? ":\n" : "",
+                       output + (length > shown ? length - shown : 0));
+}
+
+static bool approach_early(struct problem *problem)
+{
+    return approach((struct observer){.class_changed = pause_at_subject, .logged = keep_log}, problem);
+}
+
+static bool approach_late(struct problem *problem)
+{
+    return approach((struct observer){.thread_started = pause_at_thread}, problem);
+}
+
+const struct machine_launch *stage_start_over(struct setting setting, struct world **world, struct observer **observer)
+{
+    struct machine_launch *launch = &stage.options.launch;
+    launch->arguments = BUFFER_ITEMS(&stage.arguments, const char *const);
+    launch->argument_count = BUFFER_COUNT(&stage.arguments, char *);
+    launch->boot_seed = setting.boot_seed;
+    stage.has_early = stage.has_late = stage.has_probes = false;
+    stage.cost += BOOT_COST;
+    rewind_to_nothing();
+    machine_attach(*world = stage.world, trial_scheduler(), *observer = stage.observer);
+    if (!machine_create(launch))
+        return NULL;
+    simulated_begin(stage.wall_nanos, STEADY_START_NANOS);
+    return launch;
+}
+
+bool stage_approach(struct setting setting, struct problem *problem)
+{
+    if (!approach_early(problem) || (setting.is_late && !approach_late(problem)))
+        return false;
+    points_select(setting.points, false);
+    return true;
+}
+
+static size_t mark(void)
+{
+    stage.cost += MARK_COST;
+    return rewind_mark();
+}
+
+static bool reach_early(struct setting setting, struct problem *problem)
+{
+    if (stage.has_early && setting.boot_seed == stage.options.launch.boot_seed) {
+        rewind_to(stage.early);
+        stage.has_late = false;
+        return true;
+    }
+    struct world *world;
+    struct observer *observer;
+    if (!stage_start_over(setting, &world, &observer))
+        return problem_set(problem, "%s", machine_message());
+    if (!approach_early(problem))
+        return false;
+    warmup_translate();
+    stage.early = mark();
+    return stage.has_early = true;
+}
+
+static bool reach_late(struct setting setting, struct problem *problem)
+{
+    if (stage.has_early && stage.has_late && setting.boot_seed == stage.options.launch.boot_seed) {
+        rewind_to(stage.late);
+        return true;
+    }
+    if (!reach_early(setting, problem) || !approach_late(problem))
+        return false;
+    warmup_translate();
+    stage.late = mark();
+    return stage.has_late = true;
+}
+
+bool stage_set(struct setting setting, bool learns, struct problem *problem)
+{
+    const struct setting *present = &stage.setting;
+    if (stage.has_early && stage.has_probes && learns == stage.learns && setting.boot_seed == present->boot_seed &&
+        setting.is_late == present->is_late && setting.points == present->points) {
+        rewind_to(stage.probed);
+        return true;
+    }
+    stage.has_probes = false;
+    if (!(setting.is_late ? reach_late : reach_early)(setting, problem))
+        return false;
+    points_select(setting.points, learns);
+    stage.setting = setting;
+    stage.learns = learns;
+    stage.probed = mark();
+    return stage.has_probes = true;
+}
+
+void stage_invalidate_probes(void)
+{
+    stage.has_probes = false;
+}
+
+uint64_t stage_cost(void)
+{
+    return stage.cost;
+}

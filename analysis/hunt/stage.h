@@ -1,0 +1,31 @@
+/* Brings the machine to where a trial starts, by the shortest way back: to a mark if there is one, else from boot. */
+#pragma once
+
+#include "analysis/hunt/trial.h"
+#include "replay/simulated/simulated.h"
+#include "store/problem.h"
+
+struct stage_options {
+    struct machine_launch launch;   /* its arguments must outlive the hunt */
+    struct simulated_options world; /* `printed` is the stage's to fill in */
+    const char *subject;            /* the class whose initialisation starts a trial; NULL for the program's first */
+};
+
+/* Call it once, before there is a machine. */
+void stage_create(const struct stage_options *options);
+/* Adds an option for the VM, from the next boot on. */
+void stage_add_option(const char *option);
+
+/* False if the program does not come that far. */
+bool stage_set(struct setting setting, bool learns, struct problem *problem);
+/* Selects the probes again, since what is contended has changed. */
+void stage_invalidate_probes(void);
+
+/* The ticks that it has run so far, with a charge for each boot and each mark. */
+uint64_t stage_cost(void);
+
+/* For a recording: makes a machine that has not run, and returns its launch. A recorder may then take the place of the
+ * trial's world, scheduler and observer, around them. */
+const struct machine_launch *stage_start_over(struct setting setting, struct world **world, struct observer **observer);
+/* Runs that machine up to the start of a trial, and sets no mark. */
+bool stage_approach(struct setting setting, struct problem *problem);

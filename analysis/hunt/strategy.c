@@ -1,0 +1,238 @@
+/* Four ways to schedule, since each finds at once some bugs that the others need very long for.
+ *
+ *   walk   switches to a random thread at each point, with one probability for the whole trial.
+ *   PCT    runs the thread of highest priority, and lowers that at a few random steps (Burckhardt and others, 2010).
+ *   POS    gives each pending operation a random priority, drawn again when another thread has touched its object
+ *          (Yuan, Yang and Gu, 2018).
+ *   stall  is PCT that lowers a thread's priority at a few random sites instead. The number of steps and of threads
+ *          then does not matter. */
+#include "analysis/hunt/strategy.h"
+
+#include "analysis/origin.h"
+#include "store/buffer_items.h"
+#include "vm/runtime/nudge.h"
+
+#include <sys/param.h>
+
+enum {
+    MARKS = 5,
+    SPURIOUS_WAKES = 2,
+    LONGEST_DELAY_NANOS = 1000000,
+    /* Priorities can starve a thread behind two that wake each other, so past this the plain run takes over. */
+    UNFAIR_STEPS = 5000,
+    UNFAIR_TRIALS = 4,
+};
+
+enum method_of_choice { WALK, PCT, POS, STALL };
+
+struct contestant {
+    int64_t priority; /* 0 until it is drawn; negative once lowered */
+    uint32_t object;
+};
+
+static struct {
+    struct decider decider;
+    struct experience *experience;
+    struct buffer contestants;
+} strategy;
+
+static struct draw {
+    uint64_t random, step;
+    enum method_of_choice method;
+    uint64_t switch_odds;
+    uint64_t marks[MARKS]; /* steps for PCT, sites for STALL */
+    size_t mark_count;
+    uint64_t stall_odds;
+    int64_t lowest;
+
+    /* Odds of 0 mean never. */
+    uint64_t timeout_odds, spurious_odds, collect_odds, collect_site;
+    uint32_t spurious_left, collections_left, collection_manner;
+    bool varies_notify, rehashes, delays;
+} draw;
+
+static uint64_t below(uint64_t bound)
+{
+    draw.random += 0x9e3779b97f4a7c15U;
+    return (uint64_t)((unsigned __int128)origin_mix(origin_mix(0, draw.random), 0) * bound >> 64);
+}
+
+static bool one_in(uint64_t odds)
+{
+    return odds && below(odds) == 0;
+}
+
+static void meet(struct site_list *list, uint64_t site)
+{
+    uint64_t *is_known = key_map_at(&list->known, origin_mix(site, 0) | 1);
+    if (!*is_known)
+        BUFFER_PUSH(&list->sites, uint64_t, site);
+    *is_known = true;
+}
+
+static uint64_t any_site(const struct site_list *list)
+{
+    size_t count = BUFFER_COUNT(&list->sites, uint64_t);
+    return count ? BUFFER_ITEMS(&list->sites, uint64_t)[below(count)] : 0;
+}
+
+static int64_t any_priority(void)
+{
+    return 1 + (int64_t)below(INT64_MAX);
+}
+
+static struct contestant *contestant_of(uint32_t thread)
+{
+    while (BUFFER_COUNT(&strategy.contestants, struct contestant) <= thread)
+        BUFFER_PUSH(&strategy.contestants, struct contestant, {0});
+    struct contestant *contestant = &BUFFER_ITEMS(&strategy.contestants, struct contestant)[thread];
+    if (!contestant->priority)
+        contestant->priority = any_priority();
+    return contestant;
+}
+
+static uint32_t highest(const uint32_t *threads, uint32_t count)
+{
+    uint32_t best = 0;
+    int64_t best_priority = INT64_MIN;
+    for (uint32_t i = 0; i < count; i++) {
+        int64_t priority = contestant_of(threads[i])->priority;
+        best = priority > best_priority ? threads[i] : best;
+        best_priority = MAX(priority, best_priority);
+    }
+    return best;
+}
+
+static bool is_marked(uint64_t step_or_site)
+{
+    for (size_t i = 0; i < draw.mark_count; i++)
+        if (draw.marks[i] == step_or_site)
+            return true;
+    return false;
+}
+
+static uint32_t pick(struct decider *decider, const struct moment *moment, const uint32_t *threads, uint32_t count,
+                     uint32_t usual)
+{
+    (void)decider;
+    if (moment->kind == MOMENT_NOTIFY)
+        return draw.varies_notify ? threads[below(count)] : usual;
+    bool may_stay = moment->kind < MOMENT_SLICE_END;
+    if (may_stay)
+        meet(&strategy.experience->contested, moment->site);
+    if (++draw.step > UNFAIR_STEPS + UNFAIR_TRIALS * strategy.experience->steps)
+        return usual;
+    if (draw.method == WALK)
+        return may_stay && !one_in(draw.switch_odds) ? usual : threads[below(count)];
+    if (draw.method == PCT ? is_marked(draw.step) : is_marked(moment->site) && one_in(draw.stall_odds))
+        contestant_of(moment->thread)->priority = --draw.lowest;
+    return highest(threads, count);
+}
+
+static void picked(struct decider *decider, const struct moment *moment, uint32_t thread)
+{
+    (void)decider;
+    if (draw.method != POS) {
+        if (moment->kind == MOMENT_YIELD || moment->kind == MOMENT_SLICE_END)
+            contestant_of(moment->thread)->priority = --draw.lowest;
+        return;
+    }
+    uint32_t object = contestant_of(thread)->object;
+    BUFFER_EACH (struct contestant, other, &strategy.contestants)
+        if (other->priority && other->object == object)
+            other->priority = 0;
+}
+
+static void wake_any_waiter(void)
+{
+    uint32_t chosen = 0, count = 0;
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        if (trial_is_programs(thread) && nudge_can_wake(thread) && one_in(++count))
+            chosen = thread->id;
+    if (chosen)
+        draw.spurious_left -= trial_vary(CHOICE_SPURIOUS, chosen);
+}
+
+static void vary(struct decider *decider, const struct moment *moment)
+{
+    (void)decider;
+    if (draw.method == POS)
+        *contestant_of(moment->thread) = (struct contestant){any_priority(), moment->object};
+    if (moment->kind == MOMENT_START && draw.rehashes)
+        trial_vary(CHOICE_REHASH, (uint32_t)below(UINT32_MAX));
+    if (moment->kind == MOMENT_START && draw.delays)
+        trial_vary(CHOICE_DELAY, (uint32_t)below(LONGEST_DELAY_NANOS));
+    /* Few moments are blocks, and a thread's own is the likeliest time for its wait to end early. */
+    bool blocks = moment->kind == MOMENT_BLOCK;
+    if (one_in(blocks ? MIN(draw.timeout_odds, 3U) : draw.timeout_odds))
+        trial_vary(CHOICE_TIMEOUT, 0);
+    if (draw.spurious_left && one_in(blocks ? 3 : draw.spurious_odds))
+        wake_any_waiter();
+    if (draw.collect_odds && moment->kind == MOMENT_POINT) {
+        if (!moment->is_in_library)
+            meet(&strategy.experience->all, moment->site);
+        if (draw.collections_left && moment->site == draw.collect_site && one_in(draw.collect_odds))
+            draw.collections_left -= trial_vary(CHOICE_COLLECT, draw.collection_manner);
+    }
+}
+
+static void draw_method(const struct experience *experience)
+{
+    static const enum method_of_choice shares[] = {WALK, WALK, PCT, PCT, PCT, POS, POS, STALL, STALL, STALL};
+    uint64_t steps = experience->steps + 1;
+    draw.method = shares[below(COUNT_OF(shares))];
+    draw.switch_odds = one_in(2) ? 1U << below(4) : 1 + steps / (2 + below(8));
+    draw.stall_odds = one_in(2) ? 1 : 2 + below(1 + steps / 16);
+    draw.mark_count = draw.method == POS ? 0 : 1 + below(1 + below(MARKS));
+    for (size_t i = 0; i < draw.mark_count; i++)
+        draw.marks[i] = draw.method == PCT ? 1 + below(steps) : any_site(&experience->contested);
+}
+
+static void draw_variations(unsigned variations, const struct experience *experience)
+{
+    uint64_t steps = experience->steps + 2;
+    draw.varies_notify = variations & VARIATION(NOTIFY) && one_in(2);
+    draw.rehashes = variations & VARIATION(HASHES) && !one_in(4);
+    draw.delays = variations & VARIATION(CLOCK) && one_in(2);
+    draw.timeout_odds = variations & VARIATION(TIMEOUTS) && one_in(3) ? 1 + below(steps) : 0;
+    draw.spurious_left = variations & VARIATION(SPURIOUS) && one_in(6) ? 1 + below(SPURIOUS_WAKES) : 0;
+    draw.spurious_odds = steps;
+    if (!(variations & VARIATION(GC)))
+        return;
+    draw.collect_site = any_site(&experience->all);
+    draw.collect_odds = one_in(3) ? 1U << below(6) : 1;
+    draw.collections_left = one_in(4) ? 2 : 1;
+    draw.collection_manner = (one_in(3) ? NUDGE_CLEAR_SOFT : 0) |
+                             (variations & VARIATION(LIVENESS) && !one_in(3) ? NUDGE_FORGET_DEAD_LOCALS : 0);
+}
+
+struct decider *strategy_draw(uint64_t seed, unsigned variations, struct experience *experience)
+{
+    draw = (struct draw){.random = seed};
+    draw_method(experience);
+    draw_variations(variations, experience);
+    strategy.contestants.length = 0;
+    strategy.experience = experience;
+    strategy.decider = (struct decider){vary, pick, picked};
+    return &strategy.decider;
+}
+
+/* It rises at once and falls slowly, but no trial that spins can more than double it. */
+void strategy_finish(void)
+{
+    uint64_t *steps = &strategy.experience->steps;
+    if (!*steps)
+        *steps = draw.step;
+    else if (draw.step > *steps)
+        *steps += (MIN(draw.step, 2 * *steps) - *steps + 1) / 2;
+    else
+        *steps -= (*steps - draw.step) / 16;
+}
+
+void experience_free(struct experience *experience)
+{
+    key_map_free(&experience->contested.known);
+    key_map_free(&experience->all.known);
+    buffer_free(&experience->contested.sites);
+    buffer_free(&experience->all.sites);
+}

@@ -1,0 +1,24 @@
+/* The decider of a search: for each trial it draws one of several ways to schedule, and what else to vary. */
+#pragma once
+
+#include "analysis/hunt/trial.h"
+#include "analysis/key_map.h"
+
+/* Sites in the order in which trials first met them. */
+struct site_list {
+    struct key_map known;
+    struct buffer sites;
+};
+
+/* What earlier trials with the same setting showed. All zero is nothing. */
+struct experience {
+    uint64_t steps; /* moments at which several threads could run, in a typical trial */
+    struct site_list contested, all;
+};
+
+void experience_free(struct experience *experience);
+
+/* `variations` are those that it may use. Valid until the next call. */
+struct decider *strategy_draw(uint64_t seed, unsigned variations, struct experience *experience);
+/* After the trial: brings the experience up to date. */
+void strategy_finish(void);

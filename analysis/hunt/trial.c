@@ -1,0 +1,608 @@
+/* Drives a trial.
+ *
+ * Every moment ends the slice, so the machine polls the world, where the trial varies what it wants to, and then asks
+ * the scheduler, where it picks a thread. A recorder sees only what it would see of any run.
+ *
+ * The plain run is fair: a thread that blocks, yields, spins or has had a long turn gives way to the one that has
+ * waited longest. Deciders cannot keep such a thread running either. */
+#include "analysis/hunt/trial.h"
+
+#include "analysis/hunt/points.h"
+#include "analysis/key_map.h"
+#include "analysis/origin.h"
+#include "replay/simulated/simulated.h"
+#include "store/buffer_items.h"
+#include "vm/interp/frame.h"
+#include "vm/runtime/nudge.h"
+#include "vm/runtime/scheduling.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+#include <xxhash.h>
+
+enum {
+    POLL_TICKS = 50000,
+    TURN_TICKS = 2000000,
+    TURN_POINTS = 20000,
+    POINTS_PER_SPIN_TEST = 16,
+    SPIN_SLOTS = 256, /* of the stack, that must be unchanged */
+    SPIN_NANOS = 1000000,
+    TICKS_PER_CLOCK_JUMP = 500,
+    NUDGES_AT_ONCE = 8,
+    TICKS_TO_REPORT = 20000000, /* for printing an uncaught exception */
+    OUTPUT_KEPT = 2000,
+    LONGEST_LINE = 65536,
+};
+
+/* Daemons with timers may yet wake the others, so a standstill is a deadlock only once it has lasted through one of
+ * these. */
+static const struct {
+    int64_t seconds;
+    uint64_t jumps;
+} patience[] = {{3600, 20}, {60, 20000}};
+
+struct runner {
+    uint64_t turn; /* the number of its last; 0 if it has had none */
+    uint64_t spin_state;
+};
+
+struct trial_rules trial_rules;
+
+/* What a trial inherits from the run up to its start. */
+static struct {
+    uint32_t first_program_thread;
+    struct text lines[2], output;
+} inherited MACHINE_STATE;
+
+static struct {
+    struct world world, *inner;
+    struct observer observer;
+    struct key_map occurrences; /* the number of the trial, and below it the count */
+    uint64_t number;
+    struct buffer runners, candidates;
+} host;
+
+static struct run {
+    struct trial *trial; /* NULL on the approach */
+    uint64_t start_tick, decided_tick, turn_tick, turns, turn_points, clock_jumps;
+
+    struct moment moment;
+    bool has_moment, has_varied, is_at_point;
+    struct probe_point point;
+    struct world_wake nudges[NUDGES_AT_ONCE];
+    size_t nudge_count;
+    int64_t overtaken_nanos;
+
+    uint64_t watched_site, watched_state;
+    uint32_t idle_spinners;
+    int64_t standstill_start;
+    uint64_t standstill_jumps;
+
+    uint64_t halt_tick;     /* once there is a verdict */
+    uint32_t failed_thread; /* whose end is waited for */
+} run;
+
+static struct runner *runner_of(uint32_t thread)
+{
+    while (BUFFER_COUNT(&host.runners, struct runner) <= thread)
+        BUFFER_PUSH(&host.runners, struct runner, {0});
+    return &BUFFER_ITEMS(&host.runners, struct runner)[thread];
+}
+
+void trial_note_program_start(void)
+{
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        inherited.first_program_thread = thread->id + 1;
+}
+
+bool trial_is_programs(const struct thread *thread)
+{
+    return thread->id >= inherited.first_program_thread || !thread->daemon;
+}
+
+static bool is_open(void)
+{
+    return run.trial && run.trial->verdict.kind == VERDICT_PASSED;
+}
+
+static void conclude(struct verdict verdict, jref exception)
+{
+    if (!is_open())
+        return;
+    run.trial->verdict = verdict;
+    if (!run.trial->narrator)
+        machine_abandon();
+    run.trial->narrator->failed(&verdict, exception);
+    run.halt_tick = machine_tick();
+    machine_end_slice_at(run.halt_tick);
+}
+
+static struct moment moment_at(enum moment_kind kind, uint64_t site, jref object)
+{
+    uint32_t thread = current_thread->id;
+    uint64_t *count = key_map_at(&host.occurrences, origin_mix(site, thread) | 1);
+    *count = MAX(*count, host.number << 32) + 1;
+    run.trial->moments++;
+    return (struct moment){kind, thread, site, (uint32_t)*count, object, false};
+}
+
+static void begin_moment(enum moment_kind kind, uint64_t site, jref object)
+{
+    run.moment = moment_at(kind, site, object);
+    run.has_moment = true;
+    run.has_varied = run.is_at_point = false;
+}
+
+static void log_choice(const struct moment *moment, enum choice_kind kind, uint32_t argument)
+{
+    const struct choice *choice = BUFFER_PUSH(&run.trial->plan.choices, struct choice, {*moment, kind, argument});
+    if (run.trial->narrator)
+        run.trial->narrator->chose(choice);
+}
+
+static bool add_nudge(enum world_wake_kind kind, uint32_t subject)
+{
+    for (size_t i = 0; i < run.nudge_count; i++)
+        if (run.nudges[i].kind == kind)
+            return false;
+    run.nudges[run.nudge_count++] = (struct world_wake){kind, subject};
+    return true;
+}
+
+static bool overtake(void)
+{
+    int64_t wait = simulated_next_deadline();
+    if (wait <= 0 || wait >= trial_rules.timeout_nanos - run.overtaken_nanos)
+        return false;
+    run.overtaken_nanos += wait;
+    simulated_advance(wait);
+    return true;
+}
+
+static bool apply(enum choice_kind kind, uint32_t argument)
+{
+    switch (kind) {
+    case CHOICE_SPURIOUS:
+        return nudge_can_wake(thread_by_id(argument)) && add_nudge(WORLD_WAKE_SPURIOUS, argument);
+    case CHOICE_TIMEOUT:
+        return overtake();
+    case CHOICE_COLLECT:
+        return run.moment.kind < MOMENT_NOTIFY && add_nudge(WORLD_WAKE_COLLECT, argument);
+    case CHOICE_REHASH:
+        return add_nudge(WORLD_WAKE_REHASH, argument);
+    case CHOICE_DELAY:
+        simulated_advance(argument);
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool trial_vary(enum choice_kind kind, uint32_t argument)
+{
+    bool is_possible = apply(kind, argument);
+    if (is_possible)
+        log_choice(&run.moment, kind, argument);
+    return is_possible;
+}
+
+static uint64_t stack_state(void)
+{
+    const union value *top = frame_stack_top();
+    size_t slots = MIN((size_t)(top - current_thread->stack_base), (size_t)SPIN_SLOTS);
+    return XXH3_64bits(top - slots, slots * sizeof *top);
+}
+
+static uint32_t runnable_count(void)
+{
+    uint32_t count = 0;
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        count += scheduling_is_runnable(thread);
+    return count;
+}
+
+/* Threads that all spin may be waiting for a timer, which would cost a billion ticks a second. */
+static void note_spin(uint64_t state)
+{
+    struct runner *runner = runner_of(current_thread->id);
+    run.idle_spinners = runner->spin_state == state ? run.idle_spinners + 1 : 0;
+    runner->spin_state = state;
+    if (run.idle_spinners < 2 * runnable_count())
+        return;
+    int64_t wait = simulated_next_deadline();
+    simulated_advance(wait < 0 ? SPIN_NANOS : MIN(wait, SPIN_NANOS));
+    run.clock_jumps++;
+    run.idle_spinners = 0;
+}
+
+/* A thread spins if it comes to a point again with the same stack. */
+static bool is_spinning(uint64_t site)
+{
+    if (site == run.watched_site) {
+        run.watched_site = 0;
+        if (stack_state() == run.watched_state) {
+            note_spin(run.watched_state);
+            return true;
+        }
+    }
+    if (++run.turn_points % (run.watched_site ? 16 * POINTS_PER_SPIN_TEST : POINTS_PER_SPIN_TEST) == 0) {
+        run.watched_site = site;
+        run.watched_state = stack_state();
+    }
+    return false;
+}
+
+static void on_approaching(struct observer *observer, const struct probe_point *point)
+{
+    (void)observer;
+    /* A slice of no ticks cannot be recorded. */
+    if (!is_open() || run.has_moment || machine_tick() == run.decided_tick || !points_include(point))
+        return;
+    uint64_t site = points_site(point);
+    bool gives_way = is_spinning(site) || (point->callee && point->callee->name == SYMBOL("onSpinWait"));
+    begin_moment(gives_way ? MOMENT_YIELD : MOMENT_POINT, site,
+                 point->kind == PROBE_CALL ? 0 : point->object | point->access.holder);
+    const struct field *field = point->access.field;
+    run.moment.is_in_library =
+        !origin_is_program(point->method->holder) && !(field && field->name == SYMBOL("referent"));
+    run.point = *point;
+    run.is_at_point = true;
+    machine_end_slice_at(machine_tick());
+}
+
+static void on_class_changed(struct observer *observer, const struct class_event *event)
+{
+    (void)observer;
+    if (event->kind != CLASS_EVENT_INIT || !is_open() || run.has_moment ||
+        !(trial_rules.variations & VARIATION(CLASS_INIT)) || run.trial->plan.setting.points == POINTS_NONE ||
+        !class_declared_method(event->class, SYMBOL("<clinit>"), SYMBOL("()V")))
+        return;
+    begin_moment(MOMENT_CLASS_INIT, origin_class_key(event->class), 0);
+    machine_end_slice_at(machine_tick());
+}
+
+static void on_collected(struct observer *observer, const struct gc_event *event)
+{
+    (void)observer;
+    (void)event;
+    run.is_at_point = false;
+    if (run.trial)
+        run.trial->collections++;
+}
+
+static void on_thrown(struct observer *observer, jref exception)
+{
+    (void)observer;
+    if (is_open() && trial_rules.fail_on_throw && verdict_exception_is(exception, trial_rules.fail_on_throw))
+        conclude(verdict_of_exception(exception, "thrown"), exception);
+}
+
+static void on_uncaught(struct observer *observer, jref exception)
+{
+    (void)observer;
+    if (!is_open() || verdict_exception_is(exception, "java.lang.ThreadDeath"))
+        return;
+    conclude(verdict_of_exception(exception, "uncaught"), exception);
+    run.failed_thread = current_thread->id;
+    run.halt_tick += TICKS_TO_REPORT;
+}
+
+static void on_thread_started(struct observer *observer, struct thread *thread)
+{
+    (void)observer;
+    (void)thread;
+    if (run.trial)
+        run.trial->has_started_threads = true;
+}
+
+static void on_thread_ended(struct observer *observer, struct thread *thread)
+{
+    (void)observer;
+    if (thread->id != run.failed_thread)
+        return;
+    run.halt_tick = machine_tick();
+    machine_end_slice_at(run.halt_tick);
+}
+
+static void judge_line(struct text *line)
+{
+    if (is_open() && trial_rules.is_failing_line(text_chars(line), line->length))
+        conclude(verdict_of(VERDICT_OUTPUT, 0, "%s", text_chars(line)), 0);
+    text_free(line);
+}
+
+void trial_note_output(int descriptor, const char *bytes, size_t length)
+{
+    struct text *output = &inherited.output, *line = &inherited.lines[descriptor - 1];
+    text_append(output, bytes, length);
+    if (output->length > 2 * OUTPUT_KEPT) {
+        memmove(output->chars, output->chars + output->length - OUTPUT_KEPT, OUTPUT_KEPT + 1);
+        output->length = OUTPUT_KEPT;
+    }
+    for (const char *end = bytes + length; trial_rules.is_failing_line && bytes < end;) {
+        const char *feed = memchr(bytes, '\n', (size_t)(end - bytes));
+        text_append(line, bytes, (size_t)((feed ? feed : end) - bytes));
+        if (feed || line->length > LONGEST_LINE)
+            judge_line(line);
+        bytes = feed ? feed + 1 : end;
+    }
+}
+
+const char *trial_output(void)
+{
+    return text_chars(&inherited.output);
+}
+
+static uint32_t pick_waiter(const struct thread *first)
+{
+    host.candidates.length = 0;
+    for (const struct thread *waiter = first; waiter; waiter = waiter->queue_next)
+        BUFFER_PUSH(&host.candidates, uint32_t, waiter->id);
+    const uint32_t *waiters = BUFFER_ITEMS(&host.candidates, uint32_t);
+    struct moment moment = moment_at(MOMENT_NOTIFY, MOMENT_NOTIFY, 0);
+    struct decider *decider = run.trial->decider;
+    uint32_t chosen = decider->pick(decider, &moment, waiters, BUFFER_COUNT(&host.candidates, uint32_t), first->id);
+    uint32_t index = 0;
+    while (waiters[index] != chosen)
+        index++;
+    if (index)
+        log_choice(&moment, CHOICE_NOTIFY, chosen);
+    return index;
+}
+
+static void perform(struct world *world, struct world_call *call)
+{
+    (void)world;
+    if (call->operation == WORLD_pick_waiter && is_open() && run.trial->decider)
+        call->result = pick_waiter(thread_by_id((uint32_t)call->arguments[0]));
+    else
+        host.inner->perform(host.inner, call);
+}
+
+static uint64_t ticks_charged(void)
+{
+    return machine_tick() - run.start_tick + run.clock_jumps * TICKS_PER_CLOCK_JUMP;
+}
+
+static bool has_waited_enough(void)
+{
+    int64_t wait = simulated_next_deadline(), seconds = (simulated_elapsed() - run.standstill_start) / 1000000000;
+    for (size_t i = 0; i < COUNT_OF(patience); i++)
+        if (seconds >= patience[i].seconds && run.standstill_jumps >= patience[i].jumps)
+            return true;
+    return wait < 0;
+}
+
+/* No thread can run, and none is ready. */
+static void judge_idleness(void)
+{
+    struct verdict verdict;
+    if (!run.standstill_jumps++)
+        run.standstill_start = simulated_elapsed();
+    if (!verdict_find_standstill(NULL) && simulated_next_deadline() >= 0)
+        run.standstill_jumps = 0;
+    else if (has_waited_enough())
+        conclude(verdict_find_standstill(&verdict) ? verdict
+                                                   : verdict_of(VERDICT_DEADLOCK, 0, "every thread waits for good"),
+                 0);
+    run.clock_jumps++;
+}
+
+static void judge_progress(enum world_poll where)
+{
+    struct verdict verdict;
+    if (run.has_moment && run.moment.kind == MOMENT_BLOCK && verdict_find_cycle(&verdict))
+        conclude(verdict, 0);
+    if (ticks_charged() > trial_rules.max_ticks)
+        conclude(
+            verdict_of(VERDICT_HANG, 0, "the program was still running after %" PRIu64 " ticks", trial_rules.max_ticks),
+            0);
+    if (trial_rules.is_over && where == WORLD_POLL_SLICE && (!run.has_moment || run.trial->moments % 1024 == 0) &&
+        trial_rules.is_over())
+        conclude(verdict_of(VERDICT_CUT_SHORT, 0, "the hunt is over"), 0);
+}
+
+static void vary(enum world_poll where)
+{
+    if (where != WORLD_POLL_SLICE && !(run.has_moment && run.has_varied)) {
+        enum thread_state state = current_thread->state;
+        enum moment_kind kind = state == THREAD_ENDED      ? MOMENT_END
+                                : state == THREAD_RUNNABLE ? MOMENT_YIELD
+                                                           : MOMENT_BLOCK;
+        begin_moment(kind, kind, 0);
+    }
+    if (run.has_varied && run.has_moment)
+        return;
+    run.has_varied = true;
+    judge_progress(where);
+    if (run.has_moment && is_open() && run.trial->decider)
+        run.trial->decider->vary(run.trial->decider, &run.moment);
+}
+
+static size_t add_nudges(struct world_wake *wakes, size_t count)
+{
+    for (size_t i = 0; i < run.nudge_count; i++) {
+        bool is_awake = false;
+        for (size_t j = 0; j < count && run.nudges[i].kind == WORLD_WAKE_SPURIOUS; j++)
+            is_awake |= wakes[j].kind < WORLD_WAKE_SIGNAL && wakes[j].subject == run.nudges[i].subject;
+        if (!is_awake)
+            wakes[count++] = run.nudges[i];
+    }
+    run.nudge_count = 0;
+    return count;
+}
+
+static size_t poll_world(struct world *world, enum world_poll where, int64_t patience_nanos, struct world_wake *wakes,
+                         size_t capacity)
+{
+    (void)world;
+    if (!run.trial)
+        return host.inner->poll(host.inner, where, patience_nanos, wakes, capacity);
+    if (is_open())
+        vary(where);
+    size_t count =
+        add_nudges(wakes, host.inner->poll(host.inner, WORLD_POLL_YIELD, 0, wakes, capacity - NUDGES_AT_ONCE));
+    bool is_idle = where == WORLD_POLL_IDLE && !count;
+    if (is_idle && is_open())
+        judge_idleness();
+    if (!is_open() && (is_idle || machine_tick() >= run.halt_tick)) {
+        enum verdict_kind kind = run.trial->verdict.kind;
+        wakes[count] = (struct world_wake){WORLD_WAKE_HALT, kind == VERDICT_DEADLOCK ? NUDGE_HALT_DEADLOCKED
+                                                            : kind == VERDICT_HANG   ? NUDGE_HALT_HUNG
+                                                                                     : NUDGE_HALT_FAILED};
+        return count + 1;
+    }
+    return is_idle ? host.inner->poll(host.inner, where, patience_nanos, wakes, capacity) : count;
+}
+
+static uint32_t longest_waiting(const uint32_t *threads, uint32_t count)
+{
+    uint32_t best = threads[0];
+    for (uint32_t i = 1; i < count; i++) {
+        uint64_t turn = runner_of(threads[i])->turn, best_turn = runner_of(best)->turn;
+        if (turn < best_turn || (turn == best_turn && threads[i] < best))
+            best = threads[i];
+    }
+    return best;
+}
+
+static uint32_t pick_thread(const struct schedule_question *question, bool is_turn_over)
+{
+    const uint32_t *threads = question->runnable;
+    uint32_t count = question->runnable_count;
+    enum moment_kind kind = run.has_moment ? run.moment.kind : MOMENT_POINT;
+    bool gives_way = is_turn_over || question->cause != SCHEDULE_SLICE || kind == MOMENT_YIELD;
+    if (gives_way && question->cause != SCHEDULE_BLOCK && count > 1) {
+        host.candidates.length = 0;
+        for (uint32_t i = 0; i < count; i++)
+            if (threads[i] != question->current)
+                BUFFER_PUSH(&host.candidates, uint32_t, threads[i]);
+        threads = BUFFER_ITEMS(&host.candidates, uint32_t);
+        count--;
+    }
+    uint32_t usual = gives_way ? longest_waiting(threads, count) : question->current;
+    struct decider *decider = run.has_moment && is_open() ? run.trial->decider : NULL;
+    uint32_t chosen = decider && count > 1 ? decider->pick(decider, &run.moment, threads, count, usual) : usual;
+    if (chosen != usual)
+        log_choice(&run.moment, CHOICE_SWITCH, chosen);
+    if (decider && decider->picked)
+        decider->picked(decider, &run.moment, chosen);
+    return chosen;
+}
+
+static void begin_turn(uint32_t id)
+{
+    struct runner *runner = runner_of(id);
+    const struct thread *thread = thread_by_id(id);
+    if (run.trial && !runner->turn) {
+        run.trial->threads += trial_is_programs(thread);
+        run.trial->last_thread = MAX(run.trial->last_thread, id);
+    }
+    if (!thread->daemon)
+        run.standstill_jumps = 0;
+    runner->turn = ++run.turns;
+    run.watched_site = 0;
+}
+
+static struct schedule_answer choose(struct scheduler *scheduler, const struct schedule_question *question)
+{
+    (void)scheduler;
+    bool is_turn_over = question->cause == SCHEDULE_SLICE && question->runnable_count > 1 &&
+                        (question->tick - run.turn_tick >= TURN_TICKS || run.turn_points >= TURN_POINTS);
+    if (is_turn_over && is_open()) {
+        begin_moment(MOMENT_SLICE_END, MOMENT_SLICE_END, 0);
+        run.trial->slices_ended++;
+    }
+    uint32_t next = pick_thread(question, is_turn_over);
+    bool switches = next != question->current;
+    if (is_open() && run.trial->narrator && (switches || question->cause == SCHEDULE_BLOCK))
+        run.trial->narrator->switches(&run.moment, run.is_at_point ? &run.point : NULL);
+    if (switches || question->cause == SCHEDULE_BLOCK) {
+        begin_turn(next);
+        run.turn_points = 0;
+    }
+    if (question->cause == SCHEDULE_BLOCK)
+        run.idle_spinners = 0;
+    if (switches || question->runnable_count == 1) {
+        run.turn_tick = question->tick;
+        run.turn_points %= 16 * POINTS_PER_SPIN_TEST;
+    }
+    run.has_moment = run.has_varied = run.is_at_point = false;
+    run.decided_tick = question->tick;
+    return (struct schedule_answer){next, question->tick + POLL_TICKS};
+}
+
+struct world *trial_world(struct world *world)
+{
+    host.inner = world;
+    host.world = (struct world){perform, world->watch, world->unwatch, poll_world};
+    return &host.world;
+}
+
+struct scheduler *trial_scheduler(void)
+{
+    static struct scheduler scheduler = {choose};
+    return &scheduler;
+}
+
+struct observer *trial_observer(void)
+{
+    host.observer = (struct observer){.approaching = on_approaching,
+                                      .class_changed = on_class_changed,
+                                      .collected = on_collected,
+                                      .thrown = on_thrown,
+                                      .uncaught = on_uncaught,
+                                      .thread_started = on_thread_started,
+                                      .thread_ended = on_thread_ended};
+    return &host.observer;
+}
+
+static void begin_run(struct trial *trial, struct observer *observers)
+{
+    uint64_t tick = machine_tick();
+    run = (struct run){.trial = trial, .start_tick = tick, .turn_tick = tick};
+    host.runners.length = 0;
+    host.number++;
+    host.observer.next = observers;
+    begin_turn(current_thread->id);
+}
+
+enum machine_outcome trial_approach(struct observer *observers)
+{
+    begin_run(NULL, observers);
+    return machine_run();
+}
+
+static struct verdict verdict_of_ending(enum machine_outcome outcome)
+{
+    if (outcome == MACHINE_ABANDONED && simulated_refusal())
+        return verdict_of(VERDICT_UNSUPPORTED, 0, "%s", simulated_refusal());
+    if (outcome != MACHINE_EXITED)
+        return verdict_of(VERDICT_UNSUPPORTED, 0, "%s", machine_message());
+    for (size_t i = 0; i < COUNT_OF(inherited.lines); i++)
+        if (inherited.lines[i].length &&
+            trial_rules.is_failing_line(inherited.lines[i].chars, inherited.lines[i].length))
+            return verdict_of(VERDICT_OUTPUT, 0, "%s", inherited.lines[i].chars);
+    int status = machine_exit_status();
+    return status ? verdict_of(VERDICT_EXIT, (uint64_t)status, "the program exited with status %d", status)
+                  : (struct verdict){.kind = VERDICT_PASSED};
+}
+
+void trial_run(struct trial *trial)
+{
+    trial->plan.choices.length = 0;
+    trial->verdict.kind = VERDICT_PASSED;
+    trial->moments = trial->collections = trial->threads = trial->slices_ended = 0;
+    begin_run(trial, trial->observers);
+    begin_moment(MOMENT_START, MOMENT_START, 0);
+    machine_end_slice_at(machine_tick());
+    trial->outcome = machine_run();
+    trial->ticks = ticks_charged();
+    if (is_open()) {
+        trial->verdict = verdict_of_ending(trial->outcome);
+        if (trial->narrator && verdict_is_failure(&trial->verdict))
+            trial->narrator->failed(&trial->verdict, 0);
+    }
+    run.trial = NULL;
+}

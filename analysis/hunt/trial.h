@@ -1,0 +1,79 @@
+/* One run of the program in the simulated world, from where the machine is paused to its end or its failure.
+ *
+ * The trial is the machine's scheduler, and stands between it and the world. At each moment it asks a decider, and logs
+ * what departs from the plain run; so the log of any trial is a plan that repeats it. A process runs one at a time. */
+#pragma once
+
+#include "analysis/hunt/plan.h"
+#include "analysis/hunt/verdict.h"
+#include "vm/interp/probe.h"
+#include "vm/machine.h"
+
+/* What holds for every trial of a hunt. */
+struct trial_rules {
+    unsigned variations;
+    int64_t timeout_nanos; /* by how much timeouts may overtake runnable threads in one trial */
+    uint64_t max_ticks;
+    const char *fail_on_throw;                                /* a class, or NULL */
+    bool (*is_failing_line)(const char *line, size_t length); /* or NULL */
+    bool (*is_over)(void);                                    /* asked now and then; may be NULL */
+};
+
+extern struct trial_rules trial_rules;
+
+struct decider {
+    /* May call trial_vary. */
+    void (*vary)(struct decider *decider, const struct moment *moment);
+    /* Returns one of `threads`, of which there are several; `usual` is what the plain run takes. They are the runnable
+     * ones, less the current one if it must give way; or the waiters of a notify. */
+    uint32_t (*pick)(struct decider *decider, const struct moment *moment, const uint32_t *threads, uint32_t count,
+                     uint32_t usual);
+    /* Told of the thread that goes on from each moment. May be NULL. */
+    void (*picked)(struct decider *decider, const struct moment *moment, uint32_t thread);
+};
+
+/* Makes a choice other than of a thread to run or notify. False if it is not possible now. */
+bool trial_vary(enum choice_kind kind, uint32_t argument);
+
+/* Follows a trial as it happens. */
+struct narrator {
+    void (*chose)(const struct choice *choice);
+    /* The current thread is about to give way; `point` is NULL unless it is at one. */
+    void (*switches)(const struct moment *moment, const struct probe_point *point);
+    /* `exception` is 0 unless it is one. */
+    void (*failed)(const struct verdict *verdict, jref exception);
+};
+
+struct trial {
+    struct decider *decider;         /* NULL for the plain run */
+    struct observer *observers;      /* or NULL */
+    const struct narrator *narrator; /* with one, a failure halts the machine as a recording needs */
+
+    /* Its results. The plan's setting is the caller's. */
+    struct plan plan;
+    struct verdict verdict;
+    enum machine_outcome outcome;
+    uint64_t ticks; /* with a charge for each jump of the clock */
+    uint64_t moments, collections;
+    uint32_t threads; /* that ran, other than the JDK's own */
+    bool has_started_threads;
+    uint32_t last_thread;  /* the highest id among them */
+    uint32_t slices_ended; /* preemptions that only fairness made */
+};
+
+/* What the machine must be attached to, directly or through a recorder. `world` is the simulated one. */
+struct world *trial_world(struct world *world);
+struct scheduler *trial_scheduler(void);
+struct observer *trial_observer(void);
+/* For struct simulated_options. */
+void trial_note_output(int descriptor, const char *bytes, size_t length);
+/* The last lines that the program printed. */
+const char *trial_output(void);
+
+/* Runs the machine plainly, with no eye for failures, until one of `observers` pauses it or it ends. */
+enum machine_outcome trial_approach(struct observer *observers);
+/* Threads that start from now on are the program's. */
+void trial_note_program_start(void);
+bool trial_is_programs(const struct thread *thread);
+
+void trial_run(struct trial *trial);

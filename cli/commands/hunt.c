@@ -1,0 +1,75 @@
+/* reprise hunt: search for a failing run, shrink it, store it and tell its story. */
+#include "analysis/hunt/hunt.h"
+#include "analysis/hunt/finding.h"
+#include "cli/command.h"
+#include "cli/hunt_options.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+
+/* A mistake about the store should not cost a long search. The search forks, so the store cannot stay open. */
+static void check_store(const struct invocation *invocation)
+{
+    struct problem problem;
+    struct store *store = store_open(opening_store_path(invocation), &problem);
+    const char *name = invocation->flags[FLAG_name];
+    if (!store || (name && !store_check_new_name(store, name, &problem)))
+        fail("%s", problem.text);
+    store_close(store);
+}
+
+/* Returns the recording's name. */
+static json_t *store_failure(const struct invocation *invocation, struct hunt_result *result)
+{
+    struct store *store = opening_store(invocation);
+    struct recorder_options naming = {.name = invocation->flags[FLAG_name],
+                                      .command = invocation->operands,
+                                      .command_length = invocation->operand_count,
+                                      .max_bytes = UINT64_MAX};
+    struct recording recording = {0};
+    struct problem problem;
+    if (!hunt_record(result, store, &naming, &problem) || !store_load(store, &result->key, &recording, &problem))
+        fail("%s", problem.text);
+    json_t *name = printable_json(recording.summary->name);
+    recording_free(&recording);
+    return name;
+}
+
+static int hunt(const struct invocation *invocation)
+{
+    static struct hunt_result result;
+    const struct hunt_options *hunting = hunt_options_prepare(invocation);
+    check_store(invocation);
+    struct problem problem;
+    bool has_searched = hunt_search(hunting, &result, &problem);
+    progress_end();
+    if (!has_searched)
+        fail("%s", problem.text);
+    if (!result.found && result.counts.unsupported == result.counts.trials)
+        fail("the program cannot be hunted: every trial needed %s, which cannot be simulated", result.counts.refusal);
+
+    json_t *name = result.found ? store_failure(invocation, &result) : json_null();
+    json_t *finding = finding_json(&result);
+    json_object_set_new(finding, "recording", name);
+    if (invocation->flags[FLAG_json]) {
+        output_json(finding);
+        return result.found;
+    }
+    finding_print(stdout, finding);
+    if (result.found)
+        printf("\nRecorded as %s: replay, debug, stack and races take that name.\n", json_string_value(name));
+    json_decref(finding);
+    return result.found;
+}
+
+const struct command hunt_command = {
+    .name = "hunt",
+    .operands = "JAVA_ARGS",
+    .summary = "Search for a run that fails, shrink it, record it and tell why it failed",
+    .example = "reprise hunt -cp classes Main",
+    .style = OPERANDS_JAVA_ARGS,
+    .flags = FLAG(name) | FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | FLAG(fail_on) |
+             FLAG(fail_on_throw) | FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) |
+             FLAG(heap) | FLAG(json) | FLAG(store),
+    .run = hunt,
+};
