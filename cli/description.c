@@ -73,7 +73,7 @@ json_t *description_json(struct store *store, const struct recording *recording)
     SET("boot_seed", json_integer(launch->boot_seed));
     SET("machine_revision", json_integer(launch->machine_revision));
     SET("gc_revision", json_integer(launch->gc_revision));
-    SET("finding", finding_of(recording));
+    SET("hunt", finding_of(recording));
 #undef SET
     free(command);
     return object;

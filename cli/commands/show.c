@@ -25,7 +25,7 @@ static int show(const struct invocation *invocation)
             json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
         putchar('\n');
     }
-    const json_t *finding = json_object_get(description, "finding");
+    const json_t *finding = json_object_get(description, "hunt");
     if (json_is_object(finding)) {
         putchar('\n');
         finding_print(stdout, finding);
