@@ -16,6 +16,7 @@
     X(hunt) \
     X(races) \
     X(stack) \
+    X(diff) \
     X(measure) \
     X(sweep) \
     X(results) \

@@ -33,6 +33,7 @@
     X(max_ticks, "--max-ticks", "N", "a trial that runs longer hangs (default: 100 times the plain run)")        \
     X(without, "--without", "A,B", "what not to vary, such as spurious,timeouts; see docs/heisenbugs.md")        \
     X(short_timeout, "--short-timeout", "MILLIS", "shorter timeouts may overtake a thread (default: 100)")       \
+    X(passing, "--passing", "NAME", "also record a run that passes, under this name, for diff")                  \
     X(benign, "--benign", NULL, "also show the races that the class library has on purpose")                     \
     X(push, "--push", "ENDPOINT", "send the recording to this server while it is made")                          \
     X(sweep_name, "--name", "NAME", "what to call the sweep")                                                    \

@@ -177,12 +177,36 @@ static unsigned shrink_and_name_variations(struct plan *plan, const struct verdi
     return plan_variations(plan) | (plan->setting.boot_seed != boot_seed ? VARIATION(SET_ORDER) : 0);
 }
 
+static void keep(struct kept_plan *kept, const struct plan *plan)
+{
+    struct span knowledge = points_knowledge();
+    plan_copy(&kept->plan, plan);
+    kept->knowledge.length = 0;
+    buffer_append(&kept->knowledge, knowledge.data, knowledge.length);
+}
+
+/* Without its last choice a shrunk plan mostly passes, and then parts from the failing run as late as can be. */
+static void seek_nearer_pass(struct hunt_result *result)
+{
+    struct plan shorter = {0};
+    plan_copy(&shorter, &result->failing.plan);
+    shorter.choices.length -= MIN(shorter.choices.length, sizeof(struct choice));
+    hunt.trial.plan.setting = shorter.setting;
+    hunt.trial.decider = follower_of(&shorter);
+    if (stage_set(shorter.setting, false, &(struct problem){""})) {
+        trial_run(&hunt.trial);
+        if (hunt.trial.verdict.kind == VERDICT_PASSED)
+            keep(&result->passing, &hunt.trial.plan);
+    }
+    buffer_free(&shorter.choices);
+}
+
 /* The failure is the plain run. What matters then is whether any trial passes, and what that takes. */
 static void explain_plain_failure(struct search search, struct hunt_result *result)
 {
     result->found = result->fails_plainly = true;
     result->verdict = hunt.trial.verdict;
-    plan_copy(&result->plan, &hunt.trial.plan);
+    keep(&result->failing, &hunt.trial.plan);
     search.may_go_on = may_look_for_a_pass;
     search.is_wanted = is_passing;
     hunt.ticks_to_pass = hunt.trial.ticks;
@@ -196,8 +220,7 @@ static void explain_plain_failure(struct search search, struct hunt_result *resu
     result->seconds = tally_seconds();
     if (!result->fails_always)
         result->variations = shrink_and_name_variations(&hunt.trial.plan, &hunt.trial.verdict);
-    /* What has been learnt since would move the plain run's points, and with them its time slices. */
-    points_replace_knowledge((struct span){0});
+    keep(&result->passing, &hunt.trial.plan);
     trial_rules.max_ticks = max_ticks;
 }
 
@@ -226,6 +249,7 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
         explain_plain_failure(search, result);
         return true;
     }
+    keep(&result->passing, &hunt.trial.plan);
     if (!search_together(&search, problem))
         return false;
     result->counts = tally_counts();
@@ -233,50 +257,73 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
     result->found = tally_take(&hunt.trial);
     if (result->found) {
         result->verdict = hunt.trial.verdict;
-        plan_copy(&result->plan, &hunt.trial.plan);
-        result->variations = shrink_and_name_variations(&result->plan, &result->verdict);
+        result->variations = shrink_and_name_variations(&hunt.trial.plan, &result->verdict);
+        keep(&result->failing, &hunt.trial.plan);
+        seek_nearer_pass(result);
     }
     return true;
+}
+
+/* Runs the plan from boot under a recorder, which is still to be finished. */
+static struct recorder *record_plan(const struct kept_plan *kept, struct store *store,
+                                    const struct recorder_options *naming, struct problem *problem)
+{
+    const struct plan *plan = &kept->plan;
+    points_replace_knowledge(buffer_span(&kept->knowledge));
+    struct recorder_options recording = *naming;
+    recording.launch = stage_start_over(plan->setting, &recording.world, &recording.observers);
+    recording.scheduler = trial_scheduler();
+    recording.program = hunt.options->stage.subject ? hunt.options->stage.subject : options.what;
+    struct recorder *recorder = recorder_start(store, &recording, problem);
+    struct trial *trial = &hunt.trial;
+    trial_rules.is_over = NULL;
+    trial->verdict.kind = VERDICT_UNSUPPORTED;
+    trial->outcome = MACHINE_FAILED;
+    story_attach(trial);
+    if (recorder && stage_approach(plan->setting, problem)) {
+        trial->plan.setting = plan->setting;
+        trial->decider = follower_of(plan);
+        trial_run(trial);
+    }
+    return recorder;
+}
+
+/* Keeps the recording only if its run ended as the trial did. */
+static bool finish_recording(struct recorder *recorder, enum verdict_kind expected, struct store *store,
+                             struct recording_key *key, struct problem *problem)
+{
+    bool is_whole = recorder_finish(recorder, hunt.trial.outcome, key);
+    if (hunt.trial.verdict.kind == expected)
+        return is_whole || problem_set(problem, "the run could not be stored whole");
+    store_remove(store, key, problem);
+    return problem_set(problem,
+                       "a trial's outcome was \"%s\", but \"%s\" when it was run again to be recorded; did a file that "
+                       "the program reads change during the hunt?",
+                       verdict_kind_name(expected), verdict_kind_name(hunt.trial.verdict.kind));
 }
 
 bool hunt_record(struct hunt_result *result, struct store *store, const struct recorder_options *naming,
                  struct problem *problem)
 {
-    struct recorder_options recording = *naming;
-    recording.launch = stage_start_over(result->plan.setting, &recording.world, &recording.observers);
-    recording.scheduler = trial_scheduler();
-    recording.program = hunt.options->stage.subject ? hunt.options->stage.subject : options.what;
-    struct recorder *recorder = recorder_start(store, &recording, problem);
+    struct recorder *recorder = record_plan(&result->failing, store, naming, problem);
+    result->story = story_take();
     if (!recorder)
         return false;
-    struct trial *trial = &hunt.trial;
-    trial_rules.is_over = NULL;
-    trial->verdict.kind = VERDICT_UNSUPPORTED;
-    trial->outcome = MACHINE_FAILED;
-    if (stage_approach(result->plan.setting, problem)) {
-        trial->plan.setting = result->plan.setting;
-        trial->decider = follower_of(&result->plan);
-        story_attach(trial);
-        trial_run(trial);
-        result->story = story_take();
-    }
-    bool has_recurred = trial->verdict.kind == result->verdict.kind;
-    if (has_recurred) {
-        result->verdict = trial->verdict;
-        result->preemptions = plan_preemptions(&trial->plan) + trial->slices_ended;
-        json_t *finding = finding_json(result);
-        char *text = problem_require_memory(json_dumps(finding, JSON_COMPACT));
-        recorder_set_finding(recorder, text);
-        free(text);
-        json_decref(finding);
-    }
-    bool is_whole = recorder_finish(recorder, trial->outcome, &result->key);
-    if (!has_recurred) {
-        store_remove(store, &result->key, problem);
-        return problem_set(problem,
-                           "a trial failed (%s), but not when it was run again to be recorded; did a file that the "
-                           "program reads change during the hunt?",
-                           result->verdict.message);
-    }
-    return is_whole || problem_set(problem, "the failing run could not be stored whole");
+    enum verdict_kind expected = result->verdict.kind;
+    result->verdict = hunt.trial.verdict;
+    result->preemptions = plan_preemptions(&hunt.trial.plan) + hunt.trial.slices_ended;
+    json_t *finding = finding_json(result);
+    char *text = problem_require_memory(json_dumps(finding, JSON_COMPACT));
+    recorder_set_finding(recorder, text);
+    free(text);
+    json_decref(finding);
+    return finish_recording(recorder, expected, store, &result->key, problem);
+}
+
+bool hunt_record_passing(const struct hunt_result *result, struct store *store, const struct recorder_options *naming,
+                         struct problem *problem)
+{
+    struct recorder *recorder = record_plan(&result->passing, store, naming, problem);
+    json_decref(story_take());
+    return recorder && finish_recording(recorder, VERDICT_PASSED, store, &(struct recording_key){0}, problem);
 }

@@ -16,6 +16,12 @@ struct hunt_options {
     void (*show_progress)(double seconds, const struct tally_counts *counts); /* or NULL */
 };
 
+/* With the points that it was made for, since other points would move its time slices. */
+struct kept_plan {
+    struct plan plan;
+    struct buffer knowledge;
+};
+
 struct hunt_result {
     struct tally_counts counts;
     uint64_t seed;
@@ -24,7 +30,7 @@ struct hunt_result {
 
     /* The rest is of what was found. */
     struct verdict verdict;
-    struct plan plan;
+    struct kept_plan failing, passing; /* the second unless it fails always */
     bool fails_plainly, fails_always;
     unsigned variations; /* that mattered: to the failure or, if the plain run fails, to passing */
     size_t preemptions;
@@ -38,3 +44,6 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
 /* Runs what was found once more, from boot, under a recorder. Of `naming` the name, the command and the size count. */
 bool hunt_record(struct hunt_result *result, struct store *store, const struct recorder_options *naming,
                  struct problem *problem);
+/* The same for the run that passes. */
+bool hunt_record_passing(const struct hunt_result *result, struct store *store, const struct recorder_options *naming,
+                         struct problem *problem);

@@ -267,7 +267,7 @@ void story_attach(struct trial *trial)
 {
     static const struct narrator narrator = {on_choice, on_switch, on_failure};
     static struct observer observer = {.accessing = on_access, .thread_ended = on_thread_ended};
-    story.steps = json_array();
+    story = (typeof(story)){.steps = json_array()};
     trial->narrator = &narrator;
     trial->observers = &observer;
 }

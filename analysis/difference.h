@@ -1,0 +1,16 @@
+/* Where two recordings part, read from their logs alone. */
+#pragma once
+
+#include "store/store.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+struct compared_run {
+    const struct recording *recording;
+    struct chunk_source *source;
+};
+
+/* docs/heisenbugs.md lists the fields. NULL if a recording is damaged. */
+json_t *difference_json(const struct compared_run runs[2], struct problem *problem);
+void difference_print(FILE *stream, const json_t *difference);

@@ -1,0 +1,86 @@
+/* reprise diff: where two runs part. */
+#include "analysis/difference.h"
+#include "analysis/threads.h"
+#include "cli/asking.h"
+#include "cli/command.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+#include "vm/machine.h"
+
+#include <string.h>
+
+struct place {
+    struct observer observer;
+    uint64_t tick;
+    uint32_t thread;
+    bool is_request; /* of the world, which is made between two stop points */
+    json_t *found;
+};
+
+static void note_place(struct place *place)
+{
+    const struct thread *thread = thread_by_id(place->thread);
+    if (!place->found && thread && thread->object)
+        place->found =
+            json_pack("{so so}", "thread_name", threads_name_json(thread), "stack", threads_stack_json(thread));
+}
+
+static void performing(struct observer *observer, const struct world_call *call)
+{
+    (void)call;
+    struct place *place = (struct place *)observer;
+    if (place->is_request && machine_tick() == place->tick && machine_thread() == place->thread)
+        note_place(place);
+}
+
+static json_t *find_place(struct replayer *replayer, void *context)
+{
+    struct place *place = context;
+    if (replaying_run(replayer, place->tick + place->is_request) == REPLAY_PAUSED)
+        note_place(place);
+    return place->found ? place->found : json_object();
+}
+
+/* The logs know ticks; source lines take a replay. */
+static void add_place(const struct invocation *invocation, json_t *first)
+{
+    json_int_t tick, thread, run;
+    const char *kind;
+    if (json_unpack(first, "{ss sI sI sI}", "kind", &kind, "tick", &tick, "thread", &thread, "run", &run) != 0)
+        return;
+    struct place place = {
+        {.performing = performing}, (uint64_t)tick, (uint32_t)thread, strcmp(kind, "input") == 0, NULL};
+    struct recording_key key = opening_key(invocation, (size_t)run);
+    json_object_update_new(first,
+                           asking_replay(invocation, &key, (struct question){find_place, &place, &place.observer}));
+}
+
+static int diff(const struct invocation *invocation)
+{
+    struct store *store = opening_store(invocation);
+    const struct recording *first = opening_recording(invocation, 0), *second = opening_recording(invocation, 1);
+    struct stored_chunks chunks[] = {store_chunks(store, first), store_chunks(store, second)};
+    struct problem problem;
+    json_t *difference =
+        difference_json((struct compared_run[]){{first, &chunks[0].source}, {second, &chunks[1].source}}, &problem);
+    if (!difference)
+        fail("%s", problem.text);
+    add_place(invocation, json_object_get(difference, "first"));
+    bool is_same = json_is_true(json_object_get(difference, "same"));
+    if (invocation->flags[FLAG_json]) {
+        output_json(difference);
+    } else {
+        difference_print(stdout, difference);
+        json_decref(difference);
+    }
+    return !is_same;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .operands = "REC REC",
+    .summary = "Show where two runs part: inputs, switches, class order and collections",
+    .example = "reprise diff passing failing",
+    .flags = FLAG(json) | FLAG(store),
+    .run = diff,
+};
