@@ -88,6 +88,23 @@ def compile_schema(proto):
     return env.Object(f"{out}/{stem}.o", source)[0]
 
 
+def write_runner_class(target, source, env):
+    """Writes junit_runner_class of analysis/hunt/junit.h."""
+    folder = Path(str(target[0])).parent
+    subprocess.run([f"{jdk}/bin/javac", "-XDstringConcat=inline", "-d", folder, str(source[0])], check=True)
+    content = (folder / "reprise/JUnitRunner.class").read_bytes()
+    text = "".join(f"\\{byte:03o}" for byte in content)
+    Path(str(target[0])).write_text(
+        '#include "analysis/hunt/junit.h"\nconst struct simulated_class junit_runner_class = '
+        f'{{"reprise/JUnitRunner", {{"{text}", {len(content)}}}}};\n')
+
+
+def compile_junit_runner():
+    source = env.Command(f"{out}/generated/junit_runner.c", "analysis/hunt/JUnitRunner.java",
+                         Action(write_runner_class, "embed $SOURCE"))
+    return env.Object(f"{out}/analysis/hunt/junit_runner.o", source)[0]
+
+
 def build_jdk(program):
     def link(target, source, env):
         return subprocess.call(["tools/link-jdk", jdk, str(program.dir.Dir("jdk"))])
@@ -125,6 +142,7 @@ if "compile_commands.json" in COMMAND_LINE_TARGETS:
 # Objects are linked directly, never through an archive: natives and machine state are gathered by their sections.
 objects = [compile_schema(proto) for layer in LAYERS for proto in sorted(Path(layer).glob("*.proto"))]
 objects += [each for layer in LAYERS for each in compile_all(layer)]
+objects += [compile_junit_runner()]
 without_main = [each for each in objects if str(each) != f"{out}/cli/main.o"]
 Alias("objects", objects)
 

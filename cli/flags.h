@@ -34,6 +34,8 @@
     X(without, "--without", "A,B", "what not to vary, such as spurious,timeouts; see docs/heisenbugs.md")        \
     X(short_timeout, "--short-timeout", "MILLIS", "shorter timeouts may overtake a thread (default: 100)")       \
     X(passing, "--passing", "NAME", "also record a run that passes, under this name, for diff")                  \
+    X(junit, "--junit", "CLASS[#METHOD]", "run this JUnit 4 or 5 test in place of a main class")                 \
+    X(model, "--from", "REC", "take the class path, the flags and the directory from this recording")            \
     X(benign, "--benign", NULL, "also show the races that the class library has on purpose")                     \
     X(push, "--push", "ENDPOINT", "send the recording to this server while it is made")                          \
     X(sweep_name, "--name", "NAME", "what to call the sweep")                                                    \

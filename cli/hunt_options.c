@@ -1,7 +1,10 @@
 /* Reads the flags of a hunt, and supplies its pattern, its standard input and its progress bar. */
 #include "cli/hunt_options.h"
 
+#include "analysis/hunt/junit.h"
+#include "cli/hunt_words.h"
 #include "cli/launching.h"
+#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cluster/node.h"
@@ -138,7 +141,10 @@ static void prepare_rules(const struct invocation *invocation)
 static void prepare_stage(const struct invocation *invocation)
 {
     static struct java_arguments arguments;
-    if (java_arguments_prepare(&arguments, invocation->operands, invocation->operand_count))
+    struct word_list words = hunt_words(invocation);
+    hunting.command = (char *const *)words.items;
+    hunting.command_length = words.count;
+    if (java_arguments_prepare(&arguments, hunting.command, hunting.command_length))
         exit(EXIT_REPRISE_FAILED);
     launching_insert_gc_options(invocation, &arguments);
     struct problem problem;
@@ -148,6 +154,8 @@ static void prepare_stage(const struct invocation *invocation)
     hunting.stage.launch =
         (struct machine_launch){arguments.items, arguments.count, flag_number(invocation, FLAG_boot_seed, 0), 0};
     hunting.stage.world = (struct simulated_options){.host = host, .input = whole_input};
+    hunting.stage.subject = hunt_test_class(invocation);
+    hunting.stage.world.extra_class = hunting.stage.subject ? &junit_runner_class : NULL;
 }
 
 const struct hunt_options *hunt_options_prepare(const struct invocation *invocation)
@@ -156,6 +164,7 @@ const struct hunt_options *hunt_options_prepare(const struct invocation *invocat
     hunting.trials = number_within(invocation, FLAG_trials, UINT64_MAX, INT64_MAX);
     hunting.seconds = chosen_seconds(invocation);
     hunting.jobs = (uint32_t)number_within(invocation, FLAG_hunt_jobs, node_describe().processors, MOST_JOBS);
+    hunting.store = opening_store(invocation);
     hunting.show_progress = show_progress;
     prepare_rules(invocation);
     prepare_stage(invocation);

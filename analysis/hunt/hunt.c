@@ -3,6 +3,7 @@
 
 #include "analysis/hunt/finding.h"
 #include "analysis/hunt/follower.h"
+#include "analysis/hunt/junit.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/search.h"
 #include "analysis/hunt/shrink.h"
@@ -134,11 +135,10 @@ static bool await_workers(const struct buffer *workers, struct problem *problem)
 static bool search_together(const struct search *search, struct problem *problem)
 {
     LOCAL_BUFFER(workers);
-    fflush(NULL);
     for (uint32_t job = 1; job < hunt.options->jobs; job++) {
-        pid_t worker = fork();
+        pid_t worker = store_fork(hunt.options->store, problem);
         if (worker < 0) {
-            problem_set(problem, "cannot start job %u of the hunt: %s; give fewer --jobs", job + 1, strerror(errno));
+            problem_set(problem, "%s; give fewer --jobs", problem->text);
             tally_stop();
             await_workers(&workers, &(struct problem){""});
             return false;
@@ -238,6 +238,9 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
     tally_reserve_trial();
     if (!run_plainly(problem))
         return false;
+    const struct verdict *plain = &hunt.trial.verdict;
+    if (options->stage.subject && plain->kind == VERDICT_EXIT && plain->signature == JUNIT_REFUSED)
+        return stage_explain_ending(problem);
     hunt.plain_ticks = hunt.trial.ticks;
     if (hunt.trial.verdict.kind != VERDICT_HANG)
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
@@ -265,16 +268,16 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
 }
 
 /* Runs the plan from boot under a recorder, which is still to be finished. */
-static struct recorder *record_plan(const struct kept_plan *kept, struct store *store,
-                                    const struct recorder_options *naming, struct problem *problem)
+static struct recorder *record_plan(const struct kept_plan *kept, const char *name, struct problem *problem)
 {
     const struct plan *plan = &kept->plan;
     points_replace_knowledge(buffer_span(&kept->knowledge));
-    struct recorder_options recording = *naming;
+    struct recorder_options recording = {name, .command = hunt.options->command,
+                                         .command_length = hunt.options->command_length, .max_bytes = UINT64_MAX};
     recording.launch = stage_start_over(plan->setting, &recording.world, &recording.observers);
     recording.scheduler = trial_scheduler();
     recording.program = hunt.options->stage.subject ? hunt.options->stage.subject : options.what;
-    struct recorder *recorder = recorder_start(store, &recording, problem);
+    struct recorder *recorder = recorder_start(hunt.options->store, &recording, problem);
     struct trial *trial = &hunt.trial;
     trial_rules.is_over = NULL;
     trial->verdict.kind = VERDICT_UNSUPPORTED;
@@ -289,23 +292,22 @@ static struct recorder *record_plan(const struct kept_plan *kept, struct store *
 }
 
 /* Keeps the recording only if its run ended as the trial did. */
-static bool finish_recording(struct recorder *recorder, enum verdict_kind expected, struct store *store,
-                             struct recording_key *key, struct problem *problem)
+static bool finish_recording(struct recorder *recorder, enum verdict_kind expected, struct recording_key *key,
+                             struct problem *problem)
 {
     bool is_whole = recorder_finish(recorder, hunt.trial.outcome, key);
     if (hunt.trial.verdict.kind == expected)
         return is_whole || problem_set(problem, "the run could not be stored whole");
-    store_remove(store, key, problem);
+    store_remove(hunt.options->store, key, problem);
     return problem_set(problem,
                        "a trial's outcome was \"%s\", but \"%s\" when it was run again to be recorded; did a file that "
                        "the program reads change during the hunt?",
                        verdict_kind_name(expected), verdict_kind_name(hunt.trial.verdict.kind));
 }
 
-bool hunt_record(struct hunt_result *result, struct store *store, const struct recorder_options *naming,
-                 struct problem *problem)
+bool hunt_record(struct hunt_result *result, const char *name, struct problem *problem)
 {
-    struct recorder *recorder = record_plan(&result->failing, store, naming, problem);
+    struct recorder *recorder = record_plan(&result->failing, name, problem);
     result->story = story_take();
     if (!recorder)
         return false;
@@ -317,13 +319,12 @@ bool hunt_record(struct hunt_result *result, struct store *store, const struct r
     recorder_set_finding(recorder, text);
     free(text);
     json_decref(finding);
-    return finish_recording(recorder, expected, store, &result->key, problem);
+    return finish_recording(recorder, expected, &result->key, problem);
 }
 
-bool hunt_record_passing(const struct hunt_result *result, struct store *store, const struct recorder_options *naming,
-                         struct problem *problem)
+bool hunt_record_passing(const struct hunt_result *result, const char *name, struct problem *problem)
 {
-    struct recorder *recorder = record_plan(&result->passing, store, naming, problem);
+    struct recorder *recorder = record_plan(&result->passing, name, problem);
     json_decref(story_take());
-    return recorder && finish_recording(recorder, VERDICT_PASSED, store, &(struct recording_key){0}, problem);
+    return recorder && finish_recording(recorder, VERDICT_PASSED, &(struct recording_key){0}, problem);
 }

@@ -8,6 +8,9 @@
 #include <jansson.h>
 
 struct hunt_options {
+    struct store *store;
+    char *const *command; /* for the recordings */
+    size_t command_length;
     struct stage_options stage;
     struct trial_rules rules; /* a max_ticks of 0 follows from the plain run */
     uint64_t seed, trials;
@@ -38,12 +41,8 @@ struct hunt_result {
     struct recording_key key;
 };
 
-/* No store may be open, since it forks. */
 bool hunt_search(const struct hunt_options *options, struct hunt_result *result, struct problem *problem);
 
-/* Runs what was found once more, from boot, under a recorder. Of `naming` the name, the command and the size count. */
-bool hunt_record(struct hunt_result *result, struct store *store, const struct recorder_options *naming,
-                 struct problem *problem);
-/* The same for the run that passes. */
-bool hunt_record_passing(const struct hunt_result *result, struct store *store, const struct recorder_options *naming,
-                         struct problem *problem);
+/* Each runs what was found once more, from boot, under a recorder. `name` may be NULL. */
+bool hunt_record(struct hunt_result *result, const char *name, struct problem *problem);
+bool hunt_record_passing(const struct hunt_result *result, const char *name, struct problem *problem);

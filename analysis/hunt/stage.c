@@ -73,6 +73,17 @@ static void keep_log(struct observer *observer, int descriptor, const char *text
     trial_note_output(descriptor, text, length);
 }
 
+bool stage_explain_ending(struct problem *problem)
+{
+    const char *output = trial_output();
+    size_t end = strlen(output), shown = sizeof problem->text / 2;
+    end -= end && output[end - 1] == '\n';
+    size_t start = end > shown ? end - shown : 0;
+    return problem_set(problem, "there is nothing to hunt, since the run ended before it came to %s%s%.*s",
+                       stage.options.subject ? "a test" : "any class of the program", end ? ": " : "",
+                       (int)(end - start), output + start);
+}
+
 static bool approach(struct observer observer, struct problem *problem)
 {
     uint64_t start = machine_tick();
@@ -84,11 +95,7 @@ static bool approach(struct observer observer, struct problem *problem)
         return problem_set(problem, "%s", machine_message());
     if (outcome == MACHINE_ABANDONED)
         return problem_set(problem, "the program cannot be hunted: as it starts it needs %s", simulated_refusal());
-    const char *output = trial_output();
-    size_t length = strlen(output), shown = sizeof problem->text / 2;
-    return problem_set(problem, "the run ended, with status %d, before it came to %s%s%s", machine_exit_status(),
-                       stage.options.subject ? stage.options.subject : "any class of the program", length ? ":\n" : "",
-                       output + (length > shown ? length - shown : 0));
+    return stage_explain_ending(problem);
 }
 
 static bool approach_early(struct problem *problem)

@@ -18,6 +18,8 @@ void stage_add_option(const char *option);
 
 /* False if the program does not come that far. */
 bool stage_set(struct setting setting, bool learns, struct problem *problem);
+/* For a run that exited too early to be hunted. Always false. */
+bool stage_explain_ending(struct problem *problem);
 /* Selects the probes again, since what is contended has changed. */
 void stage_invalidate_probes(void);
 

@@ -9,35 +9,31 @@
 
 #include <string.h>
 
-/* A mistake about the store should not cost a long search. The search forks, so the store cannot stay open. */
+/* A mistake about the store should not cost a long search. */
 static void check_store(const struct invocation *invocation)
 {
     struct problem problem;
-    struct store *store = store_open(opening_store_path(invocation), &problem);
+    struct store *store = opening_store(invocation);
     const char *name = invocation->flags[FLAG_name], *passing = invocation->flags[FLAG_passing];
-    if (!store || (name && !store_check_new_name(store, name, &problem)) ||
+    if ((name && !store_check_new_name(store, name, &problem)) ||
         (passing && !store_check_new_name(store, passing, &problem)))
         fail("%s", problem.text);
     if (name && passing && strcmp(name, passing) == 0)
         fail("--name and --passing need different names");
-    store_close(store);
 }
 
 /* Returns the recording's name. */
 static json_t *store_failure(const struct invocation *invocation, struct hunt_result *result)
 {
     struct store *store = opening_store(invocation);
-    struct recorder_options naming = {.name = invocation->flags[FLAG_passing],
-                                      .command = invocation->operands,
-                                      .command_length = invocation->operand_count,
-                                      .max_bytes = UINT64_MAX};
+    const char *passing = invocation->flags[FLAG_passing];
     struct recording recording = {0};
     struct problem problem;
     /* First, so that `last` is the failing one. */
-    if (naming.name && !result->fails_always && !hunt_record_passing(result, store, &naming, &problem))
+    if (passing && !result->fails_always && !hunt_record_passing(result, passing, &problem))
         say("warning: no passing run was recorded: %s", problem.text);
-    naming.name = invocation->flags[FLAG_name];
-    if (!hunt_record(result, store, &naming, &problem) || !store_load(store, &result->key, &recording, &problem))
+    if (!hunt_record(result, invocation->flags[FLAG_name], &problem) ||
+        !store_load(store, &result->key, &recording, &problem))
         fail("%s", problem.text);
     json_t *name = printable_json(recording.summary->name);
     recording_free(&recording);
@@ -77,8 +73,8 @@ const struct command hunt_command = {
     .summary = "Search for a run that fails, shrink it, record it and tell why it failed",
     .example = "reprise hunt -cp classes Main",
     .style = OPERANDS_JAVA_ARGS,
-    .flags = FLAG(name) | FLAG(passing) | FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) |
-             FLAG(fail_on) | FLAG(fail_on_throw) | FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) |
-             FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(json) | FLAG(store),
+    .flags = FLAG(name) | FLAG(junit) | FLAG(model) | FLAG(passing) | FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) |
+             FLAG(hunt_seed) | FLAG(fail_on) | FLAG(fail_on_throw) | FLAG(max_ticks) | FLAG(without) |
+             FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(json) | FLAG(store),
     .run = hunt,
 };

@@ -1,0 +1,13 @@
+/* The class that runs a JUnit test in a hunt. The build compiles it from JUnitRunner.java. */
+#pragma once
+
+#include "replay/simulated/simulated.h"
+
+#define JUNIT_RUNNER "reprise.JUnitRunner"
+/* The path is only a name: the simulated world has the class. */
+#define JUNIT_RUNNER_OPTION "-Xbootclasspath/a:/reprise/junit"
+
+/* What it exits with, having said why, if there is no test to run. */
+enum { JUNIT_REFUSED = 125 };
+
+extern const struct simulated_class junit_runner_class;
