@@ -16,7 +16,7 @@ from pathlib import Path
 import harness
 import workloads
 
-HELLO = 'public class Hello { public static void main(String[] args) { System.out.println("Hello"); } }'
+SMALL_PROGRAMS = {source.stem.lower(): source for source in sorted(Path(__file__).parent.glob("benchmarks/*.java"))}
 BASE = "java -Xint"
 HOTSPOT_MODES: dict[str, list[str]] = {BASE: ["-Xint"], "java -zero": ["-zero"], "java": []}
 MEGABYTE = 1 << 20
@@ -62,7 +62,7 @@ def measure_program(name: str, words: list[str], hotspot_modes: list[str], repea
     commands["replay"] = [harness.REPRISE, "replay", "last"]
     samples: dict[str, list[Sample]] = {mode: [] for mode in commands}
     with tempfile.TemporaryDirectory(prefix="reprise-benchmark-") as scratch:
-        if warm:
+        for _ in range(2 * warm):  # a boot is kept when it has been seen twice
             measure(commands["record"], scratch)
         for repeat in range(repeats):
             place = scratch if warm else tempfile.mkdtemp(dir=scratch)
@@ -77,9 +77,9 @@ def measure_program(name: str, words: list[str], hotspot_modes: list[str], repea
 def print_table(title: str, rows: list[Row], columns: dict[str, Callable[[Row], float]], digits: int,
                 with_mean: bool = False) -> None:
     lines = [(row.name, [column(row) for column in columns.values()]) for row in rows]
-    applications = [figures for name, figures in lines if name != "hello"]
+    applications = [figures for name, figures in lines if name in workloads.NAMES]
     if with_mean and len(applications) > 1:
-        lines.append(("geometric mean, no hello", [statistics.geometric_mean(each) for each in zip(*applications)]))
+        lines.append(("workloads' geometric mean", [statistics.geometric_mean(each) for each in zip(*applications)]))
     print(f"\n{title:<25}" + "".join(f"{heading:>16}" for heading in columns))
     for name, figures in lines:
         print(f"{name:<25}" + "".join(f"{figure:>16.{digits}f}" for figure in figures))
@@ -103,18 +103,24 @@ def print_report(rows: list[Row]) -> None:
     print_table("Peak resident MB", rows, sizes, 1)
 
 
+def java_arguments(name: str) -> list[str]:
+    if name in workloads.NAMES:
+        return workloads.java_arguments(name)
+    return ["-cp", str(harness.compile_files(*SMALL_PROGRAMS.values())), SMALL_PROGRAMS[name].stem]
+
+
 def main() -> None:
-    names = ["hello", *workloads.NAMES]
+    names = [*SMALL_PROGRAMS, *workloads.NAMES]
     parser = argparse.ArgumentParser("tests/benchmark", description=__doc__)
     parser.add_argument("programs", metavar="PROGRAM", nargs="*", default=["hello", "ecj"],
-                        help=f"all, or any of {', '.join(names)} (default: hello ecj)")
+                        help=f"all (hello and the workloads), or any of {', '.join(names)} (default: hello ecj)")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--scale", type=int, default=1, help="how much work each workload does")
     parser.add_argument("--cold", action="store_true", help="record into an empty store each time")
     parser.add_argument("--jit", action="store_true", help="also measure HotSpot with its compilers")
     parser.add_argument("--zero", action="store_true", help="also measure HotSpot's C++ interpreter")
     arguments = parser.parse_args()
-    chosen = names if arguments.programs == ["all"] else arguments.programs
+    chosen = ["hello", *workloads.NAMES] if arguments.programs == ["all"] else arguments.programs
     if unknown := set(chosen) - set(names):
         parser.error(f"no such program: {', '.join(sorted(unknown))}")
     if min(arguments.repeats, arguments.scale) < 1:
@@ -126,8 +132,7 @@ def main() -> None:
     rows = []
     for name in chosen:
         print(f"Measuring {name}", file=sys.stderr)
-        words = (["-cp", str(harness.compile_java(Hello=HELLO)), "Hello"] if name == "hello"
-                 else [*workloads.java_arguments(name), str(arguments.scale)])
+        words = [*java_arguments(name), str(arguments.scale)]
         rows.append(measure_program(name, words, hotspot_modes, arguments.repeats, not arguments.cold))
     print_report(rows)
 
