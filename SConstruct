@@ -25,7 +25,7 @@ NO_FAKE_STACKS = {"gcc": "--param=asan-use-after-return=0", "clang": "-fsanitize
 REPEATABLE = ["-fno-pie", "-fno-stack-protector", "-fcf-protection=none"]
 JAVA_SEMANTICS = ["-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
-LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "sodium", "jansson", "seccomp", "zmq", "zip", "ffi",
+LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "nettle", "sodium", "jansson", "seccomp", "zmq", "zip", "ffi",
              "pcre2-8", "m"]
 # Each of these would merge the handlers' jumps into one, which the processor predicts badly.
 GCC_INTERPRETER = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize"]

@@ -2,10 +2,8 @@
 #include "replay/events.h"
 
 #include "store/bytes.h"
-#include "vm/machine.h"
 
 #include <string.h>
-#include <sys/param.h>
 
 /* Enumerators cross between the machine and the schema by their numbers. */
 #define SAME_NUMBER(machine, schema) _Static_assert((int)(machine) == (int)(schema), #machine " is not " #schema)
@@ -22,42 +20,6 @@ SAME_NUMBER(GC_MINOR, GC_EVENT__SCOPE__minor);
 SAME_NUMBER(GC_FULL, GC_EVENT__SCOPE__full);
 SAME_NUMBER(GC_HEAP_EXHAUSTED, EFFECT_EVENT__FAILURE__heap);
 SAME_NUMBER(GC_METASPACE_EXHAUSTED, EFFECT_EVENT__FAILURE__metaspace);
-
-enum { INPUT_BYTES_KEPT = 200 };
-
-Event event_now(Event__KindCase kind)
-{
-    Event event = EVENT__INIT;
-    event.tick = machine_tick();
-    event.thread = machine_thread();
-    event.digest = (uint32_t)machine_digest();
-    event.kind_case = kind;
-    return event;
-}
-
-WorldEvent event_of_request(struct world_call *call)
-{
-    WorldEvent request = WORLD_EVENT__INIT;
-    request.operation = call->operation;
-    request.arguments = call->arguments;
-    request.n_arguments = sizeof call->arguments / sizeof *call->arguments;
-    while (request.n_arguments && !call->arguments[request.n_arguments - 1])
-        request.n_arguments--;
-    /* What a program writes would be most of many a recording, and a replay gives all of it. */
-    if (call->inputs[0].length && !(world_operation_info[call->operation].traits & WORLD_PRINTS)) {
-        request.has_input = true;
-        request.input.data = (uint8_t *)call->inputs[0].data;
-        request.input.len = MIN(call->inputs[0].length, (size_t)INPUT_BYTES_KEPT);
-    }
-    return request;
-}
-
-void event_add_answer(WorldEvent *request, const struct world_call *call)
-{
-    request->result = call->result;
-    request->has_output = call->output.length > 0;
-    request->output = (ProtobufCBinaryData){call->output.length, (uint8_t *)call->output.data};
-}
 
 const PollEvent *event_poll(const Event *event)
 {

@@ -3,24 +3,49 @@
 #pragma once
 
 #include "store/recording.pb-c.h"
+#include "vm/machine.h"
 #include "vm/observer.h"
 #include "vm/world/world.h"
 
+#include <sys/param.h>
+
 /* An event of the running thread at this instant, which points to `body`: EVENT_NOW(END, end, &ending). */
-#define EVENT_NOW(KIND, member, body)                  \
-    ({                                                 \
-        Event stamped = event_now(EVENT__KIND_##KIND); \
-        stamped.member = (body);                       \
-        stamped;                                       \
-    })
+#define EVENT_NOW(KIND, member, body)                             \
+    ((Event){.base = PROTOBUF_C_MESSAGE_INIT(&event__descriptor), \
+             .tick = machine_tick(),                              \
+             .thread = machine_thread(),                          \
+             .digest = (uint32_t)machine_digest(),                \
+             .kind_case = EVENT__KIND_##KIND,                     \
+             .member = (body)})
 
-Event event_now(Event__KindCase kind);
+enum { INPUT_BYTES_KEPT = 200 };
 
-/* The request of a call, without an answer. It points into `call`. */
-WorldEvent event_of_request(struct world_call *call);
+/* The request of a call, without an answer. It points into `call`. Inline, since copying the result
+ * would cost as much as building it. */
+static inline WorldEvent event_of_request(struct world_call *call)
+{
+    WorldEvent request = WORLD_EVENT__INIT;
+    request.operation = call->operation;
+    request.arguments = call->arguments;
+    request.n_arguments = sizeof call->arguments / sizeof *call->arguments;
+    while (request.n_arguments && !call->arguments[request.n_arguments - 1])
+        request.n_arguments--;
+    /* What a program writes would be most of many a recording, and a replay gives all of it. */
+    if (call->inputs[0].length && !(world_operation_info[call->operation].traits & WORLD_PRINTS)) {
+        request.has_input = true;
+        request.input.data = (uint8_t *)call->inputs[0].data;
+        request.input.len = MIN(call->inputs[0].length, (size_t)INPUT_BYTES_KEPT);
+    }
+    return request;
+}
 
 /* Completes it, once the call has been performed. */
-void event_add_answer(WorldEvent *request, const struct world_call *call);
+static inline void event_add_answer(WorldEvent *request, const struct world_call *call)
+{
+    request->result = call->result;
+    request->has_output = call->output.length > 0;
+    request->output = (ProtobufCBinaryData){call->output.length, (uint8_t *)call->output.data};
+}
 
 /* The body of a wake or a check; NULL for other kinds. */
 const PollEvent *event_poll(const Event *event);

@@ -3,15 +3,18 @@
 
 #include "store/problem.h"
 
+#include <nettle/sha2.h>
 #include <search.h>
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct blob_id blob_id_of(struct span content)
 {
     struct blob_id id;
-    crypto_generichash(id.bytes, sizeof id.bytes, content.data, content.length, NULL, 0);
+    struct sha256_ctx context;
+    sha256_init(&context);
+    sha256_update(&context, content.length, content.data);
+    sha256_digest(&context, sizeof id.bytes, id.bytes);
     return id;
 }
 

@@ -3,7 +3,8 @@
 
 #include "store/bytes.h"
 
-/* BLAKE2b, since a recording from someone else must not be able to take the name of another content. */
+/* SHA-256, since a recording from someone else must not be able to take the name of another content. Of such hashes it
+ * is the one that processors have instructions for. */
 struct blob_id {
     uint8_t bytes[32];
 };

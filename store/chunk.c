@@ -91,7 +91,8 @@ static void scratch_free(void *context, void *block)
 
 static void drop_event(struct event_reader *reader)
 {
-    event__free_unpacked(reader->event, &(ProtobufCAllocator){scratch_allocate, scratch_free, reader});
+    if (reader->event != &reader->decoded.event)
+        event__free_unpacked(reader->event, &(ProtobufCAllocator){scratch_allocate, scratch_free, reader});
     reader->event = NULL;
     reader->scratch_used = 0;
 }
@@ -103,7 +104,10 @@ static bool decode_event(struct event_reader *reader, uint64_t previous_tick, st
     struct span frame;
     Event *event = NULL;
     if (span_take_frame(&reader->unread, &frame))
-        event = event__unpack(&(ProtobufCAllocator){scratch_allocate, scratch_free, reader}, frame.length, frame.data);
+        event = event_decode(frame, &reader->decoded)
+                    ? &reader->decoded.event
+                    : event__unpack(&(ProtobufCAllocator){scratch_allocate, scratch_free, reader}, frame.length,
+                                    frame.data);
     reader->event = event;
 
     const char *fault = NULL;

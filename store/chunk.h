@@ -5,8 +5,8 @@
 #pragma once
 
 #include "store/blob.h"
+#include "store/event_codec.h"
 #include "store/problem.h"
-#include "store/recording.pb-c.h"
 
 enum {
     EVENT_BYTES_LIMIT = 256 << 20,                      /* of one event, or one blob */
@@ -66,6 +66,7 @@ struct event_reader {
 
     uint64_t next_chunk;
     struct span unread;
+    struct decoded_event decoded;
     size_t scratch_used;
     _Alignas(16) uint8_t scratch[2048]; /* holds a small event, which saves most of the time that malloc would take */
 };

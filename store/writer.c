@@ -148,7 +148,7 @@ static void add_to_batch(struct batch *batch, const Event *event, bool share_out
         world.blob = batch->blob_count++;
         stored.world = &world;
     }
-    buffer_append_message(&batch->chunk.events, &stored.base);
+    event_encode(&batch->chunk.events, &stored);
 }
 
 static const char *refusal(const struct batch *batch, const Event *event)
