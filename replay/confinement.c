@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+#define EQUALS(argument, value) SCMP_CMP(argument, SCMP_CMP_EQ, value, 0)
 
 static const int harmless_calls[] = {
     SCMP_SYS(brk),
@@ -62,13 +63,13 @@ static int add_rules(scmp_filter_ctx filter, const struct confinement *confineme
     for (size_t i = 0; i < COUNT(refused_calls); i++)
         RULE(SCMP_ACT_ERRNO(EPERM), refused_calls[i], 0);
     for (size_t i = 0; i < confinement->readable_count; i++)
-        RULE(SCMP_ACT_ALLOW, SCMP_SYS(read), 1, SCMP_A0(SCMP_CMP_EQ, confinement->readable[i]));
+        RULE(SCMP_ACT_ALLOW, SCMP_SYS(read), 1, EQUALS(0, confinement->readable[i]));
     for (size_t i = 0; i < confinement->writable_count; i++)
-        RULE(SCMP_ACT_ALLOW, SCMP_SYS(write), 1, SCMP_A0(SCMP_CMP_EQ, confinement->writable[i]));
+        RULE(SCMP_ACT_ALLOW, SCMP_SYS(write), 1, EQUALS(0, confinement->writable[i]));
     for (size_t i = 0; i < COUNT(harmless_advice); i++)
-        RULE(SCMP_ACT_ALLOW, SCMP_SYS(madvise), 1, SCMP_A2(SCMP_CMP_EQ, harmless_advice[i]));
+        RULE(SCMP_ACT_ALLOW, SCMP_SYS(madvise), 1, EQUALS(2, harmless_advice[i]));
     for (size_t i = 0; confinement->has_threads && i < COUNT(waits_and_wakes); i++)
-        RULE(SCMP_ACT_ALLOW, SCMP_SYS(futex), 1, SCMP_A1_32(SCMP_CMP_EQ, waits_and_wakes[i]));
+        RULE(SCMP_ACT_ALLOW, SCMP_SYS(futex), 1, EQUALS(1, waits_and_wakes[i]));
 #ifdef UNDER_ASAN
     if (!confinement->has_threads)
         RULE(SCMP_ACT_ERRNO(EPERM), SCMP_SYS(futex), 0);
@@ -78,7 +79,7 @@ static int add_rules(scmp_filter_ctx filter, const struct confinement *confineme
          SCMP_A0(SCMP_CMP_MASKED_EQ, ~(ARENA_COMPILED_SIZE - 1UL), ARENA_COMPILED_START));
     RULE(SCMP_ACT_ALLOW, SCMP_SYS(mmap), 2, SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0),
          SCMP_A3(SCMP_CMP_MASKED_EQ, MAP_TYPE | MAP_ANONYMOUS, MAP_PRIVATE | MAP_ANONYMOUS));
-    RULE(SCMP_ACT_ALLOW, SCMP_SYS(tgkill), 1, SCMP_A0(SCMP_CMP_EQ, getpid())); /* for abort */
+    RULE(SCMP_ACT_ALLOW, SCMP_SYS(tgkill), 1, EQUALS(0, getpid())); /* for abort */
 #undef RULE
     return code;
 }

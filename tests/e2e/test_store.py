@@ -20,7 +20,7 @@ class Commands(RecordingCase):
         self.assertIn("record", commands)
         for command in commands:
             self.assertRegex(self.reprise(command, "--help").stdout, rf"example:\n.*reprise {command}")
-        self.assertEqual([command for command in commands if f"| `{command}" not in manual], [])
+        self.assertEqual([command for command in commands if not re.search(f"[|,] `{command}[ `]", manual)], [])
 
     def test_ways_to_name_a_recording(self):
         self.reprise("record", "--name", "é 100%% %p", "--group", "pair", *errand("time"))
