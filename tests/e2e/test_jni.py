@@ -37,6 +37,10 @@ class LikeHotSpot(JniCase):
     def test_a_library_goes_with_its_loader(self):
         self.assertEqual(self.assert_like_hotspot(*self.scene("unloading")).stdout, "loaded again\n")
 
+    def test_a_library_that_links_to_hotspots(self):
+        library = self.library("scenes", "-Wl,--no-as-needed", f"-L{harness.JAVA_HOME}/lib/server", "-ljvm")
+        self.assertEqual(self.record(*self.scene("entropy", library)).stdout.split()[0], "loaded")
+
     def test_libraries_that_cannot_be_loaded(self):
         (self.directory / "libtext.so").write_text("no library\n" * 20)
         causes = {self.directory / "libabsent.so": "Can't load library", self.directory / "libtext.so": "invalid ELF",

@@ -6,8 +6,10 @@
 #include "vm/memory/failure.h"
 #include "vm/natives/io.h"
 #include "vm/natives/mapping.h"
+#include "vm/natives/offheap.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/exception.h"
+#include "vm/runtime/loader.h"
 #include "vm/runtime/stack.h"
 
 #include <poll.h>
@@ -122,6 +124,21 @@ union value jni_call_method(union value *args)
                                         .arguments = {[2] = jni_member_of(method)->function},
                                         .inputs = {{shape.chars, shape.length}, {values, sizeof values}}},
                     shape.chars[0]);
+}
+
+void jni_call_with_text(int64_t function, const char *text)
+{
+    /* Its address is deterministic, and the function keeps it to itself: so off-heap memory stays private. */
+    int64_t copy = offheap_allocate(strlen(text) + 1);
+    if (!offheap_store(copy, text, strlen(text)))
+        return;
+    struct jni_call call = begin(loader_boot());
+    converse(&call,
+             (struct world_call){.operation = WORLD_jni_call,
+                                 .arguments = {[2] = function},
+                                 .inputs = {{"V", 1}, {&copy, sizeof copy}}},
+             'V');
+    offheap_free(copy);
 }
 
 int32_t jni_call_hook(int64_t function, struct loader *loader)

@@ -8,5 +8,7 @@ bool jni_bind(struct method *method);
 /* The native_function of every method that is bound so. */
 union value jni_call_method(union value *args);
 
+/* Calls a C function that takes the JNIEnv and a text. */
+void jni_call_with_text(int64_t function, const char *text);
 /* Calls JNI_OnLoad or JNI_OnUnload, in which FindClass asks `loader`. */
 int32_t jni_call_hook(int64_t function, struct loader *loader);

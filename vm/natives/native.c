@@ -3,6 +3,7 @@
 
 #include "vm/jni/jni.h"
 #include "vm/memory/text.h"
+#include "vm/natives/desktop.h"
 #include "vm/runtime/loader.h"
 
 #include <string.h>
@@ -29,6 +30,12 @@ bool native_replaces(const struct method *method)
     return method->name == SYMBOL("fma") && method->holder->name == SYMBOL("java/lang/Math");
 }
 
+bool native_only_prepares(const struct method *method)
+{
+    return (method->name == SYMBOL("registerNatives") || method->name == SYMBOL("initIDs")) &&
+           method->descriptor == SYMBOL("()V");
+}
+
 static native_function find_built_in(const struct method *method)
 {
     /* A user's class may have the name of one of the library's, but not its natives. */
@@ -39,13 +46,14 @@ static native_function find_built_in(const struct method *method)
     for (const struct native_entry *entry = natives_start; entry < natives_end; entry++)
         if (strcmp(entry->signature, signature.chars) == 0)
             return entry->function;
-    bool only_prepares = method->name == SYMBOL("registerNatives") || method->name == SYMBOL("initIDs");
     bool is_the_librarys = method->holder->loader->kind <= LOADER_PLATFORM;
-    return only_prepares && is_the_librarys && method->descriptor == SYMBOL("()V") ? native_do_nothing : NULL;
+    return is_the_librarys && native_only_prepares(method) ? native_do_nothing : NULL;
 }
 
 native_function native_bind(struct method *method)
 {
+    if (desktop_owns(method))
+        return desktop_bind(method);
     native_function function = find_built_in(method);
     return function ? function : jni_bind(method) ? jni_call_method : NULL;
 }

@@ -47,5 +47,8 @@ union value native_true(union value *args);
 /* Whether a native stands in for the method's bytecode. Such a method takes no ticks and shows no frame. */
 bool native_replaces(const struct method *method);
 
+/* Whether it is one by which the JDK's C code looks up fields and methods. */
+bool native_only_prepares(const struct method *method);
+
 /* Finds the function of a native method, or returns NULL with UnsatisfiedLinkError pending. */
 native_function native_bind(struct method *method);

@@ -1,7 +1,10 @@
-/* jdk.internal.loader.NativeLibraries. The JDK's own libraries count as built in: their natives are the VM's, and their
- * files, which would call the host behind the world's back, are never opened. */
+/* jdk.internal.loader.NativeLibraries. The JDK's libraries for files, sockets and the VM count as built in: their
+ * natives are the VM's, since they would call the host behind the world's back. */
 #include "vm/jni/jni.h"
 #include "vm/jni/shared_memory.h"
+#include "vm/launch/option_syntax.h"
+#include "vm/launch/options.h"
+#include "vm/natives/desktop.h"
 #include "vm/natives/io.h"
 #include "vm/natives/native.h"
 #include "vm/natives/platform_string.h"
@@ -20,26 +23,53 @@
 #define LINK_ERROR "java/lang/UnsatisfiedLinkError"
 #define HANDLE(library) OBJECT_FIELD(int64_t, library, KNOWN_FIELD(LIBRARY_CLASS, "handle"))
 
-static const char *const built_in[] = {"attach", "awt",        "extnet",         "instrument", "jaas", "java",
-                                       "jimage", "management", "management_ext", "net",        "nio",  "prefs",
-                                       "rmi",    "zip"};
+static const char built_in[] = "attach extnet instrument jaas java jimage management management_agent management_ext "
+                               "net nio prefs rmi sctp zip";
 
 NATIVE(libraries_find_built_in, LIBRARIES ".findBuiltinLib(Ljava/lang/String;)Ljava/lang/String;")
 {
-    const struct symbol *file = string_to_symbol(args[0].ref);
-    for (size_t i = 0; i < COUNT_OF(built_in); i++) {
-        LOCAL_TEXT(candidate);
-        text_printf(&candidate, "lib%s.so", built_in[i]);
-        if (strcmp(text_chars(&candidate), file->text) == 0)
-            return ref_value(string_new(built_in[i]));
-    }
-    return NO_VALUE;
+    const char *rest = option_after(string_to_symbol(args[0].ref)->text, "lib");
+    const char *suffix = rest ? strrchr(rest, '.') : NULL;
+    if (!suffix || strcmp(suffix, ".so") != 0)
+        return NO_VALUE;
+    LOCAL_TEXT(text);
+    text_append(&text, rest, (size_t)(suffix - rest));
+    const char *name = text_chars(&text);
+    bool is_built_in = strcmp(name, "awt") == 0 ? !desktop_needs_library() : option_is_among(name, built_in);
+    return ref_value(is_built_in ? string_new(name) : 0);
 }
 
 static int64_t find_symbol(int64_t handle, const char *name)
 {
     struct world_call call = IO_PATH_CALL(library_symbol, name, handle);
     return world_perform(&call) > 0 ? call.result : 0;
+}
+
+static int64_t open_of_jdk(const char *file)
+{
+    LOCAL_TEXT(path);
+    text_printf(&path, "%s/lib/%s", options_property("java.home"), file);
+    return IO_ASK_PATH(library_open, text_chars(&path), 0);
+}
+
+/* A library may link to these two without saying where they are, since `java` has always loaded them. HotSpot is not
+ * started, and libjava.so serves only with its helpers for strings and exceptions. False with an exception pending. */
+static bool open_what_java_would_have(void)
+{
+    static bool is_done MACHINE_STATE;
+    if (is_done)
+        return true;
+    int64_t java = open_of_jdk("server/libjvm.so") > 0 ? open_of_jdk("libjava.so") : 0;
+    int64_t set_encoding = java > 0 ? find_symbol(java, "InitializeEncoding") : 0;
+    jref key = set_encoding ? string_new("sun.jnu.encoding") : 0;
+    jref encoding = key ? call_static("sun/security/action/GetPropertyAction", "privilegedGetProperty",
+                                      "(Ljava/lang/String;)Ljava/lang/String;", key)
+                              .ref
+                        : 0;
+    if (encoding)
+        jni_call_with_text(set_encoding, string_to_symbol(encoding)->text);
+    is_done = !exception_pending();
+    return is_done;
 }
 
 /* False with an exception pending. */
@@ -68,7 +98,7 @@ NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
         return bool_value(true);
     LOCAL_TEXT(text);
     const char *path = platform_string_bytes(args[1].ref, &text);
-    if (!path)
+    if (!path || !open_what_java_would_have())
         return NO_VALUE;
     struct world_call call = IO_PATH_CALL(library_open, path, 0);
     int64_t handle = io_perform(&call);

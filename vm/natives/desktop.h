@@ -1,0 +1,11 @@
+/* The natives of java.desktop, which draw and handle fonts, colours and JPEG. They are the JDK's own libraries, run as
+ * any JNI library is. */
+#pragma once
+
+#include "vm/natives/native.h"
+
+bool desktop_owns(const struct method *method);
+/* As native_bind, for such a method. */
+native_function desktop_bind(struct method *method);
+/* Until the program needs it, loading libawt.so is only pretended. */
+bool desktop_needs_library(void);
