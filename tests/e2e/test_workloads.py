@@ -23,6 +23,14 @@ class Workloads(harness.Case):
         self.assertEqual(stressed["outcome"], "same")
         self.assertGreater(stressed["collections"], self.report("show", "last")["collections"])
 
+    def test_the_junit_console(self):
+        _, path, _ = workloads.java_arguments("junit5")
+        jars = [f"/usr/share/java/{name}.jar" for name in ("junit-platform-console", "junit-platform-reporting", "picocli")]
+        words = ["-cp", ":".join([path, *jars]), "org.junit.platform.console.ConsoleLauncher", "--details=summary",
+                 "--select-method=Main$Examples#pops", "--select-method=Main$Examples#failsOnPurpose"]
+        printed = self.record(*words, status=1).stdout
+        self.assertRegex(printed, r"(?s)expected: <4> but was: <3>.* 1 tests successful .* 1 tests failed ")
+
 
 for workload in workloads.NAMES:
     setattr(Workloads, f"test_{workload}", lambda self, name=workload: self.check(name))
