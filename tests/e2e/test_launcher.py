@@ -40,6 +40,20 @@ class HiddenMain { static void main(String[] args) {} }
 class FailsToInitialise { static int x = 1 / Integer.parseInt("0"); public static void main(String[] args) {} }
 class Throws { public static void main(String[] args) { throw new IllegalStateException("thrown"); } }
 class Inherits extends Show {}
+class Hoards {
+    public static void main(String[] args) {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
+        try {
+            for (Object[] kept = null;;) kept = new Object[] {kept, new byte[100_000]};
+        } catch (OutOfMemoryError e) {
+            System.out.println(e.getStackTrace().length);
+        }
+    }
+}
+class Deep {
+    static int frames(int depth) { return depth == 0 ? new Error().getStackTrace().length : frames(depth - 1); }
+    public static void main(String[] args) { System.out.println(frames(1500)); }
+}
 class Arguments {
     public static void main(String[] args) {
         System.out.println(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
@@ -103,6 +117,18 @@ class Options(Launcher):
     def test_limits(self):
         self.same("Limits")
         self.same("-XX:ActiveProcessorCount=7", "-XX:AutoBoxCacheMax=1k", "-XX:MaxDirectMemorySize=1m", "Limits")
+
+    def test_the_depth_of_stack_traces(self):
+        for flag in ("-XX:MaxJavaStackTraceDepth=3", "-XX:MaxJavaStackTraceDepth=2000", "-XX:-StackTraceInThrowable"):
+            self.same(flag, "Deep")
+        self.same("-XX:-StackTraceInThrowable", "-Xmx8m", "Hoards")
+
+    def test_exit_on_out_of_memory(self):
+        ended = self.assert_like_hotspot("-Xmx8m", "-XX:+ExitOnOutOfMemoryError", "Hoards")
+        self.assertEqual(ended.returncode, 3)
+        self.assertEqual(self.reprise("replay", "last", "--heap", "64m", status=3).stdout, ended.stdout)
+        aborted = self.record("-Xmx8m", "-XX:+CrashOnOutOfMemoryError", "Hoards", status=134)
+        self.assertEqual(aborted.stdout, "Aborting due to java.lang.OutOfMemoryError: Java heap space\n")
 
     def test_default_heap_is_hotspots(self):
         for options in ([], ["-XX:MaxRAM=100m"], ["-XX:MaxRAM=300m"], ["-XX:MaxRAM=1g", "-XX:MaxRAMPercentage=62.5"],

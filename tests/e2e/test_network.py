@@ -83,6 +83,23 @@ class Network(harness.Case):
         self.assertEqual(recorded.stdout, "200 reward plain\n200 reward TLSv1.3\n")
         self.assertEqual(self.replay_in_isolation(), recorded.stdout)
 
+    def test_the_jmx_agent(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = str(free.getsockname()[1])
+        (self.directory / "roles").write_text("reader readonly\n")
+        passwords = self.directory / "passwords"
+        passwords.write_text("reader right\n")
+        settings = {"host": "127.0.0.1", "port": port, "ssl": "false", "password.file": passwords, "access.file": "roles"}
+        words = [*(f"-Dcom.sun.management.jmxremote.{name}={value}" for name, value in settings.items()),
+                 "-Djava.rmi.server.hostname=127.0.0.1", "-cp", harness.compile_files(SOURCES / "Monitored.java"),
+                 "Monitored", port]
+        passwords.chmod(0o644)
+        self.assertIn("Password file read access must be restricted", self.reprise("run", *words, status=1).stderr)
+        passwords.chmod(0o600)
+        printed = self.reprise("record", *words).stdout
+        self.assertEqual(printed, "Authentication failed! Invalid username or password\nreprise 64-Bit VM\n")
+        self.assertEqual(self.replay_in_isolation(), printed)
+
     def assert_echoes(self, inherited, client):
         """Starts a program as inetd would, with a socket as its standard input, and talks to it."""
         command = [harness.REPRISE, "record", "-cp", harness.compile_java(Inherits=INHERITS), "Inherits"]

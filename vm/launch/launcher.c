@@ -209,6 +209,17 @@ static bool start_agent(const char *option)
     return false;
 }
 
+static bool start_management_agent(void)
+{
+    jref loader = call_static("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;").ref;
+    struct class *agent = loader ? loader_load(loader_of(loader), SYMBOL("jdk/internal/agent/Agent")) : NULL;
+    struct call_target target;
+    if (agent && class_initialise(agent) &&
+        resolve_named_call(NULL, agent, SYMBOL("startAgent"), SYMBOL("()V"), BC_invokestatic, &target))
+        call_method(target.method, &NO_VALUE);
+    return !exception_pending();
+}
+
 int launcher_run(void)
 {
     note_ignored_options();
@@ -216,6 +227,8 @@ int launcher_run(void)
     for (uint32_t i = 0; i < options.agents.count; i++)
         if (!start_agent(options.agents.items[i]))
             return 1;
+    if (options.management_agent && !start_management_agent())
+        return 1;
     if (answer_requests())
         return exception_pending();
     if (options.mode == LAUNCH_NOTHING) {

@@ -55,6 +55,7 @@ struct options {
     bool verify;  /* classes of loaders other than the boot loader */
     bool preview; /* --enable-preview */
     bool verbose_class;
+    bool management_agent; /* for a property under com.sun.management */
     uint64_t stack_bytes;
     uint32_t processors;
     VECTOR(const char *) agents;   /* -javaagent, as JAR or JAR=OPTIONS */

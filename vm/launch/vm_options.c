@@ -35,8 +35,9 @@ static const struct module_option {
 
 /* -XX flags that the rest of the machine reads through options_flag. */
 static const char plain_flags[] =
-    "IgnoreUnrecognizedVMOptions PrintCommandLineFlags PrintFlagsFinal "
-    "ShowCodeDetailsInExceptionMessages UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
+    "CrashOnOutOfMemoryError ExitOnOutOfMemoryError IgnoreUnrecognizedVMOptions MaxJavaStackTraceDepth "
+    "PrintCommandLineFlags PrintFlagsFinal ShowCodeDetailsInExceptionMessages StackTraceInThrowable "
+    "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
 /* cli/ has turned these into -Xmx. */
 static const char host_flags[] = "MaxRAM MaxRAMPercentage MinRAMPercentage";
 
@@ -242,8 +243,9 @@ static enum verdict take_flag(const char *option, const char *setting, struct te
 
 static bool means_nothing_here(const char *option)
 {
-    static const char *const prefixes[] = {"-Xlog:", "-Xloggc:", "-verbose:", "-Xmaxjitcodesize",
-                                           "-Xoss",  "-Xmaxf",   "-Xminf",    "--illegal-access="};
+    static const char *const prefixes[] = {
+        "-Xlog:", "-Xloggc:", "-verbose:",         "-Xmaxjitcodesize",         "-Xoss",
+        "-Xmaxf", "-Xminf",   "--illegal-access=", "-XX:StartFlightRecording", "-XX:FlightRecorderOptions"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (option_after(option, prefixes[i]))
             return true;
@@ -285,10 +287,14 @@ static enum verdict take_extra_option(const char *option, struct text *error)
 static enum verdict take(const char *option, struct text *error)
 {
     const char *rest = NULL;
+    if (option_after(option, "-Dcom.sun.management") && !options.management_agent) {
+        options.management_agent = true;
+        take_module_option("--add-modules=jdk.management.agent", error);
+    }
     if ((rest = option_after(option, "-D")))
         return take_property(rest, error);
     if ((rest = option_after(option, "-XX:")))
-        return take_flag(option, rest, error);
+        return means_nothing_here(option) ? IGNORED : take_flag(option, rest, error);
     if ((rest = option_after(option, "-Xss")))
         return take_stack_size(option, rest, 1, error);
     if ((rest = option_after(option, "-Xbootclasspath/a:")))

@@ -67,8 +67,15 @@ static void store_frames(jref throwable, jref backtrace)
                                         (uint32_t)array_length(backtrace) / INTS_A_FRAME);
 }
 
+static bool has_traces(void)
+{
+    return options_flag_is_on("StackTraceInThrowable", true);
+}
+
 void backtrace_fill(jref throwable)
 {
+    if (!has_traces())
+        return;
     ROOTED(throwable);
     uint32_t depth = collect(current_thread, class_of(throwable), NULL, depth_limit());
     jref backtrace = array_new_primitive('I', (int32_t)(depth * INTS_A_FRAME));
@@ -85,7 +92,8 @@ void backtrace_reserve(jref throwable)
 
 void backtrace_fill_reserved(jref throwable)
 {
-    store_frames(throwable, object_ref(throwable, BACKTRACE_OFFSET));
+    if (has_traces())
+        store_frames(throwable, object_ref(throwable, BACKTRACE_OFFSET));
 }
 
 static struct backtrace_frame frame_of(jref throwable, int32_t index)

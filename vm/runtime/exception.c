@@ -1,14 +1,18 @@
 /* Makes the exceptions that the VM throws. */
 #include "vm/runtime/exception.h"
 
+#include "vm/launch/options.h"
 #include "vm/memory/failure.h"
+#include "vm/observer.h"
 #include "vm/runtime/backtrace.h"
+#include "vm/runtime/boot.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* As on HotSpot, only the first few OutOfMemoryErrors have a stack trace, since there is no memory to make more. */
 enum { ERRORS_WITH_TRACES = 4 };
@@ -102,10 +106,22 @@ union value throw_null_pointer(void)
     return throw_plain("java/lang/NullPointerException");
 }
 
+static void exit_if_asked(const char *message)
+{
+    enum { EXITED = 3, ABORTED = 134 };
+    bool crashes = options_flag_is_on("CrashOnOutOfMemoryError", false);
+    if (!crashes && !options_flag_is_on("ExitOnOutOfMemoryError", false))
+        return;
+    observe_log(STDOUT_FILENO, "%s due to java.lang.OutOfMemoryError: %s\n", crashes ? "Aborting" : "Terminating",
+                message);
+    machine_exit(crashes ? ABORTED : EXITED);
+}
+
 union value throw_out_of_memory(const char *message)
 {
     if (!reserve.ready)
         machine_fail("the class library could not boot: %s ran out; raise its limit", message);
+    exit_if_asked(message);
     size_t kind = 0;
     while (kind + 1 < COUNT_OF(shortages) && strcmp(shortages[kind], message) != 0)
         kind++;
