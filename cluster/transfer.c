@@ -1,68 +1,120 @@
-/* For each batch: read chunks here, ask which of their blobs are missing there, read those, and deliver both. */
+/* For each batch: read chunks here, ask which of their blobs are missing there, read those, and deliver both.
+ *
+ * While one batch is delivered, a second thread reads the next one's blobs, and the chunks of the one after that. So
+ * both sides work at once, and neither peer is ever used by two threads. */
 #include "cluster/transfer.h"
 
 #include "cluster/waiting.h"
 
+#include <pthread.h>
 #include <sodium.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 /* The recorder commits twice a second. */
 static const double follow_seconds = 0.1;
 
-/* Appends the id of each blob that the chunks use, once, and returns the number of chunks. */
-static uint64_t list_blobs(struct span chunks, struct buffer *ids)
+struct batch {
+    uint64_t first, end;
+    StoreReply *chunks; /* NULL for no batch */
+    struct buffer ids;  /* of the blobs that the chunks use, unless the batch before does too */
+    struct blob_set used;
+    StoreReply *missing, *blobs;
+};
+
+struct pipeline {
+    struct transfer *transfer;
+    const RecordingHeader *header;
+    struct batch ready, asked, ahead; /* has its blobs; knows which are missing; has only its chunks */
+    bool has_read;
+    struct problem reading_problem;
+};
+
+static void batch_free(struct batch *batch)
 {
-    struct blob_set listed = {0};
-    uint64_t count = 0;
-    for (struct span events, uses; span_take_frame(&chunks, &events) && span_take_frame(&chunks, &uses); count++)
-        for (size_t i = 0; i < blob_id_count(uses); i++)
-            if (blob_set_add(&listed, blob_id_at(uses, i)))
-                buffer_append(ids, blob_id_at(uses, i), sizeof(struct blob_id));
-    blob_set_free(&listed);
-    return count;
+    peer_free_reply(&batch->chunks);
+    peer_free_reply(&batch->missing);
+    peer_free_reply(&batch->blobs);
+    buffer_free(&batch->ids);
+    blob_set_free(&batch->used);
 }
 
-static StoreReply *read_missing_blobs(struct transfer *transfer, struct span ids, struct problem *problem)
-{
-    LOCAL_REPLY(missing) = peer_ask(transfer->to, REQUEST(LIST_MISSING, list_missing, wire_bytes(ids)), problem);
-    if (!missing)
-        return NULL;
-    transfer->blobs_sent += blob_id_count(wire_span(missing->frames));
-    return peer_ask(transfer->from, REQUEST(READ_BLOBS, read_blobs, missing->frames), problem);
-}
-
-static bool copy_batch(struct transfer *transfer, const RecordingHeader *header, struct problem *problem)
+static bool read_chunks(struct pipeline *pipeline, uint64_t first, struct problem *problem)
 {
     ChunkRange range = CHUNK_RANGE__INIT;
-    range.id = header->id;
-    range.first = transfer->chunks_there;
-    range.end = transfer->chunk_count;
-    LOCAL_REPLY(chunks) = peer_ask(transfer->from, REQUEST(READ_CHUNKS, read_chunks, &range), problem);
-    if (!chunks)
+    range.id = pipeline->header->id;
+    range.first = first;
+    range.end = pipeline->header->summary->chunks;
+    struct batch *batch = &pipeline->ahead;
+    *batch = (struct batch){
+        first, first, .chunks = peer_ask(pipeline->transfer->from, REQUEST(READ_CHUNKS, read_chunks, &range), problem)};
+    if (!batch->chunks)
         return false;
-    LOCAL_BUFFER(ids);
-    uint64_t count = list_blobs(wire_span(chunks->frames), &ids);
-    if (count > range.end - range.first || (!count && range.first < range.end))
-        return problem_set(problem, "other chunks came than were asked for");
-    LOCAL_REPLY(blobs) = read_missing_blobs(transfer, buffer_span(&ids), problem);
-    if (!blobs)
-        return false;
+    struct span rest = wire_span(batch->chunks->frames), events, uses;
+    for (; span_take_frame(&rest, &events) && span_take_frame(&rest, &uses); batch->end++)
+        for (size_t i = 0; i < blob_id_count(uses); i++) {
+            const struct blob_id *id = blob_id_at(uses, i);
+            if (blob_set_add(&batch->used, id) && !blob_set_has(&pipeline->asked.used, id))
+                buffer_append(&batch->ids, id, sizeof *id);
+        }
+    return (batch->end - first <= range.end - first && (batch->end > first || first == range.end)) ||
+           problem_set(problem, "other chunks came than were asked for");
+}
 
+static void *read_ahead(void *argument)
+{
+    struct pipeline *pipeline = argument;
+    struct batch *asked = &pipeline->asked;
+    struct problem *problem = &pipeline->reading_problem;
+    asked->blobs = peer_ask(pipeline->transfer->from, REQUEST(READ_BLOBS, read_blobs, asked->missing->frames), problem);
+    pipeline->has_read =
+        asked->blobs && (asked->end == pipeline->header->summary->chunks || read_chunks(pipeline, asked->end, problem));
+    return NULL;
+}
+
+static bool deliver(struct pipeline *pipeline, struct problem *problem)
+{
+    struct transfer *transfer = pipeline->transfer;
+    const struct batch *batch = &pipeline->ready;
     Delivery delivery = DELIVERY__INIT;
-    delivery.id = header->id;
-    delivery.first = range.first;
-    delivery.chunks = chunks->frames;
-    delivery.checksum = chunks->checksum;
-    delivery.blobs = blobs->frames;
-    delivery.summary = range.first + count == range.end ? header->summary : NULL;
+    delivery.id = pipeline->header->id;
+    delivery.first = batch->first;
+    delivery.chunks = batch->chunks->frames;
+    delivery.checksum = batch->chunks->checksum;
+    delivery.blobs = batch->blobs->frames;
+    delivery.summary = batch->end == transfer->chunk_count ? pipeline->header->summary : NULL;
     if (!peer_tell(transfer->to, REQUEST(DELIVER, deliver, &delivery), problem))
         return false;
-    transfer->chunks_there += count;
-    transfer->chunks_sent += count;
-    transfer->bytes_sent += chunks->frames.len + blobs->frames.len;
+    transfer->chunks_there = batch->end;
+    transfer->chunks_sent += batch->end - batch->first;
+    transfer->blobs_sent += blob_id_count(wire_span(batch->missing->frames));
+    transfer->bytes_sent += delivery.chunks.len + delivery.blobs.len;
     if (transfer->advanced)
         transfer->advanced(transfer);
     return true;
+}
+
+/* Moves each batch on by one place. */
+static bool advance(struct pipeline *pipeline, struct problem *problem)
+{
+    batch_free(&pipeline->ready);
+    pipeline->ready = pipeline->asked;
+    pipeline->asked = pipeline->ahead;
+    pipeline->ahead = (struct batch){0};
+    if (!pipeline->asked.chunks)
+        return deliver(pipeline, problem);
+    ProtobufCBinaryData ids = wire_bytes(buffer_span(&pipeline->asked.ids));
+    if (!(pipeline->asked.missing =
+              peer_ask(pipeline->transfer->to, REQUEST(LIST_MISSING, list_missing, ids), problem)))
+        return false;
+    pthread_t reader;
+    bool overlaps = pipeline->ready.chunks && pthread_create(&reader, NULL, read_ahead, pipeline) == 0;
+    bool delivered = !pipeline->ready.chunks || deliver(pipeline, problem);
+    if (overlaps)
+        pthread_join(reader, NULL);
+    else if (delivered)
+        read_ahead(pipeline);
+    return delivered && (pipeline->has_read || problem_set(problem, "%s", pipeline->reading_problem.text));
 }
 
 static bool copy_as_described(struct transfer *transfer, RecordingHeader *header, struct problem *problem)
@@ -71,13 +123,16 @@ static bool copy_as_described(struct transfer *transfer, RecordingHeader *header
     if (!copy)
         return false;
     transfer->chunk_count = header->summary->chunks;
-    transfer->chunks_there = copy->count < transfer->chunk_count ? copy->count : transfer->chunk_count;
-    /* Even with all the chunks there, their summary may not be. */
-    do {
-        if (!copy_batch(transfer, header, problem))
-            return false;
-    } while (transfer->chunks_there < transfer->chunk_count);
-    return true;
+    transfer->chunks_there = MIN(copy->count, transfer->chunk_count);
+    /* Even with all the chunks there, their summary may not be; an empty batch then carries it. */
+    struct pipeline pipeline = {transfer, .header = header};
+    bool sound = read_chunks(&pipeline, transfer->chunks_there, problem);
+    while (sound && (pipeline.ahead.chunks || pipeline.asked.chunks))
+        sound = advance(&pipeline, problem);
+    batch_free(&pipeline.ready);
+    batch_free(&pipeline.asked);
+    batch_free(&pipeline.ahead);
+    return sound;
 }
 
 bool transfer_run(struct transfer *transfer, const char *reference, struct problem *problem)

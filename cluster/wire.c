@@ -1,6 +1,7 @@
 /* Packing, unpacking and sending messages. */
 #include "cluster/wire.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zmq.h>
@@ -59,8 +60,18 @@ void wire_set_option(void *socket, int option, int value)
     zmq_setsockopt(socket, option, &value, sizeof value);
 }
 
+/* malloc would give each large message's pages back to the kernel, and faulting them in again was half of a copy's
+ * time.
+ */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, MESSAGE_BYTES_LIMIT);
+    mallopt(M_TRIM_THRESHOLD, 4 * MESSAGE_BYTES_LIMIT);
+}
+
 void wire_configure(void *socket)
 {
+    keep_freed_memory();
     int64_t limit = MESSAGE_BYTES_LIMIT;
     zmq_setsockopt(socket, ZMQ_MAXMSGSIZE, &limit, sizeof limit);
     wire_set_option(socket, ZMQ_LINGER, 0);
