@@ -5,6 +5,7 @@
 #include "replay/event_text.h"
 #include "replay/events.h"
 #include "replay/printable.h"
+#include "store/buffer_items.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -265,6 +266,64 @@ json_t *difference_json(const struct compared_run runs[2], struct problem *probl
                   "facts", facts_json(runs[0].recording, runs[1].recording), "first", first, "input", input, "clock",
                   clock, "schedule", schedule, "classes", classes, "collections", collections);
     if (self.is_sound)
+        return difference;
+    json_decref(difference);
+    return NULL;
+}
+
+static bool list_loads(const struct compared_run *run, struct buffer *keys, struct problem *problem)
+{
+    struct comparison self = {run, problem, true};
+    struct event_reader reader = {.source = run->source};
+    for (const Event *event; (event = next_of(&self, 0, &reader, STRAND_LOAD));)
+        BUFFER_PUSH(keys, uint64_t, class_key(event));
+    event_reader_free(&reader);
+    return self.is_sound;
+}
+
+static size_t nearest_earlier(const struct buffer *loads, size_t run)
+{
+    size_t nearest = 0, longest = 0;
+    for (size_t other = 0; other < run; other++) {
+        size_t common = 0;
+        while (common < loads[run].length && common < loads[other].length &&
+               loads[run].data[common] == loads[other].data[common])
+            common++;
+        if (common / sizeof(uint64_t) > longest) {
+            longest = common / sizeof(uint64_t);
+            nearest = other;
+        }
+    }
+    return nearest;
+}
+
+static bool add_pair(json_t *pairs, const struct compared_run runs[2], struct problem *problem)
+{
+    struct comparison self = {runs, problem, true};
+    json_t *classes = classes_json(&self), *collections = collections_json(&self);
+    bool is_same = json_is_true(json_object_get(classes, "same")) && json_is_true(json_object_get(collections, "same"));
+    json_array_append_new(pairs, json_pack("{sb s[oo] so so}", "same", is_same, "recordings",
+                                           printable_json(runs[0].recording->summary->name),
+                                           printable_json(runs[1].recording->summary->name), "classes", classes,
+                                           "collections", collections));
+    return self.is_sound;
+}
+
+json_t *difference_of_group(const struct compared_run *runs, size_t count, struct problem *problem)
+{
+    struct buffer *loads = problem_require_memory(calloc(count, sizeof *loads));
+    json_t *pairs = json_array();
+    bool is_sound = true, is_same = true;
+    for (size_t i = 0; is_sound && i < count; i++) {
+        is_sound = list_loads(&runs[i], &loads[i], problem) &&
+                   (!i || add_pair(pairs, (struct compared_run[]){runs[nearest_earlier(loads, i)], runs[i]}, problem));
+        is_same &= !i || json_is_true(json_object_get(json_array_get(pairs, i - 1), "same"));
+    }
+    for (size_t i = 0; i < count; i++)
+        buffer_free(&loads[i]);
+    free(loads);
+    json_t *difference = json_pack("{sb so}", "same", is_same, "pairs", pairs);
+    if (is_sound)
         return difference;
     json_decref(difference);
     return NULL;

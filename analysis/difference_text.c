@@ -95,6 +95,15 @@ static void print_classes(FILE *stream, const json_t *classes)
         fputs("\nClasses are loaded and initialised in the same order.\n", stream);
 }
 
+static void print_decisions(FILE *stream, const json_t *difference)
+{
+    print_classes(stream, json_object_get(difference, "classes"));
+    const json_t *collections = json_object_get(difference, "collections");
+    print_parting(stream, json_object_get(collections, "first"), "collection");
+    if (json_is_true(json_object_get(collections, "same")))
+        fputs("\nThe collector decided the same in both.\n", stream);
+}
+
 void difference_print(FILE *stream, const json_t *difference)
 {
     if (json_is_true(json_object_get(difference, "same"))) {
@@ -117,9 +126,19 @@ void difference_print(FILE *stream, const json_t *difference)
     print_parting(stream, json_object_get(difference, "schedule"), "switch or wake-up");
     print_parting(stream, json_object_get(difference, "input"), "input");
     print_parting(stream, json_object_get(difference, "clock"), "reading of the clock");
-    print_classes(stream, json_object_get(difference, "classes"));
-    const json_t *collections = json_object_get(difference, "collections");
-    print_parting(stream, json_object_get(collections, "first"), "collection");
-    if (json_is_true(json_object_get(collections, "same")))
-        fputs("\nThe collector decided the same in both.\n", stream);
+    print_decisions(stream, difference);
+}
+
+void difference_print_group(FILE *stream, const json_t *difference)
+{
+    const json_t *pairs = json_object_get(difference, "pairs");
+    for (size_t i = 0; i < json_array_size(pairs); i++) {
+        const json_t *pair = json_array_get(pairs, i), *names = json_object_get(pair, "recordings");
+        fputs(i ? "\n== A is " : "== A is ", stream);
+        print_value(stream, json_array_get(names, 0));
+        fputs(", B is ", stream);
+        print_value(stream, json_array_get(names, 1));
+        fputc('\n', stream);
+        print_decisions(stream, pair);
+    }
 }

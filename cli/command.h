@@ -45,7 +45,7 @@ enum operand_style {
 
 struct command {
     const char *name;
-    const char *operands; /* as the synopsis shows them; a word for each operand, and "..." if there may be more */
+    const char *operands; /* as the synopsis shows them: a word each, the last in [] if optional, "..." for more */
     const char *summary, *example;
     enum operand_style style;
     flag_set flags;                                  /* FLAG(a) | FLAG(b) */

@@ -68,7 +68,8 @@ static void check_operand_count(const struct invocation *invocation)
     size_t wanted = command->operands[0] != '\0';
     for (const char *space = command->operands; (space = strchr(space, ' ')); space++)
         wanted++;
-    if (invocation->operand_count < wanted && !invocation->flags[FLAG_junit] && !invocation->flags[FLAG_model])
+    size_t needed = wanted - (strchr(command->operands, '[') != NULL);
+    if (invocation->operand_count < needed && !invocation->flags[FLAG_junit] && !invocation->flags[FLAG_model])
         fail("%s needs %s; for example: %s", command->name, command->operands, command->example);
     if (invocation->operand_count > wanted && command->style != OPERANDS_JAVA_ARGS && !strstr(command->operands, "..."))
         fail("%s does not expect \"%s\"; for example: %s", command->name, invocation->operands[wanted],

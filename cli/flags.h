@@ -26,7 +26,7 @@
     X(at, "--at", "WHEN", "a tick, 50%, +90s, 14:03:20, gc:N, throw:CLASS[:N], oom or end (the default)")        \
     X(trials, "--trials", "N", "stop after this many trials")                                                    \
     X(hunt_time, "--time", "SECONDS", "stop searching after this long (default: 60, unless --trials is given)")  \
-    X(hunt_jobs, "--jobs", "N", "processes at once (default: one a processor)")                                  \
+    X(hunt_jobs, "--jobs", "N", "processes at once (default: one a processor), or Slurm's tasks (default: 8)")   \
     X(hunt_seed, "--seed", "N", "decides which trials are run (default: drawn at random)")                       \
     X(fail_on, "--fail-on", "REGEX", "a line of output that matches is a failure")                               \
     X(fail_on_throw, "--fail-on-throw", "CLASS", "throwing this is a failure, even if it is caught")             \
@@ -57,6 +57,8 @@
     X(csv, "--csv", NULL, "print CSV")                                                                           \
     X(part, "--part", "I/N", "the part to run, from 0 to N-1 (default: all)")                                    \
     X(searches, "--searches", NULL, "only find the recordings' smallest heaps")                                  \
+    X(work_hunt, "--hunt", NULL, "the id is that of a hunt")                                                     \
+    X(ship, "--ship", "PATH", "with --slurm, send this file or directory to the nodes too; may be repeated")     \
     X(work_jobs, "--jobs", "N", "processes at once (default: 1)")                                                \
     X(work_patience, "--patience", "SECONDS", "how long to wait for the server (default: 600)")                  \
     X(listen, "--listen", "ENDPOINT", "where to listen (default: tcp://127.0.0.1:7477); port 0 is any")          \

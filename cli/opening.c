@@ -2,10 +2,12 @@
 #include "cli/opening.h"
 
 #include "cli/output.h"
+#include "store/buffer_items.h"
 
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* NULL if it is empty, too. */
@@ -82,4 +84,32 @@ const struct recording *opening_recording(const struct invocation *invocation, s
     if (!store_load(opening_store(invocation), &key, &recordings[operand], &problem))
         fail("%s", problem.text);
     return &recordings[operand];
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct recording *)a)->summary->name, ((const struct recording *)b)->summary->name);
+}
+
+const struct buffer *opening_group(const struct invocation *invocation, const char *name)
+{
+    static struct buffer members;
+    struct store *store = opening_store(invocation);
+    LOCAL_BUFFER(keys);
+    struct problem problem;
+    if (!store_list(store, &keys, &problem))
+        fail("%s", problem.text);
+    BUFFER_EACH (struct recording_key, key, &keys) {
+        struct recording recording = {0};
+        if (!store_load(store, key, &recording, &problem))
+            say("warning: %s", problem.text);
+        if (recording.launch && recording.launch->group && strcmp(recording.launch->group, name) == 0)
+            BUFFER_PUSH(&members, struct recording, recording);
+        else
+            recording_free(&recording);
+    }
+    if (!members.length)
+        fail("no recording in this store has the group \"%s\"; `reprise record --group` gives one", name);
+    BUFFER_SORT(&members, struct recording, by_name);
+    return &members;
 }

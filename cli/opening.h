@@ -15,6 +15,8 @@ const char *opening_cache_path(const struct invocation *invocation);
 /* The recording that an operand names. */
 struct recording_key opening_key(const struct invocation *invocation, size_t operand);
 const struct recording *opening_recording(const struct invocation *invocation, size_t operand);
+/* A struct recording for each member of a group: by name, so that the order is the same in any store. */
+const struct buffer *opening_group(const struct invocation *invocation, const char *name);
 
 /* The directory of replay/boot_cache.h, or NULL if there is to be none. It is the user's, since `run` has no store. */
 const char *opening_boot_cache_path(void);

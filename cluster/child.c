@@ -78,6 +78,15 @@ void child_finish(struct child *child)
     child->pid = 0;
 }
 
+const char *child_complaint(const struct child *child)
+{
+    static const char prefix[] = "reprise: ";
+    const char *complaint = (const char *)child->complaint.data;
+    if (!*complaint)
+        return "it ended without a result";
+    return complaint + (strncmp(complaint, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0);
+}
+
 void child_free(struct child *child)
 {
     buffer_free(&child->printed);

@@ -24,6 +24,8 @@ bool child_start(struct child *child, const char *const *words, struct span inpu
 bool child_read(struct child *child);
 /* Waits for its end. */
 void child_finish(struct child *child);
+/* What it said on standard error, without the "reprise: " before it. */
+const char *child_complaint(const struct child *child);
 void child_free(struct child *child);
 
 /* Runs it to its end, and gives what it printed. Any status but 0 is a failure. */

@@ -1,25 +1,7 @@
 /* Fetching and storing results. */
 #include "cluster/ledger.h"
 
-#include "store/buffer_items.h"
-
-#include <string.h>
-
-const char *report_text(const json_t *report, const char *name)
-{
-    const char *text = json_string_value(json_object_get(report, name));
-    return text ? text : "";
-}
-
-double report_number(const json_t *report, const char *name)
-{
-    return json_number_value(json_object_get(report, name));
-}
-
-bool report_has_outcome(const json_t *report, const char *outcome)
-{
-    return strcmp(report_text(report, "outcome"), outcome) == 0;
-}
+#include <stdlib.h>
 
 bool ledger_open(struct ledger *ledger, struct peer *peer, const char *reference, struct problem *problem)
 {
@@ -70,26 +52,15 @@ static bool is_missing(const json_t *report)
     return !report;
 }
 
-static json_t *parse_report(struct span text)
-{
-    json_t *report = json_loadb((const char *)text.data, text.length, 0, NULL);
-    if (json_is_object(report))
-        return report;
-    json_decref(report);
-    return json_pack("{ssss}", "outcome", "crashed", "cause", "its stored result cannot be read");
-}
-
 bool ledger_refresh(struct ledger *ledger, struct cell_range range, struct problem *problem)
 {
     struct batch batch;
     while (take_batch(ledger, &range, is_missing, &batch)) {
-        LOCAL_REPLY(reply) = peer_ask(ledger->peer, REQUEST(GET_RESULTS, get_results, batch_ids(&batch)), problem);
-        if (!reply)
+        json_t *reports[CELLS_PER_REQUEST];
+        if (!report_get(ledger->peer, batch.ids, batch.count, reports, problem))
             return false;
-        struct span rest = wire_span(reply->frames), text;
-        for (size_t i = 0; i < batch.count && span_take_frame(&rest, &text); i++)
-            if (text.length)
-                ledger->reports[batch.indexes[i]] = parse_report(text);
+        for (size_t i = 0; i < batch.count; i++)
+            ledger->reports[batch.indexes[i]] = reports[i];
     }
     return true;
 }
@@ -104,16 +75,9 @@ size_t ledger_count_missing(const struct ledger *ledger, struct cell_range range
 
 bool ledger_put(struct ledger *ledger, size_t index, json_t *report, struct problem *problem)
 {
-    struct blob_id id = plan_cell(ledger->experiment, index).id;
-    char *text = problem_require_memory(json_dumps(report, JSON_COMPACT | JSON_REAL_PRECISION(12)));
-    json_decref(report);
-    CellResult result = CELL_RESULT__INIT;
-    result.cell = (ProtobufCBinaryData){sizeof id, id.bytes};
-    result.report = (ProtobufCBinaryData){strlen(text), (uint8_t *)text};
-    bool stored = peer_tell(ledger->peer, REQUEST(PUT_RESULT, put_result, &result), problem);
-    free(text);
     /* Another process may have been first, and then its result is the cell's. */
-    return stored && ledger_refresh(ledger, (struct cell_range){index, index + 1}, problem);
+    return report_put(ledger->peer, plan_cell(ledger->experiment, index).id, report, problem) &&
+           ledger_refresh(ledger, (struct cell_range){index, index + 1}, problem);
 }
 
 static bool is_mishap(const json_t *report)

@@ -1,10 +1,8 @@
 /* A sweep and the results that its cells have so far, as this process knows them. The peer has the truth. */
 #pragma once
 
-#include "cluster/peer.h"
 #include "cluster/plan.h"
-
-#include <jansson.h>
+#include "cluster/report.h"
 
 struct ledger {
     struct peer *peer;
@@ -31,8 +29,3 @@ size_t ledger_count_missing(const struct ledger *ledger, struct cell_range range
 bool ledger_put(struct ledger *ledger, size_t index, json_t *report, struct problem *problem);
 /* Removes the known results that another run might not repeat: crashes and timeouts. */
 bool ledger_forget_mishaps(struct ledger *ledger, struct problem *problem);
-
-/* A report may be forged, so these give "" and 0 for what is not there. */
-const char *report_text(const json_t *report, const char *name);
-double report_number(const json_t *report, const char *name);
-bool report_has_outcome(const json_t *report, const char *outcome);

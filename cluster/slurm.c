@@ -22,8 +22,7 @@ static void write_quoted(FILE *script, const char *word)
     fputc('\'', script);
 }
 
-static void write_script(FILE *script, const struct ledger *ledger, const struct slurm_options *options,
-                         bool of_searches, size_t tasks)
+static void write_script(FILE *script, const struct slurm_options *options, const char *what, size_t tasks)
 {
     char program[PATH_MAX] = {0};
     fputs("#!/bin/sh\nprogram=", script);
@@ -31,13 +30,13 @@ static void write_script(FILE *script, const struct ledger *ledger, const struct
     fputs("\n[ -x \"$program\" ] || program=reprise\n", script);
     if (options->secret)
         fprintf(script, "export REPRISE_KEY=%s\n", key_text(options->secret).text);
-    fprintf(script, "exec \"$program\" work %s ", sweep_id_of(ledger->experiment).text);
+    fprintf(script, "exec \"$program\" work %s ", what);
     write_quoted(script, endpoint_text(&options->server).text);
-    fprintf(script, " --part \"$SLURM_ARRAY_TASK_ID/%zu\"%s\n", tasks, of_searches ? " --searches" : "");
+    fprintf(script, " --part \"$SLURM_ARRAY_TASK_ID/%zu\" --jobs \"${SLURM_CPUS_PER_TASK:-1}\"\n", tasks);
 }
 
-static bool submit_array(const struct ledger *ledger, const struct slurm_options *options, bool of_searches,
-                         size_t tasks, struct slurm_jobs *jobs, struct problem *problem)
+bool slurm_submit(const struct slurm_options *options, const char *what, size_t tasks, struct slurm_jobs *jobs,
+                  struct problem *problem)
 {
     char array[32], dependency[48];
     snprintf(array, sizeof array, "--array=0-%zu", tasks - 1);
@@ -48,34 +47,38 @@ static bool submit_array(const struct ledger *ledger, const struct slurm_options
     const char *fixed[] = {"--parsable", array, jobs->count ? dependency : NULL, NULL};
     LOCAL_BUFFER(words);
     buffer_append(&words, defaults, sizeof defaults);
-    buffer_append(&words, options->sbatch_arguments, options->sbatch_argument_count * sizeof(char *));
+    buffer_append(&words, options->sbatch_arguments.data, options->sbatch_arguments.length);
     buffer_append(&words, fixed, sizeof fixed);
 
     LOCAL_BUFFER(script);
     LOCAL_BUFFER(printed);
     FILE *stream = problem_require_memory(open_memstream((char **)&script.data, &script.length));
-    write_script(stream, ledger, options, of_searches, tasks);
+    write_script(stream, options, what, tasks);
     fclose(stream);
     if (!child_run(BUFFER_ITEMS(&words, const char *), buffer_span(&script), &printed, problem))
         return false;
     unsigned long id = strtoul((const char *)printed.data, NULL, 10);
+    jobs->tasks = tasks;
     if (id)
         jobs->ids[jobs->count++] = id;
     return id || problem_set(problem, "sbatch gave no job id: %s", (const char *)printed.data);
 }
 
-bool slurm_submit(const struct ledger *ledger, const struct slurm_options *options, struct slurm_jobs *jobs,
-                  struct problem *problem)
+bool slurm_submit_sweep(const struct slurm_options *options, const struct ledger *ledger, size_t tasks,
+                        struct slurm_jobs *jobs, struct problem *problem)
 {
     struct cell_range searches = plan_searches(ledger->experiment), replays = plan_replays(ledger->experiment);
     size_t cells = replays.end - replays.first;
-    size_t tasks = options->tasks ? options->tasks : MIN((cells - 1) / CELLS_PER_TASK + 1, (size_t)SLURM_TASK_LIMIT);
-    *jobs = (struct slurm_jobs){.tasks = MIN(tasks, cells / ledger->experiment->repeat)};
+    tasks = tasks ? tasks : MIN((cells - 1) / CELLS_PER_TASK + 1, (size_t)SLURM_TASK_LIMIT);
+    tasks = MIN(tasks, cells / ledger->experiment->repeat);
+    struct sweep_id id = sweep_id_of(ledger->experiment);
+    char searching[sizeof "--searches " + sizeof id];
+    snprintf(searching, sizeof searching, "--searches %s", id.text);
     /* Otherwise every task would search by itself. */
-    if (jobs->tasks > 1 && ledger_count_missing(ledger, searches) &&
-        !submit_array(ledger, options, true, MIN(searches.end, jobs->tasks), jobs, problem))
+    if (tasks > 1 && ledger_count_missing(ledger, searches) &&
+        !slurm_submit(options, searching, MIN(searches.end, tasks), jobs, problem))
         return false;
-    if (submit_array(ledger, options, false, jobs->tasks, jobs, problem))
+    if (slurm_submit(options, id.text, tasks, jobs, problem))
         return true;
     struct problem ignored;
     slurm_cancel(jobs, &ignored);

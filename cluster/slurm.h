@@ -1,4 +1,4 @@
-/* A sweep as Slurm job arrays. Slurm places the tasks and requeues them; each task is `reprise work`. */
+/* A sweep or a hunt as Slurm job arrays. Slurm places the tasks and requeues them; each task is `reprise work`. */
 #pragma once
 
 #include "cluster/endpoint.h"
@@ -9,22 +9,24 @@ enum { SLURM_TASK_LIMIT = 1000 };
 
 struct slurm_options {
     struct endpoint server;
-    const struct key *secret; /* of the tasks; NULL if the server needs none */
-    size_t tasks;             /* 0 to choose */
-    const char *const *sbatch_arguments;
-    size_t sbatch_argument_count;
+    const struct key *secret;       /* of the tasks; NULL if the server needs none */
+    struct buffer sbatch_arguments; /* const char * */
 };
 
-/* The searches' array, if there is one, and then the replays', which waits for it. */
+/* Each array waits for the one before it. All zero is none. */
 struct slurm_jobs {
     unsigned long ids[2];
     size_t count;
-    size_t tasks; /* of the replays */
+    size_t tasks; /* of the last */
 };
 
-/* After a failure nothing is left in the queue. */
-bool slurm_submit(const struct ledger *ledger, const struct slurm_options *options, struct slurm_jobs *jobs,
+/* Adds an array of `reprise work WHAT ENDPOINT --part I/N`. `what` goes into a shell script as it is. */
+bool slurm_submit(const struct slurm_options *options, const char *what, size_t tasks, struct slurm_jobs *jobs,
                   struct problem *problem);
+/* The searches' array, if one is needed, and then the replays'. `tasks` may be 0, to leave the choice. After a failure
+ * nothing is left in the queue. */
+bool slurm_submit_sweep(const struct slurm_options *options, const struct ledger *ledger, size_t tasks,
+                        struct slurm_jobs *jobs, struct problem *problem);
 /* Whether a task is still waiting or running; true if that cannot be told. */
 bool slurm_is_active(const struct slurm_jobs *jobs);
 bool slurm_cancel(const struct slurm_jobs *jobs, struct problem *problem);

@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <sodium.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* The recorder commits twice a second. */
@@ -146,6 +147,10 @@ bool transfer_run(struct transfer *transfer, const char *reference, struct probl
         RecordingHeader *header = found->recording;
         if (!header || header->id.len != RECORDING_ID_BYTES)
             return problem_set(problem, "the answer does not describe a recording");
+        if (transfer->new_name) {
+            free(header->summary->name);
+            header->summary->name = problem_require_memory(strdup(transfer->new_name));
+        }
         snprintf(transfer->name, sizeof transfer->name, "%s", header->summary->name);
         if ((is_first || header->summary->chunks > transfer->chunk_count) &&
             !copy_as_described(transfer, header, problem))

@@ -5,7 +5,8 @@
 
 struct transfer {
     struct peer *from, *to;
-    bool follows; /* goes on for as long as the recording is being made */
+    bool follows;         /* goes on for as long as the recording is being made */
+    const char *new_name; /* of a copy that does not exist yet; NULL for the original's */
     /* Told after each batch; may be NULL. */
     void (*advanced)(const struct transfer *transfer);
 

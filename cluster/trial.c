@@ -71,13 +71,7 @@ bool trial_start(struct trial *trial, const char *store_directory, const struct 
 
 static const char *cause_of_crash(const struct child *child)
 {
-    static const char prefix[] = "reprise: ";
-    const char *complaint = (const char *)child->complaint.data;
-    if (WIFSIGNALED(child->ending))
-        return strsignal(WTERMSIG(child->ending));
-    if (!*complaint)
-        return "it ended without a result";
-    return complaint + (strncmp(complaint, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0);
+    return WIFSIGNALED(child->ending) ? strsignal(WTERMSIG(child->ending)) : child_complaint(child);
 }
 
 json_t *trial_finish(struct trial *trial, bool is_late)

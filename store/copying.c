@@ -203,3 +203,13 @@ bool copying_write(struct store *store, const struct recording_key *key, uint64_
     summary__free_unpacked(own, NULL);
     return transaction_end(&transaction);
 }
+
+bool copying_keep_blob(struct store *store, struct span content, struct blob_id *id, struct problem *problem)
+{
+    LOCAL_BUFFER(packed);
+    *id = blob_id_of(content);
+    chunk_compress(content, &packed);
+    struct transaction transaction = transaction_write(store, problem);
+    transaction_put(&transaction, TABLE_blobs, KEY(*id), buffer_span(&packed));
+    return transaction_end(&transaction);
+}

@@ -29,3 +29,6 @@ bool copying_list_missing(struct store *store, struct span ids, struct buffer *m
  * unless it is NULL or older than the copy's own. */
 bool copying_write(struct store *store, const struct recording_key *key, uint64_t first, struct span chunks,
                    struct span blobs, const Summary *summary, struct problem *problem);
+
+/* Stores a content that no recording uses, and gives its name. */
+bool copying_keep_blob(struct store *store, struct span content, struct blob_id *id, struct problem *problem);

@@ -84,7 +84,7 @@ static void offer_operand(const struct line *line)
     const char *kind = line->invocation.command->operands;
     for (size_t i = 0; i < line->invocation.operand_count && !option_after(kind, "REC..."); i++)
         kind = strchrnul(kind + (*kind != '\0'), ' ');
-    kind += *kind == ' ';
+    kind += strspn(kind, " [");
     if (option_after(kind, "REC") || option_after(kind, "SOURCE"))
         offer_recordings(line);
 }

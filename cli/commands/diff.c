@@ -1,10 +1,11 @@
-/* reprise diff: where two runs part. */
+/* reprise diff: where two runs part, or the nodes of a group. */
 #include "analysis/difference.h"
 #include "analysis/threads.h"
 #include "cli/asking.h"
 #include "cli/command.h"
 #include "cli/opening.h"
 #include "cli/output.h"
+#include "store/buffer_items.h"
 #include "vm/machine.h"
 
 #include <string.h>
@@ -55,7 +56,7 @@ static void add_place(const struct invocation *invocation, json_t *first)
                            asking_replay(invocation, &key, (struct question){find_place, &place, &place.observer}));
 }
 
-static int diff(const struct invocation *invocation)
+static json_t *compare_two(const struct invocation *invocation)
 {
     struct store *store = opening_store(invocation);
     const struct recording *first = opening_recording(invocation, 0), *second = opening_recording(invocation, 1);
@@ -66,11 +67,41 @@ static int diff(const struct invocation *invocation)
     if (!difference)
         fail("%s", problem.text);
     add_place(invocation, json_object_get(difference, "first"));
+    return difference;
+}
+
+static json_t *compare_group(const struct invocation *invocation)
+{
+    const char *name = invocation->operands[0];
+    struct store *store = opening_store(invocation);
+    struct problem problem;
+    const struct buffer *members = opening_group(invocation, name);
+    size_t count = BUFFER_COUNT(members, struct recording);
+    if (count < 2)
+        fail("the group \"%s\" has only one recording in this store", name);
+    struct stored_chunks *chunks = problem_require_memory(calloc(count, sizeof *chunks));
+    struct compared_run *runs = problem_require_memory(calloc(count, sizeof *runs));
+    for (size_t i = 0; i < count; i++) {
+        runs[i] = (struct compared_run){BUFFER_ITEMS(members, struct recording) + i, &chunks[i].source};
+        chunks[i] = store_chunks(store, runs[i].recording);
+    }
+    json_t *difference = difference_of_group(runs, count, &problem);
+    if (!difference)
+        fail("%s", problem.text);
+    free(chunks);
+    free(runs);
+    return difference;
+}
+
+static int diff(const struct invocation *invocation)
+{
+    bool is_of_group = invocation->operand_count == 1;
+    json_t *difference = is_of_group ? compare_group(invocation) : compare_two(invocation);
     bool is_same = json_is_true(json_object_get(difference, "same"));
     if (invocation->flags[FLAG_json]) {
         output_json(difference);
     } else {
-        difference_print(stdout, difference);
+        (is_of_group ? difference_print_group : difference_print)(stdout, difference);
         json_decref(difference);
     }
     return !is_same;
@@ -78,7 +109,7 @@ static int diff(const struct invocation *invocation)
 
 const struct command diff_command = {
     .name = "diff",
-    .operands = "REC REC",
+    .operands = "REC|GROUP [REC]",
     .summary = "Show where two runs part: inputs, switches, class order and collections",
     .example = "reprise diff passing failing",
     .flags = FLAG(json) | FLAG(store),

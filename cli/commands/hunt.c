@@ -2,10 +2,12 @@
 #include "analysis/hunt/hunt.h"
 #include "analysis/hunt/finding.h"
 #include "cli/command.h"
+#include "cli/dispatching.h"
 #include "cli/hunt_options.h"
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/wide_hunt.h"
 
 #include <string.h>
 
@@ -40,11 +42,9 @@ static json_t *store_failure(const struct invocation *invocation, struct hunt_re
     return name;
 }
 
-static int hunt(const struct invocation *invocation)
+static json_t *hunt_here(const struct invocation *invocation, const struct hunt_options *hunting)
 {
     static struct hunt_result result;
-    const struct hunt_options *hunting = hunt_options_prepare(invocation);
-    check_store(invocation);
     struct problem problem;
     bool has_searched = hunt_search(hunting, &result, &problem);
     progress_end();
@@ -56,15 +56,29 @@ static int hunt(const struct invocation *invocation)
     json_t *name = result.found ? store_failure(invocation, &result) : json_null();
     json_t *finding = finding_json(&result);
     json_object_set_new(finding, "recording", name);
+    return finding;
+}
+
+static int hunt(const struct invocation *invocation)
+{
+    dispatching_check(invocation);
+    if (invocation->flags[FLAG_ship] && !invocation->flags[FLAG_slurm])
+        fail("--ship needs --slurm");
+    const struct hunt_options *hunting = hunt_options_prepare(invocation);
+    check_store(invocation);
+    json_t *finding =
+        invocation->flags[FLAG_slurm] ? wide_hunt_run(invocation, hunting) : hunt_here(invocation, hunting);
+    bool found = json_is_true(json_object_get(finding, "found"));
     if (invocation->flags[FLAG_json]) {
         output_json(finding);
-        return result.found;
+        return found;
     }
     finding_print(stdout, finding);
-    if (result.found)
-        printf("\nRecorded as %s: replay, debug, stack and races take that name.\n", json_string_value(name));
+    if (found)
+        printf("\nRecorded as %s: replay, debug, stack and races take that name.\n",
+               json_string_value(json_object_get(finding, "recording")));
     json_decref(finding);
-    return result.found;
+    return found;
 }
 
 const struct command hunt_command = {
@@ -75,6 +89,7 @@ const struct command hunt_command = {
     .style = OPERANDS_JAVA_ARGS,
     .flags = FLAG(name) | FLAG(junit) | FLAG(model) | FLAG(passing) | FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) |
              FLAG(hunt_seed) | FLAG(fail_on) | FLAG(fail_on_throw) | FLAG(max_ticks) | FLAG(without) |
-             FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(json) | FLAG(store),
+             FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) |
+             FLAG(sweep_listen) | FLAG(json) | FLAG(store),
     .run = hunt,
 };

@@ -22,35 +22,16 @@ static const struct {
 
 struct group {
     const struct invocation *invocation;
-    struct buffer recordings; /* by name, so that the order is the same in any store */
+    struct buffer recordings; /* borrowed */
     struct traffic traffic;
     struct timeline timeline;
     struct output_array printed;
 };
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const struct recording *)a)->summary->name, ((const struct recording *)b)->summary->name);
-}
-
 static void load_members(struct group *group, struct store *store, const char *name)
 {
-    LOCAL_BUFFER(keys);
     struct problem problem;
-    if (!store_list(store, &keys, &problem))
-        fail("%s", problem.text);
-    BUFFER_EACH (struct recording_key, key, &keys) {
-        struct recording recording = {0};
-        if (!store_load(store, key, &recording, &problem))
-            say("warning: %s", problem.text);
-        if (recording.launch && recording.launch->group && strcmp(recording.launch->group, name) == 0)
-            BUFFER_PUSH(&group->recordings, struct recording, recording);
-        else
-            recording_free(&recording);
-    }
-    if (!group->recordings.length)
-        fail("no recording in this store has the group \"%s\"; `reprise record --group` gives one", name);
-    BUFFER_SORT(&group->recordings, struct recording, by_name);
+    group->recordings = *opening_group(group->invocation, name);
     BUFFER_EACH (struct recording, recording, &group->recordings) {
         struct stored_chunks chunks = store_chunks(store, recording);
         if (!traffic_add_node(&group->traffic, &chunks.source, &problem))
@@ -186,9 +167,6 @@ static int timeline(const struct invocation *invocation)
 
     timeline_free(&group.timeline);
     traffic_free(&group.traffic);
-    BUFFER_EACH (struct recording, recording, &group.recordings)
-        recording_free(recording);
-    buffer_free(&group.recordings);
     return 0;
 }
 

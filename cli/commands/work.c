@@ -1,17 +1,18 @@
-/* reprise work: one task of a sweep, on a node that has nothing but this program. It may be run any number of times. */
+/* reprise work: one task of a sweep or a hunt, on a node that has nothing but this program. It may be run any number of
+ * times. */
 #include "cli/command.h"
 #include "cli/connecting.h"
 #include "cli/output.h"
+#include "cluster/hunt_task.h"
 #include "cluster/runner.h"
+#include "cluster/scratch.h"
 #include "cluster/waiting.h"
 #include "replay/snapshot.h"
 #include "store/sweeps.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
-#include <limits.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,30 +65,44 @@ static bool fetch_recordings(const struct ledger *ledger, struct cell_range rang
     return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status;
-    (void)kind;
-    (void)place;
-    return remove(path);
-}
-
-/* The store is on the node's own disk, since LMDB cannot be used over a network. */
 static bool run_in_new_store(struct ledger *ledger, struct cell_range range, size_t jobs, struct problem *problem)
 {
-    enum { OPEN_DIRECTORIES = 8 };
-    const char *scratch = getenv("TMPDIR");
-    char directory[PATH_MAX];
-    snprintf(directory, sizeof directory, "%s/reprise-work-XXXXXX", scratch && *scratch ? scratch : "/tmp");
-    if (!mkdtemp(directory))
-        return problem_set(problem, "cannot create %s: %s; TMPDIR chooses another place", directory, strerror(errno));
-    struct store *store = store_open(directory, problem);
+    struct scratch scratch;
+    if (!scratch_create(&scratch, problem))
+        return false;
+    struct store *store = store_open(scratch.path, problem);
     bool done = store && fetch_recordings(ledger, range, store, problem) &&
-                runner_run(ledger, range, &(struct runner_options){directory, .jobs = jobs}, problem);
+                runner_run(ledger, range, &(struct runner_options){scratch.path, .jobs = jobs}, problem);
     if (store)
         store_close(store);
-    nftw(directory, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
+    scratch_remove(&scratch);
     return done;
+}
+
+static bool work_on_sweep(const struct invocation *invocation, struct peer *server, struct part part, size_t jobs,
+                          struct problem *problem)
+{
+    struct ledger ledger;
+    if (!ledger_open(&ledger, server, invocation->operands[0], problem))
+        return false;
+    check_sweep(ledger.sweep, invocation->operands[0]);
+    struct cell_range range = plan_part(ledger.experiment, invocation->flags[FLAG_searches], part.index, part.count);
+    bool done = ledger_refresh(&ledger, range, problem);
+    size_t missing = ledger_count_missing(&ledger, range);
+    if (done)
+        say("this part has %zu cells, %zu of them to run", range.end - range.first, missing);
+    done = done && (!missing || run_in_new_store(&ledger, range, jobs, problem));
+    ledger_close(&ledger);
+    return done;
+}
+
+static bool work_on_hunt(const char *text, struct peer *server, struct part part, size_t jobs, struct problem *problem)
+{
+    struct blob_id id;
+    if (strlen(text) != 2 * sizeof id ||
+        sodium_hex2bin(id.bytes, sizeof id, text, 2 * sizeof id, NULL, NULL, NULL) != 0)
+        return problem_set(problem, "a hunt's id has 64 hexadecimal digits");
+    return hunt_task_run(server, &id, part.index, part.count, jobs, problem);
 }
 
 static int work(const struct invocation *invocation)
@@ -100,23 +115,14 @@ static int work(const struct invocation *invocation)
                                      flag_number(invocation, FLAG_work_patience, PATIENCE_SECONDS),
                                      .awaits_server = true};
     struct problem problem;
-    struct ledger ledger;
-    struct peer *server = client_connect(&options, &problem);
-    if (!server || !ledger_open(&ledger, server, invocation->operands[0], &problem))
-        fail("%s", problem.text);
-    check_sweep(ledger.sweep, invocation->operands[0]);
-
-    struct cell_range range = plan_part(ledger.experiment, invocation->flags[FLAG_searches], part.index, part.count);
-    if (!ledger_refresh(&ledger, range, &problem))
-        fail("%s", problem.text);
-    size_t missing = ledger_count_missing(&ledger, range);
-    say("this part has %zu cells, %zu of them to run", range.end - range.first, missing);
     waiting_catch_signals();
-    if (missing && !run_in_new_store(&ledger, range, jobs, &problem)) {
+    struct peer *server = client_connect(&options, &problem);
+    if (!server ||
+        !(invocation->flags[FLAG_work_hunt] ? work_on_hunt(invocation->operands[0], server, part, jobs, &problem)
+                                            : work_on_sweep(invocation, server, part, jobs, &problem))) {
         waiting_pass_signal_on();
         fail("%s", problem.text);
     }
-    ledger_close(&ledger);
     client_close(server);
     return 0;
 }
@@ -126,6 +132,6 @@ const struct command work_command = {
     .operands = "ID ENDPOINT",
     .summary = "Run a part of a server's sweep, as a cluster's task does",
     .example = "reprise work 9f2c0b6e51d4a7380c1e5f6a2b3d4e5f tcp://127.0.0.1:7477 --part 0/10",
-    .flags = FLAG(part) | FLAG(searches) | FLAG(work_jobs) | FLAG(work_patience),
+    .flags = FLAG(part) | FLAG(searches) | FLAG(work_hunt) | FLAG(work_jobs) | FLAG(work_patience),
     .run = work,
 };

@@ -102,6 +102,10 @@ class Replicas(Case):
         self.assertIn(f'receive 4 bytes from replica-a ({to_b["causes"][0]}) "x=1\\n"  CROSSES {to_b["crosses"]}\n',
                       archive.reprise("timeline", "register").stdout)
 
+        pairs = archive.report("diff", "register", status=1)["pairs"]
+        self.assertEqual([pair["recordings"] for pair in pairs], [["client", "replica-a"], ["replica-a", "replica-b"]])
+        self.assertIn("java.net.ServerSocket", pairs[0]["classes"]["only_in"][1])
+
         send, receive = archive.report("timeline", "register", "--why", str(to_b["number"]))
         self.assertEqual((send["recording"], send["kind"], send["offset"]), ("replica-a", "send", receive["offset"]))
         self.assertIn("Replicas.forward", [frame.partition("(")[0] for frame in send["stack"]])

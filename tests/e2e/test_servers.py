@@ -1,4 +1,4 @@
-"""serve, push, pull, keygen and record --push, on loopback."""
+"""serve, push, pull, keygen, record --push and groups, on loopback."""
 
 import os
 import random
@@ -91,6 +91,23 @@ class Copies(ServerCase):
         self.assertEqual(self.far.report("check")["damaged"], [])
         self.reprise("push", "small", target.endpoint)
         self.assertEqual(self.far.exported("small"), self.here.exported("small"))
+
+
+class Groups(Case):
+    def test_each_node_is_compared_with_the_one_most_like_it(self):
+        for name, words in [("a", program("Lists", 1, 1)), ("b", program("Reads")), ("c", program("Lists", 1, 9000))]:
+            self.reprise("record", "--name", name, "--group", "mixed", "--heap", "8m", *words)
+        other, alike = self.report("diff", "mixed", status=1)["pairs"]
+        self.assertEqual((other["recordings"], alike["recordings"]), (["a", "b"], ["a", "c"]))
+        self.assertIn("Reads", other["classes"]["only_in"][1])
+        self.assertEqual((alike["classes"]["same"], alike["collections"]["counts"]),
+                         (True, [0, self.report("show", "c")["collections"]]))
+        self.assertRegex(self.reprise("diff", "mixed", status=1).stdout, r"(?s)A is a, B is c\n.*The first collection")
+
+        self.reprise("record", "--group", "twins", *program("Lists", 1, 1))
+        self.assert_refused(self.reprise("diff", "twins", status=None), "has only one recording")
+        self.reprise("record", "--group", "twins", *program("Lists", 1, 1))
+        self.assertTrue(self.report("diff", "twins")["same"])
 
 
 class Keys(ServerCase):

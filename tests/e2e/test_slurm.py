@@ -1,17 +1,19 @@
-"""Sweeps on a real Slurm cluster of three nodes, which the tests start in a network namespace. That takes root.
+"""Sweeps and hunts on a real Slurm cluster of three nodes, started in a network namespace. That takes root.
 
 Each daemon has processes and mounts of its own, so it can signal only what it started, and it sees neither the
 machine's control groups nor the sockets in /run. A node does not see the stores or the JDK either, and killing it ends
 its tasks."""
 
 import json
+import shutil
 import signal
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
 import harness
-from cluster_case import Case, exact, program, wait_for
+from cluster_case import SOURCES, Case, exact, program, wait_for
 
 CONFIGURATION = """
 ClusterName=reprise
@@ -122,3 +124,32 @@ class ServingItself(SlurmCase):
                             "invalid partition")
         self.assert_refused(self.login.reprise(*axes, "--heap", "12m", "--sbatch=--output=/absent/log", status=None),
                             "Slurm's tasks have ended, and 2 cells have no result")
+
+
+class Hunting(SlurmCase):
+    def test_nodes_need_neither_the_jdk_nor_the_program(self):
+        """The program is in a directory and a jar, beside a file that it reads. The nodes see none of them."""
+        classes = harness.compile_files(SOURCES / "Tickets.java")
+        (self.directory / "classes").mkdir()
+        shutil.copy(classes / "Tickets.class", self.directory / "classes")
+        with zipfile.ZipFile(jar := self.store.with_name("the counter.jar"), "w") as archive:
+            archive.write(classes / "Tickets$Counter.class", "Tickets$Counter.class")
+        (self.directory / "expected").write_text("2")
+        (self.directory / "arguments").write_text(f'-cp "classes:absent:{jar}" Tickets expected')
+        hunt = ["hunt", "--slurm", "--jobs", "2", "--seed", "5", "--ship", "expected"]
+
+        found = self.login.report(*hunt, "--name", "bad", "--passing", "good", "@arguments", "racy", status=1)
+        self.assertEqual((found["recording"], found["failure"]["kind"], found["preemptions"]), ("bad", "exception", 1))
+        self.assertIn(found["node"], self.nodes)
+        self.assertIn(found["seed"], (5, 6))
+        self.assertTrue(found["story"])
+        self.assertEqual([each["name"] for each in self.login.report("list")], ["lists", "good", "bad"])
+        self.assertIn("sold 1 of 2", self.login.reprise("replay", "bad", status=1).stderr)
+        self.assertEqual(self.login.reprise("replay", "good").stdout, "the key is null\n")
+        wait_for("an empty queue", lambda: not self.ask("squeue"), 0.5)
+
+        clean = self.login.report(*hunt, "--trials", "101", "@arguments", "locked")
+        self.assertEqual((clean["found"], clean["trials"], clean["recording"]), (False, 101, None))
+        self.assertEqual(list(self.store.parent.glob("reprise-work-*")), [])
+        self.assert_refused(self.login.reprise(*hunt, "--ship", "absent", "@arguments", status=None),
+                            "cannot ship absent")

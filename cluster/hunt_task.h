@@ -1,0 +1,14 @@
+/* One part of a hunt that is spread over nodes: a plain `reprise hunt` with a seed of its own, among the hunt's files.
+ *
+ * Its result is that hunt's JSON with `node`. `recording` and `passing` name what it has pushed, and the failure and
+ * its story are left to that recording. If that hunt was refused, the result has `error` instead. */
+#pragma once
+
+#include "cluster/peer.h"
+
+/* Where the server keeps a part's result. */
+struct blob_id hunt_task_cell(const struct blob_id *hunt, uint64_t index);
+
+/* `hunt` is the id of a blob that is a packed Hunt. It changes this process's directory and environment. */
+bool hunt_task_run(struct peer *server, const struct blob_id *hunt, size_t index, size_t count, size_t jobs,
+                   struct problem *problem);
