@@ -3,6 +3,7 @@
 #include "cli/wide_hunt.h"
 
 #include "analysis/hunt/finding.h"
+#include "analysis/hunt/junit.h"
 #include "cli/dispatching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
@@ -15,14 +16,15 @@
 #include "store/copying.h"
 
 #include <sodium.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum { DEFAULT_TASKS = 8 };
 
 /* These are not passed on as they are: each task has its own, or they are this process's business. */
-static const flag_set own_flags = FLAG(name) | FLAG(passing) | FLAG(trials) | FLAG(hunt_jobs) | FLAG(hunt_seed) |
-                                  FLAG(slurm) | FLAG(sbatch) | FLAG(sweep_listen) | FLAG(ship) | FLAG(json) |
-                                  FLAG(store);
+static const flag_set own_flags = FLAG(name) | FLAG(model) | FLAG(passing) | FLAG(trials) | FLAG(hunt_jobs) |
+                                  FLAG(hunt_seed) | FLAG(slurm) | FLAG(sbatch) | FLAG(sweep_listen) | FLAG(ship) |
+                                  FLAG(json) | FLAG(store);
 
 struct wide_hunt {
     const struct invocation *invocation;
@@ -44,7 +46,11 @@ static bool load_cargo(const struct wide_hunt *self, struct shipment *shipment, 
                 word_list_add(&shipment->words, given->value);
         }
     const struct machine_launch *launch = &self->hunting->stage.launch;
-    if (!shipping_add_program(shipment, launch->arguments, launch->argument_count, problem))
+    /* From there on, the words are what --junit stands for. */
+    size_t count = 0;
+    while (count < launch->argument_count && strcmp(launch->arguments[count], JUNIT_RUNNER_OPTION) != 0)
+        count++;
+    if (!shipping_add_program(shipment, launch->arguments, count, problem))
         return false;
     for (const struct given_flag *given = first; given < end; given++)
         if (given->flag == FLAG_ship && !shipping_add_file(shipment, given->value, problem))
