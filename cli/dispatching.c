@@ -42,6 +42,12 @@ bool dispatching_serve(struct dispatch *dispatch, const struct invocation *invoc
     return true;
 }
 
+void dispatching_announce(const struct dispatch *dispatch)
+{
+    const struct slurm_jobs *jobs = &dispatch->jobs;
+    say("Slurm job %lu has %zu task%s", jobs->ids[jobs->count - 1], jobs->tasks, jobs->tasks == 1 ? "" : "s");
+}
+
 static bool pass_time(const struct dispatch *dispatch, double seconds, struct problem *problem)
 {
     return dispatch->server ? server_serve(dispatch->server, seconds, problem) : waiting_sleep(seconds, problem);

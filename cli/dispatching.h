@@ -28,6 +28,8 @@ void dispatching_prepare(struct dispatch *dispatch, const struct invocation *inv
 /* Makes this process the tasks' server. Its keys and theirs are made for the occasion, and kept nowhere. */
 bool dispatching_serve(struct dispatch *dispatch, const struct invocation *invocation, struct store *store,
                        struct problem *problem);
+/* Tells the user which job has been submitted. */
+void dispatching_announce(const struct dispatch *dispatch);
 /* Until it is done, fails or is interrupted. Then it cancels the tasks that are left. */
 bool dispatching_await(struct dispatch *dispatch, struct problem *problem);
 void dispatching_end(struct dispatch *dispatch);

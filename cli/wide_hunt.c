@@ -116,7 +116,7 @@ static bool search(struct wide_hunt *self, struct problem *problem)
     bool done = dispatching_serve(&dispatch, self->invocation, self->keeper.store, problem) &&
                 slurm_submit(&dispatch.slurm, operand, self->tasks, &dispatch.jobs, problem);
     if (done)
-        say("Slurm job %lu has %zu tasks", dispatch.jobs.ids[0], self->tasks);
+        dispatching_announce(&dispatch);
     done = done && dispatching_await(&dispatch, problem);
     dispatching_end(&dispatch);
     return done;

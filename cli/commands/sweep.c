@@ -66,7 +66,7 @@ static bool submit(const struct invocation *invocation, struct dispatch *dispatc
     if (!slurm_submit_sweep(&dispatch->slurm, ledger, flag_number(invocation, FLAG_sweep_jobs, 0), &dispatch->jobs,
                             problem))
         return false;
-    say("Slurm job %lu has %zu tasks", dispatch->jobs.ids[dispatch->jobs.count - 1], dispatch->jobs.tasks);
+    dispatching_announce(dispatch);
     return true;
 }
 

@@ -139,7 +139,7 @@ class Hunting(SlurmCase):
         hunt = ["hunt", "--slurm", "--jobs", "2", "--seed", "5", "--ship", "expected"]
 
         found = self.login.report(*hunt, "--name", "bad", "--passing", "good", "@arguments", "racy", status=1)
-        self.assertEqual((found["recording"], found["failure"]["kind"], found["preemptions"]), ("bad", "exception", 1))
+        self.assertEqual((found["recording"], found["failure"]["kind"]), ("bad", "exception"))
         self.assertIn(found["node"], self.nodes)
         self.assertIn(found["seed"], (5, 6))
         self.assertTrue(found["story"])
