@@ -128,14 +128,14 @@ def pauses(arguments: argparse.Namespace) -> None:
     print(f"{'geometric mean':<90}{statistics.geometric_mean(ratios):>14.2f}")
 
 
-def churn(live_megabytes: int) -> list[harness.Word]:
-    classes = harness.compile_files(harness.ROOT / "tests/e2e/collectors/Churn.java")
-    return ["-cp", classes, "Churn", str(live_megabytes), str(2 * live_megabytes)]
+def program(name: str, *megabytes: int) -> list[harness.Word]:
+    classes = harness.compile_files(harness.ROOT / f"tests/e2e/collectors/{name}.java")
+    return ["-cp", classes, name, *map(str, megabytes)]
 
 
 def large(arguments: argparse.Namespace) -> None:
     figures = ["seconds", "gc_seconds", "gc_cpu_seconds", "max_pause_seconds"]
-    record(*heap_options(1024), *churn(500))
+    record(*heap_options(1024), *program("Churn", 500, 1000))
     samples: dict[str, list[Any]] = {"serial": [], "parallel": [], "cms": []}
     for _ in range(arguments.repeats):
         for collector, results in samples.items():
@@ -146,15 +146,21 @@ def large(arguments: argparse.Namespace) -> None:
               + "".join(f"{statistics.median(each[figure] for each in results):>20.3f}" for figure in figures))
 
 
+def peak_megabytes(*words: harness.Word) -> int:
+    sample = benchmark.measure([*REPRISE, *words], SCRATCH.name)
+    if sample.output != b"true\n":
+        sys.exit(f"objects were lost in {words}")
+    return sample.peak_bytes >> 20
+
+
 def resident(_: argparse.Namespace) -> None:
-    print(f"{'1.5 GB live in 4 GB':<20}{'resident, MB':>14}")
+    print(f"{'resident, MB':<20}{'trees in 4 GB':>20}{'an array in 1 GB':>20}")
     for collector in harness.collector_names():
         # Without a collector, all that the program allocates has to fit.
-        words = churn(1300 if collector == "epsilon" else 1500)
-        sample = benchmark.measure([*REPRISE, "--gc", collector, "--heap", "4g", *words], SCRATCH.name)
-        if sample.output != b"true\n":
-            sys.exit(f"{collector} lost objects")
-        print(f"{collector:<20}{sample.peak_bytes >> 20:>14}", flush=True)
+        trees, array = {"epsilon": (1300, 380), "semispace": (1500, 450)}.get(collector, (1500, 650))
+        peaks = [peak_megabytes("--gc", collector, "--heap", "4g", *program("Churn", trees, 2 * trees)),
+                 peak_megabytes("--gc", collector, "--heap", "1g", *program("Wide", array))]
+        print(f"{collector:<20}" + "".join(f"{peak:>20}" for peak in peaks), flush=True)
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {

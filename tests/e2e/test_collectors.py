@@ -54,6 +54,12 @@ class EveryCollector(Case):
                 ran = self.reprise("run", "--gc", name, "--heap", "64m", *program("RandomGraph", "1", "1", "1000000"))
                 self.assertRegex(ran.stdout, r"^\d{4}\n0\n$")
 
+    def test_traces_and_frees_a_wide_array(self):
+        for options in [*(["--gc", name] for name in COLLECTING), ["--gc", "refcount", "-XX:-CollectCycles"]]:
+            with self.subTest(options):
+                ran = self.reprise("run", *options, "--heap", "14m", "-XX:+VerifyAfterGC", *program("Wide", "6"))
+                self.assertEqual(ran.stdout, "true\n")
+
     def test_treats_references_exhaustion_and_classes_as_hotspot_does(self):
         for main in "Reachability", "Exhaustion", "Unloading":
             expected = self.hotspot("-Xmx10m", *program(main)).stdout

@@ -89,11 +89,8 @@ static size_t keep(jref *slot, unsigned follow)
 {
     size_t before = pause_work.marked_bytes;
     trace(slot, NULL);
-    while (work_stack_depth(&gray)) {
-        jref object = (jref)work_stack_pop(&gray);
-        model_note_class(object);
-        model_visit(object, follow, trace, NULL);
-    }
+    while (work_stack_depth(&gray))
+        model_note_class(work_stack_scan_top(&gray, follow, trace, NULL));
     return pause_work.marked_bytes - before;
 }
 

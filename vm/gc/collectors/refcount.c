@@ -11,13 +11,19 @@
 
 /* For each 16 bytes: by how much the count of the object there exceeds what its header holds, if that is full. */
 #define EXCESS COLLECTOR_TABLE(uint32_t)
-/* Which objects are on `zeroes`. A heap without generations has no other use for this table. */
+/* The objects whose counts have been zero since the last pause; roots may still refer to them. A heap without
+ * generations has no other use for this table. */
 #define QUEUED STARTS
+
+/* A list of them all could take half as much memory as they do. */
+enum { LISTED_ZEROES_LIMIT = 64 << 10 };
 
 /* Counted, but their fields not yet. */
 static struct work_stack fresh MACHINE_STATE = WORK_STACK_AT(STACK_COPYING);
-/* Their counts have been zero since the last pause; roots may still refer to them. */
+/* Some of QUEUED, how many more there are, and where the search for those goes on. */
 static struct work_stack zeroes MACHINE_STATE = WORK_STACK_AT(STACK_COLLECTOR);
+static size_t unlisted_zeroes MACHINE_STATE;
+static jref last_found_zero MACHINE_STATE;
 /* One entry for each count that lasts only until the pause ends. */
 static struct work_stack pins MACHINE_STATE = WORK_STACK_AT(STACK_COLLECTOR_SECOND);
 
@@ -55,7 +61,10 @@ static void count_down(jref *slot, void *context)
         EXCESS[object / 2]--;
     } else if (!(--*bits & HEADER_COUNT) && !bitmap_test(QUEUED, object)) {
         bitmap_set(QUEUED, object);
-        work_stack_push(&zeroes, object);
+        if (work_stack_depth(&zeroes) < LISTED_ZEROES_LIMIT)
+            work_stack_push(&zeroes, object);
+        else
+            unlisted_zeroes++;
     }
 }
 
@@ -70,9 +79,8 @@ static void pin(jref *slot, void *context)
 static void count_fields(unsigned follow)
 {
     while (work_stack_depth(&fresh)) {
-        jref object = (jref)work_stack_pop(&fresh);
+        jref object = work_stack_scan_top(&fresh, FOLLOW_NONE, count_up, NULL);
         model_note_class(object);
-        model_visit(object, FOLLOW_NONE, count_up, NULL);
         if (model_is_reference(object) && model_follows(object, follow))
             pin(model_referent(object), NULL);
     }
@@ -88,9 +96,20 @@ static void store(jref holder, jref *slot, jref value)
     *slot = value;
 }
 
+static jref find_unlisted_zero(void)
+{
+    jref start = ref_at(swept_heap.range.start), end = ref_at(swept_heap.range.top);
+    jref found = bitmap_find(QUEUED, true, (jref)size_max(last_found_zero, start), end);
+    unlisted_zeroes--;
+    return last_found_zero = found < end ? found : bitmap_find(QUEUED, true, start, end);
+}
+
+/* Null if there is none. */
 static jref take_zero(void)
 {
-    jref object = (jref)work_stack_pop(&zeroes);
+    if (!work_stack_depth(&zeroes) && !unlisted_zeroes)
+        return 0;
+    jref object = work_stack_depth(&zeroes) ? (jref)work_stack_pop(&zeroes) : find_unlisted_zero();
     bitmap_clear_range(QUEUED, object, object + 1);
     return object;
 }
@@ -98,8 +117,7 @@ static jref take_zero(void)
 /* The objects stay intact until the sweep, so a reference or a finalizer can have them counted again. */
 static void release_zeroes(void)
 {
-    while (work_stack_depth(&zeroes)) {
-        jref object = take_zero();
+    for (jref object; (object = take_zero());) {
         if (*header_bits(object) & HEADER_COUNT)
             continue;
         size_t bytes = model_bytes(object);
@@ -148,8 +166,8 @@ static void collect_cycles(const struct collection_request *request, const char 
 {
     pause_begin(GC_FULL, "Full", request->cause, reason);
     size_t before = swept_heap.used;
-    while (work_stack_depth(&zeroes))
-        take_zero();
+    while (take_zero())
+        continue;
     marks_clear(swept_heap.range.start, swept_heap.range.top);
     counted_bytes = 0;
     count_from_roots(request, true);

@@ -13,13 +13,11 @@
 
 enum {
     PREFETCH_DEPTH = 16,
-    SLICE_REFS = 512,   /* of a long array, so that the stack stays short and the array can be shared */
     SHARE_ENTRIES = 64, /* handed from one worker to another at a time */
     SHARE_INTERVAL_BYTES = 16 << 10,
     CARD_STRIPE_BYTES = 16 * CHUNK_BYTES,
 };
 
-/* An entry is a reference, with the offset in words at which its scan goes on in the upper half. */
 struct worker {
     struct work_stack stack;
     jref start, length;
@@ -82,15 +80,7 @@ ALWAYS_INLINE size_t scan(struct worker *worker, uint64_t entry, unsigned follow
         worker->marked_bytes += bytes;
         model_note_class(object);
     }
-    if (end - object <= SLICE_REFS || model_is_leaf(object)) {
-        model_visit(object, follow, push_unmarked, worker);
-        return bytes;
-    }
-    jref first = object + done, past = end - first > SLICE_REFS ? first + SLICE_REFS : end;
-    if (past < end)
-        work_stack_push(&worker->stack, (uint64_t)(past - object) << 32 | object);
-    model_visit_within(object, address_of(first), address_of(past), follow, push_unmarked, worker);
-    return (size_t)(past - first) * OBJECT_ALIGNMENT;
+    return work_stack_scan(&worker->stack, entry, bytes, follow, push_unmarked, worker);
 }
 
 ALWAYS_INLINE void drain_with(struct worker *home, size_t budget, unsigned follow, bool atomic)

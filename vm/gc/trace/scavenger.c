@@ -117,10 +117,9 @@ static void drain(struct prefetched queue, unsigned follow)
             update_oldest(&queue);
             continue;
         }
-        jref object = (jref)work_stack_pop(&gray);
+        jref object = work_stack_scan_top(&gray, follow, update_soon, &queue);
         if (is_whole_heap)
             model_note_class(object);
-        model_visit(object, follow, update_soon, &queue);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The stacks of objects that tracers have yet to scan. They lie in the COLLECTOR arena, where none can overflow. */
 #pragma once
 
+#include "vm/gc/object_model.h"
 #include "vm/gc/services.h"
 #include "vm/gc/spaces/side_tables.h"
 
@@ -46,4 +47,33 @@ static inline size_t work_stack_depth(const struct work_stack *stack)
 static inline uint64_t work_stack_pop(struct work_stack *stack)
 {
     return *--stack->top;
+}
+
+enum { SLICE_REFS = 512 };
+
+/* Visits the slots of an entry, which is an object of so many `bytes`. Of a long array it visits one slice, and pushes
+ * the rest, with the offset in words in the upper half: so the stack stays short, and workers can share the array.
+ * Returns how many bytes it dealt with. */
+ALWAYS_INLINE size_t work_stack_scan(struct work_stack *stack, uint64_t entry, size_t bytes, unsigned follow,
+                                     slot_visitor visit, void *context)
+{
+    jref object = (jref)entry;
+    if (__builtin_expect(bytes <= SLICE_REFS * OBJECT_ALIGNMENT, 1) || model_is_leaf(object)) {
+        model_visit(object, follow, visit, context);
+        return bytes;
+    }
+    jref first = object + (jref)(entry >> 32), end = object + (jref)(bytes / OBJECT_ALIGNMENT);
+    jref past = end - first > SLICE_REFS ? first + SLICE_REFS : end;
+    if (past < end)
+        work_stack_push(stack, (uint64_t)(past - object) << 32 | object);
+    model_visit_within(object, address_of(first), address_of(past), follow, visit, context);
+    return (size_t)(past - first) * OBJECT_ALIGNMENT;
+}
+
+/* Pops an entry and scans it. Returns its object. */
+ALWAYS_INLINE jref work_stack_scan_top(struct work_stack *stack, unsigned follow, slot_visitor visit, void *context)
+{
+    uint64_t entry = work_stack_pop(stack);
+    work_stack_scan(stack, entry, model_bytes((jref)entry), follow, visit, context);
+    return (jref)entry;
 }
