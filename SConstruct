@@ -26,9 +26,11 @@ REPEATABLE = ["-fno-pie", "-fno-stack-protector", "-fcf-protection=none"]
 JAVA_SEMANTICS = ["-fno-strict-aliasing", "-fno-math-errno", "-ffp-contract=off"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "nettle", "sodium", "jansson", "seccomp", "zmq", "zip", "ffi",
-             "pcre2-8", "m"]
+             "pcre2-8", "microhttpd", "m"]
 # Each of these would merge the handlers' jumps into one, which the processor predicts badly.
 GCC_INTERPRETER = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize"]
+CHART_LIBRARY = "/usr/share/javascript/chart.js/chart.min.js"
+PAGE_KINDS = (".js", ".css")
 
 
 def find_jdk():
@@ -105,6 +107,22 @@ def compile_junit_runner():
     return env.Object(f"{out}/analysis/hunt/junit_runner.o", source)[0]
 
 
+def write_page_files(target, source, env):
+    """Writes page_files of cli/web/page.h."""
+    with open(str(target[0]), "w") as table:
+        table.write('#include "cli/web/page.h"\nconst struct page_file page_files[] = {\n')
+        for file in source:
+            text = "".join(f"\\{byte:03o}" for byte in file.get_contents())
+            table.write(f'{{"{file.name}", "{text}"}},\n')
+        table.write("{0}};\n")
+
+
+def compile_page():
+    files = [CHART_LIBRARY, *sorted(str(file) for file in Path("cli/web/page").rglob("*") if file.suffix in PAGE_KINDS)]
+    table = env.Command(f"{out}/generated/page_files.c", files, Action(write_page_files, "embed cli/web/page"))
+    return env.Object(f"{out}/cli/web/page_files.o", table)[0]
+
+
 def build_jdk(program):
     def link(target, source, env):
         return subprocess.call(["tools/link-jdk", jdk, str(program.dir.Dir("jdk"))])
@@ -143,6 +161,7 @@ if "compile_commands.json" in COMMAND_LINE_TARGETS:
 objects = [compile_schema(proto) for layer in LAYERS for proto in sorted(Path(layer).glob("*.proto"))]
 objects += [each for layer in LAYERS for each in compile_all(layer)]
 objects += [compile_junit_runner()]
+objects += [compile_page()]
 without_main = [each for each in objects if str(each) != f"{out}/cli/main.o"]
 Alias("objects", objects)
 

@@ -270,3 +270,28 @@ void chart_write(struct chart *chart, FILE *stream)
     free_texts(&chart->series);
     buffer_free(&chart->points);
 }
+
+static json_t *axis_json(struct chart_axis axis)
+{
+    return json_pack("{ss sb}", "title", axis.title, "logarithmic", axis.is_logarithmic);
+}
+
+json_t *chart_take_json(struct chart *chart)
+{
+    json_t *series = json_array(), *panels = json_array();
+    BUFFER_EACH (char *, name, &chart->series)
+        json_array_append_new(series, printable_json(*name));
+    BUFFER_EACH (char *, title, &chart->panels)
+        json_array_append_new(panels, json_pack("{so s[]}", "title", printable_json(*title), "points"));
+    BUFFER_SORT(&chart->points, struct point, drawing_order);
+    BUFFER_EACH (struct point, point, &chart->points)
+        json_array_append_new(json_object_get(json_array_get(panels, point->panel), "points"),
+                              json_pack("{sI sf sf sf}", "series", (json_int_t)point->series, "x", point->x, "y",
+                                        point->y, "margin", point->margin));
+    LOCAL_BUFFER(drawing);
+    FILE *stream = problem_require_memory(open_memstream((char **)&drawing.data, &drawing.length));
+    chart_write(chart, stream);
+    fclose(stream);
+    return json_pack("{ss so so so so so}", "title", chart->title, "x", axis_json(chart->x), "y", axis_json(chart->y),
+                     "series", series, "panels", panels, "svg", printable_json_bytes(drawing.data, drawing.length));
+}

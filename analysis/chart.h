@@ -3,6 +3,7 @@
 
 #include "store/bytes.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 struct chart_axis {
@@ -28,3 +29,5 @@ void chart_add_point(struct chart *chart, const char *series, double x, double y
 
 /* Writes it and frees it. */
 void chart_write(struct chart *chart, FILE *stream);
+/* Gives its title, axes, series, panels with their points, and SVG; and frees it. */
+json_t *chart_take_json(struct chart *chart);

@@ -17,6 +17,7 @@
     X(races) \
     X(stack) \
     X(diff) \
+    X(activity) \
     X(measure) \
     X(sweep) \
     X(results) \
@@ -27,6 +28,8 @@
     X(keygen) \
     X(timeline) \
     X(classes) \
+    X(web) \
+    X(report) \
     X(export) \
     X(import) \
     X(remove) \

@@ -137,7 +137,9 @@ void findings_print(const struct invocation *invocation, const struct ledger *le
     recommendation_mark(rows, goal);
     if (invocation->flags[FLAG_plots])
         write_plots(invocation->flags[FLAG_plots], rows);
-    if (invocation->flags[FLAG_json]) {
+    if (invocation->flags[FLAG_curves]) {
+        output_json(plots_json(rows));
+    } else if (invocation->flags[FLAG_json]) {
         struct output_array array = {0};
         for (size_t i = 0; i < json_array_size(rows); i++)
             output_array_add(&array, json_incref(json_array_get(rows, i)));

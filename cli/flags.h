@@ -66,6 +66,11 @@
     X(step, "--why", "STEP", "show only that step and its causes, each with its stack")                          \
     X(follow, "--follow", NULL, "go on for as long as the recording is being made")                              \
     X(patience, "--patience", "SECONDS", "how long to wait for a server that stops answering (default: 120)")    \
+    X(log_only, "--log-only", NULL, "do not replay; show only what the log has")                                 \
+    X(sweeps, "--sweeps", NULL, "list the sweeps instead")                                                       \
+    X(curves, "--curves", NULL, "print the plots as JSON: their points and their SVG")                           \
+    X(port, "--port", "N", "the port on 127.0.0.1 (default: any free one)")                                      \
+    X(dump_file, "--hprof", "FILE", "also show this heap dump; may be repeated")                                 \
     X(json, "--json", NULL, "print one JSON document")                                                           \
     X(store, "--store", "DIR", "where recordings are (default: $REPRISE_STORE, else ~/.local/share/reprise)")
 

@@ -71,7 +71,7 @@ static bool open_cache(const struct replaying *replaying, struct cache *cache)
     double seconds = interval && *interval ? strtod(interval, &end) : CHECKPOINT_SECONDS;
     if (*end || !(seconds >= 0))
         fail("REPRISE_CHECKPOINT_SECONDS needs a number of seconds, not \"%s\"", interval);
-    seeking = seeking_observer(seconds, isatty(STDERR_FILENO));
+    seeking = seeking_observer(seconds, isatty(STDERR_FILENO) || getenv("REPRISE_PROGRESS"));
     seeking->next = replaying->observers;
     if (!limit || !cache_create(cache, opening_cache_path(invocation), &replaying->recording->key, limit))
         return false;

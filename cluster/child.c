@@ -29,7 +29,7 @@ static _Noreturn void become(const char *const *words, const int streams[3], pid
 bool child_start(struct child *child, const char *const *words, struct span input, struct problem *problem)
 {
     int ends[2] = {-1, -1}, given = memfd_create("input", MFD_CLOEXEC);
-    *child = (struct child){.pid = -1, .errors = memfd_create("errors", MFD_CLOEXEC)};
+    *child = (struct child){.pid = -1, .errors = memfd_create("errors", MFD_CLOEXEC), .printed_limit = PRINTED_LIMIT};
     /* If it were ignored, as a caller may have left it, the child's status would be lost. */
     signal(SIGCHLD, SIG_DFL);
     pid_t parent = getpid();
@@ -49,9 +49,9 @@ bool child_start(struct child *child, const char *const *words, struct span inpu
 
 bool child_read(struct child *child)
 {
-    char block[4096];
+    char block[1 << 16];
     ssize_t count = TEMP_FAILURE_RETRY(read(child->output, block, sizeof block));
-    if (count > 0 && child->printed.length < PRINTED_LIMIT)
+    if (count > 0 && child->printed.length < child->printed_limit)
         buffer_append(&child->printed, block, count);
     return count > 0;
 }

@@ -13,6 +13,7 @@ struct child {
     pid_t pid;
     int output; /* for poll: readable when child_read has something to do */
     int errors;
+    size_t printed_limit; /* may be raised before the first child_read */
     /* After child_finish. Both are cut at a limit, and end in a zero byte that their length leaves out. */
     struct buffer printed, complaint;
     int ending; /* as waitpid gives it */

@@ -105,7 +105,7 @@ static void name_series(const json_t *row, bool with_hardware, struct buffer *na
     buffer_append(name, "", 1);
 }
 
-void plots_write(size_t index, const json_t *rows, FILE *stream)
+static struct chart chart_of(size_t index, const json_t *rows)
 {
     const struct plot *plot = &plots[index];
     struct chart chart = plot->chart;
@@ -130,5 +130,21 @@ void plots_write(size_t index, const json_t *rows, FILE *stream)
                 plot->draw(&chart, (const char *)series.data, row);
         }
     }
+    return chart;
+}
+
+void plots_write(size_t index, const json_t *rows, FILE *stream)
+{
+    struct chart chart = chart_of(index, rows);
     chart_write(&chart, stream);
+}
+
+json_t *plots_json(const json_t *rows)
+{
+    json_t *all = json_object();
+    for (size_t i = 0; plots_name(i); i++) {
+        struct chart chart = chart_of(i, rows);
+        json_object_set_new(all, plots_name(i), chart_take_json(&chart));
+    }
+    return all;
 }

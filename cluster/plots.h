@@ -7,3 +7,5 @@
 const char *plots_name(size_t index);
 /* As SVG. */
 void plots_write(size_t index, const json_t *rows, FILE *stream);
+/* All of them by name, as chart_take_json gives them. */
+json_t *plots_json(const json_t *rows);

@@ -1,6 +1,7 @@
 /* The tables of sweeps and of results. */
 #include "store/sweeps.h"
 
+#include "store/buffer_items.h"
 #include "store/database.h"
 
 #include <ctype.h>
@@ -37,6 +38,18 @@ bool sweeps_put(struct store *store, const Sweep *sweep, struct problem *problem
     struct span name = {(const uint8_t *)sweep->name, strlen(sweep->name)};
     struct transaction transaction = transaction_write(store, problem);
     transaction_put_message(&transaction, TABLE_sweeps, name, &sweep->base);
+    return transaction_end(&transaction);
+}
+
+bool sweeps_list(struct store *store, struct buffer *sweeps, struct problem *problem)
+{
+    struct transaction transaction = transaction_read(store, problem);
+    for (struct scan scan = scan_begin(&transaction, TABLE_sweeps, (struct span){0}); scan_next(&scan);) {
+        struct span value;
+        Sweep *sweep = scan_value(&scan, &value) == VALUE_INTACT ? sweep__unpack(NULL, value.length, value.data) : NULL;
+        if (sweep)
+            BUFFER_PUSH(sweeps, Sweep *, sweep);
+    }
     return transaction_end(&transaction);
 }
 

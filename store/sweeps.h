@@ -17,6 +17,8 @@ struct sweep_id sweep_id_of(const Experiment *experiment);
 bool sweeps_put(struct store *store, const Sweep *sweep, struct problem *problem);
 /* By its name, its id, or "last". The caller frees it with sweep__free_unpacked. */
 Sweep *sweeps_find(struct store *store, const char *reference, struct problem *problem);
+/* Appends a Sweep * for each, which the caller frees likewise, even after a failure. */
+bool sweeps_list(struct store *store, struct buffer *sweeps, struct problem *problem);
 
 /* A cell's first result stays. */
 bool sweeps_put_result(struct store *store, const struct blob_id *cell, struct span result, struct problem *problem);

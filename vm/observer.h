@@ -98,6 +98,8 @@ struct observer {
     void (*performing)(struct observer *observer, const struct world_call *call);
     void (*thread_started)(struct observer *observer, struct thread *thread);
     void (*thread_ended)(struct observer *observer, struct thread *thread);
+    /* Its state has changed; or, if `takes_over`, it is about to run instead of the current thread. */
+    void (*thread_changed)(struct observer *observer, const struct thread *thread, bool takes_over);
     /* The VM's own output, such as -verbose:class, for descriptor 1 or 2. It is no part of the digest. */
     void (*logged)(struct observer *observer, int descriptor, const char *text, size_t length);
     void (*logged_to_file)(struct observer *observer, const char *path, const char *text, size_t length);

@@ -3,6 +3,7 @@
 #include "cli/description.h"
 #include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/sweep_list.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,6 +35,8 @@ static void print_row(struct store *store, const struct recording *recording)
 
 static int list(const struct invocation *invocation)
 {
+    if (invocation->flags[FLAG_sweeps])
+        return sweep_list_print(invocation);
     struct store *store = opening_store(invocation);
     struct problem problem;
     LOCAL_BUFFER(listed);
@@ -68,6 +71,6 @@ const struct command list_command = {
     .operands = "",
     .summary = "List the store's recordings",
     .example = "reprise list --json",
-    .flags = FLAG(json) | FLAG(store),
+    .flags = FLAG(sweeps) | FLAG(json) | FLAG(store),
     .run = list,
 };

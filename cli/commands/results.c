@@ -26,6 +26,7 @@ const struct command results_command = {
     .operands = "SWEEP",
     .summary = "Show a finished or running sweep",
     .example = "reprise results last --goal pause --plots plots",
-    .flags = FLAG(goal) | FLAG(server) | FLAG(patience) | FLAG(plots) | FLAG(csv) | FLAG(json) | FLAG(store),
+    .flags =
+        FLAG(goal) | FLAG(server) | FLAG(patience) | FLAG(plots) | FLAG(curves) | FLAG(csv) | FLAG(json) | FLAG(store),
     .run = results,
 };

@@ -62,6 +62,7 @@ static void set_state(struct thread *thread, enum thread_state state)
     thread->state = state;
     thread_publish_state(thread);
     account_state_changed(thread);
+    OBSERVE(thread_changed, thread, false);
     update_listing(thread);
 }
 
@@ -160,6 +161,7 @@ static void reschedule(enum schedule_cause cause)
     current_thread->ticks += tick - scheduling.switched_at;
     scheduling.switched_at = tick;
     account_switch();
+    OBSERVE(thread_changed, next, true);
     context_switch_to(next);
 }
 

@@ -1,0 +1,111 @@
+/* reprise report: the page of one recording or sweep as a file, with the answers that its views begin with. */
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/web/page.h"
+#include "cli/web/question.h"
+#include "store/sweeps.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* A command, and its flags in the page's order. */
+struct stock_question {
+    const char *command, *flags[2];
+};
+
+static const struct stock_question about_recording[] = {
+    {"show", {0}}, {"activity", {0}}, {"stack", {0}},        {"classes", {0}},           {"races", {0}},
+    {"oom", {0}},  {"profile", {"--top=2000"}},  {"heap", {"--histo"}}, {"heap", {"--dominators"}}, {0},
+};
+static const struct stock_question about_sweep[] = {{"results", {0}}, {"results", {"--curves"}}, {0}};
+
+/* Returns {"result": ...} or {"error": ...}. */
+static json_t *ask(const struct asking *asking, const json_t *question)
+{
+    struct problem problem;
+    struct child child;
+    if (!question_start(asking, question, &child, &problem))
+        fail("%s", problem.text);
+    LOCAL_BUFFER(text);
+    question_finish(&child, &text);
+    json_t *answer = json_loadb((const char *)text.data, text.length, JSON_ALLOW_NUL, NULL);
+    return answer ? answer : json_pack("{ss}", "error", "the command's output is not JSON");
+}
+
+/* An array of [question, answer]. The first must succeed; the page shows the failure of another in its view. */
+static json_t *ask_all(const struct asking *asking, const struct stock_question *questions, const char *subject)
+{
+    size_t count = 0;
+    while (questions[count].command)
+        count++;
+    json_t *answers = json_array();
+    for (size_t i = 0; i < count; i++) {
+        const struct stock_question *each = &questions[i];
+        progress_show(i, count, "analyses");
+        json_t *question =
+            json_pack("[s o s* s*]", each->command, printable_json(subject), each->flags[0], each->flags[1]);
+        json_t *answer = ask(asking, question);
+        const char *error = json_string_value(json_object_get(answer, "error"));
+        progress_end();
+        if (error && i == 0)
+            fail("%s", error);
+        if (error)
+            say("warning: the report lacks what `%s` gives: %.*s", each->command, (int)strcspn(error, "\n"), error);
+        json_array_append_new(answers, json_pack("[oo]", question, answer));
+    }
+    return answers;
+}
+
+static json_t *gather(const struct invocation *invocation)
+{
+    struct store *store = opening_store(invocation);
+    const struct asking asking = {.store = opening_store_path(invocation)};
+    const char *reference = invocation->operands[0];
+    struct problem no_recording, no_sweep;
+    struct recording_key key;
+    if (store_find(store, reference, &key, &no_recording)) {
+        struct recording_id_text id = recording_id_text(&key);
+        return json_pack("{ss so}", "recording", id.text, "answers", ask_all(&asking, about_recording, id.text));
+    }
+    Sweep *sweep = sweeps_find(store, reference, &no_sweep);
+    if (!sweep)
+        fail("%s; and %s", no_recording.text, no_sweep.text);
+    json_t *settings = json_pack("{so so}", "sweep", printable_json(sweep->name), "answers",
+                                 ask_all(&asking, about_sweep, sweep->name));
+    sweep__free_unpacked(sweep, NULL);
+    return settings;
+}
+
+static int report(const struct invocation *invocation)
+{
+    const char *path = invocation->operands[1];
+    /* To fail before the long part. */
+    struct result_file file = result_file_open(path);
+    bool is_replaced = file.temporary;
+    if (is_replaced)
+        result_file_close(&file, false);
+    json_t *settings = gather(invocation);
+    LOCAL_BUFFER(page);
+    page_write(settings, &page);
+    json_decref(settings);
+    if (is_replaced)
+        file = result_file_open(path);
+    bool written = descriptor_write_all(file.descriptor, page.data, page.length);
+    int error = errno;
+    result_file_close(&file, written);
+    if (!written)
+        fail("cannot write %s: %s", path, strerror(error));
+    return 0;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "REC|SWEEP FILE",
+    .summary = "Write the page of a recording or a sweep as one HTML file",
+    .example = "reprise report last leak.html",
+    .flags = FLAG(store),
+    .run = report,
+};

@@ -1,0 +1,178 @@
+/* The queue and the cache of answers. */
+#include "cli/web/jobs.h"
+
+#include "cluster/waiting.h"
+#include "store/buffer_items.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { KEPT_BYTES_LIMIT = 512 << 20, JOB_LIMIT = 2000, READER_LIMIT = 4 };
+
+/* A browser lets a hidden tab ask once a second. */
+static const double abandoned_seconds = 1.5;
+
+struct job {
+    char *key;
+    json_t *question;
+    const struct question_kind *kind;
+    enum { JOB_QUEUED, JOB_RUNNING, JOB_ANSWERED, JOB_FORGOTTEN } state;
+    bool is_kept; /* otherwise its answer is given once */
+    double created, asked;
+    struct child child;
+    struct buffer answer;
+};
+
+static void forget(struct job *job)
+{
+    if (job->state == JOB_RUNNING) {
+        kill(job->child.pid, SIGKILL);
+        child_finish(&job->child);
+        child_free(&job->child);
+    }
+    free(job->key);
+    json_decref(job->question);
+    buffer_free(&job->answer);
+    *job = (struct job){.state = JOB_FORGOTTEN};
+}
+
+/* A heap dump may be written again under its name. */
+static char *key_of(const json_t *question, const char *version)
+{
+    const char *subject = json_string_value(json_array_get(question, 1));
+    struct stat file = {0};
+    if (subject && *subject == '/')
+        stat(subject, &file);
+    json_t *parts =
+        json_pack("[O s? I I]", question, version, (json_int_t)file.st_mtim.tv_sec, (json_int_t)file.st_mtim.tv_nsec);
+    char *key = parts ? json_dumps(parts, JSON_COMPACT) : NULL;
+    json_decref(parts);
+    return key;
+}
+
+static struct job *find_or_add(struct jobs *jobs, const json_t *question, char *key, const struct question_kind *kind)
+{
+    BUFFER_EACH (struct job, job, &jobs->list)
+        if (job->key && strcmp(job->key, key) == 0) {
+            free(key);
+            return job;
+        }
+    return BUFFER_PUSH(&jobs->list, struct job, {key, json_deep_copy(question), kind, .created = waiting_seconds()});
+}
+
+static void append_progress(const struct job *job, struct buffer *reply)
+{
+    double progress = job->state == JOB_RUNNING ? question_progress(&job->child) : -1;
+    json_t *state = json_pack("{so sb sI}", "progress", progress < 0 ? json_null() : json_real(progress), "queued",
+                              job->state == JOB_QUEUED, "seconds", (json_int_t)(job->asked - job->created));
+    char text[200];
+    size_t length = json_dumpb(state, text, sizeof text, JSON_REAL_PRECISION(3));
+    buffer_append(reply, text, length);
+    json_decref(state);
+}
+
+void jobs_ask(struct jobs *jobs, const json_t *question, const char *version, struct buffer *reply)
+{
+    struct problem problem = {"the version is not UTF-8"};
+    const struct question_kind *kind = question_check(jobs->asking, question, &problem);
+    char *key = kind ? key_of(question, version) : NULL;
+    if (!key) {
+        question_append_error(reply, problem.text);
+        return;
+    }
+    struct job *job = find_or_add(jobs, question, key, kind);
+    job->asked = waiting_seconds();
+    if (job->state != JOB_ANSWERED) {
+        append_progress(job, reply);
+        return;
+    }
+    buffer_append(reply, job->answer.data, job->answer.length);
+    if (!job->is_kept)
+        forget(job);
+}
+
+void jobs_watch(const struct jobs *jobs, struct buffer *descriptors)
+{
+    BUFFER_EACH (struct job, job, &jobs->list)
+        if (job->state == JOB_RUNNING)
+            BUFFER_PUSH(descriptors, struct pollfd, {job->child.output, POLLIN, 0});
+}
+
+static void read_output(struct job *job)
+{
+    if (poll(&(struct pollfd){job->child.output, POLLIN, 0}, 1, 0) <= 0 || child_read(&job->child))
+        return;
+    job->is_kept = question_finish(&job->child, &job->answer) && !job->kind->changes;
+    job->state = JOB_ANSWERED;
+}
+
+static bool is_abandoned(const struct job *job)
+{
+    return waiting_seconds() - job->asked > abandoned_seconds;
+}
+
+/* Ends the youngest abandoned job, which has the least to lose, if there is no place otherwise. */
+static bool make_place(struct jobs *jobs, bool replays)
+{
+    size_t running = 0;
+    struct job *spare = NULL;
+    BUFFER_EACH (struct job, job, &jobs->list)
+        if (job->state == JOB_RUNNING && job->kind->replays == replays) {
+            running++;
+            spare = is_abandoned(job) ? job : spare;
+        }
+    if (running < (replays ? jobs->replay_limit : READER_LIMIT))
+        return true;
+    if (spare)
+        forget(spare);
+    return spare;
+}
+
+static void start(const struct jobs *jobs, struct job *job)
+{
+    struct problem problem;
+    job->state = question_start(jobs->asking, job->question, &job->child, &problem) ? JOB_RUNNING : JOB_ANSWERED;
+    if (job->state == JOB_ANSWERED)
+        question_append_error(&job->answer, problem.text);
+}
+
+/* Drops the forgotten, and forgets the answer that was wanted longest ago if there are too many. */
+static void tidy(struct jobs *jobs)
+{
+    struct job *all = BUFFER_ITEMS(&jobs->list, struct job), *stalest = NULL;
+    size_t count = 0, bytes = 0;
+    BUFFER_EACH (struct job, job, &jobs->list) {
+        if (job->state == JOB_FORGOTTEN)
+            continue;
+        struct job *moved = &all[count++];
+        *moved = *job;
+        bytes += moved->answer.length;
+        if (moved->state == JOB_ANSWERED && (!stalest || moved->asked < stalest->asked))
+            stalest = moved;
+    }
+    jobs->list.length = count * sizeof *all;
+    if (stalest && (bytes > KEPT_BYTES_LIMIT || count > JOB_LIMIT))
+        forget(stalest);
+}
+
+void jobs_advance(struct jobs *jobs)
+{
+    BUFFER_EACH (struct job, job, &jobs->list) {
+        if (job->state == JOB_RUNNING)
+            read_output(job);
+        else if (job->state != JOB_FORGOTTEN && !job->is_kept && is_abandoned(job))
+            forget(job);
+        else if (job->state == JOB_QUEUED && make_place(jobs, job->kind->replays))
+            start(jobs, job);
+    }
+    tidy(jobs);
+}
+
+void jobs_free(struct jobs *jobs)
+{
+    BUFFER_EACH (struct job, job, &jobs->list)
+        forget(job);
+    buffer_free(&jobs->list);
+}

@@ -1,0 +1,136 @@
+/* The small pieces that views share. */
+import {html} from "dom.js";
+import {counted, isLibrary} from "format.js";
+
+/**
+ * Text in which `backquotes` mark code.
+ * @param {string} text
+ */
+function prose(text) {
+    return text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
+}
+
+/**
+ * @param {"empty" | "error" | "warning" | "good"} kind
+ * @param {string} title
+ * @param {string} text
+ * @param {Content[]} more
+ */
+export function notice(kind, title, text, ...more) {
+    return html(
+        "div",
+        {class: `notice ${kind}`, role: kind === "error" ? "alert" : null},
+        html("strong", {}, title),
+        html("p", {}, prose(text)),
+        more,
+    );
+}
+
+/** @param {Content} title @param {Content} aside beside the title @param {Content[]} content */
+export function card(title, aside, ...content) {
+    return html("section", "card", html("header", {}, html("h2", {}, title), html("div", "aside", aside)), content);
+}
+
+/** @param {Content} title @param {Content[]} beside */
+export function heading(title, ...beside) {
+    return html("div", "heading", html("h1", {}, title), beside);
+}
+
+/** @param {string} text @param {"good" | "bad" | "warning" | "plain"} tone */
+export function badge(text, tone = "plain") {
+    return html("span", `badge ${tone}`, text);
+}
+
+/** @param {[string, Content][]} pairs those without a value are left out */
+export function facts(...pairs) {
+    return html(
+        "dl",
+        "facts",
+        pairs.map(([name, value]) => value && html("div", {}, html("dt", {}, name), html("dd", {}, value))),
+    );
+}
+
+/** @param {string} href @param {Content[]} content */
+export function link(href, ...content) {
+    return html("a", {href}, content);
+}
+
+/** @param {string} text @param {() => void} onclick @param {string} [label] for a button whose text is a sign */
+export function button(text, onclick, label) {
+    return html("button", {type: "button", onclick, "aria-label": label, title: label}, text);
+}
+
+/** @param {string} label @param {{title: string, href: string, isPresent: boolean}[]} entries @param {string} style */
+export function tabs(label, entries, style = "tabs") {
+    return html(
+        "nav",
+        {class: style, "aria-label": label},
+        entries.map(({title, href, isPresent}) => html("a", {href, "aria-current": isPresent && "page"}, title)),
+    );
+}
+
+/** @param {[string, string][]} entries each a title and the name of a colour */
+export function legend(entries) {
+    return html(
+        "ul",
+        "legend",
+        entries.map(([title, name]) => html("li", {}, html("i", {style: {background: `var(--${name})`}}), title)),
+    );
+}
+
+/**
+ * A figure with a bar for its share.
+ * @param {string} text
+ * @param {number} share
+ */
+export function meter(text, share) {
+    return html("span", "meter", html("i", {style: {"--share": Math.min(share || 0, 1)}}), html("span", {}, text));
+}
+
+/** @param {string} frame Class.method(File.java:12) */
+function frameLine(frame) {
+    const [, method, source] = /^(.*)\(([^()]*)\)$/s.exec(frame) ?? ["", frame, ""];
+    return html("li", isLibrary(frame) ? "library" : "", method, source && html("span", "source", `(${source})`));
+}
+
+/** @param {string[]} frames @param {number} shown before the rest is folded */
+export function stack(frames, shown = 8) {
+    const rest = frames.length > shown + 1 ? frames.slice(shown) : [];
+    return html(
+        "div",
+        "stack",
+        html("ol", {}, frames.slice(0, frames.length - rest.length).map(frameLine)),
+        rest.length > 0 &&
+            html(
+                "details",
+                {},
+                html("summary", {}, counted(rest.length, "more frame")),
+                html("ol", {}, rest.map(frameLine)),
+            ),
+    );
+}
+
+/**
+ * A folded part that is made when it is first opened.
+ * @param {Content} summary
+ * @param {() => Content} make
+ */
+export function folded(summary, make, isOpen = false) {
+    const body = html("div", "unfolded");
+    const details = html("details", {open: isOpen && ""}, html("summary", {}, summary), body);
+    const complete = () => {
+        if (details.open && !body.firstChild) {
+            body.append(html("div", {}, make()));
+        }
+    };
+    details.addEventListener("toggle", complete);
+    complete();
+    return details;
+}
+
+/** @param {string} name @param {string} type @param {string} text */
+export function download(name, type, text) {
+    const href = URL.createObjectURL(new Blob([text], {type}));
+    html("a", {href, download: name}).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+}

@@ -1,0 +1,151 @@
+/* The tree of class loaders, what each loaded and why, and the life of one class. */
+import {addressOf, remember} from "address.js";
+import {answered, flag} from "answers.js";
+import {html} from "dom.js";
+import {count, counted} from "format.js";
+import {table} from "table.js";
+import {badge, card, folded, link, stack} from "widgets.js";
+
+const siblingsShown = 20;
+
+/**
+ * @param {Subject} subject
+ * @param {Activity["loaders"]} loaders
+ * @param {ClassEvent[]} events
+ * @param {string | null} chosen
+ */
+function loaderTree(subject, loaders, events, chosen) {
+    /** @type {Map<string | null, Set<string>>} */
+    const children = new Map();
+    loaders.forEach(({loader, parent}) => children.set(parent, (children.get(parent) ?? new Set()).add(loader)));
+    /** @type {Map<string | null, number>} */
+    const defined = new Map();
+    events.forEach(({loader, event}) => defined.set(loader, (defined.get(loader) ?? 0) + Number(event === "load")));
+    const unloaded = new Set(events.filter(({event}) => event === "unload").map(({loader}) => loader));
+    /** @param {string[]} names @returns {Content} */
+    const branch = names =>
+        names.length > 0 &&
+        html(
+            "ul",
+            "tree",
+            names
+                .slice(0, siblingsShown)
+                .map(name =>
+                    html(
+                        "li",
+                        {},
+                        html(
+                            "div",
+                            "line",
+                            html(
+                                "a",
+                                {
+                                    href: addressOf(subject, "classes", {loader: name}),
+                                    class: "code",
+                                    "aria-current": name === chosen && "true",
+                                },
+                                name,
+                            ),
+                            html("span", "hint", counted(defined.get(name) ?? 0, "class", "classes")),
+                            unloaded.has(name) && badge("unloads"),
+                        ),
+                        branch([...(children.get(name) ?? [])]),
+                    ),
+                ),
+            names.length > siblingsShown &&
+                html(
+                    "li",
+                    {},
+                    folded(counted(names.length - siblingsShown, "more loader"), () =>
+                        branch(names.slice(siblingsShown)),
+                    ),
+                ),
+        );
+    return branch([...(children.get(null) ?? [])]);
+}
+
+/** @param {Subject} subject @param {ClassEvent[]} events @param {URLSearchParams} choices */
+function eventsCard(subject, events, choices) {
+    const loader = choices.get("loader");
+    const loads = events.filter(each => each.event === "load" && (!loader || each.loader === loader));
+    return card(
+        `${counted(loads.length, "class", "classes")} loaded${loader ? ` by ${loader}` : ""}`,
+        loader && link(addressOf(subject, "classes"), "All loaders"),
+        table(
+            loads,
+            [
+                {title: "Tick", style: "number minor", value: each => each.tick},
+                {
+                    title: "Class",
+                    style: "code",
+                    value: each => each.class,
+                    show: each => link(addressOf(subject, "classes", {why: each.class}), each.class),
+                },
+                {
+                    title: "Why",
+                    style: "minor",
+                    value: each => `${each.cause} ${each.source}`,
+                    show: each => [each.cause, html("div", "hint", each.source)],
+                },
+            ],
+            {
+                search: "Search by class, cause or source",
+                text: choices.get("search") ?? "",
+                onSearch: search => remember({search}),
+                page: 25,
+            },
+        ),
+    );
+}
+
+/** @param {Subject} subject @param {ClassEvent[]} steps */
+function lifeTable(subject, steps) {
+    return table(steps, [
+        {
+            title: "Tick",
+            style: "number",
+            value: step => step.tick,
+            show: ({tick}) => link(addressOf(subject, "run", {at: tick}), count(tick)),
+        },
+        {
+            title: "Step",
+            value: step => step.event,
+            show: ({event}) => badge(event, ["fail", "not-found"].includes(event) ? "bad" : "plain"),
+        },
+        {title: "Loader", style: "code minor", value: step => step.loader},
+        {
+            title: "Why",
+            style: "wide",
+            value: step => step.cause,
+            show: step => [step.cause, stack(step.stack ?? [], 2)],
+        },
+    ]);
+}
+
+/** @type {SubjectView} */
+export function classesView(scope, subject, choices) {
+    const name = choices.get("why");
+    if (name) {
+        return card(
+            ["The life of ", html("span", "code", name)],
+            link(addressOf(subject, "classes"), "All classes"),
+            answered(scope, "Replaying", ["classes", subject.word, ...flag("why", name)], steps =>
+                lifeTable(subject, steps),
+            ),
+        );
+    }
+    return answered(scope, "Reading the log", ["classes", subject.word], events =>
+        html(
+            "div",
+            "columns with-side",
+            card(
+                "Loaders",
+                null,
+                answered(scope, "Replaying", ["activity", subject.word], ({loaders}) =>
+                    loaderTree(subject, loaders, events, choices.get("loader")),
+                ),
+            ),
+            eventsCard(subject, events, choices),
+        ),
+    );
+}

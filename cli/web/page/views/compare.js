@@ -1,0 +1,176 @@
+/* Two runs side by side, and where they part. */
+import {address, addressOf} from "address.js";
+import {answered, versionOf} from "answers.js";
+import {html} from "dom.js";
+import {endingBadge, endingText} from "ending.js";
+import {count} from "format.js";
+import {table} from "table.js";
+import {TimeAxis} from "time-axis.js";
+import {card, link, notice, stack} from "widgets.js";
+
+/** @param {Record<string, unknown> | null} event */
+function eventText(event) {
+    return event
+        ? Object.entries(event)
+              .filter(([, value]) => value !== null)
+              .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)
+              .join(" ")
+        : "nothing more";
+}
+
+/** @param {Difference} difference @param {Recording[]} runs */
+function differenceTable({facts, input, clock, schedule, classes, collections}, runs) {
+    /** @type {[string, Parting | null][]} */
+    const partings = [
+        ["input", input],
+        ["clock reading", clock],
+        ["thread switch", schedule],
+        ["class loaded", classes.load],
+        ["class initialised", classes.init],
+        ["collection", collections.first],
+    ];
+    const rows = [
+        ...Object.entries(facts).map(([name, sides]) => [
+            name.replace("_", " "),
+            ...sides.map(side => [side ?? "none"].flat().join(" ")),
+        ]),
+        ...partings.flatMap(([name, parting]) =>
+            parting ? [[`first other ${name}`, ...parting.events.map(eventText)]] : [],
+        ),
+        ...(classes.only_in.some(names => names.length)
+            ? [
+                  [
+                      "classes in this run only",
+                      ...classes.only_in.map(
+                          names =>
+                              `${names.slice(0, 8).join(", ") || "none"}${names.length > 8 ? ` and ${count(names.length - 8)} more` : ""}`,
+                      ),
+                  ],
+              ]
+            : []),
+    ];
+    return (
+        rows.length > 0 &&
+        card(
+            "Differences",
+            null,
+            table(rows, [
+                {title: "What", value: row => row[0]},
+                ...runs.map(({name}, side) => ({
+                    title: name,
+                    style: "code half",
+                    value: (/** @type {string[]} */ row) => row[1 + side],
+                })),
+            ]),
+        )
+    );
+}
+
+/** @param {Difference} difference */
+function partingNotice({same, first}) {
+    if (!first) {
+        return notice(
+            "good",
+            same ? "The runs are the same" : "The program does the same in both",
+            same ? "Inputs, switches, classes and collections all agree." : "Only the machine's own decisions differ.",
+        );
+    }
+    return notice(
+        "warning",
+        `The runs part at tick ${count(first.tick)}`,
+        `The first difference is of the kind “${first.kind}”, in ${first.thread_name ?? `thread ${first.thread}`}.`,
+        stack(first.stack ?? [], 4),
+    );
+}
+
+/**
+ * Both axes show the same ticks, and move together.
+ * @param {Scope} scope
+ * @param {Recording[]} runs
+ * @param {number | null} parting
+ */
+function pairedAxes(scope, runs, parting) {
+    const ticks = Math.max(...runs.map(run => run.ticks));
+    /** @type {TimeAxis[]} */
+    const axes = [];
+    /** @param {TickRange} range */
+    const onRange = range =>
+        axes.forEach(each => {
+            each.zooming.range = range;
+            each.drawSoon();
+        });
+    return html(
+        "div",
+        "columns at-top",
+        runs.map(run => {
+            /** @param {number | null} at */
+            const instant = at => address(["recording", run.id, "run"], {at});
+            return card(
+                link(instant(parting), run.name),
+                endingBadge(run),
+                answered(
+                    {...scope, version: versionOf(run)},
+                    "Replaying",
+                    ["activity", run.id],
+                    (/** @type {Activity} */ activity) => {
+                        const from =
+                            activity.program_tick > ticks / 4 ? Math.min(activity.program_tick, parting ?? ticks) : 0;
+                        const each = new TimeAxis(
+                            scope,
+                            {...activity, ticks},
+                            axes[0]?.zooming.range ?? {from, to: ticks},
+                            {onRange, onPick: tick => location.assign(instant(Math.min(tick, run.ticks)))},
+                        );
+                        each.zooming.picked = parting;
+                        axes.push(each);
+                        return each.element;
+                    },
+                ),
+            );
+        }),
+    );
+}
+
+/** @type {SubjectView} */
+export function compareView(scope, subject, choices) {
+    return answered(scope, "Reading the store", ["list"], (/** @type {Recording[]} */ all) => {
+        const others = all.filter(({id}) => id !== subject.word).reverse();
+        const [own, other] = [subject.recording, others.find(({id}) => id === choices.get("with"))];
+        if (!own || !other) {
+            return others.length === 0
+                ? notice("empty", "There is nothing to compare with", "Record the program once more.")
+                : card(
+                      "Choose the other run",
+                      null,
+                      table(
+                          others,
+                          [
+                              {
+                                  title: "Name",
+                                  value: each => each.name,
+                                  show: each => link(addressOf(subject, "compare", {with: each.id}), each.name),
+                              },
+                              {
+                                  title: "Command",
+                                  style: "code minor",
+                                  value: each => each.command,
+                                  show: each => html("span", "clipped", each.command),
+                              },
+                              {title: "Ended", value: endingText, show: endingBadge},
+                          ],
+                          {search: "Search by name, command or ending"},
+                      ),
+                  );
+        }
+        return answered(
+            {...scope, version: [own, other].map(versionOf).join()},
+            "Comparing",
+            ["diff", own.id, other.id],
+            (/** @type {Difference} */ difference) => [
+                partingNotice(difference),
+                pairedAxes(scope, [own, other], difference.first?.tick ?? null),
+                differenceTable(difference, [own, other]),
+            ],
+        );
+    });
+}

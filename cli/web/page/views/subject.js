@@ -1,0 +1,99 @@
+/* The frame around the views of one recording or one heap dump: its facts and its tabs. */
+import {address, addressOf} from "address.js";
+import {answered, isReport, settings, versionOf} from "answers.js";
+import {bugView} from "bug.js";
+import {classesView} from "classes.js";
+import {compareView} from "compare.js";
+import {html} from "dom.js";
+import {endingBadge} from "ending.js";
+import {count, duration, size, started} from "format.js";
+import {heapView} from "heap.js";
+import {memoryView} from "memory.js";
+import {racesView} from "races.js";
+import {runView} from "run.js";
+import {badge, facts, heading, link, notice, tabs} from "widgets.js";
+
+/** @type {{name: string, title: string, view: SubjectView, suits: (recording?: Recording) => unknown}[]} */
+const views = [
+    {name: "run", title: "Run", view: runView, suits: Boolean},
+    {name: "bug", title: "Interleaving", view: bugView, suits: recording => recording?.hunt},
+    {name: "memory", title: "Memory", view: memoryView, suits: () => true},
+    {name: "heap", title: "Heap", view: heapView, suits: () => true},
+    {name: "races", title: "Races", view: racesView, suits: Boolean},
+    {name: "classes", title: "Classes", view: classesView, suits: Boolean},
+    {name: "compare", title: "Compare", view: compareView, suits: recording => recording && !isReport},
+];
+
+/**
+ * @param {Scope} scope
+ * @param {Subject} subject
+ * @param {string | undefined} wanted
+ * @param {URLSearchParams} choices
+ */
+function tabbed(scope, subject, wanted, choices) {
+    const offered = views.filter(({suits}) => suits(subject.recording));
+    const present = wanted ? offered.find(({name}) => name === wanted) : offered[0];
+    document.title = `${subject.name} · ${present?.title ?? wanted} · reprise`;
+    return [
+        tabs(
+            "Views",
+            offered.map(each => ({
+                title: each.title,
+                href: addressOf(subject, each.name),
+                isPresent: each === present,
+            })),
+        ),
+        present
+            ? present.view(scope, subject, choices)
+            : notice("empty", "There is no such view", "Choose one of the tabs above."),
+    ];
+}
+
+/** @param {Recording} recording */
+function recordingHead(recording) {
+    const {group} = recording;
+    return html(
+        "div",
+        "subject",
+        html("div", {}, heading(recording.name, endingBadge(recording)), html("div", "hint code", recording.command)),
+        facts(
+            ["Started", started(recording.started)],
+            ["Took", duration(recording.seconds)],
+            ["Ticks", count(recording.ticks)],
+            ["Threads", count(recording.threads)],
+            ["Collector", recording.collector],
+            ["Recorded", size(recording.bytes)],
+            ["Group", group && (isReport ? group : link(address(["group", group]), group))],
+        ),
+    );
+}
+
+/** @type {View} */
+export function recordingView(scope, [id, wanted], choices) {
+    return answered(scope, "Opening the recording", ["show", id], (/** @type {Recording} */ recording) => [
+        recordingHead(recording),
+        tabbed(
+            {...scope, version: versionOf(recording)},
+            {word: id, name: recording.name, path: ["recording", id], recording},
+            wanted,
+            choices,
+        ),
+    ]);
+}
+
+/** @type {View} */
+export function dumpView(scope, [index, wanted], choices) {
+    const path = settings.dumps?.[Number(index)];
+    if (!path) {
+        return notice(
+            "empty",
+            "There is no such heap dump",
+            "Name it when the server starts: `reprise web --hprof FILE`.",
+        );
+    }
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    return [
+        html("div", "subject", html("div", {}, heading(name, badge("heap dump")), html("div", "hint code", path))),
+        tabbed(scope, {word: path, name, path: ["dump", index]}, wanted, choices),
+    ];
+}

@@ -1,0 +1,39 @@
+/* The store's experiments. */
+import {address} from "address.js";
+import {answered} from "answers.js";
+import {html} from "dom.js";
+import {count, counted, started} from "format.js";
+import {table} from "table.js";
+import {card, heading, link, meter, notice} from "widgets.js";
+
+/** @param {Sweep[]} sweeps */
+function sweepsCard(sweeps) {
+    if (sweeps.length === 0) {
+        return notice(
+            "empty",
+            "No experiments yet",
+            "A sweep replays a recording under each collector and heap size.",
+            html("code", "command", "reprise sweep last --gc serial,immix --heap 1.5x,3x"),
+        );
+    }
+    return card(
+        counted(sweeps.length, "sweep"),
+        null,
+        table([...sweeps].reverse(), [
+            {title: "Name", value: each => each.name, show: ({name}) => link(address(["sweep", name]), name)},
+            {title: "Recordings", style: "wide minor", value: each => each.recordings.join(", ")},
+            {title: "Started", style: "number minor", value: each => started(each.started)},
+            {
+                title: "Cells done",
+                style: "number",
+                value: each => each.cells_done,
+                show: ({cells, cells_done: done}) => meter(`${count(done)} of ${count(cells)}`, done / cells),
+            },
+        ]),
+    );
+}
+
+/** @type {View} */
+export function sweepsView(scope) {
+    return [heading("Experiments"), answered(scope, "Reading the store", ["list", "--sweeps"], sweepsCard)];
+}
