@@ -4,6 +4,7 @@
 #include "cli/java_host.h"
 #include "cli/word_list.h"
 #include "cluster/typed_file.h"
+#include "replay/live/live.h"
 #include "vm/gc/heap.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
@@ -265,6 +266,8 @@ int java_arguments_prepare(struct java_arguments *prepared, char *const *words, 
         return STATUS_REFUSED;
     }
     insert_host_defaults(&expanded, java_home);
+    for (size_t i = 0, end = end_of_options(&expanded); i <= end && i < expanded.count; i++)
+        live_expect_path(expanded.items[i]);
     *prepared = (struct java_arguments){java_home, expanded.items, expanded.count};
     return 0;
 }

@@ -7,6 +7,11 @@
  * unreadable or not an image. Ignores SIGPIPE from here on. Calls nothing of the machine and needs no arena. */
 struct world *live_world_create(const char *java_home, char *error, size_t error_size);
 
+/* Before a world is asked about the platform: a text, such as an option, by which the program may name a file. If one
+ * or the working directory goes beyond ASCII while the locale does not, paths are taken to be in UTF-8. HotSpot could
+ * not open them at all. */
+void live_expect_path(const char *text);
+
 /* Closes what the program left open, but not the standard streams, and restores the signals' actions. Takes NULL. */
 void live_world_destroy(struct world *world);
 

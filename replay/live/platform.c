@@ -1,4 +1,5 @@
 /* What the host says about itself: clocks, locale, accounts, terminal, environment and resources. */
+#include "replay/live/live.h"
 #include "replay/live/parts.h"
 
 #include <grp.h>
@@ -98,13 +99,25 @@ static void put_locale(struct live_world *world, struct world_call *call, const 
     put_property(world, call, prefix, "variant", translate(variants, modifier, NULL));
 }
 
+static bool expects_paths_beyond_ascii;
+
+void live_expect_path(const char *text)
+{
+    for (; text && *text; text++)
+        expects_paths_beyond_ascii |= (unsigned char)*text >= 0x80;
+}
+
 LIVE(platform)
 {
     static const char *const encodings[] = {"", "ISO8859-1", "EUC-JP", "EUC-JP-LINUX", NULL};
     locale_t locale = user_locale();
     const char *codeset = nl_langinfo_l(CODESET, locale), *encoding = translate(encodings, codeset, codeset);
+    char room[PATH_MAX];
+    const char *directory = getcwd(room, sizeof room);
+    live_expect_path(directory);
+    bool outgrows_locale = expects_paths_beyond_ascii && strcmp(encoding, "ANSI_X3.4-1968") == 0;
     put_property(world, call, "file.", "encoding", encoding);
-    put_property(world, call, "sun.jnu.", "encoding", encoding);
+    put_property(world, call, "sun.jnu.", "encoding", outgrows_locale ? "UTF-8" : encoding);
     put_property(world, call, "sun.stdout.", "encoding", isatty(live_host_descriptor(world, 1)) ? encoding : NULL);
     put_property(world, call, "sun.stderr.", "encoding", isatty(live_host_descriptor(world, 2)) ? encoding : NULL);
     put_locale(world, call, "format.", nl_langinfo_l(_NL_LOCALE_NAME(LC_CTYPE), locale));
@@ -117,8 +130,7 @@ LIVE(platform)
     put_property(world, call, "os.", "version", system.release);
     put_property(world, call, "os.", "arch", strcmp(system.machine, "x86_64") == 0 ? "amd64" : system.machine);
 
-    char directory[PATH_MAX];
-    put_property(world, call, "user.", "dir", getcwd(directory, sizeof directory));
+    put_property(world, call, "user.", "dir", directory);
     const struct passwd *user = getpwuid(getuid());
     put_property(world, call, "user.", "name", user ? user->pw_name : "?");
     put_property(world, call, "user.", "home", user ? user->pw_dir : "?");

@@ -144,6 +144,12 @@ class Paths(Case):
         (folder / "swéep 1").write_bytes("recordings = 名 utf-8\r\ngc = immix\r\nheap = 8m".encode("utf-16"))
         self.assertEqual([row["outcome"] for row in self.report("sweep", "swéep 1", env=caches)], ["same"])
 
+    def test_the_c_locale_does_not_hide_the_program(self):
+        folder = shutil.copytree(harness.compile_java(Hello=HELLO), self.directory / AWKWARD)
+        self.record("-cp", AWKWARD, "Hello", env={"LANG": "C"})
+        self.directory = folder
+        self.record("Hello", env={"LANG": "C"})
+
 
 class Slips(Case):
     def test_of_reprises_own_words(self):
