@@ -51,7 +51,8 @@ struct command {
     const char *operands; /* as the synopsis shows them: a word each, the last in [] if optional, "..." for more */
     const char *summary, *example;
     enum operand_style style;
-    flag_set flags;                                  /* FLAG(a) | FLAG(b) */
+    bool needs_no_machine; /* so that it works under `ulimit -v`, which leaves no room for the arenas */
+    flag_set flags;        /* FLAG(a) | FLAG(b) */
     int (*run)(const struct invocation *invocation); /* returns the exit status */
 };
 

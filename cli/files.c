@@ -2,7 +2,7 @@
 #include "cli/files.h"
 
 #include "cli/output.h"
-#include "store/problem.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +16,8 @@ struct result_file result_file_open(const char *path)
 {
     struct result_file file = {.path = path};
     struct stat status;
+    if (store_owns_file(path))
+        fail("cannot write %s: it is part of a store of recordings", path);
     /* A limit on the size of files is then an error like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {

@@ -47,7 +47,7 @@ static void put_command_first(char **words, size_t count)
     words[0] = name;
 }
 
-static int dispatch(char **words, size_t count)
+static int dispatch(char **words, size_t count, const char *unmapped)
 {
     if (count == 0) {
         help_print_overview(stderr);
@@ -67,6 +67,9 @@ static int dispatch(char **words, size_t count)
     }
     static struct invocation invocation;
     invocation.command = find_command(words[0]);
+    if (unmapped && !invocation.command->needs_no_machine)
+        fail("cannot reserve the address range of the %s arena; is `ulimit -v` set, or vm.overcommit_memory 2?",
+             unmapped);
     flags_parse(&invocation, words + 1, count - 1);
     if (!invocation.wants_help)
         return invocation.command->run(&invocation);
@@ -89,11 +92,8 @@ static void tune_compiler(void)
 int main(int argc, char **argv)
 {
     const char *unmapped = arena_reserve_all();
-    if (unmapped)
-        fail("cannot reserve the address range of the %s arena; is `ulimit -v` set, or vm.overcommit_memory 2?",
-             unmapped);
     occupy_standard_descriptors();
     crash_install_handler();
     tune_compiler();
-    return output_finish(dispatch(argv + 1, argc > 0 ? argc - 1 : 0));
+    return output_finish(dispatch(argv + 1, argc > 0 ? argc - 1 : 0, unmapped));
 }

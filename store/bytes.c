@@ -61,6 +61,14 @@ bool span_take_frame(struct span *rest, struct span *frame)
     return true;
 }
 
+void *allowance_allocate(void *allowance, size_t size)
+{
+    enum { MALLOC_OVERHEAD = 32 };
+    size_t *left = allowance;
+    *left = size<*left && * left - size> MALLOC_OVERHEAD ? *left - size - MALLOC_OVERHEAD : 0;
+    return *left ? malloc(size) : NULL;
+}
+
 bool descriptor_write_all(int descriptor, const void *data, size_t length)
 {
     for (size_t done = 0; done < length;) {

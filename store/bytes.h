@@ -39,6 +39,10 @@ void buffer_free(struct buffer *buffer);
 /* Moves the first frame's content from `rest` to `frame`. False if `rest` does not begin with a whole frame. */
 bool span_take_frame(struct span *rest, struct span *frame);
 
+/* For a ProtobufCAllocator, since two bytes of a forged message can unpack to a hundred. As malloc, but the block is
+ * charged to `allowance`, a size_t. If that does not cover it, it becomes 0 and the result is NULL. */
+void *allowance_allocate(void *allowance, size_t size);
+
 /* Transfer all of it, across short counts and signals. False with errno set, to 0 at the end of the input. */
 bool descriptor_write_all(int descriptor, const void *data, size_t length);
 bool descriptor_read_all(int descriptor, void *data, size_t length);

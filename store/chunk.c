@@ -76,7 +76,7 @@ static void *scratch_allocate(void *context, size_t size)
 {
     struct event_reader *reader = context;
     if (size >= sizeof reader->scratch - reader->scratch_used)
-        return malloc(size);
+        return allowance_allocate(&reader->allowance, size);
     void *block = reader->scratch + reader->scratch_used;
     reader->scratch_used += (size + 15) & ~(size_t)15;
     return block;
@@ -95,6 +95,7 @@ static void drop_event(struct event_reader *reader)
         event__free_unpacked(reader->event, &(ProtobufCAllocator){scratch_allocate, scratch_free, reader});
     reader->event = NULL;
     reader->scratch_used = 0;
+    reader->allowance = CHUNK_BYTES_LIMIT;
 }
 
 static bool decode_event(struct event_reader *reader, uint64_t previous_tick, struct problem *problem)
@@ -112,7 +113,7 @@ static bool decode_event(struct event_reader *reader, uint64_t previous_tick, st
 
     const char *fault = NULL;
     if (!event)
-        fault = "cannot be decoded";
+        fault = reader->allowance ? "cannot be decoded" : "is over the size limit";
     else if (event->kind_case == EVENT__KIND__NOT_SET)
         fault = "is of a kind that this release does not know";
     else if (__builtin_add_overflow(event->tick, previous_tick, &event->tick) || event->tick >= INT64_MAX)

@@ -10,7 +10,7 @@
 
 enum {
     EVENT_BYTES_LIMIT = 256 << 20,                      /* of one event, or one blob */
-    CHUNK_BYTES_LIMIT = EVENT_BYTES_LIMIT + (32 << 20), /* of a chunk with its blobs */
+    CHUNK_BYTES_LIMIT = EVENT_BYTES_LIMIT + (32 << 20), /* of a chunk with its blobs, and of a decoded event */
 };
 
 /* A chunk before compression. All zero is the empty chunk. */
@@ -67,7 +67,7 @@ struct event_reader {
     uint64_t next_chunk;
     struct span unread;
     struct decoded_event decoded;
-    size_t scratch_used;
+    size_t scratch_used, allowance;
     _Alignas(16) uint8_t scratch[2048]; /* holds a small event, which saves most of the time that malloc would take */
 };
 

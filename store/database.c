@@ -11,7 +11,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -101,11 +104,18 @@ static void abort_quietly(MDB_env *environment, const char *message)
     abort();
 }
 
+/* Under `ulimit -v`, most of the address space is left for other uses. LMDB maps at least what the file holds. */
+static size_t map_bytes(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 ? MIN(MAP_BYTES, limit.rlim_cur / 4 & PAGE_MASK) : MAP_BYTES;
+}
+
 static int open_environment(struct store *store)
 {
     int code = mdb_env_create(&store->environment), descriptor;
     if (code || (code = mdb_env_set_maxdbs(store->environment, TABLE_COUNT)) ||
-        (code = mdb_env_set_mapsize(store->environment, MAP_BYTES)) ||
+        (code = mdb_env_set_mapsize(store->environment, map_bytes())) ||
         (code = mdb_env_set_assert(store->environment, abort_quietly)))
         return code;
     /* Without the second sync a power cut can undo the last commit, but not damage the store. */
@@ -197,6 +207,17 @@ bool store_exists(const char *path)
 {
     char file[PATH_MAX];
     return snprintf(file, sizeof file, "%s/%s", path, data_file) < PATH_MAX && access(file, F_OK) == 0;
+}
+
+bool store_owns_file(const char *path)
+{
+    char real[PATH_MAX + sizeof presence_file];
+    if (!realpath(path, real))
+        return false;
+    char *name = strrchr(real, '/') + 1;
+    bool has_such_a_name = !strcmp(name, data_file) || !strcmp(name, lock_file) || !strcmp(name, presence_file);
+    memcpy(name, presence_file, sizeof presence_file);
+    return has_such_a_name && access(real, F_OK) == 0;
 }
 
 void store_close(struct store *store)

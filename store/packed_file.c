@@ -202,14 +202,23 @@ bool packed_read_fixed(struct packed_reader *reader, void *frame, size_t length)
            read_exactly(reader, frame, length);
 }
 
+static void free_block(void *allowance, void *block)
+{
+    (void)allowance;
+    free(block);
+}
+
 void *packed_read_message(struct packed_reader *reader, const ProtobufCMessageDescriptor *type)
 {
     LOCAL_BUFFER(frame);
     if (!packed_read(reader, &frame, MESSAGE_BYTES_LIMIT))
         return NULL;
-    void *message = protobuf_c_message_unpack(type, NULL, frame.length, frame.data);
+    size_t allowance = 4UL * MESSAGE_BYTES_LIMIT;
+    ProtobufCAllocator allocator = {allowance_allocate, free_block, &allowance};
+    void *message = protobuf_c_message_unpack(type, &allocator, frame.length, frame.data);
     if (!message)
-        packed_reject(reader, "its description cannot be decoded");
+        packed_reject(reader,
+                      allowance ? "its description cannot be decoded" : "its description is over the size limit");
     return message;
 }
 

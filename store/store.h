@@ -21,6 +21,8 @@ struct store;
 /* Creates the directory and the store in it if they are missing, for their owner alone. */
 struct store *store_open(const char *path, struct problem *problem);
 bool store_exists(const char *path);
+/* Whether writing over this file would destroy a store. */
+bool store_owns_file(const char *path);
 void store_close(struct store *store);
 
 /* As fork(). The child has no part of the store, neither a descriptor nor a mapping, unless it calls store_reopen. If

@@ -106,6 +106,7 @@ const struct command check_command = {
     .operands = "",
     .summary = "Look for damage in the store, and name the recordings affected",
     .example = "reprise check",
+    .needs_no_machine = true,
     .flags = FLAG(json) | FLAG(store),
     .run = check,
 };

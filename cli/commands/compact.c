@@ -23,6 +23,7 @@ const struct command compact_command = {
     .operands = "",
     .summary = "Return the space of removed recordings to the file system",
     .example = "reprise compact",
+    .needs_no_machine = true,
     .flags = FLAG(json) | FLAG(store),
     .run = compact,
 };

@@ -61,6 +61,7 @@ const struct command events_command = {
     .operands = "REC",
     .summary = "Print a recording's log: tick, thread and event",
     .example = "reprise events last --kind switch --from 1000000",
+    .needs_no_machine = true,
     .flags = FLAG(kind) | FLAG(from) | FLAG(to) | FLAG(json) | FLAG(store),
     .run = events,
 };

@@ -23,6 +23,7 @@ const struct command export_command = {
     .operands = "REC FILE",
     .summary = "Write a recording to one file that replays anywhere",
     .example = "reprise export first first.rec",
+    .needs_no_machine = true,
     .flags = FLAG(store),
     .run = export,
 };

@@ -35,6 +35,7 @@ const struct command import_command = {
     .operands = "FILE",
     .summary = "Add an exported recording to the store, and print its name",
     .example = "reprise import first.rec",
+    .needs_no_machine = true,
     .flags = FLAG(name) | FLAG(json) | FLAG(store),
     .run = import,
 };

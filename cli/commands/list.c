@@ -71,6 +71,7 @@ const struct command list_command = {
     .operands = "",
     .summary = "List the store's recordings",
     .example = "reprise list --json",
+    .needs_no_machine = true,
     .flags = FLAG(sweeps) | FLAG(json) | FLAG(store),
     .run = list,
 };

@@ -19,6 +19,7 @@ const struct command remove_command = {
     .operands = "REC",
     .summary = "Delete a recording, and what only it used",
     .example = "reprise remove first",
+    .needs_no_machine = true,
     .flags = FLAG(store),
     .run = remove_recording,
 };

@@ -39,6 +39,7 @@ const struct command show_command = {
     .operands = "REC",
     .summary = "Describe one recording",
     .example = "reprise show last",
+    .needs_no_machine = true,
     .flags = FLAG(json) | FLAG(store),
     .run = show,
 };

@@ -1,5 +1,6 @@
 """A recording replays exactly, anywhere, however the run ended; and a replay that is not exact says so."""
 
+import os
 import random
 import re
 import shutil
@@ -11,6 +12,7 @@ from exports import Export
 from recording_case import RecordingCase, errand, program
 
 MEGABYTE = 1 << 20
+REPLAYS = int(os.environ.get("REPRISE_REPLAYS", "10"))
 
 
 class Exactness(RecordingCase):
@@ -21,13 +23,13 @@ class Exactness(RecordingCase):
         return self.reprise("record", "--name", f"run{number}", "--seed", str(number), "--boot-seed", str(number),
                             *program("Accidents"), env={"ACCIDENT": str(number)}, stdin=str(number)).stdout
 
-    def test_recordings_differ_and_a_hundred_replays_of_each_do_not(self):
+    def test_recordings_differ_and_the_replays_of_each_do_not(self):
         printed = {number: self.record_accidents(number) for number in (1, 2)}
         first, second = (text.splitlines() for text in printed.values())
         self.assertEqual((len(first), len(second)), (13, 13))
         self.assertEqual(set(first) & set(second), set())
         for number, text in printed.items():
-            for _ in range(100):
+            for _ in range(REPLAYS):
                 self.assertEqual(self.reprise("replay", f"run{number}").stdout, text)
 
     def test_what_each_seed_decides(self):

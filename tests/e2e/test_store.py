@@ -4,9 +4,10 @@ import os
 import random
 import re
 import time
+import unittest
 
 import harness
-from exports import Export
+from exports import Export, join_frames, pack
 from recording_case import RecordingCase, errand
 
 MEGABYTE = 1 << 20
@@ -118,6 +119,13 @@ class BadInput(RecordingCase):
         self.assert_refused("cannot write absent/file: No such file", "export", "last", "absent/file")
         self.assert_refused("cannot write /dev/full: No space", "export", "last", "/dev/full")
 
+    def test_no_result_replaces_a_file_of_the_store(self):
+        (self.directory / "link").symlink_to(self.store / "data.mdb")
+        for path in (self.store / "data.mdb", self.store / "lock.mdb", "link"):
+            self.assert_refused("part of a store", "export", "last", path)
+        for _ in range(2):
+            self.reprise("export", "last", "data.mdb")
+
     def test_damaged_exports(self):
         whole = self.exported(*errand("time")).read_bytes()
         generator = random.Random(1)
@@ -154,6 +162,33 @@ class BadInput(RecordingCase):
             alter(export)
             export.write(self.directory / "forged")
             self.assert_refused(cause, "import", "forged")
+
+
+@unittest.skipIf(b"__asan_init" in harness.REPRISE.read_bytes(), "ASan cannot start under `ulimit -v`")
+class MemoryCap(RecordingCase):
+    def capped(self, *words, status=0):
+        return self.execute("prlimit", f"--as={1200 * MEGABYTE}", harness.REPRISE, *words, status=status)
+
+    def test_the_store_works_and_the_machine_says_why_it_cannot(self):
+        self.capped("import", self.exported(*errand("time")))
+        for words in (["list"], ["show", "last"], ["events", "last"], ["export", "last", "again"], ["check"]):
+            self.assertEqual(self.capped(*words).stdout, self.reprise(*words).stdout)
+        self.assertIn("ulimit -v", self.capped("replay", "last", status=125).stderr)
+        self.capped("remove", "last")
+        self.capped("compact")
+
+    def test_small_exports_that_would_unpack_to_gigabytes(self):
+        export = Export(self.exported(*errand("time")))
+        export.summary.chunks = 1
+        head = join_frames([export.id, export.summary.SerializeToString()])
+        launch, event = export.launch.SerializeToString(), export.events()[0].SerializeToString()
+        unknown_field = b"\x78\x00"
+        for content in (head + b"\xff" * 4, head + join_frames([launch]) + b"\xff" * 4,
+                        head + join_frames([launch + unknown_field * 8_000_000]),
+                        head + join_frames([launch, join_frames([event + unknown_field * 16_000_000]), b"", b""])):
+            (self.directory / "bomb").write_bytes(pack(content, export.version))
+            self.assertRegex(self.capped("import", "bomb", status=125).stderr, r"\Areprise: .*over the size limit\n\Z")
+        self.assertEqual(self.names(), [])
 
 
 class Hardship(RecordingCase):

@@ -22,7 +22,7 @@ PURE = re.compile(r"""mem(cpy|move|set|cmp|chr|rchr|mem|pcpy)|bcmp|stpcpy|v?snpr
     |__(start|stop)_\w+|_GLOBAL_OFFSET_TABLE_|__popcountdi2|__u?(div|mod)ti3""", re.VERBOSE)
 # The only files that may ask the host for anything, and for what.
 HOST_CALLS = {
-    "vm/memory/arena.c": {"mmap", "madvise"},
+    "vm/memory/arena.c": {"mmap", "munmap", "madvise"},
 }
 # What binds the machine to this process, and so must stay out of snapshots.
 HOST_BINDINGS: dict[str, set[str]] = {

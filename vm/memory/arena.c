@@ -44,8 +44,11 @@ const char *arena_reserve_all(void)
         void *start = (void *)arenas[i].start;
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
         int access = PROT_READ | PROT_WRITE | (arena_is_executable(arenas[i].start) ? PROT_EXEC : 0);
-        if (mmap(start, arenas[i].size, access, flags, -1, 0) != start)
+        if (mmap(start, arenas[i].size, access, flags, -1, 0) != start) {
+            for (size_t earlier = 0; earlier < i; earlier++)
+                munmap((void *)arenas[earlier].start, arenas[earlier].size);
             return arenas[i].name;
+        }
     }
     /* A huge page for each thread's first few kilobytes would multiply resident memory by hundreds. */
     madvise((void *)ARENA_STACKS_START, ARENA_STACKS_SIZE, MADV_NOHUGEPAGE);
