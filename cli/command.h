@@ -16,6 +16,7 @@
     X(hunt) \
     X(races) \
     X(stack) \
+    X(debug) \
     X(diff) \
     X(activity) \
     X(measure) \

@@ -37,6 +37,12 @@
     X(junit, "--junit", "CLASS[#METHOD]", "run this JUnit 4 or 5 test in place of a main class")                 \
     X(model, "--from", "REC", "take the class path, the flags and the directory from this recording")            \
     X(benign, "--benign", NULL, "also show the races that the class library has on purpose")                     \
+    X(debug_at, "--at", "WHEN", "where to open (default: the start; in the console, a failed run's failure)")    \
+    X(jdwp, "--jdwp", "PORT", "serve a Java debugger on this port of 127.0.0.1; 0 is any free one")              \
+    X(source, "--source", "DIR:DIR", "where source files are (default: ., src, src/main/java, src/test/java)")   \
+    X(checkpoints, "--checkpoints", "SIZE", "the memory for checkpoints (default: a quarter, and at most 4g)")   \
+    X(log, "--log", "PLACE=EXPR", "print the expression whenever Class:LINE is reached; may be repeated")        \
+    X(trace, "--trace", "METHOD", "print each call of Class.method and its result; may be repeated")             \
     X(push, "--push", "ENDPOINT", "send the recording to this server while it is made")                          \
     X(sweep_name, "--name", "NAME", "what to call the sweep")                                                    \
     X(collectors, "--gc", "A,B", "the collectors, or all (default: all but epsilon)")                            \

@@ -42,6 +42,7 @@ static struct {
     uint64_t checkpoint_tick;
     bool shows_progress, is_progress_shown;
     bool is_in_callback, has_ended;
+    void (*at_pause)(void);
 
     /* The first stop point, which is small, and is there without a cache. */
     struct buffer origin_pieces, origin_bytes;
@@ -64,6 +65,11 @@ void seeking_pause_here(void)
 {
     seeking.is_in_callback = true;
     context_pause();
+}
+
+void seeking_call_at_pauses(void (*function)(void))
+{
+    seeking.at_pause = function;
 }
 
 static void arrive(enum finding finding, uint64_t tick)
@@ -280,6 +286,8 @@ enum replay_outcome seeking_run(struct replayer *replayer, uint64_t tick)
     while ((outcome = run_once(replayer, MIN(tick, machine_tick() + STRIDE_TICKS))) == REPLAY_PAUSED &&
            !seeking.is_in_callback) {
         offer_checkpoint(replayer);
+        if (seeking.at_pause)
+            seeking.at_pause();
         if (machine_tick() >= tick)
             break;
         show_progress(replayer, false);

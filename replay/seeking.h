@@ -26,6 +26,9 @@ enum replay_outcome seeking_run(struct replayer *replayer, uint64_t tick);
 /* From a callback: makes the running replay return REPLAY_PAUSED, and returns when it runs on. */
 void seeking_pause_here(void);
 
+/* Has `function` called at each pause on the way, where the machine can be saved; NULL for none. */
+void seeking_call_at_pauses(void (*function)(void));
+
 /* Goes back to the first stop point of the run. */
 enum replay_outcome seeking_rewind(struct replayer *replayer);
 

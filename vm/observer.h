@@ -94,8 +94,9 @@ struct observer {
     void (*locking)(struct observer *observer, uint32_t object, bool takes);
     /* The program is about to end, by exit or by the return of main; its own state is still there. */
     void (*ending)(struct observer *observer, bool by_exit);
-    /* The current thread is about to ask the world. */
+    /* The current thread is about to ask the world; and has its answer. */
     void (*performing)(struct observer *observer, const struct world_call *call);
+    void (*performed)(struct observer *observer, const struct world_call *call);
     void (*thread_started)(struct observer *observer, struct thread *thread);
     void (*thread_ended)(struct observer *observer, struct thread *thread);
     /* Its state has changed; or, if `takes_over`, it is about to run instead of the current thread. */

@@ -1,15 +1,36 @@
 /* reprise replay: repeats a run, with its output and its exit status. */
 #include "cli/command.h"
 #include "cli/launching.h"
+#include "cli/lending.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
+#include "replay/debug/aside.h"
+#include "replay/debug/listening.h"
+#include "replay/debug/logging.h"
+#include "replay/debug/roster.h"
 
 #include <inttypes.h>
+
+static void run_with_statements(struct replaying *replaying, struct replayer *replayer)
+{
+    struct problem problem;
+    roster_begin(replaying->source);
+    aside_begin(replayer, replaying->context);
+    replaying_run(replayer, 0);
+    if (!logging_check(&problem))
+        fail("%s", problem.text);
+    replaying_check(replayer, logging_run(replayer));
+    while (logging_next_unreached(&problem))
+        say("%s", problem.text);
+}
 
 static int repeat(struct replaying *replaying, struct replayer *replayer)
 {
     const Summary *summary = replaying->recording->summary;
-    replaying_run(replayer, REPLAY_TO_THE_END);
+    if (replaying->observers)
+        run_with_statements(replaying, replayer);
+    else
+        replaying_run(replayer, REPLAY_TO_THE_END);
     if (summary->state == SUMMARY__STATE__complete)
         return launching_exit_status(summary->has_exit_status ? MACHINE_EXITED : MACHINE_FAILED);
     say("the recording is incomplete: it ends here, at tick %" PRIu64, summary->ticks);
@@ -18,8 +39,19 @@ static int repeat(struct replaying *replaying, struct replayer *replayer)
 
 static int replay(const struct invocation *invocation)
 {
-    return replaying_start(
-        &(struct replaying){.invocation = invocation, .body = repeat, .prints = true, .may_skip_boot = true});
+    struct replaying replaying = {.invocation = invocation, .body = repeat, .prints = true, .may_skip_boot = true};
+    struct problem problem;
+    for (const struct given_flag *each = invocation->given; each != invocation->given + invocation->given_count;
+         each++) {
+        if (each->flag != FLAG_log && each->flag != FLAG_trace)
+            continue;
+        if (!(each->flag == FLAG_log ? logging_add_expression : logging_add_trace)(each->value, &problem))
+            fail("%s", problem.text);
+        replaying.observers = listening_observer();
+    }
+    if (invocation->flags[FLAG_log])
+        replaying.context = lending_jdk_classes();
+    return replaying_start(&replaying);
 }
 
 const struct command replay_command = {
@@ -28,6 +60,6 @@ const struct command replay_command = {
     .summary = "Repeat a recorded run, with its output",
     .example = "reprise replay last",
     .style = OPERANDS_WITH_GC_FLAGS,
-    .flags = FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(store),
+    .flags = FLAG(log) | FLAG(trace) | FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(store),
     .run = replay,
 };

@@ -52,6 +52,15 @@ struct heap_statistics heap_statistics(void);
 /* Makes a pool's peak start again from its present use. */
 void heap_reset_peak(uint32_t pool);
 
+enum { HEAP_GAP_COUNT = 3 };
+
+/* Addresses whose content does not matter, so that a copy of the machine can leave them out. Any may be empty. */
+struct heap_gaps {
+    uintptr_t starts[HEAP_GAP_COUNT], ends[HEAP_GAP_COUNT];
+};
+
+struct heap_gaps heap_gaps(void);
+
 /* Ticks and the collector's work, weighted to resemble nanoseconds: the only clock that policies read. */
 uint64_t heap_modelled_time(void);
 

@@ -82,12 +82,25 @@ bool arrival_is_by_jump(union value *frame, const struct instruction *at)
     return tick == clock_tick() && frame == frame_of_branch;
 }
 
+/* A return arrives with the first of its instructions, which may be one that makes or narrows the value. */
+static union value value_returned(union value *frame, const struct instruction *at, const struct site *site)
+{
+    uint8_t opcode = frame_method(frame)->info->code[site->offset];
+    if (opcode < BC_ireturn || opcode > BC_areturn)
+        return NO_VALUE;
+    return site->op == OP_constant ? (union value){.bits = at->wide} : frame[op_is_return(site->op) ? at->a : at->b];
+}
+
 void arrival_report(probe_filter filter, union value *frame, const struct instruction *at, bool has_jumped)
 {
     struct method *method = frame_method(frame);
     const struct site *site = translation_site(method->translation, at);
-    struct arrival arrival = {method, frame, first_offset(method, site, has_jumped), site->offset,
-                              site->first == 0 && !has_jumped};
+    struct arrival arrival = {method,
+                              frame,
+                              first_offset(method, site, has_jumped),
+                              site->offset,
+                              site->first == 0 && !has_jumped,
+                              value_returned(frame, at, site)};
     if (wants_any(filter, method, arrival.first, arrival.last + 1))
         OBSERVE(arrived, &arrival);
 }

@@ -48,7 +48,8 @@ struct arrival {
     struct method *method;
     union value *frame;
     uint32_t first, last;
-    bool enters; /* the method has just been called */
+    bool enters;          /* the method has just been called */
+    union value returned; /* if the last bytecode returns a value */
 };
 
 /* For PROBE_ARRIVAL a filter is first asked, with this offset, whether it wants anything of the method. */

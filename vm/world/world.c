@@ -15,6 +15,7 @@ int64_t world_perform(struct world_call *call)
     host_bindings.world->perform(host_bindings.world, call);
     digest_add((uint64_t)call->result);
     digest_add_bytes(call->output.data, call->output.length);
+    OBSERVE(performed, call);
     return call->result;
 }
 

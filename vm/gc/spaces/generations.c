@@ -64,6 +64,13 @@ void generations_create(size_t young_limit)
     policy_create(generations.old_initial, generations.old_max);
 }
 
+struct heap_gaps heap_gaps(void)
+{
+    const struct bump_space *eden = &generations.eden, *survivors = generations.survivors;
+    return (struct heap_gaps){{eden->top, survivors[0].top, survivors[1].top},
+                              {eden->end, survivors[0].end, survivors[1].end}};
+}
+
 size_t young_used(void)
 {
     return bump_used(&generations.eden) + bump_used(generations.from) + bump_used(generations.to);

@@ -1,0 +1,100 @@
+/* reprise debug: a console, or a server for Java debuggers, that moves through a recorded run in both directions. */
+#include "cli/command.h"
+#include "cli/java_host.h"
+#include "cli/lending.h"
+#include "cli/output.h"
+#include "cli/replaying.h"
+#include "cli/terminal.h"
+#include "replay/debug/aside.h"
+#include "replay/debug/console/console.h"
+#include "replay/debug/roster.h"
+#include "replay/debug/travel.h"
+
+#include <signal.h>
+#include <sys/param.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MOST_CHECKPOINT_BYTES (4ULL << 30)
+
+static struct {
+    struct world *classes;
+    uint64_t checkpoint_bytes;
+    int channel; /* to the terminal, or to the Java debugger */
+} debugging;
+
+static volatile sig_atomic_t is_interrupt_pending;
+
+static void note_interrupt(int number)
+{
+    (void)number;
+    is_interrupt_pending = true;
+}
+
+static bool take_interrupt(void)
+{
+    bool was_pending = is_interrupt_pending;
+    is_interrupt_pending = false;
+    return was_pending;
+}
+
+static void begin(struct replaying *replaying, struct replayer *replayer, bool (*is_interrupted)(void))
+{
+    roster_begin(replaying->source);
+    aside_begin(replayer, debugging.classes);
+    travel_begin(&(struct travel_options){replayer, replaying->source, debugging.checkpoint_bytes, replaying_check,
+                                          is_interrupted});
+}
+
+static int run_console(struct replaying *replaying, struct replayer *replayer)
+{
+    const Summary *summary = replaying->recording->summary;
+    bool has_failed = summary->state != SUMMARY__STATE__complete || !summary->has_exit_status || summary->exit_status;
+    begin(replaying, replayer, take_interrupt);
+    console_run(replayer, replaying->source, debugging.channel,
+                has_failed || replaying->invocation->flags[FLAG_at] ? &replaying->at : NULL);
+    return 0;
+}
+
+static int start(const struct invocation *invocation, int (*body)(struct replaying *, struct replayer *), int channel)
+{
+    debugging.channel = channel;
+    return replaying_start(&(struct replaying){
+        .invocation = invocation,
+        .body = body,
+        .observers = listening_observer(),
+        .may_skip_boot = true,
+        .sandbox = {.readable = {channel}, .writable = {channel}, .readable_count = 1, .writable_count = 1}});
+}
+
+static int open_console(const struct invocation *invocation)
+{
+    /* At a terminal, Ctrl-C stops a move and not the debugger. */
+    if (isatty(STDIN_FILENO))
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART | SA_ONSTACK}, NULL);
+    const char *source_path = invocation->flags[FLAG_source];
+    struct terminal terminal = terminal_start(source_path ? source_path : ".:src:src/main/java:src/test/java");
+    tzset();
+    debugging.classes = lending_jdk_classes();
+    int status = start(invocation, run_console, terminal.channel);
+    terminal_stop(terminal);
+    return status;
+}
+
+static int debug(const struct invocation *given)
+{
+    struct invocation invocation = *given;
+    invocation.flags[FLAG_at] = given->flags[FLAG_debug_at];
+    debugging.checkpoint_bytes = flag_size(given, FLAG_checkpoints, MIN(java_host_memory() / 4, MOST_CHECKPOINT_BYTES));
+    return open_console(&invocation);
+}
+
+const struct command debug_command = {
+    .name = "debug",
+    .operands = "REC",
+    .summary = "Debug a recorded run, backwards too: in a console, or from jdb or an IDE",
+    .example = "reprise debug last --jdwp 5005",
+    .style = OPERANDS_PLAIN,
+    .flags = FLAG(debug_at) | FLAG(source) | FLAG(checkpoints) | FLAG(store),
+    .run = debug,
+};

@@ -1,0 +1,30 @@
+/* Running Java beside a recorded run: on a copy of the machine, in the simulated world, with the other threads still.
+ *
+ * A process has room for one machine, so the copy takes the place of the original, which waits in a checkpoint. Return
+ * to the original before travelling. */
+#pragma once
+
+#include "replay/replayer.h"
+#include "vm/runtime/value.h"
+#include "vm/world/world.h"
+
+/* `classes` is a live world, made before the sandbox, from which a copy gets the JDK's classes that the run had not
+ * loaded; or NULL. What a copy prints goes to standard output and standard error. */
+void aside_begin(struct replayer *replayer, struct world *classes);
+
+/* Has a thread of the copy run `task` on top of its frames; the copy is made if there is none. The task may call Java,
+ * and ends with no exception pending. False if it could not run or did not finish: the copy is then gone. */
+bool aside_run(uint32_t thread, void (*task)(void *context), void *context, struct problem *problem);
+
+/* Keeps an object of the copy from being collected, and returns its id. In the original it only does the latter. */
+uint32_t aside_keep(jref object);
+
+/* Put the one or the other in place; the copy keeps its state meanwhile. The second is false if there is no copy. */
+void aside_show_original(void);
+bool aside_show_copy(void);
+/* Returns to the original, and throws the copy away. */
+void aside_discard(void);
+
+/* Differs from copy to copy for an object that only the copy in place has; 0 for any other. */
+uint32_t aside_generation_of(uint32_t id);
+uint32_t aside_generation(void);

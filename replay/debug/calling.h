@@ -1,0 +1,25 @@
+/* Calling Java methods for the user, on the copy that aside.h makes. */
+#pragma once
+
+#include "replay/debug/datum.h"
+#include "store/problem.h"
+
+struct calling {
+    uint32_t thread;
+    struct method *method;
+    bool is_virtual;
+    struct datum receiver; /* unless the method is static; for a constructor, a new object is made */
+    const struct datum *arguments;
+    size_t argument_count;
+
+    struct datum result;
+    uint32_t exception; /* or 0 */
+};
+
+/* Whether the method takes such arguments, with boxing and as a variable number if need be. */
+bool calling_accepts(const struct method *method, const struct datum *arguments, size_t count);
+/* The method of this name that suits the arguments best, among the class's own and inherited ones; or NULL. */
+struct method *calling_choose(struct class *class, const char *name, const struct datum *arguments, size_t count);
+
+/* The method must accept the arguments. False if it neither returned nor threw. The copy is left in place. */
+bool calling_perform(struct calling *calling, struct problem *problem);
