@@ -60,6 +60,12 @@ class EveryCollector(Case):
                 ran = self.reprise("run", *options, "--heap", "14m", "-XX:+VerifyAfterGC", *program("Wide", "6"))
                 self.assertEqual(ran.stdout, "true\n")
 
+    def test_scattered_objects_leave_room_for_large_arrays_but_not_more_than_the_heap(self):
+        for name in set(COLLECTING) - {"semispace"}:
+            with self.subTest(name):
+                ran = self.record("--gc", name, "--heap", "16m", "-XX:+VerifyAfterGC", *program("Pressure", "islands"))
+                self.assertIn(int(ran.stdout), range(8, 16))
+
     def test_treats_references_exhaustion_and_classes_as_hotspot_does(self):
         for main in "Reachability", "Exhaustion", "Unloading":
             expected = self.hotspot("-Xmx10m", *program(main)).stdout

@@ -47,6 +47,22 @@ public class Pressure {
         held = new Object[] {pieces, new byte[6 << 20]};
     }
 
+    /** Leaves a small object in every 20 KB of a 16 MB heap, and then holds arrays of ever other sizes beside them. */
+    static void islands() {
+        Object[] pieces = new Object[1300];
+        for (int i = 0; i < pieces.length; i++) pieces[i] = new byte[i % 2 == 0 ? 8 : 20_000];
+        for (int i = 1; i < pieces.length; i += 2) pieces[i] = null;
+        for (int i = 0; i < 60; i++) pieces[i % 3 * 2 + 1] = new byte[(1 << 20) + i * 20_000];
+        try {
+            for (int i = 1; i < pieces.length; i += 2) pieces[i] = new byte[1 << 20];
+        } catch (OutOfMemoryError error) {
+            long bytes = 0;
+            for (Object piece : pieces) bytes += piece == null ? 0 : ((byte[]) piece).length;
+            pieces = null;
+            System.out.println(bytes >> 20);
+        }
+    }
+
     public static void main(String[] arguments) throws ReflectiveOperationException {
         Pressure.class.getDeclaredMethod(arguments[0]).invoke(null);
     }

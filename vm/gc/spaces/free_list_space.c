@@ -97,6 +97,26 @@ void free_list_give_back(struct free_list_space *space, struct extent unused)
         add_hole(space, unused.start, unused.end);
 }
 
+size_t free_list_withdraw_pages(struct free_list_space *space, size_t bytes)
+{
+    size_t found = 0;
+    for (uint32_t list = list_for(PAGE_BYTES / OBJECT_ALIGNMENT); list < FREE_LIST_COUNT; list++)
+        for (jref *link = &space->lists[list]; *link && found < bytes;) {
+            uintptr_t first = align_up(address_of(*link), PAGE_BYTES);
+            size_t room = address_of(*link + hole_at(*link)->words) - first;
+            size_t taken = size_min(room - room % PAGE_BYTES, bytes - found);
+            if (!taken) {
+                link = &hole_at(*link)->next;
+                continue;
+            }
+            add_hole(space, take_hole(space, link, first + taken - address_of(*link)).start, first);
+            arena_discard((void *)first, taken);
+            arena_use((void *)first, taken);
+            found += taken;
+        }
+    return found;
+}
+
 void free_list_forget_holes(struct free_list_space *space)
 {
     memset(space->lists, 0, sizeof space->lists);

@@ -19,6 +19,10 @@ struct extent free_list_take(struct free_list_space *space, size_t least, size_t
 struct extent free_list_take_growing(struct free_list_space *space, size_t least, size_t most);
 void free_list_give_back(struct free_list_space *space, struct extent unused);
 
+/* Takes whole pages out of the holes until the next sweep, and returns their memory to the host. Returns how many
+ * bytes it found, at most `bytes`, which is a number of pages. */
+size_t free_list_withdraw_pages(struct free_list_space *space, size_t bytes);
+
 /* Empties the lists, for a space that has been compacted or is about to be swept. */
 void free_list_forget_holes(struct free_list_space *space);
 
