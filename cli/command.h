@@ -19,6 +19,10 @@
     X(debug) \
     X(diff) \
     X(activity) \
+    X(oom) \
+    X(heap) \
+    X(profile) \
+    X(stat) \
     X(measure) \
     X(sweep) \
     X(results) \

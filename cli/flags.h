@@ -43,6 +43,26 @@
     X(checkpoints, "--checkpoints", "SIZE", "the memory for checkpoints (default: a quarter, and at most 4g)")   \
     X(log, "--log", "PLACE=EXPR", "print the expression whenever Class:LINE is reached; may be repeated")        \
     X(trace, "--trace", "METHOD", "print each call of Class.method and its result; may be repeated")             \
+    X(trial_heap, "--try-heap", "SIZE", "the largest heap to try (default: 8 times -Xmx); 0 tries none")         \
+    X(trial_ticks, "--try-ticks", "N", "how far to run past the failure (default: half the run again)")          \
+    X(summary, "--summary", NULL, "the spaces and how full they are (the default)")                              \
+    X(histo, "--histo", NULL, "live objects by class")                                                           \
+    X(garbage, "--all", NULL, "with --histo: count garbage too")                                                 \
+    X(dominators, "--dominators", NULL, "the objects that retain most, as a tree")                               \
+    X(object, "--object", "OBJECT", "its fields and referrers; with --dominators, where to start")               \
+    X(root_path, "--path", "OBJECT", "a shortest path from a root to an id, Class.staticField or Class")         \
+    X(query, "--query", "TEXT", "OQL, as in: select s from java.lang.String s where s.value.length > 99")        \
+    X(since, "--diff", "WHEN", "how the live objects have changed since that instant")                           \
+    X(dump, "--dump", "FILE", "write the heap as HPROF; gzipped if the name ends in .gz")                        \
+    X(top, "--top", "N", "show at most N rows")                                                                  \
+    X(depth, "--depth", "N", "how many levels of the tree, or frames of each stack")                             \
+    X(collapsed, "--collapsed", NULL, "print collapsed stacks with their bytes, for flame graphs")               \
+    X(lifetimes, "--lifetimes", "FILE", "also write every object's birth and death as CSV")                      \
+    X(precision, "--precision", "SIZE", "with --lifetimes: collect after every so many allocated bytes")         \
+    X(stat_gc, "-gc", NULL, "sizes and use of the spaces in kB, and collections")                                \
+    X(stat_gcutil, "-gcutil", NULL, "the same in percent")                                                       \
+    X(stat_gccause, "-gccause", NULL, "as -gcutil, with the cause of the last collection")                       \
+    X(stat_class, "-class", NULL, "classes loaded and unloaded")                                                 \
     X(push, "--push", "ENDPOINT", "send the recording to this server while it is made")                          \
     X(sweep_name, "--name", "NAME", "what to call the sweep")                                                    \
     X(collectors, "--gc", "A,B", "the collectors, or all (default: all but epsilon)")                            \

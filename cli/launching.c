@@ -1,6 +1,7 @@
 /* From a command line to a machine. */
 #include "cli/launching.h"
 
+#include "cli/dumps.h"
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "replay/gc_policy.h"
@@ -117,7 +118,7 @@ struct live_run *launching_prepare(const struct invocation *invocation)
     launching_insert_gc_options(invocation, &run.arguments);
     run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed};
     run.scheduler = seeded_scheduler(seed);
-    run.log_printer = log_printer(NULL);
+    run.log_printer = log_printer(dumps_observer());
 
     struct problem problem;
     run.world = live_world_create(run.arguments.java_home, problem.text, sizeof problem.text);

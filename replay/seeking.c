@@ -361,6 +361,19 @@ enum replay_outcome seeking_reach(struct replayer *replayer, const struct instan
     return is_past ? listen_for(replayer, instant) : outcome;
 }
 
+void seeking_watch(const struct instant *instant)
+{
+    seeking.landmark = (struct landmark){0};
+    seeking.is_known = false;
+    seeking.main_throw.class = NULL;
+    seeking.wanted = instant && instant->kind != INSTANT_TICK ? instant : NULL;
+}
+
+uint64_t seeking_found_tick(void)
+{
+    return seeking.landmark.tick;
+}
+
 bool seeking_found(uint64_t *count)
 {
     *count = seeking.landmark.count;

@@ -23,6 +23,11 @@ enum replay_outcome seeking_reach(struct replayer *replayer, const struct instan
 /* Runs forwards and passes over nothing, for analyses that must hear all. Their callbacks may call seeking_pause_here.
  */
 enum replay_outcome seeking_run(struct replayer *replayer, uint64_t tick);
+/* Makes those runs pause at a throw or at the end too; seeking_found then says so. NULL undoes it. The instant must
+ * outlive the runs. Of an exception that ended the main thread they learn only when its stack is gone. */
+void seeking_watch(const struct instant *instant);
+/* Where what was found is. */
+uint64_t seeking_found_tick(void);
 /* From a callback: makes the running replay return REPLAY_PAUSED, and returns when it runs on. */
 void seeking_pause_here(void);
 

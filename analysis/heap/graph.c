@@ -120,6 +120,12 @@ int64_t graph_integer(uint64_t bits, char type)
     return type == 'B' ? (int8_t)bits : type == 'S' ? (int16_t)bits : type == 'I' ? (int32_t)bits : (int64_t)bits;
 }
 
+double graph_real(uint64_t bits, char type)
+{
+    union value value = {bits};
+    return type == 'F' ? value.f : value.d;
+}
+
 int64_t graph_get_integer(const struct heap_graph *graph, object_number object, const char *name)
 {
     const struct graph_field *field = graph_find_field(graph, object, name);

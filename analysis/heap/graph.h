@@ -97,7 +97,8 @@ struct heap_graph {
     struct graph_class *classes;
     object_number class_class, string_class;
     struct buffer roots, threads, frames;
-    struct buffer owned; /* pointers to free */
+    uint32_t failed_thread; /* for writing a dump: the one that has run out of memory, from 1; or 0 */
+    struct buffer owned;    /* pointers to free */
 };
 
 #define GRAPH_EACH_OBJECT(object, graph) for (object_number object = 1; object <= (graph)->object_count; object++)
@@ -154,6 +155,8 @@ object_number graph_get_object(const struct heap_graph *graph, object_number obj
 int64_t graph_get_integer(const struct heap_graph *graph, object_number object, const char *name);
 /* The value of bits of any integral type. */
 int64_t graph_integer(uint64_t bits, char type);
+/* And of a float or a double. */
+double graph_real(uint64_t bits, char type);
 
 /* for (struct graph_edge edge = graph_edges(graph, object); graph_next_edge(&edge);) */
 struct graph_edge {

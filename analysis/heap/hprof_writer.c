@@ -126,30 +126,47 @@ static void write_names(struct writer *writer)
     text_id(writer, "<constant>");
 }
 
+/* HotSpot marks the thread that ran out of memory with a frame of the error's constructor, and readers look for that.
+ */
+static bool is_marked(const struct writer *writer, uint32_t thread_serial)
+{
+    return thread_serial && thread_serial == writer->graph->failed_thread;
+}
+
 static void write_trace(struct writer *writer, uint32_t thread_serial, struct graph_thread thread)
 {
-    begin_record(writer, HPROF_TRACE, 12 + (uint64_t)thread.frame_count * ID_BYTES);
+    uint64_t count = thread.frame_count + is_marked(writer, thread_serial);
+    begin_record(writer, HPROF_TRACE, 12 + count * ID_BYTES);
     put(&writer->out, EMPTY_TRACE + thread_serial, 4);
     put(&writer->out, thread_serial, 4);
-    put(&writer->out, thread.frame_count, 4);
+    put(&writer->out, count, 4);
+    if (is_marked(writer, thread_serial))
+        put(&writer->out, BUFFER_COUNT(&writer->graph->frames, struct graph_frame) + 1, ID_BYTES);
     for (uint32_t i = 0; i < thread.frame_count; i++)
         put(&writer->out, thread.first_frame + i + 1, ID_BYTES);
+}
+
+static void write_frame(struct writer *writer, uint32_t serial, const struct graph_frame *frame)
+{
+    uint64_t names[] = {text_id(writer, frame->method), text_id(writer, frame->descriptor ? frame->descriptor : "()V"),
+                        text_id(writer, frame->file ? frame->file : "Unknown Source")};
+    begin_record(writer, HPROF_FRAME, 4 * ID_BYTES + 8);
+    put(&writer->out, serial, ID_BYTES);
+    for (size_t i = 0; i < 3; i++)
+        put(&writer->out, names[i], ID_BYTES);
+    put(&writer->out, frame->class, 4);
+    put(&writer->out, (uint32_t)frame->line, 4);
 }
 
 static void write_stacks(struct writer *writer)
 {
     uint32_t serial = 0;
-    BUFFER_EACH (struct graph_frame, frame, &writer->graph->frames) {
-        uint64_t names[] = {text_id(writer, frame->method),
-                            text_id(writer, frame->descriptor ? frame->descriptor : "()V"),
-                            text_id(writer, frame->file ? frame->file : "Unknown Source")};
-        begin_record(writer, HPROF_FRAME, 4 * ID_BYTES + 8);
-        put(&writer->out, ++serial, ID_BYTES);
-        for (size_t i = 0; i < 3; i++)
-            put(&writer->out, names[i], ID_BYTES);
-        put(&writer->out, frame->class, 4);
-        put(&writer->out, (uint32_t)frame->line, 4);
-    }
+    BUFFER_EACH (struct graph_frame, frame, &writer->graph->frames)
+        write_frame(writer, ++serial, frame);
+    object_number error = graph_find_class(writer->graph, "java.lang.OutOfMemoryError", 0);
+    if (writer->graph->failed_thread)
+        write_frame(writer, ++serial,
+                    &(struct graph_frame){error, "<init>", "()V", "OutOfMemoryError.java", LINE_UNKNOWN});
     write_trace(writer, serial = 0, (struct graph_thread){0});
     BUFFER_EACH (struct graph_thread, thread, &writer->graph->threads)
         write_trace(writer, ++serial, *thread);
@@ -309,7 +326,10 @@ static void write_root(struct writer *writer, const struct graph_root *root)
     if (root->kind == ROOT_THREAD)
         put(into, EMPTY_TRACE + root->thread, 4);
     else if (root->kind == ROOT_FRAME)
-        put(into, root->frame ? root->frame - 1 - threads[root->thread - 1].first_frame : UINT32_MAX, 4);
+        put(into,
+            root->frame ? root->frame - 1 - threads[root->thread - 1].first_frame + is_marked(writer, root->thread)
+                        : UINT32_MAX,
+            4);
 }
 
 static void write_heap(struct writer *writer)

@@ -305,3 +305,12 @@ void machine_graph_build(struct heap_graph *graph)
     graph->edges = *BUFFER_PUSH(&graph->owned, void *, builder.edges.data);
     graph_mark_live(graph);
 }
+
+uint32_t machine_graph_current_thread(void)
+{
+    uint32_t place = 1;
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger, place++)
+        if (thread == current_thread)
+            return place;
+    return 0;
+}

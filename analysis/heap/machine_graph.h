@@ -12,3 +12,5 @@ void machine_graph_build(struct heap_graph *graph);
 object_number machine_graph_find(const struct heap_graph *graph, jref object);
 /* And back. */
 jref machine_graph_reference(const struct heap_graph *graph, object_number object);
+/* The running thread's place among a graph's, from 1; or 0 if it has ended. */
+uint32_t machine_graph_current_thread(void);

@@ -136,8 +136,12 @@ static bool make_room(size_t bytes)
 jref heap_allocate_slowly(size_t bytes)
 {
     enum gc_failure failure = begin_allocation();
-    if (!failure && !make_room(bytes))
-        failure = exhausted(GC_HEAP_EXHAUSTED);
+    while (!failure && !make_room(bytes)) {
+        uint64_t limit = gc_flags.max_heap;
+        OBSERVE(exhausted, bytes);
+        if (gc_flags.max_heap == limit)
+            failure = exhausted(GC_HEAP_EXHAUSTED);
+    }
     if (!end_allocation(failure))
         return 0;
     jref object = ref_at(heap_buffer.top);

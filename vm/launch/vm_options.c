@@ -35,9 +35,9 @@ static const struct module_option {
 
 /* -XX flags that the rest of the machine reads through options_flag. */
 static const char plain_flags[] =
-    "CrashOnOutOfMemoryError ExitOnOutOfMemoryError IgnoreUnrecognizedVMOptions MaxJavaStackTraceDepth "
-    "PrintCommandLineFlags PrintFlagsFinal ShowCodeDetailsInExceptionMessages StackTraceInThrowable "
-    "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
+    "CrashOnOutOfMemoryError ExitOnOutOfMemoryError HeapDumpGzipLevel HeapDumpOnOutOfMemoryError HeapDumpPath "
+    "IgnoreUnrecognizedVMOptions MaxJavaStackTraceDepth PrintCommandLineFlags PrintFlagsFinal "
+    "ShowCodeDetailsInExceptionMessages StackTraceInThrowable UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
 /* cli/ has turned these into -Xmx. */
 static const char host_flags[] = "MaxRAM MaxRAMPercentage MinRAMPercentage";
 

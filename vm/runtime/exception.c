@@ -121,6 +121,7 @@ union value throw_out_of_memory(const char *message)
 {
     if (!reserve.ready)
         machine_fail("the class library could not boot: %s ran out; raise its limit", message);
+    OBSERVE(ran_out, message);
     exit_if_asked(message);
     size_t kind = 0;
     while (kind + 1 < COUNT_OF(shortages) && strcmp(shortages[kind], message) != 0)

@@ -1,0 +1,224 @@
+/* One pass over the run takes the censuses and the samples. It must guess where the run will fail, in order to space
+ * them; if the guess was far off, or the samples missed the culprit, there is another. */
+#include "analysis/memory/investigation.h"
+
+#include "analysis/heap/machine_graph.h"
+#include "analysis/memory/diagnosis.h"
+#include "analysis/memory/recursion.h"
+#include "replay/seeking.h"
+#include "vm/gc/following.h"
+#include "vm/gc/statistics.h"
+#include "vm/machine.h"
+#include "vm/runtime/java_string.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/object.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    /* Probes slow a replay severalfold, so a long one has them for one part in so many. */
+    PROBED_SHARE = 16,
+    LEAST_PROBED_TICKS = 8 << 20,
+    /* The trial's default bounds: this many times the heap, and half the run's ticks again but at least so many. */
+    TRIAL_HEAP_FACTOR = 8,
+    LEAST_TRIAL_TICKS = 500 << 20,
+    TRIAL_REST_FACTOR = 16,
+};
+
+static struct {
+    struct observer observer;
+    struct provenance provenance;
+    struct history history;
+    bool stops_at_error;
+    bool is_exhausted, has_failed; /* it is paused at the allocation, or at the throw */
+    size_t requested_bytes;
+    uint64_t failure_tick;
+    json_t *overflow; /* the report of the first StackOverflowError */
+} run;
+
+static bool is_instance(jref object, const struct symbol *class_name)
+{
+    const struct class *class = object ? class_of(object) : NULL;
+    while (class && class->name != class_name)
+        class = class->super;
+    return class != NULL;
+}
+
+static void on_exhausted(struct observer *observer, size_t bytes)
+{
+    (void)observer;
+    run.requested_bytes = bytes;
+    run.is_exhausted = run.stops_at_error;
+    if (run.is_exhausted)
+        seeking_pause_here();
+}
+
+static void on_thrown(struct observer *observer, jref exception)
+{
+    (void)observer;
+    if (!run.stops_at_error)
+        return;
+    if (!run.overflow && is_instance(exception, SYMBOL("java/lang/StackOverflowError")))
+        run.overflow = recursion_report();
+    run.has_failed = is_instance(exception, SYMBOL("java/lang/OutOfMemoryError"));
+    if (run.has_failed)
+        seeking_pause_here();
+}
+
+struct observer *investigation_observers(void)
+{
+    run.observer = (struct observer){.exhausted = on_exhausted, .thrown = on_thrown};
+    provenance_create(&run.provenance, &run.observer);
+    return &run.provenance.observer;
+}
+
+static void take_census(struct heap_graph *graph, struct ownership *ownership)
+{
+    machine_graph_build(graph);
+    ownership_find(ownership, graph, &run.history.holders);
+    history_add_census(&run.history, ownership, machine_tick());
+}
+
+static bool has_arrived(enum replay_outcome outcome)
+{
+    return outcome != REPLAY_PAUSED || run.is_exhausted || run.has_failed || seeking_found(&(uint64_t){0});
+}
+
+struct pass {
+    struct instant goal;
+    uint64_t expected_tick;
+    bool probes_all;
+};
+
+static uint64_t probed_ticks(const struct pass *pass)
+{
+    uint64_t stretch = pass->expected_tick / CENSUS_LIMIT;
+    return pass->probes_all ? stretch : MIN(stretch, MAX(stretch / PROBED_SHARE, (uint64_t)LEAST_PROBED_TICKS));
+}
+
+/* Leaves the last census to the caller. */
+static enum replay_outcome make_pass(struct replayer *replayer, const struct pass *pass)
+{
+    enum replay_outcome outcome = seeking_rewind(replayer);
+    provenance_clear(&run.provenance);
+    history_free(&run.history);
+    run.is_exhausted = run.has_failed = false;
+    run.requested_bytes = 0;
+    seeking_watch(&pass->goal);
+    uint64_t stretch = pass->expected_tick / CENSUS_LIMIT;
+    for (uint32_t census = 1; !has_arrived(outcome); census++) {
+        run.provenance.is_late = census > CENSUS_LIMIT / 2;
+        if (probed_ticks(pass) < stretch) {
+            provenance_probe(false);
+            outcome = seeking_run(replayer, census * stretch - probed_ticks(pass));
+        }
+        if (has_arrived(outcome))
+            break;
+        provenance_probe(true);
+        outcome = seeking_run(replayer, census < CENSUS_LIMIT ? census * stretch : pass->goal.tick);
+        if (has_arrived(outcome) || census == CENSUS_LIMIT)
+            break;
+        struct heap_graph graph;
+        struct ownership ownership;
+        take_census(&graph, &ownership);
+        ownership_free(&ownership);
+        graph_free(&graph);
+    }
+    return outcome;
+}
+
+/* The tick of the first allocation that the recording says failed; or 0. */
+static uint64_t find_failure(struct chunk_source *source)
+{
+    struct event_reader reader = {.source = source};
+    struct problem ignored;
+    uint64_t tick = 0;
+    while (!tick && event_reader_next(&reader, &ignored) && reader.event)
+        if (reader.event->kind_case == EVENT__KIND_EFFECT && reader.event->effect->failure)
+            tick = reader.event->tick;
+    event_reader_free(&reader);
+    return tick;
+}
+
+bool investigation_finds_failure(struct chunk_source *source)
+{
+    run.failure_tick = find_failure(source);
+    return run.failure_tick;
+}
+
+/* NULL if the samples are too few, and there can be more. */
+static json_t *diagnose(const struct pass *pass, struct more_heap *trial)
+{
+    struct heap_graph graph;
+    struct ownership ownership;
+    take_census(&graph, &ownership);
+    struct evidence evidence = {&ownership, &run.history, .limit_bytes = heap_statistics().limit_bytes,
+                                .provenance = &run.provenance};
+    LOCAL_TEXT(message);
+    jref error = current_thread->exception;
+    if (run.is_exhausted || is_instance(error, SYMBOL("java/lang/OutOfMemoryError"))) {
+        jref text = run.is_exhausted ? 0 : object_ref(error, KNOWN_FIELD("java/lang/Throwable", "detailMessage"));
+        evidence.message = run.is_exhausted ? "Java heap space" : text ? string_to_utf8(text, &message) : NULL;
+        evidence.area = diagnosis_area(evidence.message);
+        evidence.thread = machine_graph_current_thread();
+        evidence.requested_bytes =
+            evidence.message && strcmp(evidence.message, "Java heap space") == 0 ? run.requested_bytes : 0;
+    }
+    uint64_t tick = machine_tick();
+    if (run.is_exhausted && !following_is_on() && trial->most_heap_bytes) {
+        evidence.trial = trial;
+        trial->requested_bytes = run.requested_bytes;
+        trial->most_heap_bytes =
+            trial->most_heap_bytes != TRIAL_DEFAULT ? trial->most_heap_bytes : evidence.limit_bytes * TRIAL_HEAP_FACTOR;
+        trial->most_ticks_at_rest = trial->most_ticks != TRIAL_DEFAULT
+                                        ? trial->most_ticks
+                                        : MAX(tick, (uint64_t)LEAST_TRIAL_TICKS) * TRIAL_REST_FACTOR;
+        trial->most_ticks =
+            trial->most_ticks != TRIAL_DEFAULT ? trial->most_ticks : MAX(tick / 2, (uint64_t)LEAST_TRIAL_TICKS);
+    }
+    json_t *report = NULL;
+    if (probed_ticks(pass) == pass->expected_tick / CENSUS_LIMIT || !diagnosis_lacks_stacks(&evidence)) {
+        report = diagnosis_report(&evidence);
+        json_object_set_new(report, "tick", json_integer(tick));
+    }
+    ownership_free(&ownership);
+    graph_free(&graph);
+    return report;
+}
+
+enum replay_outcome investigation_run(struct replayer *replayer, const struct instant *at, struct more_heap *trial,
+                                      json_t **report)
+{
+    const struct recording *recording = trial->recording = replayer_recording(replayer);
+    struct pass pass = {.goal = at ? *at : (struct instant){.kind = INSTANT_END, .tick = REPLAY_TO_THE_END}};
+    run.stops_at_error = !at;
+    pass.expected_tick = at                 ? MIN(at->tick, recording->summary->ticks)
+                         : run.failure_tick ? run.failure_tick
+                                            : recording->summary->ticks;
+    for (*report = NULL; !*report;) {
+        enum replay_outcome outcome = make_pass(replayer, &pass);
+        bool is_found = seeking_found(&(uint64_t){0});
+        if ((outcome != REPLAY_PAUSED && outcome != REPLAY_SAME) || (pass.goal.kind == INSTANT_THROW && !is_found))
+            return outcome;
+        bool has_run_out = run.is_exhausted || run.has_failed;
+        uint64_t tick = is_found ? seeking_found_tick() : machine_tick();
+        if (is_found && at && is_instance(current_thread->exception, SYMBOL("java/lang/StackOverflowError")) &&
+            current_thread->activation)
+            run.overflow = recursion_report();
+        if (run.overflow && !has_run_out) {
+            *report = run.overflow;
+        } else if (is_found && pass.goal.kind == INSTANT_END && !current_thread->activation &&
+                   current_thread->exception) {
+            /* The main thread died of another exception, and its variables are gone. */
+            pass.goal = (struct instant){.kind = INSTANT_TICK, .tick = tick - 1};
+            pass.expected_tick = tick - 1;
+        } else if (run.history.count + 1 < CENSUS_LIMIT && tick < pass.expected_tick) {
+            pass.expected_tick = tick;
+        } else {
+            *report = diagnose(&pass, trial);
+            pass.probes_all = true;
+        }
+    }
+    return REPLAY_PAUSED;
+}

@@ -1,0 +1,264 @@
+/* Keeps an entry for each object that is still in the heap, and totals for each site. */
+#include "analysis/memory/ledger.h"
+
+#include "analysis/heap/histogram.h"
+#include "analysis/heap/machine_graph.h"
+#include "analysis/heap/names.h"
+#include "analysis/memory/follower.h"
+#include "replay/printable.h"
+#include "replay/seeking.h"
+#include "vm/gc/object_model.h"
+#include "vm/interp/probe.h"
+#include "vm/machine.h"
+
+#include <inttypes.h>
+#include <stddef.h>
+#include <string.h>
+#include <xxhash.h>
+
+/* A class at a stack. */
+struct site {
+    json_t *class, *place, *stack;
+    struct class_share allocated, survived, live;
+};
+
+struct entry {
+    jref object;
+    uint32_t site, words;
+    bool has_survived, is_written;
+    /* The rest is kept only for lifetimes. */
+    uint64_t number, born_tick, born_bytes;
+};
+
+static struct {
+    struct observer observer;
+    struct ledger_options options;
+    struct follower follower;
+    struct buffer first_entries; /* from before the first stop point, which no rewind repeats */
+    struct call_stacks stacks;
+    struct number_map by_address, by_words;
+    struct buffer sites;
+    uint64_t goal, objects, bytes, looked_at_bytes;
+    bool is_listening;
+} ledger;
+
+#define EACH_ENTRY(each)                                                                             \
+    for (struct entry *each = (struct entry *)ledger.follower.records.data;                          \
+         (uintptr_t)each - (uintptr_t)ledger.follower.records.data < ledger.follower.records.length; \
+         each = (struct entry *)((char *)each + ledger.follower.record_bytes))
+
+static struct site *site_at(uint32_t site)
+{
+    return &BUFFER_ITEMS(&ledger.sites, struct site)[site - 1];
+}
+
+/* Two bytecodes of one line are one site, and so are the classes of one name. */
+static uint32_t find_site(const struct class *class, uint32_t stack)
+{
+    struct heap_graph owner = {0};
+    const char *name = graph_class_name(&owner, class->name->text, strlen(class->name->text));
+    json_t *frames = call_stacks_whole(&ledger.stacks, stack), *own = call_stacks_own(&ledger.stacks, stack, 1);
+    uint64_t hash = XXH3_64bits(name, strlen(name));
+    for (size_t i = 0; i < json_array_size(frames); i++)
+        hash = XXH3_64bits_withSeed(json_string_value(json_array_get(frames, i)),
+                                    json_string_length(json_array_get(frames, i)), hash);
+    uint32_t *site = number_map_at(&ledger.by_words, hash);
+    if (!*site) {
+        json_t *place = json_array_size(own) ? json_incref(json_array_get(own, 0)) : json_string("(the VM)");
+        BUFFER_PUSH(&ledger.sites, struct site,
+                    {.class = printable_json(name), .place = place, .stack = json_incref(frames)});
+        *site = BUFFER_COUNT(&ledger.sites, struct site);
+    }
+    json_decref(frames);
+    json_decref(own);
+    graph_free(&owner);
+    return *site;
+}
+
+static void count(struct class_share *share, const struct entry *entry)
+{
+    share->instances++;
+    share->bytes += (int64_t)entry->words * OBJECT_ALIGNMENT;
+}
+
+/* A spreadsheet would take a cell that starts with a sign for a formula. */
+static void write_cell(const json_t *words)
+{
+    const char *text = json_string_value(words);
+    fputs(strchr("=+-@\t\r", *text) ? ",\"'" : ",\"", ledger.options.lifetimes);
+    for (; *text; text++) {
+        if (*text == '"')
+            putc('"', ledger.options.lifetimes);
+        putc(*text, ledger.options.lifetimes);
+    }
+    putc('"', ledger.options.lifetimes);
+}
+
+static void write_lifetime(struct entry *entry, bool is_dead)
+{
+    FILE *file = ledger.options.lifetimes;
+    if (!file || entry->is_written)
+        return;
+    entry->is_written = true;
+    fprintf(file, "%" PRIu64, entry->number);
+    write_cell(site_at(entry->site)->class);
+    write_cell(site_at(entry->site)->place);
+    fprintf(file, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",", (uint64_t)entry->words * OBJECT_ALIGNMENT, entry->born_tick,
+            entry->born_bytes);
+    if (is_dead)
+        fprintf(file, "%" PRIu64 ",%" PRIu64 "\n", machine_tick(), ledger.bytes);
+    else
+        fputs(",\n", file);
+}
+
+/* What only a weak reference reaches can still come back, unless the run is over. */
+static void look_for_the_dead(bool is_last)
+{
+    struct heap_graph graph;
+    machine_graph_build(&graph);
+    EACH_ENTRY(entry)
+    {
+        object_number object = machine_graph_find(&graph, entry->object);
+        bool is_live = object && graph_is_live(&graph, object);
+        if (is_last && is_live)
+            count(&site_at(entry->site)->live, entry);
+        if (is_last || !object)
+            write_lifetime(entry, !is_live);
+    }
+    graph_free(&graph);
+    ledger.looked_at_bytes = ledger.bytes;
+}
+
+static void on_allocated(struct observer *observer, jref object)
+{
+    (void)observer;
+    if (!ledger.is_listening)
+        return;
+    if (ledger.options.precision_bytes && ledger.goal &&
+        ledger.bytes - ledger.looked_at_bytes >= ledger.options.precision_bytes)
+        look_for_the_dead(false);
+    uint32_t stack = ledger.options.depth ? call_stacks_capture(&ledger.stacks, ledger.options.depth) : 0;
+    uint32_t *site = number_map_at(&ledger.by_address, (uint64_t)stack << 32 | object_at(object)->class);
+    if (!*site)
+        *site = find_site(class_of(object), stack);
+    struct entry *entry = follower_add(&ledger.follower, object);
+    entry->site = *site;
+    entry->words = model_bytes(object) / OBJECT_ALIGNMENT;
+    if (ledger.options.lifetimes) {
+        entry->number = ++ledger.objects;
+        entry->born_tick = machine_tick();
+        entry->born_bytes = ledger.bytes;
+    }
+    ledger.bytes += (uint64_t)entry->words * OBJECT_ALIGNMENT;
+    count(&site_at(*site)->allocated, entry);
+}
+
+static void on_sifted(struct follower *follower, void *record, bool survives)
+{
+    (void)follower;
+    struct entry *entry = record;
+    if (survives && !entry->has_survived)
+        count(&site_at(entry->site)->survived, entry);
+    entry->has_survived = true;
+    if (!survives)
+        write_lifetime(entry, true);
+}
+
+static void on_class_changed(struct observer *observer, const struct class_event *event)
+{
+    (void)observer;
+    if (event->kind == CLASS_EVENT_UNLOAD)
+        number_map_free(&ledger.by_address);
+}
+
+/* Throws and the end lie between two stop points. */
+static void pause_at_goal(void)
+{
+    if (ledger.is_listening && ledger.goal && machine_tick() >= ledger.goal)
+        seeking_pause_here();
+}
+
+static void on_thrown(struct observer *observer, jref exception)
+{
+    (void)observer, (void)exception;
+    pause_at_goal();
+}
+
+static void on_ending(struct observer *observer, bool by_exit)
+{
+    (void)observer, (void)by_exit;
+    pause_at_goal();
+}
+
+struct observer *ledger_observers(void)
+{
+    ledger.observer = (struct observer){.allocated = on_allocated,
+                                        .class_changed = on_class_changed,
+                                        .thrown = on_thrown,
+                                        .ending = on_ending,
+                                        .next = &ledger.follower.observer};
+    follower_create(&ledger.follower, offsetof(struct entry, number), false);
+    ledger.follower.sifted = on_sifted;
+    return &ledger.observer;
+}
+
+enum replay_outcome ledger_begin(struct replayer *replayer, const struct ledger_options *options)
+{
+    ledger.options = *options;
+    if (options->lifetimes) {
+        ledger.follower.record_bytes = sizeof(struct entry);
+        fputs("object,class,site,bytes,born_tick,born_bytes,dead_tick,dead_bytes\n", options->lifetimes);
+    }
+    ledger.is_listening = true;
+    enum replay_outcome outcome = seeking_rewind(replayer);
+    ledger.is_listening = false;
+    ledger.first_entries = ledger.follower.records;
+    ledger.follower.records = (struct buffer){0};
+    follower_clear(&ledger.follower);
+    return outcome;
+}
+
+enum replay_outcome ledger_run(struct replayer *replayer)
+{
+    ledger.goal = machine_tick();
+    seeking_watch(NULL);
+    enum replay_outcome outcome = seeking_rewind(replayer);
+    follower_clear(&ledger.follower);
+    ledger.follower.records = ledger.first_entries;
+    if (outcome != REPLAY_PAUSED)
+        return outcome;
+    ledger.is_listening = true;
+    probe_select(PROBE_ALLOCATION, NULL);
+    return seeking_run(replayer, ledger.goal);
+}
+
+json_t *ledger_histogram(size_t limit)
+{
+    struct histogram histogram = {0};
+    EACH_ENTRY(entry)
+    count(&site_at(entry->site)->live, entry);
+    BUFFER_EACH (struct site, site, &ledger.sites)
+        histogram_add(&histogram, json_string_value(site->class), site->live.instances, site->live.bytes);
+    return histogram_finish(&histogram, limit);
+}
+
+static int most_bytes_first(const void *a, const void *b)
+{
+    return LARGER_FIRST(((const struct site *)a)->allocated.bytes, ((const struct site *)b)->allocated.bytes);
+}
+
+json_t *ledger_profile(void)
+{
+    look_for_the_dead(true);
+    BUFFER_SORT(&ledger.sites, struct site, most_bytes_first);
+    json_t *rows = json_array();
+    BUFFER_EACH (struct site, site, &ledger.sites)
+        json_array_append_new(
+            rows, json_pack("{so so sI sI sI sI sI sI so}", "site", site->place, "class", site->class, "instances",
+                            (json_int_t)site->allocated.instances, "bytes", (json_int_t)site->allocated.bytes,
+                            "survived_instances", (json_int_t)site->survived.instances, "survived_bytes",
+                            (json_int_t)site->survived.bytes, "live_instances", (json_int_t)site->live.instances,
+                            "live_bytes", (json_int_t)site->live.bytes, "stack", site->stack));
+    buffer_free(&ledger.sites);
+    return rows;
+}

@@ -1,0 +1,216 @@
+/* reprise heap: questions about the heap at any instant of a recording, or in a dump. */
+#include "analysis/heap/histogram.h"
+#include "analysis/heap/hprof.h"
+#include "analysis/heap/machine_graph.h"
+#include "analysis/heap/oql.h"
+#include "analysis/memory/ledger.h"
+#include "analysis/memory/spaces.h"
+#include "cli/command.h"
+#include "cli/dumps.h"
+#include "cli/files.h"
+#include "cli/heap_text.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+#include "cli/replaying.h"
+#include "vm/machine.h"
+#include "vm/runtime/thread.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { DEFAULT_WIDTH = 10, DEFAULT_DEPTH = 4, DEFAULT_FIELDS = 100, DEEPEST = 200 };
+
+struct question {
+    const struct invocation *invocation;
+    enum flag mode;
+    struct oql_query *query;
+    struct instant since;
+    struct result_file dump;
+};
+
+static void show(const struct question *question, json_t *answer, void (*print)(json_t *answer))
+{
+    (question->invocation->flags[FLAG_json] ? output_json : print)(answer);
+}
+
+static size_t top(const struct question *question, size_t if_absent)
+{
+    return flag_number(question->invocation, FLAG_top, if_absent);
+}
+
+static object_number find(const struct question *question, struct inspector *inspector, enum flag flag)
+{
+    const char *words = question->invocation->flags[flag];
+    struct problem problem;
+    object_number object = words ? inspector_find(inspector, words, &problem) : 0;
+    if (words && !object)
+        fail("%s", problem.text);
+    return object;
+}
+
+static json_t *summarise(const struct heap_graph *graph)
+{
+    struct class_share live = {0}, dead = {0};
+    GRAPH_EACH_OBJECT (object, graph) {
+        struct class_share *share = graph_is_live(graph, object) ? &live : &dead;
+        share->instances++;
+        share->bytes += (int64_t)graph_bytes(graph, object);
+    }
+    json_t *summary = graph->layout.is_dump ? json_pack("{sI}", "used_bytes", (json_int_t)(live.bytes + dead.bytes))
+                                            : spaces_summary();
+    json_object_update_new(summary, json_pack("{sI sI si sI so*}", "live_objects", (json_int_t)live.instances,
+                                              "live_bytes", (json_int_t)live.bytes, "classes", (int)graph->class_count,
+                                              "threads", (json_int_t)BUFFER_COUNT(&graph->threads, struct graph_thread),
+                                              "tick", graph->layout.is_dump ? NULL : json_integer(machine_tick())));
+    return summary;
+}
+
+/* `earlier` has what is to be taken away from the histogram. */
+static void answer(const struct question *question, const struct heap_graph *graph, struct histogram *earlier)
+{
+    const struct invocation *invocation = question->invocation;
+    struct inspector inspector = {.graph = graph};
+    struct problem problem;
+    switch (question->mode) {
+    case FLAG_histo:
+    case FLAG_since:
+        histogram_add_graph(earlier, graph, invocation->flags[FLAG_garbage], 1);
+        show(question, histogram_finish(earlier, top(question, SIZE_MAX)), heap_text_histogram);
+        break;
+    case FLAG_dominators:
+        show(question,
+             inspector_dominators(&inspector, find(question, &inspector, FLAG_object), top(question, DEFAULT_WIDTH),
+                                  flag_number(invocation, FLAG_depth, DEFAULT_DEPTH)),
+             heap_text_dominators);
+        break;
+    case FLAG_object:
+        show(question,
+             inspector_object(&inspector, find(question, &inspector, FLAG_object), top(question, DEFAULT_FIELDS)),
+             heap_text_object);
+        break;
+    case FLAG_root_path:
+        show(question, inspector_path(graph, find(question, &inspector, FLAG_root_path)), heap_text_path);
+        break;
+    case FLAG_query: {
+        json_t *results = oql_run(question->query, &inspector, top(question, SIZE_MAX), &problem);
+        if (!results)
+            fail("%s", problem.text);
+        show(question, results, heap_text_results);
+        break;
+    }
+    default:
+        show(question, summarise(graph), heap_text_summary);
+    }
+    inspector_free(&inspector);
+}
+
+static void write_dump(const struct question *question, const struct replaying *replaying, struct heap_graph *graph)
+{
+    const char *path = question->dump.path, *ending = strrchr(path, '.');
+    if (current_thread->exception && class_of(current_thread->exception)->name == SYMBOL("java/lang/OutOfMemoryError"))
+        graph->failed_thread = machine_graph_current_thread();
+    uint64_t bytes = hprof_write(graph, question->dump.descriptor, replaying->recording->launch->started_millis,
+                                 ending && strcmp(ending, ".gz") == 0);
+    if (!bytes)
+        fail("cannot write %s: %s", path, strerror(errno));
+    if (question->invocation->flags[FLAG_json])
+        output_json(json_pack("{so sI}", "file", printable_json(path), "bytes", (json_int_t)bytes));
+}
+
+static void build_graph_at(struct replayer *replayer, const struct instant *instant, struct heap_graph *graph)
+{
+    replaying_reach(replayer, instant);
+    if (!replayer_has_run(replayer))
+        fail("the recording ends before its machine has run, so it has no heap");
+    machine_graph_build(graph);
+}
+
+static int ask_recording(struct replaying *replaying, struct replayer *replayer)
+{
+    const struct question *question = replaying->context;
+    struct heap_graph graph;
+    struct histogram earlier = {0};
+    if (replaying->observers)
+        replaying_check(replayer, ledger_begin(replayer, &(struct ledger_options){0}));
+    if (question->mode == FLAG_since) {
+        build_graph_at(replayer, &question->since, &graph);
+        histogram_add_graph(&earlier, &graph, false, -1);
+        graph_free(&graph);
+    }
+    build_graph_at(replayer, &replaying->at, &graph);
+    if (replaying->observers) {
+        replaying_check(replayer, ledger_run(replayer));
+        show(question, ledger_histogram(top(question, SIZE_MAX)), heap_text_histogram);
+    } else if (question->mode == FLAG_dump) {
+        write_dump(question, replaying, &graph);
+    } else {
+        answer(question, &graph, &earlier);
+    }
+    graph_free(&graph);
+    return 0;
+}
+
+static enum flag choose_mode(const struct invocation *invocation)
+{
+    static const enum flag modes[] = {FLAG_summary,   FLAG_histo, FLAG_dominators, FLAG_object,
+                                      FLAG_root_path, FLAG_query, FLAG_since,      FLAG_dump};
+    enum flag chosen = FLAG_COUNT;
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
+        if (!invocation->flags[modes[i]] || (chosen == FLAG_dominators && modes[i] == FLAG_object))
+            continue;
+        if (chosen != FLAG_COUNT && !(chosen == FLAG_histo && modes[i] == FLAG_since))
+            fail("heap answers one question at a time, not %s and %s", flag_info[chosen].spelling,
+                 flag_info[modes[i]].spelling);
+        chosen = modes[i];
+    }
+    if (invocation->flags[FLAG_garbage] && chosen != FLAG_histo)
+        fail("--all goes with --histo");
+    if (flag_number(invocation, FLAG_depth, 0) > DEEPEST)
+        fail("--depth needs a number up to %d; --object goes on from there", DEEPEST);
+    return chosen == FLAG_COUNT ? FLAG_summary : chosen;
+}
+
+static int heap(const struct invocation *invocation)
+{
+    static struct question question;
+    question = (struct question){invocation, .mode = choose_mode(invocation)};
+    struct problem problem;
+    if (question.mode == FLAG_query && !(question.query = oql_parse(invocation->flags[FLAG_query], &problem)))
+        fail("%s", problem.text);
+    struct heap_graph graph;
+    if (dumps_read_source(invocation, FLAG(at) | FLAG(since) | FLAG(dump), &graph)) {
+        answer(&question, &graph, &(struct histogram){0});
+        graph_free(&graph);
+        return 0;
+    }
+
+    const struct recording *recording = opening_recording(invocation, 0);
+    struct stored_chunks chunks = store_chunks(opening_store(invocation), recording);
+    if (question.mode == FLAG_since &&
+        !instant_resolve(invocation->flags[FLAG_since], recording, &chunks.source, &question.since, &problem))
+        fail("%s", problem.text);
+    struct replaying replaying = {.invocation = invocation,
+                                  .body = ask_recording,
+                                  .context = &question,
+                                  .observers = invocation->flags[FLAG_garbage] ? ledger_observers() : NULL,
+                                  .remembers = question.mode != FLAG_dump};
+    if (question.mode != FLAG_dump)
+        return replaying_start(&replaying);
+    question.dump = result_file_open(invocation->flags[FLAG_dump]);
+    replaying.sandbox.writable[replaying.sandbox.writable_count++] = question.dump.descriptor;
+    int status = replaying_start(&replaying);
+    result_file_close(&question.dump, status == 0);
+    return status;
+}
+
+const struct command heap_command = {
+    .name = "heap",
+    .operands = "SOURCE",
+    .summary = "Look into the heap at any instant of a recording, or in an HPROF file",
+    .example = "reprise heap last --at 50% --histo",
+    .style = OPERANDS_PLAIN,
+    .flags = FLAG(at) | FLAG(summary) | FLAG(histo) | FLAG(garbage) | FLAG(dominators) | FLAG(object) |
+             FLAG(root_path) | FLAG(query) | FLAG(since) | FLAG(dump) | FLAG(top) | FLAG(depth) | FLAG(json) |
+             FLAG(store),
+    .run = heap,
+};

@@ -1,0 +1,62 @@
+/* reprise oom: why memory ran out, or what is growing. */
+#include "analysis/memory/diagnosis.h"
+#include "analysis/memory/investigation.h"
+#include "cli/command.h"
+#include "cli/diagnosis_text.h"
+#include "cli/dumps.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+#include "cli/replaying.h"
+#include "replay/simulated/class_host.h"
+
+static void show(const struct invocation *invocation, json_t *report)
+{
+    (invocation->flags[FLAG_json] ? output_json : diagnosis_text)(report);
+}
+
+static int investigate(struct replaying *replaying, struct replayer *replayer)
+{
+    const struct invocation *invocation = replaying->invocation;
+    struct more_heap *trial = replaying->context;
+    trial->source = replaying->source;
+    json_t *report;
+    replaying_check(replayer,
+                    investigation_run(replayer, invocation->flags[FLAG_at] ? &replaying->at : NULL, trial, &report));
+    if (!report) {
+        replaying_reach(replayer, &replaying->at);
+        fail("the recording ends before its machine has run, so it has no heap");
+    }
+    show(invocation, report);
+    return 0;
+}
+
+static int oom(const struct invocation *invocation)
+{
+    struct heap_graph graph;
+    if (dumps_read_source(invocation, FLAG(at) | FLAG(trial_heap) | FLAG(trial_ticks), &graph)) {
+        show(invocation, diagnosis_of_dump(&graph));
+        graph_free(&graph);
+        return 0;
+    }
+    struct more_heap trial = {.most_heap_bytes = flag_size(invocation, FLAG_trial_heap, TRIAL_DEFAULT),
+                              .most_ticks = flag_number(invocation, FLAG_trial_ticks, TRIAL_DEFAULT)};
+    const struct recording *recording = opening_recording(invocation, 0);
+    struct stored_chunks chunks = store_chunks(opening_store(invocation), recording);
+    if (investigation_finds_failure(&chunks.source))
+        trial.host = class_host_create(recording, &chunks.source);
+    return replaying_start(&(struct replaying){.invocation = invocation,
+                                               .body = investigate,
+                                               .context = &trial,
+                                               .observers = investigation_observers(),
+                                               .remembers = true});
+}
+
+const struct command oom_command = {
+    .name = "oom",
+    .operands = "SOURCE",
+    .summary = "Explain an OutOfMemoryError, or say what is growing, from a recording or an HPROF file",
+    .example = "reprise oom last",
+    .style = OPERANDS_PLAIN,
+    .flags = FLAG(at) | FLAG(trial_heap) | FLAG(trial_ticks) | FLAG(json) | FLAG(store),
+    .run = oom,
+};

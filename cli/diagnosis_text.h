@@ -1,0 +1,7 @@
+/* The report of `oom` as one screen for people. */
+#pragma once
+
+#include <jansson.h>
+
+/* Releases the report. */
+void diagnosis_text(json_t *report);

@@ -1,0 +1,10 @@
+/* A host for the simulated world inside a sandbox. A program that runs past its recording's end may need classes that
+ * it had not loaded yet: this has the JDK's, and those of the folders that the recorded run loaded classes from, as
+ * they are on this machine now. It refuses all else, and makes no system call. */
+#pragma once
+
+#include "store/store.h"
+#include "vm/world/world.h"
+
+/* Before the sandbox begins. It lives as long as the process. */
+struct world *class_host_create(const struct recording *recording, struct chunk_source *source);
