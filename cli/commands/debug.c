@@ -1,12 +1,15 @@
 /* reprise debug: a console, or a server for Java debuggers, that moves through a recorded run in both directions. */
 #include "cli/command.h"
 #include "cli/java_host.h"
+#include "cli/jdwp_port.h"
 #include "cli/lending.h"
+#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
 #include "cli/terminal.h"
 #include "replay/debug/aside.h"
 #include "replay/debug/console/console.h"
+#include "replay/debug/jdwp/server.h"
 #include "replay/debug/roster.h"
 #include "replay/debug/travel.h"
 
@@ -16,6 +19,8 @@
 #include <unistd.h>
 
 #define MOST_CHECKPOINT_BYTES (4ULL << 30)
+
+enum { EXIT_CONNECTION_LOST = 124 };
 
 static struct {
     struct world *classes;
@@ -56,6 +61,16 @@ static int run_console(struct replaying *replaying, struct replayer *replayer)
     return 0;
 }
 
+static int run_server(struct replaying *replaying, struct replayer *replayer)
+{
+    const struct instant *at = &replaying->at;
+    begin(replaying, replayer, jdwp_has_command);
+    if (replaying->invocation->flags[FLAG_at] && (at->kind != INSTANT_TICK || at->tick > travel_launch_tick()) &&
+        !travel_to_instant(at))
+        fail("the run has no such throw of %s", at->class_name);
+    return jdwp_serve(replayer, debugging.channel) ? 0 : EXIT_CONNECTION_LOST;
+}
+
 static int start(const struct invocation *invocation, int (*body)(struct replaying *, struct replayer *), int channel)
 {
     debugging.channel = channel;
@@ -81,12 +96,32 @@ static int open_console(const struct invocation *invocation)
     return status;
 }
 
+static int open_port(const struct invocation *invocation)
+{
+    /* Mistakes are to show now, and not when somebody has attached. */
+    const struct recording *recording = opening_recording(invocation, 0);
+    struct stored_chunks chunks = store_chunks(opening_store(invocation), recording);
+    struct problem problem;
+    if (invocation->flags[FLAG_at] &&
+        !instant_resolve(invocation->flags[FLAG_at], recording, &chunks.source, &(struct instant){0}, &problem))
+        fail("%s", problem.text);
+    debugging.classes = lending_jdk_classes();
+    signal(SIGPIPE, SIG_IGN);
+    for (int listener = jdwp_port_listen(flag_number(invocation, FLAG_jdwp, 0));;) {
+        int connection = jdwp_port_accept(listener), status = start(invocation, run_server, connection);
+        jdwp_port_hang_up(connection);
+        if (status != EXIT_CONNECTION_LOST)
+            return status;
+        say("the connection is lost; waiting for another");
+    }
+}
+
 static int debug(const struct invocation *given)
 {
     struct invocation invocation = *given;
     invocation.flags[FLAG_at] = given->flags[FLAG_debug_at];
     debugging.checkpoint_bytes = flag_size(given, FLAG_checkpoints, MIN(java_host_memory() / 4, MOST_CHECKPOINT_BYTES));
-    return open_console(&invocation);
+    return (given->flags[FLAG_jdwp] ? open_port : open_console)(&invocation);
 }
 
 const struct command debug_command = {
@@ -95,6 +130,6 @@ const struct command debug_command = {
     .summary = "Debug a recorded run, backwards too: in a console, or from jdb or an IDE",
     .example = "reprise debug last --jdwp 5005",
     .style = OPERANDS_PLAIN,
-    .flags = FLAG(debug_at) | FLAG(source) | FLAG(checkpoints) | FLAG(store),
+    .flags = FLAG(debug_at) | FLAG(jdwp) | FLAG(source) | FLAG(checkpoints) | FLAG(store),
     .run = debug,
 };

@@ -21,7 +21,8 @@ static struct {
     struct world *classes;
     struct host_bindings replay_bindings;
     struct seeded_scheduler scheduler;
-    struct checkpoint *original; /* NULL unless there is a copy */
+    struct checkpoint *original; /* NULL unless there is or was a copy */
+    struct checkpoint *put_away; /* or NULL */
     struct checkpoint *copy;     /* NULL if it has changed since it was last saved */
     bool shows_copy;
     uint32_t generation;
@@ -74,9 +75,11 @@ static void attach_simulation(void)
 
 static void make_copy(void)
 {
-    aside.original = checkpoint_save(aside.replayer);
-    aside.original_allocations = heap_allocation_count();
-    aside.generation++;
+    if (!aside.original) {
+        aside.original = checkpoint_save(aside.replayer);
+        aside.original_allocations = heap_allocation_count();
+        aside.generation++;
+    }
     attach_simulation();
     int64_t wall = listening_wall_nanos();
     simulated_begin(wall ? wall : (int64_t)replayer_recording(aside.replayer)->launch->started_millis * 1000000,
@@ -105,17 +108,39 @@ void aside_show_original(void)
 
 bool aside_show_copy(void)
 {
-    if (aside.original && !aside.shows_copy) {
+    if (aside.copy && !aside.shows_copy) {
         restore(aside.copy);
         attach_simulation();
     }
     return aside.shows_copy;
 }
 
-void aside_discard(void)
+void aside_note_change(void)
+{
+    checkpoint_free(aside.copy);
+    aside.copy = NULL;
+}
+
+bool aside_put_away(void)
+{
+    aside_show_original();
+    aside.put_away = aside.copy;
+    aside.copy = NULL;
+    return aside.put_away;
+}
+
+void aside_take_back(void)
 {
     if (aside.shows_copy)
         put_back_original();
+    checkpoint_free(aside.copy);
+    aside.copy = aside.put_away;
+    aside.put_away = NULL;
+}
+
+void aside_discard(void)
+{
+    aside_take_back();
     checkpoint_free(aside.original);
     checkpoint_free(aside.copy);
     aside.original = aside.copy = NULL;
@@ -155,8 +180,7 @@ bool aside_run(uint32_t thread_id, void (*task)(void *context), void *context, s
         return problem_set(problem, "nothing can be called once the program has ended; go back first");
     if (!aside_show_copy())
         make_copy();
-    checkpoint_free(aside.copy);
-    aside.copy = NULL;
+    aside_note_change();
     struct thread *thread = thread_by_id(thread_id);
     if (!thread || !thread->object)
         return problem_set(problem, "that thread has ended");

@@ -22,6 +22,12 @@ uint32_t aside_keep(jref object);
 /* Put the one or the other in place; the copy keeps its state meanwhile. The second is false if there is no copy. */
 void aside_show_original(void);
 bool aside_show_copy(void);
+/* The copy that is in place has been written to from outside a task. */
+void aside_note_change(void);
+/* The first puts the copy away, so that the next task gets a fresh one; it is false if there was none. The second
+ * throws that fresh one away, and has the older one count again. */
+bool aside_put_away(void);
+void aside_take_back(void);
 /* Returns to the original, and throws the copy away. */
 void aside_discard(void);
 

@@ -6,6 +6,7 @@
 #include "replay/debug/listening.h"
 #include "replay/debug/names.h"
 #include "store/buffer_items.h"
+#include "vm/classfile/bytecode.h"
 
 #define FRAMES(step) BUFFER_ITEMS(&(step)->frames, struct step_place)
 #define FRAME_COUNT(step) BUFFER_COUNT(&(step)->frames, struct step_place)
@@ -96,6 +97,23 @@ static bool ends_forward_step(struct step *step, const struct occurrence *occurr
     return false;
 }
 
+static bool is_in_new_initialiser(const struct step *step)
+{
+    LOCAL_BUFFER(frames);
+    frames_list(current_thread, &frames);
+    const struct frame *frame = BUFFER_ITEMS(&frames, struct frame);
+    for (size_t left = BUFFER_COUNT(&frames, struct frame); left > 1; left--, frame++) {
+        const uint8_t *code = frame[1].method->info->code;
+        if (frame->method->name != SYMBOL("<clinit>") || !code || code[frame[1].offset] == BC_new)
+            continue;
+        BUFFER_EACH (struct step_place, place, &step->frames)
+            if (place->method == names_method_id(frame->method))
+                return false;
+        return true;
+    }
+    return false;
+}
+
 static bool stops_at(struct watcher *watcher, const struct occurrence *occurrence)
 {
     struct step *step = (struct step *)watcher;
@@ -108,7 +126,8 @@ static bool stops_at(struct watcher *watcher, const struct occurrence *occurrenc
     }
     step->skips_first_instruction = false;
     if (goes_anywhere(step))
-        return may_stop_in(step, occurrence->method) && moves_on(step, occurrence);
+        return may_stop_in(step, occurrence->method) && !(step->skips_initialisers && is_in_new_initialiser(step)) &&
+               moves_on(step, occurrence);
     return (step->is_backward ? ends_backward_step : ends_forward_step)(step, occurrence);
 }
 

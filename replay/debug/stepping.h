@@ -21,6 +21,7 @@ struct step {
     uint32_t thread;
     enum step_depth depth;
     bool by_bytecode, is_backward;
+    bool skips_initialisers; /* as HotSpot does: those that the use of a static member sets off */
     /* Whether it may stop in this class. */
     bool (*admits)(const struct step *step, struct class *class);
 

@@ -1,4 +1,6 @@
 /* The natives that tell how classes belong together: inner classes, nests and sealed hierarchies. */
+#include "vm/natives/class_nesting.h"
+
 #include "vm/natives/native.h"
 #include "vm/runtime/access.h"
 #include "vm/runtime/exception.h"
@@ -59,14 +61,19 @@ static bool check_agreement(struct class *outer, struct class *inner, bool is_me
     return false;
 }
 
-NATIVE(class_get_modifiers, CLASS ".getModifiers()I")
+int32_t class_modifiers(struct class *class)
 {
-    struct class *class = mirror_class(args[0].ref), *element = class_element(class);
+    const struct class *element = class_element(class);
     struct inner_class row = own_row(element);
     int32_t access = (row.inner ? row.access : element->access) & WRITTEN_FLAGS & ~ACC_SUPER;
     if (class_is_array(class))
         access = (access & (ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED)) | ACC_ABSTRACT | ACC_FINAL;
-    return int_value(access);
+    return access;
+}
+
+NATIVE(class_get_modifiers, CLASS ".getModifiers()I")
+{
+    return int_value(class_modifiers(mirror_class(args[0].ref)));
 }
 
 NATIVE(reflection_get_access_flags, "jdk/internal/reflect/Reflection.getClassAccessFlags(Ljava/lang/Class;)I")
