@@ -122,9 +122,11 @@ static void print_recommendations(const json_t *rows, Experiment__Goal goal)
             continue;
         }
         print_part(": -XX:Collector=", report_text(best, "collector"));
-        printf(" -Xms%.0fm -Xmx%.0fm", report_number(best, "heap_bytes") / mebibyte,
-               report_number(best, "heap_bytes") / mebibyte);
-        print_part(" ", report_text(best, "flags"));
+        const char *flags = report_text(best, "flags");
+        if (!strstr(flags, "-Xms") && !strstr(flags, "InitialHeapSize"))
+            printf(" -Xms%.0fm", report_number(best, "heap_bytes") / mebibyte);
+        printf(" -Xmx%.0fm", report_number(best, "heap_bytes") / mebibyte);
+        print_part(" ", flags);
         print_part(" with --policy ", report_text(best, "policy"));
         putchar('\n');
     }

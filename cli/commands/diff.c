@@ -75,6 +75,10 @@ static json_t *compare_group(const struct invocation *invocation)
     const char *name = invocation->operands[0];
     struct store *store = opening_store(invocation);
     struct problem problem;
+    struct recording_key key;
+    if (store_find(store, name, &key, &problem) &&
+        strcmp(opening_recording(invocation, 0)->launch->group ?: "", name) != 0)
+        fail("diff needs a second recording, or the name of a group; for example: %s", invocation->command->example);
     const struct buffer *members = opening_group(invocation, name);
     size_t count = BUFFER_COUNT(members, struct recording);
     if (count < 2)

@@ -104,6 +104,7 @@ class Groups(Case):
                          (True, [0, self.report("show", "c")["collections"]]))
         self.assertRegex(self.reprise("diff", "mixed", status=1).stdout, r"(?s)A is a, B is c\n.*The first collection")
 
+        self.assert_refused(self.reprise("diff", "a", status=None), "needs a second recording")
         self.reprise("record", "--group", "twins", *program("Lists", 1, 1))
         self.assert_refused(self.reprise("diff", "twins", status=None), "has only one recording")
         self.reprise("record", "--group", "twins", *program("Lists", 1, 1))

@@ -213,3 +213,24 @@ class Tasks(SweepCase):
                          exact(self.report("sweep", *axes)))
         self.assertEqual(list(scratch.iterdir()), [])
         self.assert_refused(self.reprise("work", "far", server.endpoint, status=None), "work takes a sweep's id")
+
+
+class Guide(Case):
+    def test_its_commands_do_what_it_says(self):
+        guide = (harness.ROOT / "docs/experiments.md").read_text()
+        for folder in "datasets", "vm":
+            (self.directory / folder).symlink_to(harness.ROOT / folder)
+        path = os.pathsep.join([str(harness.REPRISE.parent), str(harness.JAVA_HOME / "bin"), os.environ["PATH"]])
+        recorded, first, pause, young, policies = (self.execute("sh", "-ec", block, env={"PATH": path})
+                                                   for block in re.findall(r"(?s)```sh\n(.*?)```", guide))
+        self.assertIn("100000 requests", recorded.stdout)
+        self.assertRegex(first.stdout, r"semispace +1.5x .* out-of-memory")
+        self.assertRegex(pause.stdout, r"For pause, .*\n  shop: -XX:Collector=cms ")
+        self.assertRegex(young.stdout, r"\d \+-\d")
+        rows = list(csv.DictReader(io.StringIO((self.directory / "young.csv").read_text())))
+        self.assertEqual([(row["outcome"], row["runs"]) for row in rows], [("same", "3")] * 2)
+        self.assertEqual(len(list((self.directory / "plots").glob("*.svg"))), 4)
+        self.assertIn("=markcompact -Xmx64m -Xms4m with --policy membalancer.so", policies.stdout)
+        self.assertEqual([row["outcome"] for row in self.report("results", "last")], ["same"] * 2)
+        self.assertEqual([field for field in self.report("results", "last")[0]
+                          if f"`{field}`" not in guide and not field.endswith("_margin")], [])
