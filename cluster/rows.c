@@ -9,7 +9,7 @@
 
 #define MEASURED(X) X(seconds) X(cpu_seconds) X(gc_seconds) X(gc_cpu_seconds) X(max_pause_seconds)
 #define NAME(name) #name,
-#define NAME_AND_MARGIN(name) #name, #name "_margin",
+#define NAME_AND_MARGIN(name) #name, (#name "_margin"),
 
 static const char *const measured[] = {MEASURED(NAME)};
 
