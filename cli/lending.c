@@ -3,8 +3,7 @@
 
 #include "cli/java_host.h"
 #include "cli/output.h"
-#include "replay/live/live.h"
-#include "store/problem.h"
+#include "replay/debug/lent_jdk.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -13,7 +12,7 @@ struct world *lending_jdk_classes(void)
 {
     char *home = java_host_find_jdk();
     struct problem problem = {"calls in expressions can use only the classes that the run has loaded"};
-    struct world *world = home ? live_world_create(home, problem.text, sizeof problem.text) : NULL;
+    struct world *world = home ? lent_jdk_create(home, &problem) : NULL;
     if (!world)
         say("%s", problem.text);
     /* The live world has taken it, but a replay is to end with the reader of its output. */

@@ -68,7 +68,7 @@ static void attach_simulation(void)
     observer.collected = listening_observer()->collected;
     aside.replay_bindings = host_bindings;
     aside.scheduler = seeded_scheduler(0);
-    struct simulated_options options = {.host = aside.classes, .confined = true, .printed = listening_pass_output};
+    struct simulated_options options = {.host = aside.classes, .printed = listening_pass_output};
     machine_attach(simulated_world(&options), &aside.scheduler.scheduler, &observer);
     aside.shows_copy = true;
 }

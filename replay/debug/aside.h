@@ -8,8 +8,7 @@
 #include "vm/runtime/value.h"
 #include "vm/world/world.h"
 
-/* `classes` is a live world, made before the sandbox, from which a copy gets the JDK's classes that the run had not
- * loaded; or NULL. What a copy prints goes to standard output and standard error. */
+/* `classes` is from lent_jdk.h, or NULL. What a copy prints goes to standard output and standard error. */
 void aside_begin(struct replayer *replayer, struct world *classes);
 
 /* Has a thread of the copy run `task` on top of its frames; the copy is made if there is none. The task may call Java,

@@ -207,3 +207,26 @@ bool calling_perform(struct calling *calling, struct problem *problem)
 {
     return aside_run(calling->thread, call, calling, problem);
 }
+
+struct loading {
+    const char *name;
+    struct class *class;
+};
+
+static void load(void *context)
+{
+    struct loading *loading = context;
+    LOCAL_TEXT(name);
+    for (const char *at = loading->name; *at; at++)
+        text_append(&name, *at == '.' ? "/" : at, 1);
+    struct class *class = loader_try_load(loader_boot(), symbol_of(text_chars(&name)));
+    loading->class = class && class_initialise(class) ? class : NULL;
+    exception_take();
+}
+
+struct class *calling_load(uint32_t thread, const char *name)
+{
+    struct loading loading = {name, NULL};
+    struct problem ignored;
+    return aside_run(thread, load, &loading, &ignored) ? loading.class : NULL;
+}

@@ -21,5 +21,8 @@ bool calling_accepts(const struct method *method, const struct datum *arguments,
 /* The method of this name that suits the arguments best, among the class's own and inherited ones; or NULL. */
 struct method *calling_choose(struct class *class, const char *name, const struct datum *arguments, size_t count);
 
+/* Loads and initialises a class of the JDK in the copy, if there is one of this dotted name; else NULL. */
+struct class *calling_load(uint32_t thread, const char *name);
+
 /* The method must accept the arguments. False if it neither returned nor threw. The copy is left in place. */
 bool calling_perform(struct calling *calling, struct problem *problem);

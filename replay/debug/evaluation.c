@@ -9,6 +9,7 @@
 #include "store/buffer_items.h"
 #include "vm/runtime/object.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { NAME_BYTES = 1024 };
@@ -50,7 +51,16 @@ static struct class *named_class(const struct evaluation *evaluation, const stru
     struct frame frame;
     if (!spell_free_name(evaluation, expression, name))
         return NULL;
-    return scope_class(find_frame(evaluation, &frame) ? frame.method->holder : NULL, name);
+    struct class *class = scope_class(find_frame(evaluation, &frame) ? frame.method->holder : NULL, name);
+    if (class || !evaluation->may_call || !evaluation->thread || !isupper((uint8_t)expression->name[0]))
+        return class;
+    static const char *const packages[] = {"", "java.lang.", "java.util."};
+    for (size_t i = 0; i < COUNT_OF(packages) && !class; i++) {
+        char whole[2 * NAME_BYTES];
+        snprintf(whole, sizeof whole, "%s%s", packages[i], name);
+        class = calling_load(evaluation->thread->id, whole);
+    }
+    return class;
 }
 
 static bool evaluate_name(struct evaluation *evaluation, const char *name, struct datum *result)
@@ -155,6 +165,8 @@ static bool call_named(struct evaluation *evaluation, const struct expression *e
                        struct datum *result)
 {
     const char *name = expression->name;
+    if (!evaluation->may_call)
+        return call(evaluation, calling, result);
     struct class *class = expression->left ? named_class(evaluation, expression->left) : NULL;
     struct frame frame;
     if (!expression->left) {

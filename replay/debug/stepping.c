@@ -11,10 +11,25 @@
 #define FRAMES(step) BUFFER_ITEMS(&(step)->frames, struct step_place)
 #define FRAME_COUNT(step) BUFFER_COUNT(&(step)->frames, struct step_place)
 
+static bool may_return_to(const struct step *step, struct method *method)
+{
+    return method->info && !(method->access & ACC_NATIVE) && step->admits(step, method->holder);
+}
+
+static bool is_among_frames(const struct step *step, const struct method *method)
+{
+    BUFFER_EACH (struct step_place, place, &step->frames)
+        if (place->method == names_method_id(method))
+            return true;
+    return false;
+}
+
+/* A step by lines enters no method that has none. */
 static bool may_stop_in(const struct step *step, struct method *method)
 {
-    return !(method->access & ACC_NATIVE) && step->admits(step, method->holder) &&
-           (step->by_bytecode || frames_line(method, method->info->code_length - 1) >= 0);
+    return may_return_to(step, method) &&
+           (step->by_bytecode || frames_line(method, method->info->code_length - 1) >= 0 ||
+            is_among_frames(step, method));
 }
 
 static struct step_place place_of(const struct frame *frame)
@@ -71,7 +86,8 @@ static bool moves_on(struct step *step, const struct occurrence *occurrence)
     struct step_place last = step->last;
     step->last = (struct step_place){moment->method, moment->depth, moment->offset,
                                      frames_line(occurrence->method, moment->offset)};
-    return step->by_bytecode || occurrence->enters || !is_in(&last, moment) || last.line != step->last.line;
+    return step->by_bytecode || last.line < 0 || occurrence->enters || !is_in(&last, moment) ||
+           last.line != step->last.line;
 }
 
 static bool ends_backward_step(struct step *step, const struct occurrence *occurrence)
@@ -104,12 +120,8 @@ static bool is_in_new_initialiser(const struct step *step)
     const struct frame *frame = BUFFER_ITEMS(&frames, struct frame);
     for (size_t left = BUFFER_COUNT(&frames, struct frame); left > 1; left--, frame++) {
         const uint8_t *code = frame[1].method->info->code;
-        if (frame->method->name != SYMBOL("<clinit>") || !code || code[frame[1].offset] == BC_new)
-            continue;
-        BUFFER_EACH (struct step_place, place, &step->frames)
-            if (place->method == names_method_id(frame->method))
-                return false;
-        return true;
+        if (frame->method->name == SYMBOL("<clinit>") && code && code[frame[1].offset] != BC_new)
+            return !is_among_frames(step, frame->method);
     }
     return false;
 }
@@ -171,7 +183,7 @@ bool step_begin(struct step *step)
     const struct frame *top = BUFFER_ITEMS(&frames, struct frame);
     step->frames.length = 0;
     for (size_t i = BUFFER_COUNT(&frames, struct frame); i-- > 0;)
-        if (may_stop_in(step, top[i].method))
+        if (may_return_to(step, top[i].method))
             BUFFER_PUSH(&step->frames, struct step_place, place_of(&top[i]));
     step->is_top_admitted = top && may_stop_in(step, top->method);
     step->skips_first_instruction = top && !step->is_backward && has_yet_to_arrive(thread, top);

@@ -1,7 +1,7 @@
 /* A step of one thread, forwards or backwards, as a watcher. Other threads run as they were recorded meanwhile.
  *
  * Backwards, a step into retraces the stops of steps into; a step over goes to the start of the line before, or to the
- * call if there is none; a step out goes to the call. */
+ * call if there is none; a step out goes to the call. Code without line numbers is gone through by bytecode. */
 #pragma once
 
 #include "replay/debug/moment.h"

@@ -44,8 +44,7 @@ static struct answer *answer_to(const struct world_call *call, bool *is_new)
     *is_new = !found;
     if (found)
         return *found;
-    bool needs_no_system = call->operation == WORLD_boot_class || call->operation == WORLD_boot_package;
-    if (!simulated_options.host || (simulated_options.confined && !needs_no_system))
+    if (!simulated_options.host)
         simulated_refuse("the operation %s, which needs the host", world_operation_info[call->operation].name);
     touch_stack();
     struct answer *answer = memcpy(problem_require_memory(malloc(sizeof wanted)), &wanted, sizeof wanted);

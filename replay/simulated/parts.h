@@ -32,7 +32,6 @@ SIMULATED_OPERATIONS(SIMULATED_DECLARATION)
 
 extern struct simulated_options simulated_options;
 
-_Noreturn void simulated_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Lengthens the call's output, which starts empty, and returns the new bytes. */
 void *simulated_output(struct world_call *call, size_t length);
 void simulated_output_append(struct world_call *call, const void *bytes, size_t length);

@@ -16,8 +16,6 @@ struct simulated_class {
 struct simulated_options {
     /* A live world, which is only asked to read, and each question once. NULL if there is none. */
     struct world *host;
-    /* Inside a sandbox: the host is asked for the JDK's classes alone, which takes no system call. */
-    bool confined;
     /* All of standard input, asked for when the program first reads it. NULL for none. */
     struct world_bytes (*input)(void);
     /* Hears what the program writes to descriptors 1 and 2. May be NULL. */
@@ -33,6 +31,7 @@ struct world *simulated_world(const struct simulated_options *options);
  * that it left running ends after a second. */
 void simulated_begin(int64_t wall_nanos, int64_t steady_nanos);
 
+_Noreturn void simulated_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Why the world abandoned the machine, as in "a child process"; NULL if it did not. It does so, too, when it is asked
  * to wait without limit and nothing can ever happen; simulated_is_stuck is then true. */
 const char *simulated_refusal(void);

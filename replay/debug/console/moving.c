@@ -60,7 +60,7 @@ static bool is_stepping_thread(struct watcher *watcher, const struct occurrence 
     return occurrence->moment.thread == console.thread;
 }
 
-/* Steps stay out of the JDK, unless a breakpoint has led there. A class without lines is gone through by bytecode. */
+/* Steps stay out of the JDK, unless a breakpoint has led there. */
 static bool step_once(enum step_depth depth, bool is_backward, enum travel_outcome *outcome, bool *is_by_step)
 {
     struct frame frame = {0};
@@ -71,8 +71,6 @@ static bool step_once(enum step_depth depth, bool is_backward, enum travel_outco
     struct step step = {.watcher.next = &ending,
                         .thread = console.thread,
                         .depth = NOW.kind == MOMENT_END ? STEP_INTO : depth,
-                        .by_bytecode = frame.site && frames_is_own(frame.method->holder) &&
-                                       frames_line(frame.method, frame.offset) < 0,
                         .is_backward = is_backward,
                         .admits = is_in_library ? admits_library : admits_own};
     bool can_step = step_begin(&step);

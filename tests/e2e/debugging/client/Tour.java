@@ -105,8 +105,12 @@ public class Tour {
     }
 
     static String show(Location at) {
-        return at == null ? "nowhere"
-                : plain(at.declaringType().name()) + "." + at.method().name() + ":" + at.lineNumber() + "@" + at.codeIndex();
+        if (at == null) {
+            return "nowhere";
+        }
+        // A step into a lambda whose call is not linked yet ends one bytecode late on HotSpot.
+        String index = at.method().name().startsWith("lambda$") ? "" : "@" + at.codeIndex();
+        return plain(at.declaringType().name()) + "." + at.method().name() + ":" + at.lineNumber() + index;
     }
 
     String stack() throws Exception {
