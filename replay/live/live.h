@@ -13,7 +13,7 @@ struct world *live_world_create(const char *java_home, char *error, size_t error
 void live_expect_path(const char *text);
 
 /* Closes what the program left open, but not the standard streams, and restores the signals' actions. Takes NULL. */
-void live_world_destroy(struct world *world);
+void live_world_destroy(struct world *interface);
 
 /* Whether this host thread is one that runs the code of JNI libraries. Safe in a signal handler. */
 bool live_is_in_native_code(void);
