@@ -40,7 +40,7 @@ static bool fetch_from_parent(struct chunk_source *source, uint64_t index, bool 
     if (!descriptor_write_all(channel, &request, sizeof request) ||
         !descriptor_read_all(channel, &reply, sizeof reply) ||
         !descriptor_read_all(channel, buffer_extend(parcel, reply.length), reply.length))
-        return problem_set(problem, "the process that reads the store has gone");
+        _exit(EXIT_REPRISE_FAILED); /* the parent has died, and has said why if it could */
     return !reply.is_problem || problem_set(problem, "%.*s", (int)parcel->length, parcel->data);
 }
 

@@ -22,6 +22,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 REPRISE = Path(os.environ.get("REPRISE_BINARY", BUILD / "reprise")).resolve()
+IS_SANITIZED = REPRISE.parent.name.endswith("asan")
 JAVA_HOME = Path(os.environ.get("JAVA_HOME") or Path(shutil.which("java") or "java").resolve().parents[1])
 JAVA = JAVA_HOME / "bin/java"
 # The reference: the collector that reprise's default follows, and Math as the class library's source defines it.
@@ -35,7 +36,8 @@ Result = subprocess.CompletedProcess[str]
 
 def environment(changes: Mapping[str, Word | None] | None = None) -> dict[str, str]:
     """This process's environment without what would change a JVM's arguments. None removes a variable."""
-    unwanted = ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "REPRISE_OPTIONS", "LC_ALL"]
+    unwanted = ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "REPRISE_OPTIONS", "LC_ALL",
+                "LC_CTYPE"]
     kept = {name: value for name, value in os.environ.items() if name not in unwanted} | {"LANG": "C.UTF-8"}
     kept["XDG_CACHE_HOME"] = str(BUILD / "cache")
     pairs = [*kept.items(), *(changes or {}).items()]

@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import signal
+import unittest
 
 import harness
 import workloads
@@ -164,6 +165,7 @@ class Endings(RecordingCase):
             wakes = [wake for event in self.report("events", "last", "--kind", "wake") for wake in event["wakes"]]
             self.assertIn({"cause": "signal", "subject": number}, wakes)
 
+    @unittest.skipIf(harness.IS_SANITIZED, "ASan reports the crash itself")
     def test_a_crash_keeps_what_led_to_it(self):
         self.assertIn("crashed", self.reprise("record", *errand("unsafe"), status=125).stderr)
         self.assertEqual(self.reprise("replay", "last").stdout, "before\n")

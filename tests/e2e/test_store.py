@@ -164,7 +164,7 @@ class BadInput(RecordingCase):
             self.assert_refused(cause, "import", "forged")
 
 
-@unittest.skipIf(b"__asan_init" in harness.REPRISE.read_bytes(), "ASan cannot start under `ulimit -v`")
+@unittest.skipIf(harness.IS_SANITIZED, "ASan cannot start under `ulimit -v`")
 class MemoryCap(RecordingCase):
     def capped(self, *words, status=0):
         return self.execute("prlimit", f"--as={1200 * MEGABYTE}", harness.REPRISE, *words, status=status)
