@@ -52,7 +52,8 @@ static uint32_t pick(struct decider *decider, const struct moment *moment, const
     for (uint32_t i = 0; i < count; i++)
         if (threads[i] == wanted)
             return threads[i];
-    return usual;
+    /* A preemption is mostly there to stop this thread, whoever runs instead. */
+    return wanted && moment->kind < MOMENT_NOTIFY ? threads[threads[0] == usual] : usual;
 }
 
 struct decider *follower_of(const struct plan *plan)

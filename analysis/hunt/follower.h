@@ -1,4 +1,5 @@
-/* The decider that follows a plan. A choice whose moment does not come, or that is not possible then, is left out. */
+/* The decider that follows a plan. A choice whose moment does not come, or that is not possible then, is left out;
+ * but a preemption whose thread cannot run goes to another. */
 #pragma once
 
 #include "analysis/hunt/trial.h"

@@ -34,27 +34,74 @@ enum {
     SHRINKING_HANG_FACTOR = 10,
     LEAST_SHRINKING_HANG_TICKS = 2000000,
     /* How hard a run that passes is looked for, when the plain one fails. */
-    TRIALS_TO_PASS = 300,
-    TICKS_TO_PASS = 500000000,
+    TRIALS_TO_PASS = 1000,
+    COST_TO_PASS = 300000000,
+    /* See struct setting. A failure must recur with the next, and after the last comes none. */
+    LEAST_PATIENCE = 1,
+    MORE_PATIENCE = 16,
+    MOST_PATIENCE = 256,
+    HURRIED_TICKS_PER_PATIENCE = 100000000,
 };
 
 static const double PROGRESS_SECONDS = 0.2;
+/* The plain run may take so long even if --time is shorter. */
+static const double PLAIN_RUN_SECONDS = 120;
 
 static struct {
     const struct hunt_options *options;
     bool is_leader;
     double shown_seconds;
-    uint64_t plain_ticks, ticks_to_pass;
+    uint64_t plain_ticks, cost_to_pass;
     struct trial trial;
 } hunt;
 
-static bool run_plainly(struct problem *problem)
+static struct setting plain_setting(uint32_t patience)
 {
-    hunt.trial.plan.setting = (struct setting){hunt.options->stage.launch.boot_seed, false, POINTS_SYNCHRONISATION};
-    hunt.trial.decider = NULL;
-    if (!stage_set(hunt.trial.plan.setting, false, problem))
+    return (struct setting){hunt.options->stage.launch.boot_seed, false, POINTS_SYNCHRONISATION, .patience = patience};
+}
+
+static uint32_t next_patience(uint32_t patience)
+{
+    return patience < MOST_PATIENCE ? patience * MORE_PATIENCE : 0;
+}
+
+static bool is_plain_run_over(void)
+{
+    return tally_seconds() > MAX(hunt.options->seconds, PLAIN_RUN_SECONDS);
+}
+
+static bool follow(const struct plan *plan, struct problem *problem)
+{
+    hunt.trial.plan.setting = plan->setting;
+    hunt.trial.decider = follower_of(plan);
+    if (!stage_set(plan->setting, false, problem))
         return false;
     trial_run(&hunt.trial);
+    return true;
+}
+
+/* With the least patience, from the given one on, under which the hurry does not make it fail. */
+static bool run_plainly(uint32_t patience, struct problem *problem)
+{
+    const struct verdict *verdict = &hunt.trial.verdict;
+    uint64_t given = hunt.options->rules.max_ticks;
+    trial_rules.is_over = is_plain_run_over;
+    for (;; patience = verdict->kind == VERDICT_HANG ? 0 : next_patience(patience)) {
+        trial_rules.max_ticks = given ? given : PLAIN_RUN_TICKS;
+        if (patience)
+            trial_rules.max_ticks = MIN(trial_rules.max_ticks, (uint64_t)patience * HURRIED_TICKS_PER_PATIENCE);
+        if (!follow(&(struct plan){plain_setting(patience), {0}}, problem))
+            return false;
+        if (!verdict_is_failure(verdict) || !hunt.trial.hurried_nanos)
+            break;
+    }
+    if (verdict->kind == VERDICT_CUT_SHORT)
+        return problem_set(
+            problem,
+            "the first trial had not ended after %.0f s; give a longer --time, or --max-ticks to call that a hang",
+            tally_seconds());
+    if (hunt.options->stage.subject && verdict->kind == VERDICT_EXIT && verdict->signature == JUNIT_REFUSED)
+        return stage_explain_ending(problem);
     return true;
 }
 
@@ -67,7 +114,7 @@ static void limit_ticks(uint64_t factor, uint64_t least)
 /* Runs a few trials to see what they load and link, and has the next boot do that. */
 static bool scout(struct problem *problem)
 {
-    struct setting setting = {hunt.options->stage.launch.boot_seed, false, POINTS_SYNCHRONISATION};
+    struct setting setting = plain_setting(LEAST_PATIENCE);
     if (!stage_set(setting, false, problem))
         return false;
     warmup_note_start();
@@ -104,13 +151,13 @@ static bool is_failing(const struct trial *trial)
 
 static bool may_look_for_a_pass(void)
 {
-    return tally_counts().trials < TRIALS_TO_PASS && hunt.ticks_to_pass < TICKS_TO_PASS && may_go_on();
+    return tally_counts().trials < TRIALS_TO_PASS && hunt.cost_to_pass < COST_TO_PASS && may_go_on();
 }
 
 static bool is_passing(const struct trial *trial)
 {
     tally_count(trial);
-    hunt.ticks_to_pass += trial->ticks;
+    hunt.cost_to_pass += trial->cost;
     return trial->verdict.kind == VERDICT_PASSED;
 }
 
@@ -191,13 +238,8 @@ static void seek_nearer_pass(struct hunt_result *result)
     struct plan shorter = {0};
     plan_copy(&shorter, &result->failing.plan);
     shorter.choices.length -= MIN(shorter.choices.length, sizeof(struct choice));
-    hunt.trial.plan.setting = shorter.setting;
-    hunt.trial.decider = follower_of(&shorter);
-    if (stage_set(shorter.setting, false, &(struct problem){""})) {
-        trial_run(&hunt.trial);
-        if (hunt.trial.verdict.kind == VERDICT_PASSED)
-            keep(&result->passing, &hunt.trial.plan);
-    }
+    if (follow(&shorter, &(struct problem){""}) && hunt.trial.verdict.kind == VERDICT_PASSED)
+        keep(&result->passing, &hunt.trial.plan);
     buffer_free(&shorter.choices);
 }
 
@@ -209,11 +251,12 @@ static void explain_plain_failure(struct search search, struct hunt_result *resu
     keep(&result->failing, &hunt.trial.plan);
     search.may_go_on = may_look_for_a_pass;
     search.is_wanted = is_passing;
-    hunt.ticks_to_pass = hunt.trial.ticks;
+    search.is_even = true;
+    hunt.cost_to_pass = hunt.trial.cost;
     uint64_t max_ticks = trial_rules.max_ticks;
     if (result->verdict.kind == VERDICT_HANG) {
         trial_rules.max_ticks = MIN(max_ticks, (uint64_t)LEAST_HANG_TICKS);
-        hunt.ticks_to_pass = 0;
+        hunt.cost_to_pass = 0;
     }
     result->fails_always = !search_run(&search, &hunt.trial);
     result->counts = tally_counts();
@@ -224,30 +267,37 @@ static void explain_plain_failure(struct search search, struct hunt_result *resu
     trial_rules.max_ticks = max_ticks;
 }
 
-bool hunt_search(const struct hunt_options *options, struct hunt_result *result, struct problem *problem)
+/* Whether the failure is more than an effect of the hurry. */
+static bool confirm(struct hunt_result *result)
 {
-    hunt.options = options;
-    hunt.is_leader = true;
-    result->seed = options->seed;
-    trial_rules = options->rules;
-    tally_create(options->trials, options->seconds);
-    stage_create(&options->stage);
-    if (!scout(problem))
-        return false;
-    trial_rules.max_ticks = options->rules.max_ticks ? options->rules.max_ticks : PLAIN_RUN_TICKS;
+    struct plan *plan = &result->failing.plan;
+    if (!follow(plan, &(struct problem){""}) || !hunt.trial.hurried_nanos)
+        return true;
+    plan->setting.patience = next_patience(plan->setting.patience);
+    if (result->verdict.kind != VERDICT_HANG && !hunt.options->rules.max_ticks)
+        trial_rules.max_ticks *= MORE_PATIENCE;
+    return follow(plan, &(struct problem){""}) && hunt.trial.verdict.kind == result->verdict.kind;
+}
+
+/* `*patience` grows if the plain run needs more. */
+static bool search_with(uint32_t *patience, struct hunt_result *result, struct problem *problem)
+{
     tally_reserve_trial();
-    if (!run_plainly(problem))
+    if (!run_plainly(*patience, problem))
         return false;
-    const struct verdict *plain = &hunt.trial.verdict;
-    if (options->stage.subject && plain->kind == VERDICT_EXIT && plain->signature == JUNIT_REFUSED)
-        return stage_explain_ending(problem);
+    *patience = hunt.trial.plan.setting.patience;
     hunt.plain_ticks = hunt.trial.ticks;
+    trial_rules.long_turn_ticks = hunt.trial.verdict.kind == VERDICT_HANG ? 0 : hunt.plain_ticks;
     if (hunt.trial.verdict.kind != VERDICT_HANG)
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
     trial_rules.is_over = tally_is_over;
-
-    struct search search = {options->seed, options->stage.launch.boot_seed, hunt.trial.has_started_threads, may_go_on,
-                            is_failing};
+    struct search search = {origin_mix(hunt.options->seed, *patience),
+                            hunt.options->stage.launch.boot_seed,
+                            *patience,
+                            .has_long_runners = hunt.trial.slices_ended,
+                            .has_threads = hunt.trial.has_started_threads,
+                            .may_go_on = may_go_on,
+                            .is_wanted = is_failing};
     if (is_failing(&hunt.trial)) {
         explain_plain_failure(search, result);
         return true;
@@ -265,6 +315,25 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
         seek_nearer_pass(result);
     }
     return true;
+}
+
+bool hunt_search(const struct hunt_options *options, struct hunt_result *result, struct problem *problem)
+{
+    hunt.options = options;
+    hunt.is_leader = true;
+    trial_rules = options->rules;
+    tally_create(options->trials, options->seconds);
+    stage_create(&options->stage);
+    if (!scout(problem))
+        return false;
+    for (uint32_t patience = LEAST_PATIENCE;; patience = next_patience(patience)) {
+        *result = (struct hunt_result){.seed = options->seed, .failing = result->failing, .passing = result->passing};
+        if (!search_with(&patience, result, problem))
+            return false;
+        if (!result->found || result->fails_plainly || confirm(result))
+            return true;
+        tally_resume();
+    }
 }
 
 /* Runs the plan from boot under a recorder, which is still to be finished. */
@@ -305,8 +374,23 @@ static bool finish_recording(struct recorder *recorder, enum verdict_kind expect
                        verdict_kind_name(expected), verdict_kind_name(hunt.trial.verdict.kind));
 }
 
+/* Runs it under the race detector, so that the story knows which accesses are worth telling. */
+static void study(const struct kept_plan *kept)
+{
+    points_replace_knowledge(buffer_span(&kept->knowledge));
+    stage_invalidate_probes();
+    trial_rules.is_over = NULL;
+    struct trial trial = {.decider = follower_of(&kept->plan), .plan.setting = kept->plan.setting};
+    if (stage_set(kept->plan.setting, true, &(struct problem){""})) {
+        trial.observers = points_learner();
+        trial_run(&trial);
+    }
+    buffer_free(&trial.plan.choices);
+}
+
 bool hunt_record(struct hunt_result *result, const char *name, struct problem *problem)
 {
+    study(&result->failing);
     struct recorder *recorder = record_plan(&result->failing, name, problem);
     result->story = story_take();
     if (!recorder)

@@ -79,14 +79,17 @@ enum point_set {
     POINTS_NONE,
     POINTS_CONTENDED,
     POINTS_SYNCHRONISATION,
-    POINTS_PROGRAM,
+    POINTS_VARIABLES, /* every access by the program's code to what can change */
+    POINTS_PROGRAM,   /* its calls too, and reads of referents: where a collection may matter */
 };
 
-/* Where a trial starts, and where it may switch. */
+/* Where a trial starts, where it may switch, and how its time passes. */
 struct setting {
     uint64_t boot_seed;
     bool is_late; /* as the program starts its first thread, not as its first class is initialised */
     enum point_set points;
+    bool has_long_turns;
+    uint32_t patience; /* how much work it does before its clock is hurried, and between two pushes; 0 for never */
 };
 
 struct plan {

@@ -6,7 +6,9 @@
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
 #include "store/buffer_items.h"
+#include "vm/classfile/bytecode.h"
 #include "vm/launch/option_syntax.h"
+#include "vm/runtime/dispatch.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/stack.h"
 
@@ -19,10 +21,29 @@ enum call_role { CALL_PLAIN, CALL_PLAIN_ACCESS, CALL_SHARES };
 static struct {
     enum point_set set;
     bool learns;
-    struct key_map contended, roles;
-    struct buffer known, lessons; /* keys */
+    struct key_map contended, roles, lessons;
+    struct buffer known; /* the keys of `contended` */
     struct observer learner;
 } points;
+
+bool points_is_subject(const struct class *class)
+{
+    static const char *const frameworks[] = {"org/junit/", "junit/", "org/hamcrest/", "org/assertj/",
+                                             "org/opentest4j/"};
+    if (!origin_is_program(class))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(frameworks) && (class->name->text[0] == 'o' || class->name->text[0] == 'j'); i++)
+        if (option_after(class->name->text, frameworks[i]))
+            return false;
+    return true;
+}
+
+/* Every thread goes through these as it starts and ends, and they would only thin the points out. */
+static bool keeps_threads(const struct method *method)
+{
+    return method->holder->name == SYMBOL("java/lang/ThreadGroup") ||
+           method->holder->name == SYMBOL("java/lang/Thread");
+}
 
 static uint64_t tag_key(uint32_t tag)
 {
@@ -77,8 +98,12 @@ static bool is_candidate(enum probe_kind kind, const struct method *method, cons
 {
     if (points.set == POINTS_NONE || (field && field->access & ACC_FINAL && points.set < POINTS_PROGRAM))
         return false;
+    if (keeps_threads(method) && kind != PROBE_CALL)
+        return field && field->name == SYMBOL("interrupted");
     if (kind == PROBE_LOCK || (points.set == POINTS_PROGRAM &&
-                               (origin_is_program(method->holder) || (field && field->name == SYMBOL("referent")))))
+                               (points_is_subject(method->holder) || (field && field->name == SYMBOL("referent")))))
+        return true;
+    if (points.set == POINTS_VARIABLES && kind & ACCESSES && points_is_subject(method->holder))
         return true;
     if (field)
         return is_contended(origin_field_key(field)) ||
@@ -88,10 +113,29 @@ static bool is_candidate(enum probe_kind kind, const struct method *method, cons
     return role_of(callee) >= (points.set >= POINTS_SYNCHRONISATION ? CALL_PLAIN_ACCESS : CALL_SHARES);
 }
 
+/* A probe knows the callee of an invokeinterface only from its inline cache, yet that callee may take a lock. */
+static bool is_open_call(enum probe_kind kind, const struct method *method, uint32_t offset,
+                         const struct method *callee)
+{
+    return kind == PROBE_CALL && !callee && method->info->code[offset] == BC_invokeinterface;
+}
+
+static const struct probe_point *close_call(const struct probe_point *point)
+{
+    static struct probe_point closed;
+    const struct classfile *file = point->method->holder->file;
+    uint16_t member = read_u2(point->method->info->code + point->offset + 1);
+    closed = *point;
+    closed.callee = dispatch_find_instance_method(class_of(point->object), constant_member_name(file, member),
+                                                  constant_member_descriptor(file, member));
+    closed.kind = closed.callee && closed.callee->access & ACC_SYNCHRONIZED ? PROBE_LOCK : PROBE_CALL;
+    return &closed;
+}
+
 static bool is_probed(enum probe_kind kind, struct method *method, uint32_t offset, const struct field *field,
                       struct method *callee)
 {
-    return is_candidate(kind, method, field, callee) ||
+    return is_candidate(kind, method, field, callee) || is_open_call(kind, method, offset, callee) ||
            (points.learns && kind != PROBE_LOCK && race_probe_filter(kind, method, offset, field, callee));
 }
 
@@ -103,11 +147,21 @@ void points_select(enum point_set set, bool learns)
     probe_select(kinds | (learns ? RACE_PROBES : 0), is_probed);
 }
 
-bool points_include(const struct probe_point *point)
+static bool includes_lock(const struct probe_point *point)
 {
+    if (keeps_threads(point->method) || (point->callee && keeps_threads(point->callee)))
+        return false;
+    return points.set >= POINTS_SYNCHRONISATION || is_contended(origin_class_key(class_of(point->object)));
+}
+
+const struct probe_point *points_recognise(const struct probe_point *probed)
+{
+    bool is_open = probed->object && is_open_call(probed->kind, probed->method, probed->offset, probed->callee);
+    const struct probe_point *point = is_open ? close_call(probed) : probed;
     if (point->kind == PROBE_LOCK)
-        return points.set >= POINTS_SYNCHRONISATION || is_contended(origin_class_key(class_of(point->object)));
-    return !points.learns || is_candidate(point->kind, point->method, point->access.field, point->callee);
+        return includes_lock(point) ? point : NULL;
+    bool is_sure = !points.learns && !is_open;
+    return is_sure || is_candidate(point->kind, point->method, point->access.field, point->callee) ? point : NULL;
 }
 
 uint64_t points_site(const struct probe_point *point)
@@ -122,21 +176,19 @@ uint64_t points_site(const struct probe_point *point)
     return site;
 }
 
-bool points_are_contended(const struct field *field)
+bool points_were_contended(const struct field *field)
 {
     if (field)
-        return is_contended(origin_field_key(field));
+        return key_map_get(&points.lessons, origin_field_key(field));
     struct stack_walk walk = stack_walk(current_thread);
     while (stack_next(&walk) && origin_is_conduit(walk.method))
         continue;
-    return has_contended_elements(walk.method);
+    return key_map_get(&points.lessons, tag_key(race_method_tag(walk.method)));
 }
 
 static void note_lesson(uint64_t key)
 {
-    size_t count = BUFFER_COUNT(&points.lessons, uint64_t);
-    if (!is_contended(key) && (!count || BUFFER_ITEMS(&points.lessons, uint64_t)[count - 1] != key))
-        BUFFER_PUSH(&points.lessons, uint64_t, key);
+    *key_map_at(&points.lessons, key) = true;
 }
 
 static void learn(const struct race *race)
@@ -163,24 +215,24 @@ static void forget_addresses(struct observer *observer, const struct gc_event *e
 
 struct observer *points_learner(void)
 {
-    points.lessons.length = 0;
+    key_map_free(&points.lessons);
     points.learner = *race_detector(&(struct race_options){.found = learn, .reports_contention = true});
     points.learner.collected = forget_addresses;
     return &points.learner;
 }
 
-static void know(const struct buffer *keys)
+static void know(uint64_t key)
 {
-    BUFFER_EACH (const uint64_t, key, keys)
-        if (!is_contended(*key)) {
-            *key_map_at(&points.contended, *key) = true;
-            BUFFER_PUSH(&points.known, uint64_t, *key);
-        }
+    if (!key || is_contended(key))
+        return;
+    *key_map_at(&points.contended, key) = true;
+    BUFFER_PUSH(&points.known, uint64_t, key);
 }
 
 void points_keep_lessons(void)
 {
-    know(&points.lessons);
+    for (size_t i = 0; i < points.lessons.capacity; i++)
+        know(points.lessons.entries[i].key);
 }
 
 struct span points_knowledge(void)
@@ -191,7 +243,10 @@ struct span points_knowledge(void)
 void points_replace_knowledge(struct span knowledge)
 {
     key_map_free(&points.contended);
-    points.known.length = points.lessons.length = 0;
-    buffer_append(&points.lessons, knowledge.data, knowledge.length);
-    know(&points.lessons);
+    points.known.length = 0;
+    for (size_t at = 0; at < knowledge.length; at += sizeof(uint64_t)) {
+        uint64_t key;
+        memcpy(&key, knowledge.data + at, sizeof key);
+        know(key);
+    }
 }

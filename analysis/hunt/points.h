@@ -10,15 +10,17 @@
 
 /* Selects the probes for a set of points; with `learns`, also those of the race detector. */
 void points_select(enum point_set set, bool learns);
-bool points_include(const struct probe_point *point);
+/* NULL if what was probed is no point. Valid until the next call. */
+const struct probe_point *points_recognise(const struct probe_point *probed);
+/* Whether the class is what the user means to test: the program's, and no test framework's. */
+bool points_is_subject(const struct class *class);
 /* Names the point together with the line of the program that led to it. */
 uint64_t points_site(const struct probe_point *point);
 
-/* Whether an access by the current thread is to what has been found contended. `field` is NULL for an element. */
-bool points_are_contended(const struct field *field);
-
 /* The observer of a trial that learns; ask for it anew before each. */
 struct observer *points_learner(void);
+/* Whether that trial found contention on what the current thread now accesses. `field` is NULL for an element. */
+bool points_were_contended(const struct field *field);
 /* What that trial found counts from now on. */
 void points_keep_lessons(void);
 

@@ -11,15 +11,12 @@
 
 /* In ticks that take as long. */
 enum {
-    TRIAL_COST = 20000,
-    MOMENT_COST = 40,
-    COLLECTION_COST = 1500000,
     LEARNING_FACTOR = 5,
     SHORTEST_ROUND = 10000000,
     ROUNDS_TO_DOUBLE = 16,
 };
 
-enum { FIRST_ROUND_TRIALS = 8, LONGEST_DOUBLING = 20 };
+enum { FIRST_ROUND_TRIALS = 8, LONGEST_DOUBLING = 20, EVEN_DOUBLING = 2 };
 
 #define SCHEDULING (VARIATION(NOTIFY) | VARIATION(SPURIOUS) | VARIATION(TIMEOUTS))
 #define VALUES (VARIATION(HASHES) | VARIATION(CLOCK))
@@ -32,7 +29,9 @@ static const struct round_kind {
     bool is_late, learns, boots;
 } kinds[] = {
     {10, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true, .learns = true},
-    {55, 0, POINTS_CONTENDED, SCHEDULING, .is_late = true},
+    {45, 0, POINTS_CONTENDED, SCHEDULING, .is_late = true},
+    /* For races that other synchronisation happened to order in every trial that learnt. */
+    {10, 0, POINTS_VARIABLES, SCHEDULING, .is_late = true},
     {10, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true},
     {9, 40, POINTS_CONTENDED, SCHEDULING | VALUES, .is_late = false},
     {10, 40, POINTS_PROGRAM, VARIATION(GC) | VARIATION(LIVENESS), .needs = VARIATION(GC)},
@@ -65,8 +64,9 @@ static size_t next_kind(const struct progress *progress)
         uint64_t share = share_of(progress->search, &kinds[i]);
         /* Booting is dear, so it begins in debt. */
         uint64_t cost = progress->accounts[i].cost + (kinds[i].boots ? SHORTEST_ROUND / 4 : 0);
-        if (share && cost / share < least) {
-            least = cost / share;
+        uint64_t had = progress->search->is_even ? progress->accounts[i].rounds : share ? cost / share : 0;
+        if (share && had < least) {
+            least = had;
             best = i;
         }
     }
@@ -83,10 +83,12 @@ static enum round_outcome run_round(struct progress *progress, const struct roun
 {
     if (kind->boots)
         progress->boot_seed = (uint32_t)next_seed(progress);
-    uint64_t most_trials = kind->boots ? 2 : (uint64_t)FIRST_ROUND_TRIALS << MIN(account->rounds, LONGEST_DOUBLING);
+    uint64_t doublings = progress->search->is_even ? EVEN_DOUBLING : LONGEST_DOUBLING;
+    uint64_t most_trials = kind->boots ? 2 : (uint64_t)FIRST_ROUND_TRIALS << MIN(account->rounds, doublings);
     uint64_t budget = MAX(SHORTEST_ROUND, progress->cost / ROUNDS_TO_DOUBLE), spent = 0;
     account->rounds++;
-    trial->plan.setting = (struct setting){progress->boot_seed, kind->is_late, kind->points};
+    trial->plan.setting =
+        (struct setting){progress->boot_seed, kind->is_late, kind->points, .patience = progress->search->patience};
     for (uint64_t count = 0; count < most_trials && spent < budget; count++) {
         if (!progress->search->may_go_on())
             return ROUND_STOPPED;
@@ -100,6 +102,7 @@ static enum round_outcome run_round(struct progress *progress, const struct roun
                 continue;
             }
         }
+        trial->plan.setting.has_long_turns = progress->search->has_long_runners && next_seed(progress) % 2;
         trial->decider =
             strategy_draw(next_seed(progress), kind->variations & trial_rules.variations, &account->experience);
         trial->observers = kind->learns ? points_learner() : NULL;
@@ -109,8 +112,7 @@ static enum round_outcome run_round(struct progress *progress, const struct roun
             return ROUND_FOUND;
         if (kind->learns)
             points_keep_lessons();
-        uint64_t cost = TRIAL_COST + trial->ticks * (kind->learns ? LEARNING_FACTOR : 1) +
-                        trial->moments * MOMENT_COST + trial->collections * COLLECTION_COST;
+        uint64_t cost = trial->cost + (kind->learns ? LEARNING_FACTOR * trial->ticks : 0);
         spent += cost;
         cost += stage_cost() - stage_before;
         account->cost += cost;

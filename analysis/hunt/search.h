@@ -6,7 +6,10 @@
 struct search {
     uint64_t seed;
     uint64_t boot_seed; /* of the plain run */
-    bool has_threads;   /* the plain run starts one */
+    uint32_t patience;
+    bool has_long_runners; /* a turn of the plain run ended for its length */
+    bool is_even;          /* every kind of round comes in turn, whatever it costs */
+    bool has_threads;      /* the plain run starts one */
     /* Asked before each trial. */
     bool (*may_go_on)(void);
     /* Told of each trial. True ends the search. */

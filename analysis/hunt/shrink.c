@@ -3,19 +3,20 @@
 
 #include "analysis/hunt/follower.h"
 #include "analysis/hunt/stage.h"
-#include "store/buffer_items.h"
+#include "analysis/hunt/thrift.h"
 #include "vm/runtime/nudge.h"
 
 #include <sys/param.h>
 
-/* In ticks, with a charge for each trial. A plan gets the first few trials however long they take. */
-enum { EFFORT = 600000000, TRIAL_COST = 30000, COLLECTION_COST = 1500000, MOMENT_COST = 40, LEAST_TRIALS = 40 };
+/* As a trial's cost. A plan gets the first few trials however long they take. */
+enum { EFFORT = 600000000, LEAST_TRIALS = 40, THRIFT_EFFORT = 60000000, THRIFT_TRIALS_PER_PREEMPTION = 300 };
 
 struct shrinker {
     struct plan *best, candidate;
     const struct verdict *verdict;
     struct trial trial;
-    uint64_t cost, trials;
+    uint64_t cost, trials, weight;
+    bool has_narrowed;
 };
 
 static size_t count_of(const struct plan *plan)
@@ -33,36 +34,48 @@ static bool is_spent(const struct shrinker *self)
     return self->cost > EFFORT && self->trials >= LEAST_TRIALS;
 }
 
-/* Preemptions weigh most, then the kinds of variation, then the other choices. */
-static uint64_t weight_of(const struct plan *plan)
+/* Preemptions weigh most, then the kinds of variation, then the points, since fewer make a clearer story. */
+static uint64_t weight_of(const struct trial *trial)
 {
-    uint64_t weight = (uint64_t)__builtin_popcount(plan_variations(plan)) << 20;
+    const struct plan *plan = &trial->plan;
+    uint64_t weight = ((uint64_t)trial->slices_ended << 30) +
+                      ((uint64_t)__builtin_popcount(plan_variations(plan)) << 20) +
+                      ((uint64_t)plan->setting.points << 16);
     BUFFER_EACH (const struct choice, choice, &plan->choices)
         weight += choice_preempts(choice) ? 1UL << 30 : 4 + (choice->kind == CHOICE_COLLECT ? choice->argument : 0);
     return weight;
 }
 
-static bool ends_the_same(struct shrinker *self)
+static bool ends_the_same(struct shrinker *self, struct decider *decider)
 {
     struct problem ignored;
     struct trial *trial = &self->trial;
     if (is_spent(self) || !stage_set(self->candidate.setting, false, &ignored))
         return false;
     trial->plan.setting = self->candidate.setting;
-    trial->decider = follower_of(&self->candidate);
+    trial->decider = decider;
     trial_run(trial);
     self->trials++;
-    self->cost += TRIAL_COST + trial->ticks + trial->moments * MOMENT_COST + trial->collections * COLLECTION_COST;
+    self->cost += trial->cost;
     return trial->verdict.kind == self->verdict->kind &&
            (trial->verdict.kind == VERDICT_PASSED || trial->verdict.signature == self->verdict->signature);
 }
 
+static bool adopt_trial(struct shrinker *self)
+{
+    plan_copy(self->best, &self->trial.plan);
+    self->weight = weight_of(&self->trial);
+    return true;
+}
+
+static bool try_decider(struct shrinker *self, struct decider *decider)
+{
+    return ends_the_same(self, decider) && weight_of(&self->trial) < self->weight && adopt_trial(self);
+}
+
 static bool try_candidate(struct shrinker *self)
 {
-    bool is_better = ends_the_same(self) && weight_of(&self->trial.plan) < weight_of(self->best);
-    if (is_better)
-        plan_copy(self->best, &self->trial.plan);
-    return is_better;
+    return try_decider(self, follower_of(&self->candidate));
 }
 
 /* Tries the plan with the choices from `first` up to `end` replaced by one, or by none for NULL. */
@@ -189,18 +202,63 @@ static void try_plain_boot(struct shrinker *self, uint64_t boot_seed)
     plan_copy(&self->candidate, self->best);
     self->candidate.setting.boot_seed = boot_seed;
     self->trials = 0;
-    if (ends_the_same(self))
-        plan_copy(self->best, &self->trial.plan);
+    if (ends_the_same(self, follower_of(&self->candidate)))
+        adopt_trial(self);
+}
+
+/* The ends of time slices are preemptions too, and mostly needless ones. */
+static bool lengthen_turns(struct shrinker *self)
+{
+    plan_copy(&self->candidate, self->best);
+    self->candidate.setting.has_long_turns = true;
+    return !self->best->setting.has_long_turns && self->weight >> 30 > plan_preemptions(self->best) &&
+           try_candidate(self);
+}
+
+static bool search_thriftily(struct shrinker *self, struct setting setting, size_t most_preemptions)
+{
+    struct site_list sites = {0};
+    uint64_t most_cost = self->cost + THRIFT_EFFORT,
+             most_trials = THRIFT_TRIALS_PER_PREEMPTION * plan_preemptions(self->best);
+    bool has_shrunk = false;
+    plan_copy(&self->candidate, self->best);
+    self->candidate.setting = setting;
+    for (uint64_t i = 0; i < most_trials && self->cost < most_cost && !has_shrunk && !is_spent(self); i++)
+        has_shrunk =
+            try_decider(self, thrift_draw(origin_mix(1, self->trials), &self->candidate, most_preemptions, &sites));
+    site_list_free(&sites);
+    return has_shrunk;
+}
+
+static bool save_a_preemption(struct shrinker *self)
+{
+    size_t count = plan_preemptions(self->best);
+    return count && search_thriftily(self, self->best->setting, count - 1);
+}
+
+/* A failure that turned up among many points can mostly be had with the few that are contended. */
+static bool narrow_points(struct shrinker *self)
+{
+    struct setting setting = self->best->setting;
+    if (setting.points <= POINTS_CONTENDED || self->has_narrowed || plan_variations(self->best) & VARIATION(GC))
+        return false;
+    self->has_narrowed = true;
+    setting.points = POINTS_CONTENDED;
+    setting.is_late |= self->trial.has_started_threads && !plan_variations(self->best);
+    return search_thriftily(self, setting, plan_preemptions(self->best));
 }
 
 void shrink(struct plan *plan, const struct verdict *verdict, uint64_t boot_seed)
 {
     struct shrinker self = {.best = plan, .verdict = verdict};
     stage_invalidate_probes();
+    plan_copy(&self.candidate, plan);
+    self.weight = UINT64_MAX;
+    try_candidate(&self);
     try_plain_boot(&self, boot_seed);
-    while (drop_alike(&self, have_same_kind) || drop_alike(&self, have_same_thread) ||
+    while (lengthen_turns(&self) || drop_alike(&self, have_same_kind) || drop_alike(&self, have_same_thread) ||
            drop_alike(&self, have_same_site) || drop_runs(&self) || soften(&self) || redirect(&self) ||
-           cut_across(&self))
+           narrow_points(&self) || save_a_preemption(&self) || cut_across(&self))
         continue;
     try_plain_boot(&self, boot_seed);
     buffer_free(&self.candidate.choices);

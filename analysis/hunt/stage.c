@@ -128,7 +128,7 @@ bool stage_approach(struct setting setting, struct problem *problem)
 {
     if (!approach_early(problem) || (setting.is_late && !approach_late(problem)))
         return false;
-    points_select(setting.points, false);
+    points_select(setting.points, true);
     return true;
 }
 

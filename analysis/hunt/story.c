@@ -1,10 +1,12 @@
-/* Tells each switch that a choice made, and of the turns after it the accesses to what is contended. */
+/* Tells each choice and, around a preemption, the accesses to what is contended: the last before it, those of the other
+ * threads while the preempted one is stopped, and its first ones when it goes on. */
 #include "analysis/hunt/story.h"
 
 #include "analysis/hunt/points.h"
 #include "analysis/origin.h"
 #include "analysis/threads.h"
 #include "replay/printable.h"
+#include "store/buffer_items.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/deadlock.h"
@@ -13,16 +15,27 @@
 #include "vm/runtime/object.h"
 #include "vm/runtime/stack.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-enum { DEEDS_PER_TURN = 4, STEP_LIMIT = 60, LAST_WORDS = 8 };
+enum { DEEDS_PER_TURN = 4, DEEDS_ON_RETURN = 2, STEP_LIMIT = 40, LAST_WORDS = 8, CAUSES_FOLLOWED = 32 };
+
+/* A thread that is preempted. */
+struct stop {
+    uint32_t thread;
+    json_t *vague_step; /* if it is about to use Unsafe, whose target shows only when it does */
+};
 
 static struct {
     json_t *steps;
-    bool has_begun; /* a choice has been made */
     bool has_ended;
+    struct buffer stops;
+    json_t *last_deed; /* of this turn, if it has not been told */
     uint64_t deeds[DEEDS_PER_TURN];
-    size_t deed_count;
+    size_t deed_count, deeds_owed; /* the second are told even if no thread is stopped */
+    uint32_t turn_thread;
+    json_t *vague_step;
+    bool has_collected;
 } story;
 
 /* Gathers the innermost frame worth naming and, if that is the library's, the program's frame that led to it. */
@@ -31,17 +44,11 @@ struct place_finder {
     bool is_done;
 };
 
-static bool is_test_framework(const struct class *class)
-{
-    const char *name = class->name->text;
-    return option_after(name, "org/junit/") || option_after(name, "junit/") || option_after(name, "org/hamcrest/") ||
-           option_after(name, "org/assertj/");
-}
-
 static void offer_frame(struct place_finder *finder, struct method *method, uint32_t offset)
 {
-    bool is_programs = origin_is_program(method->holder);
-    if (finder->is_done || origin_is_conduit(method) || is_test_framework(method->holder) ||
+    bool is_programs = points_is_subject(method->holder),
+         is_framework = !is_programs && origin_is_program(method->holder);
+    if (finder->is_done || origin_is_conduit(method) || is_framework ||
         (!is_programs && json_array_size(finder->frames)))
         return;
     LOCAL_TEXT(frame);
@@ -74,17 +81,33 @@ static json_t *name_of(const struct thread *thread)
     return thread && thread->object ? threads_name_json(thread) : json_null();
 }
 
-static __attribute__((format(printf, 3, 4))) void tell(const struct thread *thread, json_t *place, const char *format,
-                                                       ...)
+static json_t *step_of(const struct thread *thread, json_t *place, const char *text)
+{
+    return json_pack("{sI so so so}", "tick", (json_int_t)machine_tick(), "thread", name_of(thread), "text",
+                     printable_json(text), "at", place ? place : json_array());
+}
+
+/* The step is the story's. */
+static __attribute__((format(printf, 3, 4))) json_t *tell(const struct thread *thread, json_t *place,
+                                                          const char *format, ...)
 {
     LOCAL_TEXT(text);
     va_list arguments;
     va_start(arguments, format);
     text_vprintf(&text, format, arguments);
     va_end(arguments);
-    json_array_append_new(story.steps,
-                          json_pack("{sI so so so}", "tick", (json_int_t)machine_tick(), "thread", name_of(thread),
-                                    "text", printable_json(text_chars(&text)), "at", place ? place : json_array()));
+    json_t *step = step_of(thread, place, text_chars(&text));
+    json_array_append_new(story.steps, step);
+    return step;
+}
+
+/* Whether the program's own code is on the stack; the rest is mostly a pool's workers between two tasks. */
+static bool is_at_work(const struct thread *thread)
+{
+    for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);)
+        if (!walk.method->holder->is_hidden && points_is_subject(walk.method->holder))
+            return true;
+    return false;
 }
 
 static bool has_room(void)
@@ -123,15 +146,46 @@ static void describe_wait(struct text *text, const struct thread *thread)
     }
 }
 
+static const struct field *field_of(const struct access *access)
+{
+    return access->field || class_is_array(class_of(access->holder)) ? access->field
+                                                                     : origin_field_at(access->holder, access->offset);
+}
+
+static void describe_access(struct text *text, const struct access *access)
+{
+    const struct field *field = field_of(access);
+    text_printf(text, "%s %s", access->write ? "writes" : "reads",
+                field                                      ? ""
+                : class_is_array(class_of(access->holder)) ? "an element of "
+                                                           : "a ");
+    origin_describe_location(text, access->holder, field);
+}
+
+/* Of what an access is about to read or write, where that is short. Unsafe does not report what it writes. */
+static void describe_value(struct text *text, const struct access *access)
+{
+    if (!access->field)
+        return;
+    union value value = access->write ? access->value : object_read(access->holder, access->offset, access->type);
+    if (access->type == 'Z')
+        text_printf(text, " = %s", value.i ? "true" : "false");
+    else if (access->type == 'J')
+        text_printf(text, " = %" PRId64, value.j);
+    else if (strchr("BSI", access->type))
+        text_printf(text, " = %d", value.i);
+    else if (access->type == 'L' && !value.ref)
+        text_printf(text, " = null");
+}
+
 static void describe_intent(struct text *text, const struct probe_point *point)
 {
     if (point->kind == PROBE_LOCK) {
         text_printf(text, " before it locks ");
         describe_lock(text, point->object);
     } else if (point->access.holder) {
-        text_printf(text, " before it %s %s", point->access.write ? "writes" : "reads",
-                    point->access.field ? "" : "an element of ");
-        origin_describe_location(text, point->access.holder, point->access.field);
+        text_printf(text, " before it ");
+        describe_access(text, &point->access);
     } else if (point->callee) {
         text_printf(text, " before it calls %s", point->callee->name->text);
     }
@@ -140,10 +194,14 @@ static void describe_intent(struct text *text, const struct probe_point *point)
 static void on_choice(const struct choice *choice)
 {
     const struct thread *subject = thread_by_id(choice->argument);
-    story.has_begun |= choice->kind != CHOICE_SWITCH || choice_preempts(choice);
+    story.has_collected |= choice->kind == CHOICE_COLLECT;
     if (!has_room())
         return;
     switch (choice->kind) {
+    case CHOICE_SWITCH:
+        if (choice->moment.kind > MOMENT_SLICE_END && trial_is_programs(subject))
+            tell(subject, NULL, "is the next to run, though another has waited longer");
+        break;
     case CHOICE_NOTIFY:
         tell(subject, place_of_thread(subject), "is the one that notify wakes, though another has waited longer");
         break;
@@ -170,27 +228,57 @@ static void on_choice(const struct choice *choice)
     }
 }
 
+static void tell_preemption(const struct moment *moment, const struct probe_point *point)
+{
+    LOCAL_TEXT(intent);
+    if (point)
+        describe_intent(&intent, point);
+    if (story.last_deed)
+        json_array_append(story.steps, story.last_deed);
+    json_t *step = tell(current_thread, place_of_thread(current_thread), "is preempted%s%s",
+                        moment->kind == MOMENT_CLASS_INIT  ? " while it initialises a class"
+                        : moment->kind == MOMENT_SLICE_END ? " at the end of its time slice"
+                                                           : "",
+                        text_chars(&intent));
+    bool is_vague = point && point->kind == PROBE_CALL && point->callee &&
+                    point->callee->holder->name == SYMBOL("jdk/internal/misc/Unsafe") &&
+                    !strstr(point->callee->name->text, "park");
+    BUFFER_PUSH(&story.stops, struct stop, {current_thread->id, is_vague ? step : NULL});
+}
+
+/* Notes that another thread's turn has begun, if it has. */
+static void follow_turn(void)
+{
+    if (story.turn_thread == current_thread->id)
+        return;
+    story.turn_thread = current_thread->id;
+    story.deed_count = story.deeds_owed = 0;
+    json_decref(story.last_deed);
+    story.last_deed = story.vague_step = NULL;
+    BUFFER_EACH (struct stop, stop, &story.stops)
+        if (stop->thread == current_thread->id) {
+            story.vague_step = stop->vague_step;
+            story.deeds_owed = DEEDS_ON_RETURN;
+            story.stops.length -= sizeof *stop;
+            *stop = BUFFER_ITEMS(&story.stops, struct stop)[BUFFER_COUNT(&story.stops, struct stop)];
+            return;
+        }
+}
+
 static void on_switch(const struct moment *moment, const struct probe_point *point)
 {
     const struct thread *thread = current_thread;
-    story.deed_count = 0;
-    story.has_begun |= moment->kind == MOMENT_SLICE_END;
-    if (!has_room() || !story.has_begun || moment->kind == MOMENT_END || moment->kind == MOMENT_YIELD ||
-        (moment->kind == MOMENT_BLOCK && (!trial_is_programs(thread) || !thread->activation)))
-        return;
-    LOCAL_TEXT(text);
-    if (moment->kind == MOMENT_BLOCK && thread->state == THREAD_RUNNABLE)
-        return;
-    if (moment->kind == MOMENT_BLOCK)
+    follow_turn();
+    if (has_room() && moment->kind <= MOMENT_SLICE_END) {
+        tell_preemption(moment, point);
+    } else if (has_room() && moment->kind == MOMENT_BLOCK && story.stops.length && thread->activation &&
+               thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
+        LOCAL_TEXT(text);
         describe_wait(&text, thread);
-    else
-        text_printf(&text, "is preempted%s",
-                    moment->kind == MOMENT_CLASS_INIT  ? " while it initialises a class"
-                    : moment->kind == MOMENT_SLICE_END ? " at the end of its time slice"
-                                                       : "");
-    if (point)
-        describe_intent(&text, point);
-    tell(thread, place_of_thread(thread), "%s", text_chars(&text));
+        if (!option_after(text_chars(&text), "joins"))
+            tell(thread, place_of_thread(thread), "%s", text_chars(&text));
+    }
+    story.turn_thread = 0;
 }
 
 static bool is_new_deed(uint64_t key)
@@ -202,36 +290,89 @@ static bool is_new_deed(uint64_t key)
     return true;
 }
 
-static bool is_synchroniser(const struct field *field)
+static bool is_housekeeping(const struct field *field)
 {
-    return option_after(field->holder->name->text, "java/util/concurrent/locks/");
+    const char *class = field->holder->name->text;
+    return option_after(class, "java/util/concurrent/locks/") || option_after(class, "java/lang/invoke/") ||
+           field->name == SYMBOL("modCount");
+}
+
+static bool matters(const struct access *access, const struct field *field)
+{
+    /* A finalizer's writes are contended in no trial that learns. */
+    if (field && access->write && story.has_collected && !trial_is_programs(current_thread))
+        return origin_is_program(field->holder);
+    return (field ? !is_housekeeping(field) : class_is_array(class_of(access->holder))) && points_were_contended(field);
+}
+
+static void sharpen_vague_step(const struct access *access)
+{
+    LOCAL_TEXT(text);
+    text_printf(&text, "is preempted before it ");
+    describe_access(&text, access);
+    json_object_set_new(story.vague_step, "text", printable_json(text_chars(&text)));
 }
 
 static void on_access(struct observer *observer, const struct access *access)
 {
     (void)observer;
-    if (!story.has_begun || !has_room() || story.deed_count == DEEDS_PER_TURN || !access->holder)
+    follow_turn();
+    if (story.vague_step && access->holder)
+        sharpen_vague_step(access);
+    story.vague_step = NULL;
+    if (!has_room() || !access->holder)
         return;
-    bool is_element = class_is_array(class_of(access->holder));
-    const struct field *field =
-        access->field || is_element ? access->field : origin_field_at(access->holder, access->offset);
-    bool is_own = field && origin_is_program(field->holder);
-    /* The library reads far more than it writes, and a finalizer's writes are contended in no trial that learns. */
-    bool matters = points_are_contended(field) || (is_own && access->write && !trial_is_programs(current_thread));
-    if ((!field && !is_element) || !matters || (field && is_synchroniser(field)) || (!access->write && !is_own) ||
-        !is_new_deed((field ? origin_field_key(field) : origin_class_key(class_of(access->holder))) + access->write))
+    const struct field *field = field_of(access);
+    if (!matters(access, field) || !is_at_work(current_thread))
         return;
-    LOCAL_TEXT(location);
-    origin_describe_location(&location, access->holder, field);
-    tell(current_thread, place_of_thread(current_thread), "%s %s%s", access->write ? "writes" : "reads",
-         field ? "" : "an element of ", text_chars(&location));
+    LOCAL_TEXT(text);
+    describe_access(&text, access);
+    describe_value(&text, access);
+    json_decref(story.last_deed);
+    story.last_deed = step_of(current_thread, place_of_thread(current_thread), text_chars(&text));
+    /* The library reads far more than it writes. */
+    bool is_telling =
+        access->write || story.deeds_owed == DEEDS_ON_RETURN || (field && origin_is_program(field->holder));
+    bool is_due = story.stops.length || story.deeds_owed || !trial_is_programs(current_thread);
+    if (is_telling && is_due && story.deed_count < DEEDS_PER_TURN &&
+        is_new_deed((field ? origin_field_key(field) : origin_class_key(class_of(access->holder))) + access->write)) {
+        json_array_append_new(story.steps, story.last_deed);
+        story.last_deed = NULL;
+        story.deeds_owed -= story.deeds_owed > 0;
+    }
 }
 
 static void on_thread_ended(struct observer *observer, struct thread *thread)
 {
     (void)observer;
-    if (story.has_begun && has_room())
+    follow_turn();
+    if (story.stops.length && story.deed_count && has_room())
         tell(thread, NULL, "ends");
+}
+
+/* Drops the thread's last step if it only says what the new one says again. */
+static void drop_repeated_step(const json_t *step)
+{
+    for (size_t i = json_array_size(story.steps) - 1; i-- > 0;) {
+        const json_t *earlier = json_array_get(story.steps, i);
+        if (!json_equal(json_object_get(earlier, "thread"), json_object_get(step, "thread")))
+            continue;
+        if (json_equal(json_object_get(earlier, "at"), json_object_get(step, "at")) &&
+            option_after(json_string_value(json_object_get(step, "text")),
+                         json_string_value(json_object_get(earlier, "text"))))
+            json_array_remove(story.steps, i);
+        return;
+    }
+}
+
+static void tell_exception(jref exception)
+{
+    tell(current_thread, place_of_exception(exception), "throws %s", class_external_name(class_of(exception)));
+    jref root = exception;
+    for (size_t depth = 0; depth < CAUSES_FOLLOWED; depth++)
+        root = object_ref(root, KNOWN_FIELD("java/lang/Throwable", "cause")) ?: root;
+    if (root != exception)
+        tell(NULL, place_of_exception(root), "whose first cause is %s", class_external_name(class_of(root)));
 }
 
 static void tell_who_is_where(enum verdict_kind kind)
@@ -243,8 +384,8 @@ static void tell_who_is_where(enum verdict_kind kind)
             continue;
         LOCAL_TEXT(text);
         describe_wait(&text, thread);
-        tell(thread, place_of_thread(thread), "%s, %s", kind == VERDICT_DEADLOCK ? "for good" : "in the end",
-             text_chars(&text));
+        drop_repeated_step(tell(thread, place_of_thread(thread), "%s, %s", text_chars(&text),
+                                kind == VERDICT_DEADLOCK ? "for good" : "when the hunt gives up"));
         count++;
     }
 }
@@ -255,7 +396,7 @@ static void on_failure(const struct verdict *verdict, jref exception)
         tell(NULL, NULL, "(and so on: the recording has the rest)");
     story.has_ended = true;
     if (exception)
-        tell(current_thread, place_of_exception(exception), "throws %s", class_external_name(class_of(exception)));
+        tell_exception(exception);
     else if (verdict->kind == VERDICT_DEADLOCK || verdict->kind == VERDICT_HANG)
         tell_who_is_where(verdict->kind);
     else
@@ -267,6 +408,8 @@ void story_attach(struct trial *trial)
 {
     static const struct narrator narrator = {on_choice, on_switch, on_failure};
     static struct observer observer = {.accessing = on_access, .thread_ended = on_thread_ended};
+    buffer_free(&story.stops);
+    json_decref(story.last_deed);
     story = (typeof(story)){.steps = json_array()};
     trial->narrator = &narrator;
     trial->observers = &observer;

@@ -53,27 +53,12 @@ static struct draw {
 
 static uint64_t below(uint64_t bound)
 {
-    draw.random += 0x9e3779b97f4a7c15U;
-    return (uint64_t)((unsigned __int128)origin_mix(origin_mix(0, draw.random), 0) * bound >> 64);
+    return dice_below(&draw.random, bound);
 }
 
 static bool one_in(uint64_t odds)
 {
     return odds && below(odds) == 0;
-}
-
-static void meet(struct site_list *list, uint64_t site)
-{
-    uint64_t *is_known = key_map_at(&list->known, origin_mix(site, 0) | 1);
-    if (!*is_known)
-        BUFFER_PUSH(&list->sites, uint64_t, site);
-    *is_known = true;
-}
-
-static uint64_t any_site(const struct site_list *list)
-{
-    size_t count = BUFFER_COUNT(&list->sites, uint64_t);
-    return count ? BUFFER_ITEMS(&list->sites, uint64_t)[below(count)] : 0;
 }
 
 static int64_t any_priority(void)
@@ -119,7 +104,7 @@ static uint32_t pick(struct decider *decider, const struct moment *moment, const
         return draw.varies_notify ? threads[below(count)] : usual;
     bool may_stay = moment->kind < MOMENT_SLICE_END;
     if (may_stay)
-        meet(&strategy.experience->contested, moment->site);
+        site_list_add(&strategy.experience->contested, moment->site);
     if (++draw.step > UNFAIR_STEPS + UNFAIR_TRIALS * strategy.experience->steps)
         return usual;
     if (draw.method == WALK)
@@ -170,25 +155,28 @@ static void vary(struct decider *decider, const struct moment *moment)
         wake_any_waiter();
     if (draw.collect_odds && moment->kind == MOMENT_POINT) {
         if (!moment->is_in_library)
-            meet(&strategy.experience->all, moment->site);
+            site_list_add(&strategy.experience->all, moment->site);
         if (draw.collections_left && moment->site == draw.collect_site && one_in(draw.collect_odds))
             draw.collections_left -= trial_vary(CHOICE_COLLECT, draw.collection_manner);
     }
 }
 
-static void draw_method(const struct experience *experience)
+static void draw_method(struct experience *experience)
 {
     static const enum method_of_choice shares[] = {WALK, WALK, PCT, PCT, PCT, POS, POS, STALL, STALL, STALL};
     uint64_t steps = experience->steps + 1;
     draw.method = shares[below(COUNT_OF(shares))];
     draw.switch_odds = one_in(2) ? 1U << below(4) : 1 + steps / (2 + below(8));
     draw.stall_odds = one_in(2) ? 1 : 2 + below(1 + steps / 16);
-    draw.mark_count = draw.method == POS ? 0 : 1 + below(1 + below(MARKS));
+    draw.mark_count = draw.method == POS || draw.method == WALK ? 0 : 1 + below(1 + below(MARKS));
     for (size_t i = 0; i < draw.mark_count; i++)
-        draw.marks[i] = draw.method == PCT ? 1 + below(steps) : any_site(&experience->contested);
+        draw.marks[i] = draw.method == PCT
+                            ? 1 + below(steps)
+                            : site_list_at(&experience->contested,
+                                           i ? below(UINT64_MAX) : (experience->stall_place += GOLDEN_STEP));
 }
 
-static void draw_variations(unsigned variations, const struct experience *experience)
+static void draw_variations(unsigned variations, struct experience *experience)
 {
     uint64_t steps = experience->steps + 2;
     draw.varies_notify = variations & VARIATION(NOTIFY) && one_in(2);
@@ -199,7 +187,7 @@ static void draw_variations(unsigned variations, const struct experience *experi
     draw.spurious_odds = steps;
     if (!(variations & VARIATION(GC)))
         return;
-    draw.collect_site = any_site(&experience->all);
+    draw.collect_site = site_list_at(&experience->all, experience->collect_place += GOLDEN_STEP);
     draw.collect_odds = one_in(3) ? 1U << below(6) : 1;
     draw.collections_left = one_in(4) ? 2 : 1;
     draw.collection_manner = (one_in(3) ? NUDGE_CLEAR_SOFT : 0) |
@@ -231,8 +219,6 @@ void strategy_finish(void)
 
 void experience_free(struct experience *experience)
 {
-    key_map_free(&experience->contested.known);
-    key_map_free(&experience->all.known);
-    buffer_free(&experience->contested.sites);
-    buffer_free(&experience->all.sites);
+    site_list_free(&experience->contested);
+    site_list_free(&experience->all);
 }

@@ -1,19 +1,14 @@
 /* The decider of a search: for each trial it draws one of several ways to schedule, and what else to vary. */
 #pragma once
 
+#include "analysis/hunt/dice.h"
 #include "analysis/hunt/trial.h"
-#include "analysis/key_map.h"
-
-/* Sites in the order in which trials first met them. */
-struct site_list {
-    struct key_map known;
-    struct buffer sites;
-};
 
 /* What earlier trials with the same setting showed. All zero is nothing. */
 struct experience {
     uint64_t steps; /* moments at which several threads could run, in a typical trial */
     struct site_list contested, all;
+    uint64_t stall_place, collect_place; /* go round the lists, so that no site is left out for long */
 };
 
 void experience_free(struct experience *experience);

@@ -93,6 +93,12 @@ void tally_stop(void)
     shared->is_stopped = true;
 }
 
+void tally_resume(void)
+{
+    shared->is_stopped = shared->is_claimed = shared->has_finding = false;
+    shared->reserved = shared->trials;
+}
+
 void tally_offer(const struct trial *trial)
 {
     struct span choices = buffer_span(&trial->plan.choices), knowledge = points_knowledge();

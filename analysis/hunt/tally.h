@@ -19,6 +19,8 @@ bool tally_reserve_trial(void);
 void tally_count(const struct trial *trial);
 struct tally_counts tally_counts(void);
 void tally_stop(void);
+/* Forgets the failing trial, and lets the hunt go on. Only once the other processes have ended. */
+void tally_resume(void);
 
 /* Ends the hunt with this trial and this process's points, unless another was first. */
 void tally_offer(const struct trial *trial);

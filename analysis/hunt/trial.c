@@ -4,7 +4,11 @@
  * the scheduler, where it picks a thread. A recorder sees only what it would see of any run.
  *
  * The plain run is fair: a thread that blocks, yields, spins or has had a long turn gives way to the one that has
- * waited longest. Deciders cannot keep such a thread running either. */
+ * waited longest. Deciders cannot keep such a thread running either.
+ *
+ * Threads that work until a timer stops them would cost a billion ticks a second, so the clock of a long trial may be
+ * hurried, in ever longer pushes. That could also run out a timeout that the work would have met, so a hunt believes a
+ * hurried failure only if it recurs with more patience. */
 #include "analysis/hunt/trial.h"
 
 #include "analysis/hunt/points.h"
@@ -25,12 +29,20 @@ enum {
     POLL_TICKS = 50000,
     TURN_TICKS = 2000000,
     TURN_POINTS = 20000,
+    /* So far into a stretch with nobody to switch to, a point is no longer worth a moment. */
+    SOLITARY_POINTS = 1000,
+    TICKS_PER_POINT = 50, /* as work */
+    WORK_PER_PATIENCE = 1000000,
+    FIRST_PUSH_NANOS = 2000000,
+    LONGEST_PUSH_NANOS = 1000000000,
     POINTS_PER_SPIN_TEST = 16,
     SPIN_SLOTS = 256, /* of the stack, that must be unchanged */
     SPIN_NANOS = 1000000,
     TICKS_PER_CLOCK_JUMP = 500,
     NUDGES_AT_ONCE = 8,
     TICKS_TO_REPORT = 20000000, /* for printing an uncaught exception */
+    TRIAL_COST = 20000,
+    COLLECTION_COST = 1500000,
     OUTPUT_KEPT = 2000,
     LONGEST_LINE = 65536,
 };
@@ -40,7 +52,7 @@ enum {
 static const struct {
     int64_t seconds;
     uint64_t jumps;
-} patience[] = {{3600, 20}, {60, 20000}};
+} standstills[] = {{3600, 20}, {60, 20000}};
 
 struct runner {
     uint64_t turn; /* the number of its last; 0 if it has had none */
@@ -66,18 +78,22 @@ static struct {
 static struct run {
     struct trial *trial; /* NULL on the approach */
     uint64_t start_tick, decided_tick, turn_tick, turns, turn_points, clock_jumps;
+    uint64_t points, solitary_points, pushed_work;
 
     struct moment moment;
     bool has_moment, has_varied, is_at_point;
     struct probe_point point;
     struct world_wake nudges[NUDGES_AT_ONCE];
     size_t nudge_count;
-    int64_t overtaken_nanos;
+    int64_t overtaken_nanos, turn_nanos;
 
     uint64_t watched_site, watched_state;
     uint32_t idle_spinners;
     int64_t standstill_start;
     uint64_t standstill_jumps;
+
+    bool is_ending;
+    uint32_t hooks;
 
     uint64_t halt_tick;     /* once there is a verdict */
     uint32_t failed_thread; /* whose end is waited for */
@@ -194,21 +210,13 @@ static uint64_t stack_state(void)
     return XXH3_64bits(top - slots, slots * sizeof *top);
 }
 
-static uint32_t runnable_count(void)
-{
-    uint32_t count = 0;
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        count += scheduling_is_runnable(thread);
-    return count;
-}
-
 /* Threads that all spin may be waiting for a timer, which would cost a billion ticks a second. */
 static void note_spin(uint64_t state)
 {
     struct runner *runner = runner_of(current_thread->id);
     run.idle_spinners = runner->spin_state == state ? run.idle_spinners + 1 : 0;
     runner->spin_state = state;
-    if (run.idle_spinners < 2 * runnable_count())
+    if (run.idle_spinners < 2 * scheduling_runnable_count())
         return;
     int64_t wait = simulated_next_deadline();
     simulated_advance(wait < 0 ? SPIN_NANOS : MIN(wait, SPIN_NANOS));
@@ -233,19 +241,31 @@ static bool is_spinning(uint64_t site)
     return false;
 }
 
-static void on_approaching(struct observer *observer, const struct probe_point *point)
+static bool is_solitary(void)
+{
+    run.solitary_points = scheduling_runnable_count() == 1 ? run.solitary_points + 1 : 0;
+    return run.solitary_points > SOLITARY_POINTS && run.trial->plan.setting.points != POINTS_PROGRAM;
+}
+
+static void on_approaching(struct observer *observer, const struct probe_point *probed)
 {
     (void)observer;
     /* A slice of no ticks cannot be recorded. */
-    if (!is_open() || run.has_moment || machine_tick() == run.decided_tick || !points_include(point))
+    if (!is_open() || run.has_moment || machine_tick() == run.decided_tick)
         return;
+    const struct probe_point *point = points_recognise(probed);
+    if (!point)
+        return;
+    run.points++;
     uint64_t site = points_site(point);
     bool gives_way = is_spinning(site) || (point->callee && point->callee->name == SYMBOL("onSpinWait"));
+    if (is_solitary() && !gives_way)
+        return;
     begin_moment(gives_way ? MOMENT_YIELD : MOMENT_POINT, site,
                  point->kind == PROBE_CALL ? 0 : point->object | point->access.holder);
     const struct field *field = point->access.field;
     run.moment.is_in_library =
-        !origin_is_program(point->method->holder) && !(field && field->name == SYMBOL("referent"));
+        !points_is_subject(point->method->holder) && !(field && field->name == SYMBOL("referent"));
     run.point = *point;
     run.is_at_point = true;
     machine_end_slice_at(machine_tick());
@@ -292,8 +312,16 @@ static void on_thread_started(struct observer *observer, struct thread *thread)
 {
     (void)observer;
     (void)thread;
-    if (run.trial)
+    /* One shutdown hook alone, such as that of java.util.logging, makes no program a threaded one. */
+    if (run.trial && (!run.is_ending || run.hooks++))
         run.trial->has_started_threads = true;
+}
+
+static void on_ending(struct observer *observer, bool by_exit)
+{
+    (void)observer;
+    (void)by_exit;
+    run.is_ending = true;
 }
 
 static void on_thread_ended(struct observer *observer, struct thread *thread)
@@ -368,8 +396,8 @@ static uint64_t ticks_charged(void)
 static bool has_waited_enough(void)
 {
     int64_t wait = simulated_next_deadline(), seconds = (simulated_elapsed() - run.standstill_start) / 1000000000;
-    for (size_t i = 0; i < COUNT_OF(patience); i++)
-        if (seconds >= patience[i].seconds && run.standstill_jumps >= patience[i].jumps)
+    for (size_t i = 0; i < COUNT_OF(standstills); i++)
+        if (seconds >= standstills[i].seconds && run.standstill_jumps >= standstills[i].jumps)
             return true;
     return wait < 0;
 }
@@ -403,6 +431,30 @@ static void judge_progress(enum world_poll where)
         conclude(verdict_of(VERDICT_CUT_SHORT, 0, "the hunt is over"), 0);
 }
 
+/* Not for so long that a timeout which is not short could run out meanwhile. */
+static bool may_overstay(void)
+{
+    return run.trial && run.trial->plan.setting.has_long_turns &&
+           machine_tick() - run.start_tick < trial_rules.long_turn_ticks &&
+           simulated_elapsed() - run.turn_nanos < trial_rules.timeout_nanos / 2;
+}
+
+static void hurry(void)
+{
+    uint64_t work = machine_tick() - run.start_tick + run.points * TICKS_PER_POINT,
+             patience = run.trial->plan.setting.patience;
+    if (may_overstay())
+        run.pushed_work = work;
+    if (!patience || work - run.pushed_work < patience * WORK_PER_PATIENCE)
+        return;
+    int64_t push = MIN(run.trial->hurried_nanos + FIRST_PUSH_NANOS, (int64_t)LONGEST_PUSH_NANOS),
+            wait = simulated_next_deadline();
+    push = wait < 0 ? push : MIN(push, wait);
+    simulated_advance(push);
+    run.trial->hurried_nanos += push;
+    run.pushed_work = work;
+}
+
 static void vary(enum world_poll where)
 {
     if (where != WORLD_POLL_SLICE && !(run.has_moment && run.has_varied)) {
@@ -415,6 +467,7 @@ static void vary(enum world_poll where)
     if (run.has_varied && run.has_moment)
         return;
     run.has_varied = true;
+    hurry();
     judge_progress(where);
     if (run.has_moment && is_open() && run.trial->decider)
         run.trial->decider->vary(run.trial->decider, &run.moment);
@@ -509,7 +562,8 @@ static struct schedule_answer choose(struct scheduler *scheduler, const struct s
 {
     (void)scheduler;
     bool is_turn_over = question->cause == SCHEDULE_SLICE && question->runnable_count > 1 &&
-                        (question->tick - run.turn_tick >= TURN_TICKS || run.turn_points >= TURN_POINTS);
+                        (question->tick - run.turn_tick >= TURN_TICKS || run.turn_points >= TURN_POINTS) &&
+                        !may_overstay();
     if (is_turn_over && is_open()) {
         begin_moment(MOMENT_SLICE_END, MOMENT_SLICE_END, 0);
         run.trial->slices_ended++;
@@ -520,12 +574,13 @@ static struct schedule_answer choose(struct scheduler *scheduler, const struct s
         run.trial->narrator->switches(&run.moment, run.is_at_point ? &run.point : NULL);
     if (switches || question->cause == SCHEDULE_BLOCK) {
         begin_turn(next);
-        run.turn_points = 0;
+        run.turn_points = run.solitary_points = 0;
     }
     if (question->cause == SCHEDULE_BLOCK)
         run.idle_spinners = 0;
     if (switches || question->runnable_count == 1) {
         run.turn_tick = question->tick;
+        run.turn_nanos = simulated_elapsed();
         run.turn_points %= 16 * POINTS_PER_SPIN_TEST;
     }
     run.has_moment = run.has_varied = run.is_at_point = false;
@@ -554,14 +609,15 @@ struct observer *trial_observer(void)
                                       .thrown = on_thrown,
                                       .uncaught = on_uncaught,
                                       .thread_started = on_thread_started,
-                                      .thread_ended = on_thread_ended};
+                                      .thread_ended = on_thread_ended,
+                                      .ending = on_ending};
     return &host.observer;
 }
 
 static void begin_run(struct trial *trial, struct observer *observers)
 {
     uint64_t tick = machine_tick();
-    run = (struct run){.trial = trial, .start_tick = tick, .turn_tick = tick};
+    run = (struct run){.trial = trial, .start_tick = tick, .turn_tick = tick, .turn_nanos = simulated_elapsed()};
     host.runners.length = 0;
     host.number++;
     host.observer.next = observers;
@@ -594,11 +650,14 @@ void trial_run(struct trial *trial)
     trial->plan.choices.length = 0;
     trial->verdict.kind = VERDICT_PASSED;
     trial->moments = trial->collections = trial->threads = trial->slices_ended = 0;
+    trial->hurried_nanos = 0;
+    trial->has_started_threads = trial->plan.setting.is_late;
     begin_run(trial, trial->observers);
     begin_moment(MOMENT_START, MOMENT_START, 0);
     machine_end_slice_at(machine_tick());
     trial->outcome = machine_run();
     trial->ticks = ticks_charged();
+    trial->cost = TRIAL_COST + trial->ticks + run.points * TICKS_PER_POINT + trial->collections * COLLECTION_COST;
     if (is_open()) {
         trial->verdict = verdict_of_ending(trial->outcome);
         if (trial->narrator && verdict_is_failure(&trial->verdict))

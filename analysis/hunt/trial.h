@@ -14,6 +14,7 @@ struct trial_rules {
     unsigned variations;
     int64_t timeout_nanos; /* by how much timeouts may overtake runnable threads in one trial */
     uint64_t max_ticks;
+    uint64_t long_turn_ticks;                                 /* how far into a trial with long turns they last */
     const char *fail_on_throw;                                /* a class, or NULL */
     bool (*is_failing_line)(const char *line, size_t length); /* or NULL */
     bool (*is_over)(void);                                    /* asked now and then; may be NULL */
@@ -54,6 +55,8 @@ struct trial {
     struct verdict verdict;
     enum machine_outcome outcome;
     uint64_t ticks; /* with a charge for each jump of the clock */
+    uint64_t cost;  /* in ticks that take as long */
+    int64_t hurried_nanos;
     uint64_t moments, collections;
     uint32_t threads; /* that ran, other than the JDK's own */
     bool has_started_threads;

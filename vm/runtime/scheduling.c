@@ -165,6 +165,11 @@ static void reschedule(enum schedule_cause cause)
     context_switch_to(next);
 }
 
+uint32_t scheduling_runnable_count(void)
+{
+    return scheduling.ids.count;
+}
+
 uint64_t thread_ticks(const struct thread *thread)
 {
     return thread->ticks + (thread == current_thread ? clock_tick() - scheduling.switched_at : 0);

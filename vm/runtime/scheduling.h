@@ -28,6 +28,7 @@ _Noreturn void scheduling_leave(void);
 /* As Thread.suspend and resume. */
 void scheduling_suspend(struct thread *thread, bool suspended);
 bool scheduling_is_runnable(const struct thread *thread);
+uint32_t scheduling_runnable_count(void);
 
 /* From here on the scheduler decides, and the world is polled at the end of each slice. */
 void scheduling_end_boot(void);
