@@ -182,6 +182,13 @@ class Serial(Case):
                 self.assertEqual(self.megabytes_by_space(self.reprise("run", *words).stdout), ends[-1])
         self.assertGreaterEqual(len(set(map(str, ends))), 7)
 
+    def test_generations_have_hotspots_sizes(self):
+        for options in ["-Xms16m -Xmx100m", "-Xms8m -Xmx64m -XX:NewSize=4m -XX:MaxNewSize=20m",
+                        "-Xmx30m -XX:NewRatio=4 -XX:SurvivorRatio=3", "-Xms8m -Xmx64m -Xmn16m",
+                        "-Xms10m -Xmx40m -XX:NewSize=30m", "-Xms64m -Xmx64m -XX:NewSize=2m -XX:MaxNewSize=30m"]:
+            words = [*options.split(), *program("Pressure", "sizes")]
+            self.assertEqual(self.reprise("run", *words).stdout, self.hotspot("-Xlog:disable", *words).stdout, options)
+
     def test_logs_in_hotspots_formats(self):
         def shapes(output):
             lines = (re.sub(r" *\d+| +(?=\])", "", line) for line in output.splitlines())

@@ -18,12 +18,12 @@ struct heap_script {
 
 /* Before machine_create: heap options that apply after the launch's own, and that Java does not see. Copies them. */
 void heap_override_options(const char *const *options, size_t count);
-/* Whether a heap with `overrides` could decide anything otherwise than one with `arguments` alone. */
-bool heap_overrides_matter(const char *const *arguments, size_t argument_count, const char *const *overrides,
-                           size_t override_count);
+/* Whether a heap with these `options` could decide anything otherwise than one with `arguments` alone. */
+bool heap_overrides_matter(const char *const *arguments, size_t argument_count, const char *const *options,
+                           size_t option_count);
 
-/* Before machine_run: makes the heap follow. Copies the script. */
-void heap_follow(const struct heap_script *script);
+/* Before machine_run: makes the heap follow. Copies the given script. */
+void heap_follow(const struct heap_script *given);
 /* Whether a following heap was too small for the execution, and so called machine_abandon. */
 bool heap_was_too_small(void);
 

@@ -22,7 +22,7 @@ struct gc_services {
 /* Set before machine_run. Either may be NULL. */
 extern struct gc_services gc_services;
 
-/* How many threads a heap with these options would use; WORKER_FOR_EACH_PROCESSOR unless an option says. It needs no
- * machine. */
-uint32_t heap_workers_wanted(const char *const *arguments, size_t argument_count, const char *const *overrides,
-                             size_t override_count);
+/* How many threads a heap would use, if `options` override its arguments; WORKER_FOR_EACH_PROCESSOR unless an option
+ * says. It needs no machine. */
+uint32_t heap_workers_wanted(const char *const *arguments, size_t argument_count, const char *const *options,
+                             size_t option_count);

@@ -20,6 +20,11 @@ public class Pressure {
             System.out.println(bean.getName() + new TreeSet<>(java.util.List.of(bean.getMemoryPoolNames())));
     }
 
+    static void sizes() {
+        System.out.println(Runtime.getRuntime().totalMemory());
+        System.out.println(Runtime.getRuntime().maxMemory());
+    }
+
     static void damage() throws ReflectiveOperationException {
         Class<?> type = Class.forName("sun.misc.Unsafe");
         Field instance = type.getDeclaredField("theUnsafe");

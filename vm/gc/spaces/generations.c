@@ -37,8 +37,8 @@ static size_t young_share(size_t wanted, size_t heap)
 static void choose_sizes(size_t young_limit)
 {
     size_t heap = gc_flags.max_heap, initial_heap = gc_flags.initial_heap, parts = gc_flags.new_ratio + 1;
-    size_t max = gc_flags.max_new_size ? gc_flags.max_new_size
-                                       : size_max(size_min(heap / parts, young_limit), gc_flags.new_size);
+    size_t given = size_min(gc_flags.new_size, initial_heap - CHUNK_BYTES);
+    size_t max = gc_flags.max_new_size ? gc_flags.max_new_size : size_max(size_min(heap / parts, young_limit), given);
     size_t initial = gc_flags.new_size ? gc_flags.new_size : initial_heap / parts;
     if (initial_heap == heap)
         initial = max = gc_flags.new_size ? gc_flags.new_size : max;

@@ -50,7 +50,7 @@ static jref evacuate(jref object)
     struct scavenge *task = run.task;
     size_t bytes = model_bytes(object);
     uint32_t age = *header_bits(object) & HEADER_COUNT;
-    bool stays_young = (!task->promote || age < task->tenuring_threshold) && bytes <= bump_free(task->to);
+    bool stays_young = !task->promote || (age < task->tenuring_threshold && bytes <= bump_free(task->to));
     uintptr_t place = stays_young ? task->to->top : task->promote(bytes);
     if (!place)
         return strand(object);

@@ -19,4 +19,4 @@ struct scavenge {
     bool failed;
 };
 
-void scavenger_run(struct scavenge *scavenge);
+void scavenger_run(struct scavenge *task);
