@@ -9,6 +9,9 @@ from pathlib import Path
 import harness
 from checks import Check, Selector, command_check, describe, simple_check
 
+PAGE = "cli/web/page"
+# A Node.js that is not Debian's own does not look there.
+DEBIAN_MODULES = "NODE_PATH=/usr/share/nodejs"
 SCRIPT_LINES = (b"#!/bin/sh", b"#!/bin/bash", b"# shellcheck")
 
 
@@ -64,6 +67,8 @@ def checks(selected: Selector) -> list[Check]:
         command_check("lint/flake8", ["flake8", "--jobs=1", "SConstruct", *ending_in(".py")]),
         command_check("lint/mypy", ["mypy", *ending_in(".py")]),
         command_check("lint/shellcheck", ["shellcheck", "--external-sources", *filter(is_shell_script, files)]),
+        command_check("lint/eslint", ["env", DEBIAN_MODULES, "eslint", PAGE]),
+        command_check("lint/typescript", ["env", DEBIAN_MODULES, "tsc", "--project", PAGE]),
         simple_check("lint/javac", partial(java_complaint, tools)),
     ]
     found = [check for check in found if selected(check.name)]

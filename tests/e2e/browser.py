@@ -19,6 +19,11 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--hide-scrollbars"]
 
 
+def programs() -> Path:
+    """The classes of tests/e2e/web."""
+    return harness.compile_files(*sorted((harness.ROOT / "tests/e2e/web").glob("*.java")))
+
+
 @contextmanager
 def serving(store: Path, *words: harness.Word) -> Iterator[str]:
     """Gives the address that the server prints."""

@@ -105,7 +105,7 @@ export class TimeAxis {
             scope,
             "Classes loaded",
             64,
-            axis("classes", {grace: "10%"}, {maxTicksLimit: 3, precision: 0}),
+            axis("classes", {min: 0}, {maxTicksLimit: 3, precision: 0, autoSkip: false}),
         );
         const painter = {
             id: "lanes",

@@ -95,18 +95,19 @@ function frameLine(frame) {
 
 /** @param {string[]} frames @param {number} shown before the rest is folded */
 export function stack(frames, shown = 8) {
-    const rest = frames.length > shown + 1 ? frames.slice(shown) : [];
+    /** @param {string[]} part */
+    const list = part => html("ol", {}, part.map(frameLine));
+    /** @param {string[]} part @param {string} noun */
+    const fold = (part, noun) => (part.length > 1 ? folded(counted(part.length, noun), () => list(part)) : list(part));
+    /* The program's first frame must not be lost below the library's. */
+    const own = frames.findIndex(frame => !isLibrary(frame));
+    const start = own > 3 ? own : 0;
     return html(
         "div",
         "stack",
-        html("ol", {}, frames.slice(0, frames.length - rest.length).map(frameLine)),
-        rest.length > 0 &&
-            html(
-                "details",
-                {},
-                html("summary", {}, counted(rest.length, "more frame")),
-                html("ol", {}, rest.map(frameLine)),
-            ),
+        start > 0 && [list(frames.slice(0, 1)), fold(frames.slice(1, start), "library frame")],
+        list(frames.slice(start, start + shown)),
+        fold(frames.slice(start + shown), "more frame"),
     );
 }
 

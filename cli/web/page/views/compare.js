@@ -8,14 +8,30 @@ import {table} from "table.js";
 import {TimeAxis} from "time-axis.js";
 import {card, link, notice, stack} from "widgets.js";
 
-/** @param {Record<string, unknown> | null} event */
-function eventText(event) {
-    return event
-        ? Object.entries(event)
-              .filter(([, value]) => value !== null)
-              .map(([name, value]) => `${name}=${typeof value === "string" ? value : JSON.stringify(value)}`)
-              .join(" ")
-        : "nothing more";
+/** @type {Record<string, string>} */
+const partingKinds = {
+    input: "They get different inputs",
+    clock: "They read different times",
+    switch: "They switch threads differently",
+};
+
+/**
+ * Each side's event, with only the fields that say what it is or that differ.
+ * @param {Parting} parting
+ */
+function eventTexts({events}) {
+    /** @param {unknown} value */
+    const text = value => (typeof value === "string" ? value : JSON.stringify(value));
+    /** @param {string} name */
+    const tells = name =>
+        ["tick", "kind", "operation", "class"].includes(name) || text(events[0]?.[name]) !== text(events[1]?.[name]);
+    return events.map(
+        event =>
+            Object.entries(event ?? {})
+                .filter(([name]) => tells(name))
+                .map(([name, value]) => `${name}=${text(value)}`)
+                .join(" ") || "nothing more",
+    );
 }
 
 /** @param {Difference} difference @param {Recording[]} runs */
@@ -34,9 +50,7 @@ function differenceTable({facts, input, clock, schedule, classes, collections}, 
             name.replace("_", " "),
             ...sides.map(side => [side ?? "none"].flat().join(" ")),
         ]),
-        ...partings.flatMap(([name, parting]) =>
-            parting ? [[`first other ${name}`, ...parting.events.map(eventText)]] : [],
-        ),
+        ...partings.flatMap(([name, parting]) => (parting ? [[`first other ${name}`, ...eventTexts(parting)]] : [])),
         ...(classes.only_in.some(names => names.length)
             ? [
                   [
@@ -75,10 +89,11 @@ function partingNotice({same, first}) {
             same ? "Inputs, switches, classes and collections all agree." : "Only the machine's own decisions differ.",
         );
     }
+    const thread = first.thread_name ? `thread "${first.thread_name}"` : `thread ${first.thread}`;
     return notice(
         "warning",
         `The runs part at tick ${count(first.tick)}`,
-        `The first difference is of the kind “${first.kind}”, in ${first.thread_name ?? `thread ${first.thread}`}.`,
+        `${partingKinds[first.kind] ?? "The programs' states differ"}, in ${thread}.`,
         stack(first.stack ?? [], 4),
     );
 }

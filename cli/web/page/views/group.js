@@ -40,7 +40,7 @@ function diagram(group, members, all, first, chosen) {
     const steps = all.slice(first, first + stepsPerPage);
     const [width, height] = [members.length * laneWidth, top + steps.length * rowHeight];
     /** @param {string} name */
-    const across = name => 16 + laneWidth * members.findIndex(member => member.name === name);
+    const across = name => laneWidth * (0.5 + members.findIndex(member => member.name === name));
     /** @param {TrafficStep} step */
     const place = step => [across(step.recording), top + Math.max(step.number - 1 - first, -0.75) * rowHeight];
     const lifelines = members.map(({id, name}) => [
@@ -48,7 +48,7 @@ function diagram(group, members, all, first, chosen) {
         svg(
             "a",
             {href: address(["recording", id, "run"])},
-            svg("text", {class: "member", x: across(name) - 6, y: 16}, cut(name, 30)),
+            svg("text", {class: "member", x: across(name), y: 16}, cut(name, 30)),
         ),
     ]);
     const arrows = steps.flatMap(step =>
@@ -58,6 +58,8 @@ function diagram(group, members, all, first, chosen) {
     );
     const marks = steps.map(step => {
         const [x, y] = place(step);
+        /* On the side that its arrow leaves free. */
+        const side = across(step.peer) > x ? -1 : 1;
         return svg(
             "a",
             {
@@ -66,7 +68,11 @@ function diagram(group, members, all, first, chosen) {
             },
             svg("title", {}, `Step ${step.number} at tick ${count(step.tick)}: ${describe(step)}; peer ${step.peer}`),
             svg("circle", {cx: x, cy: y, r: 4.5}),
-            svg("text", {x: x + 11, y: y + 4}, cut(describe(step), 32)),
+            svg(
+                "text",
+                {x: x + 11 * side, y: y + 4, "text-anchor": side > 0 ? "start" : "end"},
+                cut(describe(step), 20),
+            ),
         );
     });
     return html(

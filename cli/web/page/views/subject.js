@@ -24,6 +24,9 @@ const views = [
     {name: "compare", title: "Compare", view: compareView, suits: recording => recording && !isReport},
 ];
 
+/** @type {Recording | undefined} kept, so that the frame does not flicker from tab to tab */
+let opened;
+
 /**
  * @param {Scope} scope
  * @param {Subject} subject
@@ -70,15 +73,15 @@ function recordingHead(recording) {
 
 /** @type {View} */
 export function recordingView(scope, [id, wanted], choices) {
-    return answered(scope, "Opening the recording", ["show", id], (/** @type {Recording} */ recording) => [
-        recordingHead(recording),
-        tabbed(
-            {...scope, version: versionOf(recording)},
-            {word: id, name: recording.name, path: ["recording", id], recording},
-            wanted,
-            choices,
-        ),
-    ]);
+    /** @param {Recording} recording */
+    const show = recording => {
+        opened = recording;
+        const subject = {word: id, name: recording.name, path: ["recording", id], recording};
+        return [recordingHead(recording), tabbed({...scope, version: versionOf(recording)}, subject, wanted, choices)];
+    };
+    return opened?.id === id && opened.state === "complete"
+        ? show(opened)
+        : answered(scope, "Opening the recording", ["show", id], show);
 }
 
 /** @type {View} */

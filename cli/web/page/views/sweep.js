@@ -8,6 +8,7 @@ import {table} from "table.js";
 import {badge, button, card, download, heading, legend, meter, notice, tabs} from "widgets.js";
 
 const refreshMillis = 1000;
+/* So that a line shows through another that covers it. */
 const dashes = [[], [6, 3], [2, 2], [8, 3, 2, 3]];
 
 /**
@@ -87,7 +88,8 @@ function panelChart(scope, plot, {title, points}) {
             borderColor: paint,
             backgroundColor: paint,
             borderWidth: 2,
-            borderDash: dashes[Math.floor(index / 9) % dashes.length],
+            borderDash: dashes[index % dashes.length],
+            order: -index,
             pointRadius: data.length > 12 ? 0 : 3,
         };
     });

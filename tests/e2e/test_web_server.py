@@ -1,0 +1,95 @@
+"""What `reprise web` answers, and to whom."""
+
+import http.client
+import json
+import time
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import browser
+import harness
+
+REFUSAL = (403, "Open the address that `reprise web` printed.\n")
+
+
+class Server(harness.Case):
+    def setUp(self):
+        super().setUp()
+        self.url = urlsplit(self.enterContext(browser.serving(self.store)))
+
+    def get(self, path, method="GET", **headers):
+        connection = http.client.HTTPConnection(self.url.netloc, timeout=harness.TIMEOUT_SECONDS)
+        self.addCleanup(connection.close)
+        connection.request(method, path, headers={name.replace("_", "-"): value for name, value in headers.items()})
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+
+    def ask_once(self, question, version=""):
+        status, body = self.get(f"{self.url.path}ask?{urlencode({'q': json.dumps(question), 'v': version})}")
+        self.assertEqual(status, 200)
+        return json.loads(body)
+
+    def ask(self, question, version=""):
+        while "progress" in (reply := self.ask_once(question, version)):
+            time.sleep(0.02)
+        return reply
+
+    def test_gives_nothing_without_the_token_or_to_another_origin(self):
+        token, question = self.url.path.strip("/"), "ask?q=%5B%22list%22%5D"
+        self.assertRegex(token, "^[0-9a-f]{32}$")
+        for page in ("", question):
+            for prefix in ("/", f"/{token[:-1]}/", f"/{token}0/", f"/{'0' * 32}/", f"//{token}/"):
+                self.assertEqual(self.get(prefix + page), REFUSAL, prefix)
+            for headers in ({"Host": "other.test"}, {"Host": f"127.0.0.1.other.test:{self.url.port}"},
+                            {"Origin": "http://other.test"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"},
+                            {"Sec_Fetch_Site": "same-site", "Sec_Fetch_Dest": "script"}):
+                self.assertEqual(self.get(self.url.path + page, **headers), REFUSAL, headers)
+            for headers in ({}, {"Origin": f"http://{self.url.netloc}"}, {"Host": "localhost:8080"},
+                            {"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "document"}):
+                self.assertEqual(self.get(self.url.path + page, **headers)[0], 200, headers)
+        self.assertEqual(self.get(self.url.path, "POST")[0], 405)
+        self.assertEqual(self.get(self.url.path + "other")[0], 404)
+
+    def test_listens_on_loopback_alone_with_a_new_token_each_time(self):
+        sockets = [line.split() for table in ("tcp", "tcp6") if Path(f"/proc/net/{table}").exists()
+                   for line in Path(f"/proc/net/{table}").read_text().splitlines()]
+        self.assertEqual([each[1] for each in sockets if each[1].endswith(f":{self.url.port:04X}") and each[3] == "0A"],
+                         [f"0100007F:{self.url.port:04X}"])
+        with browser.serving(self.store) as other:
+            self.assertNotEqual(urlsplit(other).path, self.url.path)
+
+    def test_runs_only_commands_that_read_the_store(self):
+        self.reprise("record", "-cp", browser.programs(), "Forest", "1")
+        shown = self.report("show", "last")
+        rec, file = shown["id"], str(self.directory / "written")
+        for question in (["remove", rec], ["export", rec, file], ["heap", rec, f"--dump={file}"],
+                         ["heap", rec, "--dump", file], ["heap", file, "--histo"], ["show", f"--store={file}"],
+                         ["results", "last", f"--plots={file}"], ["stack", rec, "--at --at"], ["stack"], [], "list",
+                         ["show", 1], None, ["stack", rec, *["--at=1"] * 50]):
+            self.assertRegex(self.ask_once(question)["error"], "page may", question)
+        self.assertIn('no sweep "--help"', self.ask(["results", "--help"])["error"])
+        self.assertEqual(list(self.directory.iterdir()), [])
+        self.assertEqual(self.ask(["list"]), {"result": [shown]})
+
+    def test_keeps_answers_by_version_but_no_list_and_no_error(self):
+        self.assertEqual(self.ask(["list"]), {"result": []})
+        self.reprise("record", "-cp", browser.programs(), "Forest", "1")
+        question = ["stack", self.ask(["list"])["result"][0]["id"], "--at=50%"]
+        expected = {"result": self.report("stack", "last", "--at", "50%")}
+        self.assertEqual(self.ask(question, "1"), expected)
+        self.reprise("export", "last", "kept")
+        self.reprise("remove", "last")
+        self.reprise("compact")
+        self.assertEqual(self.ask_once(question, "1"), expected)
+        self.assertIn(question[1], self.ask(question, "2")["error"])
+        self.reprise("import", "kept")
+        self.assertEqual(self.ask(question, "2"), expected)
+
+    def test_names_what_is_wrong_with_its_options(self):
+        for words, message in [(["web", "--port", str(self.url.port)], "Address already in use"),
+                               (["web", "--port", "70000"], "up to 65535"),
+                               (["web", "--hprof", "absent.hprof"], "absent.hprof"),
+                               (["report", "absent", "out.html"], 'no sweep "absent"'),
+                               (["report", "last", "absent/out.html"], "absent/out.html")]:
+            self.assertIn(message, self.reprise(*words, status=125).stderr)
+        self.assertEqual(list(self.directory.iterdir()), [])
