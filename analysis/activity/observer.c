@@ -88,6 +88,8 @@ static void on_thread_changed(struct observer *observer, const struct thread *th
     (void)observer;
     if (takes_over && current_thread->state == THREAD_RUNNABLE)
         change(current_thread, ACTIVITY_runnable);
+    else if (takes_over)
+        change(current_thread, state_of(current_thread));
     change(thread, takes_over ? ACTIVITY_running : state_of(thread));
 }
 
