@@ -64,7 +64,7 @@ static enum activity_state state_of(const struct thread *thread)
 {
     switch (thread->state) {
     case THREAD_RUNNABLE:
-        return thread == current_thread ? ACTIVITY_running : ACTIVITY_runnable;
+        return thread == current_thread || !current_thread ? ACTIVITY_running : ACTIVITY_runnable;
     case THREAD_BLOCKED:
         return ACTIVITY_blocked;
     case THREAD_SLEEPING:
