@@ -17,8 +17,8 @@ struct stock_question {
 };
 
 static const struct stock_question about_recording[] = {
-    {"show", {0}}, {"activity", {0}}, {"stack", {0}},        {"classes", {0}},           {"races", {0}},
-    {"oom", {0}},  {"profile", {"--top=2000"}},  {"heap", {"--histo"}}, {"heap", {"--dominators"}}, {0},
+    {"show", {0}}, {"activity", {0}},           {"stack", {0}},        {"classes", {0}},           {"races", {0}},
+    {"oom", {0}},  {"profile", {"--top=2000"}}, {"heap", {"--histo"}}, {"heap", {"--dominators"}}, {0},
 };
 static const struct stock_question about_sweep[] = {{"results", {0}}, {"results", {"--curves"}}, {0}};
 

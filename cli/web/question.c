@@ -24,8 +24,7 @@ static const struct question_kind kinds[] = {
     {"diff", OF_TWO_RECORDINGS, "", .replays = true},
     {"profile", OF_RECORDING, " --top ", .replays = true},
     {"oom", OF_RECORDING_OR_DUMP, "", .replays = true},
-    {"heap", OF_RECORDING_OR_DUMP, " --at --histo --dominators --object --path --query --top ",
-     .replays = true},
+    {"heap", OF_RECORDING_OR_DUMP, " --at --histo --dominators --object --path --query --top ", .replays = true},
 };
 
 static const char *word_at(const json_t *question, size_t index)

@@ -67,7 +67,7 @@ def checks(selected: Selector) -> list[Check]:
         command_check("lint/flake8", ["flake8", "--jobs=1", "SConstruct", *ending_in(".py")]),
         command_check("lint/mypy", ["mypy", *ending_in(".py")]),
         command_check("lint/shellcheck", ["shellcheck", "--external-sources", *filter(is_shell_script, files)]),
-        command_check("lint/eslint", ["env", DEBIAN_MODULES, "eslint", PAGE]),
+        command_check("lint/eslint", ["env", DEBIAN_MODULES, "eslint", "--format=unix", PAGE]),
         command_check("lint/typescript", ["env", DEBIAN_MODULES, "tsc", "--project", PAGE]),
         simple_check("lint/javac", partial(java_complaint, tools)),
     ]

@@ -62,7 +62,7 @@ def main() -> None:
             page.driver.set_script_timeout(harness.TIMEOUT_SECONDS)
             time_view(page, url, f"a run of {run['events']:,} events", f"#/recording/{run['id']}/run", ".time-axis")
             frames = sorted(page.driver.execute_async_script(ZOOM))
-            print(f"{'a frame while zooming':40} median {statistics.median(frames):.0f} ms, longest {frames[-1]:.0f} ms")
+            print(f"a frame while zooming: median {statistics.median(frames):.0f} ms, longest {frames[-1]:.0f} ms")
             time_view(page, url, "histogram of 10,000,000 objects", heap, "tbody tr")
             time_view(page, url, "their dominator tree", f"{heap}?show=dominators", ".dominators")
             time_view(page, url, "one of them", f"{heap}?show=object&object=Forest.root", "tbody tr")

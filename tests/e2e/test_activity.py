@@ -31,7 +31,8 @@ class Activity(harness.Case):
         java_states = {"running": "RUNNABLE", "runnable": "RUNNABLE", "blocked": "BLOCKED", "waiting": "WAITING"}
         for _ in range(4):
             dump = self.report("stack", "last", "--at", str(generator.randrange(whole["ticks"] // 2, whole["ticks"])))
-            lanes = {lane["name"]: lane for lane in self.report("activity", "last", "--to", str(dump["tick"]))["threads"]}
+            so_far = self.report("activity", "last", "--to", str(dump["tick"]))
+            lanes = {lane["name"]: lane for lane in so_far["threads"]}
             self.assertEqual({name: lane["ticks"]["running"] for name, lane in lanes.items()},
                              {thread["name"]: thread["ticks"] for thread in dump["threads"]})
             for thread in dump["threads"]:
@@ -59,7 +60,7 @@ class Activity(harness.Case):
                 self.assertTrue(window["exact"] or len(spans) <= 2400)
 
         from_log = self.report("activity", "last", "--log-only", "--from", str(start))
-        self.assertEqual(*[{lane["id"]: lane["ticks"]["running"] for lane in window["threads"] if lane["ticks"]["running"]}
+        self.assertEqual(*[{lane["id"]: ticks for lane in window["threads"] if (ticks := lane["ticks"]["running"])}
                            for window in (from_log, self.report("activity", "last", "--from", str(start)))])
 
     def test_shows_the_busiest_of_many_threads(self):

@@ -66,6 +66,9 @@ class Page(unittest.TestCase):
         self.open(f"recording/{self.answer('show', name)['id']}/{view}", **choices)
         self.assertNotIn("That did not work", self.browser.texts(".notice strong"), self.browser.texts(".notice p"))
 
+    def actions(self):
+        return ActionChains(self.browser.driver, duration=0)
+
     def choices(self):
         return {name: value for name, (value,) in parse_qs(self.browser.driver.current_url.partition("?")[2]).items()}
 
@@ -84,12 +87,12 @@ class Page(unittest.TestCase):
         self.assertEqual([(row[0], row[5], row[6]) for row in self.browser.rows("recordings")],
                          [(each["name"] + each["command"], f"{each['ticks']:,}", size(each["bytes"]))
                           for each in reversed(self.answer("list"))])
-        ActionChains(self.browser.driver).send_keys("/", "ORDERS 1000000").perform()
+        self.actions().send_keys("/", "ORDERS 1000000").perform()
         self.assertEqual([row[1] for row in self.browser.rows("recordings")], ["exit 1"])
         self.browser.driver.refresh()
         self.browser.settle()
         self.assertEqual(self.browser.texts("td a"), ["leak"])
-        ActionChains(self.browser.driver).send_keys("/", Keys.END, "x").perform()
+        self.actions().send_keys("/", Keys.END, "x").perform()
         self.assertEqual(self.browser.texts(".table-foot"), ["Nothing matches."])
 
     def test_a_run_zooms_and_shows_an_instant(self):
@@ -102,14 +105,14 @@ class Page(unittest.TestCase):
         self.assertEqual("".join(self.browser.texts(".output span:not(.stderr)")), self.reprise("replay", "leak"))
 
         axis = self.browser.find(".time-axis")
-        ActionChains(self.browser.driver).move_to_element(axis).click_and_hold().move_by_offset(200, 0).release().perform()
+        self.actions().move_to_element(axis).click_and_hold().move_by_offset(200, 0).release().perform()
         self.browser.settle()
         start, end = int(self.choices()["from"]), int(self.choices()["to"])
         self.assertAlmostEqual((end - start) / self.answer("show", "leak")["ticks"], 200 / 1130, delta=0.02)
         self.assertEqual([row[0] for row in self.browser.rows("Collections")],
                          [f"{gc['tick']:,}" for gc in collections if start <= gc["tick"] <= end][:6])
 
-        ActionChains(self.browser.driver).move_to_element(axis).click().send_keys(Keys.RIGHT, "+").perform()
+        self.actions().move_to_element(axis).click().send_keys(Keys.RIGHT, "+").perform()
         self.browser.settle()
         at = self.choices()["at"]
         self.assertLess(start, int(at))
@@ -128,7 +131,7 @@ class Page(unittest.TestCase):
                                   ({"from": start, "to": start + 500}, r"(running|ready to run) for \d+ ticks")]:
             self.open_view("turns", "run", **choices)
             lanes = self.browser.find('canvas[aria-label^="Collections"]')
-            ActionChains(self.browser.driver).move_to_element_with_offset(
+            self.actions().move_to_element_with_offset(
                 lanes, 400, lanes.size["height"] // 2 - 60).perform()
             self.assertRegex(" ".join(self.browser.texts(".tip div")), f"turner-2 {expected}")
 
@@ -174,7 +177,8 @@ class Page(unittest.TestCase):
         self.assertEqual({row[0].rpartition(".")[2]: row[1] for row in self.browser.rows("Fields")},
                          {"number": "5", "customer": 'java.lang.String "customer-5"', "payload": "byte[2048]"})
         self.assertIn(size(found["retained_bytes"]), self.browser.texts(".card dd"))
-        self.assertEqual([row[1] for row in self.browser.rows("referrer")], [each["via"] for each in found["referrers"]])
+        self.assertEqual([row[1] for row in self.browser.rows("referrer")],
+                         [each["via"] for each in found["referrers"]])
         self.assertEqual(len(self.browser.texts(".path li")), len(self.answer("heap", source, "--path", found["id"])))
 
     def test_the_heap_of_a_recording_is_browsed(self):
@@ -228,7 +232,8 @@ class Page(unittest.TestCase):
         self.open_view("leak", "compare")
         self.browser.follow("short")
         difference = self.answer("diff", "leak", "short")
-        self.assertEqual(self.browser.texts(".notice strong"), [f"The runs part at tick {difference['first']['tick']:,}"])
+        self.assertEqual(self.browser.texts(".notice strong"),
+                         [f"The runs part at tick {difference['first']['tick']:,}"])
         self.assertIn(["ticks", *map(str, difference["facts"]["ticks"])], self.browser.rows("Differences"))
         self.browser.find(".time-axis").send_keys("+")
         self.browser.settle()
@@ -244,7 +249,8 @@ class Page(unittest.TestCase):
         self.open("")
         self.browser.follow(MARKUP)
         self.assertEqual(self.browser.texts(".member"), ["client", "server"])
-        self.assertEqual([text.split()[0] for text in self.browser.texts(".mark text")], [step["kind"] for step in steps])
+        self.assertEqual([text.split()[0] for text in self.browser.texts(".mark text")],
+                         [step["kind"] for step in steps])
         self.assertEqual(len(self.browser.texts(".arrow")), sum(len(step["causes"]) for step in steps))
         receipt = next(step["number"] for step in steps if step["data"])
         self.browser.find(f'.mark[href$="step={receipt}"] text').click()
@@ -332,5 +338,5 @@ class Page(unittest.TestCase):
         self.browser.prefer("dark")
         for view in ("run", "memory", "heap", "classes", "compare"):
             self.open_view("leak", view)
-            self.assertEqual(self.browser.driver.execute_script("return document.documentElement.scrollWidth"), 400, view)
+            self.assertEqual(self.browser.find("html").get_property("scrollWidth"), 400, view)
         self.assertEqual(self.browser.find("html").value_of_css_property("background-color"), "rgba(15, 17, 22, 1)")
