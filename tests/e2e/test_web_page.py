@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import tempfile
 import unittest
@@ -204,7 +205,8 @@ class Page(unittest.TestCase):
         self.open("")
         self.browser.follow("hunted")
         self.assertEqual(self.browser.texts(".step"),
-                         [f"{step['thread']} {step['text']}{''.join(step['at'])}" for step in story])
+                         [re.sub(r"(?:[a-z]+\.)+(?=[A-Z])", "", f"{step['thread']} {step['text']}{''.join(step['at'])}")
+                          for step in story])
         self.assertLessEqual({"out", "back"}, set(self.browser.texts(".interleaving .thread")))
         self.browser.follow("Run")
         self.assertEqual(self.browser.texts(".threads .notice strong"), ["Deadlock"])

@@ -87,16 +87,33 @@ export function meter(text, share) {
     return html("span", "meter", html("i", {style: {"--share": Math.min(share || 0, 1)}}), html("span", {}, text));
 }
 
-/** @param {string} frame Class.method(File.java:12) */
-function frameLine(frame) {
+/**
+ * @param {string} frame Class.method(File.java:12)
+ * @param {(method: string) => string} abridge
+ */
+function frameLine(frame, abridge) {
     const [, method, source] = /^(.*)\(([^()]*)\)$/s.exec(frame) ?? ["", frame, ""];
-    return html("li", isLibrary(frame) ? "library" : "", method, source && html("span", "source", `(${source})`));
+    return html(
+        "li",
+        isLibrary(frame) ? "library" : "",
+        abridge(method),
+        source && html("span", "source", `(${source})`),
+    );
 }
 
-/** @param {string[]} frames @param {number} shown before the rest is folded */
-export function stack(frames, shown = 8) {
+/**
+ * @param {string[]} frames
+ * @param {number} shown before the rest is folded
+ * @param {(method: string) => string} abridge
+ */
+export function stack(frames, shown = 8, abridge = String) {
     /** @param {string[]} part */
-    const list = part => html("ol", {}, part.map(frameLine));
+    const list = part =>
+        html(
+            "ol",
+            {},
+            part.map(frame => frameLine(frame, abridge)),
+        );
     /** @param {string[]} part @param {string} noun */
     const fold = (part, noun) => (part.length > 1 ? folded(counted(part.length, noun), () => list(part)) : list(part));
     /* The program's first frame must not be lost below the library's. */

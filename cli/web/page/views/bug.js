@@ -1,7 +1,7 @@
 /* A hunted bug as an interleaving: a column for each thread, and the steps from the first preemption to the failure. */
 import {addressOf} from "address.js";
 import {html, seriesName} from "dom.js";
-import {count, duration} from "format.js";
+import {count, duration, unqualified} from "format.js";
 import {card, facts, link, notice, stack} from "widgets.js";
 
 /** @param {string} text */
@@ -30,9 +30,9 @@ function interleaving(subject, story) {
             html(
                 "div",
                 {class: `step ${toneOf(text)}`, style: {...place, "grid-row": index + 2}},
-                thread !== null && html("span", "unseen", `${thread} `),
-                html("span", {}, text),
-                stack(at),
+                thread !== null && html("span", "who", `${thread} `),
+                html("span", {}, unqualified(text)),
+                stack(at, 8, unqualified),
             ),
         ];
     });

@@ -6,7 +6,7 @@ import {count, counted} from "format.js";
 import {card, heading, legend, link, notice, stack} from "widgets.js";
 
 const stepsPerPage = 200;
-const [rowHeight, top, laneWidth] = [24, 48, 270];
+const [rowHeight, top, characterWidth] = [24, 48, 6.5];
 
 /** @param {string} text @param {number} length */
 function cut(text, length) {
@@ -38,6 +38,7 @@ function arrow([x1, y1], [x2, y2], style) {
  */
 function diagram(group, members, all, first, chosen) {
     const steps = all.slice(first, first + stepsPerPage);
+    const laneWidth = Math.min(Math.max((innerWidth - 48) / members.length, 116), 270);
     const [width, height] = [members.length * laneWidth, top + steps.length * rowHeight];
     /** @param {string} name */
     const across = name => laneWidth * (0.5 + members.findIndex(member => member.name === name));
@@ -48,7 +49,7 @@ function diagram(group, members, all, first, chosen) {
         svg(
             "a",
             {href: address(["recording", id, "run"])},
-            svg("text", {class: "member", x: across(name), y: 16}, cut(name, 30)),
+            svg("text", {class: "member", x: across(name), y: 16}, cut(name, laneWidth / characterWidth - 4)),
         ),
     ]);
     const arrows = steps.flatMap(step =>
@@ -71,7 +72,7 @@ function diagram(group, members, all, first, chosen) {
             svg(
                 "text",
                 {x: x + 11 * side, y: y + 4, "text-anchor": side > 0 ? "start" : "end"},
-                cut(describe(step), 20),
+                cut(describe(step), (laneWidth / 2 - 8) / characterWidth),
             ),
         );
     });
