@@ -204,9 +204,9 @@ class Page(unittest.TestCase):
                             "OppositeTransfers", "buggy")["story"]
         self.open("")
         self.browser.follow("hunted")
-        self.assertEqual(self.browser.texts(".step"),
-                         [re.sub(r"(?:[a-z]+\.)+(?=[A-Z])", "", f"{step['thread']} {step['text']}{''.join(step['at'])}")
-                          for step in story])
+        self.assertEqual(self.browser.texts(".step > span, .step li"),
+                         [re.sub(r"\b([a-z]+\.)+(?=[A-Z])", "", text)
+                          for step in story for text in [f"{step['thread']} ", step["text"], *step["at"]]])
         self.assertLessEqual({"out", "back"}, set(self.browser.texts(".interleaving .thread")))
         self.browser.follow("Run")
         self.assertEqual(self.browser.texts(".threads .notice strong"), ["Deadlock"])
@@ -245,7 +245,8 @@ class Page(unittest.TestCase):
 
     def test_a_group_is_a_message_diagram(self):
         server = self.start("record", "--name", "server", "--group", MARKUP, "-cp", browser.programs(), "Echo")
-        self.record("client", "--group", MARKUP, "Echo", server.stdout.readline().strip(), "<b>hello")
+        self.reprise("record", "--name", "client", "--group", MARKUP, "-cp", browser.programs(), "Echo",
+                     server.stdout.readline().strip(), "<b>hello")
         server.wait(harness.TIMEOUT_SECONDS)
         steps = self.answer("timeline", MARKUP)
         self.open("")
