@@ -92,6 +92,7 @@
     X(step, "--why", "STEP", "show only that step and its causes, each with its stack")                          \
     X(follow, "--follow", NULL, "go on for as long as the recording is being made")                              \
     X(patience, "--patience", "SECONDS", "how long to wait for a server that stops answering (default: 120)")    \
+    X(batch, "--batch", NULL, "answer each line of input, a JSON array of flags, with a line of JSON")           \
     X(log_only, "--log-only", NULL, "do not replay; show only what the log has")                                 \
     X(sweeps, "--sweeps", NULL, "list the sweeps instead")                                                       \
     X(curves, "--curves", NULL, "print the plots as JSON: their points and their SVG")                           \

@@ -27,7 +27,7 @@ static uint64_t hash_text(const char *text, uint64_t seed)
     return XXH3_64bits_withSeed(text, strlen(text), seed);
 }
 
-static uint64_t question_key(const struct replaying *replaying)
+uint64_t replaying_question_key(const struct replaying *replaying)
 {
     const struct invocation *invocation = replaying->invocation;
     const Summary *summary = replaying->recording->summary;
@@ -42,7 +42,7 @@ static uint64_t question_key(const struct replaying *replaying)
 
 static int answer_once(struct replaying *replaying, struct replayer *replayer)
 {
-    uint64_t key = question_key(replaying);
+    uint64_t key = replaying_question_key(replaying);
     LOCAL_BUFFER(answer);
     int status = 0;
     if (!cache_load(CACHE_RESULT, key, &answer)) {

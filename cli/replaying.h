@@ -37,6 +37,9 @@ struct replaying {
 /* Returns the body's status or, having said why, EXIT_REPRISE_FAILED. */
 int replaying_start(struct replaying *replaying);
 
+/* A hash of the command line and of the recording's length, for keys in its cache. */
+uint64_t replaying_question_key(const struct replaying *replaying);
+
 /* As replayer_run, but exits with the message unless the outcome is REPLAY_SAME or REPLAY_PAUSED. */
 enum replay_outcome replaying_run(struct replayer *replayer, uint64_t tick);
 

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,7 +27,7 @@ static _Noreturn void become(const char *const *words, const int streams[3], pid
     _exit(EXIT_NOT_STARTED);
 }
 
-bool child_start(struct child *child, const char *const *words, struct span input, struct problem *problem)
+static bool start(struct child *child, const char *const *words, struct span input, bool talks, struct problem *problem)
 {
     int ends[2] = {-1, -1}, given = memfd_create("input", MFD_CLOEXEC);
     *child = (struct child){.pid = -1, .errors = memfd_create("errors", MFD_CLOEXEC), .printed_limit = PRINTED_LIMIT};
@@ -34,8 +35,10 @@ bool child_start(struct child *child, const char *const *words, struct span inpu
     signal(SIGCHLD, SIG_DFL);
     pid_t parent = getpid();
     if (given >= 0 && child->errors >= 0 && descriptor_write_all(given, input.data, input.length) &&
-        lseek(given, 0, SEEK_SET) == 0 && pipe2(ends, O_CLOEXEC) == 0 && (child->pid = fork()) == 0)
-        become(words, (int[]){given, ends[1], child->errors}, parent);
+        lseek(given, 0, SEEK_SET) == 0 &&
+        (talks ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : pipe2(ends, O_CLOEXEC)) == 0 &&
+        (child->pid = fork()) == 0)
+        become(words, (int[]){talks ? ends[1] : given, ends[1], child->errors}, parent);
     if (child->pid < 0) {
         problem_set(problem, "cannot start a process: %s", strerror(errno));
         close(ends[0]);
@@ -45,6 +48,16 @@ bool child_start(struct child *child, const char *const *words, struct span inpu
     close(ends[1]);
     child->output = ends[0];
     return child->pid > 0;
+}
+
+bool child_start(struct child *child, const char *const *words, struct span input, struct problem *problem)
+{
+    return start(child, words, input, false, problem);
+}
+
+bool child_start_talking(struct child *child, const char *const *words, struct problem *problem)
+{
+    return start(child, words, (struct span){0}, true, problem);
 }
 
 bool child_read(struct child *child)

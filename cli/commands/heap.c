@@ -5,6 +5,7 @@
 #include "analysis/heap/oql.h"
 #include "analysis/memory/ledger.h"
 #include "analysis/memory/spaces.h"
+#include "cli/batch.h"
 #include "cli/command.h"
 #include "cli/dumps.h"
 #include "cli/files.h"
@@ -17,6 +18,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { DEFAULT_WIDTH = 10, DEFAULT_DEPTH = 4, DEFAULT_FIELDS = 100, DEEPEST = 200 };
 
@@ -38,14 +40,12 @@ static size_t top(const struct question *question, size_t if_absent)
     return flag_number(question->invocation, FLAG_top, if_absent);
 }
 
-static object_number find(const struct question *question, struct inspector *inspector, enum flag flag)
+static bool find(const struct question *question, struct inspector *inspector, object_number *object,
+                 struct problem *problem)
 {
-    const char *words = question->invocation->flags[flag];
-    struct problem problem;
-    object_number object = words ? inspector_find(inspector, words, &problem) : 0;
-    if (words && !object)
-        fail("%s", problem.text);
-    return object;
+    const char *words = question->invocation->flags[question->mode == FLAG_root_path ? FLAG_root_path : FLAG_object];
+    *object = words ? inspector_find(inspector, words, problem) : 0;
+    return *object || !words;
 }
 
 static json_t *summarise(const struct heap_graph *graph)
@@ -66,41 +66,45 @@ static json_t *summarise(const struct heap_graph *graph)
 }
 
 /* `earlier` has what is to be taken away from the histogram. */
-static void answer(const struct question *question, const struct heap_graph *graph, struct histogram *earlier)
+static json_t *work_out(const struct question *question, struct inspector *inspector, struct histogram *earlier,
+                        struct problem *problem)
 {
     const struct invocation *invocation = question->invocation;
-    struct inspector inspector = {.graph = graph};
-    struct problem problem;
+    object_number object;
+    if (!find(question, inspector, &object, problem))
+        return NULL;
     switch (question->mode) {
     case FLAG_histo:
     case FLAG_since:
-        histogram_add_graph(earlier, graph, invocation->flags[FLAG_garbage], 1);
-        show(question, histogram_finish(earlier, top(question, SIZE_MAX)), heap_text_histogram);
-        break;
+        histogram_add_graph(earlier, inspector->graph, invocation->flags[FLAG_garbage], 1);
+        return histogram_finish(earlier, top(question, SIZE_MAX));
     case FLAG_dominators:
-        show(question,
-             inspector_dominators(&inspector, find(question, &inspector, FLAG_object), top(question, DEFAULT_WIDTH),
-                                  flag_number(invocation, FLAG_depth, DEFAULT_DEPTH)),
-             heap_text_dominators);
-        break;
+        return inspector_dominators(inspector, object, top(question, DEFAULT_WIDTH),
+                                    flag_number(invocation, FLAG_depth, DEFAULT_DEPTH));
     case FLAG_object:
-        show(question,
-             inspector_object(&inspector, find(question, &inspector, FLAG_object), top(question, DEFAULT_FIELDS)),
-             heap_text_object);
-        break;
+        return inspector_object(inspector, object, top(question, DEFAULT_FIELDS));
     case FLAG_root_path:
-        show(question, inspector_path(graph, find(question, &inspector, FLAG_root_path)), heap_text_path);
-        break;
-    case FLAG_query: {
-        json_t *results = oql_run(question->query, &inspector, top(question, SIZE_MAX), &problem);
-        if (!results)
-            fail("%s", problem.text);
-        show(question, results, heap_text_results);
-        break;
-    }
+        return inspector_path(inspector->graph, object);
+    case FLAG_query:
+        return oql_run(question->query, inspector, top(question, SIZE_MAX), problem);
     default:
-        show(question, summarise(graph), heap_text_summary);
+        return summarise(inspector->graph);
     }
+}
+
+static void answer(const struct question *question, const struct heap_graph *graph, struct histogram *earlier)
+{
+    static void (*const printers[FLAG_COUNT])(json_t *) = {
+        [FLAG_summary] = heap_text_summary, [FLAG_histo] = heap_text_histogram,
+        [FLAG_since] = heap_text_histogram, [FLAG_dominators] = heap_text_dominators,
+        [FLAG_object] = heap_text_object,   [FLAG_root_path] = heap_text_path,
+        [FLAG_query] = heap_text_results};
+    struct inspector inspector = {.graph = graph};
+    struct problem problem;
+    json_t *result = work_out(question, &inspector, earlier, &problem);
+    if (!result)
+        fail("%s", problem.text);
+    show(question, result, printers[question->mode]);
     inspector_free(&inspector);
 }
 
@@ -152,8 +156,8 @@ static int ask_recording(struct replaying *replaying, struct replayer *replayer)
 
 static enum flag choose_mode(const struct invocation *invocation)
 {
-    static const enum flag modes[] = {FLAG_summary,   FLAG_histo, FLAG_dominators, FLAG_object,
-                                      FLAG_root_path, FLAG_query, FLAG_since,      FLAG_dump};
+    static const enum flag modes[] = {FLAG_summary, FLAG_histo, FLAG_dominators, FLAG_object, FLAG_root_path,
+                                      FLAG_query,   FLAG_since, FLAG_dump,       FLAG_batch};
     enum flag chosen = FLAG_COUNT;
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
         if (!invocation->flags[modes[i]] || (chosen == FLAG_dominators && modes[i] == FLAG_object))
@@ -170,10 +174,62 @@ static enum flag choose_mode(const struct invocation *invocation)
     return chosen == FLAG_COUNT ? FLAG_summary : chosen;
 }
 
+/* What a batch keeps between questions. A recording's graph is built at the first that the cache cannot answer. */
+struct open_heap {
+    struct replayer *replayer;
+    const struct instant *at;
+    struct heap_graph graph;
+    struct inspector inspector;
+};
+
+static json_t *answer_in_batch(struct batch *batch, const struct invocation *invocation, struct problem *problem)
+{
+    struct open_heap *open = batch->context;
+    struct question question = {invocation, .mode = choose_mode(invocation)};
+    if (question.mode == FLAG_query && !(question.query = oql_parse(invocation->flags[FLAG_query], problem)))
+        return NULL;
+    if (!open->inspector.graph && open->replayer)
+        build_graph_at(open->replayer, open->at, &open->graph);
+    open->inspector.graph = &open->graph;
+    json_t *result = work_out(&question, &open->inspector, &(struct histogram){0}, problem);
+    if (question.query)
+        oql_free(question.query);
+    return result;
+}
+
+static int serve_batch(const struct invocation *invocation, struct open_heap *open, uint64_t cache_seed)
+{
+    batch_serve(&(struct batch){invocation,
+                                FLAG(summary) | FLAG(histo) | FLAG(dominators) | FLAG(object) | FLAG(root_path) |
+                                    FLAG(query) | FLAG(top) | FLAG(depth),
+                                answer_in_batch, open, cache_seed});
+    inspector_free(&open->inspector);
+    graph_free(&open->graph);
+    return 0;
+}
+
+static int serve_recording(struct replaying *replaying, struct replayer *replayer)
+{
+    return serve_batch(replaying->invocation, &(struct open_heap){replayer, .at = &replaying->at},
+                       replaying_question_key(replaying));
+}
+
+static int heap_in_batch(const struct invocation *invocation)
+{
+    struct open_heap dump = {0};
+    if (dumps_read_source(invocation, FLAG(at), &dump.graph))
+        return serve_batch(invocation, &dump, 0);
+    return replaying_start(&(struct replaying){.invocation = invocation,
+                                               .body = serve_recording,
+                                               .sandbox = {.readable = {STDIN_FILENO}, .readable_count = 1}});
+}
+
 static int heap(const struct invocation *invocation)
 {
     static struct question question;
     question = (struct question){invocation, .mode = choose_mode(invocation)};
+    if (question.mode == FLAG_batch)
+        return heap_in_batch(invocation);
     struct problem problem;
     if (question.mode == FLAG_query && !(question.query = oql_parse(invocation->flags[FLAG_query], &problem)))
         fail("%s", problem.text);
@@ -210,7 +266,7 @@ const struct command heap_command = {
     .example = "reprise heap last --at 50% --histo",
     .style = OPERANDS_PLAIN,
     .flags = FLAG(at) | FLAG(summary) | FLAG(histo) | FLAG(garbage) | FLAG(dominators) | FLAG(object) |
-             FLAG(root_path) | FLAG(query) | FLAG(since) | FLAG(dump) | FLAG(top) | FLAG(depth) | FLAG(json) |
-             FLAG(store),
+             FLAG(root_path) | FLAG(query) | FLAG(since) | FLAG(dump) | FLAG(top) | FLAG(depth) | FLAG(batch) |
+             FLAG(json) | FLAG(store),
     .run = heap,
 };

@@ -9,13 +9,22 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { KEPT_BYTES_LIMIT = 512 << 20, JOB_LIMIT = 2000, READER_LIMIT = 4 };
+enum { KEPT_BYTES_LIMIT = 512 << 20, JOB_LIMIT = 2000, READER_LIMIT = 4, IDLE_LIMIT = 2 };
 
 /* A browser lets a hidden tab ask once a second. */
 static const double abandoned_seconds = 1.5;
 
-struct job {
+/* It holds a whole heap. */
+static const double idle_seconds = 300;
+
+struct idle_batch {
     char *key;
+    struct child child;
+    double since;
+};
+
+struct job {
+    char *key, *batch_key;
     json_t *question;
     const struct question_kind *kind;
     enum { JOB_QUEUED, JOB_RUNNING, JOB_ANSWERED, JOB_FORGOTTEN } state;
@@ -25,14 +34,38 @@ struct job {
     struct buffer answer;
 };
 
+static void end_child(struct child *child)
+{
+    kill(child->pid, SIGKILL);
+    child_finish(child);
+    child_free(child);
+}
+
+static struct child take_idle(struct jobs *jobs, struct idle_batch *batch)
+{
+    struct child child = batch->child;
+    free(batch->key);
+    jobs->idle.length -= sizeof *batch;
+    memmove(batch, batch + 1, jobs->idle.data + jobs->idle.length - (uint8_t *)batch);
+    return child;
+}
+
+static void end_idle(struct jobs *jobs, size_t kept)
+{
+    struct idle_batch *oldest = BUFFER_ITEMS(&jobs->idle, struct idle_batch);
+    while (jobs->idle.length &&
+           (BUFFER_COUNT(&jobs->idle, struct idle_batch) > kept || waiting_seconds() - oldest->since > idle_seconds)) {
+        struct child child = take_idle(jobs, oldest);
+        end_child(&child);
+    }
+}
+
 static void forget(struct job *job)
 {
-    if (job->state == JOB_RUNNING) {
-        kill(job->child.pid, SIGKILL);
-        child_finish(&job->child);
-        child_free(&job->child);
-    }
+    if (job->state == JOB_RUNNING)
+        end_child(&job->child);
     free(job->key);
+    free(job->batch_key);
     json_decref(job->question);
     buffer_free(&job->answer);
     *job = (struct job){.state = JOB_FORGOTTEN};
@@ -59,7 +92,8 @@ static struct job *find_or_add(struct jobs *jobs, const json_t *question, char *
             free(key);
             return job;
         }
-    return BUFFER_PUSH(&jobs->list, struct job, {key, json_deep_copy(question), kind, .created = waiting_seconds()});
+    return BUFFER_PUSH(&jobs->list, struct job,
+                       {key, NULL, json_deep_copy(question), kind, .created = waiting_seconds()});
 }
 
 static void append_progress(const struct job *job, struct buffer *reply)
@@ -84,6 +118,11 @@ void jobs_ask(struct jobs *jobs, const json_t *question, const char *version, st
     }
     struct job *job = find_or_add(jobs, question, key, kind);
     job->asked = waiting_seconds();
+    if (kind->has_batch && !job->batch_key) {
+        json_t *batch = question_batch(question);
+        job->batch_key = problem_require_memory(key_of(batch, version));
+        json_decref(batch);
+    }
     if (job->state != JOB_ANSWERED) {
         append_progress(job, reply);
         return;
@@ -100,11 +139,20 @@ void jobs_watch(const struct jobs *jobs, struct buffer *descriptors)
             BUFFER_PUSH(descriptors, struct pollfd, {job->child.output, POLLIN, 0});
 }
 
-static void read_output(struct job *job)
+static void read_output(struct jobs *jobs, struct job *job)
 {
-    if (poll(&(struct pollfd){job->child.output, POLLIN, 0}, 1, 0) <= 0 || child_read(&job->child))
+    if (poll(&(struct pollfd){job->child.output, POLLIN, 0}, 1, 0) <= 0)
         return;
-    job->is_kept = question_finish(&job->child, &job->answer) && !job->kind->changes;
+    bool goes_on = child_read(&job->child);
+    if (goes_on && question_overflows(&job->child))
+        kill(job->child.pid, SIGKILL);
+    if (!goes_on)
+        job->is_kept = question_finish(&job->child, &job->answer) && !job->kind->changes;
+    else if (job->batch_key && question_take_line(&job->child, &job->answer, &job->is_kept))
+        BUFFER_PUSH(&jobs->idle, struct idle_batch,
+                    {problem_require_memory(strdup(job->batch_key)), job->child, waiting_seconds()});
+    else
+        return;
     job->state = JOB_ANSWERED;
 }
 
@@ -130,12 +178,38 @@ static bool make_place(struct jobs *jobs, bool replays)
     return spare;
 }
 
-static void start(const struct jobs *jobs, struct job *job)
+/* Waiting for the process that has the heap is quicker than building it again. */
+static bool is_batch_busy(const struct jobs *jobs, const struct job *waiting)
+{
+    BUFFER_EACH (struct job, job, &jobs->list)
+        if (job->state == JOB_RUNNING && job->batch_key && strcmp(job->batch_key, waiting->batch_key) == 0)
+            return true;
+    return false;
+}
+
+static bool resume_batch(struct jobs *jobs, struct job *job)
+{
+    BUFFER_EACH (struct idle_batch, batch, &jobs->idle)
+        if (strcmp(batch->key, job->batch_key) == 0) {
+            job->child = take_idle(jobs, batch);
+            return true;
+        }
+    return false;
+}
+
+static void try_to_start(struct jobs *jobs, struct job *job)
 {
     struct problem problem;
-    job->state = question_start(jobs->asking, job->question, &job->child, &problem) ? JOB_RUNNING : JOB_ANSWERED;
-    if (job->state == JOB_ANSWERED)
+    bool is_resumed = job->batch_key && resume_batch(jobs, job);
+    if (!is_resumed && ((job->batch_key && is_batch_busy(jobs, job)) || !make_place(jobs, job->kind->replays)))
+        return;
+    bool runs = is_resumed || (job->batch_key ? question_start_batch : question_start)(jobs->asking, job->question,
+                                                                                       &job->child, &problem);
+    job->state = runs ? JOB_RUNNING : JOB_ANSWERED;
+    if (!runs)
         question_append_error(&job->answer, problem.text);
+    else if (job->batch_key)
+        question_send(job->question, &job->child);
 }
 
 /* Drops the forgotten, and forgets the answer that was wanted longest ago if there are too many. */
@@ -161,12 +235,13 @@ void jobs_advance(struct jobs *jobs)
 {
     BUFFER_EACH (struct job, job, &jobs->list) {
         if (job->state == JOB_RUNNING)
-            read_output(job);
+            read_output(jobs, job);
         else if (job->state != JOB_FORGOTTEN && !job->is_kept && is_abandoned(job))
             forget(job);
-        else if (job->state == JOB_QUEUED && make_place(jobs, job->kind->replays))
-            start(jobs, job);
+        else if (job->state == JOB_QUEUED)
+            try_to_start(jobs, job);
     }
+    end_idle(jobs, IDLE_LIMIT);
     tidy(jobs);
 }
 
@@ -175,4 +250,6 @@ void jobs_free(struct jobs *jobs)
     BUFFER_EACH (struct job, job, &jobs->list)
         forget(job);
     buffer_free(&jobs->list);
+    end_idle(jobs, 0);
+    buffer_free(&jobs->idle);
 }

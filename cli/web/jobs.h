@@ -10,6 +10,7 @@ struct jobs {
     const struct asking *asking;
     size_t replay_limit; /* at once */
     struct buffer list;
+    struct buffer idle; /* batch processes that wait for another question, the oldest first */
 };
 
 /* Appends the answer as question_finish gives it, or {"progress": share or null, "queued": bool, "seconds": N}. Answers

@@ -12,6 +12,8 @@
 
 enum { WORD_LIMIT = 12, ANSWER_BYTES_LIMIT = 256 << 20, MESSAGE_BYTES = 4000 };
 
+static const char result_start[] = "{\"result\":";
+
 static const struct question_kind kinds[] = {
     {"list", OF_NOTHING, " --sweeps ", .changes = true},
     {"show", OF_RECORDING, "", .changes = true},
@@ -24,7 +26,8 @@ static const struct question_kind kinds[] = {
     {"diff", OF_TWO_RECORDINGS, "", .replays = true},
     {"profile", OF_RECORDING, " --top ", .replays = true},
     {"oom", OF_RECORDING_OR_DUMP, "", .replays = true},
-    {"heap", OF_RECORDING_OR_DUMP, " --at --histo --dominators --object --path --query --top ", .replays = true},
+    {"heap", OF_RECORDING_OR_DUMP, " --at --histo --dominators --object --path --query --top ", .replays = true,
+     .has_batch = true},
 };
 
 static const char *word_at(const json_t *question, size_t index)
@@ -83,7 +86,8 @@ const struct question_kind *question_check(const struct asking *asking, const js
     return kind;
 }
 
-bool question_start(const struct asking *asking, const json_t *question, struct child *child, struct problem *problem)
+static bool start(const struct asking *asking, const json_t *question, bool talks, struct child *child,
+                  struct problem *problem)
 {
     const char *words[WORD_LIMIT + 8] = {CHILD_REPRISE, word_at(question, 0), "--json", "--store", asking->store};
     size_t count = 5, operands = operand_count(kind_of(question));
@@ -92,10 +96,66 @@ bool question_start(const struct asking *asking, const json_t *question, struct 
     words[count++] = "--";
     for (size_t i = 1; i <= operands; i++)
         words[count++] = word_at(question, i);
-    if (!child_start(child, words, (struct span){0}, problem))
+    if (talks ? !child_start_talking(child, words, problem) : !child_start(child, words, (struct span){0}, problem))
         return false;
     child->printed_limit = ANSWER_BYTES_LIMIT;
     return true;
+}
+
+bool question_start(const struct asking *asking, const json_t *question, struct child *child, struct problem *problem)
+{
+    return start(asking, question, false, child, problem);
+}
+
+/* Appends either the flag that names the instant, or all the others. */
+static json_t *append_flags(json_t *words, const json_t *question, bool of_instant)
+{
+    for (size_t i = 2; i < json_array_size(question); i++)
+        if ((strncmp(word_at(question, i), "--at", strlen("--at")) == 0) == of_instant)
+            json_array_append(words, json_array_get(question, i));
+    return words;
+}
+
+json_t *question_batch(const json_t *question)
+{
+    return append_flags(json_pack("[sss]", word_at(question, 0), word_at(question, 1), "--batch"), question, true);
+}
+
+bool question_start_batch(const struct asking *asking, const json_t *question, struct child *child,
+                          struct problem *problem)
+{
+    json_t *batch = question_batch(question);
+    bool has_started = start(asking, batch, true, child, problem);
+    json_decref(batch);
+    return has_started;
+}
+
+void question_send(const json_t *question, const struct child *child)
+{
+    json_t *flags = append_flags(json_array(), question, false);
+    char *line = problem_require_memory(json_dumps(flags, JSON_COMPACT));
+    size_t length = strlen(line);
+    line[length] = '\n';
+    descriptor_write_all(child->output, line, length + 1);
+    free(line);
+    json_decref(flags);
+}
+
+bool question_take_line(struct child *child, struct buffer *answer, bool *has_result)
+{
+    struct buffer *printed = &child->printed;
+    if (!printed->length || printed->data[printed->length - 1] != '\n')
+        return false;
+    *has_result =
+        printed->length > strlen(result_start) && memcmp(printed->data, result_start, strlen(result_start)) == 0;
+    *answer = *printed;
+    *printed = (struct buffer){0};
+    return true;
+}
+
+bool question_overflows(const struct child *child)
+{
+    return child->printed.length >= ANSWER_BYTES_LIMIT;
 }
 
 /* Standard error is a file in memory, in which each line of progress begins with a carriage return. */
@@ -142,13 +202,13 @@ bool question_finish(struct child *child, struct buffer *answer)
         continue;
     char said[MESSAGE_BYTES];
     read_last_words(child, said, sizeof said);
-    bool is_too_long = child->printed.length >= ANSWER_BYTES_LIMIT;
+    bool is_too_long = question_overflows(child);
     child_finish(child);
     /* Status 1 is a finding. */
     bool has_result =
         WIFEXITED(child->ending) && WEXITSTATUS(child->ending) <= 1 && child->printed.length && !is_too_long;
     if (has_result) {
-        buffer_append(answer, "{\"result\":", strlen("{\"result\":"));
+        buffer_append(answer, result_start, strlen(result_start));
         buffer_append(answer, child->printed.data, child->printed.length);
         buffer_append(answer, "}", 1);
     } else {

@@ -17,13 +17,25 @@ struct question_kind {
     enum { OF_NOTHING, OF_RECORDING, OF_TWO_RECORDINGS, OF_RECORDING_OR_DUMP, OF_NAME } subject;
     const char *flags; /* each with a space on both sides */
     bool replays;
-    bool changes; /* its answer may be another at any time */
+    bool changes;   /* its answer may be another at any time */
+    bool has_batch; /* one process can answer all questions about one subject at one instant; see cli/batch.h */
 };
 
 /* NULL, with a problem, if it may not be asked. */
 const struct question_kind *question_check(const struct asking *asking, const json_t *question,
                                            struct problem *problem);
 bool question_start(const struct asking *asking, const json_t *question, struct child *child, struct problem *problem);
+
+/* For a kind that has a batch: the question that starts the process, which the caller releases. */
+json_t *question_batch(const json_t *question);
+bool question_start_batch(const struct asking *asking, const json_t *question, struct child *child,
+                          struct problem *problem);
+/* Asks such a process. If it has ended, that shows as the end of its output. */
+void question_send(const json_t *question, const struct child *child);
+/* Moves its answer, if that is whole, to `answer`. */
+bool question_take_line(struct child *child, struct buffer *answer, bool *has_result);
+/* Whether it has printed more than an answer may have, and must be ended. */
+bool question_overflows(const struct child *child);
 
 /* From 0 to 1, or negative if the child has told of none. */
 double question_progress(const struct child *child);

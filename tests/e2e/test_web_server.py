@@ -85,6 +85,24 @@ class Server(harness.Case):
         self.reprise("import", "kept")
         self.assertEqual(self.ask(question, "2"), expected)
 
+    def test_one_process_answers_all_questions_about_a_heap(self):
+        self.reprise("record", "-cp", browser.programs(), "Forest", "100")
+        rec = self.report("show", "last")["id"]
+        questions = [["--histo"], ["--object=Forest.root"], ["--path=Forest.root"], ["--query=select n from Forest$Node n"]]
+        expected = [{"result": self.report("heap", rec, *flags)} for flags in questions]
+        lines = "".join(f"{json.dumps(flags)}\r\n\r\n" for flags in questions * 2)
+        printed = self.reprise("heap", rec, "--batch", stdin=lines).stdout
+        self.assertEqual([json.loads(line) for line in printed.splitlines()], expected * 2)
+        for line, message in [("--histo", "JSON array"), ("[1]", "a string"), ('["--dump=x"]', "--dump")]:
+            self.assertIn(message, self.reprise("heap", rec, "--batch", stdin=line, status=125).stderr)
+
+        for question in (["heap", rec, "--at=50%", "--histo"], ["heap", rec, "--dominators"]):
+            self.assertEqual(self.ask(question), {"result": self.report(*question)})
+        self.reprise("remove", rec)  # so that no new process could answer
+        self.assertIn("0x1", self.ask(["heap", rec, "--object=0x1"])["error"])
+        self.assertIn("selec", self.ask(["heap", rec, "--query=selec"])["error"])
+        self.assertEqual([self.ask(["heap", rec, *flags]) for flags in questions], expected)
+
     def test_names_what_is_wrong_with_its_options(self):
         for words, message in [(["web", "--port", str(self.url.port)], "Address already in use"),
                                (["web", "--port", "70000"], "up to 65535"),
