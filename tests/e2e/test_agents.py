@@ -1,10 +1,12 @@
-"""-javaagent: transformation as classes load, JaCoCo, and what is refused."""
+"""Java agents: transformation as classes load and later, JaCoCo, Mockito, and what is refused."""
 
 import zipfile
+from pathlib import Path
 
 import harness
 
 JARS = "/usr/share/java"
+SOURCES = Path(__file__).parent / "agents"
 
 AGENT = """
 import java.lang.instrument.*;
@@ -49,8 +51,10 @@ class Main {
         System.out.println(Arrays.asList(given.getAllLoadedClasses()).contains(Greeting.class));
         for (ClassLoader loader : new ClassLoader[] {null, Main.class.getClassLoader()})
             System.out.println(Arrays.asList(given.getInitiatedClasses(loader)).contains(Greeting.class));
-        if (arguments.length > 0 && arguments[0].equals("retransform")) given.retransformClasses(Greeting.class);
-        if (arguments.length > 0) com.sun.tools.attach.VirtualMachine.attach("" + ProcessHandle.current().pid());
+        given.retransformClasses(Greeting.class);
+        System.out.println(Greeting.text());
+        if (arguments.length > 0)
+            com.sun.tools.attach.VirtualMachine.attach("" + ProcessHandle.current().pid()).getSystemProperties();
     }
 }
 """
@@ -65,10 +69,10 @@ public class Covered {
 
 
 class Agents(harness.Case):
-    def make_jar(self, manifest):
+    def make_jar(self, manifest, classes=None):
         with zipfile.ZipFile(self.directory / "agent.jar", "w") as jar:
             jar.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\r\n{manifest}\r\n")
-            for file in harness.compile_java(Agent=AGENT).iterdir():
+            for file in (classes or harness.compile_java(Agent=AGENT)).iterdir():
                 jar.write(file, file.name)
 
     def test_transforms_in_order_as_classes_load(self):
@@ -80,12 +84,26 @@ class Agents(harness.Case):
         self.make_jar("Main-Class: Main\r\nLauncher-Agent-Class: Agent\r\nCan-Retransform-Classes: true")
         self.assertIn("third!", self.assert_like_hotspot("-Xshare:off", "-jar", "agent.jar").stdout)
 
-    def test_refuses_retransformation_and_attaching_by_name(self):
+    def test_attaches_itself_and_redefines_classes_in_use(self):
+        exports = [f"--add-exports=java.base/jdk.internal.org.objectweb.asm{each}=ALL-UNNAMED" for each in ("", ".tree")]
+        self.make_jar("Agent-Class: Redefining\r\nCan-Retransform-Classes: true\r\nCan-Redefine-Classes: true",
+                      harness.compile_files(SOURCES / "Redefining.java", options=exports))
+        recorded = self.assert_like_hotspot(*exports, "-Djdk.attach.allowAttachSelf", "-cp", "agent.jar", "Redefining")
+        self.assertIn("aaaa aaaa 4900000\n", recorded.stdout)
+        plain = self.report("verify", "last", *harness.stress_options(5000), env={"REPRISE_COMPILE_AFTER": "0"})
+        self.assertEqual(plain["outcome"], "same")
+
+    def test_mockito_mocks_a_final_class(self):
+        jars = ":".join(f"{JARS}/{name}.jar" for name in ("mockito-core", "byte-buddy", "byte-buddy-agent", "objenesis"))
+        classes = harness.compile_files(SOURCES / "Mocking.java", options=["-cp", jars])
+        (self.directory / "mockito-extensions").mkdir()
+        (self.directory / "mockito-extensions/org.mockito.plugins.MockMaker").write_text("mock-maker-inline")
+        self.assertEqual(self.record("-cp", f".:{classes}:{jars}", "Mocking").stdout, "42 1\n")
+
+    def test_refuses_the_rest_of_the_attach_api_by_name(self):
         self.make_jar("Premain-Class: Agent\r\nCan-Retransform-Classes: true")
-        for request, name in [("retransform", "retransformClasses"), ("attach", "the Attach API")]:
-            result = self.reprise("run", "-Djdk.attach.allowAttachSelf", "-javaagent:agent.jar", "Main", request,
-                                  status=1)
-            self.assertIn(f"reprise does not support {name}", result.stderr)
+        result = self.reprise("run", "-javaagent:agent.jar", "Main", "attach", status=1)
+        self.assertIn("of the Attach API, reprise supports only loading a Java agent", result.stderr)
 
     def test_names_a_jar_that_is_no_agent(self):
         self.make_jar("Main-Class: Main")

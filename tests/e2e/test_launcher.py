@@ -118,6 +118,9 @@ class Options(Launcher):
         self.same("Limits")
         self.same("-XX:ActiveProcessorCount=7", "-XX:AutoBoxCacheMax=1k", "-XX:MaxDirectMemorySize=1m", "Limits")
 
+    def test_the_machine_cannot_be_renamed(self):
+        self.assertIn("reprise 64-Bit VM", self.reprise("run", "-Djava.vm.name=other", "-version").stderr)
+
     def test_the_depth_of_stack_traces(self):
         for flag in ("-XX:MaxJavaStackTraceDepth=3", "-XX:MaxJavaStackTraceDepth=2000", "-XX:-StackTraceInThrowable"):
             self.same(flag, "Deep")

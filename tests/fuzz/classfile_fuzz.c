@@ -101,7 +101,7 @@ static void verify(struct classfile *file)
     if (file->super_class && !class->super)
         class->super = image_load(NULL, SYMBOL("java/lang/Object"));
     struct class_error error;
-    enum verify_outcome outcome = verifier_verify(class, &image_hierarchy, &error);
+    enum verify_outcome outcome = verifier_verify(class, file, &image_hierarchy, &error);
     INVARIANT((outcome == VERIFY_REFUSED) == (error.message.length > 0));
     for (uint32_t i = 0; outcome == VERIFY_PASSED && i < file->method_count; i++)
         explain_nulls(file, &file->methods[i]);

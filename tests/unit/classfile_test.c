@@ -100,9 +100,9 @@ TEST(verifier, both_verifiers_accept_the_class_library)
         }
         struct class_error error;
         uint16_t version = file->major_version;
-        CU_ASSERT_EQUAL(verifier_verify(classes[next], &image_hierarchy, &error), VERIFY_PASSED);
+        CU_ASSERT_EQUAL(verifier_verify(classes[next], file, &image_hierarchy, &error), VERIFY_PASSED);
         file->major_version = 49;
-        bool passed = verifier_verify(classes[next], &image_hierarchy, &error) == VERIFY_PASSED;
+        bool passed = verifier_verify(classes[next], file, &image_hierarchy, &error) == VERIFY_PASSED;
         CU_ASSERT(passed || !fits_version_49(file, text_chars(&error.message)));
         inferred += passed;
         file->major_version = version;

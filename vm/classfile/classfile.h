@@ -88,6 +88,7 @@ struct handler_info {
 struct method_info {
     struct member_info member;
     uint16_t max_stack, max_locals, handler_count;
+    uint16_t ldc_base; /* to be added to the one byte of an ldc; 0 but in a merged revision */
     uint32_t code_length;
     const uint8_t *code; /* NULL for abstract and native methods */
     struct handler_info *handlers;

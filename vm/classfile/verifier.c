@@ -32,10 +32,9 @@ static void fail_over(struct verification *v)
         text_free(&first_message);
 }
 
-enum verify_outcome verifier_verify(struct class *class, const struct class_hierarchy *hierarchy,
-                                    struct class_error *error)
+enum verify_outcome verifier_verify(struct class *class, const struct classfile *file,
+                                    const struct class_hierarchy *hierarchy, struct class_error *error)
 {
-    const struct classfile *file = hierarchy->file(class);
     *error = (struct class_error){0};
     struct verification v = {
         .class = class,

@@ -25,7 +25,7 @@ enum verify_outcome {
     VERIFY_LOAD_FAILED, /* whatever `load` left pending is the error */
 };
 
-/* The file must not be a trusted one, and its superclasses must be loaded. Whether a class needs verifying is the
- * caller's to say. */
-enum verify_outcome verifier_verify(struct class *class, const struct class_hierarchy *hierarchy,
-                                    struct class_error *error);
+/* `file` is the class's or a revision of that, and not a trusted one. The superclasses must be loaded. Whether a class
+ * needs verifying is the caller's to say. */
+enum verify_outcome verifier_verify(struct class *class, const struct classfile *file,
+                                    const struct class_hierarchy *hierarchy, struct class_error *error);

@@ -35,7 +35,7 @@ bool compiler_warm(struct method *method)
     uint32_t doublings = translation->compilations < MOST_DOUBLINGS ? translation->compilations : MOST_DOUBLINGS;
     uint64_t needed =
         doublings ? ((uint64_t)compiler_threshold << doublings) / WRONG_GUESSES_SHARE : compiler_threshold;
-    if (++translation->heat < needed)
+    if (++translation->heat < needed || method->successor)
         return false;
     translation->heat = 0;
     if (!method_compile(method)) {

@@ -89,8 +89,8 @@ static struct method *sole_callee(const struct instruction *at, const struct sit
 
 static bool may_inline(const struct plan *plan, const struct scope *scope, const struct method *callee)
 {
-    if (!callee->translation || callee->tick_length > MOST_INLINED_TICKS || scope->depth == DEEPEST_INLINING ||
-        plan->steps.count > MOST_STEPS_FOR_INLINING)
+    if (!callee->translation || callee->successor || callee->tick_length > MOST_INLINED_TICKS ||
+        scope->depth == DEEPEST_INLINING || plan->steps.count > MOST_STEPS_FOR_INLINING)
         return false;
     while (scope && scope->method != callee)
         scope = scope->caller;

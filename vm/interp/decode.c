@@ -55,7 +55,7 @@ static struct node decode_node(const struct method_info *info, uint32_t offset)
         node.amount =
             (int32_t)(opcode == BC_lookupswitch ? read_u4(table + 4) : read_u4(table + 8) - read_u4(table + 4) + 1);
     } else if (bytecode_info[opcode].length == 2) {
-        node.operand = code[1];
+        node.operand = code[1] + (opcode == BC_ldc ? info->ldc_base : 0);
     } else if (bytecode_info[opcode].length > 2) {
         node.operand = read_u2(code + 1);
         node.amount = opcode == BC_multianewarray ? code[3] : 0;

@@ -467,6 +467,8 @@ op_synchronized_native: {
     budget = machine_clock.remaining;
     RETURN_VALUE(0, result)
 }
+op_forward:
+    BECOME(frame_method(fp)->successor)
 op_abstract:
     SAVE;
     throw_abstract_method(class_of(fp[0].ref), frame_method(fp));

@@ -50,7 +50,7 @@
 
 /* Each of these is the whole code of a method that has no translation. */
 #define STUB_OPS(X)                                                                                             \
-    X(translate) X(bind_native) X(native) X(synchronized_native) X(abstract)                                    \
+    X(translate) X(bind_native) X(native) X(synchronized_native) X(abstract) X(forward)                         \
     X(invoke_basic) X(link_to_direct) X(link_to_dispatched) X(leave)
 // clang-format on
 

@@ -49,6 +49,14 @@ void interpreter_prepare_method(struct method *method)
                                                                    : OP_translate);
 }
 
+void interpreter_forward_method(struct method *method, struct method *successor)
+{
+    method->successor = successor;
+    method->entry = instruction_stub(OP_forward);
+    method->compiled_entry = stub_address(STUB_CALL_INTERPRETER);
+    method->tick_length = 0;
+}
+
 union value interpreter_run(struct method *method, const union value *args)
 {
     if (!call_depth_enter())

@@ -5,6 +5,8 @@
 
 /* Makes a method callable, once its other fields are set. It is translated on its first call. */
 void interpreter_prepare_method(struct method *method);
+/* Sends later calls of a method to another. Call compiler_discard before Java runs on. */
+void interpreter_forward_method(struct method *method, struct method *successor);
 
 /* Runs `method` on the current thread until it returns or throws. Use call_method. */
 union value interpreter_run(struct method *method, const union value *args);

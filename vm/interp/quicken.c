@@ -195,7 +195,8 @@ static enum op choose(struct request *request)
 enum op quicken(struct method *method, struct instruction *at)
 {
     const uint8_t *bytecode = method->info->code + translation_site(method->translation, at)->offset;
-    struct request request = {method, at, bytecode, *bytecode == BC_ldc ? bytecode[1] : read_u2(bytecode + 1), false};
+    uint16_t index = *bytecode == BC_ldc ? method->info->ldc_base + bytecode[1] : read_u2(bytecode + 1);
+    struct request request = {method, at, bytecode, index, false};
     enum op op = choose(&request);
     if (op != FAILED && !request.provisional)
         install_operation(method, at, op);

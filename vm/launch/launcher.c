@@ -195,14 +195,10 @@ static bool call_main(struct class *main_class)
     return !exception_pending();
 }
 
-/* `option` is JAR or JAR=ARGUMENTS. */
 static bool start_agent(const char *option)
 {
-    LOCAL_TEXT(jar);
     LOCAL_TEXT(error);
-    size_t length = strcspn(option, "=");
-    text_append(&jar, option, length);
-    if (agent_start(AGENT_PREMAIN, text_chars(&jar), option[length] ? option + length + 1 : NULL, &error))
+    if (agent_start_from_option(AGENT_PREMAIN, option, &error))
         return true;
     if (!exception_pending())
         print_line(STANDARD_ERROR, text_chars(&error), "");

@@ -82,7 +82,8 @@ static bool is_reserved_property(const char *name)
         if (suffix && (*suffix == '\0' || *suffix == '.'))
             return true;
     }
-    return false;
+    return option_after(name, "java.vm.specification.") ||
+           option_is_among(name, "java.vm.name java.vm.vendor java.vm.version jdk.debug");
 }
 
 static enum verdict take_property(const char *assignment, struct text *error)
@@ -328,6 +329,7 @@ void vm_options_begin(void)
         {"java.vm.vendor", "reprise"},
         {"java.vm.info", "interpreted mode"},
         {"jdk.debug", "release"},
+        {"jdk.attach.allowAttachSelf", "true"}, /* or libraries would start a process to attach from outside */
         {"java.class.path", ""},
         {"java.library.path", ""},
         {"sun.java.launcher", "SUN_STANDARD"},

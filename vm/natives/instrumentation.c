@@ -1,6 +1,4 @@
-/* The natives of sun.instrument.InstrumentationImpl. Those of an instance take the agent's number first.
- *
- * A class cannot be changed once it is loaded: no class counts as modifiable, and retransformClasses is refused. */
+/* The natives of sun.instrument.InstrumentationImpl. Those of an instance take the agent's number first. */
 #include "vm/natives/native.h"
 #include "vm/runtime/agent.h"
 #include "vm/runtime/class_unit.h"
@@ -9,21 +7,62 @@
 #include "vm/runtime/loader.h"
 #include "vm/runtime/mirror.h"
 #include "vm/runtime/object.h"
+#include "vm/runtime/redefinition.h"
 
 #define INSTRUMENTATION "sun/instrument/InstrumentationImpl"
 
-NATIVE_ALIAS(native_do_nothing, INSTRUMENTATION ".isModifiableClass0(JLjava/lang/Class;)Z");
+NATIVE(instrumentation_is_modifiable, INSTRUMENTATION ".isModifiableClass0(JLjava/lang/Class;)Z")
+{
+    return bool_value(class_is_modifiable(mirror_class(args[3].ref)));
+}
 
-/* True lets the agent add its retransformable transformers, which see classes as those are loaded. */
 NATIVE(instrumentation_may_retransform, INSTRUMENTATION ".isRetransformClassesSupported0(J)Z")
 {
     return bool_value(agent_numbered(args[1].j)->may_retransform);
 }
 
+static jref field_of_definition(jref definition, const struct symbol *name)
+{
+    return object_ref(definition, class_declared_field(class_of(definition), name)->offset);
+}
+
+/* `subjects` are ClassDefinitions, or else the classes to retransform. */
+static union value redefine(jref subjects, bool are_definitions)
+{
+    if (!subjects)
+        return throw_null_pointer();
+    VECTOR(struct redefinition) requests = {0};
+    for (int32_t i = 0; !exception_pending() && i < array_length(subjects); i++) {
+        jref subject = array_ref(subjects, i);
+        jref mirror = subject && are_definitions ? field_of_definition(subject, SYMBOL("mClass")) : subject;
+        jref bytes = subject && are_definitions ? field_of_definition(subject, SYMBOL("mClassFile")) : 0;
+        size_t length = bytes ? (size_t)array_length(bytes) : 0;
+        if (!mirror)
+            throw_null_pointer();
+        else if (!class_is_modifiable(mirror_class(mirror)))
+            throw_plain("java/lang/instrument/UnmodifiableClassException");
+        else
+            vector_push(&requests,
+                        (struct redefinition){mirror_class(mirror),
+                                              bytes ? meta_copy(array_elements(bytes), length) : NULL, length});
+    }
+    if (exception_pending())
+        while (requests.count)
+            meta_free(requests.items[--requests.count].bytes);
+    else
+        classes_redefine(requests.items, requests.count);
+    meta_free(requests.items);
+    return NO_VALUE;
+}
+
 NATIVE(instrumentation_retransform, INSTRUMENTATION ".retransformClasses0(J[Ljava/lang/Class;)V")
 {
-    return throw_new("java/lang/instrument/UnmodifiableClassException",
-                     "reprise does not support retransformClasses: it transforms a class only as that is loaded");
+    return redefine(args[3].ref, false);
+}
+
+NATIVE(instrumentation_redefine, INSTRUMENTATION ".redefineClasses0(J[Ljava/lang/instrument/ClassDefinition;)V")
+{
+    return redefine(args[3].ref, true);
 }
 
 NATIVE(instrumentation_set_transformers, INSTRUMENTATION ".setHasTransformers(JZ)V")

@@ -5,6 +5,7 @@
 #include "vm/memory/text.h"
 #include "vm/natives/desktop.h"
 #include "vm/runtime/loader.h"
+#include "vm/runtime/module.h"
 
 #include <string.h>
 
@@ -23,10 +24,13 @@ union value native_true(union value *args)
     return bool_value(true);
 }
 
-/* Math.fma has an exactly specified result, which its bytecode takes 8 microseconds to find with BigDecimal. What is
- * replaced changes the ticks, and so belongs to the machine revision. */
+/* Math.fma has an exactly specified result, which its bytecode takes 8 microseconds to find with BigDecimal. For the
+ * others see attach.c. What is replaced changes the ticks, and so belongs to the machine revision. */
 bool native_replaces(const struct method *method)
 {
+    if (method->holder->name == SYMBOL("sun/tools/attach/VirtualMachineImpl") &&
+        method->holder->module->name == SYMBOL("jdk.attach"))
+        return method->name == SYMBOL("<init>") || method->name == SYMBOL("execute");
     return method->name == SYMBOL("fma") && method->holder->name == SYMBOL("java/lang/Math");
 }
 

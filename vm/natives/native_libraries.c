@@ -91,9 +91,6 @@ static bool run_on_load(int64_t handle, jref library, const char *path)
 NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
 {
     bool is_built_in = args[2].i, is_jni = args[3].i, exists = args[4].i;
-    if (is_built_in && string_to_symbol(args[1].ref) == SYMBOL("attach"))
-        return throw_new("java/lang/UnsupportedOperationException",
-                         "reprise does not support the Attach API: start an agent with -javaagent");
     if (is_built_in)
         return bool_value(true);
     LOCAL_TEXT(text);

@@ -74,10 +74,19 @@ static void append_boot_class_path(jref entries, const char *jar)
     }
 }
 
+static bool is_true(const jref *attributes, const char *name)
+{
+    jref flag = attribute(attributes, name);
+    return flag && call_static("java/lang/Boolean", "parseBoolean", "(Ljava/lang/String;)Z", flag).i;
+}
+
 static struct agent *agent_new(const jref *attributes)
 {
-    jref flag = attribute(attributes, "Can-Retransform-Classes");
-    bool may_retransform = flag && call_static("java/lang/Boolean", "parseBoolean", "(Ljava/lang/String;)Z", flag).i;
+    bool may_retransform = is_true(attributes, "Can-Retransform-Classes");
+    bool may_redefine = is_true(attributes, "Can-Redefine-Classes");
+    jref module = exception_pending() ? 0 : string_new("java.instrument");
+    if (module)
+        call_static("jdk/internal/module/Modules", "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", module);
     if (exception_pending())
         return NULL;
     struct agent *agent = meta_allocate(sizeof *agent);
@@ -86,7 +95,7 @@ static struct agent *agent_new(const jref *attributes)
     agent->may_retransform = may_retransform;
     vector_push(&agents, agent);
     *agent->instrumentation =
-        call_new("sun/instrument/InstrumentationImpl", "(JZZ)V", (int64_t)agents.count - 1, false, false);
+        call_new("sun/instrument/InstrumentationImpl", "(JZZ)V", (int64_t)agents.count - 1, may_redefine, false);
     return exception_pending() ? NULL : agent;
 }
 
@@ -102,7 +111,10 @@ bool agent_start(enum agent_entry entry, const char *jar, const char *arguments,
         text_printf(error, "Error opening zip file or JAR manifest missing : %s", jar);
         return false;
     }
-    const char *class_key = entry == AGENT_PREMAIN ? "Premain-Class" : "Launcher-Agent-Class";
+    static const char *const class_keys[] = {[AGENT_PREMAIN] = "Premain-Class",
+                                             [AGENT_OF_EXECUTABLE_JAR] = "Launcher-Agent-Class",
+                                             [AGENT_ATTACHED] = "Agent-Class"};
+    const char *class_key = class_keys[entry];
     jref class_name = attribute(&attributes, class_key);
     ROOTED(class_name);
     if (!class_name) {
@@ -113,7 +125,7 @@ bool agent_start(enum agent_entry entry, const char *jar, const char *arguments,
     if (boot_entries)
         append_boot_class_path(boot_entries, jar);
     struct agent *agent = agent_new(&attributes);
-    if (agent && entry == AGENT_PREMAIN)
+    if (agent && entry != AGENT_OF_EXECUTABLE_JAR)
         agent_append_to_search(path, false);
     jref text = arguments && !exception_pending() ? platform_string_new(arguments, strlen(arguments)) : 0;
     if (!exception_pending())
@@ -121,6 +133,14 @@ bool agent_start(enum agent_entry entry, const char *jar, const char *arguments,
                      entry == AGENT_PREMAIN ? "loadClassAndCallPremain" : "loadClassAndCallAgentmain",
                      "(Ljava/lang/String;Ljava/lang/String;)V", class_name, text);
     return !exception_pending();
+}
+
+bool agent_start_from_option(enum agent_entry entry, const char *option, struct text *error)
+{
+    LOCAL_TEXT(jar);
+    size_t length = strcspn(option, "=");
+    text_append(&jar, option, length);
+    return agent_start(entry, text_chars(&jar), option[length] ? option + length + 1 : NULL, error);
 }
 
 static uint32_t position_among_transforming(const struct agent *agent)
@@ -151,12 +171,16 @@ static void call_transformers(const struct agent *agent, bool retransformable, s
     jref result = call_virtual(*agent->instrumentation, "transform",
                                "(Ljava/lang/Module;Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Class;"
                                "Ljava/security/ProtectionDomain;[BZ)[B",
-                               module ? module_object(module) : 0, loader_object(definition->loader), name, (jref)0,
-                               *protection_domain, bytes, retransformable)
+                               module ? module_object(module) : 0, loader_object(definition->loader), name,
+                               definition->redefined ? definition->redefined->mirror : 0, *protection_domain, bytes,
+                               retransformable)
                       .ref;
     if (exception_pending() || !result)
         return;
-    meta_free(definition->bytes);
+    if (retransformable && !definition->untransformed.bytes)
+        definition->untransformed = (struct attribute){definition->bytes, (uint32_t)definition->length};
+    else
+        meta_free(definition->bytes);
     definition->length = (size_t)array_length(result);
     definition->bytes = meta_copy(array_elements(result), definition->length);
     /* The new code will call the agent's classes, which are in unnamed modules. */
@@ -167,7 +191,7 @@ static void call_transformers(const struct agent *agent, bool retransformable, s
 
 void agent_transform(struct class_definition *definition, const jref *protection_domain)
 {
-    for (int retransformable = 0; retransformable <= 1; retransformable++) {
+    for (int retransformable = definition->is_retransformation; retransformable <= 1; retransformable++) {
         for (uint32_t i = 0; i < agents.count; i++) {
             struct agent *agent = agents.items[i];
             /* An agent does not see the classes that its own transformers load. */

@@ -1,4 +1,5 @@
-/* Java agents (java.lang.instrument): starting them, and letting them transform classes as those are loaded.
+/* Java agents (java.lang.instrument): starting them, and letting them transform classes as those are loaded or
+ * redefined.
  *
  * Each function may collect and run Java. */
 #pragma once
@@ -12,11 +13,13 @@ struct agent {
     VECTOR(struct thread *) transforming;
 };
 
-enum agent_entry { AGENT_PREMAIN, AGENT_OF_EXECUTABLE_JAR };
+enum agent_entry { AGENT_PREMAIN, AGENT_OF_EXECUTABLE_JAR, AGENT_ATTACHED };
 
 /* Starts the agent in a jar; `arguments` may be NULL. False with an exception pending, or with the reason in `error`.
  */
 bool agent_start(enum agent_entry entry, const char *jar, const char *arguments, struct text *error);
+/* The same for JAR or JAR=ARGUMENTS. */
+bool agent_start_from_option(enum agent_entry entry, const char *option, struct text *error);
 /* By the number that its Instrumentation object was given. Never collects. */
 struct agent *agent_numbered(int64_t number);
 

@@ -29,6 +29,7 @@ struct method {
     uint16_t argument_slots; /* with the receiver */
     struct translation *translation;
     union value (*native)(union value *args);
+    struct method *successor; /* once it is redefined: the method of new frames, which is not among its holder's */
 
     struct class *holder;
     const struct symbol *name, *descriptor;
@@ -108,7 +109,8 @@ struct class
     struct class *array_class; /* once it exists */
     struct loader *loader;
     struct module *module;
-    struct classfile *file; /* NULL for arrays and primitives */
+    struct classfile *file;         /* NULL for arrays and primitives */
+    struct attribute untransformed; /* the class file that a retransformation starts from */
     union resolved *resolved;
     uint16_t field_count, method_count, interface_count;
     struct field *fields;      /* declared ones in class-file order, then injected ones */
@@ -212,3 +214,5 @@ jref *class_new_root(struct class *class);
  * class_initialise also returns true to the thread that is in the middle of initialising the class. */
 bool class_link(struct class *class);
 bool class_initialise(struct class *class);
+/* The verification that is part of linking, for the class's file or a revision of it. */
+bool class_verify(struct class *class, const struct classfile *file);

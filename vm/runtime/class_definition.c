@@ -258,12 +258,16 @@ static struct class *parse_and_build(const struct class_definition *definition)
     if (file) {
         struct class *draft = new_draft(definition, file);
         struct class *class = build(draft);
-        if (class)
+        if (class) {
+            class->untransformed = definition->untransformed.bytes ? definition->untransformed
+                                                                   : (struct attribute){file->bytes, file->length};
             return class;
+        }
         free_draft(draft);
         classfile_free(file);
     }
     meta_free(definition->bytes);
+    meta_free((uint8_t *)definition->untransformed.bytes);
     return NULL;
 }
 

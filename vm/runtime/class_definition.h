@@ -17,6 +17,11 @@ struct class_definition {
     bool is_strong;          /* a hidden class that lives as long as its loader */
     bool is_privileged;      /* the JDK's annotations count, whatever the loader */
     struct class *nest_host; /* that a hidden class joins, or NULL */
+
+    /* For agent_transform. */
+    struct class *redefined; /* or NULL */
+    bool is_retransformation;
+    struct attribute untransformed; /* what the retransformable transformers were given, if one of them changed it */
 };
 
 /* May collect and run Java. Returns NULL with an exception pending. */

@@ -36,18 +36,22 @@ static bool hierarchy_same_package(const struct class *one, const struct class *
     return one->package == other->package;
 }
 
-static bool verify(struct class *class)
+bool class_verify(struct class *class, const struct classfile *file)
 {
     static const struct class_hierarchy hierarchy = {hierarchy_load, hierarchy_file, hierarchy_super,
                                                      hierarchy_same_package};
-    if (!options.verify || class->loader->kind == LOADER_BOOT || class->is_magic_accessor)
-        return true;
     class_event_step(CLASS_STEP_VERIFYING, class->name, class->loader, NULL);
     struct class_error error = {0};
-    enum verify_outcome outcome = verifier_verify(class, &hierarchy, &error);
+    enum verify_outcome outcome = verifier_verify(class, file, &hierarchy, &error);
     if (outcome == VERIFY_REFUSED)
         class_throw_error(&error);
     return outcome == VERIFY_PASSED;
+}
+
+static bool verify(struct class *class)
+{
+    return !options.verify || class->loader->kind == LOADER_BOOT || class->is_magic_accessor ||
+           class_verify(class, class->file);
 }
 
 /* The static fields came with the mirror, so only the loader constraints are left. */

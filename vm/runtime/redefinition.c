@@ -1,0 +1,154 @@
+/* Nothing that a running frame relies on is changed. A method keeps its identity and its old code, and only hands new
+ * calls on to a successor. The successor's constants are appended to the class's. */
+#include "vm/runtime/redefinition.h"
+
+#include "vm/classfile/revision.h"
+#include "vm/compiler/compiler.h"
+#include "vm/interp/interpreter.h"
+#include "vm/launch/options.h"
+#include "vm/runtime/agent.h"
+#include "vm/runtime/exception.h"
+#include "vm/runtime/loader.h"
+#include "vm/runtime/object.h"
+
+#include <string.h>
+
+#define UNSUPPORTED "java/lang/UnsupportedOperationException"
+
+struct revision {
+    struct class *class;
+    struct class_definition definition;
+    struct classfile *file;
+};
+
+bool class_is_modifiable(const struct class *class)
+{
+    return class->file && !class->is_hidden;
+}
+
+static void transform(struct revision *revision, const struct redefinition *request)
+{
+    struct class *class = revision->class = request->class;
+    struct class_definition *definition = &revision->definition;
+    *definition =
+        (struct class_definition){class->loader,   class->name,        request->bytes,
+                                  request->length, .redefined = class, .is_retransformation = !request->bytes};
+    if (definition->is_retransformation) {
+        definition->bytes = meta_copy(class->untransformed.bytes, class->untransformed.length);
+        definition->length = class->untransformed.length;
+    }
+    jref domain = object_ref(class->mirror, KNOWN_FIELD("java/lang/Class", "protection_domain"));
+    ROOTED(domain);
+    agent_transform(definition, &domain);
+}
+
+/* False with an exception pending. Unlike its first version, the revision of a boot class is not trusted. */
+static bool check(struct revision *revision)
+{
+    struct class *class = revision->class;
+    struct parse_request request = {.bytes = revision->definition.bytes,
+                                    .length = revision->definition.length,
+                                    .name = class->name,
+                                    .privileged = class->loader->kind <= LOADER_PLATFORM,
+                                    .trusted = !options.verify,
+                                    .preview = options.preview};
+    struct class_error error = {0};
+    revision->file = classfile_parse(&request, &error);
+    if (!revision->file) {
+        class_throw_error(&error);
+        return false;
+    }
+    const char *change = revision_forbidden_change(class->file, revision->file);
+    if (change)
+        throw_new(UNSUPPORTED, "class redefinition failed: attempted to %s", change);
+    return !change && class_link(class) && (!options.verify || class_verify(class, revision->file));
+}
+
+static void succeed(struct method *method, const struct method_info *revised)
+{
+    /* The revision's other attributes have not been renumbered. */
+    struct method_info *info = meta_copy(method->info, sizeof *info);
+    info->max_stack = revised->max_stack;
+    info->max_locals = revised->max_locals;
+    info->code = revised->code;
+    info->code_length = revised->code_length;
+    info->ldc_base = revised->ldc_base;
+    info->handlers = revised->handlers;
+    info->handler_count = revised->handler_count;
+    info->code_attributes = revised->code_attributes;
+    struct method *successor = meta_copy(method, sizeof *method);
+    successor->info = info;
+    successor->translation = NULL;
+    successor->successor = NULL;
+    successor->tick_length = 0;
+    interpreter_prepare_method(successor);
+    interpreter_forward_method(method, successor);
+}
+
+static void install(struct revision *revision)
+{
+    struct class *class = revision->class;
+    struct class_definition *definition = &revision->definition;
+    if (!definition->is_retransformation)
+        class->untransformed =
+            definition->untransformed.bytes
+                ? definition->untransformed
+                : (struct attribute){meta_copy(definition->bytes, definition->length), (uint32_t)definition->length};
+    else
+        meta_free((uint8_t *)definition->untransformed.bytes);
+
+    /* A call that is handed on is slower, and agents mostly change a few methods. */
+    bool keeps_constants = revision_keeps_constants(class->file, revision->file);
+    const struct method_info **changed = meta_allocate(class->method_count * sizeof(struct method_info *));
+    for (uint32_t i = 0; i < class->method_count; i++) {
+        const struct method *method = &class->methods[i];
+        const struct method_info *revised = revision_find_method(revision->file, method->info);
+        if (revised->code && (method->successor || !keeps_constants || !revision_has_same_code(method->info, revised)))
+            changed[i] = revised;
+    }
+    size_t resolved_bytes = class->file->constant_count * sizeof *class->resolved;
+    revision_merge(class->file, revision->file);
+    /* As with the constants, the old array stays. */
+    class->resolved =
+        memcpy(meta_allocate(class->file->constant_count * sizeof *class->resolved), class->resolved, resolved_bytes);
+    for (uint32_t i = 0; i < class->method_count; i++)
+        if (changed[i])
+            succeed(&class->methods[i], changed[i]);
+    meta_free(changed);
+}
+
+static void discard(struct revision *revision)
+{
+    if (revision->file)
+        classfile_free(revision->file);
+    meta_free(revision->definition.bytes);
+    meta_free((uint8_t *)revision->definition.untransformed.bytes);
+}
+
+/* Of several revisions of one class, the last counts. */
+static bool is_superseded(const struct revision *revision, const struct revision *end)
+{
+    for (const struct revision *later = revision + 1; later < end; later++)
+        if (later->class == revision->class)
+            return true;
+    return false;
+}
+
+void classes_redefine(const struct redefinition *requests, uint32_t count)
+{
+    struct revision *revisions = meta_allocate(count * sizeof *revisions), *end = revisions + count;
+    for (uint32_t i = 0; i < count; i++)
+        transform(&revisions[i], &requests[i]);
+    for (struct revision *each = revisions; each < end && check(each);)
+        each++;
+    /* From here on no Java runs, unless to make an exception. */
+    for (struct revision *each = revisions; each < end && !exception_pending(); each++)
+        if (!revision_fits(each->class->file, each->file))
+            throw_new(UNSUPPORTED, "class redefinition failed: reprise has no room for more constants of %s",
+                      class_external_name(each->class));
+    for (struct revision *each = revisions; each < end; each++)
+        (exception_pending() || is_superseded(each, end) ? discard : install)(each);
+    if (!exception_pending())
+        compiler_discard();
+    meta_free(revisions);
+}
