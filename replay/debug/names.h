@@ -22,7 +22,9 @@ static inline uint32_t names_class_id(const struct class *class)
 
 static inline uint64_t names_method_id(const struct method *method)
 {
-    return (uint64_t)names_class_id(method->holder) << 16 | (uint16_t)(method - method->holder->methods);
+    /* The successor of a redefined method is not among its holder's. */
+    const struct method *declared = class_declared_method(method->holder, method->name, method->descriptor);
+    return (uint64_t)names_class_id(method->holder) << 16 | (uint16_t)(declared - method->holder->methods);
 }
 
 static inline uint64_t names_field_id(const struct field *field)

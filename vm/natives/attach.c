@@ -8,9 +8,6 @@
 #include "vm/runtime/object.h"
 #include "vm/world/world.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define MACHINE "sun/tools/attach/VirtualMachineImpl"
 #define ATTACH "(Lcom/sun/tools/attach/spi/AttachProvider;Ljava/lang/String;)V"
 #define REFUSAL "of the Attach API, reprise supports only loading a Java agent into the program itself"
@@ -27,7 +24,8 @@ NATIVE(attach_begin, MACHINE ".<init>" ATTACH)
     if (exception_pending())
         return NO_VALUE;
     LOCAL_TEXT(process);
-    if (strtoll(string_to_utf8(args[2].ref, &process), NULL, 10) != WORLD_ASK(process_id, 0))
+    text_printf(&process, "%ld", WORLD_ASK(process_id, 0));
+    if (string_to_symbol(args[2].ref) != symbol_of(text_chars(&process)))
         return throw_new("java/io/IOException", REFUSAL);
     object_set_ref(args[0].ref, socket_path_offset(args[0].ref), args[2].ref);
     return NO_VALUE;

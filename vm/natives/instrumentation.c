@@ -96,7 +96,7 @@ NATIVE(instrumentation_loaded_classes, INSTRUMENTATION ".getAllLoadedClasses0(J)
 {
     struct class_list classes = {0};
     for (struct class_unit *unit = class_unit_first(); unit; unit = unit->next)
-        for (uint32_t i = 0; i < unit->classes.count; i++)
+        for (uint32_t i = 0; !unit->might_be_gone && i < unit->classes.count; i++)
             if (!unit->classes.items[i]->primitive)
                 vector_push(&classes, unit->classes.items[i]);
     return ref_value(mirror_array_from_list(&classes));

@@ -9,9 +9,21 @@
 static bool forbidden MACHINE_STATE;
 static uint32_t on_trial MACHINE_STATE;
 
+static bool can_be_unloaded(const struct class_unit *unit)
+{
+    return unit->is_hidden || unit->loader->kind >= LOADER_REFLECTION;
+}
+
 void class_unloading_forbid(void)
 {
+    if (forbidden)
+        return;
     forbidden = true;
+    for (struct class_unit *unit = class_unit_first(); unit; unit = unit->next)
+        unit->might_be_gone = can_be_unloaded(unit);
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);)
+            walk.method->holder->unit->might_be_gone = false;
 }
 
 void class_unloading_begin(void)
@@ -19,7 +31,7 @@ void class_unloading_begin(void)
     on_trial = 0;
     for (struct class_unit *unit = class_unit_first(); unit; unit = unit->next) {
         unit->reached = false;
-        unit->on_trial = unit->is_hidden || unit->loader->kind >= LOADER_REFLECTION;
+        unit->on_trial = can_be_unloaded(unit);
         on_trial += unit->on_trial;
     }
 }

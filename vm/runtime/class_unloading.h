@@ -25,5 +25,6 @@ void class_unloading_acquit(bool (*survives)(jref *slot), root_visitor keep, voi
 /* Unloads those that are still on trial. */
 void class_unloading_end(void);
 
-/* From now on nothing is unloaded, since the program can list every class. */
+/* From now on nothing is unloaded, since the program can list every class. The list must leave out the units that
+ * another collector could have unloaded by now, so this marks them `might_be_gone`. */
 void class_unloading_forbid(void);
