@@ -64,10 +64,13 @@ static void print_growth(const json_t *suspect)
     printf("   %-*s", LABEL_WIDTH - 3, "growth");
     EACH_ITEM(census, history)
     fputs(bars[MAX(field_integer(census, "bytes"), 0) * 7 / most], stdout);
+    size_t last = json_array_size(history) - 1;
+    double late_share = 1 - (double)field_integer(json_array_get(history, last / 2), "tick") /
+                                MAX(field_integer(json_array_get(history, last), "tick"), 1);
     if (growth * 100 > most)
-        printf("  %s more in the second half of the run\n", output_size(growth).text);
+        printf("  %s more in the last %.2g%% of the run\n", output_size(growth).text, 100 * late_share);
     else
-        puts("  steady in the second half of the run");
+        printf("  steady in the last %.2g%% of the run\n", 100 * late_share);
 }
 
 static void print_classes(const char *label, const json_t *rows)

@@ -44,7 +44,7 @@
     X(log, "--log", "PLACE=EXPR", "print the expression whenever Class:LINE is reached; may be repeated")        \
     X(trace, "--trace", "METHOD", "print each call of Class.method and its result; may be repeated")             \
     X(trial_heap, "--try-heap", "SIZE", "the largest heap to try (default: 8 times -Xmx); 0 tries none")         \
-    X(trial_ticks, "--try-ticks", "N", "how far to run past the failure (default: half the run again)")          \
+    X(trial_ticks, "--try-ticks", "N", "how far to run past the failure (default: see docs/memory.md)")          \
     X(summary, "--summary", NULL, "the spaces and how full they are (the default)")                              \
     X(histo, "--histo", NULL, "live objects by class")                                                           \
     X(garbage, "--all", NULL, "with --histo: count garbage too")                                                 \
@@ -58,7 +58,7 @@
     X(depth, "--depth", "N", "how many levels of the tree, or frames of each stack")                             \
     X(collapsed, "--collapsed", NULL, "print collapsed stacks with their bytes, for flame graphs")               \
     X(lifetimes, "--lifetimes", "FILE", "also write every object's birth and death as CSV")                      \
-    X(precision, "--precision", "SIZE", "with --lifetimes: collect after every so many allocated bytes")         \
+    X(precision, "--precision", "SIZE", "with --lifetimes: look for dead objects every so many bytes")           \
     X(stat_gc, "-gc", NULL, "sizes and use of the spaces in kB, and collections")                                \
     X(stat_gcutil, "-gcutil", NULL, "the same in percent")                                                       \
     X(stat_gccause, "-gccause", NULL, "as -gcutil, with the cause of the last collection")                       \

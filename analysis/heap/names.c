@@ -146,6 +146,8 @@ char *names_edge(const struct heap_graph *graph, object_number from, object_numb
     const char *class = graph_is_class(graph, from) ? graph->classes[from].name : graph_class_of(graph, from)->name;
     if (edge.field)
         return names_format("%s.%s", graph->classes[edge.field->declarer].name, edge.field->name);
+    if (!edge.target)
+        return names_format("%s (its list)", class);
     if (edge.index >= 0)
         return names_format("%s", class);
     return names_format("%s.%s", class, to == graph_class_number(graph, from) ? "<class>" : "<vm>");

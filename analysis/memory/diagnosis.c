@@ -137,7 +137,8 @@ static struct finding examine(const struct evidence *evidence, const struct susp
         finding.yields_to_release = false;
     }
     if (evidence->provenance)
-        finding.origin = provenance_origin(evidence->provenance, evidence->ownership, suspects, suspect, subject);
+        finding.origin =
+            provenance_origin(evidence->provenance, evidence->ownership, suspects, suspect, portrait->pile, subject);
     if (strcmp(finding.verdict, "leak") == 0 && portrait->shape == SHAPE_QUEUE && finding.origin.is_drained)
         finding.verdict = "queue-backlog";
     return finding;
@@ -250,6 +251,21 @@ bool diagnosis_lacks_stacks(const struct evidence *evidence)
     return matters && (!origin.allocated_at || !origin.stored_at);
 }
 
+uint64_t diagnosis_late_onset(const struct evidence *evidence)
+{
+    enum { TRACE_SHARE = 16 };
+    const struct history *history = evidence->history;
+    struct suspects suspects;
+    suspects_find(&suspects, history, evidence->ownership, measure_of(evidence, evidence->area));
+    uint32_t quiet = 0; /* censuses at which neither has begun */
+    while (evidence->area != AREA_NONE && suspects.count > 1 && suspects.list[1].urgency > 0 &&
+           quiet + 1 < history->count && suspects.list[0].amounts[quiet] * TRACE_SHARE < suspects.list[0].amount &&
+           suspects.list[1].amounts[quiet] * TRACE_SHARE < suspects.list[1].amount)
+        quiet++;
+    suspects_free(&suspects);
+    return quiet >= CENSUS_LIMIT / 2 ? history->ticks[quiet - 1] : 0;
+}
+
 json_t *diagnosis_report(const struct evidence *evidence)
 {
     enum area area = choose_area(evidence);
@@ -261,6 +277,8 @@ json_t *diagnosis_report(const struct evidence *evidence)
     if (is_huge)
         json_array_append_new(list, describe_huge_allocation(evidence));
     for (uint32_t i = 0; i < suspects.count && !is_huge; i++) {
+        if (i && holder_of(evidence, &suspects.list[i])->kind == HOLDER_VM && suspects.list[i].urgency <= 0)
+            continue;
         struct finding finding = examine(evidence, &suspects, &suspects.list[i]);
         json_array_append_new(list, describe(evidence, &suspects, &suspects.list[i], &finding));
         first = i == 0 ? finding : first;

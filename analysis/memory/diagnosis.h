@@ -23,6 +23,10 @@ enum area diagnosis_area(const char *message);
 /* Whether the first suspect is growing, and lacks stacks that a closer look at the run might find. */
 bool diagnosis_lacks_stacks(const struct evidence *evidence);
 
+/* If memory ran out and the first two suspects both grew only towards the end, the censuses cannot tell them apart:
+ * this is then the tick from which to take them again. Otherwise 0. */
+uint64_t diagnosis_late_onset(const struct evidence *evidence);
+
 /* Runs the trial, if there is one. */
 json_t *diagnosis_report(const struct evidence *evidence);
 

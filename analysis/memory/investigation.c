@@ -1,5 +1,6 @@
 /* One pass over the run takes the censuses and the samples. It must guess where the run will fail, in order to space
- * them; if the guess was far off, or the samples missed the culprit, there is another. */
+ * them; if the guess was far off, all growth came at the very end, or the samples missed the culprit, there is another.
+ */
 #include "analysis/memory/investigation.h"
 
 #include "analysis/heap/machine_graph.h"
@@ -24,6 +25,7 @@ enum {
     TRIAL_HEAP_FACTOR = 8,
     LEAST_TRIAL_TICKS = 500 << 20,
     TRIAL_REST_FACTOR = 16,
+    MOST_ZOOMS = 5,
 };
 
 static struct {
@@ -33,7 +35,7 @@ static struct {
     bool stops_at_error;
     bool is_exhausted, has_failed; /* it is paused at the allocation, or at the throw */
     size_t requested_bytes;
-    uint64_t failure_tick;
+    uint64_t main_tick, failure_tick;
     json_t *overflow; /* the report of the first StackOverflowError */
 } run;
 
@@ -87,13 +89,19 @@ static bool has_arrived(enum replay_outcome outcome)
 
 struct pass {
     struct instant goal;
-    uint64_t expected_tick;
+    uint64_t first_tick, expected_tick; /* the censuses lie between these */
+    uint32_t zooms;
     bool probes_all;
 };
 
+static uint64_t stretch_of(const struct pass *pass)
+{
+    return (pass->expected_tick - MIN(pass->first_tick, pass->expected_tick)) / CENSUS_LIMIT;
+}
+
 static uint64_t probed_ticks(const struct pass *pass)
 {
-    uint64_t stretch = pass->expected_tick / CENSUS_LIMIT;
+    uint64_t stretch = stretch_of(pass);
     return pass->probes_all ? stretch : MIN(stretch, MAX(stretch / PROBED_SHARE, (uint64_t)LEAST_PROBED_TICKS));
 }
 
@@ -106,17 +114,17 @@ static enum replay_outcome make_pass(struct replayer *replayer, const struct pas
     run.is_exhausted = run.has_failed = false;
     run.requested_bytes = 0;
     seeking_watch(&pass->goal);
-    uint64_t stretch = pass->expected_tick / CENSUS_LIMIT;
+    uint64_t stretch = stretch_of(pass);
     for (uint32_t census = 1; !has_arrived(outcome); census++) {
         run.provenance.is_late = census > CENSUS_LIMIT / 2;
         if (probed_ticks(pass) < stretch) {
             provenance_probe(false);
-            outcome = seeking_run(replayer, census * stretch - probed_ticks(pass));
+            outcome = seeking_run(replayer, pass->first_tick + census * stretch - probed_ticks(pass));
         }
         if (has_arrived(outcome))
             break;
         provenance_probe(true);
-        outcome = seeking_run(replayer, census < CENSUS_LIMIT ? census * stretch : pass->goal.tick);
+        outcome = seeking_run(replayer, census < CENSUS_LIMIT ? pass->first_tick + census * stretch : pass->goal.tick);
         if (has_arrived(outcome) || census == CENSUS_LIMIT)
             break;
         struct heap_graph graph;
@@ -128,27 +136,25 @@ static enum replay_outcome make_pass(struct replayer *replayer, const struct pas
     return outcome;
 }
 
-/* The tick of the first allocation that the recording says failed; or 0. */
-static uint64_t find_failure(struct chunk_source *source)
+/* The program begins with the first class that is not the JDK's. */
+uint64_t investigation_read_log(struct chunk_source *source)
 {
     struct event_reader reader = {.source = source};
     struct problem ignored;
-    uint64_t tick = 0;
-    while (!tick && event_reader_next(&reader, &ignored) && reader.event)
-        if (reader.event->kind_case == EVENT__KIND_EFFECT && reader.event->effect->failure)
-            tick = reader.event->tick;
+    while (!run.failure_tick && event_reader_next(&reader, &ignored) && reader.event) {
+        const Event *event = reader.event;
+        if (event->kind_case == EVENT__KIND_EFFECT && event->effect->failure)
+            run.failure_tick = event->tick;
+        if (!run.main_tick && event->kind_case == EVENT__KIND_CLASS && event->class_->source &&
+            strncmp(event->class_->source, "file:", 5) == 0)
+            run.main_tick = event->tick;
+    }
     event_reader_free(&reader);
-    return tick;
-}
-
-bool investigation_finds_failure(struct chunk_source *source)
-{
-    run.failure_tick = find_failure(source);
     return run.failure_tick;
 }
 
-/* NULL if the samples are too few, and there can be more. */
-static json_t *diagnose(const struct pass *pass, struct more_heap *trial)
+/* NULL, with a better pass, if the censuses or the samples are too few. */
+static json_t *diagnose(struct pass *pass, struct more_heap *trial)
 {
     struct heap_graph graph;
     struct ownership ownership;
@@ -178,7 +184,14 @@ static json_t *diagnose(const struct pass *pass, struct more_heap *trial)
             trial->most_ticks != TRIAL_DEFAULT ? trial->most_ticks : MAX(tick / 2, (uint64_t)LEAST_TRIAL_TICKS);
     }
     json_t *report = NULL;
-    if (probed_ticks(pass) == pass->expected_tick / CENSUS_LIMIT || !diagnosis_lacks_stacks(&evidence)) {
+    uint64_t onset = pass->zooms < MOST_ZOOMS && stretch_of(pass) > CENSUS_LIMIT ? diagnosis_late_onset(&evidence) : 0;
+    if (onset) {
+        pass->first_tick = onset;
+        pass->expected_tick = tick;
+        pass->zooms++;
+    } else if (probed_ticks(pass) < stretch_of(pass) && diagnosis_lacks_stacks(&evidence)) {
+        pass->probes_all = true;
+    } else {
         report = diagnosis_report(&evidence);
         json_object_set_new(report, "tick", json_integer(tick));
     }
@@ -197,6 +210,8 @@ enum replay_outcome investigation_run(struct replayer *replayer, const struct in
                          : run.failure_tick ? run.failure_tick
                                             : recording->summary->ticks;
     for (*report = NULL; !*report;) {
+        if (!pass.zooms)
+            pass.first_tick = run.main_tick < pass.expected_tick ? run.main_tick : 0;
         enum replay_outcome outcome = make_pass(replayer, &pass);
         bool is_found = seeking_found(&(uint64_t){0});
         if ((outcome != REPLAY_PAUSED && outcome != REPLAY_SAME) || (pass.goal.kind == INSTANT_THROW && !is_found))
@@ -217,7 +232,6 @@ enum replay_outcome investigation_run(struct replayer *replayer, const struct in
             pass.expected_tick = tick;
         } else {
             *report = diagnose(&pass, trial);
-            pass.probes_all = true;
         }
     }
     return REPLAY_PAUSED;

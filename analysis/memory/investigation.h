@@ -9,9 +9,9 @@
 /* They must be among the replayer's. */
 struct observer *investigation_observers(void);
 
-/* Whether the recording says that an allocation failed; only then can there be a trial. Call it first; it needs no
- * replay. */
-bool investigation_finds_failure(struct chunk_source *source);
+/* Call it first; it needs no replay. Returns the tick of the first allocation that failed, or 0: only with one can
+ * there be a trial. */
+uint64_t investigation_read_log(struct chunk_source *source);
 
 /* Stores the report, unless the outcome is a failure or the run has no such throw. `at` may be NULL. Of `trial`, the
  * caller sets the source, the host and the bounds. */

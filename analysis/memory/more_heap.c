@@ -5,6 +5,7 @@
 #include "analysis/memory/follower.h"
 #include "replay/seeded_scheduler.h"
 #include "replay/seeking.h"
+#include "replay/simulated/class_host.h"
 #include "replay/simulated/simulated.h"
 #include "vm/gc/enlargement.h"
 #include "vm/gc/heap.h"
@@ -25,6 +26,8 @@ enum {
     FIRST_LOOK_TICKS = 1 << 16,
     /* Looks come ever less often, since each is a collection. */
     LOOK_SPACING_PERCENT = 50,
+    /* A heap with less room than one part in so many counts as full: filling the rest takes very many collections. */
+    ROOM_SHARE = 10,
     AT_REST_SHARE = 256, /* a heap that grows by less from look to look is at rest */
 };
 
@@ -39,7 +42,7 @@ static struct {
     struct seeded_scheduler scheduler;
     uint64_t watched_bytes, surviving_bytes, live_at_failure, most_live;
     size_t requested_bytes; /* of the allocation that waits, or 0 */
-    bool is_released, is_ending, awaits_granted_object;
+    bool is_released, is_crowded, is_ending, awaits_granted_object;
 } run;
 
 static void watch(jref object, uint64_t bytes)
@@ -56,14 +59,19 @@ static void on_sifted(struct follower *follower, void *record, bool survives)
 }
 
 /* An array that is copied into a larger one dies too, so the heap must also have become emptier. */
+static bool is_released_at(uint64_t live)
+{
+    return run.watched_bytes && run.surviving_bytes <= run.watched_bytes / 4 &&
+           (live + run.watched_bytes / 2 <= run.live_at_failure || live <= run.most_live / 2);
+}
+
 static void on_collected(struct observer *observer, const struct gc_event *event)
 {
     (void)observer;
-    uint64_t live = event->after_bytes;
-    run.most_live = MAX(run.most_live, live);
-    run.is_released |= run.watched_bytes && run.surviving_bytes <= run.watched_bytes / 4 &&
-                       (live + run.watched_bytes / 2 <= run.live_at_failure || live <= run.most_live / 2);
-    if (run.is_released)
+    run.most_live = MAX(run.most_live, event->after_bytes);
+    run.is_released |= is_released_at(event->after_bytes);
+    run.is_crowded = event->after_bytes > event->capacity_bytes - event->capacity_bytes / ROOM_SHARE;
+    if (run.is_released || run.is_crowded)
         machine_pause_at(0);
 }
 
@@ -133,8 +141,8 @@ static void enter_simulated_world(const struct more_heap *trial)
                                      .exhausted = on_exhausted,
                                      .ending = on_ending,
                                      .next = &run.witnesses.observer};
-    machine_attach(simulated_world(&(struct simulated_options){.host = trial->host}), &run.scheduler.scheduler,
-                   &run.observer);
+    machine_attach(simulated_world(&(struct simulated_options){.host = trial->host, .reopen = class_host_open_path}),
+                   &run.scheduler.scheduler, &run.observer);
     simulated_begin(wall, steady);
     if (probe_kinds)
         probe_select(0, NULL);
@@ -154,10 +162,26 @@ static bool grant(struct more_heap *trial, uintptr_t top)
     return true;
 }
 
+/* A machine that was abandoned can no longer collect, but its heap can be traced. */
+static bool has_released_unnoticed(void)
+{
+    struct heap_graph graph;
+    machine_graph_build(&graph);
+    uint64_t live = 0;
+    GRAPH_EACH_OBJECT (object, &graph)
+        live += graph_is_live(&graph, object) ? graph_bytes(&graph, object) : 0;
+    BUFFER_EACH (struct witness, witness, &run.witnesses.records)
+        run.surviving_bytes -= graph_is_live(&graph, machine_graph_find(&graph, witness->object)) ? 0 : witness->bytes;
+    graph_free(&graph);
+    return is_released_at(live);
+}
+
 static enum more_heap_outcome explain_stop(struct more_heap *trial, enum machine_outcome outcome)
 {
     if (outcome == MACHINE_EXITED)
         return TRIAL_FINISHED;
+    if (outcome == MACHINE_ABANDONED && has_released_unnoticed())
+        return TRIAL_RELEASED;
     const char *refusal = outcome == MACHINE_ABANDONED ? simulated_refusal() : NULL;
     snprintf(trial->reason, sizeof trial->reason, "%s", refusal ? refusal : machine_message());
     return refusal ? TRIAL_NEEDS_INPUT : TRIAL_FAILED;
@@ -186,13 +210,17 @@ static enum more_heap_outcome run_on(struct more_heap *trial, uintptr_t top)
         }
         heap_collect_explicitly();
         uint64_t live = heap_statistics().heap.used;
-        if (machine_tick() >= end && live <= live_before + live_before / AT_REST_SHARE)
+        if (machine_tick() >= end && !run.is_crowded && live <= live_before + live_before / AT_REST_SHARE)
             end = MIN(last_end, end + trial->ticks * LOOK_SPACING_PERCENT / 100);
         live_before = live;
         if (run.is_released || run.is_ending || machine_tick() >= end)
             return run.is_released ? TRIAL_RELEASED : run.is_ending ? TRIAL_FINISHED : TRIAL_TICK_BOUND;
+        run.requested_bytes = run.is_crowded;
         /* A collection takes about as long as a tick for each live byte. */
         look = machine_tick() + MAX(trial->ticks * LOOK_SPACING_PERCENT / 100, run.most_live);
+        /* The last two looks show whether it is at rest. */
+        uint64_t last_but_one = end - (end - start) / 8;
+        look = machine_tick() < last_but_one ? MIN(look, last_but_one) : look;
     }
     return TRIAL_HEAP_BOUND;
 }

@@ -239,6 +239,23 @@ static int outermost_first(const void *a, const void *b)
                                            : LARGER_FIRST(second, first);
 }
 
+/* What a library or native code holds is named after the program's frame that called it, if there is one. */
+static char *name_of_variable(const struct growing *growing, const struct graph_root *root)
+{
+    const struct heap_graph *graph = growing->graph;
+    const struct graph_frame *frames = BUFFER_ITEMS(&graph->frames, struct graph_frame);
+    const struct graph_thread *thread = &BUFFER_ITEMS(&graph->threads, struct graph_thread)[root->thread - 1];
+    const struct graph_frame *frame = &frames[root->frame ? root->frame - 1 : thread->first_frame], *caller = frame;
+    const struct graph_frame *end = frames + thread->first_frame + thread->frame_count;
+    while (caller < end && growing->ownership->class_traits[caller->class] & TRAIT_LIBRARY)
+        caller++;
+    if (caller < end && (caller != frame || !root->frame))
+        return names_format("%s.%s (a result in the making)", graph->classes[caller->class].name, caller->method);
+    return names_format("%s.%s (%s %s)", graph->classes[frame->class].name, frame->method,
+                        root->variable ? "variable" : "a local",
+                        root->variable ? root->variable : graph_class_of(graph, root->object)->name);
+}
+
 /* Variable by variable, so that a field on the way from an outer frame wins over an inner frame's copy of it. */
 static void claim_from_frames(struct growing *growing, bool of_library)
 {
@@ -246,19 +263,17 @@ static void claim_from_frames(struct growing *growing, bool of_library)
     const struct graph_frame *frames = BUFFER_ITEMS(&graph->frames, struct graph_frame);
     LOCAL_BUFFER(roots);
     BUFFER_EACH (struct graph_root, root, &graph->roots)
-        if (root->frame &&
-            (bool)(growing->ownership->class_traits[frames[root->frame - 1].class] & TRAIT_LIBRARY) == of_library)
+        if (root->frame
+                ? (bool)(growing->ownership->class_traits[frames[root->frame - 1].class] & TRAIT_LIBRARY) == of_library
+                : of_library && root->kind == ROOT_NATIVE && root->thread &&
+                      BUFFER_ITEMS(&graph->threads, struct graph_thread)[root->thread - 1].frame_count)
             BUFFER_PUSH(&roots, const struct graph_root *, root);
     BUFFER_SORT(&roots, const struct graph_root *, outermost_first);
     BUFFER_EACH (const struct graph_root *, each, &roots) {
         const struct graph_root *root = *each;
         if (!is_claimable(growing, root->object))
             continue;
-        const struct graph_frame *frame = &frames[root->frame - 1];
-        char *name = names_format("%s.%s (%s %s)", graph->classes[frame->class].name, frame->method,
-                                  root->variable ? "variable" : "a local",
-                                  root->variable ? root->variable : graph_class_of(graph, root->object)->name);
-        uint32_t holder = holder_named(growing, HOLDER_VARIABLE, name);
+        uint32_t holder = holder_named(growing, HOLDER_VARIABLE, name_of_variable(growing, root));
         claim(growing, root->object, root_mark(graph, root),
               enter(growing, growing->thread_holdings[root->thread], holder));
         drain(growing);

@@ -31,6 +31,7 @@ struct portrait portrait_draw(const struct ownership *ownership, const struct su
     const struct heap_graph *graph = ownership->graph;
     const struct spanning_tree *tree = &ownership->tree;
     struct portrait portrait = {0};
+    int64_t due_cleanups = 0; /* less those that are not due */
     /* At 0, the heaviest of the objects that the holder itself refers to. */
     uint64_t *weights = problem_require_memory(calloc(graph->object_count + 1, sizeof *weights));
     object_number *heaviest = problem_require_memory(calloc(graph->object_count + 1, sizeof *heaviest));
@@ -39,6 +40,8 @@ struct portrait portrait_draw(const struct ownership *ownership, const struct su
         if (!suspect_holds(suspects, suspect, ownership, object))
             continue;
         portrait.objects++;
+        if (graph_class_of(graph, object)->strength == STRENGTH_PHANTOM)
+            due_cleanups += graph_is_live(graph, graph_get_object(graph, object, "referent")) ? -1 : 1;
         portrait.heap_bytes += graph_bytes(graph, object);
         portrait.largest_bytes = MAX(portrait.largest_bytes, graph_bytes(graph, object));
         portrait.threads += ownership_amount(ownership, object, MEASURE_THREADS);
@@ -60,6 +63,9 @@ struct portrait portrait_draw(const struct ownership *ownership, const struct su
             break;
         portrait.pile = next;
     }
+    /* An action that refers to its own object never runs: that is a leak. */
+    if (portrait.shape == SHAPE_CLEANER && due_cleanups <= 0)
+        portrait.shape = SHAPE_OTHER;
     free(weights);
     free(heaviest);
     return portrait;

@@ -5,6 +5,7 @@
 #include "replay/events.h"
 #include "vm/gc/object_model.h"
 #include "vm/interp/probe.h"
+#include "vm/runtime/thread.h"
 
 #include <sys/param.h>
 
@@ -16,6 +17,7 @@ enum {
     STORES_HEARD = 8, /* an object that is stored more often than this is shared, and not worth a stack each time */
     STORES_PASSED_ON = 2,
     FURTHEST_HOLDER = 6,
+    PILE_VOTES = 1 << 10, /* and one from an object that is in the pile itself */
     LATE_VOTES = 1 << 20, /* what a vote from the second half is worth */
 };
 
@@ -76,6 +78,18 @@ static void on_accessing(struct observer *observer, const struct access *access)
         ((struct sample *)follower_add(&self->follower, access->holder))->distance = distance;
 }
 
+/* What keeps a thread is that it was started. */
+static void on_thread_started(struct observer *observer, struct thread *thread)
+{
+    struct provenance *self = OWNER(observer, struct provenance, observer);
+    if (!thread->object || !(probe_kinds & PROBE_ALLOCATION))
+        return;
+    struct sample *sample = follower_find(&self->follower, thread->object);
+    sample = sample ? sample : follower_add(&self->follower, thread->object);
+    sample->stores[STORES_KEPT - 1] = (struct store){0, call_stacks_capture(&self->stacks, STACK_DEPTH), self->is_late};
+    sample->stores_heard = STORES_HEARD;
+}
+
 static void on_sifted(struct follower *follower, void *record, bool survives)
 {
     struct provenance *self = OWNER(follower, struct provenance, follower);
@@ -87,8 +101,10 @@ static void on_sifted(struct follower *follower, void *record, bool survives)
 
 void provenance_create(struct provenance *provenance, struct observer *rest)
 {
-    *provenance = (struct provenance){
-        .observer = {.allocated = on_allocated, .accessing = on_accessing, .next = &provenance->follower.observer}};
+    *provenance = (struct provenance){.observer = {.allocated = on_allocated,
+                                                   .accessing = on_accessing,
+                                                   .thread_started = on_thread_started,
+                                                   .next = &provenance->follower.observer}};
     follower_create(&provenance->follower, sizeof(struct sample), true);
     provenance->follower.sifted = on_sifted;
     provenance->follower.observer.next = rest;
@@ -138,11 +154,12 @@ static const struct store *find_store(const struct heap_graph *graph, const stru
 }
 
 struct origin provenance_origin(const struct provenance *provenance, const struct ownership *ownership,
-                                const struct suspects *suspects, const struct suspect *suspect, enum measure measure)
+                                const struct suspects *suspects, const struct suspect *suspect, object_number pile,
+                                enum measure measure)
 {
     /* A store speaks for all that hangs from it: the line that adds a record to a list, not those that filled the
      * record. But the elements of an array and the links of a chain each speak for themselves. */
-    enum { SPOKE = 1, SPOKEN_FOR = 2 };
+    enum { SPOKE = 1, SPOKEN_FOR = 2, IN_PILE = 4 };
     const struct heap_graph *graph = ownership->graph;
     uint8_t *states = problem_require_memory(calloc(graph->object_count + 1, 1));
     struct ballot allocations = ballot_open(provenance), stores = ballot_open(provenance);
@@ -157,15 +174,18 @@ struct origin provenance_origin(const struct provenance *provenance, const struc
                         sample->is_late);
         bool is_link = parent && (graph_class_of(graph, parent)->element ||
                                   graph_class_number(graph, parent) == graph_class_number(graph, object));
-        if (states[parent] == SPOKEN_FOR || (states[parent] == SPOKE && !is_link)) {
-            states[object] = SPOKEN_FOR;
+        bool is_in_pile = object == pile || parent == pile || (states[parent] & IN_PILE && is_link);
+        states[object] = is_in_pile ? IN_PILE : 0;
+        if (!is_in_pile && (states[parent] & SPOKEN_FOR || (states[parent] & SPOKE && !is_link))) {
+            states[object] |= SPOKEN_FOR;
             continue;
         }
         const struct store *store = find_store(graph, sample, parent);
         bool is_held_itself = !suspect_holds(suspects, suspect, ownership, parent);
-        if (store)
-            ballot_cast(&stores, store->stack, is_held_itself ? 0.25 : 1, store->is_late);
-        states[object] = store && store->is_late && (!is_held_itself || !parent) ? SPOKE : 0;
+        double weight = is_held_itself ? 0.25 : is_in_pile && object != pile ? PILE_VOTES : 1;
+        if (store && (measure != MEASURE_THREADS || ownership_amount(ownership, object, measure)))
+            ballot_cast(&stores, store->stack, weight, store->is_late);
+        states[object] |= store && store->is_late && (!is_held_itself || !parent) ? SPOKE : 0;
     }
     struct origin origin = {allocations.winner, stores.winner,
                             number_map_get(&provenance->releases, stores.winner) > 1};

@@ -31,7 +31,8 @@ struct origin {
     bool is_drained; /* objects that were stored there have been released since */
 };
 
-/* Of the suspect's objects that count in `measure`, and if possible of those from the second half of the run. The
- * ownership must be of the machine as it is. */
+/* Of the suspect's objects that count in `measure`, and if possible of those from the second half of the run. What was
+ * put into `pile` counts most. The ownership must be of the machine as it is. */
 struct origin provenance_origin(const struct provenance *provenance, const struct ownership *ownership,
-                                const struct suspects *suspects, const struct suspect *suspect, enum measure measure);
+                                const struct suspects *suspects, const struct suspect *suspect, object_number pile,
+                                enum measure measure);

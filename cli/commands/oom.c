@@ -42,8 +42,9 @@ static int oom(const struct invocation *invocation)
                               .most_ticks = flag_number(invocation, FLAG_trial_ticks, TRIAL_DEFAULT)};
     const struct recording *recording = opening_recording(invocation, 0);
     struct stored_chunks chunks = store_chunks(opening_store(invocation), recording);
-    if (investigation_finds_failure(&chunks.source))
-        trial.host = class_host_create(recording, &chunks.source);
+    uint64_t failure_tick = investigation_read_log(&chunks.source);
+    if (failure_tick && trial.most_heap_bytes)
+        trial.host = class_host_create(recording, &chunks.source, failure_tick);
     return replaying_start(&(struct replaying){.invocation = invocation,
                                                .body = investigate,
                                                .context = &trial,

@@ -1,4 +1,4 @@
-/* Reads class files ahead of time, and answers the overlay's questions about them from memory. */
+/* Maps files ahead of time, and answers the overlay's questions about them from memory. */
 #include "replay/simulated/class_host.h"
 
 #include "replay/live/live.h"
@@ -9,65 +9,105 @@
 #include <fts.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* A class path may name a home directory. */
-enum { MOST_FOLDERS = 64, MOST_VISITS = 20000, MOST_BYTES = 64 << 20 };
+enum { MOST_FOLDERS = 64, MOST_VISITS = 20000, DESCRIPTOR_LIMIT = 4096 };
 
-struct class_file {
+struct host_file {
     char *path;
-    struct buffer content;
+    struct span content; /* without data for one that is only known to exist */
 };
 
 static struct {
     struct world *jdk;     /* or NULL */
-    struct buffer folders; /* their paths, each with its last slash */
+    struct buffer folders; /* those whose files are all known; each path with its last slash */
     struct buffer files;
-    size_t visits, bytes;
+    size_t visits, folders_tried;
+    const char *open_paths[DESCRIPTOR_LIMIT];
+    struct buffer working_directory; /* the recorded one */
 } host;
+
+static const char random_device[] = "/dev/urandom";
 
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool is_class_file(const char *path)
+static bool has_extension(const char *path, const char *extension)
 {
-    return strrchr(path, '.') && strcmp(strrchr(path, '.'), ".class") == 0;
+    return strrchr(path, '.') && strcmp(strrchr(path, '.'), extension) == 0;
 }
 
-static bool is_within_limits(void)
+static const char *add_file(const char *path, bool is_readable)
 {
-    return host.visits < MOST_VISITS && host.bytes < MOST_BYTES;
+    struct host_file *file = BUFFER_PUSH(&host.files, struct host_file, {.path = problem_require_memory(strdup(path))});
+    struct stat status;
+    bool is_wanted = is_readable && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    int descriptor = is_wanted ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    if (descriptor < 0)
+        return file->path;
+    const void *bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (bytes != MAP_FAILED)
+        file->content = (struct span){bytes, status.st_size};
+    close(descriptor);
+    return file->path;
 }
 
-static void read_folder(char *folder)
+/* Takes the path. */
+static void add_folder(char *folder)
 {
     FTS *walk = fts_open((char *[]){folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-    for (FTSENT *entry; walk && is_within_limits() && (entry = fts_read(walk)); host.visits++) {
-        bool is_wanted =
-            entry->fts_info == FTS_F && is_class_file(entry->fts_name) && entry->fts_statp->st_size < MOST_BYTES;
-        int descriptor = is_wanted ? open(entry->fts_path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
-        if (descriptor < 0)
-            continue;
-        struct class_file *file =
-            BUFFER_PUSH(&host.files, struct class_file, {.path = problem_require_memory(strdup(entry->fts_path))});
-        size_t size = entry->fts_statp->st_size;
-        if (!descriptor_read_all(descriptor, buffer_extend(&file->content, size), size))
-            file->content.length = 0;
-        host.bytes += size;
-        close(descriptor);
-    }
+    size_t before = host.files.length;
+    for (FTSENT *entry; walk && host.visits < MOST_VISITS && (entry = fts_read(walk)); host.visits++)
+        if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
+            add_file(entry->fts_path, entry->fts_info == FTS_F && has_extension(entry->fts_name, ".class"));
     if (walk)
         fts_close(walk);
+    if (host.files.length > before && host.visits < MOST_VISITS)
+        BUFFER_PUSH(&host.folders, char *, folder);
+    else
+        free(folder);
+}
+
+static void add_jdk(const char *home)
+{
+    static const char *const files[] = {"lib/modules", "lib/tzdb.dat", "conf/security/java.security",
+                                        "conf/logging.properties"};
+    struct problem ignored;
+    host.jdk = live_world_create(home, ignored.text, sizeof ignored.text);
+    for (size_t i = 0; host.jdk && i < sizeof files / sizeof *files; i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", home, files[i]);
+        add_file(path, true);
+    }
+}
+
+/* Jars and random devices do not depend on a position, so they can be opened again. */
+static void note_open(const WorldEvent *call)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s", (int)call->input.len, call->input.len ? (const char *)call->input.data : "");
+    const char *kept = strcmp(path, random_device) == 0 || strcmp(path, "/dev/random") == 0 ? random_device : NULL;
+    BUFFER_EACH (struct host_file, file, &host.files)
+        kept = has_extension(path, ".jar") && strcmp(file->path, path) == 0 ? file->path : kept;
+    if (!kept && *path == '/' && has_extension(path, ".jar") && host.visits++ < MOST_VISITS)
+        kept = add_file(path, true);
+    host.open_paths[call->result] = kept;
+}
+
+const char *class_host_open_path(int64_t descriptor)
+{
+    return (uint64_t)descriptor < DESCRIPTOR_LIMIT ? host.open_paths[descriptor] : NULL;
 }
 
 static void note_source(const char *url)
 {
-    if (!starts_with(url, "file:/") || url[strlen(url) - 1] != '/' ||
-        BUFFER_COUNT(&host.folders, char *) == MOST_FOLDERS)
+    if (!starts_with(url, "file:/") || url[strlen(url) - 1] != '/' || host.folders_tried == MOST_FOLDERS)
         return;
     char *path = problem_require_memory(strdup(url)), *to = path;
     for (const char *from = url + strlen("file:"); *from; from++) {
@@ -81,7 +121,8 @@ static void note_source(const char *url)
             free(path);
             return;
         }
-    read_folder(*BUFFER_PUSH(&host.folders, char *, path));
+    host.folders_tried++;
+    add_folder(path);
 }
 
 static bool leads_to(const char *folder, const char *path)
@@ -89,23 +130,33 @@ static bool leads_to(const char *folder, const char *path)
     return starts_with(path, folder) && (path[strlen(folder)] == '/' || strcmp(folder, "/") == 0);
 }
 
-/* A file's place from 1, 0 for a folder on the way to one, or -ENOENT. */
+enum { FOLDER = 0, DEVICE = INT32_MAX };
+
+/* One of those, a file's place from 1, or -ENOENT. */
 static int64_t look_up(struct world_bytes name)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s", (int)name.length, (const char *)name.data);
-    BUFFER_EACH (struct class_file, file, &host.files)
-        if (strcmp(file->path, path) == 0 || leads_to(path, file->path))
-            return leads_to(path, file->path) ? 0 : file - BUFFER_ITEMS(&host.files, struct class_file) + 1;
+    if (leads_to(path, random_device) || strcmp(path, random_device) == 0 || strcmp(path, "/dev/random") == 0)
+        return leads_to(path, random_device) ? FOLDER : DEVICE;
+    BUFFER_EACH (struct host_file, file, &host.files) {
+        if (leads_to(path, file->path))
+            return FOLDER;
+        if (strcmp(file->path, path) == 0 && !file->content.data)
+            simulated_refuse("the file %s", path);
+        if (strcmp(file->path, path) == 0)
+            return file - BUFFER_ITEMS(&host.files, struct host_file) + 1;
+    }
     BUFFER_EACH (char *, folder, &host.folders)
-        if (starts_with(path, *folder) && is_class_file(path) && is_within_limits() && host.files.length)
+        if (starts_with(path, *folder))
             return -ENOENT;
     simulated_refuse("the file %s", path);
 }
 
-static struct buffer content_of(int64_t file)
+static struct span content_of(int64_t file)
 {
-    return file ? BUFFER_ITEMS(&host.files, struct class_file)[file - 1].content : (struct buffer){0};
+    return file == FOLDER || file == DEVICE ? (struct span){0}
+                                            : BUFFER_ITEMS(&host.files, struct host_file)[file - 1].content;
 }
 
 static int64_t answer_about_path(struct world_call *call)
@@ -114,11 +165,21 @@ static int64_t answer_about_path(struct world_call *call)
     int64_t file = look_up(call->inputs[0]);
     if (file < 0 || call->operation == WORLD_open)
         return file;
-    status = (struct world_file_status){
-        {1, file}, file ? S_IFREG | 0444 : S_IFDIR | 0555, 1, .size = (int64_t)content_of(file).length};
+    status = (struct world_file_status){{1, file},
+                                        (file == FOLDER   ? S_IFDIR
+                                         : file == DEVICE ? S_IFCHR
+                                                          : S_IFREG) |
+                                            0555,
+                                        1,
+                                        .size = (int64_t)content_of(file).length};
     if (call->operation != WORLD_access)
         call->output = call->operation == WORLD_status ? (struct world_bytes){&status, sizeof status} : call->inputs[0];
     return 0;
+}
+
+static bool asks_working_directory(uint32_t operation, const void *path, size_t length)
+{
+    return operation == WORLD_real_path && length == 1 && *(const char *)path == '.';
 }
 
 static void perform(struct world *world, struct world_call *call)
@@ -128,11 +189,15 @@ static void perform(struct world *world, struct world_call *call)
     call->output = (struct world_bytes){0};
     if ((operation == WORLD_boot_class || operation == WORLD_boot_package) && host.jdk) {
         host.jdk->perform(host.jdk, call);
+    } else if (asks_working_directory(operation, call->inputs[0].data, call->inputs[0].length) &&
+               host.working_directory.length) {
+        call->output = (struct world_bytes){host.working_directory.data, host.working_directory.length};
+        call->result = 0;
     } else if (operation == WORLD_status || operation == WORLD_real_path || operation == WORLD_access ||
                operation == WORLD_open) {
         call->result = answer_about_path(call);
     } else if (operation == WORLD_read_at) {
-        struct buffer content = content_of(call->arguments[0]);
+        struct span content = content_of(call->arguments[0]);
         size_t start = MIN((size_t)call->arguments[2], content.length);
         call->output =
             (struct world_bytes){content.data + start, MIN((size_t)call->arguments[1], content.length - start)};
@@ -142,18 +207,29 @@ static void perform(struct world *world, struct world_call *call)
     }
 }
 
-struct world *class_host_create(const struct recording *recording, struct chunk_source *source)
+struct world *class_host_create(const struct recording *recording, struct chunk_source *source, uint64_t tick)
 {
     static struct world world = {.perform = perform};
-    struct problem ignored;
     for (size_t i = 0; i < recording->launch->n_arguments && !host.jdk; i++) {
         const char *home = strstr(recording->launch->arguments[i], "-Djava.home=");
-        host.jdk = home ? live_world_create(strchr(home, '=') + 1, ignored.text, sizeof ignored.text) : NULL;
+        if (home)
+            add_jdk(strchr(home, '=') + 1);
     }
     struct event_reader reader = {.source = source};
-    while (event_reader_next(&reader, &ignored) && reader.event)
+    struct problem ignored;
+    while (event_reader_next(&reader, &ignored) && reader.event && reader.event->tick <= tick) {
+        const WorldEvent *call = reader.event->kind_case == EVENT__KIND_WORLD ? reader.event->world : NULL;
         if (reader.event->kind_case == EVENT__KIND_CLASS && reader.event->class_->source)
             note_source(reader.event->class_->source);
+        else if (call && !host.working_directory.length && call->output.len &&
+                 asks_working_directory(call->operation, call->input.data, call->input.len))
+            buffer_append(&host.working_directory, call->output.data, call->output.len);
+        else if (call && call->operation == WORLD_open && (uint64_t)call->result < DESCRIPTOR_LIMIT)
+            note_open(call);
+        else if (call && call->operation == WORLD_close && call->n_arguments &&
+                 (uint64_t)call->arguments[0] < DESCRIPTOR_LIMIT)
+            host.open_paths[call->arguments[0]] = NULL;
+    }
     event_reader_free(&reader);
     return &world;
 }

@@ -1,10 +1,13 @@
 /* A host for the simulated world inside a sandbox. A program that runs past its recording's end may need classes that
- * it had not loaded yet: this has the JDK's, and those of the folders that the recorded run loaded classes from, as
- * they are on this machine now. It refuses all else, and makes no system call. */
+ * it had not loaded yet: this has the JDK's, and those of the jars and folders that the recorded run used, as they are
+ * on this machine now. It refuses all else, and makes no system call. */
 #pragma once
 
 #include "store/store.h"
 #include "vm/world/world.h"
 
-/* Before the sandbox begins. It lives as long as the process. */
-struct world *class_host_create(const struct recording *recording, struct chunk_source *source);
+/* Before the sandbox begins, for a replay that is taken over at `tick`. It lives as long as the process. */
+struct world *class_host_create(const struct recording *recording, struct chunk_source *source, uint64_t tick);
+
+/* For `reopen` among the simulated world's options. */
+const char *class_host_open_path(int64_t descriptor);

@@ -86,10 +86,22 @@ static bool is_the_replays(int64_t descriptor)
     return descriptor >= STANDARD_STREAMS && descriptor < table.first_own;
 }
 
+static void reopen(int64_t descriptor)
+{
+    const char *path = simulated_options.reopen ? simulated_options.reopen(descriptor) : NULL;
+    struct world_call call = {.arguments = {WORLD_CURRENT_DIRECTORY, O_RDONLY},
+                              .inputs = {{path, path ? strlen(path) : 0}}};
+    int64_t opened = path ? simulated_open(&call) : -1;
+    if (opened < 0)
+        simulated_refuse("a file or socket that the recorded run had opened");
+    table.files.items[descriptor] = table.files.items[opened];
+    table.files.items[opened] = NULL;
+}
+
 struct simulated_file *simulated_file_of(int64_t descriptor)
 {
-    if (is_the_replays(descriptor))
-        simulated_refuse("a file or socket that the recorded run had opened");
+    if (is_the_replays(descriptor) && !table.files.items[descriptor])
+        reopen(descriptor);
     return (uint64_t)descriptor < table.files.count ? table.files.items[descriptor] : NULL;
 }
 

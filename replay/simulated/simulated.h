@@ -20,6 +20,8 @@ struct simulated_options {
     struct world_bytes (*input)(void);
     /* Hears what the program writes to descriptors 1 and 2. May be NULL. */
     void (*printed)(int descriptor, const char *bytes, size_t length);
+    /* The path at which a descriptor that a replay left open can be opened again for reading, or NULL. May be NULL. */
+    const char *(*reopen)(int64_t descriptor);
     const struct simulated_class *extra_class; /* or NULL */
 };
 

@@ -7,5 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Only while observers hear `exhausted`, in a heap that follows no script. No live object reaches past `top`. */
+/* Only while observers hear `exhausted` or, from the second time on, straight after a collection; and in a heap that
+ * follows no script. No live object reaches past `top`. */
 void heap_enlarge(size_t limit_bytes, uintptr_t top);
