@@ -68,7 +68,9 @@ static void check_operand_count(const struct invocation *invocation)
     size_t wanted = command->operands[0] != '\0';
     for (const char *space = command->operands; (space = strchr(space, ' ')); space++)
         wanted++;
-    size_t needed = wanted - (strchr(command->operands, '[') != NULL);
+    size_t needed = wanted;
+    for (const char *bracket = command->operands; (bracket = strchr(bracket, '[')); bracket++)
+        needed--;
     if (invocation->operand_count < needed && !invocation->flags[FLAG_junit] && !invocation->flags[FLAG_model])
         fail("%s needs %s; for example: %s", command->name, command->operands, command->example);
     if (invocation->operand_count > wanted && command->style != OPERANDS_JAVA_ARGS && !strstr(command->operands, "..."))

@@ -100,6 +100,17 @@ static void note_open(const WorldEvent *call)
     host.open_paths[call->result] = kept;
 }
 
+static void note_platform(const WorldEvent *call)
+{
+    static const char key[] = "\0user.dir";
+    const char *texts = (const char *)call->output.data;
+    const char *value = call->output.len ? memmem(texts, call->output.len, key, sizeof key) : NULL;
+    if (value) {
+        value += sizeof key;
+        buffer_append(&host.working_directory, value, strnlen(value, texts + call->output.len - value));
+    }
+}
+
 const char *class_host_open_path(int64_t descriptor)
 {
     return (uint64_t)descriptor < DESCRIPTOR_LIMIT ? host.open_paths[descriptor] : NULL;
@@ -177,11 +188,6 @@ static int64_t answer_about_path(struct world_call *call)
     return 0;
 }
 
-static bool asks_working_directory(uint32_t operation, const void *path, size_t length)
-{
-    return operation == WORLD_real_path && length == 1 && *(const char *)path == '.';
-}
-
 static void perform(struct world *world, struct world_call *call)
 {
     (void)world;
@@ -189,8 +195,8 @@ static void perform(struct world *world, struct world_call *call)
     call->output = (struct world_bytes){0};
     if ((operation == WORLD_boot_class || operation == WORLD_boot_package) && host.jdk) {
         host.jdk->perform(host.jdk, call);
-    } else if (asks_working_directory(operation, call->inputs[0].data, call->inputs[0].length) &&
-               host.working_directory.length) {
+    } else if (operation == WORLD_real_path && call->inputs[0].length == 1 &&
+               *(const char *)call->inputs[0].data == '.' && host.working_directory.length) {
         call->output = (struct world_bytes){host.working_directory.data, host.working_directory.length};
         call->result = 0;
     } else if (operation == WORLD_status || operation == WORLD_real_path || operation == WORLD_access ||
@@ -221,9 +227,8 @@ struct world *class_host_create(const struct recording *recording, struct chunk_
         const WorldEvent *call = reader.event->kind_case == EVENT__KIND_WORLD ? reader.event->world : NULL;
         if (reader.event->kind_case == EVENT__KIND_CLASS && reader.event->class_->source)
             note_source(reader.event->class_->source);
-        else if (call && !host.working_directory.length && call->output.len &&
-                 asks_working_directory(call->operation, call->input.data, call->input.len))
-            buffer_append(&host.working_directory, call->output.data, call->output.len);
+        else if (call && call->operation == WORLD_platform && !host.working_directory.length)
+            note_platform(call);
         else if (call && call->operation == WORLD_open && (uint64_t)call->result < DESCRIPTOR_LIMIT)
             note_open(call);
         else if (call && call->operation == WORLD_close && call->n_arguments &&
