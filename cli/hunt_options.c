@@ -1,4 +1,4 @@
-/* Reads the flags of a hunt, and supplies its pattern, its standard input and its progress bar. */
+/* Reads the flags of a hunt, and supplies its pattern and its progress bar. */
 #include "cli/hunt_options.h"
 
 #include "analysis/hunt/junit.h"
@@ -7,16 +7,15 @@
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/shared_input.h"
 #include "cluster/node.h"
 #include "replay/live/live.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
-#include <errno.h>
 #include <math.h>
 #include <pcre2.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     DEFAULT_SECONDS = 60,
@@ -109,21 +108,6 @@ static void show_progress(double seconds, const struct tally_counts *counts)
         progress_show((uint64_t)seconds, (uint64_t)ceil(hunting.seconds), "seconds");
 }
 
-static struct world_bytes whole_input(void)
-{
-    enum { PIECE_BYTES = 65536 };
-    static struct buffer input;
-    static bool is_read;
-    if (!is_read && isatty(STDIN_FILENO))
-        say("the program reads standard input: type all of it, and then Ctrl-D");
-    while (!is_read) {
-        ssize_t count = TEMP_FAILURE_RETRY(read(STDIN_FILENO, buffer_extend(&input, PIECE_BYTES), PIECE_BYTES));
-        is_read = count <= 0;
-        input.length -= PIECE_BYTES - (is_read ? 0 : (size_t)count);
-    }
-    return (struct world_bytes){input.data, input.length};
-}
-
 static void prepare_rules(const struct invocation *invocation)
 {
     uint64_t millis =
@@ -153,7 +137,8 @@ static void prepare_stage(const struct invocation *invocation)
         fail("%s", problem.text);
     hunting.stage.launch =
         (struct machine_launch){arguments.items, arguments.count, flag_number(invocation, FLAG_boot_seed, 0), 0};
-    hunting.stage.world = (struct simulated_options){.host = host, .input = whole_input};
+    hunting.stage.world = (struct simulated_options){.host = host, .input = shared_input_bytes};
+    shared_input_prepare();
     hunting.stage.subject = hunt_test_class(invocation);
     hunting.stage.world.extra_class = hunting.stage.subject ? &junit_runner_class : NULL;
 }

@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 /* As a trial's cost. A plan gets the first few trials however long they take. */
-enum { EFFORT = 600000000, LEAST_TRIALS = 40, THRIFT_EFFORT = 60000000, THRIFT_TRIALS_PER_PREEMPTION = 300 };
+enum { EFFORT = 600000000, LEAST_TRIALS = 40, THRIFT_EFFORT = 40000000, THRIFT_TRIALS_PER_PREEMPTION = 300 };
 
 struct shrinker {
     struct plan *best, candidate;
@@ -218,8 +218,10 @@ static bool lengthen_turns(struct shrinker *self)
 static bool search_thriftily(struct shrinker *self, struct setting setting, size_t most_preemptions)
 {
     struct site_list sites = {0};
-    uint64_t most_cost = self->cost + THRIFT_EFFORT,
-             most_trials = THRIFT_TRIALS_PER_PREEMPTION * plan_preemptions(self->best);
+    /* Few bugs need more than two, so a plan with more is worth a longer look. */
+    uint64_t count = plan_preemptions(self->best), factor = count > 2 ? 4 : 1;
+    uint64_t most_cost = self->cost + factor * THRIFT_EFFORT,
+             most_trials = factor * count * THRIFT_TRIALS_PER_PREEMPTION;
     bool has_shrunk = false;
     plan_copy(&self->candidate, self->best);
     self->candidate.setting = setting;

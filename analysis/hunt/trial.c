@@ -564,6 +564,10 @@ static struct schedule_answer choose(struct scheduler *scheduler, const struct s
     bool is_turn_over = question->cause == SCHEDULE_SLICE && question->runnable_count > 1 &&
                         (question->tick - run.turn_tick >= TURN_TICKS || run.turn_points >= TURN_POINTS) &&
                         !may_overstay();
+    /* The JDK's own threads get to their first wait before any trial starts. */
+    for (uint32_t i = 0; !run.trial && i < question->runnable_count; i++)
+        is_turn_over |= !runner_of(question->runnable[i])->turn && thread_by_id(question->runnable[i])->daemon &&
+                        !inherited.first_program_thread;
     if (is_turn_over && is_open()) {
         begin_moment(MOMENT_SLICE_END, MOMENT_SLICE_END, 0);
         run.trial->slices_ended++;

@@ -61,7 +61,8 @@ def checks(selected: Selector) -> list[Check]:
         return [name for name in files if name.endswith(suffixes)]
 
     # Programs under test do on purpose what javac warns of.
-    tools = [name for name in ending_in(".java") if name.startswith(("tests/jtreg/", "datasets/examples/"))]
+    tools = [name for name in ending_in(".java")
+             if name.startswith(("tests/jtreg/", "datasets/examples/", "analysis/"))]
     found = [
         command_check("lint/format", ["clang-format", "--dry-run", "--Werror", *ending_in(".c", ".h")]),
         command_check("lint/flake8", ["flake8", "--jobs=1", "SConstruct", *ending_in(".py")]),

@@ -1,0 +1,207 @@
+"""hunt, and the commands that explain what it found: races, stack and diff."""
+
+import os
+import re
+
+import harness
+import heisenbugs
+
+SOURCES = harness.ROOT / "tests/e2e/hunting"
+JUPITER = [f"/usr/share/java/{name}.jar" for name in (
+    "junit-jupiter-api", "junit-jupiter-engine", "junit-platform-commons", "junit-platform-engine", "opentest4j",
+    "apiguardian-api")]
+
+
+def program(name):
+    return ["-cp", harness.compile_files(SOURCES / "Hunted.java"), "Hunted", name]
+
+
+def frames(finding):
+    return [frame for step in finding["story"] for frame in step["at"]]
+
+
+class Hunting(harness.Case):
+    def hunt(self, *words, trials=20000, status=1, **settings):
+        """One job, so that the seed decides everything."""
+        return self.report("hunt", "--seed", "1", "--jobs", "1", "--trials", str(trials), *words, status=status,
+                           **settings)
+
+    def assert_found(self, kind, *words, **settings):
+        finding = self.hunt(*words, **settings)
+        self.assertEqual((finding["found"], finding["failure"]["kind"]), (True, kind), finding)
+        self.assertLessEqual(finding["preemptions"], 4)
+        self.assertEqual(self.report("verify", finding["recording"])["outcome"], "same")
+        return finding
+
+    def assert_clean(self, *words, trials):
+        finding = self.hunt(*words, trials=trials, status=0)
+        self.assertEqual([finding[field] for field in ("found", "recording", "trials", "unsupported")],
+                         [False, None, trials, 0])
+        return finding
+
+
+class Corpus(Hunting):
+    def check(self, name):
+        case = heisenbugs.CASES[name]
+        finding = self.assert_found(case["failure"], *heisenbugs.java_arguments(name, "buggy"))
+        self.assertFalse(finding["fails_always"])
+        self.assertTrue([frame for frame in frames(finding) if f"({name}.java:" in frame], finding)
+        if "mattered" in case:
+            self.assertIn(case["mattered"], finding["mattered"])
+        replayed = self.reprise("replay", "last", status=1)
+        self.assertIn("deadlock" if case["failure"] == "deadlock" else "Exception in thread", replayed.stderr)
+        if "races" in case:
+            self.assertLessEqual(set(case["races"]), {race["field"] for race in self.report("races", "last", status=1)})
+        self.assert_clean(*heisenbugs.java_arguments(name, "fixed"), trials=60)
+
+
+for each in heisenbugs.CASES:
+    setattr(Corpus, f"test_{each}", lambda self, name=each: self.check(name))
+
+
+class Failures(Hunting):
+    def test_exit_status(self):
+        finding = self.assert_found("exit", *program("exit"))
+        self.assertEqual(finding["preemptions"], 1)
+        self.assertIn("is preempted before it writes Hunted.count", [step["text"] for step in finding["story"]])
+        self.reprise("replay", "last", status=3)
+        del finding["recording"]
+        self.assertEqual(self.report("show", "last")["hunt"], finding)
+
+    def test_output_is_matched_and_stays_text(self):
+        told = self.reprise("hunt", "--jobs", "2", "--fail-on", r"total (?!2)\d$", *program("print"), status=1).stdout
+        self.assertIn(r"output: \x1b[2Jtotal 1", told.replace("x1B", "x1b"))
+        self.assertNotIn("\033", told + self.reprise("show", "last").stdout)
+
+    def test_caught_exception_counts_only_if_asked_for(self):
+        self.assert_clean(*program("swallow"), trials=200)
+        self.assert_found("exception", "--fail-on-throw", "java.lang.IllegalStateException", *program("swallow"))
+
+    def test_hang(self):
+        self.assert_found("hang", "--max-ticks", "1000000", *program("hang"))
+
+    def test_cycle_of_a_monitor_and_a_lock(self):
+        self.assert_found("deadlock", *program("cycle"))
+        self.assertEqual(len(self.report("stack", "last")["deadlocks"]), 1)
+        dump = self.reprise("stack", "last").stdout
+        for line in "Found one Java-level deadlock", "- waiting to lock <", "- parking to wait for", "BLOCKED":
+            self.assertIn(line, dump)
+
+    def test_standstill_beside_a_ticking_daemon(self):
+        self.assertIn('"main"', self.assert_found("deadlock", *program("forgotten"))["failure"]["message"])
+
+    def test_lock_behind_an_interface(self):
+        self.assert_found("exception", *program("table"))
+
+    def test_failure_on_every_schedule(self):
+        finding = self.assert_found("exception", *program("always"), trials=50)
+        self.assertEqual((finding["fails_always"], finding["preemptions"]), (True, 0))
+
+
+class Restraint(Hunting):
+    def test_long_spin_is_no_hang(self):
+        self.assert_clean(*program("spin"), trials=5)
+
+    def test_hurried_clock_runs_out_no_timeout(self):
+        self.assert_clean(*program("watchdog"), trials=5)
+
+    def test_library_is_clean_and_has_no_races(self):
+        self.assertGreater(self.assert_clean(*program("library"), trials=300)["schedules"], 100)
+        self.record("--seed", "1", *program("library"))
+        self.assertEqual(self.report("races", "last"), [])
+
+    def test_variations_can_be_switched_off(self):
+        for name, case in heisenbugs.CASES.items():
+            if case.get("mattered") in ("spurious", "hashes", "liveness"):
+                self.assert_clean("--without", case["mattered"], *heisenbugs.java_arguments(name, "buggy"), trials=600)
+
+    def test_says_when_it_tested_nothing(self):
+        self.assertIn("No second thread ran", self.reprise("hunt", "--trials", "9", *program("alone")).stdout)
+        self.assertIn("a child process", self.reprise("hunt", "--trials", "3", *program("spawn"), status=125).stderr)
+
+    def test_mistakes_are_named(self):
+        for words, cause in [(["-cp", ".", "Absent"], "Could not find or load main class Absent"),
+                             (["--fail-on", "(", "Main"], "regular expression"),
+                             (["--without", "luck", "Main"], "spurious"),
+                             (["--time", "soon", "Main"], "--time"),
+                             (["--trials", "0", "Main"], "at least 1"),
+                             (["--name", "last", "Main"], "cannot be called"),
+                             (["--junit", "Test", "Main"], "stands for the main class"),
+                             (["--from", "nothing"], "no recording")]:
+            self.assertIn(cause, self.reprise("hunt", *words, status=125).stderr)
+
+
+class Worlds(Hunting):
+    def test_files_stay_untouched(self):
+        (self.directory / "counter.txt").write_text("start")
+        self.assertFalse(self.assert_found("exception", *program("file"))["fails_plainly"])
+        self.assertEqual([(file.name, file.read_text()) for file in self.directory.iterdir()],
+                         [("counter.txt", "start")])
+
+    def test_loopback_sockets(self):
+        self.assertFalse(self.assert_found("exception", *program("socket"))["fails_plainly"])
+
+    def test_input_that_only_some_trials_read(self):
+        finding = self.report("hunt", "--jobs", "4", *program("input"), stdin="strict\n", status=1)
+        self.assertIn("broken", finding["failure"]["message"])
+
+
+class Differences(Hunting):
+    def test_input(self):
+        for letter in "ab":
+            self.reprise("record", "--name", letter, "--seed", "1", *program("echo"), stdin=letter)
+        self.assertTrue(self.report("diff", "a", "a")["same"])
+        first = self.report("diff", "a", "b", status=1)["first"]
+        self.assertEqual((first["kind"], [event["output"] for event in first["events"]]), ("input", ["a", "b"]))
+        self.assertIn("Hunted.main(", first["stack"][-1])
+
+    def test_classes_and_collections(self):
+        self.reprise("record", "--name", "a", *program("alone"))
+        self.reprise("record", "--name", "b", "-XX:CollectEvery=10000", *program("library"))
+        difference = self.report("diff", "a", "b", status=1)
+        self.assertIn("java.util.concurrent.CompletableFuture", difference["classes"]["only_in"][1])
+        self.assertEqual([event and event["kind"] for event in difference["collections"]["first"]["events"]],
+                         [None, "gc"])
+
+    def test_thread_that_initialises(self):
+        self.hunt("--passing", "good", *program("initialiser"))
+        classes = self.report("diff", "good", "last", status=1)["classes"]
+        self.assertIn("Hunted$Lazy", [entry["class"] for entry in classes["initialised_by"]])
+
+
+class Jupiter(Hunting):
+    def class_path(self, *more):
+        classes = harness.compile_files(SOURCES / "JupiterTest.java", options=["-cp", ":".join(JUPITER)])
+        return ["-cp", ":".join([str(classes), *JUPITER, *more])]
+
+    def test_class_through_the_launcher(self):
+        launcher = "/usr/share/java/junit-platform-launcher.jar"
+        finding = self.assert_found("exception", "--junit", "JupiterTest", *self.class_path(launcher))
+        self.assertEqual(frames(finding)[-1], "JupiterTest.addsTogether(JupiterTest.java:19)")
+
+    def test_methods_through_the_engine(self):
+        self.assert_clean("--junit", "JupiterTest#addsAlone", *self.class_path(), trials=3)
+        refusal = self.reprise("hunt", "--junit", "JupiterTest#absent", *self.class_path(), status=125).stderr
+        self.assertIn("ran no test for JupiterTest#absent", refusal)
+
+
+class Guide(harness.Case):
+    def test_commands(self):
+        guide = (harness.ROOT / "docs/heisenbugs.md").read_text()
+        for name, target in ("datasets", harness.ROOT / "datasets"), ("build", harness.REPRISE.parent):
+            (self.directory / name).symlink_to(target)
+        path = os.pathsep.join([str(harness.REPRISE.parent), str(harness.JAVA_HOME / "bin"), os.environ["PATH"]])
+        # Maven's own start is most of this test's time.
+        env = {"PATH": path, "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+        blocks = re.findall(r"(?s)```sh\n(.*?)```", guide)
+        found, explained, fixed, flaky, mended = (self.execute("sh", "-c", block, env=env, status=status)
+                                                  for block, status in zip(blocks, [1, 1, 0, 1, 0], strict=True))
+        story = re.search(r"(?s)```text\n.*?\n\n(.*?)```", guide)[1]
+        self.assertIn(story, found.stdout)
+        for part in "Full thread dump", "Data race on java.util.ArrayList.size", "over a switch":
+            self.assertIn(part, explained.stdout)
+        self.assertIn("expected:<1> but was:<2>", flaky.stdout.partition("Found a failure")[2])
+        self.assertIn("at shop.StockTest.sellsTheLastOneOnce(StockTest.java:30)\n\nRecorded", flaky.stdout)
+        for clean in fixed, mended:
+            self.assertIn("Found no failure in 1000 trials", clean.stdout)
+        self.assertEqual([field for field in self.report("show", "lost")["hunt"] if f"`{field}`" not in guide], [])
