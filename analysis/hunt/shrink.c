@@ -225,7 +225,8 @@ static bool search_thriftily(struct shrinker *self, struct setting setting, size
     bool has_shrunk = false;
     plan_copy(&self->candidate, self->best);
     self->candidate.setting = setting;
-    for (uint64_t i = 0; i < most_trials && self->cost < most_cost && !has_shrunk && !is_spent(self); i++)
+    for (uint64_t i = 0;
+         i < most_trials && (self->cost < most_cost || i < LEAST_TRIALS) && !has_shrunk && !is_spent(self); i++)
         has_shrunk =
             try_decider(self, thrift_draw(origin_mix(1, self->trials), &self->candidate, most_preemptions, &sites));
     site_list_free(&sites);
