@@ -61,7 +61,6 @@ static void set_state(struct thread *thread, enum thread_state state)
 {
     thread->state = state;
     thread_publish_state(thread);
-    account_state_changed(thread);
     OBSERVE(thread_changed, thread, false);
     update_listing(thread);
 }
@@ -103,6 +102,7 @@ void scheduling_requeue(struct thread *thread, enum thread_state state, struct w
     stop_waiting(thread);
     join_queue(thread, queue);
     set_state(thread, state);
+    account_state_changed(thread);
 }
 
 static void poll_world(enum world_poll where)
@@ -182,12 +182,14 @@ enum wake_cause scheduling_block(struct block block)
     thread->timed = block.timeout_nanos >= 0;
     join_queue(thread, block.queue);
     set_state(thread, block.state);
+    account_state_changed(thread);
     if (thread->timed || block.descriptor != NO_DESCRIPTOR) {
         thread->watched = true;
         struct world_watch watch = {thread->id, block.descriptor, block.events, block.timeout_nanos, block.absolute};
         host_bindings.world->watch(host_bindings.world, &watch);
     }
     reschedule(SCHEDULE_BLOCK);
+    account_state_changed(thread);
     return thread->wake_cause;
 }
 

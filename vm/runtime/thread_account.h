@@ -25,7 +25,8 @@ void account_thread_started(void);
 void account_thread_ended(void);
 /* Before the running thread gives way to another. */
 void account_switch(void);
-/* After a thread's state has changed. */
+/* After a thread's state has changed. It may ask the world, and so needs the exact tick, which the exit from a monitor
+ * does not have: a thread that is woken calls it itself. */
 void account_state_changed(struct thread *thread);
 
 /* From now on allocations are charged to threads; the earlier ones to the running thread. */

@@ -57,9 +57,28 @@ public class ThreadBeans {
         return names;
     }
 
+    /** Each exit from the monitor ends the other thread's timed wait. */
+    static void contend() throws InterruptedException {
+        int[] count = {0};
+        Runnable turns = () -> {
+            for (int i = 0; i < 200; i++)
+                synchronized (count) {
+                    Thread.yield();
+                    for (int step = 0; step < 3; step++)
+                        count[0]++;
+                }
+        };
+        Thread other = new Thread(turns);
+        other.start();
+        turns.run();
+        other.join();
+        System.out.println(count[0]);
+    }
+
     public static void main(String[] arguments) throws Exception {
         System.out.println(BEAN.findDeadlockedThreads());
         BEAN.setThreadContentionMonitoringEnabled(true);
+        contend();
         long started = BEAN.getTotalStartedThreadCount();
         Object a = new First(), b = new Second(), c = new int[0], d = new long[0];
         ReentrantLock lock = new ReentrantLock();
