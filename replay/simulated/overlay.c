@@ -143,6 +143,15 @@ static int64_t resolve_place(const struct world_call *call, bool follows_last, s
     return resolve(call->arguments[0], call->inputs[0], follows_last, path);
 }
 
+struct world_bytes simulated_written_content(struct world_bytes name)
+{
+    struct path path;
+    const struct entry *entry = resolve(WORLD_CURRENT_DIRECTORY, name, true, &path) ? NULL : entry_at(path.text);
+    const struct simulated_node *node = entry ? entry->node : NULL;
+    return node && node->content ? (struct world_bytes){node->content, (size_t)node->status.size}
+                                 : (struct world_bytes){0};
+}
+
 /* Brings what is at a path into the overlay. */
 static int64_t node_at(const char *path, struct simulated_node **node)
 {

@@ -59,9 +59,16 @@ struct simulated_node {
     bool made; /* the host has nothing of it, nor anything below it */
 };
 
+/* The bytes of a file that the program has written; otherwise none. */
+struct world_bytes simulated_written_content(struct world_bytes name);
 int64_t simulated_node_read(const struct simulated_node *node, int64_t position, struct world_call *call, size_t most);
 int64_t simulated_node_write(struct simulated_node *node, int64_t position, struct world_bytes bytes);
 int64_t simulated_node_resize(struct simulated_node *node, int64_t size);
+
+/* written_jar.c */
+
+/* Answers boot_appended from a jar's bytes. */
+int64_t simulated_class_in_jar(struct world_call *call, struct world_bytes jar);
 
 /* descriptors.c */
 

@@ -98,7 +98,11 @@ class Agents(harness.Case):
         classes = harness.compile_files(SOURCES / "Mocking.java", options=["-cp", jars])
         (self.directory / "mockito-extensions").mkdir()
         (self.directory / "mockito-extensions/org.mockito.plugins.MockMaker").write_text("mock-maker-inline")
-        self.assertEqual(self.record("-cp", f".:{classes}:{jars}", "Mocking").stdout, "42 1\n")
+        words = ["-cp", f".:{classes}:{jars}", "Mocking"]
+        self.assertEqual(self.record(*words).stdout, "42 1\n")
+        hunted = self.report("hunt", "--trials", "2", "--jobs", "1", *words)
+        self.assertEqual((hunted["found"], hunted["trials"]), (False, 2))
+        self.assertFalse(hunted["unsupported"])
 
     def test_refuses_the_rest_of_the_attach_api_by_name(self):
         self.make_jar("Premain-Class: Agent\r\nCan-Retransform-Classes: true")
