@@ -76,14 +76,14 @@ struct recording_key opening_key(const struct invocation *invocation, size_t ope
 
 const struct recording *opening_recording(const struct invocation *invocation, size_t operand)
 {
-    static struct recording *recordings;
-    if (!recordings)
-        recordings = problem_require_memory(calloc(invocation->operand_count, sizeof *recordings));
+    static struct buffer loaded; /* keeps each one reachable */
+    struct recording *recording = problem_require_memory(calloc(1, sizeof *recording));
+    BUFFER_PUSH(&loaded, struct recording *, recording);
     struct problem problem;
     struct recording_key key = opening_key(invocation, operand);
-    if (!store_load(opening_store(invocation), &key, &recordings[operand], &problem))
+    if (!store_load(opening_store(invocation), &key, recording, &problem))
         fail("%s", problem.text);
-    return &recordings[operand];
+    return recording;
 }
 
 static int by_name(const void *a, const void *b)

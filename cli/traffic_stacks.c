@@ -1,15 +1,10 @@
-/* The confined replay writes the stacks as JSON into a file in memory. */
+/* A confined replay notes the stack as each step is asked of the world. */
 #include "cli/traffic_stacks.h"
 
-#include "cli/output.h"
-#include "cli/replaying.h"
+#include "cli/asking.h"
+#include "replay/printable.h"
 #include "vm/machine.h"
 #include "vm/runtime/stack.h"
-
-#include <errno.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { FRAME_LIMIT = 64 };
 
@@ -46,30 +41,17 @@ static void performing(struct observer *observer, const struct world_call *call)
     }
 }
 
-static int gather(struct replaying *replaying, struct replayer *replayer)
+static json_t *gather(struct replayer *replayer, void *context)
 {
-    struct gatherer *self = replaying->context;
+    struct gatherer *self = context;
     self->stacks = json_array();
     replaying_run(replayer, traffic_step(self->traffic, self->steps[self->count - 1])->tick + 1);
-    if (json_dumpfd(self->stacks, replaying->sandbox.writable[0], JSON_COMPACT) < 0)
-        fail("cannot hand over the stacks: %s", strerror(errno));
-    return 0;
+    return self->stacks;
 }
 
 json_t *traffic_stacks(const struct invocation *invocation, const struct recording_key *recording,
                        const struct traffic *traffic, const size_t *steps, size_t count)
 {
-    struct recording_id_text id = recording_id_text(recording);
-    struct invocation of_recording = *invocation;
-    of_recording.operands = (char *[]){id.text, NULL};
     struct gatherer gatherer = {{.performing = performing}, traffic, steps, .count = count};
-    struct replaying replaying = {&of_recording, gather, &gatherer, .observers = &gatherer.observer};
-    int file = replaying.sandbox.writable[replaying.sandbox.writable_count++] = memfd_create("stacks", MFD_CLOEXEC);
-    if (file < 0)
-        fail("cannot create a file in memory: %s", strerror(errno));
-    if (replaying_start(&replaying) != 0)
-        _exit(EXIT_REPRISE_FAILED);
-    json_t *stacks = lseek(file, 0, SEEK_SET) == 0 ? json_loadfd(file, 0, NULL) : NULL;
-    close(file);
-    return stacks;
+    return asking_replay(invocation, recording, (struct question){gather, &gatherer, &gatherer.observer});
 }
