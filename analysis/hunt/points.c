@@ -160,7 +160,7 @@ const struct probe_point *points_recognise(const struct probe_point *probed)
     const struct probe_point *point = is_open ? close_call(probed) : probed;
     if (point->kind == PROBE_LOCK)
         return includes_lock(point) ? point : NULL;
-    bool is_sure = !points.learns && !is_open;
+    bool is_sure = !points.learns && point->kind != PROBE_CALL;
     return is_sure || is_candidate(point->kind, point->method, point->access.field, point->callee) ? point : NULL;
 }
 
