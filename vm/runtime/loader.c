@@ -240,6 +240,8 @@ bool loader_check_package_access(struct loader *loader, struct class *class, str
     jref domain = object_ref(from->mirror, KNOWN_FIELD("java/lang/Class", "protection_domain"));
     if (!domain || !object_ref(system->mirror, KNOWN_FIELD("java/lang/System", "security")))
         return true;
+    if (domain == object_ref(class_element(class)->mirror, KNOWN_FIELD("java/lang/Class", "protection_domain")))
+        return true;
     call_virtual(*loader->object, "checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V",
                  class_element(class)->mirror, domain);
     return !exception_pending();

@@ -32,6 +32,7 @@ public class Permissions extends SecurityManager {
         Show.value("privileged", () -> privileged(null, "file.separator"));
         Show.value("restricted", () -> privileged(nothing, "file.separator"));
         Show.value("package", () -> Class.forName("sun.misc.Unsafe"));
+        Show.value("own package", () -> java.security.Security.getProvider("XMLDSig"));
         Show.start("heir", () -> System.getProperty("user.home")).join();
         Show.action("replace", () -> System.setSecurityManager(null));
     }
