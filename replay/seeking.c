@@ -19,7 +19,7 @@
 
 enum {
     STRIDE_TICKS = 1 << 22, /* between two looks at the processor's clock */
-    SAVING_SHARE = 20,      /* saving takes at most one part in so many of the time */
+    SAVING_SHARE = 10,      /* saving takes at most one part in so many of the time */
     MAIN_THREAD = 1,
 };
 

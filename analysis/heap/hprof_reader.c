@@ -303,7 +303,8 @@ static void find_loaders(struct reader *reader)
         for (size_t i = 0; class->loader && i < sizeof built_in / sizeof *built_in; i++)
             class->is_permanent |=
                 strncmp(graph_class_of(graph, class->loader)->name, built_in[i], strlen(built_in[i])) == 0;
-        class->is_permanent &= !strchr(class->name, '/');
+        /* Of the hidden classes, only a lambda's lasts as long as its loader. */
+        class->is_permanent &= !strchr(class->name, '/') || strstr(class->name, "$$Lambda$");
     }
 }
 

@@ -66,10 +66,22 @@ static bool is_finding(const struct evidence *evidence, const struct suspects *s
     return grows_steadily(evidence->history, suspect, portrait.largest_bytes * 2 > (uint64_t)suspect->amount);
 }
 
+/* If nothing ran out, growth that is no finding does not count, and those suspects follow by their size. */
+static void find_suspects(const struct evidence *evidence, enum measure measure, struct suspects *suspects)
+{
+    suspects_find(suspects, evidence->history, evidence->ownership, measure);
+    if (evidence->area != AREA_NONE || !evidence->provenance)
+        return;
+    for (uint32_t i = 0; i < suspects->count; i++)
+        if (!is_finding(evidence, suspects, &suspects->list[i]))
+            suspects->list[i].urgency = 0;
+    suspects_sort(suspects);
+}
+
 static bool has_finding(const struct evidence *evidence, enum measure measure)
 {
     struct suspects suspects;
-    suspects_find(&suspects, evidence->history, evidence->ownership, measure);
+    find_suspects(evidence, measure, &suspects);
     bool found = suspects.count && is_finding(evidence, &suspects, suspects.list);
     suspects_free(&suspects);
     return found;
@@ -243,7 +255,7 @@ static json_t *describe_trial(const struct more_heap *trial)
 bool diagnosis_lacks_stacks(const struct evidence *evidence)
 {
     struct suspects suspects;
-    suspects_find(&suspects, evidence->history, evidence->ownership, measure_of(evidence, choose_area(evidence)));
+    find_suspects(evidence, measure_of(evidence, choose_area(evidence)), &suspects);
     bool matters = suspects.count && suspects.list[0].urgency > 0 && !is_one_huge_allocation(evidence, &suspects) &&
                    (evidence->area != AREA_NONE || is_finding(evidence, &suspects, suspects.list));
     struct origin origin = matters ? examine(evidence, &suspects, suspects.list).origin : (struct origin){0};
@@ -270,7 +282,7 @@ json_t *diagnosis_report(const struct evidence *evidence)
 {
     enum area area = choose_area(evidence);
     struct suspects suspects;
-    suspects_find(&suspects, evidence->history, evidence->ownership, measure_of(evidence, area));
+    find_suspects(evidence, measure_of(evidence, area), &suspects);
     json_t *list = json_array();
     bool is_huge = is_one_huge_allocation(evidence, &suspects);
     struct finding first = {.verdict = area == AREA_DIRECT ? "direct-memory" : "none"};

@@ -186,6 +186,11 @@ void suspects_find(struct suspects *suspects, const struct history *history, con
     free(is_open);
 }
 
+void suspects_sort(struct suspects *suspects)
+{
+    qsort(suspects->list, suspects->count, sizeof *suspects->list, most_likely_first);
+}
+
 void suspects_free(struct suspects *suspects)
 {
     free(suspects->blamed);

@@ -39,6 +39,8 @@ struct suspects {
 /* The history's last census must be of this ownership. */
 void suspects_find(struct suspects *suspects, const struct history *history, const struct ownership *ownership,
                    enum measure measure);
+/* For after a change of their urgency. */
+void suspects_sort(struct suspects *suspects);
 void suspects_free(struct suspects *suspects);
 
 static inline bool suspect_holds(const struct suspects *suspects, const struct suspect *suspect,

@@ -35,7 +35,7 @@ class Oracles(WithWarehouse):
             java.stdout.readline()
             lines = self.execute(harness.JAVA_HOME / "bin/jmap", "-histo:live", str(java.pid)).stdout
             for view in "-gc", "-gcutil", "-gccause", "-class":
-                theirs = self.execute(harness.JAVA_HOME / "bin/jstat", "-J-Xint", view, str(java.pid)).stdout
+                theirs = self.execute(harness.JAVA_HOME / "bin/jstat", "-J-XX:TieredStopAtLevel=1", view, str(java.pid)).stdout
                 self.assertEqual(self.reprise("stat", "last", view).stdout.splitlines()[0].split(), theirs.splitlines()[0].split())
         rows = re.findall(r"(\d+) +(\d+) +(\S+)$", lines, re.MULTILINE)
         expected = own({re.sub(r"^\[L(.*);", r"\1[]", name): (int(count), int(size)) for count, size, name in rows})
@@ -60,7 +60,7 @@ class Oracles(WithWarehouse):
 
 class Questions(WithWarehouse):
     def test_garbage_and_differences(self):
-        self.assertEqual(self.histogram("last", "--histo")["Warehouse$Link"], (LINKS - 1, (LINKS - 1) * 16))
+        self.assertEqual(self.histogram("last", "--histo")["Warehouse$Link"], (LINKS, LINKS * 16))
         self.assertEqual(self.histogram("last", "--histo", "--all")["Warehouse$Link"][0], LINKS + 7)
         early, late = self.histogram("last", "--at", "90%", "--histo"), self.histogram("last", "--histo")
         change = {name: tuple(a - b for a, b in zip(late.get(name, (0, 0)), early.get(name, (0, 0)))) for name in early | late}
@@ -70,7 +70,7 @@ class Questions(WithWarehouse):
         top = self.report("heap", "last", "--dominators", "--top", "1000", "--depth", "2")
         warehouse = next(row for row in top if row.get("text") == "Warehouse")
         chain = next(row for row in warehouse["children"] if row["via"] == "Warehouse.chain")
-        self.assertEqual(chain["retained_bytes"], (LINKS - 1) * 16)
+        self.assertEqual(chain["retained_bytes"], LINKS * 16)
         link = self.report("heap", "last", "--object", chain["id"])
         second = link["fields"][0]["value"]
         self.assertEqual([referrer["id"] for referrer in link["referrers"]], [warehouse["id"]])
@@ -79,7 +79,7 @@ class Questions(WithWarehouse):
                          ["class", "Warehouse.chain", "Warehouse$Link.next"])
         last, = self.query("select l from Warehouse$Link l where l.next == null")
         steps = self.report("heap", "last", "--path", last["id"])
-        self.assertEqual(len(steps) + sum(step.get("skipped", 0) for step in steps), LINKS)
+        self.assertEqual(len(steps) + sum(step.get("skipped", 0) for step in steps), LINKS + 1)
         summary = self.report("heap", "last", "--summary")
         self.assertEqual(summary["live_bytes"], sum(size for _, size in self.histogram("last", "--histo").values()))
 
@@ -93,7 +93,7 @@ class Questions(WithWarehouse):
     def test_profile_and_lifetimes_are_exact(self):
         rows = self.report("profile", "last", "--lifetimes", "lives.csv", "--precision", "20k")
         links, = (row for row in rows if row["class"] == "Warehouse$Link")
-        self.assertEqual((links["instances"], links["live_instances"], links["bytes"]), (LINKS + 7, LINKS - 1, (LINKS + 7) * 16))
+        self.assertEqual((links["instances"], links["live_instances"], links["bytes"]), (LINKS + 7, LINKS, (LINKS + 7) * 16))
         self.assertRegex(links["site"], r"^Warehouse.fill\(Warehouse.java:\d+\)$")
         collapsed = self.reprise("profile", "last", "--collapsed").stdout.splitlines()
         self.assertIn(";".join([*reversed(links["stack"]), links["class"]]) + f" {links['bytes']}", collapsed)

@@ -1,7 +1,5 @@
 """`oom` on the programs of datasets/leaks, on runs that do not fail, and on dumps."""
 
-import json
-
 import harness
 import memory_programs
 
@@ -90,8 +88,12 @@ class Leaks(harness.Case):
     def check(self, case):
         words = [*case["flags"], "-cp", memory_programs.leaks(), case["name"]]
         recorded = self.reprise("record", *words, status=None)
-        self.assertIn(f"OutOfMemoryError: {case['message']}" if case["message"] else "StackOverflowError", recorded.stderr)
-        report = self.report("oom", "last", "--try-heap", "40m")
+        self.assertIn("OutOfMemoryError" if case["message"] else "StackOverflowError", recorded.stderr)
+        # A full heap may leave no room to print the message, on HotSpot too.
+        if case["message"] not in (None, "Java heap space"):
+            self.assertIn(f"OutOfMemoryError: {case['message']}", recorded.stderr)
+        report = self.report("oom", "last", "--try-heap", "32m" if case["verdict"] == "heap-too-small" else "20m")
+        self.assertTrue(report.get("message", "").startswith(case["message"] or ""), report)
         suspect = report["suspects"][0]
         self.assertEqual(report["verdict"], case["verdict"], report)
         self.assertTrue(suspect["holder"].endswith(case["culprit"]), suspect)
@@ -156,11 +158,11 @@ class Verdicts(harness.Case):
     def test_a_recording_that_is_still_being_written(self):
         process = self.start("record", "-cp", harness.compile_java(Grower=GROWER), "Grower", "leak")
         self.assertEqual(process.stdout.readline(), "done\n")
-        while "[6000]" != json.dumps(json.loads(self.reprise(
-                "heap", "last", "--json", "--query", "select heap.findClass('Grower').log.size", status=None).stdout or "0")):
+        query = "select heap.findClass('Grower').log.size"
+        while self.reprise("heap", "last", "--query", query, status=None).stdout != "6000\n":
             self.assertIsNone(process.poll())
         self.assertEqual(self.report("oom", "last")["suspects"][0]["holder"], "Grower.log")
-        self.assertEqual(self.report("profile", "last")[0]["instances"], 60_000)
+        self.assertEqual(self.report("profile", "last")[0]["bytes"] // 1016, 60_000)
         self.assertEqual(len(self.report("stat", "last", "-gc")), 20)
         self.assertFalse(self.report("show", "last")["complete"])
 

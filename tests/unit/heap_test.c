@@ -66,7 +66,8 @@ TEST(heap, dominators_match_their_definition)
             first_edges[object + 1] = count;
         }
         for (int left = 1 + rand_r(&seed) % 3; left > 0; left--)
-            BUFFER_PUSH(&graph.roots, struct graph_root, {.object = 1 + rand_r(&seed) % graph.object_count});
+            BUFFER_PUSH(&graph.roots, struct graph_root,
+                        {.object = 1 + (uint64_t)rand_r(&seed) * graph.object_count / (RAND_MAX + 1UL)});
         check_dominators(&graph);
         graph_free(&graph);
     }

@@ -95,6 +95,9 @@ jref heap_read_referent(jref reference);
 
 /* Charges a new class's metadata. May collect; false with OutOfMemoryError pending. */
 bool heap_charge_metaspace(size_t bytes);
+/* What to charge for one of the boot loader's classes: nothing, once the metaspace is full. HotSpot maps these from an
+ * archive, so it can still print the error. */
+size_t heap_boot_metaspace_charge(size_t bytes);
 /* Takes the charge back when the class is unloaded. */
 void heap_refund_metaspace(size_t bytes);
 

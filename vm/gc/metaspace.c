@@ -33,6 +33,11 @@ void metaspace_add(size_t bytes)
     metaspace.used += bytes;
 }
 
+size_t heap_boot_metaspace_charge(size_t bytes)
+{
+    return metaspace_fits(bytes) ? bytes : 0;
+}
+
 void heap_refund_metaspace(size_t bytes)
 {
     metaspace.used -= bytes;

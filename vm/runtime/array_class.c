@@ -56,7 +56,9 @@ struct class *class_array_of(struct class *component)
 {
     if (component->array_class)
         return component->array_class;
-    if (!heap_charge_metaspace(ARRAY_METASPACE_BYTES))
+    size_t charge = component->loader->kind == LOADER_BOOT ? heap_boot_metaspace_charge(ARRAY_METASPACE_BYTES)
+                                                           : ARRAY_METASPACE_BYTES;
+    if (!heap_charge_metaspace(charge))
         return NULL;
     struct class *object = object_class();
     struct class *class = meta_allocate(sizeof *class + object->vtable_length * sizeof(struct method *));
@@ -66,7 +68,7 @@ struct class *class_array_of(struct class *component)
     class->component = component;
     class->element_shift = layout_type_shift(component->primitive);
     class->instance_bytes = ARRAY_HEADER_BYTES;
-    class->metaspace_bytes = ARRAY_METASPACE_BYTES;
+    class->metaspace_bytes = charge;
     class->super = object;
     class->interfaces = array_interfaces;
     class->interface_count = COUNT_OF(array_interfaces);

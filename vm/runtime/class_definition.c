@@ -235,6 +235,8 @@ static bool publish(struct class *class, const struct class_definition *definiti
                     const jref *class_data)
 {
     struct loader *loader = class->loader;
+    if (loader->kind == LOADER_BOOT)
+        class->metaspace_bytes = heap_boot_metaspace_charge(class->metaspace_bytes);
     if (!heap_charge_metaspace(class->metaspace_bytes) || !mirror_create(class))
         return false;
     if (*protection_domain)
