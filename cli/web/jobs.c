@@ -14,6 +14,8 @@ enum { KEPT_BYTES_LIMIT = 512 << 20, JOB_LIMIT = 2000, READER_LIMIT = 4, IDLE_LI
 /* A browser lets a hidden tab ask once a second. */
 static const double abandoned_seconds = 1.5;
 
+/* An answer that is given once waits so long for a slow page. */
+static const double uncollected_seconds = 5;
 /* It holds a whole heap. */
 static const double idle_seconds = 300;
 
@@ -161,6 +163,13 @@ static bool is_abandoned(const struct job *job)
     return waiting_seconds() - job->asked > abandoned_seconds;
 }
 
+static bool is_unwanted(const struct job *job)
+{
+    if (job->state == JOB_ANSWERED)
+        return !job->is_kept && waiting_seconds() - job->asked > uncollected_seconds;
+    return job->state == JOB_QUEUED && is_abandoned(job);
+}
+
 /* Ends the youngest abandoned job, which has the least to lose, if there is no place otherwise. */
 static bool make_place(struct jobs *jobs, bool replays)
 {
@@ -236,7 +245,7 @@ void jobs_advance(struct jobs *jobs)
     BUFFER_EACH (struct job, job, &jobs->list) {
         if (job->state == JOB_RUNNING)
             read_output(jobs, job);
-        else if (job->state != JOB_FORGOTTEN && !job->is_kept && is_abandoned(job))
+        else if (is_unwanted(job))
             forget(job);
         else if (job->state == JOB_QUEUED)
             try_to_start(jobs, job);

@@ -307,6 +307,7 @@ class Page(unittest.TestCase):
                   ("races", "h2", MARKUP_CLASS), ("races", ".stack li", MARKUP_CLASS), ("heap", "h1", MARKUP),
                   ("heap?show=dominators", "h1", MARKUP), ("classes?loader=app", "td a", MARKUP_CLASS)]
         live_places = [("heap?show=object&object=Markup.text", ".literal", json.dumps(MARKUP)),
+                       ("heap?show=object&object=Markup.wide", ".literal", str(2**63 - 3)),
                        (f"classes?why={quote(MARKUP_CLASS)}", "h2", MARKUP_CLASS), ("compare", "h1", MARKUP)]
         report = (self.directory / "report.html").as_uri()
         for url, its_places in [(self.url, places + live_places), (report, places)]:

@@ -5,6 +5,7 @@ import java.util.List;
 public final class Markup {
     static final List<Object> kept = new ArrayList<>();
     static String text;
+    static Long wide = Long.MAX_VALUE - 2;
 
     public static void main(String[] arguments) throws InterruptedException {
         text = arguments[0];

@@ -9,6 +9,16 @@ export const isReport = Boolean(settings.answers);
 
 class NotInReport extends Error {}
 
+/**
+ * A Java long may have more digits than a number holds.
+ * @param {string} _
+ * @param {unknown} value
+ * @param {{source?: string}} context
+ */
+function keepLongsExact(_, value, {source = ""} = {}) {
+    return !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
+}
+
 /** @param {number} millis */
 export function pause(millis) {
     return new Promise(resolve => setTimeout(resolve, millis));
@@ -31,7 +41,8 @@ async function askOnce(scope, question) {
     if (!response.ok) {
         throw new Error(await response.text());
     }
-    return response.json();
+    const body = await response.text();
+    return JSON.parse(body, ["heap", "diff"].includes(question[0]) && /\d{16}/.test(body) ? keepLongsExact : undefined);
 }
 
 /**

@@ -64,3 +64,13 @@ export function commandLine(words) {
     const quoted = words.map(word => (/^[\w=:./%+-]+$/.test(word) ? word : `'${word.replace(/'/g, "'\\''")}'`));
     return ["reprise", ...quoted].join(" ");
 }
+
+/**
+ * As JSON, with the digits of a BigInt.
+ * @param {unknown} value
+ */
+export function jsonText(value) {
+    return typeof value === "bigint"
+        ? String(value)
+        : JSON.stringify(value, (_, part) => (typeof part === "bigint" ? String(part) : part));
+}

@@ -1,6 +1,6 @@
 /* The dominator tree as nested rectangles, whose areas are retained sizes. */
 import {fill, html, seriesName} from "dom.js";
-import {size, unqualified} from "format.js";
+import {counted, size, unqualified} from "format.js";
 
 const [titleHeight, margin, leastSide] = [20, 3, 14];
 
@@ -47,22 +47,28 @@ function titleOf(node) {
 
 /**
  * @param {Dominator[]} nodes
- * @param {number} total of which they are the largest parts
+ * @param {{retained_bytes: number, child_count?: number}} whole of which they are the largest parts
  * @param {Box} box
  * @param {(node: Dominator) => string} hrefOf
  * @param {string} [hue]
  * @returns {Content}
  */
-function tiles(nodes, total, box, hrefOf, hue) {
+function tiles(nodes, whole, box, hrefOf, hue) {
     const weights = nodes.map(node => node.retained_bytes);
-    const rest = total - weights.reduce((sum, weight) => sum + weight, 0);
+    const others =
+        whole.child_count === undefined
+            ? "other objects"
+            : whole.child_count > nodes.length
+              ? counted(whole.child_count - nodes.length, "more object")
+              : "its own";
+    const rest = whole.retained_bytes - weights.reduce((sum, weight) => sum + weight, 0);
     return divide(rest > 0 ? [...weights, rest] : weights, box).map((place, index) => {
         const node = nodes[index];
         if (!node) {
             return html(
                 "div",
                 {class: "tile rest", style: placed(place)},
-                place.width > 110 && place.height > titleHeight && `the rest, ${size(rest)}`,
+                place.width > 110 && place.height > titleHeight && `${others}, ${size(rest)}`,
             );
         }
         const own = hue ?? `var(--${seriesName(index)})`;
@@ -89,7 +95,7 @@ function tiles(nodes, total, box, hrefOf, hue) {
                 ),
                 node.children.length > 0 &&
                     Math.min(inside.width, inside.height) > leastSide &&
-                    tiles(node.children, node.retained_bytes, inside, hrefOf, own),
+                    tiles(node.children, node, inside, hrefOf, own),
             ]
         );
     });
@@ -100,7 +106,15 @@ export function treemap(scope, roots, hrefOf) {
     const map = html("div", "treemap");
     const total = roots.length ? roots[0].retained_bytes / roots[0].share : 0;
     const watcher = new ResizeObserver(() =>
-        fill(map, tiles(roots, total, {x: 0, y: 0, width: map.clientWidth, height: map.clientHeight}, hrefOf)),
+        fill(
+            map,
+            tiles(
+                roots,
+                {retained_bytes: total},
+                {x: 0, y: 0, width: map.clientWidth, height: map.clientHeight},
+                hrefOf,
+            ),
+        ),
     );
     watcher.observe(map);
     scope.signal.addEventListener("abort", () => watcher.disconnect());

@@ -21,7 +21,7 @@ export function notice(kind, title, text, ...more) {
         "div",
         {class: `notice ${kind}`, role: kind === "error" ? "alert" : null},
         html("strong", {}, title),
-        html("p", {}, prose(text)),
+        html("p", text.includes("\n") ? "code" : "", prose(text)),
         more,
     );
 }

@@ -4,13 +4,14 @@ import {html, seriesName} from "dom.js";
 import {count, duration, unqualified} from "format.js";
 import {card, facts, link, notice, stack} from "widgets.js";
 
-/** @param {string} text */
-function toneOf(text) {
-    return /^(?:throws|exits|prints|for good|in the end)/.test(text)
-        ? "failing"
-        : text.startsWith("is preempted")
-          ? "preempted"
-          : "";
+/**
+ * The story ends with the failure, or with where each thread then is.
+ * @param {StoryStep[]} story
+ * @param {number} index
+ */
+function toneOf(story, index) {
+    const {tick, text} = story[index];
+    return text.startsWith("is preempted") ? "preempted" : tick === story[story.length - 1].tick ? "failing" : "";
 }
 
 /** @param {Subject} subject @param {StoryStep[]} story */
@@ -29,7 +30,7 @@ function interleaving(subject, story) {
             ),
             html(
                 "div",
-                {class: `step ${toneOf(text)}`, style: {...place, "grid-row": index + 2}},
+                {class: `step ${toneOf(story, index)}`, style: {...place, "grid-row": index + 2}},
                 thread !== null && html("span", "who", `${thread} `),
                 html("span", {}, unqualified(text)),
                 stack(at, 8, unqualified),

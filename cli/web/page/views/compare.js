@@ -3,7 +3,7 @@ import {address, addressOf} from "address.js";
 import {answered, versionOf} from "answers.js";
 import {html} from "dom.js";
 import {endingBadge, endingText} from "ending.js";
-import {count} from "format.js";
+import {count, jsonText} from "format.js";
 import {table} from "table.js";
 import {TimeAxis} from "time-axis.js";
 import {card, link, notice, stack} from "widgets.js";
@@ -21,7 +21,7 @@ const partingKinds = {
  */
 function eventTexts({events}) {
     /** @param {unknown} value */
-    const text = value => (typeof value === "string" ? value : JSON.stringify(value));
+    const text = value => (typeof value === "string" ? value : jsonText(value));
     /** @param {string} name */
     const tells = name =>
         ["tick", "kind", "operation", "class"].includes(name) || text(events[0]?.[name]) !== text(events[1]?.[name]);

@@ -2,7 +2,7 @@
 import {addressOf} from "address.js";
 import {answered, flag} from "answers.js";
 import {html} from "dom.js";
-import {count, counted, size} from "format.js";
+import {count, counted, jsonText, size} from "format.js";
 import {histogramTable} from "histogram.js";
 import {table} from "table.js";
 import {card, facts, folded, link, meter, tabs} from "widgets.js";
@@ -53,7 +53,7 @@ class HeapBrowser {
      */
     value(value) {
         if (value === null || typeof value !== "object") {
-            return html("span", "code literal", JSON.stringify(value));
+            return html("span", "code literal", jsonText(value));
         }
         if (typeof value.id === "string" && typeof value.class === "string") {
             return this.mention(value);
@@ -65,6 +65,17 @@ class HeapBrowser {
                 html("li", {}, !Array.isArray(value) && html("span", "hint", `${name}: `), this.value(part)),
             ),
         );
+    }
+
+    /**
+     * With the field or root that leads to it.
+     * @param {Mention} object
+     */
+    reached(object) {
+        return [
+            object.via && object.via !== "class" && html("span", "hint code", `${object.via} `),
+            this.mention(object),
+        ];
     }
 
     histogram() {
@@ -89,10 +100,7 @@ class HeapBrowser {
             "ul",
             "dominators",
             nodes.map((node, place) => {
-                const line = [
-                    html("span", {}, node.via && html("span", "hint code", `${node.via} `), this.mention(node)),
-                    meter(size(node.retained_bytes), node.share),
-                ];
+                const line = [html("span", {}, this.reached(node)), meter(size(node.retained_bytes), node.share)];
                 const below = () =>
                     node.children.length
                         ? this.branch(node.children, node.child_count, opensFirst && place === 0)
@@ -131,8 +139,7 @@ class HeapBrowser {
                         "li",
                         {},
                         step.skipped ? html("div", "hint", counted(step.skipped, "more step")) : null,
-                        html("span", "hint code", `${step.via ?? ""} `),
-                        this.mention(step),
+                        this.reached(step),
                     ),
                 ),
             ),
@@ -219,7 +226,7 @@ class HeapBrowser {
                     {
                         title: "Result",
                         style: "wide",
-                        value: row => JSON.stringify(row.value),
+                        value: row => jsonText(row.value),
                         show: row => this.value(row.value),
                     },
                 ],

@@ -29,7 +29,7 @@ const trialOutcomes = {
     released: "yes: the memory is released",
     finished: "for this run only",
     "heap-bound": "no: it fills up too",
-    "tick-bound": "not so far",
+    "tick-bound": "not as far as was tried",
 };
 
 /** @param {Diagnosis} diagnosis */
@@ -46,7 +46,7 @@ function verdictNotice(diagnosis) {
         ["Error", diagnosis.message],
         ["In", diagnosis.failed_in],
         [
-            "Live",
+            "Live heap",
             diagnosis.live_bytes !== undefined && `${size(diagnosis.live_bytes)}${limit ? ` of ${size(limit)}` : ""}`,
         ],
         [
@@ -66,7 +66,7 @@ function verdictNotice(diagnosis) {
     return notice(
         "error",
         ranOut ? title : `${title}, though memory has not run out`,
-        `\`${first.holder}\` ${deed}.${caveat}`,
+        `\`${first.holder}\` ${diagnosis.has_history ? "" : "probably "}${deed}.${caveat}`,
         figures,
     );
 }
@@ -90,13 +90,17 @@ function growthChart(scope, suspects) {
         label: (/** @type {any} */ {dataset, raw}) => `${dataset.label}: ${size(raw.y)}`,
     };
     const scales = {
-        x: axis("ticks (bytecodes executed)", {bounds: "data"}, {callback: compact}),
+        x: axis(
+            "ticks (bytecodes executed)",
+            {min: 0, max: suspects[0].history?.slice(-1)[0]?.tick},
+            {callback: compact},
+        ),
         y: axis("retained", {min: 0}, {callback: size}),
     };
     return [
         lineChart(scope, {
             label: "What each suspect retains over the run",
-            height: 290,
+            height: 260,
             datasets,
             options: {scales, plugins: {tooltip: {callbacks}}},
         }).element,
@@ -170,7 +174,7 @@ function diagnosisCards(scope, diagnosis) {
     return [
         verdictNotice(diagnosis),
         suspects.some(({history}) => history)
-            ? html("div", "columns at-top", card("Growth", null, growthChart(scope, suspects)), list)
+            ? html("div", "columns growth", card("Growth", null, growthChart(scope, suspects)), list)
             : list,
     ];
 }
