@@ -162,8 +162,16 @@ export class TimeAxis {
         const {pools, classes, to} = activity;
         /** @type {[string, string][]} */
         const generations = pools.map((name, index) => [name, seriesName(pools.length - 1 - index)]);
-        fill(this.heapLegend, legend([...generations, ["capacity", "muted"]]));
-        this.heap.chart.data.datasets = heapDatasets(activity);
+
+        const datasets = heapDatasets(activity);
+        const [used, capacity] = datasets.slice(-2).map(({data}) => Math.max(0, ...data.map(({y}) => y)));
+        /* A capacity far above the use would flatten the curves, so the legend gives it instead. */
+        const isRoomy = capacity > 4 * used;
+        this.heap.chart.data.datasets = isRoomy ? datasets.slice(0, -1) : datasets;
+        fill(
+            this.heapLegend,
+            legend([...generations, isRoomy ? [`of a capacity of ${size(capacity)}`, "card"] : ["capacity", "muted"]]),
+        );
         const loaded = [...classes, ...classes.slice(-1).map(([tick, number]) => [Math.max(tick, to), number])];
         this.classes.chart.data.datasets = [
             {data: loaded.map(([x, y]) => ({x, y})), stepped: true, borderWidth: 1.5, borderColor: colour("series-5")},
