@@ -13,7 +13,8 @@
 
 static bool may_return_to(const struct step *step, struct method *method)
 {
-    return method->info && !(method->access & ACC_NATIVE) && step->admits(step, method->holder);
+    return method->info && !(method->access & ACC_NATIVE) && !(step->is_backward && method->holder->is_hidden) &&
+           step->admits(step, method->holder);
 }
 
 static bool is_among_frames(const struct step *step, const struct method *method)

@@ -45,9 +45,10 @@ static struct access elements_of(jref array, int32_t first, int32_t count, bool 
 
 void probe_report_elements(jref array, int32_t first, int32_t count, bool write)
 {
+    if (count <= 0 || !(probe_kinds & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE)))
+        return;
     struct access access = elements_of(array, first, count, write);
-    if (count > 0)
-        probe_report(&access);
+    probe_report(&access);
 }
 
 static bool within(enum op op, enum op first, enum op last)

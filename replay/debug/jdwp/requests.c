@@ -295,10 +295,10 @@ JDWP(request_set)
         free_request(request);
         return;
     }
-    /* The events of one moment are sent in the order of this list: entry, step, breakpoint, exit. */
+    /* The events of one moment are sent in the order of this list: entry, step, breakpoint, exit; the newest first. */
     struct request **link = &requests;
     while (*link && request->kind != EVENT_METHOD_ENTRY &&
-           ((*link)->kind <= request->kind || (*link)->kind == EVENT_METHOD_ENTRY))
+           ((*link)->kind < request->kind || (*link)->kind == EVENT_METHOD_ENTRY))
         link = &(*link)->next;
     request->id = ++last_id;
     request->next = *link;

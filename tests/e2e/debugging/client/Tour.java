@@ -5,7 +5,6 @@ import com.sun.jdi.Bootstrap;
 import com.sun.jdi.ClassType;
 import com.sun.jdi.Field;
 import com.sun.jdi.InvocationException;
-import com.sun.jdi.LocalVariable;
 import com.sun.jdi.Location;
 import com.sun.jdi.Method;
 import com.sun.jdi.MonitorInfo;
@@ -34,12 +33,12 @@ import com.sun.jdi.request.ExceptionRequest;
 import com.sun.jdi.request.MethodEntryRequest;
 import com.sun.jdi.request.MethodExitRequest;
 import com.sun.jdi.request.StepRequest;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 
 /**
  * A JDI client that debugs Shop and prints what it sees, in words that do not depend on the JVM.
@@ -49,6 +48,7 @@ public class Tour {
     private final VirtualMachine vm;
     private final EventRequestManager requests;
     private final Map<Long, Integer> numbers = new HashMap<>();
+    private final Map<Value, String> shown = new HashMap<>();
     private ThreadReference thread;
     private ClassType shop;
     private EventSet last;
@@ -72,6 +72,7 @@ public class Tour {
     }
 
     EventSet resume() throws InterruptedException {
+        shown.clear();
         last.resume();
         do {
             last = vm.eventQueue().remove();
@@ -83,7 +84,15 @@ public class Tour {
         return name.replaceAll("Lambda\\$\\d+/0x\\p{XDigit}+", "Lambda");
     }
 
+    /** Each object is read once at a stop. */
     String show(Value value) {
+        if (!shown.containsKey(value)) {
+            shown.put(value, read(value));
+        }
+        return shown.get(value);
+    }
+
+    String read(Value value) {
         if (!(value instanceof ObjectReference object) || value instanceof StringReference) {
             return String.valueOf(value);
         }
@@ -95,13 +104,9 @@ public class Tour {
         if (!text.startsWith("Shop") || text.contains("Lambda")) {
             return text;
         }
-        List<String> fields = new ArrayList<>();
-        for (Field field : object.referenceType().fields()) {
-            if (!field.isStatic()) {
-                fields.add(field.name() + "=" + show(object.getValue(field)));
-            }
-        }
-        return text + fields;
+        List<Field> fields = object.referenceType().fields().stream().filter(field -> !field.isStatic()).toList();
+        Map<Field, Value> values = object.getValues(fields);
+        return text + fields.stream().map(field -> field.name() + "=" + show(values.get(field))).toList();
     }
 
     static String show(Location at) {
@@ -121,9 +126,8 @@ public class Tour {
             }
             text.append("\n    ").append(show(frame.location())).append(" this=").append(show(frame.thisObject()));
             try {
-                for (LocalVariable variable : frame.visibleVariables().stream().sorted().toList()) {
-                    text.append(' ').append(variable.name()).append('=').append(show(frame.getValue(variable)));
-                }
+                new TreeMap<>(frame.getValues(frame.visibleVariables())).forEach(
+                        (variable, value) -> text.append(' ').append(variable.name()).append('=').append(show(value)));
             } catch (AbsentInformationException e) {
                 text.append(" without names");
             }
