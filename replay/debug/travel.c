@@ -17,6 +17,7 @@ enum {
     FIRST_STRETCH_TICKS = 1 << 18,
     LONGEST_STRETCH_TICKS = 1 << 27,
     STRETCH_GROWTH = 8,
+    UNWINDING_TICKS = 1 << 24, /* enough for finally blocks, and to print a stack trace */
 };
 
 /* How far before a destination checkpoints are left, so that small moves from there are quick. */
@@ -28,6 +29,7 @@ static struct {
     uint64_t furthest_tick;
     struct moment start, last_hit;
     bool has_hit;
+    uint64_t subject; /* that is looked for */
 } travel;
 
 #define NOW (listening_now.moment)
@@ -227,6 +229,33 @@ static void keep_seeking_milestones(void)
     milestones_end_stride(true);
 }
 
+static bool has_same_subject(struct watcher *watcher, const struct occurrence *occurrence)
+{
+    (void)watcher;
+    return occurrence->moment.subject == travel.subject;
+}
+
+static bool try_backward(struct watcher *watcher)
+{
+    struct moment origin = NOW;
+    if (travel_backward(watcher, MAX(travel.launch_tick, NOW.tick - MIN(NOW.tick, UNWINDING_TICKS))) == TRAVEL_STOPPED)
+        return true;
+    travel_to(origin);
+    return false;
+}
+
+/* A hunt ends a run when any thread has died of an exception. The failure is where that was first thrown. */
+static void return_to_fatal_throw(void)
+{
+    static struct watcher death = {.kinds = MOMENTS(UNCAUGHT)};
+    static struct watcher throwing = {.kinds = MOMENTS(THROW), .stops_at = has_same_subject};
+    if (!try_backward(&death))
+        return;
+    travel.subject = NOW.subject;
+    while (try_backward(&throwing))
+        continue;
+}
+
 bool travel_to_instant(const struct instant *instant)
 {
     if (instant->kind == INSTANT_TICK) {
@@ -249,13 +278,10 @@ bool travel_to_instant(const struct instant *instant)
     NOW.kind = MOMENT_ENDING;
     static struct watcher same = {.kinds = MOMENTS(THROW) | MOMENTS(ENDING) | MOMENTS(THREAD_END)};
     travel_forward((struct listening){.watchers = &same});
+    if (instant->kind == INSTANT_END && !NOW.method &&
+        replayer_recording(travel.options.replayer)->summary->exit_status != 0)
+        return_to_fatal_throw();
     return true;
-}
-
-static bool is_birth(struct watcher *watcher, const struct occurrence *occurrence)
-{
-    (void)watcher;
-    return occurrence->moment.subject == travel.last_hit.subject;
 }
 
 static uint64_t allocation_of(uint32_t id)
@@ -278,8 +304,8 @@ bool travel_to_allocation(uint32_t id)
         before = machine_tick();
     uint64_t after = machine_tick();
     approach(before + 1);
-    travel.last_hit.subject = id;
-    static struct watcher birth = {.kinds = MOMENTS(ALLOCATION), .stops_at = is_birth};
+    travel.subject = id;
+    static struct watcher birth = {.kinds = MOMENTS(ALLOCATION), .stops_at = has_same_subject};
     listening_set((struct listening){.watchers = &birth});
     if (run_until(after + 1, false) == TRAVEL_STOPPED)
         return true;

@@ -82,33 +82,39 @@ class Moving(ConsoleCase):
                          ["i = 2", "i = 3", "reprise: the run prints no such line", "i = 3"])
 
     def test_calls_leave_the_run_as_it_was(self):
-        text = self.console("break Shop.sell", "c", "checksum", "print item", "print items.clear()", "print System.gc()",
-                            "print System.exit(3)", "print this.wait()", "print check(10)", "print items.size() + shown",
+        text = self.console("break Shop.sell", "c", "checksum", "print item", "print items.clear()",
+                            "print System.gc()", "print System.exit(3)", "print this.wait()", "print check(10)",
+                            "print items.size() + shown",
                             'print String.format("%s: %.1f", item.size, 0.25 * item.price)', "checksum", "delete", "c")
         for expected in ['item = Shop$Item {name = "item1", price = 10, size = SMALL} "item1 at 10"\n',
                          "the call ended the program", "the call waits for another thread",
-                         "the call threw java.lang.IllegalArgumentException: too large: 10", "items.size() + shown = 1\n",
-                         '= "SMALL: 2.5"\n', "x 1.5 152.0 0\n", f"digest {self.report('show', 'last')['digest']}\n"]:
+                         "the call threw java.lang.IllegalArgumentException: too large: 10",
+                         "items.size() + shown = 1\n", '= "SMALL: 2.5"\n', "x 1.5 152.0 0\n",
+                         f"digest {self.report('show', 'last')['digest']}\n"]:
             self.assertIn(expected, text)
         before, after = re.findall("stacks .*", text)
         self.assertEqual(before, after)
 
     def test_names_are_found_as_in_the_source(self):
         text = self.console(f"break Shop:{line_of('taxing')}", "c", "print rate + total + amount", "print counts",
-                            "print Size.LARGE", "print Integer.MAX_VALUE", "print items instanceof List", "up", "locals")
+                            "print Size.LARGE", "print Integer.MAX_VALUE", "print items instanceof List", "up",
+                            "locals")
         for expected in ["amount = 188.25\n", "counts = int[4] {7, 8, 1, 1}\n", "LARGE = LARGE\n", "= 2147483647\n",
                          "List = true\n", "letter = 'x'\nweight = 1.5\nproduct = 24\n"]:
             self.assertIn(expected, text)
 
     def test_mistakes_get_a_message_and_the_console_goes_on(self):
         mistakes = {"frobnicate": "no command", "print nope": "nope is no variable", "print 1 +": "expected a name",
-                    "print shown = 1": "cannot be changed", "print 1 / 0": "division by zero", "print #4000000000": "no object",
-                    "print " + "(" * 5000: "1000 characters", 'print "open': 'expected "', "print args[3]": "out of bounds",
-                    "break Nope:3": "loads no class Nope", "break Shop.nope": "no method nope", "break Shop:2": "no code",
-                    "break": "usage: break", "break Shop.sell if items.isEmpty()": "cannot call", "watch sum": "local",
-                    "watch 1": "not a variable", "goto soon": "soon", "goto throw:Nope": "no such throw", "up 9": "no such",
-                    "thread nope": "no thread", "delete 7": "no breakpoint", "step x": "not a number", "finish": "outermost",
-                    "list": "cannot find Shop.java", "allocated sum": "not an object"}
+                    "print shown = 1": "cannot be changed", "print 1 / 0": "division by zero",
+                    "print #4000000000": "no object", "print " + "(" * 5000: "1000 characters",
+                    'print "open': 'expected "', "print args[3]": "out of bounds",
+                    "break Nope:3": "loads no class Nope", "break Shop.nope": "no method nope",
+                    "break Shop:2": "no code", "break": "usage: break",
+                    "break Shop.sell if items.isEmpty()": "cannot call", "watch sum": "local",
+                    "watch 1": "not a variable", "goto soon": "soon", "goto throw:Nope": "no such throw",
+                    "up 9": "no such", "thread nope": "no thread", "delete 7": "no breakpoint",
+                    "step x": "not a number", "finish": "outermost", "list": "cannot find Shop.java",
+                    "allocated sum": "not an object"}
         lines = self.console(*mistakes, "print sum", options=["--at", "end"]).splitlines()[1:]
         self.assertEqual(len(lines), len(mistakes) + 1, lines)
         for line, cause in zip(lines, mistakes.values()):
@@ -121,14 +127,14 @@ class Moving(ConsoleCase):
         saved.write_bytes(b"\xef\xbb\xbf" + (SOURCES / "Shop.java").read_bytes().replace(b"\n", b"\r\n"))
         clean = self.console("break Shop.sell", "continue", "list", "list 1", options=["--source", SOURCES])
         self.assertIn(f"> {line_of('selling'):<5}         long cost = item.price * count; // selling\n", clean)
-        self.assertEqual(self.console("\ufeffBreak Shop.sell\r", "\r", "# a note\r", " CONTINUE \r", "list\r", "list 1\r"),
-                         clean)
+        self.assertEqual(self.console("\ufeffBreak Shop.sell\r", "\r", "# a note\r", " CONTINUE \r", "list\r",
+                                      "list 1\r"), clean)
 
     def test_completes_at_a_terminal(self):
         master, slave = pty.openpty()
         self.addCleanup(os.close, master)
-        process = subprocess.Popen([harness.REPRISE, "debug", "last", "--at", "end"], stdin=slave, stdout=slave, stderr=slave,
-                                   env=harness.environment({"REPRISE_STORE": self.store, "TERM": "dumb"}))
+        process = subprocess.Popen([harness.REPRISE, "debug", "last", "--at", "end"], stdin=slave, stdout=slave,
+                                   stderr=slave, env=harness.environment({"REPRISE_STORE": self.store, "TERM": "dumb"}))
         self.addCleanup(process.kill)
         os.close(slave)
         for keys, awaited in [(b"", b"(reprise) "), (b"p shop.tot\t + wei\t\n", b"shop.total + weight = 141.5"),
@@ -152,8 +158,14 @@ class Opening(ConsoleCase):
         self.reprise("hunt", "--jobs", "1", "--seed", "1", *program("LostUpdate"), status=1)
         text = self.console("last-write account.balance", "print before", "last-write")
         stores = re.findall(r'balance: (\d+) -> (\d+)\nthread "(\w+)", LostUpdate\$Account.deposit', text)
-        self.assertIn(stores, [[("10", "20", "bob"), ("0", "10", "alice")], [("20", "10", "alice"), ("0", "20", "bob")]])
+        self.assertIn(stores,
+                      [[("10", "20", "bob"), ("0", "10", "alice")], [("20", "10", "alice"), ("0", "20", "bob")]])
         self.assertIn("before = 0\n", text)
+
+    def test_a_hunted_exception_opens_where_its_thread_threw_it(self):
+        self.reprise("hunt", "--jobs", "1", "--seed", "1", *program("LostUpdate", "in a thread"), status=1)
+        text = self.console("print account.balance < 30")
+        self.assertRegex(text, r'^throwing java.lang.AssertionError.*\nthread "auditor", LostUpdate.audit.*\n.* = true')
 
     def test_a_class_without_debug_information(self):
         self.reprise("record", "-cp", harness.compile_files(SOURCES / "Shop.java", options=["-g:none"]), "Shop")
@@ -175,8 +187,9 @@ class Properties(ConsoleCase):
         expected = dict(zip(ticks, re.findall(r"tick \d+: stacks.*", straight), strict=True))
         self.assertEqual(len(set(expected.values())), len(ticks))
         moves = ["step 3", "next 4", "finish", "rs 3", "rn 2", "rf", "print Churn.shared.toString().length()", "undo",
-                 "print Churn.round(5)", "last-write Churn.checksum", "break Churn.round\nc\nrc\nrc\ndelete", "goto gc:1",
-                 "catch\nrc\ndelete", "watch Churn.checksum\nc\ndelete", "allocated Churn.shared.root", "goto end"]
+                 "print Churn.round(5)", "last-write Churn.checksum", "break Churn.round\nc\nrc\nrc\ndelete",
+                 "goto gc:1", "catch\nrc\ndelete", "watch Churn.checksum\nc\ndelete", "allocated Churn.shared.root",
+                 "goto end"]
         for budget in ["1g", "1m"]:
             order = generator.sample(ticks, len(ticks))
             script = [line for tick in order for line in [*generator.choices(moves, k=3), f"goto {tick}", "checksum"]]
@@ -187,7 +200,8 @@ class Properties(ConsoleCase):
 
     def test_expressions_have_the_values_that_java_gives_them(self):
         generator = random.Random(4)
-        wholes = ["0", "7", "-3", "2147483647", "-2147483648", "5000000000L", "0xffL", "'a'", "(byte) 200", "0b101", "1_000"]
+        wholes = ["0", "7", "-3", "2147483647", "-2147483648", "5000000000L", "0xffL", "'a'", "(byte) 200", "0b101",
+                  "1_000"]
 
         def number(depth, whole=False):
             if depth == 0:
@@ -236,10 +250,12 @@ class Statements(RecordingCase):
         text, _ = self.replay("--trace", "Shop.parse", "--trace", "Shop.check", "--trace", "Shop.factorial")
         self.assertIn("      -> Shop.factorial(n = 1)\n      <- Shop.factorial = 1\n    <- Shop.factorial = 2\n", text)
         self.assertIn('-> Shop.parse(text = "12")\n  -> Shop.check(value = 12)\n'
-                      "  <- Shop.check throws java.lang.IllegalArgumentException: too large: 12\n<- Shop.parse = -1\n", text)
+                      "  <- Shop.check throws java.lang.IllegalArgumentException: too large: 12\n<- Shop.parse = -1\n",
+                      text)
 
     def test_mistakes(self):
-        text, errors = self.replay("--log", f"Shop:{line_of('first')}=nope", "--log", "Shop:2=1", "--trace", "Shop.nope")
+        text, errors = self.replay("--log", f"Shop:{line_of('first')}=nope", "--log", "Shop:2=1", "--trace",
+                                   "Shop.nope")
         self.assertIn("nope is no variable", text)
         self.assertIn("reprise: Shop has no code at line 2\nreprise: Shop has no method nope", errors)
         self.assert_refused("Class:LINE=EXPRESSION", "replay", "last", "--log", "Shop:3")

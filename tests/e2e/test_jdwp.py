@@ -80,7 +80,8 @@ class Jdb(ServerCase):
         """jdb's answer to each command. One that runs the program is answered by the next stop."""
         jdb = self.enterContext(subprocess.Popen(
             [harness.JAVA_HOME / "bin/jdb", *(f"-J{each}" for each in QUICK), "-sourcepath", SOURCES, "-attach",
-             f"127.0.0.1:{server.port}"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0))
+             f"127.0.0.1:{server.port}"],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0))
         self.addCleanup(jdb.kill)
 
         def read_until(pattern):
@@ -103,11 +104,12 @@ class Jdb(ServerCase):
         return answers
 
     def test_a_session_is_as_on_hotspot(self):
-        script = [f"stop at Shop:{line_of('calling')}", "stop in Shop.kind", "cont", "locals", "dump item", "step", "where",
-                  "print item.price * count + 1", "print items.size()", "print items", "threadlocks", "next", "list", "up",
-                  "print i", "down", "step up", f"clear Shop:{line_of('calling')}", "watch Shop.total", "cont", "print total",
-                  "unwatch Shop.total", "catch java.lang.IllegalArgumentException", "cont", "wherei", "step", "cont",
-                  "clear Shop.kind", "fields Shop$Item", "print nope", "cont", "locals", "cont"]
+        script = [f"stop at Shop:{line_of('calling')}", "stop in Shop.kind", "cont", "locals", "dump item", "step",
+                  "where", "print item.price * count + 1", "print items.size()", "print items", "threadlocks", "next",
+                  "list", "up", "print i", "down", "step up", f"clear Shop:{line_of('calling')}", "watch Shop.total",
+                  "cont", "print total", "unwatch Shop.total", "catch java.lang.IllegalArgumentException", "cont",
+                  "wherei", "step", "cont", "clear Shop.kind", "fields Shop$Item", "print nope", "cont", "locals",
+                  "cont"]
         server = self.server()
         expected = self.converse(self.hotspot_server(), *script)
         self.assertIn("Exception occurred: java.lang.IllegalArgumentException (uncaught)", expected[-3])
@@ -116,8 +118,8 @@ class Jdb(ServerCase):
 
     def test_goes_backwards_from_the_failure(self):
         answers = self.converse(self.server("--at", "end"), "where", "set Shop.shown = 3", "watch Shop.total",
-                                'print java.lang.System.setProperty("reprise.direction", "backward")', "cont", "print cost",
-                                "next")
+                                'print java.lang.System.setProperty("reprise.direction", "backward")', "cont",
+                                "print cost", "next")
         self.assertIn(f"[1] Shop.check (Shop.java:{line_of('refusing')})", answers[0])
         self.assertIn("UnsupportedOperationException", answers[1])
         self.assertIn("is 50, will be 140", answers[4])
@@ -164,14 +166,16 @@ class Packets(ServerCase):
         table = re.findall(r"X\((\d+), (\d+), (\w+)", (harness.ROOT / "replay/debug/jdwp/commands.h").read_text())
         commands = [(int(a), int(b)) for a, b, name in table if not re.search("leave|resume|suspend$|hold", name)]
         generator = random.Random(3)
-        errors = {self.ask(stream, *generator.choice(commands), b"".join(generator.choices(words, k=generator.randrange(6))))[0]
+        errors = {self.ask(stream, *generator.choice(commands),
+                           b"".join(generator.choices(words, k=generator.randrange(6))))[0]
                   for _ in range(1200)}
         self.assertGreater(len(errors), 10)
         self.ask(stream, 1, 9)
         stream.read()
         stream.close()
         messages = self.assert_ran_to_the_digest(server)
-        for expected in ["did not begin with JDWP's handshake", "length is wrong", "malformed packet: command 1 of set 2"]:
+        for expected in ["did not begin with JDWP's handshake", "length is wrong",
+                         "malformed packet: command 1 of set 2"]:
             self.assertIn(expected, messages)
 
     def test_mistakes_show_before_anybody_attaches(self):

@@ -63,8 +63,12 @@ bool console_when(const char *operands)
     (void)operands;
     const struct thread *thread = thread_by_id(console.thread);
     struct frame frame, top;
-    if (listening_now.moment.kind == MOMENT_END || !thread) {
+    if (listening_now.moment.kind == MOMENT_END) {
         show_end();
+        return true;
+    }
+    if (!thread) {
+        fprintf(console.out, "tick %" PRIu64 ", a thread has ended\n", machine_tick());
         return true;
     }
     fprintf(console.out, "tick %" PRIu64 ", thread ", machine_tick());
@@ -88,8 +92,9 @@ void console_arrive(void)
 {
     enum moment_kind kind = listening_now.moment.kind;
     struct frame frame;
-    console.thread = machine_thread();
-    console.frame_index = kind == MOMENT_ARRIVAL ? 0 : console_first_own_frame(current_thread, &frame);
+    const struct thread *thread = thread_by_id(machine_thread()) || !thread_oldest() ? current_thread : thread_oldest();
+    console.thread = thread->id;
+    console.frame_index = kind == MOMENT_ARRIVAL ? 0 : console_first_own_frame(thread, &frame);
     if (kind == MOMENT_THROW) {
         fputs("throwing ", console.out);
         display_exception(console.out, listening_now.object);

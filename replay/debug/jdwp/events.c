@@ -46,7 +46,8 @@ static void send_composite(struct composite *composite, jref thread)
 
 void events_send_start(void)
 {
-    const struct thread *thread = current_thread->object ? current_thread : thread_oldest();
+    bool is_alive = current_thread->object && thread_of(current_thread->object);
+    const struct thread *thread = is_alive || !thread_oldest() ? current_thread : thread_oldest();
     struct composite composite = {0};
     put_object(add_event(&composite, EVENT_VM_START, 0, SUSPEND_ALL), thread->object);
     send_composite(&composite, thread->object);

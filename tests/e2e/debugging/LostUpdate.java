@@ -17,6 +17,14 @@ public class LostUpdate {
         bob.start();
         alice.join();
         bob.join();
+        if (args.length > 0) {
+            new Thread(() -> audit(account), "auditor").start();
+        } else {
+            audit(account);
+        }
+    }
+
+    static void audit(Account account) {
         if (account.balance != 30) {
             throw new AssertionError("the balance is " + account.balance);
         }
