@@ -71,23 +71,30 @@ def smallest(arguments: argparse.Namespace) -> None:
         print(f"{name:<20}{smallest_heap(True, name, 1):>10}{smallest_heap(False, name, 1):>10}", flush=True)
 
 
+def verify_twice(collector: str, megabytes: int) -> tuple[int, list[Any]]:
+    """In this heap, doubled until the execution fits, and in stress mode in twice that. Returns the first heap too."""
+    words = ["verify", "last", "--gc", collector, "-XX:+VerifyAfterGC"]
+    while (plain := report(*words, *heap_options(megabytes)))["outcome"] == "out-of-memory":
+        megabytes *= 2
+    return megabytes, [plain, report(*words, *heap_options(2 * megabytes), f"-XX:CollectEvery={STRESS_INTERVAL}")]
+
+
 def same(arguments: argparse.Namespace) -> None:
-    """The smaller heap is plain, and the larger is in stress mode. The heap verifier runs in both."""
     failures = 0
     print(f"{'replays':<20}{'same':>10}{'other':>10}{'collections':>14}{'most held, KB':>16}")
     for name in arguments.workloads or workloads.NAMES:
-        least = smallest_heap(False, name, 1)
         record(*workloads.java_arguments(name))
-        digest, results = report("show", "last")["digest"], []
+        digest, results, notes = report("show", "last")["digest"], [], []
         for collector in harness.collector_names():
-            unit = 256 if collector == "epsilon" else least
-            for options in heap_options(3 * unit), [*heap_options(6 * unit), f"-XX:CollectEvery={STRESS_INTERVAL}"]:
-                results.append(report("verify", "last", "--gc", collector, "-XX:+VerifyAfterGC", *options))
+            wanted = 3 * (256 if collector == "epsilon" else smallest_heap(False, name, 1))
+            needed, pair = verify_twice(collector, wanted)
+            results += pair
+            notes += [f" {collector} needed {needed} MB"] * (needed > wanted)
         others = [result for result in results if (result["outcome"], result["digest"]) != ("same", digest)]
         failures += len(others)
         print(f"{name:<20}{len(results) - len(others):>10}{len(others):>10}"
               f"{sum(result['collections'] for result in results):>14}"
-              f"{max(result['held_bytes'] for result in results) >> 10:>16}", *others, flush=True)
+              f"{max(result['held_bytes'] for result in results) >> 10:>16}", *notes, *others, flush=True)
     if failures:
         sys.exit(f"{failures} replays were not the same")
 
