@@ -1,4 +1,4 @@
-/** Fills one array, three times over, with so many megabytes of the smallest objects: the worst for a tracer's stack. */
+/** Fills one array three times with so many megabytes of the smallest objects: the worst for a tracer's stack. */
 public class Wide {
     static final int CELL_AND_SLOT_BYTES = 20, ROUNDS = 3;
 
