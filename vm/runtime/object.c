@@ -204,11 +204,12 @@ void object_write(jref object, size_t offset, char type, union value value)
         value_store(&OBJECT_FIELD(char, object, offset), type, value);
 }
 
-#define BOXES(X)                                                                                        \
-    X('I', "Integer")                                                                                   \
-    X('J', "Long")                                                                                      \
-    X('Z', "Boolean") X('D', "Double") X('C', "Character") X('B', "Byte") X('S', "Short") X('F', "Floa" \
-                                                                                                 "t")
+#define BOXES(X)                                                                      \
+    X('I', "Integer")                                                                 \
+    X('J', "Long")                                                                    \
+    X('Z', "Boolean")                                                                 \
+    X('D', "Double") X('C', "Character") X('B', "Byte") X('S', "Short") X('F', "Floa" \
+                                                                               "t")
 
 static const struct symbol *box_name(char type)
 {

@@ -43,7 +43,9 @@ static jref new_flag(struct property flag)
     ROOTED(origin);
     name = exception_pending() ? 0 : string_new(flag.name);
     jref value = name ? string_new(flag.value) : 0;
-    return value ? call_new(FLAG, "(Ljava/lang/String;Ljava/lang/Object;ZZL" ORIGIN ";)V", name, value, false, false, origin) : 0;
+    return value ? call_new(FLAG, "(Ljava/lang/String;Ljava/lang/Object;ZZL" ORIGIN ";)V", name, value, false, false,
+                            origin)
+                 : 0;
 }
 
 static bool is_among(const char *name, jref names)

@@ -14,9 +14,9 @@ static int64_t figure(enum world_figure which)
 }
 
 #define FIGURE_NATIVE(name, signature, wrap, which) \
-    NATIVE(name, signature) \
-    { \
-        return wrap(figure(WORLD_FIGURE_##which)); \
+    NATIVE(name, signature)                         \
+    {                                               \
+        return wrap(figure(WORLD_FIGURE_##which));  \
     }
 
 FIGURE_NATIVE(system_virtual_bytes, SYSTEM "getCommittedVirtualMemorySize0()J", long_value, VIRTUAL_BYTES)

@@ -109,7 +109,9 @@ static jref new_pool_bean(uint32_t pool)
     int64_t usage_threshold = is_young(pool) ? -1 : 0, collection_threshold = pool == METASPACE_POOL ? -1 : 0;
     jref name = string_new(layout()->pools[pool]);
     return name ? call_static(HELPER, "createMemoryPool", "(Ljava/lang/String;ZJJ)L" POOL_BEAN ";", name,
-                              pool != METASPACE_POOL, usage_threshold, collection_threshold).ref : 0;
+                              pool != METASPACE_POOL, usage_threshold, collection_threshold)
+                      .ref
+                : 0;
 }
 
 static jref new_manager_bean(uint32_t manager)
@@ -211,7 +213,8 @@ NATIVE(pool_managers, POOL "getMemoryManagers0()[L" MANAGER_BEAN ";")
     return managers_of_pool(pools_pool_of(args[0].ref));
 }
 
-/* Figures. Under another collector an index may name a pool that is not there; the settled figure replaces its zeros. */
+/* Figures. Under another collector an index may name a pool that is not there; the settled figure replaces its zeros.
+ */
 
 static struct memory_usage settled(struct memory_usage usage)
 {
@@ -236,7 +239,8 @@ struct memory_usage pools_usage(uint32_t pool)
 
 jref pools_usage_object(struct memory_usage usage)
 {
-    return call_new("java/lang/management/MemoryUsage", "(JJJJ)V", usage.initial, usage.used, usage.committed, usage.max);
+    return call_new("java/lang/management/MemoryUsage", "(JJJJ)V", usage.initial, usage.used, usage.committed,
+                    usage.max);
 }
 
 NATIVE(memory_usage, "sun/management/MemoryImpl.getMemoryUsage0(Z)" USAGE)
@@ -321,7 +325,8 @@ jref pools_pause_object(jref builder, const struct past_pause *pause)
 
 /* The collectors have no attributes beyond the standard ones. */
 NATIVE_ALIAS(native_do_nothing, BUILDER ".getNumGcExtAttributes(" COLLECTOR_BEAN ")I");
-NATIVE_ALIAS(native_do_nothing, BUILDER ".fillGcAttributeInfo(" COLLECTOR_BEAN "I[Ljava/lang/String;[C[Ljava/lang/String;)V");
+NATIVE_ALIAS(native_do_nothing,
+             BUILDER ".fillGcAttributeInfo(" COLLECTOR_BEAN "I[Ljava/lang/String;[C[Ljava/lang/String;)V");
 
 NATIVE(collector_last_pause, BUILDER ".getLastGcInfo0(" COLLECTOR_BEAN "I[Ljava/lang/Object;[C[" USAGE "[" USAGE
                                      ")Lcom/sun/management/GcInfo;")

@@ -25,9 +25,10 @@ NATIVE(management_version, MANAGEMENT ".getVersion0()Ljava/lang/String;")
 /* The fields that stay false are for a compiler and for diagnostic commands. */
 NATIVE(management_declare_support, MANAGEMENT ".initOptionalSupportFields()V")
 {
-    static const char *const supported[] = {
-        "currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport", "synchronizerUsageSupport",
-        "threadAllocatedMemorySupport", "threadContentionMonitoringSupport", "gcNotificationSupport"};
+    static const char *const supported[] = {"currentThreadCpuTimeSupport",  "otherThreadCpuTimeSupport",
+                                            "objectMonitorUsageSupport",    "synchronizerUsageSupport",
+                                            "threadAllocatedMemorySupport", "threadContentionMonitoringSupport",
+                                            "gcNotificationSupport"};
     struct class *class = KNOWN_CLASS(MANAGEMENT);
     for (size_t index = 0; class && index < COUNT_OF(supported); index++)
         OBJECT_FIELD(bool, class->mirror, known_field_offset(MANAGEMENT, supported[index])) = true;
