@@ -16,9 +16,9 @@ static struct {
     uint32_t caught_up; /* how many of those have run */
 } desktop MACHINE_STATE;
 
-bool desktop_owns(const struct method *method)
+bool desktop_owns(const struct class *class)
 {
-    return method->holder->loader == loader_boot() && method->holder->module->name == SYMBOL("java.desktop");
+    return class->loader == loader_boot() && class->module->name == SYMBOL("java.desktop");
 }
 
 bool desktop_needs_library(void)
@@ -36,7 +36,7 @@ static union value prepare_or_postpone(union value *args)
     return NO_VALUE;
 }
 
-static bool load_library(void)
+bool desktop_load_library(void)
 {
     if (desktop.library == LIBRARY_LOADED)
         return true;
@@ -66,5 +66,5 @@ native_function desktop_bind(struct method *method)
 {
     if (native_only_prepares(method))
         return prepare_or_postpone;
-    return load_library() && catch_up() && jni_bind(method) ? jni_call_method : NULL;
+    return desktop_load_library() && catch_up() && jni_bind(method) ? jni_call_method : NULL;
 }

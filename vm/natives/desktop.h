@@ -4,8 +4,10 @@
 
 #include "vm/natives/native.h"
 
-bool desktop_owns(const struct method *method);
-/* As native_bind, for such a method. */
+bool desktop_owns(const struct class *class);
+/* As native_bind, for a method of such a class. */
 native_function desktop_bind(struct method *method);
 /* Until the program needs it, loading libawt.so is only pretended. */
 bool desktop_needs_library(void);
+/* Loads it truly. The module's other libraries need its symbols. False with an exception pending. */
+bool desktop_load_library(void);

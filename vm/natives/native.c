@@ -56,7 +56,7 @@ static native_function find_built_in(const struct method *method)
 
 native_function native_bind(struct method *method)
 {
-    if (desktop_owns(method))
+    if (desktop_owns(method->holder))
         return desktop_bind(method);
     native_function function = find_built_in(method);
     return function ? function : jni_bind(method) ? jni_call_method : NULL;

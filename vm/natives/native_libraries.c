@@ -72,11 +72,16 @@ static bool open_what_java_would_have(void)
     return is_done;
 }
 
+static struct class *requester_of(jref library)
+{
+    return mirror_class(object_ref(library, KNOWN_FIELD(LIBRARY_CLASS, "fromClass")));
+}
+
 /* False with an exception pending. */
 static bool run_on_load(int64_t handle, jref library, const char *path)
 {
     static const int32_t versions[] = {0x10001, 0x10002, 0x10004, 0x10006, 0x10008, 0x90000, 0xa0000};
-    struct class *requester = mirror_class(object_ref(library, KNOWN_FIELD(LIBRARY_CLASS, "fromClass")));
+    struct class *requester = requester_of(library);
     int64_t hook = find_symbol(handle, "JNI_OnLoad");
     int32_t version = hook ? jni_call_hook(hook, requester->loader) : versions[0];
     if (exception_pending())
@@ -96,6 +101,8 @@ NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
     LOCAL_TEXT(text);
     const char *path = platform_string_bytes(args[1].ref, &text);
     if (!path || !open_what_java_would_have())
+        return NO_VALUE;
+    if (desktop_owns(requester_of(args[0].ref)) && !desktop_needs_library() && !desktop_load_library())
         return NO_VALUE;
     struct world_call call = IO_PATH_CALL(library_open, path, 0);
     int64_t handle = io_perform(&call);
