@@ -85,7 +85,8 @@ class Agents(harness.Case):
         self.assertIn("third!", self.assert_like_hotspot("-Xshare:off", "-jar", "agent.jar").stdout)
 
     def test_attaches_itself_and_redefines_classes_in_use(self):
-        exports = [f"--add-exports=java.base/jdk.internal.org.objectweb.asm{each}=ALL-UNNAMED" for each in ("", ".tree")]
+        exports = [f"--add-exports=java.base/jdk.internal.org.objectweb.{each}=ALL-UNNAMED"
+                   for each in ("asm", "asm.tree")]
         self.make_jar("Agent-Class: Redefining\r\nCan-Retransform-Classes: true\r\nCan-Redefine-Classes: true",
                       harness.compile_files(SOURCES / "Redefining.java", options=exports))
         recorded = self.assert_like_hotspot(*exports, "-Djdk.attach.allowAttachSelf", "-cp", "agent.jar", "Redefining")
@@ -94,7 +95,8 @@ class Agents(harness.Case):
         self.assertEqual(plain["outcome"], "same")
 
     def test_mockito_mocks_a_final_class(self):
-        jars = ":".join(f"{JARS}/{name}.jar" for name in ("mockito-core", "byte-buddy", "byte-buddy-agent", "objenesis"))
+        jars = ":".join(f"{JARS}/{name}.jar"
+                        for name in ("mockito-core", "byte-buddy", "byte-buddy-agent", "objenesis"))
         classes = harness.compile_files(SOURCES / "Mocking.java", options=["-cp", jars])
         (self.directory / "mockito-extensions").mkdir()
         (self.directory / "mockito-extensions/org.mockito.plugins.MockMaker").write_text("mock-maker-inline")

@@ -25,7 +25,8 @@ SHOP = """public class Shop {
     }
     static void loadPlugin() {
         java.net.URL[] path = {Shop.class.getProtectionDomain().getCodeSource().getLocation()};
-        try { new java.net.URLClassLoader(path, null).loadClass("Shop$Plugin"); } catch (Exception e) { throw new Error(e); }
+        try { new java.net.URLClassLoader(path, null).loadClass("Shop$Plugin"); }
+        catch (Exception e) { throw new Error(e); }
     }
 }"""
 
@@ -72,7 +73,8 @@ class Classes(harness.Case):
     def test_the_text_is_short_and_harmless(self):
         text = self.reprise("classes", "last", "--why", "no.Such\x1bM").stdout
         self.assertNotIn("\x1b", text)
-        self.assertEqual(re.findall(r"at (\S+)\(", text), ["java.lang.Class.forName0", "java.lang.Class.forName", "Shop.main"])
+        self.assertEqual(re.findall(r"at (\S+)\(", text),
+                         ["java.lang.Class.forName0", "java.lang.Class.forName", "Shop.main"])
 
     def test_a_name_that_nothing_asked_for(self):
         result = self.reprise("classes", "last", "--why", "Prices", "--json")

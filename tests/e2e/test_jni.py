@@ -15,7 +15,8 @@ class JniCase(harness.Case):
         return path
 
     def scene(self, name, library=None):
-        return ["-cp", harness.compile_files(SOURCES / "Scenes.java"), "Scenes", name, library or self.library("scenes")]
+        classes = harness.compile_files(SOURCES / "Scenes.java")
+        return ["-cp", classes, "Scenes", name, library or self.library("scenes")]
 
 
 class LikeHotSpot(JniCase):
@@ -24,7 +25,8 @@ class LikeHotSpot(JniCase):
         classes = harness.compile_files(SOURCES / "Functions.java")
         recorded = self.assert_like_hotspot("-Xss256k", "-Djava.library.path=.", "-cp", classes, "Functions")
         self.assertIn("absent threw java.lang.UnsatisfiedLinkError: 'void Functions.absent(int[], ", recorded.stdout)
-        self.assertIn('Exception in thread "main" java.lang.Error\n\tat Functions.caught(Native Method)', recorded.stderr)
+        self.assertIn('Exception in thread "main" java.lang.Error\n\tat Functions.caught(Native Method)',
+                      recorded.stderr)
         library.unlink()
         self.assertEqual(self.reprise("replay", "last", *harness.stress_options(300)).stdout, recorded.stdout)
 
@@ -32,7 +34,8 @@ class LikeHotSpot(JniCase):
         self.assertEqual(self.assert_like_hotspot(*self.scene("threads")).stdout, "loaded\n" + "50\n" * 8 + "400\n")
 
     def test_a_call_that_blocks_parks_one_thread(self):
-        self.assertIn("RUNNABLE app//Scenes.await(Native Method)", self.assert_like_hotspot(*self.scene("blocking")).stdout)
+        printed = self.assert_like_hotspot(*self.scene("blocking")).stdout
+        self.assertIn("RUNNABLE app//Scenes.await(Native Method)", printed)
 
     def test_a_library_goes_with_its_loader(self):
         self.assertEqual(self.assert_like_hotspot(*self.scene("unloading")).stdout, "loaded again\n")
@@ -72,7 +75,8 @@ class Recording(JniCase):
             self.assertEqual(self.reprise("replay", "last", env={"REPRISE_COMPILE_AFTER": replaying}).stdout, printed)
 
     def test_a_run_that_native_code_ends_replays_up_to_there(self):
-        for scene, status, message in [("crash", 125, "the native code of a JNI library crashed (SIGABRT)"), ("exit", 7, "")]:
+        for scene, status, message in [("crash", 125, "the native code of a JNI library crashed (SIGABRT)"),
+                                       ("exit", 7, "")]:
             self.assertIn(message, self.reprise("record", *self.scene(scene), status=status).stderr)
             self.assertFalse(self.report("show", "last")["complete"])
             self.assertEqual(self.reprise("replay", "last", status=None).stdout, "loaded\n")

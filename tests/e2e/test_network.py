@@ -89,7 +89,8 @@ class Network(harness.Case):
         (self.directory / "roles").write_text("reader readonly\n")
         passwords = self.directory / "passwords"
         passwords.write_text("reader right\n")
-        settings = {"host": "127.0.0.1", "port": port, "ssl": "false", "password.file": passwords, "access.file": "roles"}
+        settings = {"host": "127.0.0.1", "port": port, "ssl": "false", "password.file": passwords,
+                    "access.file": "roles"}
         words = [*(f"-Dcom.sun.management.jmxremote.{name}={value}" for name, value in settings.items()),
                  "-Djava.rmi.server.hostname=127.0.0.1", "-cp", harness.compile_files(SOURCES / "Monitored.java"),
                  "Monitored", port]

@@ -25,7 +25,8 @@ class Workloads(harness.Case):
 
     def test_the_junit_console(self):
         _, path, _ = workloads.java_arguments("junit5")
-        jars = [f"/usr/share/java/{name}.jar" for name in ("junit-platform-console", "junit-platform-reporting", "picocli")]
+        jars = [f"/usr/share/java/{name}.jar"
+                for name in ("junit-platform-console", "junit-platform-reporting", "picocli")]
         words = ["-cp", ":".join([path, *jars]), "org.junit.platform.console.ConsoleLauncher", "--details=summary",
                  "--select-method=Main$Examples#pops", "--select-method=Main$Examples#failsOnPurpose"]
         printed = self.record(*words, status=1).stdout
