@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -44,6 +45,8 @@ bool dumps_read_source(const struct invocation *invocation, flag_set needing_rec
     int descriptor = input_file_open(path);
     struct problem problem;
     *graph = (struct heap_graph){0};
+    /* Left to itself, malloc raises this until the arrays that each phase frees are no longer given back. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     if (!hprof_read_file(descriptor, path, graph, &problem))
         fail("%s", problem.text);
     close(descriptor);

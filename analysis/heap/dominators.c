@@ -7,6 +7,9 @@
 
 enum { ROOTS = 1 };
 
+/* In place of a vertex, with its referrer's. A third of a heap are leaves with one referrer, which dominates them. */
+#define OWNED_LEAF 0x80000000U
+
 /* An edge from a vertex that the search met later. */
 struct late_edge {
     uint32_t from, next;
@@ -22,11 +25,38 @@ struct search {
     uint32_t
         *bucket; /* at first its object; later the first vertex that it semidominates, and then the next of those */
     struct buffer late_edges;
+    uint64_t *shared; /* a bit for each object that has edges, is a root, or is referred to twice */
 };
 
 static uint32_t *new_array(size_t count)
 {
-    return problem_require_memory(calloc(count + 2, sizeof(uint32_t)));
+    return graph_new_array(count + 2, sizeof(uint32_t));
+}
+
+static bool has_bit(const uint64_t *bits, object_number object)
+{
+    return bits[object / 64] >> object % 64 & 1;
+}
+
+static void set_bit(uint64_t *bits, object_number object)
+{
+    bits[object / 64] |= 1ULL << object % 64;
+}
+
+static uint64_t *find_shared(const struct heap_graph *graph)
+{
+    uint64_t *seen = graph_new_array(graph->object_count / 64 + 1, sizeof *seen);
+    uint64_t *shared = graph_new_array(graph->object_count / 64 + 1, sizeof *shared);
+    for (uint32_t i = 0; i < graph->first_edges[graph->object_count + 1]; i++)
+        if (!(graph->edges[i] & EDGE_WEAK))
+            set_bit(has_bit(seen, graph->edges[i]) ? shared : seen, graph->edges[i]);
+    GRAPH_EACH_OBJECT (object, graph)
+        if (graph->first_edges[object] != graph->first_edges[object + 1])
+            set_bit(shared, object);
+    BUFFER_EACH (struct graph_root, root, &graph->roots)
+        set_bit(shared, root->object);
+    free(seen);
+    return shared;
 }
 
 static uint32_t enter(struct search *search, const struct heap_graph *graph, object_number object, uint32_t parent)
@@ -48,6 +78,10 @@ static void descend(struct search *search, const struct heap_graph *graph, uint3
         uint32_t edge = graph->edges[search->label[vertex]++];
         if (!edge || edge & EDGE_WEAK)
             continue;
+        if (!has_bit(search->shared, edge)) {
+            search->vertex_of[edge] = OWNED_LEAF | vertex;
+            continue;
+        }
         uint32_t target = search->vertex_of[edge];
         if (!target) {
             vertex = enter(search, graph, edge, vertex);
@@ -122,12 +156,14 @@ struct dominators dominators_find(const struct heap_graph *graph)
                             new_array(count),
                             new_array(count),
                             new_array(count),
-                            {0}};
+                            {0},
+                            find_shared(graph)};
     BUFFER_EACH (struct graph_root, root, &graph->roots)
         if (search.vertex_of[root->object])
             search.semi[search.vertex_of[root->object]] = ROOTS;
         else
             descend(&search, graph, enter(&search, graph, root->object, ROOTS));
+    free(search.shared);
     find_dominators(&search);
     buffer_free(&search.late_edges);
     free(search.parent);
@@ -137,8 +173,15 @@ struct dominators dominators_find(const struct heap_graph *graph)
     uint32_t *object_of = search.bucket;
     object_of[ROOTS] = 0;
     GRAPH_EACH_OBJECT (object, graph)
-        object_of[search.vertex_of[object]] = object;
-    struct dominators result = {search.vertex_of, problem_require_memory(calloc(count + 1, sizeof(uint64_t)))};
+        if (!(search.vertex_of[object] & OWNED_LEAF))
+            object_of[search.vertex_of[object]] = object;
+    struct dominators result = {search.vertex_of, graph_new_array(count + 1, sizeof(uint64_t))};
+    GRAPH_EACH_OBJECT (object, graph)
+        if (result.parents[object] & OWNED_LEAF) {
+            result.parents[object] = object_of[result.parents[object] & ~OWNED_LEAF];
+            result.retained[object] = graph_bytes(graph, object);
+            result.retained[result.parents[object]] += result.retained[object];
+        }
     for (uint32_t vertex = search.count; vertex > ROOTS; vertex--) {
         object_number object = object_of[vertex];
         result.parents[object] = object_of[search.late[vertex]];

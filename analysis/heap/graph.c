@@ -205,9 +205,21 @@ void graph_free(struct heap_graph *graph)
     *graph = (struct heap_graph){0};
 }
 
+void *graph_new_array(size_t count, size_t size)
+{
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    void *array = problem_require_memory(calloc(count, size));
+    /* Traversals are bound by misses of the address cache. */
+    uintptr_t start = align_up((uintptr_t)array, HUGE_PAGE_BYTES),
+              end = ((uintptr_t)array + count * size) & -(uintptr_t)HUGE_PAGE_BYTES;
+    if (start < end)
+        madvise((void *)start, end - start, MADV_HUGEPAGE);
+    return array;
+}
+
 void *graph_allocate(struct heap_graph *graph, size_t count, size_t size)
 {
-    return *BUFFER_PUSH(&graph->owned, void *, problem_require_memory(calloc(count + 1, size)));
+    return *BUFFER_PUSH(&graph->owned, void *, graph_new_array(count + 1, size));
 }
 
 const char *graph_class_name(struct heap_graph *graph, const char *internal, size_t length)

@@ -180,6 +180,8 @@ void graph_free(struct heap_graph *graph);
 
 /* For those who build one. */
 
+/* A zeroed array for the caller to free. It may be large, and used in no order. */
+void *graph_new_array(size_t count, size_t size);
 /* Zeroed memory that lasts as long as the graph. */
 void *graph_allocate(struct heap_graph *graph, size_t count, size_t size);
 /* A class's name as users write it, from one such as java/lang/String or [[I. */

@@ -274,9 +274,9 @@ static bool number_objects(struct reader *reader)
 
     for (reader->bucket_mask = 1; reader->bucket_mask < most / 2;)
         reader->bucket_mask = 2 * reader->bucket_mask + 1;
-    reader->buckets = problem_require_memory(calloc(reader->bucket_mask + 1ULL, sizeof *reader->buckets));
-    reader->chains = problem_require_memory(calloc(most, sizeof *reader->chains));
-    reader->ids = problem_require_memory(calloc(most, sizeof *reader->ids));
+    reader->buckets = graph_new_array(reader->bucket_mask + 1ULL, sizeof *reader->buckets);
+    reader->chains = graph_new_array(most, sizeof *reader->chains);
+    reader->ids = graph_new_array(most, sizeof *reader->ids);
     graph->object_count = graph->class_count;
     BUFFER_EACH (struct cursor, segment, &reader->segments)
         for (struct entry entry; segment->at < segment->end; release_behind(reader, segment->at))

@@ -12,7 +12,7 @@ enum { TEXT_CHARS = 200, LONGEST_PATH = 200 };
 
 static uint32_t *new_array(size_t count)
 {
-    return problem_require_memory(calloc(count + 2, sizeof(uint32_t)));
+    return graph_new_array(count + 2, sizeof(uint32_t));
 }
 
 void inspector_free(struct inspector *inspector)

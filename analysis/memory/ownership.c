@@ -390,7 +390,7 @@ static void add_up(struct ownership *ownership)
 
 static uint32_t *new_array(size_t count)
 {
-    return problem_require_memory(calloc(count + 1, sizeof(uint32_t)));
+    return graph_new_array(count + 1, sizeof(uint32_t));
 }
 
 void ownership_find(struct ownership *ownership, const struct heap_graph *graph, struct holders *holders)

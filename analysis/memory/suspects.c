@@ -7,6 +7,7 @@
 enum {
     GROWTH_SHARE = 40, /* a suspect has at least one part in so many of the growth */
     SIZE_SHARE = 20,   /* or of the whole */
+    NOISE_BYTES = 16 << 10,
     SMALLEST_CROWD = 8,
     SMALLEST_CROWD_WITHOUT_HISTORY = 64,
 };
@@ -87,7 +88,8 @@ struct search {
 
 static bool is_growing(const struct search *search, const struct suspect *suspect)
 {
-    return suspect->urgency > 0 && suspect->urgency * GROWTH_SHARE >= search->all_urgency;
+    bool is_noise = search->measure == MEASURE_HEAP && suspect->growth < NOISE_BYTES;
+    return !is_noise && suspect->urgency > 0 && suspect->urgency * GROWTH_SHARE >= search->all_urgency;
 }
 
 static bool matters(const struct search *search, const struct suspect *suspect)

@@ -40,7 +40,8 @@ def retained_sizes(parcels: int, links: int, scratch: str, repeats: int) -> Samp
     """Leaves HotSpot's dump as heap.hprof."""
     dump = Path(scratch, "heap.hprof")
     dump.unlink(missing_ok=True)
-    measure([*harness.HOTSPOT, "-Xmx1g", "-cp", memory_programs.warehouse(), "Warehouse", str(parcels), str(links), dump],
+    measure([*harness.HOTSPOT, "-Xmx1g", "-cp", memory_programs.warehouse(), "Warehouse", str(parcels), str(links),
+             dump],
             scratch)
     sample = least(["heap", dump, "--dominators"], scratch, repeats)
     print(f"{parcels:7} parcels, {links:8} links: {dump.stat().st_size / MEGABYTE:4.0f} MB, {sample.seconds:5.2f} s, "

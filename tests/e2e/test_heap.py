@@ -35,8 +35,10 @@ class Oracles(WithWarehouse):
             java.stdout.readline()
             lines = self.execute(harness.JAVA_HOME / "bin/jmap", "-histo:live", str(java.pid)).stdout
             for view in "-gc", "-gcutil", "-gccause", "-class":
-                theirs = self.execute(harness.JAVA_HOME / "bin/jstat", "-J-XX:TieredStopAtLevel=1", view, str(java.pid)).stdout
-                self.assertEqual(self.reprise("stat", "last", view).stdout.splitlines()[0].split(), theirs.splitlines()[0].split())
+                theirs = self.execute(harness.JAVA_HOME / "bin/jstat", "-J-XX:TieredStopAtLevel=1", view,
+                                      str(java.pid)).stdout
+                self.assertEqual(self.reprise("stat", "last", view).stdout.splitlines()[0].split(),
+                                 theirs.splitlines()[0].split())
         rows = re.findall(r"(\d+) +(\d+) +(\S+)$", lines, re.MULTILINE)
         expected = own({re.sub(r"^\[L(.*);", r"\1[]", name): (int(count), int(size)) for count, size, name in rows})
         self.assertEqual(len(expected), 6)
@@ -46,7 +48,8 @@ class Oracles(WithWarehouse):
         self.reprise("heap", "last", "--dump", "ours.hprof")
         self.hotspot(*self.words, "theirs.hprof")
         for dump in "ours.hprof", "theirs.hprof":
-            rows = [line.split() for line in self.execute(*memory_programs.visualvm(), dump, "Warehouse$").stdout.splitlines()]
+            rows = [line.split()
+                    for line in self.execute(*memory_programs.visualvm(), dump, "Warehouse$").stdout.splitlines()]
             counts = {name: int(count) for kind, name, count in rows if kind == "class" and count != "0"}
             ours = {name: count for name, (count, _) in self.histogram(dump, "--histo", "--all").items()}
             for name in [*own(ours), "java.lang.String", "byte[]", "java.util.HashMap$Node"]:
@@ -63,8 +66,10 @@ class Questions(WithWarehouse):
         self.assertEqual(self.histogram("last", "--histo")["Warehouse$Link"], (LINKS, LINKS * 16))
         self.assertEqual(self.histogram("last", "--histo", "--all")["Warehouse$Link"][0], LINKS + 7)
         early, late = self.histogram("last", "--at", "90%", "--histo"), self.histogram("last", "--histo")
-        change = {name: tuple(a - b for a, b in zip(late.get(name, (0, 0)), early.get(name, (0, 0)))) for name in early | late}
-        self.assertEqual(self.histogram("last", "--diff", "90%"), {name: row for name, row in change.items() if any(row)})
+        change = {name: tuple(a - b for a, b in zip(late.get(name, (0, 0)), early.get(name, (0, 0))))
+                  for name in early | late}
+        self.assertEqual(self.histogram("last", "--diff", "90%"),
+                         {name: row for name, row in change.items() if any(row)})
 
     def test_browsing(self):
         top = self.report("heap", "last", "--dominators", "--top", "1000", "--depth", "2")
@@ -74,7 +79,8 @@ class Questions(WithWarehouse):
         link = self.report("heap", "last", "--object", chain["id"])
         second = link["fields"][0]["value"]
         self.assertEqual([referrer["id"] for referrer in link["referrers"]], [warehouse["id"]])
-        self.assertEqual(self.report("heap", "last", "--dominators", "--object", "Warehouse.chain")[0]["id"], second["id"])
+        self.assertEqual(self.report("heap", "last", "--dominators", "--object", "Warehouse.chain")[0]["id"],
+                         second["id"])
         self.assertEqual([step["via"] for step in self.report("heap", "last", "--path", second["id"])],
                          ["class", "Warehouse.chain", "Warehouse$Link.next"])
         last, = self.query("select l from Warehouse$Link l where l.next == null")
@@ -84,7 +90,8 @@ class Questions(WithWarehouse):
         self.assertEqual(summary["live_bytes"], sum(size for _, size in self.histogram("last", "--histo").values()))
 
     def test_queries(self):
-        self.assertEqual(self.query("select count(p) from Warehouse$Parcel p where p.labels.length >= 4"), [PARCELS * 2 // 5])
+        self.assertEqual(self.query("select count(p) from Warehouse$Parcel p where p.labels.length >= 4"),
+                         [PARCELS * 2 // 5])
         self.assertEqual(self.query("select unique(map(heap.objects('Warehouse$Fragile'), 'it.limit'))"), [2.5])
         text = "select l.text from instanceof Warehouse$Label l where l.text.coder == 1"
         self.assertEqual(self.query(text)[0]["text"], "\u017cub\u0159 \033[2J")
@@ -93,20 +100,24 @@ class Questions(WithWarehouse):
     def test_profile_and_lifetimes_are_exact(self):
         rows = self.report("profile", "last", "--lifetimes", "lives.csv", "--precision", "20k")
         links, = (row for row in rows if row["class"] == "Warehouse$Link")
-        self.assertEqual((links["instances"], links["live_instances"], links["bytes"]), (LINKS + 7, LINKS, (LINKS + 7) * 16))
+        self.assertEqual((links["instances"], links["live_instances"], links["bytes"]),
+                         (LINKS + 7, LINKS, (LINKS + 7) * 16))
         self.assertRegex(links["site"], r"^Warehouse.fill\(Warehouse.java:\d+\)$")
         collapsed = self.reprise("profile", "last", "--collapsed").stdout.splitlines()
         self.assertIn(";".join([*reversed(links["stack"]), links["class"]]) + f" {links['bytes']}", collapsed)
         with open(self.directory / "lives.csv", newline="") as file:
             lives = list(csv.DictReader(file))
-        self.assertEqual(sorted(int(life["object"]) for life in lives), list(range(1, 1 + sum(row["instances"] for row in rows))))
-        self.assertEqual(sum(int(life["bytes"]) for life in lives if not life["dead_tick"]), self.report("heap", "last")["live_bytes"])
+        self.assertEqual(sorted(int(life["object"]) for life in lives),
+                         list(range(1, 1 + sum(row["instances"] for row in rows))))
+        self.assertEqual(sum(int(life["bytes"]) for life in lives if not life["dead_tick"]),
+                         self.report("heap", "last")["live_bytes"])
         self.assertTrue(all(int(life["dead_tick"]) >= int(life["born_tick"]) for life in lives if life["dead_tick"]))
         self.assertGreater(len({life["dead_tick"] for life in lives}), 10)
 
     def test_stat_counts_the_logs_collections(self):
         for collector in "serial", "marksweep":
-            self.reprise("record", "--gc", collector, "-Xmx16m", "-cp", memory_programs.leaks(), "CacheBesideLeak", status=1)
+            self.reprise("record", "--gc", collector, "-Xmx16m", "-cp", memory_programs.leaks(), "CacheBesideLeak",
+                         status=1)
             pauses = [event["tick"] for event in self.report("events", "last", "--kind", "gc")]
             rows = self.report("stat", "last", "-gc")
             self.assertGreater(rows[-1]["FGC"], 0)
@@ -118,7 +129,8 @@ class Questions(WithWarehouse):
         self.reprise("heap", "last", "--dump", "whole.hprof.gz")
         packed = (self.directory / "whole.hprof.gz").read_bytes()
         plain = gzip.decompress(packed)
-        for name, content in ("cut.hprof", plain[:50_000]), ("cut.gz", packed[:5000]), ("notes", b"some text, and no dump\n"):
+        for name, content in ("cut.hprof", plain[:50_000]), ("cut.gz", packed[:5000]), ("notes",
+                                                                                        b"some text, and no dump\n"):
             (self.directory / name).write_bytes(content)
             for command in "heap", "oom":
                 self.assertRegex(self.reprise(command, name, status=125).stderr, rf"{name}.*offset \d+")

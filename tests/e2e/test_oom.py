@@ -29,7 +29,9 @@ class Bounded {
     }
 }
 class Report {
-    static int rows() { return IntStream.range(0, 10_000).mapToObj(i -> new byte[1000]).collect(Collectors.toList()).size(); }
+    static int rows() {
+        return IntStream.range(0, 10_000).mapToObj(i -> new byte[1000]).collect(Collectors.toList()).size();
+    }
     public static void main(String[] args) { System.out.printf("%d%n", rows()); }
 }
 class Unread {
@@ -122,7 +124,8 @@ class Verdicts(harness.Case):
         report = self.diagnose("Report")
         self.assertEqual(report["verdict"], "heap-too-small")
         self.assertIn("Report.rows", report["suspects"][0]["holder"])
-        self.reprise("run", f"-Xmx{report['more_heap']['heap_bytes']}", "-cp", harness.compile_java(Scenes=SCENES), "Report")
+        self.reprise("run", f"-Xmx{report['more_heap']['heap_bytes']}", "-cp", harness.compile_java(Scenes=SCENES),
+                     "Report")
 
     def test_classes_come_from_a_jar_past_the_end(self):
         jar = self.directory / "leaks.jar"
@@ -135,7 +138,8 @@ class Verdicts(harness.Case):
         self.assertIn("/elsewhere", trial["reason"])
 
     def test_a_cache_that_fills_just_before_the_leak_comes_second(self):
-        self.assertEqual([suspect["holder"] for suspect in self.diagnose("Sudden")["suspects"]][:2], ["Sudden.log", "Sudden.tiles"])
+        self.assertEqual([suspect["holder"] for suspect in self.diagnose("Sudden")["suspects"]][:2],
+                         ["Sudden.log", "Sudden.tiles"])
 
     def test_the_store_is_the_one_into_the_holder(self):
         self.assertIn("Sessions.begin", self.diagnose("Sessions")["suspects"][0]["stored_at"][0])
@@ -153,7 +157,8 @@ class Verdicts(harness.Case):
         for mode, verdict, holder in ("leak", "leak", "Grower.log"), ("steady", "none", "Grower.cache"):
             self.reprise("record", "-cp", harness.compile_java(Grower=GROWER), "Grower", mode)
             report = self.report("oom", "last")
-            self.assertEqual((report["ran_out"], report["verdict"], report["suspects"][0]["holder"]), (False, verdict, holder))
+            self.assertEqual((report["ran_out"], report["verdict"], report["suspects"][0]["holder"]),
+                             (False, verdict, holder))
 
     def test_a_recording_that_is_still_being_written(self):
         process = self.start("record", "-cp", harness.compile_java(Grower=GROWER), "Grower", "leak")
@@ -174,11 +179,14 @@ class Dumps(harness.Case):
             for run in self.hotspot, lambda *words, **settings: self.reprise("record", *words, **settings):
                 folder = self.directory / "dumps"
                 folder.mkdir()
-                result = run("-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=dumps", f"-XX:HeapDumpGzipLevel={gzip}",
+                result = run("-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=dumps",
+                             f"-XX:HeapDumpGzipLevel={gzip}",
                              *case["flags"], "-cp", memory_programs.leaks(), name, status=1)
                 dump, = folder.iterdir()
-                self.assertRegex(result.stdout, r"^java.lang.OutOfMemoryError: Java heap space\nDumping heap to dumps/java_pid\d+"
-                                 rf".hprof{'.gz' * gzip} \.\.\.\nHeap dump file created \[\d+ bytes in [\d.]+ secs\]\n$")
+                self.assertRegex(result.stdout,
+                                 r"^java.lang.OutOfMemoryError: Java heap space\nDumping heap to dumps/java_pid\d+"
+                                 rf".hprof{'.gz' * gzip} \.\.\.\n"
+                                 r"Heap dump file created \[\d+ bytes in [\d.]+ secs\]\n$")
                 report = self.report("oom", dump)
                 self.assertEqual((report["verdict"], report["has_history"]), (case["verdict"], False))
                 self.assertTrue(report["suspects"][0]["holder"].endswith(case["culprit"]), report)
