@@ -26,6 +26,7 @@
 enum {
     SCOUTS = 6,
     SCOUTING_TICKS = 20000000,
+    MOST_STUDIED_TICKS = 100000000,
     PLAIN_RUN_TICKS = 2000000000,
     /* Without --max-ticks, a trial hangs if it takes so many times the plain run, and at least so many ticks. */
     HANG_FACTOR = 100,
@@ -50,6 +51,7 @@ static const double PLAIN_RUN_SECONDS = 120;
 static struct {
     const struct hunt_options *options;
     bool is_leader;
+    bool has_studied; /* a recording then probes every access, for its story */
     double shown_seconds;
     uint64_t plain_ticks, cost_to_pass;
     struct trial trial;
@@ -352,7 +354,7 @@ static struct recorder *record_plan(const struct kept_plan *kept, const char *na
     trial->verdict.kind = VERDICT_UNSUPPORTED;
     trial->outcome = MACHINE_FAILED;
     story_attach(trial);
-    if (recorder && stage_approach(plan->setting, problem)) {
+    if (recorder && stage_approach(plan->setting, hunt.has_studied, problem)) {
         trial->plan.setting = plan->setting;
         trial->decider = follower_of(plan);
         trial_run(trial);
@@ -390,7 +392,9 @@ static void study(const struct kept_plan *kept)
 
 bool hunt_record(struct hunt_result *result, const char *name, struct problem *problem)
 {
-    study(&result->failing);
+    hunt.has_studied = result->verdict.kind != VERDICT_HANG && hunt.plain_ticks < MOST_STUDIED_TICKS;
+    if (hunt.has_studied)
+        study(&result->failing);
     struct recorder *recorder = record_plan(&result->failing, name, problem);
     result->story = story_take();
     if (!recorder)

@@ -8,8 +8,14 @@
 
 #include <sys/param.h>
 
-/* As a trial's cost. A plan gets the first few trials however long they take. */
-enum { EFFORT = 600000000, LEAST_TRIALS = 40, THRIFT_EFFORT = 40000000, THRIFT_TRIALS_PER_PREEMPTION = 300 };
+/* As a trial's cost. For the first few trials the effort may be overrun. */
+enum {
+    EFFORT = 600000000,
+    OVERRUN = 8,
+    LEAST_TRIALS = 40,
+    THRIFT_EFFORT = 40000000,
+    THRIFT_TRIALS_PER_PREEMPTION = 300
+};
 
 struct shrinker {
     struct plan *best, candidate;
@@ -31,7 +37,7 @@ static struct choice choice_at(const struct shrinker *self, size_t index)
 
 static bool is_spent(const struct shrinker *self)
 {
-    return self->cost > EFFORT && self->trials >= LEAST_TRIALS;
+    return self->cost > (uint64_t)EFFORT * (self->trials < LEAST_TRIALS ? OVERRUN : 1);
 }
 
 /* Preemptions weigh most, then the kinds of variation, then the points, since fewer make a clearer story. */

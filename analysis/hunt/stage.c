@@ -124,11 +124,11 @@ const struct machine_launch *stage_start_over(struct setting setting, struct wor
     return launch;
 }
 
-bool stage_approach(struct setting setting, struct problem *problem)
+bool stage_approach(struct setting setting, bool learns, struct problem *problem)
 {
     if (!approach_early(problem) || (setting.is_late && !approach_late(problem)))
         return false;
-    points_select(setting.points, true);
+    points_select(setting.points, learns);
     return true;
 }
 

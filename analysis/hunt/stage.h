@@ -29,5 +29,5 @@ uint64_t stage_cost(void);
 /* For a recording: makes a machine that has not run, and returns its launch. A recorder may then take the place of the
  * trial's world, scheduler and observer, around them. */
 const struct machine_launch *stage_start_over(struct setting setting, struct world **world, struct observer **observer);
-/* Runs that machine up to the start of a trial, and sets no mark. It probes every access, for the story. */
-bool stage_approach(struct setting setting, struct problem *problem);
+/* Runs that machine up to the start of a trial, and sets no mark. */
+bool stage_approach(struct setting setting, bool learns, struct problem *problem);

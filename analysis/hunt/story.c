@@ -18,7 +18,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DEEDS_PER_TURN = 4, DEEDS_ON_RETURN = 2, STEP_LIMIT = 40, LAST_WORDS = 8, CAUSES_FOLLOWED = 32 };
+enum {
+    DEEDS_PER_TURN = 4,
+    DEEDS_ON_RETURN = 2,
+    ACCESSES_PER_TURN = 2000,
+    STEP_LIMIT = 40,
+    LAST_WORDS = 8,
+    CAUSES_FOLLOWED = 32
+};
 
 /* A thread that is preempted. */
 struct stop {
@@ -33,6 +40,7 @@ static struct {
     json_t *last_deed; /* of this turn, if it has not been told */
     uint64_t deeds[DEEDS_PER_TURN];
     size_t deed_count, deeds_owed; /* the second are told even if no thread is stopped */
+    size_t accesses;               /* of this turn; a long one is not worth their stacks */
     uint32_t turn_thread;
     json_t *vague_step;
     bool has_collected;
@@ -252,7 +260,7 @@ static void follow_turn(void)
     if (story.turn_thread == current_thread->id)
         return;
     story.turn_thread = current_thread->id;
-    story.deed_count = story.deeds_owed = 0;
+    story.deed_count = story.deeds_owed = story.accesses = 0;
     json_decref(story.last_deed);
     story.last_deed = story.vague_step = NULL;
     BUFFER_EACH (struct stop, stop, &story.stops)
@@ -323,7 +331,14 @@ static void on_access(struct observer *observer, const struct access *access)
     if (!has_room() || !access->holder)
         return;
     const struct field *field = field_of(access);
-    if (!matters(access, field) || !is_at_work(current_thread))
+    if (!matters(access, field))
+        return;
+    if (++story.accesses > ACCESSES_PER_TURN) {
+        json_decref(story.last_deed);
+        story.last_deed = NULL;
+        return;
+    }
+    if (!is_at_work(current_thread))
         return;
     LOCAL_TEXT(text);
     describe_access(&text, access);

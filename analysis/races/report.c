@@ -33,8 +33,9 @@ static struct {
     struct observer *observer;
     bool with_benign;
     struct buffer findings;
-    struct key_map numbers; /* of the findings, from 1 */
-    struct buffer wanted;   /* pointers to sides, by tick */
+    struct key_map numbers;   /* of the findings, from 1 */
+    struct key_map accessors; /* the methods of the findings about elements */
+    struct buffer wanted;     /* pointers to sides, by tick */
     size_t next_wanted;
 } report;
 
@@ -59,6 +60,8 @@ static void note_race(const struct race *race)
                     {problem_require_memory(strdup(text_chars(&name))), race->field ? -1 : index, race->is_benign,
                      .sides = {{.place = race->earlier}, {.place = race->later}}});
         *number = race_report_count();
+        *key_map_at(&report.accessors, origin_mix(1, race->earlier.method)) = true;
+        *key_map_at(&report.accessors, origin_mix(1, race->later.method)) = true;
     }
     BUFFER_ITEMS(&report.findings, struct finding)[*number - 1].count++;
 }
@@ -108,6 +111,17 @@ static int compare_ticks(const void *a, const void *b)
     return LARGER_FIRST((*(struct side *const *)b)->place.tick, (*(struct side *const *)a)->place.tick);
 }
 
+/* Natives report their accesses whatever this says. */
+static bool may_be_wanted(enum probe_kind kind, struct method *method, uint32_t offset, const struct field *field,
+                          struct method *callee)
+{
+    (void)kind;
+    (void)offset;
+    (void)callee;
+    return field ? key_map_get(&report.numbers, origin_field_key(field))
+                 : key_map_get(&report.accessors, origin_mix(1, race_method_tag(method)));
+}
+
 uint64_t race_report_begin_stacks(void)
 {
     uint64_t last = 0;
@@ -119,7 +133,7 @@ uint64_t race_report_begin_stacks(void)
     BUFFER_SORT(&report.wanted, struct side *, compare_ticks);
     *report.observer =
         (struct observer){.accessing = on_access, .thread_ended = on_thread_ended, .next = report.observer->next};
-    probe_select(PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE, race_probe_filter);
+    probe_select(PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE, may_be_wanted);
     return last;
 }
 
