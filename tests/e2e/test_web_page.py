@@ -20,8 +20,10 @@ MARKUP_CLASS = "<img src=x onerror=alert(1)>"
 
 def size(count):
     """As the commands print one."""
-    power = min((len(str(count)) - 1) // 3, 4)
-    return f"{count / 1000 ** power + 1e-9:.{min(power, 1)}f} {['B', 'kB', 'MB', 'GB', 'TB'][power]}"
+    for unit in ("B", "kB", "MB", "GB"):
+        if count < 1000:
+            return f"{count:.{int(unit != 'B')}f} {unit}"
+        count /= 1000
 
 
 class Page(unittest.TestCase):

@@ -88,7 +88,8 @@ class Server(harness.Case):
     def test_one_process_answers_all_questions_about_a_heap(self):
         self.reprise("record", "-cp", browser.programs(), "Forest", "100")
         rec = self.report("show", "last")["id"]
-        questions = [["--histo"], ["--object=Forest.root"], ["--path=Forest.root"], ["--query=select n from Forest$Node n"]]
+        questions = [["--histo"], ["--object=Forest.root"], ["--path=Forest.root"],
+                     ["--query=select n from Forest$Node n"]]
         expected = [{"result": self.report("heap", rec, *flags)} for flags in questions]
         lines = "".join(f"{json.dumps(flags)}\r\n\r\n" for flags in questions * 2)
         printed = self.reprise("heap", rec, "--batch", stdin=lines).stdout

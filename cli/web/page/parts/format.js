@@ -13,8 +13,12 @@ export function counted(number, one, many = `${one}s`) {
 /** @param {number} bytes */
 export function size(bytes) {
     const units = ["B", "kB", "MB", "GB", "TB"];
-    const power = Math.min(Math.floor(Math.log10(Math.max(Math.abs(bytes), 1)) / 3), units.length - 1);
-    return `${(bytes / 1000 ** power).toFixed(power ? 1 : 0)} ${units[power]}`;
+    let [number, power] = [bytes, 0];
+    for (; Math.abs(number) >= 1000 && power + 1 < units.length; power++) {
+        number /= 1000;
+    }
+    /* The one tie that printf rounds down and toFixed up. */
+    return `${(number % 1 === 0.25 ? number - 0.01 : number).toFixed(power ? 1 : 0)} ${units[power]}`;
 }
 
 /** @param {number} seconds */
