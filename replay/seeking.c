@@ -39,7 +39,7 @@ struct piece {
 static struct {
     struct observer observer;
     double least_seconds, interval_seconds, checkpoint_at_seconds;
-    uint64_t checkpoint_tick;
+    uint64_t checkpoint_tick, collections_seen;
     bool shows_progress, is_progress_shown;
     bool is_in_callback, has_ended;
     void (*at_pause)(void);
@@ -251,7 +251,11 @@ static void store_landmark(const struct instant *instant)
 static void offer_checkpoint(const struct replayer *replayer)
 {
     double start = processor_seconds();
-    if (start - seeking.checkpoint_at_seconds < seeking.interval_seconds)
+    /* Just after a collection there is least to save, so that is worth waiting for. */
+    uint64_t collections = replayer_progress(replayer).collections;
+    double patience = collections == seeking.collections_seen ? 1.5 : 1;
+    seeking.collections_seen = collections;
+    if (start - seeking.checkpoint_at_seconds < patience * seeking.interval_seconds)
         return;
     uint64_t tick = machine_tick(), latest = tick;
     bool is_near_one = cache_find_latest(CACHE_CHECKPOINT, &latest) && latest > seeking.checkpoint_tick;

@@ -2,6 +2,7 @@
 #include "replay/snapshot.h"
 
 #include "store/packed_file.h"
+#include "vm/gc/statistics.h"
 #include "vm/machine.h"
 
 #include <link.h>
@@ -47,13 +48,27 @@ static void write_piece(uintptr_t address, const void *bytes, size_t length, voi
     }
 }
 
+/* Most of a young generation is free, and full of garbage. */
+static void write_used_part(uintptr_t address, const void *bytes, size_t length, void *file)
+{
+    struct heap_gaps gaps = heap_gaps();
+    uintptr_t start = address, end = address + length;
+    for (size_t i = 0; i < HEAP_GAP_COUNT; i++) {
+        if (gaps.starts[i] <= start && start < gaps.ends[i])
+            start = MIN(gaps.ends[i], end);
+        if (gaps.starts[i] < end && end <= gaps.ends[i])
+            end = MAX(gaps.starts[i], start);
+    }
+    write_piece(start, (const char *)bytes + (start - address), end - start, file);
+}
+
 bool snapshot_save(const struct replayer *replayer, int descriptor, const char *file_name, struct problem *problem)
 {
     struct header header = {.build = snapshot_build(), .progress = replayer_progress(replayer)};
     memcpy(header.recording_id, replayer_recording(replayer)->key.id, sizeof header.recording_id);
     struct packed_writer *file = packed_writer_open(descriptor, file_name, &snapshot_format);
     packed_write(file, &header, sizeof header);
-    machine_save(write_piece, file);
+    machine_save(write_used_part, file);
     packed_write(file, &(uintptr_t){0}, sizeof(uintptr_t));
     return packed_writer_close(file, problem);
 }
