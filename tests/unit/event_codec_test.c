@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_STRING = 20000 };
+enum { LONGEST_STRING = 20000, WIDEST_VALUE = sizeof(ProtobufCBinaryData) };
 
 static unsigned seed = 1;
 
@@ -59,7 +59,7 @@ static void fill_field(char *message, const ProtobufCFieldDescriptor *field)
     void *quantifier = message + field->quantifier_offset;
     if (field->label == PROTOBUF_C_LABEL_REPEATED) {
         size_t count = *(size_t *)quantifier = rand_r(&seed) % (rand_r(&seed) % 8 ? 5 : 40);
-        char *next = *(char **)(message + field->offset) = malloc((count + 1) * sizeof(ProtobufCBinaryData));
+        char *next = *(char **)(message + field->offset) = malloc((count + 1) * WIDEST_VALUE);
         while (count--)
             next += fill_value(field, next);
         return;
