@@ -19,14 +19,18 @@ static void print_bytes(const char *name, int width, long long bytes)
 
 void heap_text_summary(json_t *summary)
 {
-    const char *name;
-    json_t *value, *pools = json_object_get(summary, "pools");
+    json_t *pools = json_object_get(summary, "pools");
     if (pools)
         printf("Collector %s, after %lld collections, at tick %lld\n\nHeap Configuration:\n",
                field_text(summary, "collector"), field_integer(summary, "collections"), field_integer(summary, "tick"));
-    json_object_foreach(json_object_get(summary, "flags"), name, value) if (strstr(name, "Size"))
-        print_bytes(name, 24, json_integer_value(value));
-    else printf("   %-24s = %lld\n", name, json_integer_value(value));
+    json_t *flags = json_object_get(summary, "flags");
+    for (void *each = json_object_iter(flags); each; each = json_object_iter_next(flags, each)) {
+        const char *name = json_object_iter_key(each);
+        if (strstr(name, "Size"))
+            print_bytes(name, 24, field_integer(flags, name));
+        else
+            printf("   %-24s = %lld\n", name, field_integer(flags, name));
+    }
     if (pools)
         puts("\nHeap Usage:");
     EACH_ITEM(pool, pools)

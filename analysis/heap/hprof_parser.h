@@ -66,4 +66,4 @@ bool hprof_define_classes(struct hprof_parser *parser);
 /* Gives a class the fields and the size of its instances. The first instance has shown how much room they have. */
 bool hprof_lay_out(struct hprof_parser *parser, object_number class, const uint8_t *instance, uint64_t value_bytes);
 /* HotSpot's size of a class's object, in bytes. */
-uint64_t hprof_class_object_bytes(const struct hprof_parser *parser, object_number class);
+uint64_t hprof_class_object_bytes(const struct hprof_parser *parser, object_number number);

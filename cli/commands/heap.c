@@ -56,8 +56,8 @@ static json_t *summarise(const struct heap_graph *graph)
         share->instances++;
         share->bytes += (int64_t)graph_bytes(graph, object);
     }
-    json_t *summary = graph->layout.is_dump ? json_pack("{sI}", "used_bytes", (json_int_t)(live.bytes + dead.bytes))
-                                            : spaces_summary();
+    json_t *summary =
+        graph->layout.is_dump ? json_pack("{sI}", "used_bytes", (json_int_t)live.bytes + dead.bytes) : spaces_summary();
     json_object_update_new(summary, json_pack("{sI sI si sI so*}", "live_objects", (json_int_t)live.instances,
                                               "live_bytes", (json_int_t)live.bytes, "classes", (int)graph->class_count,
                                               "threads", (json_int_t)BUFFER_COUNT(&graph->threads, struct graph_thread),
