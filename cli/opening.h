@@ -18,5 +18,6 @@ const struct recording *opening_recording(const struct invocation *invocation, s
 /* A struct recording for each member of a group: by name, so that the order is the same in any store. */
 const struct buffer *opening_group(const struct invocation *invocation, const char *name);
 
-/* The directory of replay/boot_cache.h, or NULL if there is to be none. It is the user's, since `run` has no store. */
+/* The directory of replay/snapshots/boot_cache.h, or NULL if there is to be none. It is the user's, since `run` has no
+ * store. */
 const char *opening_boot_cache_path(void);

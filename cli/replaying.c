@@ -2,12 +2,12 @@
 #include "cli/replaying.h"
 
 #include "cli/command.h"
-#include "cli/launching.h"
+#include "cli/java/launching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
-#include "replay/boot_cache.h"
-#include "replay/gc_survey.h"
-#include "replay/seeking.h"
+#include "replay/gc/gc_survey.h"
+#include "replay/snapshots/boot_cache.h"
+#include "replay/snapshots/seeking.h"
 #include "vm/gc/services.h"
 
 #include <inttypes.h>

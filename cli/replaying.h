@@ -46,5 +46,5 @@ enum replay_outcome replaying_run(struct replayer *replayer, uint64_t tick);
 /* The same for seeking_reach, which see; it also exits if the run has no such throw. A command with --at needs just
  * replaying_reach(replayer, &replaying->at), as the first thing that runs the replayer. */
 enum replay_outcome replaying_reach(struct replayer *replayer, const struct instant *instant);
-/* Exits as replaying_run does, for an outcome of replay/seeking.h. */
+/* Exits as replaying_run does, for an outcome of replay/snapshots/seeking.h. */
 enum replay_outcome replaying_check(const struct replayer *replayer, enum replay_outcome outcome);

@@ -4,7 +4,7 @@
  * that ends in a slash is a directory's. No recording uses these blobs, so they belong in a scratch store. */
 #pragma once
 
-#include "cluster/peer.h"
+#include "cluster/network/peer.h"
 
 #define CARGO_BYTES_LIMIT (UINT64_C(2) << 30)
 

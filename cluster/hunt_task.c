@@ -3,10 +3,10 @@
 
 #include "cluster/cargo.h"
 #include "cluster/child.h"
+#include "cluster/network/transfer.h"
 #include "cluster/node.h"
 #include "cluster/report.h"
 #include "cluster/scratch.h"
-#include "cluster/transfer.h"
 #include "cluster/waiting.h"
 #include "replay/printable.h"
 #include "store/buffer_items.h"

@@ -4,7 +4,7 @@
  * its story are left to that recording. If that hunt was refused, the result has `error` instead. */
 #pragma once
 
-#include "cluster/peer.h"
+#include "cluster/network/peer.h"
 
 /* Where the server keeps a part's result. */
 struct blob_id hunt_task_cell(const struct blob_id *hunt, uint64_t index);

@@ -1,7 +1,7 @@
 /* Reports: the results of cells and of a hunt's parts, as JSON objects that a peer keeps by a hash. */
 #pragma once
 
-#include "cluster/peer.h"
+#include "cluster/network/peer.h"
 
 #include <jansson.h>
 

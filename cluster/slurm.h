@@ -1,8 +1,8 @@
 /* A sweep or a hunt as Slurm job arrays. Slurm places the tasks and requeues them; each task is `reprise work`. */
 #pragma once
 
-#include "cluster/endpoint.h"
-#include "cluster/ledger.h"
+#include "cluster/network/endpoint.h"
+#include "cluster/sweep/ledger.h"
 
 /* Slurm refuses a larger array unless it is configured otherwise. */
 enum { SLURM_TASK_LIMIT = 1000 };

@@ -1,4 +1,4 @@
-/* Instants of a recorded run, as users write them after --at. replay/seeking.h goes there. */
+/* Instants of a recorded run, as users write them after --at. replay/snapshots/seeking.h goes there. */
 #pragma once
 
 #include "store/store.h"

@@ -2,7 +2,7 @@
 #include "replay/recorder.h"
 
 #include "replay/events.h"
-#include "replay/gc_policy.h"
+#include "replay/gc/gc_policy.h"
 #include "store/writer.h"
 #include "vm/gc/statistics.h"
 

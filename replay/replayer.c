@@ -4,12 +4,12 @@
  * it. So a recorded preemption happens at its tick, and an event that fails to happen is missed at once. */
 #include "replay/replayer.h"
 
-#include "replay/boot_cache.h"
 #include "replay/event_text.h"
 #include "replay/events.h"
-#include "replay/gc_policy.h"
-#include "replay/gc_script.h"
+#include "replay/gc/gc_policy.h"
+#include "replay/gc/gc_script.h"
 #include "replay/log_printer.h"
+#include "replay/snapshots/boot_cache.h"
 #include "vm/gc/script.h"
 #include "vm/gc/statistics.h"
 #include "vm/machine.h"

@@ -17,7 +17,7 @@ struct replay_options {
     size_t gc_option_count;
     bool prints;                /* the program's output and the VM's logs */
     struct observer *observers; /* an analysis's own list, or NULL */
-    struct span last_reads;     /* see replay/gc_script.h */
+    struct span last_reads;     /* see replay/gc/gc_script.h */
     /* Or NULL. It is of the recording's launch and heap, and is skipped to if the recording has all its steps. */
     const struct kept_boot *boot;
 };

@@ -3,7 +3,7 @@
 #include "replay/sandbox.h"
 
 #include "replay/confinement.h"
-#include "replay/gc_threads.h"
+#include "replay/gc/gc_threads.h"
 
 #include <errno.h>
 #include <jansson.h>

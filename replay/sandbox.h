@@ -4,7 +4,7 @@
  * machine can neither damage the store nor read the other recordings' events. */
 #pragma once
 
-#include "replay/cache.h"
+#include "replay/snapshots/cache.h"
 #include "store/store.h"
 
 enum { SANDBOX_DESCRIPTOR_LIMIT = 4 };

@@ -4,7 +4,7 @@
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
-#include "replay/rewind.h"
+#include "replay/snapshots/rewind.h"
 #include "store/buffer_items.h"
 #include "vm/launch/prelink.h"
 

@@ -6,7 +6,7 @@
 #include "analysis/heap/machine_graph.h"
 #include "analysis/memory/diagnosis.h"
 #include "analysis/memory/recursion.h"
-#include "replay/seeking.h"
+#include "replay/snapshots/seeking.h"
 #include "vm/gc/following.h"
 #include "vm/gc/statistics.h"
 #include "vm/machine.h"

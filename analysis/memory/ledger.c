@@ -6,7 +6,7 @@
 #include "analysis/heap/names.h"
 #include "analysis/memory/follower.h"
 #include "replay/printable.h"
-#include "replay/seeking.h"
+#include "replay/snapshots/seeking.h"
 #include "vm/gc/object_model.h"
 #include "vm/interp/probe.h"
 #include "vm/machine.h"

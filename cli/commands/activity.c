@@ -3,8 +3,8 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
-#include "replay/cache.h"
-#include "replay/seeking.h"
+#include "replay/snapshots/cache.h"
+#include "replay/snapshots/seeking.h"
 
 #include <xxhash.h>
 

@@ -1,13 +1,13 @@
 /* reprise hunt: search for a failing run, shrink it, store it and tell its story. */
 #include "analysis/hunt/hunt.h"
 #include "analysis/hunt/finding.h"
+#include "cli/cluster/dispatching.h"
 #include "cli/command.h"
-#include "cli/dispatching.h"
-#include "cli/hunt_options.h"
+#include "cli/hunt/hunt_options.h"
+#include "cli/hunt/wide_hunt.h"
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/wide_hunt.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/opening.h"
 #include "cli/output.h"
-#include "cluster/keys.h"
+#include "cluster/network/keys.h"
 
 static int keygen(const struct invocation *invocation)
 {

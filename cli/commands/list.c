@@ -1,9 +1,9 @@
 /* reprise list: the store's recordings, the oldest first. */
+#include "cli/cluster/sweep_list.h"
 #include "cli/command.h"
 #include "cli/description.h"
 #include "cli/opening.h"
 #include "cli/output.h"
-#include "cli/sweep_list.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "analysis/memory/ledger.h"
 #include "cli/command.h"
 #include "cli/files.h"
-#include "cli/heap_text.h"
+#include "cli/memory/heap_text.h"
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"

@@ -1,6 +1,6 @@
 /* reprise pull: copies from a server what this store lacks of some recordings. */
+#include "cli/cluster/connecting.h"
 #include "cli/command.h"
-#include "cli/connecting.h"
 
 static int pull(const struct invocation *invocation)
 {

@@ -1,6 +1,6 @@
 /* reprise push: copies to a server what it lacks of some recordings. */
+#include "cli/cluster/connecting.h"
 #include "cli/command.h"
-#include "cli/connecting.h"
 
 static int push(const struct invocation *invocation)
 {

@@ -4,7 +4,7 @@
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
-#include "replay/seeking.h"
+#include "replay/snapshots/seeking.h"
 
 static int search(struct replaying *replaying, struct replayer *replayer)
 {

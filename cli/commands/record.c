@@ -1,10 +1,10 @@
 /* reprise record: a live run with the recorder between the machine and the host. */
+#include "cli/cluster/streaming.h"
 #include "cli/command.h"
 #include "cli/crash.h"
-#include "cli/launching.h"
+#include "cli/java/launching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
-#include "cli/streaming.h"
 #include "replay/recorder.h"
 #include "vm/launch/options.h"
 

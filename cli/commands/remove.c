@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/opening.h"
 #include "cli/output.h"
-#include "replay/cache.h"
+#include "replay/snapshots/cache.h"
 
 static int remove_recording(const struct invocation *invocation)
 {

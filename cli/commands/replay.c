@@ -1,7 +1,7 @@
 /* reprise replay: repeats a run, with its output and its exit status. */
 #include "cli/command.h"
-#include "cli/launching.h"
-#include "cli/lending.h"
+#include "cli/debug/lending.h"
+#include "cli/java/launching.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
 #include "replay/debug/aside.h"

@@ -1,7 +1,7 @@
 /* reprise results: what a sweep has found so far. */
+#include "cli/cluster/connecting.h"
+#include "cli/cluster/findings.h"
 #include "cli/command.h"
-#include "cli/connecting.h"
-#include "cli/findings.h"
 #include "cli/output.h"
 
 static int results(const struct invocation *invocation)

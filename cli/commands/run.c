@@ -1,6 +1,6 @@
 /* reprise run: a live run that leaves no recording. */
 #include "cli/command.h"
-#include "cli/launching.h"
+#include "cli/java/launching.h"
 
 static int run(const struct invocation *invocation)
 {

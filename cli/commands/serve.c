@@ -1,9 +1,9 @@
 /* reprise serve: the store, for push, pull and the tasks of sweeps. */
+#include "cli/cluster/connecting.h"
 #include "cli/command.h"
-#include "cli/connecting.h"
 #include "cli/opening.h"
 #include "cli/output.h"
-#include "cluster/server.h"
+#include "cluster/network/server.h"
 #include "cluster/waiting.h"
 
 #include <signal.h>

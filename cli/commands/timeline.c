@@ -1,9 +1,9 @@
 /* reprise timeline: what the recordings of a group sent each other, in one causal order. */
 #include "analysis/timeline.h"
+#include "cli/cluster/traffic_stacks.h"
 #include "cli/command.h"
 #include "cli/opening.h"
 #include "cli/output.h"
-#include "cli/traffic_stacks.h"
 #include "store/buffer_items.h"
 
 #include <arpa/inet.h>

@@ -1,12 +1,12 @@
 /* reprise verify: repeats a run silently, and says whether it was the same. It also saves and restores snapshots. */
 #include "cli/command.h"
 #include "cli/files.h"
-#include "cli/launching.h"
+#include "cli/java/launching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
-#include "replay/gc_survey.h"
-#include "replay/snapshot.h"
+#include "replay/gc/gc_survey.h"
+#include "replay/snapshots/snapshot.h"
 #include "vm/gc/statistics.h"
 #include "vm/machine.h"
 

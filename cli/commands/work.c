@@ -1,13 +1,13 @@
 /* reprise work: one task of a sweep or a hunt, on a node that has nothing but this program. It may be run any number of
  * times. */
+#include "cli/cluster/connecting.h"
 #include "cli/command.h"
-#include "cli/connecting.h"
 #include "cli/output.h"
 #include "cluster/hunt_task.h"
-#include "cluster/runner.h"
 #include "cluster/scratch.h"
+#include "cluster/sweep/runner.h"
 #include "cluster/waiting.h"
-#include "replay/snapshot.h"
+#include "replay/snapshots/snapshot.h"
 #include "store/sweeps.h"
 
 #include <ctype.h>

@@ -4,7 +4,7 @@
 
 #include "replay/debug/frames.h"
 #include "replay/debug/names.h"
-#include "replay/seeking.h"
+#include "replay/snapshots/seeking.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/machine.h"
 #include "vm/runtime/stack.h"

@@ -1,11 +1,11 @@
 /* A list of checkpoints by tick. Where they fall depends on the host's speed, which changes nothing but waiting. */
 #include "replay/debug/milestones.h"
 
-#include "replay/cache.h"
 #include "replay/debug/checkpoint.h"
 #include "replay/printable.h"
-#include "replay/seeking.h"
-#include "replay/snapshot.h"
+#include "replay/snapshots/cache.h"
+#include "replay/snapshots/seeking.h"
+#include "replay/snapshots/snapshot.h"
 #include "store/buffer_items.h"
 #include "vm/gc/heap.h"
 #include "vm/gc/statistics.h"

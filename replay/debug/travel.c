@@ -4,7 +4,7 @@
 #include "replay/debug/frames.h"
 #include "replay/debug/milestones.h"
 #include "replay/events.h"
-#include "replay/seeking.h"
+#include "replay/snapshots/seeking.h"
 #include "vm/gc/heap.h"
 #include "vm/machine.h"
 

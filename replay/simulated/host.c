@@ -25,7 +25,7 @@ static int compare_questions(const void *a, const void *b)
     return XXH128_cmp(&((const struct answer *)a)->question, &((const struct answer *)b)->question);
 }
 
-/* A system call fails on a page that replay/rewind.h has protected, where a store only makes it writable. */
+/* A system call fails on a page that replay/snapshots/rewind.h has protected, where a store only makes it writable. */
 static __attribute__((noinline)) void touch_stack(void)
 {
     volatile char room[HOST_STACK_BYTES];

@@ -48,7 +48,7 @@ class Layers(unittest.TestCase):
     def test_includes_point_one_way(self):
         includes = [(layer, source, included) for layer in MAY_INCLUDE for source in sources(layer)
                     for included in re.findall(r'^#\s*include "(.*)"', (harness.ROOT / source).read_text(), re.M)]
-        self.assertIn(("cli", Path("cli/java_arguments.c"), "vm/launch/options.h"), includes)
+        self.assertIn(("cli", Path("cli/java/java_arguments.c"), "vm/launch/options.h"), includes)
         self.assertEqual([f"{source} includes {included}" for layer, source, included in includes
                           if included.split("/")[0] not in MAY_INCLUDE[layer]], [])
 

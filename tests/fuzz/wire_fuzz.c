@@ -4,10 +4,10 @@
  * the working directory, which should be in memory.
  *
  * links: store cluster analysis/chart replay/printable */
-#include "cluster/plots.h"
-#include "cluster/recommendation.h"
-#include "cluster/service.h"
-#include "cluster/transfer.h"
+#include "cluster/network/service.h"
+#include "cluster/network/transfer.h"
+#include "cluster/sweep/plots.h"
+#include "cluster/sweep/recommendation.h"
 #include "store/buffer_items.h"
 #include "tests/unit/sample_recording.h"
 

@@ -2,7 +2,7 @@
 #include "tests/unit/image_classes.h"
 #include "tests/unit/unit.h"
 
-#include "cli/java_host.h"
+#include "cli/java/java_host.h"
 
 #include <stdlib.h>
 

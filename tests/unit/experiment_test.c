@@ -1,6 +1,6 @@
 /* The arithmetic of sweeps: numbering cells, pooling runs, choosing a configuration, and the statistics of pauses. */
 #include "analysis/pause_statistics.h"
-#include "cluster/recommendation.h"
+#include "cluster/sweep/recommendation.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>

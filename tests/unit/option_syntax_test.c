@@ -1,5 +1,5 @@
 /* Sizes, and where the options of `java` end. */
-#include "cli/java_arguments.h"
+#include "cli/java/java_arguments.h"
 #include "tests/unit/unit.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"

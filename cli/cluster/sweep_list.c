@@ -1,0 +1,63 @@
+/* Counts each sweep's cells and results. */
+#include "cli/cluster/sweep_list.h"
+
+#include "cli/cluster/connecting.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+#include "cluster/sweep/ledger.h"
+#include "store/buffer_items.h"
+#include "store/sweeps.h"
+
+#include <time.h>
+
+static int oldest_first(const void *a, const void *b)
+{
+    return LARGER_FIRST((*(Sweep *const *)b)->started_millis, (*(Sweep *const *)a)->started_millis);
+}
+
+static void print_sweep(const struct invocation *invocation, const Sweep *sweep, struct output_array *array)
+{
+    struct problem problem;
+    struct ledger ledger;
+    if (!ledger_open(&ledger, connecting_keeper(invocation), sweep->name, &problem) ||
+        !ledger_refresh(&ledger, ledger_all(&ledger), &problem)) {
+        say("warning: %s", problem.text);
+        return;
+    }
+    struct cell_range range = plan_replays(ledger.experiment);
+    size_t cells = range.end - range.first, done = cells - ledger_count_missing(&ledger, range);
+    ledger_close(&ledger);
+    char started[64] = "";
+    struct tm time;
+    if (localtime_r(&(time_t){(time_t)(sweep->started_millis / 1000)}, &time))
+        strftime(started, sizeof started, "%FT%T%z", &time);
+    if (!invocation->flags[FLAG_json]) {
+        printf("%s  %6zu of %6zu cells  ", started, done, cells);
+        printable_print(stdout, sweep->name);
+        putchar('\n');
+        return;
+    }
+    json_t *recordings = json_array();
+    for (size_t i = 0; i < sweep->experiment->n_subjects; i++)
+        json_array_append_new(recordings, printable_json(sweep->experiment->subjects[i]->name));
+    output_array_add(array, json_pack("{so ss ss so sI sI}", "name", printable_json(sweep->name), "id",
+                                      sweep_id_of(sweep->experiment).text, "started", started, "recordings", recordings,
+                                      "cells", (json_int_t)cells, "cells_done", (json_int_t)done));
+}
+
+int sweep_list_print(const struct invocation *invocation)
+{
+    LOCAL_BUFFER(sweeps);
+    struct problem problem;
+    if (!sweeps_list(opening_store(invocation), &sweeps, &problem))
+        fail("%s", problem.text);
+    BUFFER_SORT(&sweeps, Sweep *, oldest_first);
+    struct output_array array = {0};
+    BUFFER_EACH (Sweep *, sweep, &sweeps) {
+        print_sweep(invocation, *sweep, &array);
+        sweep__free_unpacked(*sweep, NULL);
+    }
+    if (invocation->flags[FLAG_json])
+        output_array_end(&array);
+    return 0;
+}

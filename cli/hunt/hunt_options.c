@@ -1,0 +1,157 @@
+/* Reads the flags of a hunt, and supplies its pattern and its progress bar. */
+#include "cli/hunt/hunt_options.h"
+
+#include "analysis/hunt/junit.h"
+#include "cli/hunt/hunt_words.h"
+#include "cli/hunt/shared_input.h"
+#include "cli/java/launching.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cluster/node.h"
+#include "replay/live/live.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <math.h>
+#include <pcre2.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_SECONDS = 60,
+    DEFAULT_SHORT_TIMEOUT_MILLIS = 100,
+    LONGEST_SHORT_TIMEOUT_MILLIS = 3600000,
+    MOST_JOBS = 1024
+};
+
+static struct hunt_options hunting;
+
+static struct {
+    pcre2_code *code;
+    pcre2_match_data *match;
+} failing_line;
+
+static bool is_failing_line(const char *line, size_t length)
+{
+    length -= length && line[length - 1] == '\r';
+    return pcre2_match(failing_line.code, (PCRE2_SPTR)line, length, 0, 0, failing_line.match, NULL) >= 0;
+}
+
+static void compile_pattern(const char *pattern)
+{
+    int error;
+    size_t offset;
+    failing_line.code =
+        pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_MATCH_INVALID_UTF, &error, &offset, NULL);
+    if (!failing_line.code) {
+        PCRE2_UCHAR reason[128];
+        pcre2_get_error_message(error, reason, sizeof reason);
+        fail("--fail-on needs a regular expression; \"%s\" is none: %s", pattern, reason);
+    }
+    failing_line.match = problem_require_memory(pcre2_match_data_create(1, NULL));
+}
+
+static unsigned variation_called(const char *word, size_t length)
+{
+    LOCAL_BUFFER(known);
+    for (size_t i = 0; i < VARIATION_COUNT; i++) {
+        const char *spelling = variation_info[i].spelling;
+        if (strlen(spelling) == length && strncmp(spelling, word, length) == 0)
+            return 1U << i;
+        buffer_append(&known, spelling, strlen(spelling));
+        buffer_append(&known, ", ", 2);
+    }
+    if (length != strlen("all") || strncmp(word, "all", length) != 0)
+        fail("--without knows no \"%.*s\"; it takes %.*sor all", (int)length, word, (int)known.length, known.data);
+    return ~0U;
+}
+
+static unsigned chosen_variations(const struct invocation *invocation)
+{
+    unsigned variations = (1U << VARIATION_COUNT) - 1;
+    for (const struct given_flag *given = invocation->given; given < invocation->given + invocation->given_count;
+         given++)
+        for (const char *word = given->value, *end; given->flag == FLAG_without && *word; word = end + (*end == ',')) {
+            end = strchrnul(word, ',');
+            variations &= ~variation_called(word, (size_t)(end - word));
+        }
+    return variations;
+}
+
+static uint64_t number_within(const struct invocation *invocation, enum flag flag, uint64_t if_absent, uint64_t most)
+{
+    uint64_t number = flag_number(invocation, flag, if_absent);
+    if (invocation->flags[flag] && !number)
+        fail("%s must be at least 1", flag_info[flag].spelling);
+    if (invocation->flags[flag] && number > most)
+        fail("%s can be at most %lu", flag_info[flag].spelling, most);
+    return number;
+}
+
+static double chosen_seconds(const struct invocation *invocation)
+{
+    const char *text = invocation->flags[FLAG_hunt_time];
+    if (!text)
+        return invocation->flags[FLAG_trials] ? INFINITY : DEFAULT_SECONDS;
+    char *end;
+    double seconds = strtod(text, &end);
+    if (*end || !isfinite(seconds) || seconds <= 0)
+        fail("--time needs a number of seconds above 0, not \"%s\"", text);
+    return seconds;
+}
+
+static void show_progress(double seconds, const struct tally_counts *counts)
+{
+    if (hunting.trials != UINT64_MAX)
+        progress_show(counts->trials, hunting.trials, "trials");
+    else
+        progress_show((uint64_t)seconds, (uint64_t)ceil(hunting.seconds), "seconds");
+}
+
+static void prepare_rules(const struct invocation *invocation)
+{
+    uint64_t millis =
+        number_within(invocation, FLAG_short_timeout, DEFAULT_SHORT_TIMEOUT_MILLIS, LONGEST_SHORT_TIMEOUT_MILLIS);
+    hunting.rules = (struct trial_rules){.variations = chosen_variations(invocation),
+                                         .timeout_nanos = (int64_t)millis * 1000000,
+                                         .max_ticks = number_within(invocation, FLAG_max_ticks, 0, INT64_MAX),
+                                         .fail_on_throw = invocation->flags[FLAG_fail_on_throw]};
+    if (invocation->flags[FLAG_fail_on]) {
+        compile_pattern(invocation->flags[FLAG_fail_on]);
+        hunting.rules.is_failing_line = is_failing_line;
+    }
+}
+
+static void prepare_stage(const struct invocation *invocation)
+{
+    static struct java_arguments arguments;
+    struct word_list words = hunt_words(invocation);
+    hunting.command = (char *const *)words.items;
+    hunting.command_length = words.count;
+    if (java_arguments_prepare(&arguments, hunting.command, hunting.command_length))
+        exit(EXIT_REPRISE_FAILED);
+    launching_insert_gc_options(invocation, &arguments);
+    struct problem problem;
+    struct world *host = live_world_create(arguments.java_home, problem.text, sizeof problem.text);
+    if (!host)
+        fail("%s", problem.text);
+    hunting.stage.launch =
+        (struct machine_launch){arguments.items, arguments.count, flag_number(invocation, FLAG_boot_seed, 0), 0};
+    hunting.stage.world = (struct simulated_options){.host = host, .input = shared_input_bytes};
+    shared_input_prepare();
+    hunting.stage.subject = hunt_test_class(invocation);
+    hunting.stage.world.extra_class = hunting.stage.subject ? &junit_runner_class : NULL;
+}
+
+const struct hunt_options *hunt_options_prepare(const struct invocation *invocation)
+{
+    hunting.seed = launching_seed(invocation, FLAG_hunt_seed);
+    hunting.trials = number_within(invocation, FLAG_trials, UINT64_MAX, INT64_MAX);
+    hunting.seconds = chosen_seconds(invocation);
+    hunting.jobs = (uint32_t)number_within(invocation, FLAG_hunt_jobs, node_describe().processors, MOST_JOBS);
+    hunting.store = opening_store(invocation);
+    hunting.show_progress = show_progress;
+    prepare_rules(invocation);
+    prepare_stage(invocation);
+    return &hunting;
+}

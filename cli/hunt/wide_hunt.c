@@ -1,0 +1,199 @@
+/* The tasks are served from a scratch store, so they cannot read the user's, and only the first failure gets into it.
+ */
+#include "cli/hunt/wide_hunt.h"
+
+#include "analysis/hunt/finding.h"
+#include "analysis/hunt/junit.h"
+#include "cli/cluster/dispatching.h"
+#include "cli/hunt/shipping.h"
+#include "cli/opening.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cluster/hunt_task.h"
+#include "cluster/network/transfer.h"
+#include "cluster/scratch.h"
+#include "cluster/waiting.h"
+#include "store/copying.h"
+
+#include <sodium.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { DEFAULT_TASKS = 8 };
+
+/* These are not passed on as they are: each task has its own, or they are this process's business. */
+static const flag_set own_flags = FLAG(name) | FLAG(model) | FLAG(passing) | FLAG(trials) | FLAG(hunt_jobs) |
+                                  FLAG(hunt_seed) | FLAG(slurm) | FLAG(sbatch) | FLAG(sweep_listen) | FLAG(ship) |
+                                  FLAG(json) | FLAG(store);
+
+struct wide_hunt {
+    const struct invocation *invocation;
+    const struct hunt_options *hunting;
+    struct peer keeper;
+    struct blob_id id;
+    size_t tasks, reported;
+    json_t *reports[SLURM_TASK_LIMIT];
+    const json_t *chosen; /* the one that found a failure, or else any */
+};
+
+static bool load_cargo(const struct wide_hunt *self, struct shipment *shipment, struct problem *problem)
+{
+    const struct given_flag *first = self->invocation->given, *end = first + self->invocation->given_count;
+    for (const struct given_flag *given = first; given < end; given++)
+        if (!(own_flags >> given->flag & 1)) {
+            word_list_add(&shipment->words, flag_info[given->flag].spelling);
+            if (flag_info[given->flag].value)
+                word_list_add(&shipment->words, given->value);
+        }
+    const struct machine_launch *launch = &self->hunting->stage.launch;
+    /* From there on, the words are what --junit stands for. */
+    size_t count = 0;
+    while (count < launch->argument_count && strcmp(launch->arguments[count], JUNIT_RUNNER_OPTION) != 0)
+        count++;
+    if (!shipping_add_program(shipment, launch->arguments, count, problem))
+        return false;
+    for (const struct given_flag *given = first; given < end; given++)
+        if (given->flag == FLAG_ship && !shipping_add_file(shipment, given->value, problem))
+            return false;
+    return cargo_finish(&shipment->cargo, problem);
+}
+
+static bool define(struct wide_hunt *self, struct problem *problem)
+{
+    struct shipment shipment = {.cargo.store = self->keeper.store};
+    bool defined = load_cargo(self, &shipment, problem);
+    if (defined) {
+        Hunt hunt = HUNT__INIT;
+        hunt.words = (char **)shipment.words.items;
+        hunt.n_words = shipment.words.count;
+        hunt.directory = shipment.directory;
+        hunt.java_home = (char *)shipment.java_home;
+        hunt.pieces = wire_bytes(buffer_span(&shipment.cargo.pieces));
+        hunt.seed = self->hunting->seed;
+        hunt.trials = self->invocation->flags[FLAG_trials] ? self->hunting->trials : 0;
+        hunt.wants_passing = self->invocation->flags[FLAG_passing] != NULL;
+        LOCAL_BUFFER(packed);
+        hunt__pack(&hunt, buffer_extend(&packed, hunt__get_packed_size(&hunt)));
+        defined = copying_keep_blob(self->keeper.store, buffer_span(&packed), &self->id, problem);
+    }
+    shipping_free(&shipment);
+    return defined;
+}
+
+static bool has_found(const json_t *report)
+{
+    return json_is_true(json_object_get(report, "found"));
+}
+
+static bool look(struct dispatch *dispatch, bool have_ended, struct problem *problem)
+{
+    struct wide_hunt *self = dispatch->context;
+    for (size_t i = 0; i < self->tasks; i++) {
+        struct blob_id cell = hunt_task_cell(&self->id, i);
+        if (self->reports[i])
+            continue;
+        if (!report_get(&self->keeper, &cell, 1, &self->reports[i], problem))
+            return false;
+        const json_t *report = self->reports[i];
+        if (json_object_get(report, "error"))
+            return problem_set(problem, "on %s: %s", report_text(report, "node"), report_text(report, "error"));
+        self->reported += report != NULL;
+        self->chosen = report && !has_found(self->chosen) ? report : self->chosen;
+    }
+    progress_show(self->reported, self->tasks, "tasks");
+    dispatch->is_done = has_found(self->chosen) || self->reported == self->tasks;
+    return dispatch->is_done || !have_ended ||
+           problem_set(problem, "Slurm's tasks have ended, and %zu of %zu gave no result. " DISPATCHING_ADVICE,
+                       self->tasks - self->reported, self->tasks);
+}
+
+static bool search(struct wide_hunt *self, struct problem *problem)
+{
+    char operand[sizeof "--hunt " + 2 * sizeof self->id] = "--hunt ";
+    sodium_bin2hex(operand + sizeof "--hunt", 2 * sizeof self->id + 1, self->id.bytes, sizeof self->id);
+    struct dispatch dispatch = {look, .context = self};
+    dispatching_prepare(&dispatch, self->invocation);
+    bool done = dispatching_serve(&dispatch, self->invocation, self->keeper.store, problem) &&
+                slurm_submit(&dispatch.slurm, operand, self->tasks, &dispatch.jobs, problem);
+    if (done)
+        dispatching_announce(&dispatch);
+    done = done && dispatching_await(&dispatch, problem);
+    dispatching_end(&dispatch);
+    return done;
+}
+
+/* Returns the whole finding, which the recording has. */
+static json_t *take_recordings(struct wide_hunt *self, struct problem *problem)
+{
+    const char *const *flags = self->invocation->flags;
+    struct peer own = peer_of_store(opening_store(self->invocation));
+    struct transfer passing = {&self->keeper, &own, .new_name = flags[FLAG_passing]};
+    struct transfer failing = {&self->keeper, &own, .new_name = flags[FLAG_name]};
+    const char *passing_name = report_text(self->chosen, "passing");
+    if (flags[FLAG_passing] && !*passing_name)
+        say("warning: no passing run was recorded");
+    struct recording_key key;
+    struct recording recording = {0};
+    json_t *finding = NULL;
+    if ((!*passing_name || transfer_run(&passing, passing_name, problem)) &&
+        transfer_run(&failing, report_text(self->chosen, "recording"), problem) &&
+        store_find(own.store, failing.name, &key, problem) && store_load(own.store, &key, &recording, problem)) {
+        finding = json_deep_copy(self->chosen);
+        json_object_update_new(finding, finding_of(&recording));
+        json_object_set_new(finding, "recording", printable_json(failing.name));
+    }
+    recording_free(&recording);
+    return finding;
+}
+
+/* Tasks do not know each other's schedules, so the most of any is all that is known to be distinct. */
+static void sum_up(const struct wide_hunt *self, json_t *finding)
+{
+    static const struct {
+        const char *name;
+        bool adds;
+    } counts[] = {{"trials", true}, {"unsupported", true}, {"schedules", false}, {"threads", false}};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        uint64_t total = 0;
+        for (size_t task = 0; task < self->tasks; task++) {
+            uint64_t count = json_integer_value(json_object_get(self->reports[task], counts[i].name));
+            total = counts[i].adds ? total + count : MAX(total, count);
+        }
+        json_object_set_new(finding, counts[i].name, json_integer((json_int_t)total));
+    }
+    for (size_t task = 0; task < self->tasks; task++)
+        if (*report_text(self->reports[task], "refusal"))
+            json_object_set(finding, "refusal", json_object_get(self->reports[task], "refusal"));
+    json_object_del(finding, "passing");
+    if (!has_found(finding))
+        json_object_update_new(finding,
+                               json_pack("{sI sn s[]}", "seed", (json_int_t)self->hunting->seed, "node", "story"));
+}
+
+json_t *wide_hunt_run(const struct invocation *invocation, const struct hunt_options *hunting)
+{
+    uint64_t tasks = flag_number(invocation, FLAG_hunt_jobs, DEFAULT_TASKS);
+    if (tasks > SLURM_TASK_LIMIT)
+        fail("--jobs can be at most %d with --slurm", SLURM_TASK_LIMIT);
+    struct wide_hunt self = {invocation, hunting, .tasks = MIN(tasks, hunting->trials)};
+    struct problem problem;
+    struct scratch scratch;
+    waiting_catch_signals();
+    if (!scratch_create(&scratch, &problem))
+        fail("%s", problem.text);
+    self.keeper = peer_of_store(store_open(scratch.path, &problem));
+    /* The store stays open without its name, so not even kill -9 leaves it behind. */
+    scratch_remove(&scratch);
+    json_t *finding = NULL;
+    if (self.keeper.store && define(&self, &problem) && search(&self, &problem))
+        finding = has_found(self.chosen) ? take_recordings(&self, &problem) : json_deep_copy(self.chosen);
+    if (!finding) {
+        waiting_pass_signal_on();
+        fail("%s", problem.text);
+    }
+    sum_up(&self, finding);
+    store_close(self.keeper.store);
+    for (size_t i = 0; i < self.tasks; i++)
+        json_decref(self.reports[i]);
+    return finding;
+}

@@ -1,0 +1,234 @@
+/* An undo log of pages, kept by a handler of write faults.
+ *
+ * A fault costs as much as copying some thirty pages, and runs from one mark write much the same pages. So a page stays
+ * writable and is copied back each time, until it has been found unchanged for a while.
+ *
+ * The invariant: a page is writable only if the newest mark's log has its content. */
+#include "replay/snapshots/rewind.h"
+
+#include "store/bytes.h"
+#include "store/problem.h"
+#include "vm/machine.h"
+#include "vm/memory/arena.h"
+#include "vm/memory/failure.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifdef UNDER_ASAN
+#include <sanitizer/asan_interface.h>
+#define UNPOISON __asan_unpoison_memory_region
+#else
+#define UNPOISON(start, size) ((void)0)
+#endif
+
+enum {
+    MARK_LIMIT = 4,
+    LOG_PAGES = 1 << 24,
+    /* From so many pages on a fault takes in its neighbours, which bounds the faults and the kernel's mappings. */
+    MANY_PAGES = 2048,
+    NEIGHBOURHOOD_BYTES = 64 * PAGE_BYTES,
+    REWINDS_PER_REVIEW = 8,
+    IDLE_REVIEWS_ALLOWED = 8,
+};
+
+extern char state_start[] __asm__("__start_machine_state"), state_end[] __asm__("__stop_machine_state");
+
+struct logged_page {
+    char *address;
+    uint32_t idle_reviews;
+    bool is_zero; /* then it has no copy */
+};
+
+struct mark {
+    size_t first_page; /* in the log */
+    struct buffer state;
+};
+
+static struct {
+    struct buffer first_state;
+    struct mark marks[MARK_LIMIT];
+    size_t mark_count, page_count, rewinds;
+    struct logged_page *pages;
+    char (*copies)[PAGE_BYTES];
+    uint64_t *writable; /* a bit for each page of the address space */
+    struct sigaction next_handler;
+} undo;
+
+static _Noreturn void give_up(void)
+{
+    static const char message[] = "reprise: the host has no room for the pages that a trial changed\n";
+    descriptor_write_all(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_REPRISE_FAILED);
+}
+
+static void protect(void *start, size_t size, int access)
+{
+    if (mprotect(start, size, access | (arena_is_executable((uintptr_t)start) ? PROT_EXEC : 0)) != 0)
+        give_up();
+}
+
+static void protect_arenas(int access)
+{
+#define PROTECT_ARENA(name, start, size) protect((void *)(start), size, access);
+    ARENAS(PROTECT_ARENA)
+#undef PROTECT_ARENA
+}
+
+static bool is_writable(const char *page)
+{
+    uintptr_t number = (uintptr_t)page / PAGE_BYTES;
+    return undo.writable[number / 64] >> number % 64 & 1;
+}
+
+static void note_writable(const char *page, bool writable)
+{
+    uintptr_t number = (uintptr_t)page / PAGE_BYTES;
+    uint64_t *word = &undo.writable[number / 64], bit = 1UL << number % 64;
+    *word = writable ? *word | bit : *word & ~bit;
+}
+
+static bool is_zero_page(const char *page)
+{
+    return page[0] == 0 && memcmp(page, page + 1, PAGE_BYTES - 1) == 0;
+}
+
+static void log_page(char *page)
+{
+    if (undo.page_count == LOG_PAGES)
+        give_up();
+    UNPOISON(page, PAGE_BYTES);
+    struct logged_page entry = {page, .is_zero = is_zero_page(page)};
+    if (!entry.is_zero)
+        memcpy(undo.copies[undo.page_count], page, PAGE_BYTES);
+    undo.pages[undo.page_count++] = entry;
+    note_writable(page, true);
+}
+
+static void handle_fault(int signal, siginfo_t *fault, void *context)
+{
+    (void)context;
+    uintptr_t address = (uintptr_t)fault->si_addr;
+    if (!undo.mark_count || !arena_contains(address, 1) || is_writable(fault->si_addr)) {
+        /* The fault recurs, and is reported as any other. */
+        sigaction(signal, &undo.next_handler, NULL);
+        return;
+    }
+    bool has_many = undo.page_count - undo.marks[undo.mark_count - 1].first_page >= MANY_PAGES;
+    size_t size = has_many ? NEIGHBOURHOOD_BYTES : PAGE_BYTES;
+    char *start = (char *)(address & ~(size - 1));
+    for (char *page = start; page < start + size; page += PAGE_BYTES)
+        if (!is_writable(page))
+            log_page(page);
+    protect(start, size, PROT_READ | PROT_WRITE);
+}
+
+static void *reserve(size_t size)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return problem_require_memory(start == MAP_FAILED ? NULL : start);
+}
+
+static void begin_logging(void)
+{
+    undo.pages = reserve(LOG_PAGES * sizeof *undo.pages);
+    undo.copies = reserve(LOG_PAGES * sizeof *undo.copies);
+    undo.writable = reserve((ARENA_STACKS_START + ARENA_STACKS_SIZE) / PAGE_BYTES / 8);
+    struct sigaction action = {.sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGSEGV, &action, &undo.next_handler);
+}
+
+static void save_state(struct buffer *into)
+{
+    into->length = 0;
+    buffer_append(into, state_start, (size_t)(state_end - state_start));
+}
+
+void rewind_prepare(void)
+{
+    save_state(&undo.first_state);
+}
+
+static void forget_writable_pages(void)
+{
+    for (size_t i = undo.marks[undo.mark_count - 1].first_page; i < undo.page_count; i++)
+        note_writable(undo.pages[i].address, false);
+}
+
+void rewind_to_nothing(void)
+{
+    if (undo.mark_count) {
+        forget_writable_pages();
+        protect_arenas(PROT_READ | PROT_WRITE);
+    }
+    undo.mark_count = undo.page_count = 0;
+    machine_restore_begin();
+    memcpy(state_start, undo.first_state.data, undo.first_state.length);
+}
+
+size_t rewind_mark(void)
+{
+    INVARIANT(undo.mark_count < MARK_LIMIT);
+    if (!undo.pages)
+        begin_logging();
+    if (undo.mark_count)
+        forget_writable_pages();
+    arena_keep_pages();
+    struct mark *mark = &undo.marks[undo.mark_count];
+    mark->first_page = undo.page_count;
+    save_state(&mark->state);
+    protect_arenas(PROT_READ);
+    return undo.mark_count++;
+}
+
+static void restore_page(size_t index)
+{
+    const struct logged_page *page = &undo.pages[index];
+    UNPOISON(page->address, PAGE_BYTES);
+    if (page->is_zero)
+        memset(page->address, 0, PAGE_BYTES);
+    else
+        memcpy(page->address, undo.copies[index], PAGE_BYTES);
+}
+
+/* Protects the pages that runs have stopped changing. */
+static void review_pages(size_t first)
+{
+    for (size_t i = undo.page_count; i-- > first;) {
+        struct logged_page *page = &undo.pages[i];
+        UNPOISON(page->address, PAGE_BYTES);
+        bool is_same =
+            page->is_zero ? is_zero_page(page->address) : memcmp(page->address, undo.copies[i], PAGE_BYTES) == 0;
+        page->idle_reviews = is_same ? page->idle_reviews + 1 : 0;
+        if (page->idle_reviews < IDLE_REVIEWS_ALLOWED)
+            continue;
+        protect(page->address, PAGE_BYTES, PROT_READ);
+        note_writable(page->address, false);
+        *page = undo.pages[--undo.page_count];
+        if (!page->is_zero && i < undo.page_count)
+            memcpy(undo.copies[i], undo.copies[undo.page_count], PAGE_BYTES);
+    }
+}
+
+void rewind_to(size_t mark)
+{
+    size_t first = undo.marks[mark].first_page;
+    bool drops_marks = mark + 1 < undo.mark_count;
+    if (drops_marks) {
+        forget_writable_pages();
+        protect_arenas(PROT_READ | PROT_WRITE);
+    } else if (++undo.rewinds % REWINDS_PER_REVIEW == 0) {
+        review_pages(first);
+    }
+    /* Backwards, since a page may be in the logs of several marks. */
+    for (size_t i = undo.page_count; i-- > first;)
+        restore_page(i);
+    memcpy(state_start, undo.marks[mark].state.data, undo.marks[mark].state.length);
+    if (drops_marks) {
+        undo.mark_count = mark + 1;
+        undo.page_count = first;
+        protect_arenas(PROT_READ);
+    }
+}

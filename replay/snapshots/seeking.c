@@ -1,0 +1,385 @@
+/* Seeking in a replay.
+ *
+ * A throw or the end has no tick until a replay has met it. Its search is kept in the cache as a landmark: where it is,
+ * or how far it is known not to be, so that a recording that is still growing is searched only once. */
+#include "replay/snapshots/seeking.h"
+
+#include "replay/snapshots/cache.h"
+#include "replay/snapshots/snapshot.h"
+#include "store/buffer_items.h"
+#include "vm/interp/probe.h"
+#include "vm/machine.h"
+#include "vm/runtime/context.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <time.h>
+#include <xxhash.h>
+
+enum {
+    STRIDE_TICKS = 1 << 22, /* between two looks at the processor's clock */
+    SAVING_SHARE = 10,      /* saving takes at most one part in so many of the time */
+    MAIN_THREAD = 1,
+};
+
+enum finding { NOT_FOUND, FOUND_THROW, FOUND_ENDING };
+
+struct landmark {
+    uint64_t finding;
+    uint64_t tick;  /* where it is; or, while it is not found, a stop point that it does not precede */
+    uint64_t count; /* of the throws that matched up to there */
+};
+
+struct piece {
+    uintptr_t address;
+    size_t length;
+};
+
+static struct {
+    struct observer observer;
+    double least_seconds, interval_seconds, checkpoint_at_seconds;
+    uint64_t checkpoint_tick, collections_seen;
+    bool shows_progress, is_progress_shown;
+    bool is_in_callback, has_ended;
+    void (*at_pause)(void);
+
+    /* The first stop point, which is small, and is there without a cache. */
+    struct buffer origin_pieces, origin_bytes;
+    struct replay_progress origin;
+
+    const struct instant *wanted; /* NULL unless it is being looked for */
+    struct landmark landmark;
+    bool is_known; /* the landmark was found before, and is being returned to */
+
+    /* What the main thread threw last. A finally block throws it again, but the failure is where it began. */
+    struct {
+        uint64_t tick;
+        jref exception;
+        const struct class *class;
+        bool may_have_moved;
+    } main_throw;
+} seeking;
+
+void seeking_pause_here(void)
+{
+    seeking.is_in_callback = true;
+    context_pause();
+}
+
+void seeking_call_at_pauses(void (*function)(void))
+{
+    seeking.at_pause = function;
+}
+
+static void arrive(enum finding finding, uint64_t tick)
+{
+    seeking.landmark.finding = finding;
+    seeking.landmark.tick = tick;
+    seeking.wanted = NULL;
+    seeking_pause_here();
+}
+
+static bool is_named(struct class *class, const char *wanted)
+{
+    for (; class; class = class->super) {
+        const char *name = class_external_name(class);
+        size_t length = strlen(name), suffix = strlen(wanted);
+        if (suffix <= length && strcmp(name + length - suffix, wanted) == 0 &&
+            (suffix == length || strchr(".$", name[length - suffix - 1])))
+            return true;
+    }
+    return false;
+}
+
+static void note_main_throw(jref exception)
+{
+    bool is_same = seeking.main_throw.class == class_of(exception) &&
+                   (seeking.main_throw.exception == exception || seeking.main_throw.may_have_moved) &&
+                   seeking.main_throw.tick + STRIDE_TICKS > machine_tick();
+    if (!is_same)
+        seeking.main_throw.tick = machine_tick();
+    seeking.main_throw.exception = exception;
+    seeking.main_throw.class = class_of(exception);
+    seeking.main_throw.may_have_moved = false;
+}
+
+static void on_thrown(struct observer *observer, jref exception)
+{
+    (void)observer;
+    const struct instant *wanted = seeking.wanted;
+    if (!wanted ||
+        (seeking.is_known && (seeking.landmark.finding != FOUND_THROW || machine_tick() < seeking.landmark.tick)))
+        return;
+    if (wanted->kind == INSTANT_THROW) {
+        if (is_named(class_of(exception), wanted->class_name) &&
+            (seeking.is_known || ++seeking.landmark.count == wanted->ordinal))
+            arrive(FOUND_THROW, machine_tick());
+    } else if (seeking.is_known) {
+        arrive(FOUND_THROW, machine_tick());
+    } else if (current_thread->id == MAIN_THREAD) {
+        note_main_throw(exception);
+    }
+}
+
+static void on_collected(struct observer *observer, const struct gc_event *event)
+{
+    (void)observer;
+    (void)event;
+    seeking.main_throw.may_have_moved = true;
+}
+
+static bool is_end_wanted(void)
+{
+    return seeking.wanted && seeking.wanted->kind == INSTANT_END &&
+           (!seeking.is_known || (seeking.landmark.finding == FOUND_ENDING && machine_tick() >= seeking.landmark.tick));
+}
+
+static bool has_others_to_wait_for(const struct thread *leaving)
+{
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        if (!thread->daemon && thread != leaving && thread->id != MAIN_THREAD)
+            return true;
+    return false;
+}
+
+static void on_ending(struct observer *observer, bool by_exit)
+{
+    (void)observer;
+    if (!is_end_wanted())
+        return;
+    jref uncaught = current_thread->exception;
+    if (uncaught && !seeking.is_known && seeking.main_throw.class == class_of(uncaught))
+        arrive(FOUND_THROW, seeking.main_throw.tick);
+    else if (seeking.is_known || by_exit || uncaught || !has_others_to_wait_for(current_thread))
+        arrive(FOUND_ENDING, machine_tick());
+}
+
+static void on_thread_ended(struct observer *observer, struct thread *thread)
+{
+    (void)observer;
+    const struct thread *main = thread_by_id(MAIN_THREAD);
+    bool has_main_returned = !main || !main->activation;
+    if (is_end_wanted() && !thread->daemon && thread != main && has_main_returned && !has_others_to_wait_for(thread))
+        arrive(FOUND_ENDING, machine_tick());
+}
+
+struct observer *seeking_observer(double checkpoint_seconds, bool shows_progress)
+{
+    seeking.observer = (struct observer){
+        .thrown = on_thrown, .collected = on_collected, .ending = on_ending, .thread_ended = on_thread_ended};
+    seeking.least_seconds = seeking.interval_seconds = checkpoint_seconds;
+    seeking.shows_progress = shows_progress;
+    return &seeking.observer;
+}
+
+static double processor_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+static void note_checkpoint(uint64_t tick)
+{
+    seeking.checkpoint_tick = tick;
+    seeking.checkpoint_at_seconds = processor_seconds();
+}
+
+static void keep_origin_piece(uintptr_t address, const void *bytes, size_t length, void *context)
+{
+    (void)context;
+    BUFFER_PUSH(&seeking.origin_pieces, struct piece, {address, length});
+    buffer_append(&seeking.origin_bytes, bytes, length);
+}
+
+static enum replay_outcome run_once(struct replayer *replayer, uint64_t tick)
+{
+    seeking.is_in_callback = false;
+    enum replay_outcome outcome = replayer_run(replayer, tick);
+    seeking.has_ended = outcome != REPLAY_PAUSED;
+    return outcome;
+}
+
+static enum replay_outcome begin(struct replayer *replayer)
+{
+    if (replayer_has_run(replayer))
+        return REPLAY_PAUSED;
+    enum replay_outcome outcome = run_once(replayer, 0);
+    if (outcome == REPLAY_PAUSED) {
+        machine_save(keep_origin_piece, NULL);
+        seeking.origin = replayer_progress(replayer);
+        note_checkpoint(0);
+    }
+    return outcome;
+}
+
+static void note_restored(uint64_t tick)
+{
+    if (probe_kinds)
+        probe_select(0, NULL);
+    seeking.is_in_callback = seeking.has_ended = false;
+    note_checkpoint(tick);
+}
+
+enum replay_outcome seeking_rewind(struct replayer *replayer)
+{
+    if (!seeking.origin_pieces.length)
+        return replayer_has_run(replayer) ? run_once(replayer, 0) : begin(replayer);
+    const uint8_t *bytes = seeking.origin_bytes.data;
+    machine_restore_begin();
+    BUFFER_EACH (struct piece, piece, &seeking.origin_pieces) {
+        machine_restore_piece(piece->address, bytes, piece->length);
+        bytes += piece->length;
+    }
+    struct problem problem;
+    note_restored(0);
+    return replayer_resume(replayer, &seeking.origin, &problem) ? REPLAY_PAUSED : REPLAY_FAILED;
+}
+
+static uint64_t landmark_key(const struct instant *instant)
+{
+    return XXH3_64bits_withSeed(instant->class_name, strlen(instant->class_name), instant->ordinal);
+}
+
+static void store_landmark(const struct instant *instant)
+{
+    struct span content = {(const uint8_t *)&seeking.landmark, sizeof seeking.landmark};
+    cache_store(CACHE_LANDMARK, landmark_key(instant), content);
+}
+
+static void offer_checkpoint(const struct replayer *replayer)
+{
+    double start = processor_seconds();
+    /* Just after a collection there is least to save, so that is worth waiting for. */
+    uint64_t collections = replayer_progress(replayer).collections;
+    double patience = collections == seeking.collections_seen ? 1.5 : 1;
+    seeking.collections_seen = collections;
+    if (start - seeking.checkpoint_at_seconds < patience * seeking.interval_seconds)
+        return;
+    uint64_t tick = machine_tick(), latest = tick;
+    bool is_near_one = cache_find_latest(CACHE_CHECKPOINT, &latest) && latest > seeking.checkpoint_tick;
+    int descriptor = is_near_one ? -1 : cache_begin(CACHE_CHECKPOINT);
+    struct problem ignored;
+    if (descriptor >= 0 && snapshot_save(replayer, descriptor, "a checkpoint", &ignored))
+        cache_keep(CACHE_CHECKPOINT, tick);
+    if (seeking.wanted && !seeking.is_known) {
+        seeking.landmark.tick = tick;
+        store_landmark(seeking.wanted);
+    }
+    note_checkpoint(tick);
+    if (seeking.least_seconds > 0)
+        seeking.interval_seconds = MAX(seeking.least_seconds, (seeking.checkpoint_at_seconds - start) * SAVING_SHARE);
+}
+
+static void show_progress(const struct replayer *replayer, bool is_done)
+{
+    if (is_done && seeking.is_progress_shown)
+        fputs("\r\033[K", stderr);
+    seeking.is_progress_shown = !is_done && seeking.shows_progress && processor_seconds() > 1;
+    if (seeking.is_progress_shown)
+        fprintf(stderr, "\rreplaying: %3.0f%%",
+                100.0 * machine_tick() / MAX(replayer_recording(replayer)->summary->ticks, 1));
+}
+
+enum replay_outcome seeking_run(struct replayer *replayer, uint64_t tick)
+{
+    enum replay_outcome outcome = begin(replayer);
+    if (outcome != REPLAY_PAUSED || (machine_tick() >= tick && !seeking.is_in_callback && !seeking.has_ended))
+        return outcome;
+    while ((outcome = run_once(replayer, MIN(tick, machine_tick() + STRIDE_TICKS))) == REPLAY_PAUSED &&
+           !seeking.is_in_callback) {
+        offer_checkpoint(replayer);
+        if (seeking.at_pause)
+            seeking.at_pause();
+        if (machine_tick() >= tick)
+            break;
+        show_progress(replayer, false);
+    }
+    show_progress(replayer, true);
+    return outcome;
+}
+
+/* Leaves the machine at a stop point that is not after `tick`, or else at the first; and as late as is cheap. */
+static enum replay_outcome move_before(struct replayer *replayer, uint64_t tick)
+{
+    bool can_run_there = !seeking.has_ended && machine_tick() + seeking.is_in_callback <= tick;
+    for (uint64_t latest = tick; cache_find_latest(CACHE_CHECKPOINT, &latest); latest--) {
+        if (can_run_there && latest <= machine_tick())
+            break;
+        struct problem ignored;
+        int descriptor = cache_open(CACHE_CHECKPOINT, latest);
+        if (descriptor >= 0 && snapshot_restore(replayer, descriptor, "a checkpoint", &ignored)) {
+            note_restored(latest);
+            return REPLAY_PAUSED;
+        }
+        cache_drop(CACHE_CHECKPOINT, latest);
+        can_run_there = false;
+        if (!latest)
+            break;
+    }
+    return can_run_there ? REPLAY_PAUSED : seeking_rewind(replayer);
+}
+
+static enum replay_outcome reach_tick(struct replayer *replayer, uint64_t tick)
+{
+    enum replay_outcome outcome = move_before(replayer, tick);
+    return outcome == REPLAY_PAUSED ? seeking_run(replayer, tick) : outcome;
+}
+
+static enum replay_outcome listen_for(struct replayer *replayer, const struct instant *instant)
+{
+    seeking.is_known = seeking.landmark.finding != NOT_FOUND;
+    uint64_t tick = seeking.landmark.tick;
+    /* What happens inside a bytecode may precede a stop point of the same tick. */
+    enum replay_outcome outcome =
+        seeking.is_known ? move_before(replayer, tick - (tick > 0)) : reach_tick(replayer, tick);
+    if (outcome != REPLAY_PAUSED)
+        return outcome;
+    seeking.wanted = instant;
+    seeking.main_throw.class = NULL;
+    while (seeking.wanted && outcome == REPLAY_PAUSED)
+        outcome = seeking_run(replayer, REPLAY_TO_THE_END);
+    seeking.wanted = NULL;
+    return outcome;
+}
+
+enum replay_outcome seeking_reach(struct replayer *replayer, const struct instant *instant)
+{
+    seeking.landmark = (struct landmark){0};
+    enum replay_outcome outcome = begin(replayer);
+    if (outcome != REPLAY_PAUSED)
+        return outcome;
+    if (instant->kind == INSTANT_TICK)
+        return reach_tick(replayer, instant->tick);
+
+    LOCAL_BUFFER(kept);
+    if (cache_load(CACHE_LANDMARK, landmark_key(instant), &kept) && kept.length == sizeof seeking.landmark)
+        memcpy(&seeking.landmark, kept.data, kept.length);
+    outcome = listen_for(replayer, instant);
+    if (outcome != REPLAY_PAUSED || seeking.is_known)
+        return outcome;
+    store_landmark(instant);
+    /* That a throw ends the main thread is known only afterwards. */
+    bool is_past = instant->kind == INSTANT_END && seeking.landmark.finding == FOUND_THROW;
+    return is_past ? listen_for(replayer, instant) : outcome;
+}
+
+void seeking_watch(const struct instant *instant)
+{
+    seeking.landmark = (struct landmark){0};
+    seeking.is_known = false;
+    seeking.main_throw.class = NULL;
+    seeking.wanted = instant && instant->kind != INSTANT_TICK ? instant : NULL;
+}
+
+uint64_t seeking_found_tick(void)
+{
+    return seeking.landmark.tick;
+}
+
+bool seeking_found(uint64_t *count)
+{
+    *count = seeking.landmark.count;
+    return seeking.landmark.finding != NOT_FOUND;
+}
