@@ -71,7 +71,7 @@ static struct expression *node(struct expression content)
 
 static struct expression *literal(char type, union value value)
 {
-    return node((struct expression){EXPRESSION_LITERAL, .literal = {type, value}});
+    return node((struct expression){EXPRESSION_LITERAL, .literal = datum_of(type, value)});
 }
 
 static char *take_name(struct parser *parser, bool with_dots)

@@ -36,7 +36,8 @@ def compiler_options() -> list[str]:
         raise SystemExit(describe(built))
     command = json.loads((harness.ROOT / "compile_commands.json").read_text())[0]["command"]
     jni = [f"-isystem{harness.JAVA_HOME / folder}" for folder in ("include", "include/linux")]
-    return jni + [word for word in shlex.split(command) if word.startswith(("-I", "-D", "-std", "-W"))]
+    shared = [word for word in shlex.split(command) if word.startswith(("-I", "-D", "-std", "-W"))]
+    return [*jni, "-Ivm/include", *shared]
 
 
 def tidy_complaint(source: str, options: list[str]) -> str:

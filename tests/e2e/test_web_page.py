@@ -124,7 +124,8 @@ class Page(unittest.TestCase):
         self.browser.settle()
         threads = self.answer("stack", "leak", "--at", at)["threads"]
         self.assertEqual(sorted(self.browser.texts(".threads .name")), sorted(thread["name"] for thread in threads))
-        self.assertEqual(self.browser.texts(".threads > details:first-child li")[-1], threads[0]["stack"][-1])
+        first = next(thread for thread in threads if thread["name"] == self.browser.texts(".threads .name")[0])
+        self.assertEqual(self.browser.texts(".threads > details:first-child li")[-1], first["stack"][-1])
         self.assert_histogram(self.browser.rows(f"Live objects at tick {int(at):,}"), "leak", "--at", at)
 
     def test_a_crowded_run_gets_its_detail_when_zoomed(self):

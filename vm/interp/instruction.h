@@ -7,15 +7,15 @@
 #include "vm/memory/arena.h"
 
 /* A family has one operation for each row, in this order, so a member is found by adding to the first. */
-#define INTEGER_ARITHMETIC(X, ...)                                                                       \
-    X(add, __VA_ARGS__)                                                                                  \
-    X(sub, __VA_ARGS__)                                                                                  \
-    X(mul, __VA_ARGS__)                                                                                  \
-    X(div, __VA_ARGS__) X(rem, __VA_ARGS__) X(shl, __VA_ARGS__) X(shr, __VA_ARGS__) X(ushr, __VA_ARGS__) \
-        X(and, __VA_ARGS__) X(or, __VA_ARGS__) X(xor, __VA_ARGS__)
-#define CONDITIONS(X, ...) \
-    X(eq, ==, __VA_ARGS__) \
-    X(ne, !=, __VA_ARGS__) X(lt, <, __VA_ARGS__) X(ge, >=, __VA_ARGS__) X(gt, >, __VA_ARGS__) X(le, <=, __VA_ARGS__)
+// clang-format off
+#define INTEGER_ARITHMETIC(X, ...)                                                                      \
+    X(add, __VA_ARGS__) X(sub, __VA_ARGS__) X(mul, __VA_ARGS__) X(div, __VA_ARGS__) X(rem, __VA_ARGS__) \
+    X(shl, __VA_ARGS__) X(shr, __VA_ARGS__) X(ushr, __VA_ARGS__)                                        \
+    X(and, __VA_ARGS__) X(or, __VA_ARGS__) X(xor, __VA_ARGS__)
+#define CONDITIONS(X, ...)                                              \
+    X(eq, ==, __VA_ARGS__) X(ne, !=, __VA_ARGS__) X(lt, <, __VA_ARGS__) \
+    X(ge, >=, __VA_ARGS__) X(gt, >, __VA_ARGS__) X(le, <=, __VA_ARGS__)
+// clang-format on
 
 #define ARITHMETIC_OPS(name, X) X(i##name) X(i##name##_k) X(l##name) X(l##name##_k)
 #define BRANCH_OPS(name, test, X) X(if_i##name) X(if_i##name##_k) X(if_l##name) X(if_l##name##_k)

@@ -204,20 +204,25 @@ void object_write(jref object, size_t offset, char type, union value value)
         value_store(&OBJECT_FIELD(char, object, offset), type, value);
 }
 
-#define BOXES(X)                                                                      \
-    X('I', "Integer")                                                                 \
-    X('J', "Long")                                                                    \
-    X('Z', "Boolean")                                                                 \
-    X('D', "Double") X('C', "Character") X('B', "Byte") X('S', "Short") X('F', "Floa" \
-                                                                               "t")
-
 static const struct symbol *box_name(char type)
 {
-#define NAME_CASE(letter, name) \
-    case letter:                \
-        return SYMBOL("java/lang/" name);
     switch (type) {
-        BOXES(NAME_CASE)
+    case 'I':
+        return SYMBOL("java/lang/Integer");
+    case 'J':
+        return SYMBOL("java/lang/Long");
+    case 'Z':
+        return SYMBOL("java/lang/Boolean");
+    case 'D':
+        return SYMBOL("java/lang/Double");
+    case 'C':
+        return SYMBOL("java/lang/Character");
+    case 'B':
+        return SYMBOL("java/lang/Byte");
+    case 'S':
+        return SYMBOL("java/lang/Short");
+    case 'F':
+        return SYMBOL("java/lang/Float");
     default:
         return NULL;
     }

@@ -167,7 +167,7 @@ METHOD(void, critical, jbyteArray from, jlongArray to)
     jbyte *bytes = JNI(GetPrimitiveArrayCritical, from, NULL);
     jlong *longs = JNI(GetPrimitiveArrayCritical, to, NULL);
     for (int i = 0; i < 3; i++)
-        longs[i] = bytes[i];
+        longs[i] = (jlong)bytes[i];
     JNI(ReleasePrimitiveArrayCritical, to, longs, JNI_ABORT);
     JNI(ReleasePrimitiveArrayCritical, from, bytes, 0);
 }
