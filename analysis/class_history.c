@@ -1,17 +1,15 @@
 /* An observer that keeps the class events and steps of one name, each with the stack that led to it. */
 #include "analysis/class_history.h"
 
+#include "analysis/threads.h"
 #include "replay/printable.h"
 #include "vm/machine.h"
 #include "vm/runtime/class_text.h"
 #include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
-#include "vm/runtime/stack.h"
 
 #include <string.h>
-
-enum { FRAME_LIMIT = 1024 };
 
 static bool is_wanted(const struct class_history *history, const char *name)
 {
@@ -22,25 +20,13 @@ static bool is_wanted(const struct class_history *history, const char *name)
     return !*name || strncmp(name, "/0x", strlen("/0x")) == 0 || strncmp(name, "+0x", strlen("+0x")) == 0;
 }
 
-static json_t *current_stack(void)
-{
-    json_t *frames = json_array();
-    for (struct stack_walk walk = stack_walk(current_thread);
-         json_array_size(frames) < FRAME_LIMIT && stack_next(&walk);) {
-        LOCAL_TEXT(frame);
-        stack_describe_frame(&frame, walk.method, walk.offset);
-        json_array_append_new(frames, printable_json(text_chars(&frame)));
-    }
-    return frames;
-}
-
 static void add_step(struct class_history *history, const char *kind, const struct class_event *event)
 {
-    json_array_append_new(history->steps,
-                          json_pack("{sI ss so so sI so so so}", "tick", (json_int_t)machine_tick(), "event", kind,
-                                    "class", printable_json(event->name), "loader", printable_json(event->loader),
-                                    "thread", (json_int_t)machine_thread(), "source", printable_json(event->source),
-                                    "cause", printable_json(event->cause), "stack", current_stack()));
+    json_array_append_new(
+        history->steps, json_pack("{sI ss so so sI so so so}", "tick", (json_int_t)machine_tick(), "event", kind,
+                                  "class", printable_json(event->name), "loader", printable_json(event->loader),
+                                  "thread", (json_int_t)machine_thread(), "source", printable_json(event->source),
+                                  "cause", printable_json(event->cause), "stack", threads_stack_json(current_thread)));
 }
 
 static void class_changed(struct observer *observer, const struct class_event *event)

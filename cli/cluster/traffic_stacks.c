@@ -1,12 +1,9 @@
 /* A confined replay notes the stack as each step is asked of the world. */
 #include "cli/cluster/traffic_stacks.h"
 
+#include "analysis/threads.h"
 #include "cli/asking.h"
-#include "replay/printable.h"
 #include "vm/machine.h"
-#include "vm/runtime/stack.h"
-
-enum { FRAME_LIMIT = 64 };
 
 struct gatherer {
     struct observer observer;
@@ -15,18 +12,6 @@ struct gatherer {
     size_t count;
     json_t *stacks;
 };
-
-static json_t *frames_now(void)
-{
-    json_t *frames = json_array();
-    for (struct stack_walk walk = stack_walk(current_thread);
-         json_array_size(frames) < FRAME_LIMIT && stack_next(&walk);) {
-        LOCAL_TEXT(frame);
-        stack_describe_frame(&frame, walk.method, walk.offset);
-        json_array_append_new(frames, printable_json(text_chars(&frame)));
-    }
-    return frames;
-}
 
 /* All that one thread asks of the world at one tick, it asks from one stack. */
 static void performing(struct observer *observer, const struct world_call *call)
@@ -37,7 +22,7 @@ static void performing(struct observer *observer, const struct world_call *call)
         const struct traffic_step *step = traffic_step(self->traffic, self->steps[next]);
         if (step->tick != machine_tick() || step->thread != machine_thread())
             return;
-        json_array_append_new(self->stacks, frames_now());
+        json_array_append_new(self->stacks, threads_stack_json(current_thread));
     }
 }
 
