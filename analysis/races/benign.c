@@ -25,6 +25,7 @@ static const struct {
     {"java/util/regex/", true},
     {"java/util/stream/", true},
     {"java/util/zip/", true},
+    {"java/io/ClassCache", true},
     {"java/io/File", true},
     {"java/io/ObjectStream", true},
     {"java/io/Piped", true},
@@ -35,6 +36,7 @@ static const struct {
     {"java/nio/charset/", true},
     {"java/nio/file/", true},
     {"java/security/", true},
+    {"java/text/BreakIterator", true},
     {"java/text/DateFormatSymbols", true},
     {"java/text/DecimalFormatSymbols", true},
     {"java/time/", true},
@@ -68,8 +70,17 @@ bool benign_class(const struct class *class)
     return remembered[hash % REMEMBERED].is_benign;
 }
 
-bool benign_field(const struct field *field)
+/* All formats write to its one instance, and nothing reads it. */
+static bool is_sink(const struct class *class)
 {
-    return benign_class(field->holder) ||
-           (!origin_is_program(field->holder) && option_is_among(field->name->text, cached_fields));
+    return class->name == SYMBOL("java/text/DontCareFieldPosition");
+}
+
+bool benign_field(const struct field *field, const struct class *of_object)
+{
+    if (origin_is_program(field->holder))
+        return false;
+    /* No program can guard the library's static fields, so it cannot have misused them. */
+    return field->access & ACC_STATIC || benign_class(field->holder) || is_sink(of_object) ||
+           option_is_among(field->name->text, cached_fields);
 }

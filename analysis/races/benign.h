@@ -5,4 +5,4 @@
 
 /* Whether the class is the library's, and is written to be shared without locks or to cache without them. */
 bool benign_class(const struct class *class);
-bool benign_field(const struct field *field);
+bool benign_field(const struct field *field, const struct class *of_object);

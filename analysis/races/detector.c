@@ -242,8 +242,8 @@ static __attribute__((noinline)) void conflict(const struct touch *touch, const 
         return;
     race.field = access->field || is_element ? access->field : origin_field_at(access->holder, touch->offset);
     if (!race.is_monitor)
-        race.is_benign =
-            race.field ? benign_field(race.field) : !is_element || (tag | touch->tag) & BENIGN_TAG || earlier.has_more;
+        race.is_benign = race.field ? benign_field(race.field, class_of(access->holder))
+                                    : !is_element || (tag | touch->tag) & BENIGN_TAG || earlier.has_more;
     race.earlier = side_of(earlier, is_write, tag);
     race.later = (struct race_side){current_thread->id, clock_tick(), access->write, touch->tag};
     detector.options.found(&race);

@@ -110,6 +110,10 @@ class Restraint(Hunting):
         self.record("--seed", "1", *program("library"))
         self.assertEqual(self.report("races", "last"), [])
 
+    def test_caches_of_the_library_are_no_races(self):
+        self.record("--seed", "1", *program("caches"))
+        self.assertEqual(self.report("races", "last"), [])
+
     def test_variations_can_be_switched_off(self):
         for name, case in heisenbugs.CASES.items():
             if case.get("mattered") in ("spurious", "hashes", "liveness"):

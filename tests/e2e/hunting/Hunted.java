@@ -1,11 +1,17 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.BreakIterator;
+import java.text.SimpleDateFormat;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Date;
 import java.util.Hashtable;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +62,8 @@ public class Hunted {
             case "spin" -> spin();
             case "watchdog" -> watchdog();
             case "library" -> library();
+            case "absent" -> absent();
+            case "caches" -> both(Hunted::caches, Hunted::caches);
             default -> throw new IllegalArgumentException(args[0]);
         }
     }
@@ -181,6 +189,22 @@ public class Hunted {
         });
         sum.get(500, TimeUnit.MILLISECONDS);
         pool.shutdown();
+    }
+
+    static void absent() throws Exception {
+        Map<String, Object> owners = new ConcurrentHashMap<>(Map.of("other", 0));
+        Work claim = () -> {
+            if (!owners.containsKey("key")) check(owners.put("key", 1) == null);
+        };
+        both(claim, claim);
+    }
+
+    /** Correct: the threads share only what the library shares by itself. */
+    static void caches() throws Exception {
+        new SimpleDateFormat("y").format(new Date(0));
+        BreakIterator.getWordInstance();
+        Collections.shuffle(new ArrayList<>(List.of(1, 2)));
+        new ObjectOutputStream(OutputStream.nullOutputStream()).writeObject(1);
     }
 
     /** Correct: plain objects pass between threads through java.util.concurrent alone. */
