@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { WIDEST_NAME = 24 };
+enum { WIDEST_NAME = 36 };
 
 static json_t *variations_json(unsigned variations)
 {
@@ -129,6 +129,8 @@ void finding_print(FILE *stream, const json_t *finding)
     if (!json_is_object(failure)) {
         if (json_integer_value(json_object_get(finding, "threads")) < 2)
             fputs("No second thread ran, so no interleaving was tested.\n", stream);
+        else if (json_integer_value(json_object_get(finding, "schedules")) < 2)
+            fputs("Only one schedule ran, so no other interleaving was tested.\n", stream);
         return;
     }
     fputs("\n  ", stream);

@@ -121,6 +121,7 @@ class Restraint(Hunting):
 
     def test_says_when_it_tested_nothing(self):
         self.assertIn("No second thread ran", self.reprise("hunt", "--trials", "9", *program("alone")).stdout)
+        self.assertIn("Only one schedule ran", self.reprise("hunt", "--trials", "1", *program("exit")).stdout)
         self.assertIn("a child process", self.reprise("hunt", "--trials", "3", *program("spawn"), status=125).stderr)
 
     def test_mistakes_are_named(self):
