@@ -1,8 +1,11 @@
 /* Tells each choice and, around a preemption, the accesses to what is contended: the last before it, those of the other
- * threads while the preempted one is stopped, and its first ones when it goes on. */
+ * threads while the preempted one is stopped, and its first ones when it goes on. What happens within a class that is
+ * safe to share is told as the program's call of it. */
 #include "analysis/hunt/story.h"
 
+#include "analysis/hunt/library_call.h"
 #include "analysis/hunt/points.h"
+#include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "analysis/threads.h"
 #include "replay/printable.h"
@@ -19,7 +22,8 @@
 #include <string.h>
 
 enum {
-    DEEDS_PER_TURN = 4,
+    DEEDS_PER_TURN = 5,
+    CALLS_PER_TURN = 3, /* of those */
     DEEDS_ON_RETURN = 2,
     ACCESSES_PER_TURN = 2000,
     STEP_LIMIT = 40,
@@ -37,7 +41,11 @@ static struct {
     json_t *steps;
     bool has_ended;
     struct buffer stops;
-    json_t *last_deed; /* of this turn, if it has not been told */
+    json_t *last_deed;         /* of this turn, if it has not been told */
+    json_t *deed_before_call;  /* what that was when the last call began */
+    uint64_t last_call;        /* see library_call_key */
+    struct key_map open_calls; /* by thread, the one in which its last turn ended */
+    size_t call_count;
     uint64_t deeds[DEEDS_PER_TURN];
     size_t deed_count, deeds_owed; /* the second are told even if no thread is stopped */
     size_t accesses;               /* of this turn; a long one is not worth their stacks */
@@ -49,36 +57,44 @@ static struct {
 /* Gathers the innermost frame worth naming and, if that is the library's, the program's frame that led to it. */
 struct place_finder {
     json_t *frames;
-    bool is_done;
+    int wanted; /* of the program's frames */
 };
 
 static void offer_frame(struct place_finder *finder, struct method *method, uint32_t offset)
 {
     bool is_programs = points_is_subject(method->holder),
          is_framework = !is_programs && origin_is_program(method->holder);
-    if (finder->is_done || origin_is_conduit(method) || is_framework ||
+    if (!finder->wanted || origin_is_conduit(method) || is_framework ||
         (!is_programs && json_array_size(finder->frames)))
         return;
     LOCAL_TEXT(frame);
     stack_describe_frame(&frame, method, offset);
     json_array_append_new(finder->frames, printable_json(text_chars(&frame)));
-    finder->is_done = is_programs;
+    finder->wanted -= is_programs;
 }
 
 static json_t *place_of_thread(const struct thread *thread)
 {
-    struct place_finder finder = {json_array(), false};
-    for (struct stack_walk walk = stack_walk(thread); !finder.is_done && stack_next(&walk);)
+    struct place_finder finder = {json_array(), 1};
+    for (struct stack_walk walk = stack_walk(thread); finder.wanted && stack_next(&walk);)
         offer_frame(&finder, walk.method, walk.offset);
     return finder.frames;
 }
 
+static json_t *place_of_call(const struct library_call *call)
+{
+    struct place_finder finder = {json_array(), 1};
+    offer_frame(&finder, call->caller, call->offset);
+    return finder.frames;
+}
+
+/* The program's first frame is often a helper that only checks. */
 static json_t *place_of_exception(jref exception)
 {
-    struct place_finder finder = {json_array(), false};
+    struct place_finder finder = {json_array(), 2};
     struct method *method;
     uint32_t offset;
-    for (int32_t i = 0; !finder.is_done && backtrace_at(exception, i, &method, &offset); i++)
+    for (int32_t i = 0; finder.wanted && backtrace_at(exception, i, &method, &offset); i++)
         offer_frame(&finder, method, offset);
     return finder.frames;
 }
@@ -160,14 +176,18 @@ static const struct field *field_of(const struct access *access)
                                                                      : origin_field_at(access->holder, access->offset);
 }
 
-static void describe_access(struct text *text, const struct access *access)
+static void describe_location(struct text *text, const struct access *access)
 {
     const struct field *field = field_of(access);
-    text_printf(text, "%s %s", access->write ? "writes" : "reads",
-                field                                      ? ""
-                : class_is_array(class_of(access->holder)) ? "an element of "
-                                                           : "a ");
+    if (!field)
+        text_printf(text, class_is_array(class_of(access->holder)) ? "an element of " : "a ");
     origin_describe_location(text, access->holder, field);
+}
+
+static void describe_access(struct text *text, const struct access *access)
+{
+    text_printf(text, access->write ? "writes " : "reads ");
+    describe_location(text, access);
 }
 
 /* Of what an access is about to read or write, where that is short. Unsafe does not report what it writes. */
@@ -192,6 +212,9 @@ static void describe_intent(struct text *text, const struct probe_point *point)
         text_printf(text, " before it locks ");
         describe_lock(text, point->object);
     } else if (point->access.holder) {
+        /* What a VarHandle reads on its way is nothing of the program's. */
+        if (origin_is_conduit(point->method))
+            return;
         text_printf(text, " before it ");
         describe_access(text, &point->access);
     } else if (point->callee) {
@@ -239,19 +262,33 @@ static void on_choice(const struct choice *choice)
 static void tell_preemption(const struct moment *moment, const struct probe_point *point)
 {
     LOCAL_TEXT(intent);
+    struct library_call call = library_call_find();
+    uint64_t key = library_call_key(&call);
+    if (key && moment->kind == MOMENT_POINT) {
+        text_printf(&intent, " in ");
+        library_call_describe(&intent, &call);
+    }
     if (point)
         describe_intent(&intent, point);
-    if (story.last_deed)
-        json_array_append(story.steps, story.last_deed);
+    json_t *deed = key && key == story.last_call ? story.deed_before_call : story.last_deed;
+    if (deed)
+        json_array_append(story.steps, deed);
     json_t *step = tell(current_thread, place_of_thread(current_thread), "is preempted%s%s",
                         moment->kind == MOMENT_CLASS_INIT  ? " while it initialises a class"
                         : moment->kind == MOMENT_SLICE_END ? " at the end of its time slice"
                                                            : "",
                         text_chars(&intent));
-    bool is_vague = point && point->kind == PROBE_CALL && point->callee &&
+    bool is_vague = point && point->kind == PROBE_CALL && point->callee && !point->access.holder &&
                     point->callee->holder->name == SYMBOL("jdk/internal/misc/Unsafe") &&
                     !strstr(point->callee->name->text, "park");
     BUFFER_PUSH(&story.stops, struct stop, {current_thread->id, is_vague ? step : NULL});
+}
+
+static void forget_untold_deeds(void)
+{
+    json_decref(story.last_deed);
+    json_decref(story.deed_before_call);
+    story.last_deed = story.deed_before_call = NULL;
 }
 
 /* Notes that another thread's turn has begun, if it has. */
@@ -260,9 +297,10 @@ static void follow_turn(void)
     if (story.turn_thread == current_thread->id)
         return;
     story.turn_thread = current_thread->id;
-    story.deed_count = story.deeds_owed = story.accesses = 0;
-    json_decref(story.last_deed);
-    story.last_deed = story.vague_step = NULL;
+    story.deed_count = story.deeds_owed = story.accesses = story.call_count = 0;
+    story.last_call = key_map_get(&story.open_calls, current_thread->id);
+    forget_untold_deeds();
+    story.vague_step = NULL;
     BUFFER_EACH (struct stop, stop, &story.stops)
         if (stop->thread == current_thread->id) {
             story.vague_step = stop->vague_step;
@@ -286,6 +324,10 @@ static void on_switch(const struct moment *moment, const struct probe_point *poi
         if (!option_after(text_chars(&text), "joins"))
             tell(thread, place_of_thread(thread), "%s", text_chars(&text));
     }
+    if (has_room() && thread->activation) {
+        struct library_call call = library_call_find();
+        *key_map_at(&story.open_calls, thread->id) = library_call_key(&call);
+    }
     story.turn_thread = 0;
 }
 
@@ -300,9 +342,7 @@ static bool is_new_deed(uint64_t key)
 
 static bool is_housekeeping(const struct field *field)
 {
-    const char *class = field->holder->name->text;
-    return option_after(class, "java/util/concurrent/locks/") || option_after(class, "java/lang/invoke/") ||
-           field->name == SYMBOL("modCount");
+    return option_after(field->holder->name->text, "java/lang/invoke/") || field->name == SYMBOL("modCount");
 }
 
 static bool matters(const struct access *access, const struct field *field)
@@ -316,9 +356,44 @@ static bool matters(const struct access *access, const struct field *field)
 static void sharpen_vague_step(const struct access *access)
 {
     LOCAL_TEXT(text);
-    text_printf(&text, "is preempted before it ");
-    describe_access(&text, access);
+    const char *vague = json_string_value(json_object_get(story.vague_step, "text")),
+               *intent = strstr(vague, " before it ");
+    text_printf(&text, "%.*s before it ", (int)(intent - vague), vague);
+    if (strstr(intent, "compareAnd")) {
+        text_printf(&text, "compares and sets ");
+        describe_location(&text, access);
+    } else {
+        describe_access(&text, access);
+    }
     json_object_set_new(story.vague_step, "text", printable_json(text_chars(&text)));
+}
+
+/* Tells the last deed, if this is the time for it and the turn has had none like it. */
+static bool tell_last_deed(uint64_t key)
+{
+    bool is_due = story.stops.length || story.deeds_owed || !trial_is_programs(current_thread);
+    if (!is_due || story.deed_count == DEEDS_PER_TURN || !is_new_deed(key))
+        return false;
+    json_array_append(story.steps, story.last_deed);
+    forget_untold_deeds();
+    story.deeds_owed -= story.deeds_owed > 0;
+    return true;
+}
+
+static void note_call(const struct library_call *call)
+{
+    uint64_t key = library_call_key(call);
+    if (!key || key == story.last_call || call->callee->name == SYMBOL("unlock"))
+        return;
+    LOCAL_TEXT(text);
+    text_printf(&text, "calls ");
+    library_call_describe(&text, call);
+    story.last_call = key;
+    json_decref(story.deed_before_call);
+    story.deed_before_call = story.last_deed;
+    story.last_deed = step_of(current_thread, place_of_call(call), text_chars(&text));
+    if (story.call_count < CALLS_PER_TURN)
+        story.call_count += tell_last_deed(key);
 }
 
 static void on_access(struct observer *observer, const struct access *access)
@@ -334,12 +409,18 @@ static void on_access(struct observer *observer, const struct access *access)
     if (!matters(access, field))
         return;
     if (++story.accesses > ACCESSES_PER_TURN) {
-        json_decref(story.last_deed);
-        story.last_deed = NULL;
+        forget_untold_deeds();
         return;
     }
     if (!is_at_work(current_thread))
         return;
+    struct library_call call = library_call_find();
+    /* A field updater is the library's, and its field the program's. */
+    if (call.kind != LIBRARY_CALL_NONE && !(field && points_is_subject(field->holder))) {
+        note_call(&call);
+        return;
+    }
+    story.last_call = 0;
     LOCAL_TEXT(text);
     describe_access(&text, access);
     describe_value(&text, access);
@@ -348,13 +429,8 @@ static void on_access(struct observer *observer, const struct access *access)
     /* The library reads far more than it writes. */
     bool is_telling =
         access->write || story.deeds_owed == DEEDS_ON_RETURN || (field && origin_is_program(field->holder));
-    bool is_due = story.stops.length || story.deeds_owed || !trial_is_programs(current_thread);
-    if (is_telling && is_due && story.deed_count < DEEDS_PER_TURN &&
-        is_new_deed((field ? origin_field_key(field) : origin_class_key(class_of(access->holder))) + access->write)) {
-        json_array_append_new(story.steps, story.last_deed);
-        story.last_deed = NULL;
-        story.deeds_owed -= story.deeds_owed > 0;
-    }
+    if (is_telling)
+        tell_last_deed((field ? origin_field_key(field) : origin_class_key(class_of(access->holder))) + access->write);
 }
 
 static void on_thread_ended(struct observer *observer, struct thread *thread)
@@ -424,7 +500,8 @@ void story_attach(struct trial *trial)
     static const struct narrator narrator = {on_choice, on_switch, on_failure};
     static struct observer observer = {.accessing = on_access, .thread_ended = on_thread_ended};
     buffer_free(&story.stops);
-    json_decref(story.last_deed);
+    key_map_free(&story.open_calls);
+    forget_untold_deeds();
     story = (typeof(story)){.steps = json_array()};
     trial->narrator = &narrator;
     trial->observers = &observer;

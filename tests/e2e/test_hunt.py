@@ -93,6 +93,14 @@ class Failures(Hunting):
     def test_lock_behind_an_interface(self):
         self.assert_found("exception", *program("table"))
 
+    def test_story_tells_calls_of_safe_classes_and_not_their_insides(self):
+        finding = self.assert_found("exception", *program("absent"))
+        texts = [step["text"] for step in finding["story"]]
+        self.assertIn("calls java.util.Map.put", texts)
+        self.assertTrue([text for text in texts if text.startswith("is preempted in java.util.Map.")], texts)
+        self.assertEqual([text for text in texts if text.startswith(("reads", "writes"))], [])
+        self.assertRegex(" ".join(finding["story"][-1]["at"]), r"^Hunted.check\S+ Hunted.lambda\$absent")
+
     def test_failure_on_every_schedule(self):
         finding = self.assert_found("exception", *program("always"), trials=50)
         self.assertEqual((finding["fails_always"], finding["preemptions"]), (True, 0))
