@@ -8,6 +8,11 @@ enum class_trait { TRAIT_LIBRARY = 1, TRAIT_DIRECT_BUFFER = 2, TRAIT_SCHEDULED_E
 
 enum { NO_HOLDER = UINT32_MAX };
 
+struct link {
+    object_number parent, target;
+    uint32_t holding;
+};
+
 struct growing {
     struct ownership *ownership;
     const struct heap_graph *graph;
@@ -15,7 +20,9 @@ struct growing {
     struct number_map field_holders; /* by the address of a struct graph_field */
     struct number_map inner;         /* holdings, by the outer one and the holder */
     struct buffer gray, soft;        /* objects whose edges, or referents, are still to be followed */
-    uint32_t *thread_holdings;       /* by thread, from 1 */
+    struct buffer put_off;           /* struct link; see is_put_off */
+    bool follows_phantoms;
+    uint32_t *thread_holdings; /* by thread, from 1 */
 };
 
 void holders_free(struct holders *holders)
@@ -117,6 +124,22 @@ static uint32_t holding_through(struct growing *growing, object_number object, c
     return enter(growing, field->is_static && growing->graph->classes[object].is_permanent ? 0 : outer, *holder);
 }
 
+/* Cleaners are all linked to each other and to a static field, and their actions lead to what the program holds by a
+ * better path, such as the queue of a Timer. */
+static bool is_put_off(const struct growing *growing, object_number object)
+{
+    return !growing->follows_phantoms && graph_class_of(growing->graph, object)->strength == STRENGTH_PHANTOM;
+}
+
+static void follow(struct growing *growing, object_number object, const struct graph_edge *edge)
+{
+    uint32_t holding = holding_through(growing, object, edge->field);
+    if (is_put_off(growing, edge->target))
+        BUFFER_PUSH(&growing->put_off, struct link, {object, edge->target, holding});
+    else
+        claim(growing, edge->target, object, holding);
+}
+
 static void drain(struct growing *growing)
 {
     for (size_t next = 0; next < BUFFER_COUNT(&growing->gray, object_number); next++) {
@@ -125,7 +148,7 @@ static void drain(struct growing *growing)
             if (!is_claimable(growing, edge.target))
                 continue;
             if (!edge.field || !edge.field->is_referent)
-                claim(growing, edge.target, object, holding_through(growing, object, edge.field));
+                follow(growing, object, &edge);
             else if (graph_class_of(growing->graph, object)->strength == STRENGTH_SOFT)
                 BUFFER_PUSH(&growing->soft, object_number, object);
         }
@@ -176,7 +199,7 @@ static void claim_from_statics(struct growing *growing, bool of_library)
             continue;
         for (struct graph_edge edge = graph_edges(graph, class); graph_next_edge(&edge);)
             if (edge.field && edge.field->name[0] != '<' && is_claimable(growing, edge.target))
-                claim(growing, edge.target, class, holding_through(growing, class, edge.field));
+                follow(growing, class, &edge);
     }
     drain(growing);
 }
@@ -256,7 +279,9 @@ static char *name_of_variable(const struct growing *growing, const struct graph_
                         root->variable ? root->variable : graph_class_of(graph, root->object)->name);
 }
 
-/* Variable by variable, so that a field on the way from an outer frame wins over an inner frame's copy of it. */
+/* Variable by variable, so that a field on the way from an outer frame wins over an inner frame's copy of it. But
+ * the library's objects in one frame start together, so that the nearest wins: an executor reaches all that its tasks
+ * refer to, for as long as one happens to be queued. */
 static void claim_from_frames(struct growing *growing, bool of_library)
 {
     const struct heap_graph *graph = growing->graph;
@@ -269,15 +294,21 @@ static void claim_from_frames(struct growing *growing, bool of_library)
                       BUFFER_ITEMS(&graph->threads, struct graph_thread)[root->thread - 1].frame_count)
             BUFFER_PUSH(&roots, const struct graph_root *, root);
     BUFFER_SORT(&roots, const struct graph_root *, outermost_first);
+    uint32_t frame = 0;
     BUFFER_EACH (const struct graph_root *, each, &roots) {
         const struct graph_root *root = *each;
+        if (root->frame != frame)
+            drain(growing);
+        frame = root->frame;
         if (!is_claimable(growing, root->object))
             continue;
         uint32_t holder = holder_named(growing, HOLDER_VARIABLE, name_of_variable(growing, root));
         claim(growing, root->object, root_mark(graph, root),
               enter(growing, growing->thread_holdings[root->thread], holder));
-        drain(growing);
+        if (!(growing->ownership->class_traits[graph_class_number(graph, root->object)] & TRAIT_LIBRARY))
+            drain(growing);
     }
+    drain(growing);
 }
 
 static void claim_from_other_roots(struct growing *growing)
@@ -291,6 +322,15 @@ static void claim_from_other_roots(struct growing *growing)
     BUFFER_EACH (struct graph_root, root, &graph->roots)
         if (is_claimable(growing, root->object))
             claim(growing, root->object, root_mark(graph, root), holding);
+    drain(growing);
+}
+
+static void claim_phantoms(struct growing *growing)
+{
+    growing->follows_phantoms = true;
+    BUFFER_EACH (struct link, link, &growing->put_off)
+        if (is_free(growing, link->target))
+            claim(growing, link->target, link->parent, link->holding);
     drain(growing);
 }
 
@@ -411,6 +451,7 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     claim_from_frames(&growing, true);
     claim_from_thread_locals(&growing, true);
     claim_from_other_roots(&growing);
+    claim_phantoms(&growing);
     claim_from_soft_references(&growing);
     claim_from_finalizers(&growing);
     claim_from_soft_references(&growing);
@@ -419,6 +460,7 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     number_map_free(&growing.inner);
     buffer_free(&growing.gray);
     buffer_free(&growing.soft);
+    buffer_free(&growing.put_off);
     free(growing.thread_holdings);
 }
 

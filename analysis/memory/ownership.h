@@ -2,8 +2,8 @@
  *
  * A holder is something that a user can find in the source: a field of the program's own classes, a static field, a
  * local variable, a ThreadLocal. Each object is given to exactly one, along the path that explains it best: from the
- * program's static fields if there is one, else from the JDK's, a ThreadLocal, a frame, and last the finalizer's queue.
- * Unlike a dominator tree this finds an owner for what is shared, and costs one traversal. */
+ * program's static fields if there is one, else from the JDK's, a ThreadLocal, a frame, and last a cleaner or the
+ * finalizer's queue. Unlike a dominator tree this finds an owner for what is shared, and costs one traversal. */
 #pragma once
 
 #include "analysis/heap/names.h"
