@@ -30,20 +30,26 @@ json_t *recursion_report(void)
     /* Each repeating frame is listed at its outermost place, so the cycle ends where the program entered it. */
     json_t *cycle = json_array(), *entry = json_array();
     struct method *culprit = NULL;
+    uint32_t culprit_count = 0;
+    bool has_own_entry = false;
     struct number_map seen = {0};
     for (struct stack_walk walk = stack_walk(current_thread); stack_next(&walk);) {
         uint32_t count = number_map_get(&counts, key_of(&walk));
         bool repeats = count > 1 && count * RARE_SHARE >= most;
         json_t *list = repeats ? cycle : entry;
-        if (repeats)
+        bool is_own = count && !names_is_library(class_external_name(walk.method->holder));
+        /* As in the other stacks of a report, the entry starts at the program's own first frame. */
+        if (repeats || (is_own && !has_own_entry))
             json_array_clear(entry);
+        has_own_entry = !repeats && (has_own_entry || is_own);
         if (!count || (repeats && ++*number_map_at(&seen, key_of(&walk)) < count) ||
             json_array_size(list) == FRAMES_REPORTED)
             continue;
         json_array_append_new(list, call_frame_json(walk.method, walk.offset));
-        if (!culprit ||
-            (repeats && (json_array_size(cycle) == 1 || !names_is_library(class_external_name(walk.method->holder)))))
+        if (!culprit || (repeats && (json_array_size(cycle) == 1 || is_own))) {
             culprit = walk.method;
+            culprit_count = count;
+        }
     }
     number_map_free(&counts);
     number_map_free(&seen);
@@ -55,7 +61,7 @@ json_t *recursion_report(void)
         culprit ? names_json("%s.%s", class_external_name(culprit->holder), culprit->name->text) : json_string("?");
     json_t *suspect = json_pack("{so sI sf sO sI sO so si si}", "holder", holder, "retained_bytes", bytes, "share", 1.0,
                                 "path", cycle, "growth_bytes", bytes, "allocated_at", cycle, "stored_at", entry,
-                                "depth", (int)depth, "repeats", (int)most);
+                                "depth", (int)depth, "repeats", (int)culprit_count);
     json_decref(cycle);
     return json_pack("{ss ss sb sb so sI s[o]}", "area", "stack", "verdict", "recursion", "ran_out", true,
                      "has_history", true, "failed_in", names_json("thread \"%s\"", text_chars(&thread)), "tick",

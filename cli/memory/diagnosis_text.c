@@ -1,6 +1,7 @@
 /* Prints a diagnosis: what ran out, the verdict, the first suspect in full, and the others in brief. */
 #include "cli/memory/diagnosis_text.h"
 
+#include "analysis/heap/names.h"
 #include "cli/json_fields.h"
 #include "cli/output.h"
 
@@ -35,6 +36,17 @@ static void print_lines(const char *label, const json_t *lines, size_t most)
         printable_print(stdout, json_string_value(json_array_get(lines, i)));
         putchar('\n');
     }
+}
+
+/* Between and below the program's frames, those of the library say little. */
+static void print_stack(const char *label, const json_t *frames, size_t most)
+{
+    json_t *own = json_array();
+    EACH_ITEM(frame, frames)
+    if (!names_is_library(json_string_value(frame)))
+        json_array_append_new(own, json_copy((json_t *)frame));
+    print_lines(label, json_array_size(own) ? own : frames, most);
+    json_decref(own);
 }
 
 static void print_path(const json_t *path)
@@ -100,7 +112,7 @@ static void print_suspect(const json_t *report, const json_t *suspect, size_t pl
         printf(" repeats %lld times, in a stack of %lld frames\n", field_integer(suspect, "repeats"),
                field_integer(suspect, "depth"));
         print_lines("repeating", json_object_get(suspect, "allocated_at"), CYCLE_SHOWN);
-        print_lines("entered from", json_object_get(suspect, "stored_at"), FRAMES_SHOWN);
+        print_stack("entered from", json_object_get(suspect, "stored_at"), FRAMES_SHOWN);
         return;
     }
     if (is(report, "verdict", "huge-allocation")) {
@@ -124,8 +136,8 @@ static void print_suspect(const json_t *report, const json_t *suspect, size_t pl
         print_classes("pins", json_object_get(suspect, "loaders"));
         print_path(json_object_get(suspect, "path"));
     }
-    print_lines("allocated at", json_object_get(suspect, "allocated_at"), place ? 1 : FRAMES_SHOWN);
-    print_lines("stored at", json_object_get(suspect, "stored_at"), place ? 1 : FRAMES_SHOWN);
+    print_stack("allocated at", json_object_get(suspect, "allocated_at"), place ? 1 : FRAMES_SHOWN);
+    print_stack("stored at", json_object_get(suspect, "stored_at"), place ? 1 : FRAMES_SHOWN);
 }
 
 static void print_failure(const json_t *report)
