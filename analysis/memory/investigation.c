@@ -35,7 +35,7 @@ static struct {
     bool stops_at_error;
     bool is_exhausted, has_failed; /* it is paused at the allocation, or at the throw */
     size_t requested_bytes;
-    uint64_t main_tick, failure_tick;
+    uint64_t main_tick, failure_tick, last_failure_tick;
     json_t *overflow; /* the report of the first StackOverflowError */
 } run;
 
@@ -141,10 +141,12 @@ uint64_t investigation_read_log(struct chunk_source *source)
 {
     struct event_reader reader = {.source = source};
     struct problem ignored;
-    while (!run.failure_tick && event_reader_next(&reader, &ignored) && reader.event) {
+    while (event_reader_next(&reader, &ignored) && reader.event) {
         const Event *event = reader.event;
-        if (event->kind_case == EVENT__KIND_EFFECT && event->effect->failure)
-            run.failure_tick = event->tick;
+        if (event->kind_case == EVENT__KIND_EFFECT && event->effect->failure) {
+            run.failure_tick = run.failure_tick ?: event->tick;
+            run.last_failure_tick = event->tick;
+        }
         if (!run.main_tick && event->kind_case == EVENT__KIND_CLASS && event->class_->source &&
             strncmp(event->class_->source, "file:", 5) == 0)
             run.main_tick = event->tick;
@@ -194,6 +196,7 @@ static json_t *diagnose(struct pass *pass, struct more_heap *trial)
     } else {
         report = diagnosis_report(&evidence);
         json_object_set_new(report, "tick", json_integer(tick));
+        json_object_set_new(report, "runs_out_later", json_boolean(run.last_failure_tick > tick));
     }
     ownership_free(&ownership);
     graph_free(&graph);

@@ -208,6 +208,10 @@ void diagnosis_text(json_t *report)
     if (suspect_place < 3)
         print_suspect(report, suspect, suspect_place);
     print_trial(report);
+    /* After any other verdict, later errors are only this one's echo. */
+    if (is(report, "verdict", "huge-allocation") && json_is_true(json_object_get(report, "runs_out_later")))
+        puts("\nThe program went on, and ran out again. --at throw:java.lang.OutOfMemoryError:N explains the Nth "
+             "throw.");
     if (!has_history)
         puts(
             "\nA dump has no history, so these are ranked by size. It cannot say what grew, which lines allocated and\n"
