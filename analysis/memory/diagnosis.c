@@ -320,7 +320,8 @@ json_t *diagnosis_report(const struct evidence *evidence)
         more_heap_try(evidence->trial, evidence->ownership, &suspects,
                       suspects.count && !is_huge ? suspects.list : NULL);
         json_object_set_new(report, "more_heap", describe_trial(evidence->trial));
-        if (evidence->trial->outcome == TRIAL_RELEASED && first.yields_to_release)
+        enum more_heap_outcome outcome = evidence->trial->outcome;
+        if ((outcome == TRIAL_RELEASED || outcome == TRIAL_STEADY) && first.yields_to_release)
             json_object_set_new(report, "verdict", json_string("heap-too-small"));
     }
     suspects_free(&suspects);

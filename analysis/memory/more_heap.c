@@ -29,6 +29,10 @@ enum {
     /* A heap with less room than one part in so many counts as full: filling the rest takes very many collections. */
     ROOM_SHARE = 10,
     AT_REST_SHARE = 256, /* a heap that grows by less from look to look is at rest */
+    LEVEL_SHARE = 32,    /* and one that has grown by less is still at its level */
+    /* An array that doubles leaves the heap level until the run is twice as long. */
+    LEVEL_PERCENT = 250,
+    FEWEST_REPLACED = 64,
 };
 
 struct witness {
@@ -41,6 +45,7 @@ static struct {
     struct follower witnesses;
     struct seeded_scheduler scheduler;
     uint64_t watched_bytes, surviving_bytes, live_at_failure, most_live;
+    uint64_t witness_count, level_bytes, level_tick;
     size_t requested_bytes; /* of the allocation that waits, or 0 */
     bool is_released, is_crowded, is_ending, awaits_granted_object;
 } run;
@@ -48,6 +53,7 @@ static struct {
 static void watch(jref object, uint64_t bytes)
 {
     ((struct witness *)follower_add(&run.witnesses, object))->bytes = bytes;
+    run.witness_count++;
     run.watched_bytes += bytes;
     run.surviving_bytes += bytes;
 }
@@ -63,6 +69,17 @@ static bool is_released_at(uint64_t live)
 {
     return run.watched_bytes && run.surviving_bytes <= run.watched_bytes / 4 &&
            (live + run.watched_bytes / 2 <= run.live_at_failure || live <= run.most_live / 2);
+}
+
+/* A bounded cache never gives its memory back, but it lets go of the objects that it had, and stays at one size. */
+static bool has_levelled_off(uint64_t live)
+{
+    if (live > run.level_bytes + run.level_bytes / LEVEL_SHARE) {
+        run.level_bytes = live;
+        run.level_tick = machine_tick();
+    }
+    return run.witness_count >= FEWEST_REPLACED && run.surviving_bytes <= run.watched_bytes / 4 &&
+           machine_tick() / LEVEL_PERCENT >= run.level_tick / 100;
 }
 
 static void on_collected(struct observer *observer, const struct gc_event *event)
@@ -213,6 +230,8 @@ static enum more_heap_outcome run_on(struct more_heap *trial, uintptr_t top)
         if (machine_tick() >= end && !run.is_crowded && live <= live_before + live_before / AT_REST_SHARE)
             end = MIN(last_end, end + trial->ticks * LOOK_SPACING_PERCENT / 100);
         live_before = live;
+        if (has_levelled_off(live) && !run.is_released && !run.is_crowded)
+            return TRIAL_STEADY;
         if (run.is_released || run.is_ending || machine_tick() >= end)
             return run.is_released ? TRIAL_RELEASED : run.is_ending ? TRIAL_FINISHED : TRIAL_TICK_BOUND;
         run.requested_bytes = run.is_crowded;

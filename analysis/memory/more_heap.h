@@ -9,6 +9,7 @@
 /* name, as the report has it */
 #define TRIAL_OUTCOMES(X)               \
     X(TRIAL_RELEASED, "released")       \
+    X(TRIAL_STEADY, "steady")           \
     X(TRIAL_FINISHED, "finished")       \
     X(TRIAL_HEAP_BOUND, "heap-bound")   \
     X(TRIAL_TICK_BOUND, "tick-bound")   \

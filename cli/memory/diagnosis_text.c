@@ -20,7 +20,7 @@ static const struct verdict {
     {"thread-leak", "runs in ever more threads, which do not end"},
     {"direct-memory", "keeps direct buffers alive, whose memory is outside the heap"},
     {"huge-allocation", "asks for too much at once"},
-    {"heap-too-small", "needs more room for a while, and then releases it; nothing leaks"},
+    {"heap-too-small", "needs more room, but lets go of what it holds; nothing leaks"},
     {"recursion", "calls itself until the stack is full"},
 };
 
@@ -174,6 +174,8 @@ static void print_trial(const json_t *report)
     fputs("\nWould more heap have helped? ", stdout);
     if (is(trial, "outcome", "released"))
         printf("Yes: under -Xmx%lldm the program goes on, and releases the memory.", megabytes);
+    else if (is(trial, "outcome", "steady"))
+        printf("Yes: under -Xmx%lldm it stops growing, and new objects take the place of the old.", megabytes);
     else if (is(trial, "outcome", "finished"))
         printf("For this run: under -Xmx%lldm it ends, but never releases the memory.", megabytes);
     else if (is(trial, "outcome", "heap-bound") && !field_integer(trial, "ticks"))

@@ -21,6 +21,7 @@ class Grower {
 SCENES = """
 import java.lang.ref.Cleaner;
 import java.util.*;
+import java.util.concurrent.*;
 import java.util.stream.*;
 class Bounded {
     public static void main(String[] args) {
@@ -73,6 +74,44 @@ class Cleanups {
             });
         }
     }
+}
+class Evicting extends LinkedHashMap<Integer, byte[]> {
+    protected boolean removeEldestEntry(Map.Entry<Integer, byte[]> eldest) { return size() > 10_000; }
+    public static void main(String[] args) {
+        Evicting cache = new Evicting();
+        for (int i = 0; i < 200_000; i++) cache.put(i, new byte[1000]);
+    }
+}
+class Reminders {
+    public static void main(String[] args) {
+        Timer timer = new Timer(true);
+        while (true) timer.schedule(new TimerTask() { byte[] note = new byte[4000]; public void run() { } }, 3_600_000);
+    }
+}
+class Completions {
+    public static void main(String[] args) throws Exception {
+        ExecutorService pool = Executors.newSingleThreadExecutor();
+        pool.submit(() -> { Thread.sleep(3_600_000); return null; });
+        BlockingQueue<Future<byte[]>> done = new LinkedBlockingQueue<>();
+        new ExecutorCompletionService<>(pool, done).submit(() -> null);
+        try {
+            while (true) done.add(CompletableFuture.completedFuture(new byte[4000]));
+        } finally {
+            Runtime.getRuntime().halt(1);
+        }
+    }
+}
+class Probing {
+    public static void main(String[] args) {
+        try {
+            args = new String[1 << 28];
+        } catch (OutOfMemoryError tooMuch) {
+            Bounded.main(args);
+        }
+    }
+}
+class Matching {
+    public static void main(String[] args) { "ab".repeat(50_000).matches("(a|b)*"); }
 }
 class Threads {
     static void spawn() {
@@ -147,6 +186,24 @@ class Verdicts(harness.Case):
     def test_a_cleaner_is_behind_only_if_its_objects_are_dead(self):
         self.assertEqual(self.diagnose("Cleanups", "slowly")["verdict"], "finalizer-backlog")
         self.assertEqual(self.diagnose("Cleanups", "itself")["verdict"], "leak")
+
+    def test_a_cleaner_is_not_blamed_for_what_the_program_holds(self):
+        self.assertIn("Reminders.main", self.diagnose("Reminders")["suspects"][0]["holder"])
+
+    def test_the_nearest_variable_of_a_frame_is_the_holder(self):
+        self.assertRegex(self.diagnose("Completions")["suspects"][0]["holder"], "done|LinkedBlockingQueue")
+
+    def test_a_bounded_cache_that_does_not_fit_is_no_leak(self):
+        report = self.diagnose("Evicting")
+        self.assertEqual((report["verdict"], report["more_heap"]["outcome"]), ("heap-too-small", "steady"))
+
+    def test_an_error_that_was_survived_points_to_the_next(self):
+        self.assertEqual(self.diagnose("Probing")["verdict"], "huge-allocation")
+        self.assertIn("ran out again", self.reprise("oom", "last").stdout)
+        self.assertEqual(self.report("oom", "last", "--at", "throw:java.lang.OutOfMemoryError:2")["verdict"], "leak")
+
+    def test_recursion_in_the_library_names_the_programs_line(self):
+        self.assertIn("Matching.main", self.diagnose("Matching")["suspects"][0]["stored_at"][0])
 
     def test_threads_run_out(self):
         report = self.diagnose("Threads", heap="-Xmx200m")

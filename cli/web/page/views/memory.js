@@ -27,6 +27,7 @@ const verdicts = {
 /** @type {Record<string, string>} */
 const trialOutcomes = {
     released: "yes: the memory is released",
+    steady: "yes: it stops growing",
     finished: "for this run only",
     "heap-bound": "no: it fills up too",
     "tick-bound": "not as far as was tried",
