@@ -37,6 +37,7 @@ public class MemoryBeans {
         System.out.println(pause.getGcName() + ", " + pause.getGcAction() + ", " + pause.getGcCause() + ", "
                 + pause.getGcInfo().getId() + " " + full.getLastGcInfo().getId() + " " + full.getCollectionCount() + " "
                 + (pause.getGcInfo().getMemoryUsageAfterGc().get("Tenured Gen").getUsed() > kept.length));
+        System.out.println(full.getLastGcInfo().get("GcThreadCount") + " " + pause.getGcInfo().get("GcThreadCount"));
         System.out.println(alarms.take().getType() + " " + tenured.getCollectionUsageThresholdCount());
     }
 }

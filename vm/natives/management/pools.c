@@ -1,6 +1,7 @@
 /* The natives of the beans for memory, its pools and its collectors. */
 #include "vm/natives/management/pools.h"
 
+#include "vm/gc/trace/workers.h"
 #include "vm/memory/failure.h"
 #include "vm/natives/io.h"
 #include "vm/natives/native.h"
@@ -315,18 +316,42 @@ jref pools_pause_object(jref builder, const struct past_pause *pause)
     ROOTED(before);
     jref after = before ? usage_array(pause->after) : 0;
     ROOTED(after);
-    jref extras = after ? array_new_of(KNOWN_CLASS("java/lang/Object"), 0) : 0;
-    if (!extras)
+    jref extras = after ? array_new_of(KNOWN_CLASS("java/lang/Object"), 1) : 0;
+    ROOTED(extras);
+    jref threads = extras ? object_box('I', int_value((int32_t)world_settle(workers_count()))) : 0;
+    if (!threads)
         return 0;
+    array_set_ref(extras, 0, threads);
     return call_new("com/sun/management/GcInfo", "(L" BUILDER ";JJJ[" USAGE "[" USAGE "[Ljava/lang/Object;)V", builder,
                     (int64_t)pause->number, (int64_t)(pause->start_nanos / NANOS_PER_MILLI),
                     (int64_t)(pause->end_nanos / NANOS_PER_MILLI), before, after, extras);
 }
 
-/* The collectors have no attributes beyond the standard ones. */
-NATIVE_ALIAS(native_do_nothing, BUILDER ".getNumGcExtAttributes(" COLLECTOR_BEAN ")I");
-NATIVE_ALIAS(native_do_nothing,
-             BUILDER ".fillGcAttributeInfo(" COLLECTOR_BEAN "I[Ljava/lang/String;[C[Ljava/lang/String;)V");
+/* As on HotSpot, a pause has one attribute beyond the standard ones. */
+NATIVE(extra_attribute_count, BUILDER ".getNumGcExtAttributes(" COLLECTOR_BEAN ")I")
+{
+    return int_value(1);
+}
+
+static bool set_only_string(const jref *array, const char *text)
+{
+    jref string = string_new(text);
+    if (string)
+        array_set_ref(*array, 0, string);
+    return string;
+}
+
+NATIVE(describe_extra_attribute,
+       BUILDER ".fillGcAttributeInfo(" COLLECTOR_BEAN "I[Ljava/lang/String;[C[Ljava/lang/String;)V")
+{
+    jref names = args[3].ref, descriptions = args[5].ref;
+    ROOTED(names);
+    ROOTED(descriptions);
+    *(uint16_t *)array_elements(args[4].ref) = 'I';
+    if (set_only_string(&names, "GcThreadCount"))
+        set_only_string(&descriptions, "Number of GC threads");
+    return NO_VALUE;
+}
 
 NATIVE(collector_last_pause, BUILDER ".getLastGcInfo0(" COLLECTOR_BEAN "I[Ljava/lang/Object;[C[" USAGE "[" USAGE
                                      ")Lcom/sun/management/GcInfo;")
