@@ -39,6 +39,9 @@ enum {
     SPIN_SLOTS = 256, /* of the stack, that must be unchanged */
     SPIN_NANOS = 1000000,
     TICKS_PER_CLOCK_JUMP = 500,
+    FREE_IDLE_YIELDS = 1000,
+    POINTS_BETWEEN_IDLE_YIELDS = 64,
+    TICKS_PER_IDLE_YIELD = 250,
     NUDGES_AT_ONCE = 8,
     TICKS_TO_REPORT = 20000000, /* for printing an uncaught exception */
     TRIAL_COST = 20000,
@@ -56,7 +59,7 @@ static const struct {
 
 struct runner {
     uint64_t turn; /* the number of its last; 0 if it has had none */
-    uint64_t spin_state;
+    uint64_t spin_state, yield_state, points_since_yield;
 };
 
 struct trial_rules trial_rules;
@@ -89,6 +92,7 @@ static struct run {
 
     uint64_t watched_site, watched_state;
     uint32_t idle_spinners;
+    uint64_t idle_yields, idle_ticks;
     int64_t standstill_start;
     uint64_t standstill_jumps;
 
@@ -224,6 +228,19 @@ static void note_spin(uint64_t state)
     run.idle_spinners = 0;
 }
 
+/* Threads that only yield to each other switch every few ticks, and would take millions of switches to reach a hang or
+ * a timer. So once that has gone on for long, each yield is charged what it costs. */
+static void note_yield(void)
+{
+    struct runner *runner = runner_of(current_thread->id);
+    uint64_t state = stack_state();
+    run.idle_yields = runner->yield_state == state ? run.idle_yields + 1 : 0;
+    runner->yield_state = state;
+    runner->points_since_yield = 0;
+    if (run.idle_yields > FREE_IDLE_YIELDS)
+        run.idle_ticks += TICKS_PER_IDLE_YIELD;
+}
+
 /* A thread spins if it comes to a point again with the same stack. */
 static bool is_spinning(uint64_t site)
 {
@@ -257,8 +274,13 @@ static void on_approaching(struct observer *observer, const struct probe_point *
     if (!point)
         return;
     run.points++;
+    if (++runner_of(current_thread->id)->points_since_yield > POINTS_BETWEEN_IDLE_YIELDS)
+        run.idle_yields = 0;
     uint64_t site = points_site(point);
-    bool gives_way = is_spinning(site) || (point->callee && point->callee->name == SYMBOL("onSpinWait"));
+    bool says_it_spins = point->callee && point->callee->name == SYMBOL("onSpinWait");
+    bool gives_way = is_spinning(site) || says_it_spins;
+    if (says_it_spins)
+        note_yield();
     if (is_solitary() && !gives_way)
         return;
     begin_moment(gives_way ? MOMENT_YIELD : MOMENT_POINT, site,
@@ -390,7 +412,7 @@ static void perform(struct world *world, struct world_call *call)
 
 static uint64_t ticks_charged(void)
 {
-    return machine_tick() - run.start_tick + run.clock_jumps * TICKS_PER_CLOCK_JUMP;
+    return machine_tick() - run.start_tick + run.idle_ticks + run.clock_jumps * TICKS_PER_CLOCK_JUMP;
 }
 
 static bool has_waited_enough(void)
@@ -441,7 +463,7 @@ static bool may_overstay(void)
 
 static void hurry(void)
 {
-    uint64_t work = machine_tick() - run.start_tick + run.points * TICKS_PER_POINT,
+    uint64_t work = machine_tick() - run.start_tick + run.idle_ticks + run.points * TICKS_PER_POINT,
              patience = run.trial->plan.setting.patience;
     if (may_overstay())
         run.pushed_work = work;
@@ -463,6 +485,8 @@ static void vary(enum world_poll where)
                                 : state == THREAD_RUNNABLE ? MOMENT_YIELD
                                                            : MOMENT_BLOCK;
         begin_moment(kind, kind, 0);
+        if (kind == MOMENT_YIELD)
+            note_yield();
     }
     if (run.has_varied && run.has_moment)
         return;
@@ -582,6 +606,8 @@ static struct schedule_answer choose(struct scheduler *scheduler, const struct s
     }
     if (question->cause == SCHEDULE_BLOCK)
         run.idle_spinners = 0;
+    if (question->cause == SCHEDULE_BLOCK || is_turn_over)
+        run.idle_yields = 0;
     if (switches || question->runnable_count == 1) {
         run.turn_tick = question->tick;
         run.turn_nanos = simulated_elapsed();

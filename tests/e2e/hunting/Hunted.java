@@ -26,6 +26,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -62,6 +63,9 @@ public class Hunted {
             case "spin" -> spin();
             case "watchdog" -> watchdog();
             case "library" -> library();
+            case "livelock" -> livelock();
+            case "polite" -> polite();
+            case "unheard" -> unheard();
             case "absent" -> absent();
             case "caches" -> both(Hunted::caches, Hunted::caches);
             default -> throw new IllegalArgumentException(args[0]);
@@ -189,6 +193,41 @@ public class Hunted {
         });
         sum.get(500, TimeUnit.MILLISECONDS);
         pool.shutdown();
+    }
+
+    static void livelock() throws Exception {
+        AtomicInteger waiting = new AtomicInteger();
+        Work enter = () -> {
+            waiting.incrementAndGet();
+            while (waiting.get() > 1) Thread.yield();
+            waiting.decrementAndGet();
+        };
+        both(enter, enter);
+    }
+
+    /** Correct: two threads yield to each other until a third wakes. */
+    static void polite() throws Exception {
+        AtomicInteger ready = new AtomicInteger();
+        start("timer", () -> {
+            Thread.sleep(500);
+            ready.set(1);
+        });
+        Work await = () -> {
+            while (ready.get() == 0) Thread.yield();
+        };
+        both(await, await);
+    }
+
+    static void unheard() throws Exception {
+        Object bell = new Object();
+        start("ringer", () -> {
+            synchronized (bell) {
+                bell.notify();
+            }
+        });
+        synchronized (bell) {
+            bell.wait();
+        }
     }
 
     static void absent() throws Exception {
