@@ -51,7 +51,8 @@ static struct {
     size_t accesses;               /* of this turn; a long one is not worth their stacks */
     uint32_t turn_thread;
     json_t *vague_step;
-    bool has_collected;
+    const struct thread *overtaker;   /* the JDK's own thread that a preemption is for */
+    bool has_collected, has_returned; /* the second: this turn follows a preemption of its thread */
 } story;
 
 /* Gathers the innermost frame worth naming and, if that is the library's, the program's frame that led to it. */
@@ -63,8 +64,9 @@ struct place_finder {
 static void offer_frame(struct place_finder *finder, struct method *method, uint32_t offset)
 {
     bool is_programs = points_is_subject(method->holder),
-         is_framework = !is_programs && origin_is_program(method->holder);
-    if (!finder->wanted || origin_is_conduit(method) || is_framework ||
+         is_framework = !is_programs &&
+                        (origin_is_program(method->holder) || option_after(method->holder->name->text, "reprise/"));
+    if (!finder->wanted || origin_is_conduit(method) || stack_is_plumbing(method) || is_framework ||
         (!is_programs && json_array_size(finder->frames)))
         return;
     LOCAL_TEXT(frame);
@@ -232,6 +234,7 @@ static void on_choice(const struct choice *choice)
     case CHOICE_SWITCH:
         if (choice->moment.kind > MOMENT_SLICE_END && trial_is_programs(subject))
             tell(subject, NULL, "is the next to run, though another has waited longer");
+        story.overtaker = choice_preempts(choice) && !trial_is_programs(subject) ? subject : NULL;
         break;
     case CHOICE_NOTIFY:
         tell(subject, place_of_thread(subject), "is the one that notify wakes, though another has waited longer");
@@ -264,6 +267,12 @@ static void tell_preemption(const struct moment *moment, const struct probe_poin
     LOCAL_TEXT(intent);
     struct library_call call = library_call_find();
     uint64_t key = library_call_key(&call);
+    if (story.overtaker) {
+        text_printf(&intent, " by \"");
+        stack_describe_thread_name(&intent, story.overtaker);
+        text_printf(&intent, "\"");
+        story.overtaker = NULL;
+    }
     if (key && moment->kind == MOMENT_POINT) {
         text_printf(&intent, " in ");
         library_call_describe(&intent, &call);
@@ -301,9 +310,11 @@ static void follow_turn(void)
     story.last_call = key_map_get(&story.open_calls, current_thread->id);
     forget_untold_deeds();
     story.vague_step = NULL;
+    story.has_returned = false;
     BUFFER_EACH (struct stop, stop, &story.stops)
         if (stop->thread == current_thread->id) {
             story.vague_step = stop->vague_step;
+            story.has_returned = true;
             story.deeds_owed = DEEDS_ON_RETURN;
             story.stops.length -= sizeof *stop;
             *stop = BUFFER_ITEMS(&story.stops, struct stop)[BUFFER_COUNT(&story.stops, struct stop)];
@@ -317,8 +328,8 @@ static void on_switch(const struct moment *moment, const struct probe_point *poi
     follow_turn();
     if (has_room() && moment->kind <= MOMENT_SLICE_END) {
         tell_preemption(moment, point);
-    } else if (has_room() && moment->kind == MOMENT_BLOCK && story.stops.length && thread->activation &&
-               thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
+    } else if (has_room() && moment->kind == MOMENT_BLOCK && (story.stops.length || story.has_returned) &&
+               thread->activation && thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
         LOCAL_TEXT(text);
         describe_wait(&text, thread);
         if (!option_after(text_chars(&text), "joins"))
@@ -433,6 +444,30 @@ static void on_access(struct observer *observer, const struct access *access)
         tell_last_deed((field ? origin_field_key(field) : origin_class_key(class_of(access->holder))) + access->write);
 }
 
+/* What threads do under a lock is contended in no trial, so the lock must stand for it. */
+static void on_locking(struct observer *observer, jref lock, bool takes)
+{
+    (void)observer;
+    if (!takes || !has_room() || !current_thread->activation)
+        return;
+    follow_turn();
+    struct stack_walk walk = stack_walk(current_thread);
+    if (++story.accesses > ACCESSES_PER_TURN) {
+        forget_untold_deeds();
+        return;
+    }
+    if (!stack_next(&walk) || !points_is_subject(walk.method->holder))
+        return;
+    LOCAL_TEXT(text);
+    text_printf(&text, "locks ");
+    describe_lock(&text, lock);
+    json_decref(story.last_deed);
+    story.last_deed = step_of(current_thread, place_of_thread(current_thread), text_chars(&text));
+    story.last_call = 0;
+    if (!story.has_returned && story.call_count < CALLS_PER_TURN)
+        story.call_count += tell_last_deed(origin_mix(origin_method_key(walk.method), walk.offset));
+}
+
 static void on_thread_ended(struct observer *observer, struct thread *thread)
 {
     (void)observer;
@@ -498,7 +533,7 @@ static void on_failure(const struct verdict *verdict, jref exception)
 void story_attach(struct trial *trial)
 {
     static const struct narrator narrator = {on_choice, on_switch, on_failure};
-    static struct observer observer = {.accessing = on_access, .thread_ended = on_thread_ended};
+    static struct observer observer = {.accessing = on_access, .locking = on_locking, .thread_ended = on_thread_ended};
     buffer_free(&story.stops);
     key_map_free(&story.open_calls);
     forget_untold_deeds();

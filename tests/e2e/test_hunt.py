@@ -80,6 +80,14 @@ class Failures(Hunting):
     def test_hang(self):
         self.assert_found("hang", "--max-ticks", "1000000", *program("hang"))
 
+    def test_livelock_is_a_hang_without_millions_of_switches(self):
+        self.assert_found("hang", *program("livelock"))
+        self.assertLess(self.report("show", "last")["events"], 500_000)
+
+    def test_story_tells_who_had_the_monitor_meanwhile(self):
+        story = self.assert_found("deadlock", *program("unheard"))["story"]
+        self.assertIn(("ringer", "locks a java.lang.Object"), [(step["thread"], step["text"]) for step in story])
+
     def test_cycle_of_a_monitor_and_a_lock(self):
         self.assert_found("deadlock", *program("cycle"))
         self.assertEqual(len(self.report("stack", "last")["deadlocks"]), 1)
@@ -109,6 +117,9 @@ class Failures(Hunting):
 class Restraint(Hunting):
     def test_long_spin_is_no_hang(self):
         self.assert_clean(*program("spin"), trials=5)
+
+    def test_yielding_until_a_timer_is_no_hang(self):
+        self.assert_clean(*program("polite"), trials=10)
 
     def test_hurried_clock_runs_out_no_timeout(self):
         self.assert_clean(*program("watchdog"), trials=5)
