@@ -213,10 +213,22 @@ static json_t *failing_stack(const struct evidence *evidence, char **method)
     return stack;
 }
 
+/* Only the message has the request and the limit. */
+static bool is_one_huge_buffer(const struct evidence *evidence, const struct suspects *suspects)
+{
+    const char *request = strstr(evidence->message, "reserve "), *limit = strstr(evidence->message, "limit: ");
+    if (!request || !limit)
+        return false;
+    uint64_t bytes = strtoull(strchr(request, ' '), NULL, 10);
+    return bytes >= strtoull(strchr(limit, ' '), NULL, 10) / 2 && suspects->total < bytes / 4;
+}
+
 /* One request is to blame if it is large for the heap, and is not the next size of an array that has been growing. */
 static bool is_one_huge_allocation(const struct evidence *evidence, const struct suspects *suspects)
 {
     const struct heap_graph *graph = evidence->ownership->graph;
+    if (evidence->area == AREA_DIRECT)
+        return is_one_huge_buffer(evidence, suspects);
     if (evidence->area != AREA_HEAP || !evidence->thread)
         return false;
     if (!evidence->provenance)

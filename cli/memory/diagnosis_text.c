@@ -193,6 +193,13 @@ static void print_trial(const json_t *report)
     putchar('\n');
 }
 
+static const char *meaning_for(const struct verdict *verdict, const json_t *suspect)
+{
+    /* Hidden classes are unloaded one by one, and need no loader of their own. */
+    bool lacks_loaders = strcmp(verdict->word, "loader-leak") == 0 && !json_object_get(suspect, "loaders");
+    return lacks_loaders ? "keeps ever more classes from being unloaded" : verdict->meaning;
+}
+
 void diagnosis_text(json_t *report)
 {
     const json_t *suspects = json_object_get(report, "suspects");
@@ -203,7 +210,7 @@ void diagnosis_text(json_t *report)
         if (is(report, "verdict", verdicts[i].word) && json_array_size(suspects)) {
             putchar(' ');
             field_print(json_array_get(suspects, 0), "holder");
-            printf(" %s%s.", has_history ? "" : "probably ", verdicts[i].meaning);
+            printf(" %s%s.", has_history ? "" : "probably ", meaning_for(&verdicts[i], json_array_get(suspects, 0)));
         }
     puts(is(report, "verdict", "none") && has_history ? " Nothing grows steadily." : "");
     EACH_ITEM(suspect, suspects)
