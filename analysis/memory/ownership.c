@@ -4,7 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum class_trait { TRAIT_LIBRARY = 1, TRAIT_DIRECT_BUFFER = 2, TRAIT_SCHEDULED_EXECUTOR = 4 };
+enum class_trait { TRAIT_LIBRARY = 1, TRAIT_DIRECT_BUFFER = 2, TRAIT_SCHEDULED_EXECUTOR = 4, TRAIT_THREAD_LOCAL = 8 };
 
 enum { NO_HOLDER = UINT32_MAX };
 
@@ -17,11 +17,12 @@ struct growing {
     struct ownership *ownership;
     const struct heap_graph *graph;
     struct holders *holders;
-    struct number_map field_holders; /* by the address of a struct graph_field */
-    struct number_map inner;         /* holdings, by the outer one and the holder */
-    struct buffer gray, soft;        /* objects whose edges, or referents, are still to be followed */
-    struct buffer put_off;           /* struct link; see is_put_off */
-    bool follows_phantoms;
+    struct number_map field_holders;   /* by the address of a struct graph_field */
+    struct number_map inner;           /* holdings, by the outer one and the holder */
+    struct buffer gray, soft;          /* objects whose edges, or referents, are still to be followed */
+    struct buffer put_off;             /* struct link; see is_put_off */
+    struct number_map local_referrers; /* by ThreadLocal; see referrer_of */
+    bool follows_phantoms, has_local_referrers;
     uint32_t *thread_holdings; /* by thread, from 1 */
 };
 
@@ -204,11 +205,31 @@ static void claim_from_statics(struct growing *growing, bool of_library)
     drain(growing);
 }
 
+/* A ThreadLocal that only its own value leads to has no place in the tree yet, but a field holds it all the same. */
+static object_number referrer_of(struct growing *growing, object_number local)
+{
+    const struct heap_graph *graph = growing->graph;
+    if (growing->has_local_referrers)
+        return number_map_get(&growing->local_referrers, local);
+    growing->has_local_referrers = true;
+    GRAPH_EACH_OBJECT (object, graph) {
+        if (!is_free(growing, object) || !graph_is_live(graph, object))
+            continue;
+        for (struct graph_edge edge = graph_edges(graph, object); graph_next_edge(&edge);)
+            if (edge.target && edge.field && !edge.field->is_referent &&
+                growing->ownership->class_traits[graph_class_number(graph, edge.target)] & TRAIT_THREAD_LOCAL)
+                *number_map_at(&growing->local_referrers, edge.target) = object;
+    }
+    return number_map_get(&growing->local_referrers, local);
+}
+
 /* NULL if no field is known to hold the ThreadLocal yet. */
-static char *name_of_thread_local(const struct growing *growing, object_number local, bool is_last_chance)
+static char *name_of_thread_local(struct growing *growing, object_number local, bool is_last_chance)
 {
     const struct heap_graph *graph = growing->graph;
     object_number parent = local ? spanning_parent(&growing->ownership->tree, local) : 0;
+    if (is_last_chance && is_free(growing, local) && graph_is_live(graph, local))
+        parent = referrer_of(growing, local);
     if (parent && graph_edge_between(graph, parent, local).field)
         return names_edge(graph, parent, local);
     if (!is_last_chance)
@@ -406,6 +427,7 @@ static void find_traits(struct ownership *ownership)
         ownership->class_traits[number] =
             names_is_library(class->name) * TRAIT_LIBRARY |
             (strcmp(class->name, "java.nio.DirectByteBuffer") == 0) * TRAIT_DIRECT_BUFFER |
+            graph_extends(graph, number, "java.lang.ThreadLocal") * TRAIT_THREAD_LOCAL |
             graph_extends(graph, number, "java.util.concurrent.ScheduledThreadPoolExecutor") * TRAIT_SCHEDULED_EXECUTOR;
         if (class->loader && !class->is_permanent && !strchr(class->name, '/') &&
             !strstr(graph_class_of(graph, class->loader)->name, "reflect.DelegatingClassLoader"))
@@ -447,9 +469,8 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     claim_from_statics(&growing, true);
     claim_from_thread_locals(&growing, false);
     claim_from_frames(&growing, false);
-    claim_from_thread_locals(&growing, false);
-    claim_from_frames(&growing, true);
     claim_from_thread_locals(&growing, true);
+    claim_from_frames(&growing, true);
     claim_from_other_roots(&growing);
     claim_phantoms(&growing);
     claim_from_soft_references(&growing);
@@ -458,6 +479,7 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     add_up(ownership);
     number_map_free(&growing.field_holders);
     number_map_free(&growing.inner);
+    number_map_free(&growing.local_referrers);
     buffer_free(&growing.gray);
     buffer_free(&growing.soft);
     buffer_free(&growing.put_off);

@@ -9,6 +9,7 @@ enum {
     SIZE_SHARE = 20,   /* or of the whole */
     NOISE_BYTES = 16 << 10,
     SMALLEST_CROWD = 8,
+    MANY_ENTRIES = 64,
     SMALLEST_CROWD_WITHOUT_HISTORY = 64,
 };
 
@@ -106,9 +107,13 @@ static enum holder_kind kind_of(const struct search *search, uint32_t holder)
 static bool is_one_of_many(const struct search *search, const struct holding *holding, const struct suspect *suspect)
 {
     enum holder_kind kind = kind_of(search, holding->holder);
-    if (!holding->outer || kind == HOLDER_THREAD_LOCAL || kind == HOLDER_VARIABLE ||
-        holding->tally.references <= search->holdings[holding->outer].tally.references)
+    if (!holding->outer || kind == HOLDER_THREAD_LOCAL || kind == HOLDER_VARIABLE)
         return false;
+    const struct holding *outer = &search->holdings[holding->outer];
+    /* An instance field makes a ThreadLocal for each object, so there the entries themselves are the many. */
+    if (holding->tally.references <= outer->tally.references)
+        return kind_of(search, outer->holder) == HOLDER_THREAD_LOCAL && holding->tally.references >= MANY_ENTRIES &&
+               holding->tally.references > search->holdings[outer->outer].tally.references;
     return !is_growing(search, suspect) || has_multiplied(search->history, holding->holder, search->measure);
 }
 

@@ -110,6 +110,15 @@ class Probing {
         }
     }
 }
+class Request {
+    final ThreadLocal<Request> current = new ThreadLocal<>();
+    final byte[] body = new byte[4000];
+    void handle() { current.set(this); }
+    public static void main(String[] args) { while (true) new Request().handle(); }
+}
+class GiantBuffer {
+    public static void main(String[] args) { java.nio.ByteBuffer.allocateDirect(1 << 30); }
+}
 class Matching {
     public static void main(String[] args) { "ab".repeat(50_000).matches("(a|b)*"); }
 }
@@ -204,6 +213,16 @@ class Verdicts(harness.Case):
 
     def test_recursion_in_the_library_names_the_programs_line(self):
         self.assertIn("Matching.main", self.diagnose("Matching")["suspects"][0]["stored_at"][0])
+
+    def test_a_thread_local_of_each_object_is_the_holder(self):
+        suspect = self.diagnose("Request")["suspects"][0]
+        self.assertEqual(suspect["holder"], "Request.current")
+        self.assertIn("Request.handle", suspect["stored_at"][0])
+
+    def test_one_direct_buffer_can_be_too_large(self):
+        report = self.diagnose("GiantBuffer")
+        self.assertEqual((report["area"], report["verdict"], report["suspects"][0]["holder"]),
+                         ("direct", "huge-allocation", "GiantBuffer.main"))
 
     def test_threads_run_out(self):
         report = self.diagnose("Threads", heap="-Xmx200m")
