@@ -66,7 +66,7 @@ def export_lists(case: Case, kept: int, allocated: int) -> None:
 
 
 def cores(case: Case) -> None:
-    export_lists(case, 4000, 300_000)
+    export_lists(case, 4000, 3_000_000)
     pairs = [[timed_sweep(case, jobs, 20)[0].wall for jobs in (1, 2)] for _ in range(ROUNDS)]
     one, two = (statistics.median(pair[i] for pair in pairs) for i in (0, 1))
     print(f"20 cells: {one:.2f} s with one job, {two:.2f} s with two: {one / two:.2f} times as fast")
