@@ -94,6 +94,12 @@ static uint64_t message_hash(const ProtobufCMessage *message, uint64_t seed)
 static uint64_t answer_hash(const struct event_reader *reader)
 {
     WorldEvent call = *reader->event->world;
+    struct world_file_status status;
+    if (event_file_status(reader->event, &status)) {
+        /* The earlier run changes it, just by reading the file. */
+        status.accessed = (struct world_file_time){0};
+        call.output.data = (uint8_t *)&status;
+    }
     if (call.has_blob && call.blob < blob_id_count(reader->chunk.blob_ids))
         call.output =
             (ProtobufCBinaryData){sizeof(struct blob_id), (uint8_t *)blob_id_at(reader->chunk.blob_ids, call.blob)};

@@ -5,6 +5,7 @@
 #include "store/problem.h"
 #include "vm/world/operations.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -98,6 +99,27 @@ static json_t *message_json(const ProtobufCMessage *message)
     return object;
 }
 
+bool event_file_status(const Event *event, struct world_file_status *status)
+{
+    if (event->kind_case != EVENT__KIND_WORLD || event->world->operation != WORLD_status ||
+        event->world->output.len != sizeof *status)
+        return false;
+    memcpy(status, event->world->output.data, sizeof *status);
+    return true;
+}
+
+static json_t *time_json(struct world_file_time time)
+{
+    return json_sprintf("%" PRId64 ".%09" PRId64, time.seconds, time.nanos);
+}
+
+static json_t *file_status_json(const struct world_file_status *status)
+{
+    return json_pack("{sI so so so sI}", "size", (json_int_t)status->size, "mode",
+                     json_sprintf("%" PRIo64, (uint64_t)status->mode), "modified", time_json(status->modified),
+                     "changed", time_json(status->changed), "inode", (json_int_t)status->identity.inode);
+}
+
 static json_t *body_json(const Event *event)
 {
     const ProtobufCFieldDescriptor *field = kind_field(event);
@@ -108,6 +130,9 @@ static json_t *body_json(const Event *event)
         if (operation < WORLD_OPERATION_LIMIT && world_operation_info[operation].name)
             json_object_set_new(body, "operation", json_string(world_operation_info[operation].name));
     }
+    struct world_file_status status;
+    if (event_file_status(event, &status))
+        json_object_set_new(body, "output", file_status_json(&status));
     return body;
 }
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import zipfile
 
 import harness
 import heisenbugs
@@ -178,6 +179,19 @@ class Differences(Hunting):
         first = self.report("diff", "a", "b", status=1)["first"]
         self.assertEqual((first["kind"], [event["output"] for event in first["events"]]), ("input", ["a", "b"]))
         self.assertIn("Hunted.main(", first["stack"][-1])
+
+    def test_a_file_that_was_only_read_is_the_same_input(self):
+        jar = self.directory / "library.jar"
+        zipfile.ZipFile(jar, "w").close()
+        _, classes, *rest = program("alone")
+        words = ["--seed", "1", "-cp", f"{jar}:{classes}", *rest]
+        self.reprise("record", "--name", "a", *words)
+        self.reprise("record", "--name", "b", *words)
+        self.assertIsNone(self.report("diff", "a", "b", status=None)["input"])
+        os.utime(jar, (5, 7))
+        self.reprise("record", "--name", "c", *words)
+        self.assertEqual(self.report("diff", "a", "c", status=1)["input"]["events"][1]["output"]["modified"],
+                         "7.000000000")
 
     def test_classes_and_collections(self):
         self.reprise("record", "--name", "a", *program("alone"))
