@@ -109,8 +109,7 @@ static void print_table(const json_t *rows)
 
 static void print_recommendations(const json_t *rows, Experiment__Goal goal)
 {
-    const ProtobufCEnumValue *name = protobuf_c_enum_descriptor_get_value(&experiment__goal__descriptor, goal);
-    printf("For %s, by %s:\n", name ? name->name : "throughput", recommendation_criterion(goal));
+    printf("For %s, by %s:\n", recommendation_goal_name(goal), recommendation_criterion(goal));
     for (size_t first = 0, count; (count = rows_count_of_recording(rows, first)); first += count) {
         const json_t *best = NULL;
         for (size_t i = first; i < first + count; i++)
@@ -121,13 +120,7 @@ static void print_recommendations(const json_t *rows, Experiment__Goal goal)
             puts(": no collector served in any of these heaps");
             continue;
         }
-        print_part(": -XX:Collector=", report_text(best, "collector"));
-        const char *flags = report_text(best, "flags");
-        if (!strstr(flags, "-Xms") && !strstr(flags, "InitialHeapSize"))
-            printf(" -Xms%.0fm", report_number(best, "heap_bytes") / mebibyte);
-        printf(" -Xmx%.0fm", report_number(best, "heap_bytes") / mebibyte);
-        print_part(" ", flags);
-        print_part(" with --policy ", report_text(best, "policy"));
+        print_part(": ", report_text(json_object_get(best, "recommendation"), "flags"));
         putchar('\n');
     }
 }

@@ -28,6 +28,11 @@ static const struct goal *goal_of(Experiment__Goal goal)
     return &goals[(size_t)goal < sizeof goals / sizeof *goals ? goal : EXPERIMENT__GOAL__throughput];
 }
 
+const char *recommendation_goal_name(Experiment__Goal goal)
+{
+    return protobuf_c_enum_descriptor_get_value(&experiment__goal__descriptor, (int)(goal_of(goal) - goals))->name;
+}
+
 const char *recommendation_criterion(Experiment__Goal goal)
 {
     return goal_of(goal)->criterion;
@@ -63,8 +68,28 @@ static json_t *choose(const struct goal *goal, const json_t *rows, size_t first,
     return best;
 }
 
+/* As `record` and `run` take them. */
+static json_t *flags_of(const json_t *row)
+{
+    const char *flags = report_text(row, "flags"), *policy = report_text(row, "policy");
+    double mebibytes = report_number(row, "heap_bytes") / (1 << 20);
+    char initial[64] = "";
+    if (!strstr(flags, "-Xms") && !strstr(flags, "InitialHeapSize"))
+        snprintf(initial, sizeof initial, " -Xms%.0fm", mebibytes);
+    return json_sprintf("%s%s%s-XX:Collector=%s%s -Xmx%.0fm%s%s", *policy ? "--policy " : "", policy,
+                        *policy ? " " : "", report_text(row, "collector"), initial, mebibytes, *flags ? " " : "",
+                        flags);
+}
+
 void recommendation_mark(json_t *rows, Experiment__Goal goal)
 {
-    for (size_t first = 0, count; (count = rows_count_of_recording(rows, first)); first += count)
-        json_object_set_new(choose(goal_of(goal), rows, first, first + count), "recommended", json_true());
+    for (size_t first = 0, count; (count = rows_count_of_recording(rows, first)); first += count) {
+        json_t *best = choose(goal_of(goal), rows, first, first + count);
+        if (!best)
+            continue;
+        json_object_set_new(best, "recommended", json_true());
+        json_object_set_new(best, "recommendation",
+                            json_pack("{ss ss so}", "goal", recommendation_goal_name(goal), "criterion",
+                                      recommendation_criterion(goal), "flags", flags_of(best)));
+    }
 }

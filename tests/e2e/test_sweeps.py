@@ -230,7 +230,7 @@ class Guide(Case):
         rows = list(csv.DictReader(io.StringIO((self.directory / "young.csv").read_text())))
         self.assertEqual([(row["outcome"], row["runs"]) for row in rows], [("same", "3")] * 2)
         self.assertEqual(len(list((self.directory / "plots").glob("*.svg"))), 4)
-        self.assertIn("=markcompact -Xmx64m -Xms4m with --policy membalancer.so", policies.stdout)
+        self.assertIn(": --policy membalancer.so -XX:Collector=markcompact -Xmx64m -Xms4m", policies.stdout)
         self.assertEqual([row["outcome"] for row in self.report("results", "last")], ["same"] * 2)
         self.assertEqual([field for field in self.report("results", "last")[0]
                           if f"`{field}`" not in guide and not field.endswith("_margin")], [])
