@@ -8,6 +8,8 @@
 
 #define NOW (listening_now.moment)
 
+enum { MAIN_THREAD = 1 };
+
 static bool report(enum travel_outcome outcome, bool is_backward)
 {
     if (outcome == TRAVEL_STOPPED)
@@ -94,11 +96,18 @@ static bool step(const char *operands, enum step_depth depth, bool is_backward)
     enum travel_outcome outcome = TRAVEL_STOPPED;
     /* After the end, the last that happened to the program is in its main thread. */
     if (NOW.kind == MOMENT_END)
-        console.thread = 1;
+        console.thread = MAIN_THREAD;
     bool is_by_step = true;
     for (uint64_t i = 0; i < count && is_by_step && outcome == TRAVEL_STOPPED; i++) {
+        struct moment origin = NOW;
         if (!step_once(depth, is_backward, &outcome, &is_by_step) && i == 0)
             return REFUSE("this is the outermost frame of the program's own");
+        /* The program's start is no step of another thread, and far from where the user is looking. */
+        if (outcome == TRAVEL_EXHAUSTED && is_backward && console.thread != MAIN_THREAD) {
+            travel_to(origin);
+            fputs("the thread runs no line before this\n", console.out);
+            return console_when("");
+        }
         console.frame_index = 0;
     }
     return report(outcome, is_backward);
