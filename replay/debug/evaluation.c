@@ -104,6 +104,12 @@ static bool evaluate_field(struct evaluation *evaluation, const struct expressio
         *result = class ? datum_of('L', ref_value(class->mirror)) : datum_of('I', int_value(array_length(object)));
         return true;
     }
+    if (class && strcmp(name, "this") == 0) {
+        struct frame frame;
+        object = find_frame(evaluation, &frame) ? scope_enclosing_instance(&frame, class) : 0;
+        *result = datum_of('L', ref_value(object));
+        return object || REFUSE("no instance of %s encloses this frame", class_external_name(class));
+    }
     class = class ? class : datum_class(target);
     const struct field *field = scope_field(class, name);
     if (!field)

@@ -122,6 +122,18 @@ static bool looks_like_file(const char *name)
     return dot && dot[1] >= 'a' && dot[1] <= 'z' && !roster_has(name);
 }
 
+/* The log has only the names of classes, and in Java those follow their files'. */
+static bool check_file(const char *file, struct problem *problem)
+{
+    const char *dot = strrchr(file, '.');
+    if (!dot || strcmp(dot, ".java") != 0)
+        return true;
+    char stem[LOCATION_NAME_BYTES];
+    snprintf(stem, sizeof stem, "%.*s", (int)(dot - file), file);
+    return roster_has(stem) ||
+           problem_set(problem, "the run loads no class %s; for another class of %s, write Class:LINE", stem, file);
+}
+
 bool location_check(const struct location *location, struct problem *problem)
 {
     bool is_file = location->line && looks_like_file(location->name), has_lines = false;
@@ -141,7 +153,7 @@ bool location_check(const struct location *location, struct problem *problem)
         }
     }
     if (!seen)
-        return true;
+        return !is_file || check_file(file_name(location), problem);
     if (!location->line)
         return problem_set(problem, "%s has no method %s with code", class_external_name(seen), location->method);
     if (!has_lines)

@@ -1,9 +1,11 @@
 /* Follows javac's conventions for what inner classes capture. */
 #include "replay/debug/scope.h"
 
+#include "vm/classfile/descriptor.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct field *declared_field(const struct class *class, const char *prefix, const char *name)
@@ -39,6 +41,48 @@ struct class *scope_outer_class(const struct class *class)
                   : NULL;
 }
 
+struct place scope_argument(const struct method *method, unsigned index)
+{
+    uint32_t slot = !(method->access & ACC_STATIC);
+    for (const char *type = method->descriptor->text + 1; *type != ')'; type = descriptor_skip(type)) {
+        if (index-- == 0)
+            return (struct place){PLACE_LOCAL, *type, .offset = slot};
+        slot += descriptor_slots(*type);
+    }
+    return (struct place){.kind = PLACE_NONE};
+}
+
+static struct place numbered_argument(const struct method *method, const char *name)
+{
+    struct variable any = variables_of(method);
+    const char *digits = strncmp(name, "arg", strlen("arg")) == 0 ? name + strlen("arg") : "";
+    size_t length = strlen(digits);
+    if (length == 0 || length > strlen("255") || strspn(digits, "0123456789") != length || variables_next(&any))
+        return (struct place){.kind = PLACE_NONE};
+    return scope_argument(method, (unsigned)strtoul(digits, NULL, 10));
+}
+
+/* `object`, which may be null, is an instance of `class`. */
+static jref outer_instance(jref object, const struct class *class)
+{
+    const struct field *outer = declared_field(class, "this$", NULL);
+    bool has_outer = object && outer && !(outer->access & ACC_STATIC) && outer->descriptor->text[0] == 'L';
+    return has_outer ? object_ref(object, outer->offset) : 0;
+}
+
+jref scope_enclosing_instance(const struct frame *frame, const struct class *outer)
+{
+    jref object = frame_receiver(frame);
+    for (const struct class *class = frame->method->holder; class && object; class = scope_outer_class(class)) {
+        if (!class_is_subtype(class_of(object), (struct class *)class))
+            return 0;
+        if (class == outer)
+            return object;
+        object = outer_instance(object, class);
+    }
+    return 0;
+}
+
 struct place scope_find(const struct frame *frame, const char *name)
 {
     for (struct variable each = variables_of(frame->method); variables_next(&each);)
@@ -50,14 +94,13 @@ struct place scope_find(const struct frame *frame, const char *name)
     for (const struct class *class = frame->method->holder; class; class = scope_outer_class(class)) {
         if (object && !class_is_subtype(class_of(object), (struct class *)class))
             object = 0;
-        const struct field *field = scope_field(class, name), *outer = declared_field(class, "this$", NULL);
+        const struct field *field = scope_field(class, name);
         field = field ? field : declared_field(class, "val$", name);
         if (field && (object || field->access & ACC_STATIC))
             return scope_place_of(object, field);
-        bool has_outer = object && outer && !(outer->access & ACC_STATIC) && outer->descriptor->text[0] == 'L';
-        object = has_outer ? object_ref(object, outer->offset) : 0;
+        object = outer_instance(object, class);
     }
-    return (struct place){.kind = PLACE_NONE};
+    return numbered_argument(frame->method, name);
 }
 
 bool scope_read(const struct frame *frame, struct place place, struct datum *datum)

@@ -18,6 +18,10 @@ const struct field *scope_field(const struct class *class, const char *name);
 /* `object` is ignored for a static field. */
 struct place scope_place_of(jref object, const struct field *field);
 
+/* The parameter with this index, not counting `this`. Where a method has no names, it goes by arg0, arg1 and so on. */
+struct place scope_argument(const struct method *method, unsigned index);
+/* Outer.this; or null. */
+jref scope_enclosing_instance(const struct frame *frame, const struct class *outer);
 /* A local variable, a field of `this`, a captured variable, or a field of an enclosing instance or class. */
 struct place scope_find(const struct frame *frame, const char *name);
 /* False if the frame no longer keeps it, or its holder is gone. `frame` is for locals. */

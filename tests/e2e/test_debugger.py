@@ -108,6 +108,7 @@ class Moving(ConsoleCase):
                     "print shown = 1": "cannot be changed", "print 1 / 0": "division by zero",
                     "print #4000000000": "no object", "print " + "(" * 5000: "1000 characters",
                     'print "open': 'expected "', "print args[3]": "out of bounds",
+                    "break Nope.java:3": "loads no class Nope",
                     "break Nope:3": "loads no class Nope", "break Shop.nope": "no method nope",
                     "break Shop:2": "no code", "break": "usage: break",
                     "break Shop.sell if items.isEmpty()": "cannot call", "watch sum": "local",
@@ -173,6 +174,31 @@ class Opening(ConsoleCase):
                             "print total")
         self.assertEqual(text.count("compile it with javac -g"), 4, text)
         self.assertTrue(text.endswith("total = 10\n"), text)
+
+    def test_arguments_without_names_go_by_number(self):
+        classes = harness.compile_files(SOURCES / "LostUpdate.java", options=["-g:lines,source"])
+        self.reprise("record", "-cp", classes, "LostUpdate", status=None)
+        text = self.console("goto start", "break Account.deposit if arg0 == 20", "c", "locals", "print arg1")
+        self.assertIn("this = LostUpdate$Account\narg0 = 20\n", text)
+        self.assertIn("arg1 is unknown here", text)
+
+    def test_a_reverse_step_stays_at_the_first_line_of_a_thread(self):
+        self.reprise("record", *program("LostUpdate"), status=None)
+        text = self.console("goto start", "break LostUpdate.lambda$main$1", "c", "delete", "rs 2", "rn")
+        self.assertEqual(text.count('the thread runs no line before this\nthread "bob", LostUpdate.lambda'), 2, text)
+
+    def test_the_frames_behind_a_lambda_are_left_out(self):
+        self.reprise("record", *program("LostUpdate"), status=None)
+        text = self.console("goto start", "break Account.deposit", "c", "where", "up 2", "down")
+        self.assertNotIn("$$Lambda", text)
+        self.assertEqual(re.findall(r"^> \d +(\w+)", text, re.M), ["LostUpdate", "java", "LostUpdate"])
+
+    def test_an_enclosing_instance_has_its_name(self):
+        self.reprise("record", *program("Shop"))
+        text = self.console("break Till.*", "c", "c", "print Shop.this == this$0", "print Till.this == this",
+                            "print String.this")
+        self.assertEqual(text.count(" = true\n"), 2, text)
+        self.assertIn("no instance of java.lang.String", text)
 
 
 class Properties(ConsoleCase):

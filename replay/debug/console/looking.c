@@ -103,6 +103,12 @@ void console_arrive(void)
     console_when("");
 }
 
+/* What the JDK puts between a call and a lambda's body, and leaves out of its own stack traces. */
+static bool is_plumbing(const struct frame *frame)
+{
+    return frame->method->marks & MARK_HIDDEN;
+}
+
 bool console_where(const char *operands)
 {
     if (*operands) {
@@ -120,9 +126,11 @@ bool console_where(const char *operands)
     frames_list(thread_by_id(console.thread), &frames);
     uint32_t index = 0;
     BUFFER_EACH (struct frame, frame, &frames) {
-        fprintf(console.out, "%c %-3u ", index == console.frame_index ? '>' : ' ', index);
-        display_frame(console.out, frame->method, frame->offset);
-        fputc('\n', console.out);
+        if (index == console.frame_index || !is_plumbing(frame)) {
+            fprintf(console.out, "%c %-3u ", index == console.frame_index ? '>' : ' ', index);
+            display_frame(console.out, frame->method, frame->offset);
+            fputc('\n', console.out);
+        }
         index++;
     }
     return true;
@@ -183,16 +191,28 @@ bool console_frame(const char *operands)
     return console_number(operands, 0, &index) && select_frame(index);
 }
 
-bool console_up(const char *operands)
+static bool select_neighbour(const char *operands, int direction)
 {
     uint64_t count;
-    return console_number(operands, 1, &count) && select_frame(console.frame_index + count);
+    if (!console_number(operands, 1, &count))
+        return false;
+    LOCAL_BUFFER(frames);
+    if (thread_by_id(console.thread))
+        frames_list(thread_by_id(console.thread), &frames);
+    uint64_t index = console.frame_index;
+    while (count > 0 && (index += (uint64_t)direction) < BUFFER_COUNT(&frames, struct frame))
+        count -= !is_plumbing(&BUFFER_ITEMS(&frames, struct frame)[index]);
+    return select_frame(index);
+}
+
+bool console_up(const char *operands)
+{
+    return select_neighbour(operands, 1);
 }
 
 bool console_down(const char *operands)
 {
-    uint64_t count;
-    return console_number(operands, 1, &count) && select_frame(console.frame_index - count);
+    return select_neighbour(operands, -1);
 }
 
 bool console_list(const char *operands)
@@ -218,6 +238,28 @@ bool console_list(const char *operands)
     return last >= first || REFUSE("%s has %d lines", file->text, last);
 }
 
+static void show_variable(const struct frame *frame, const char *name, struct place place)
+{
+    struct datum datum;
+    if (!scope_read(frame, place, &datum))
+        return;
+    fprintf(console.out, "%s = ", name);
+    display_briefly(console.out, datum);
+    fputc('\n', console.out);
+}
+
+static void show_arguments(const struct frame *frame)
+{
+    if (frame_receiver(frame))
+        show_variable(frame, "this", scope_find(frame, "this"));
+    struct place place;
+    for (unsigned i = 0; (place = scope_argument(frame->method, i)).kind != PLACE_NONE; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "arg%u", i);
+        show_variable(frame, name, place);
+    }
+}
+
 bool console_locals(const char *operands)
 {
     (void)operands;
@@ -225,14 +267,11 @@ bool console_locals(const char *operands)
     if (!console_find_frame(&frame))
         return false;
     bool has_names = false;
-    for (struct variable each = variables_of(frame.method); variables_next(&each); has_names = true) {
-        union value value;
-        if (!variable_is_live(&each, frame.offset) || !frame_read(&frame, each.slot, each.type[0], &value))
-            continue;
-        fprintf(console.out, "%s = ", each.name);
-        display_briefly(console.out, datum_of(each.type[0], value));
-        fputc('\n', console.out);
-    }
+    for (struct variable each = variables_of(frame.method); variables_next(&each); has_names = true)
+        if (variable_is_live(&each, frame.offset))
+            show_variable(&frame, each.name, (struct place){PLACE_LOCAL, each.type[0], .offset = each.slot});
+    if (!has_names)
+        show_arguments(&frame);
     return has_names || !frame.method->info->max_locals ||
            REFUSE("%s has no names for its local variables; compile it with javac -g",
                   class_external_name(frame.method->holder));
