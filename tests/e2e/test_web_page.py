@@ -173,6 +173,12 @@ class Page(unittest.TestCase):
         self.browser.until(lambda: self.browser.texts(".dominators " * 5 + "a"))
 
         self.browser.follow("Query")
+        self.browser.find("textarea").send_keys("select o.number, 7 from Orders$Order o where o.number == 5",
+                                                Keys.CONTROL, Keys.ENTER)
+        self.browser.until(lambda: "1 result" in self.browser.texts("h2"))
+        self.assertEqual(self.browser.rows("1 result"), [["1", "5", "7"]])
+        self.browser.follow("Histogram")
+        self.browser.follow("Query")
         query = "select o from Orders$Order o where o.number == 5"
         self.browser.find("textarea").send_keys(query, Keys.CONTROL, Keys.ENTER)
         self.browser.until(lambda: "1 result" in self.browser.texts("h2"))
@@ -230,7 +236,7 @@ class Page(unittest.TestCase):
                          [each["class"] for each in self.answer("classes", "short")
                           if (each["event"], each["loader"]) == ("load", "app")])
         self.browser.follow("Orders$Audit")
-        self.assertEqual([row[1] for row in self.browser.rows("The life of")],
+        self.assertEqual(self.browser.texts("td .badge.plain"),
                          [step["event"] for step in self.answer("classes", "short", "--why", "Orders$Audit")])
 
     def test_two_runs_lie_side_by_side(self):
@@ -239,8 +245,11 @@ class Page(unittest.TestCase):
         difference = self.answer("diff", "leak", "short")
         self.assertEqual(self.browser.texts(".notice strong"),
                          [f"The runs part at tick {difference['first']['tick']:,}"])
-        self.assertIn(["ticks", *map(str, difference["facts"]["ticks"])], self.browser.rows("Differences"))
+        self.assertIn(["ticks", *map("{:,}".format, difference["facts"]["ticks"])], self.browser.rows("Differences"))
+        self.assertNotRegex("".join(self.browser.texts("td")), "[\0\ufffd]")
         self.browser.find(".time-axis").send_keys("+")
+        self.browser.until(lambda: "to" in self.choices())
+        self.browser.driver.refresh()
         self.browser.settle()
         spans = self.browser.driver.execute_script(
             "return Object.values(Chart.instances).map(chart => chart.scales.x.max - chart.scales.x.min)")
@@ -292,6 +301,8 @@ class Page(unittest.TestCase):
         self.reprise("report", f"sweep {MARKUP}", "sweep.html")
         for url in (self.browser.driver.current_url, (self.directory / "sweep.html").as_uri()):
             self.browser.open(url)
+            self.assertEqual(self.browser.texts(".good .command"),
+                             [row["recommendation"]["flags"] for row in rows if row["recommended"]])
             self.assertEqual([round(point["y"], 6) for line in self.plotted("Modelled cost") for point in line],
                              [cost for _, _, cost in costs])
             self.assertEqual([[row[0], row[3], row[4]] for row in self.browser.rows("Configurations")],
@@ -320,6 +331,8 @@ class Page(unittest.TestCase):
                     self.assertIn(text, "\n".join(self.browser.texts(selector)))
                     self.assertEqual(self.browser.texts("img, body script, .command"), [])
 
+        self.browser.open(report)
+        self.assertEqual(self.browser.texts("[aria-current]"), ["Interleaving"])
         self.assertEqual(self.browser.driver.execute_script("return performance.getEntriesByType('resource')"), [])
         self.browser.open(f"{report}{path}/heap?at=5")
         self.assertEqual(self.browser.texts(".notice strong"), ["This report does not hold that"])
@@ -328,6 +341,7 @@ class Page(unittest.TestCase):
         leak = f"recording/{self.answer('show', 'leak')['id']}"
         for path, text in [("absent", "no such page"), ("%E0", "no such page"), ("dump/7", "--hprof"),
                            (f"{leak}/absent", "no such view"), (f"recording/{'0' * 16}", "0" * 16),
+                           ("recording/00", "no such recording"), (f"{leak}/classes?why=Absent", "Nothing in this run"),
                            ("group/absent", 'the group "absent"'), ("sweep/absent", 'no sweep "absent"'),
                            (f"{leak}/heap?at=never", "never"), (f"{leak}/heap?show=query&query=selec", "selec")]:
             self.browser.open(f"{self.url}#/{path}")
@@ -343,7 +357,10 @@ class Page(unittest.TestCase):
         self.addCleanup(self.browser.prefer, "light")
         self.browser.resize(400, 800)
         self.browser.prefer("dark")
-        for view in ("run", "memory", "heap", "classes", "compare"):
-            self.open_view("leak", view)
-            self.assertEqual(self.browser.find("html").get_property("scrollWidth"), 400, view)
+        for view, choices in [("run", {}), ("memory", {}), ("heap", {}), ("classes", {"why": "Orders"}),
+                              ("compare", {"with": self.answer("show", "short")["id"]})]:
+            self.open_view("leak", view, **choices)
+            self.assertEqual(self.browser.driver.execute_script("""
+                return [...document.querySelectorAll("html, nav, .scrolls")].filter(
+                    each => each.scrollWidth > each.clientWidth).map(each => each.className)"""), [], view)
         self.assertEqual(self.browser.find("html").value_of_css_property("background-color"), "rgba(15, 17, 22, 1)")

@@ -268,6 +268,7 @@ interface SweepRow {
     outcome: string;
     cause: string | null;
     recommended: boolean;
+    recommendation?: {goal: string; criterion: string; flags: string};
     heap_bytes: number;
     collections: number;
     copied_bytes: number;

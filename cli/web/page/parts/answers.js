@@ -1,7 +1,7 @@
 /* Where every number comes from: a command's JSON, from the server or from within a report. */
 import {fill, html} from "dom.js";
 import {commandLine, duration} from "format.js";
-import {notice} from "widgets.js";
+import {command, notice} from "widgets.js";
 
 /** @type {Settings} */
 export const settings = JSON.parse(document.getElementById("settings")?.textContent ?? "{}");
@@ -93,16 +93,16 @@ export function progressBar(activity) {
 
 /** @param {unknown} error @param {string[]} [question] */
 export function failure(error, question) {
-    const command = question && html("code", "command", commandLine(question));
+    const line = question && command(commandLine(question));
     if (error instanceof NotInReport) {
         return notice(
             "empty",
             "This report does not hold that",
             "With the recording, `reprise web` shows it, and so does:",
-            command,
+            line,
         );
     }
-    return notice("error", "That did not work", error instanceof Error ? error.message : String(error), command);
+    return notice("error", "That did not work", error instanceof Error ? error.message : String(error), line);
 }
 
 /**

@@ -52,6 +52,15 @@ export function html(tag, attributes = {}, ...content) {
     return complete(document.createElement(tag), all, content);
 }
 
+/**
+ * Text whose long names wrap after a package or a class, where they would else wrap at any letter.
+ * @param {string} text
+ * @returns {Content}
+ */
+export function breakable(text) {
+    return text.split(/(?<=\w[.$])(?=[A-Za-z<])(?!java:)/).map((part, index) => [index > 0 && html("wbr"), part]);
+}
+
 /** @param {string} tag @param {Attributes} attributes @param {Content[]} content */
 export function svg(tag, attributes, ...content) {
     return complete(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, content);

@@ -1,5 +1,5 @@
 /* A thread dump. */
-import {html} from "dom.js";
+import {breakable, html} from "dom.js";
 import {counted, isLibrary} from "format.js";
 import {badge, folded, notice, stack} from "widgets.js";
 
@@ -18,8 +18,8 @@ function threadEntry(thread, place) {
     return folded(
         [html("span", "name", name), badge(state.toLowerCase().replace("_", " "), tone)],
         () => [
-            awaited && html("p", "hint", `waits for a ${awaited.class}`, obstacle && `, held by ${obstacle}`),
-            holds.length > 0 && html("p", "hint", `holds ${holds.map(lock => `a ${lock.class}`).join(", ")}`),
+            awaited && html("p", "hint", "waits for a ", breakable(awaited.class), obstacle && `, held by ${obstacle}`),
+            holds.length > 0 && html("p", "hint", "holds ", breakable(holds.map(lock => `a ${lock.class}`).join(", "))),
             thread.stack.length ? stack(thread.stack) : html("p", "hint", "It runs no Java code."),
         ],
         place < threadsOpen && interest(thread) > 0,

@@ -1,5 +1,5 @@
 /* The small pieces that views share. */
-import {html} from "dom.js";
+import {breakable, html} from "dom.js";
 import {counted, isLibrary} from "format.js";
 
 /**
@@ -52,7 +52,23 @@ export function facts(...pairs) {
 
 /** @param {string} href @param {Content[]} content */
 export function link(href, ...content) {
-    return html("a", {href}, content);
+    return html(
+        "a",
+        {href},
+        content.map(each => (typeof each === "string" ? breakable(each) : each)),
+    );
+}
+
+/**
+ * A command line to copy. It wraps between its words, and not after a flag's dashes.
+ * @param {string} line
+ */
+export function command(line) {
+    return html(
+        "code",
+        "command",
+        line.split(/( )/).map(word => (word.startsWith("-") ? html("span", {}, word) : word)),
+    );
 }
 
 /** @param {string} text @param {() => void} onclick @param {string} [label] for a button whose text is a sign */
@@ -96,7 +112,7 @@ function frameLine(frame, abridge) {
     return html(
         "li",
         isLibrary(frame) ? "library" : "",
-        abridge(method),
+        breakable(abridge(method)),
         source && html("span", "source", `(${source})`),
     );
 }

@@ -1,6 +1,8 @@
 /* Zooming, panning and picking on a time axis, by pointer and by keyboard. */
 import {fill, html} from "dom.js";
 
+/* So that a zoom or a held key has its effects once, when it rests. */
+export const restMillis = 200;
 const leastTicks = 20;
 const leastDragPixels = 5;
 

@@ -1,6 +1,6 @@
 /* A hunted bug as an interleaving: a column for each thread, and the steps from the first preemption to the failure. */
 import {addressOf} from "address.js";
-import {html, seriesName} from "dom.js";
+import {breakable, html, seriesName} from "dom.js";
 import {count, duration, unqualified} from "format.js";
 import {card, facts, link, notice, stack} from "widgets.js";
 
@@ -32,7 +32,7 @@ function interleaving(subject, story) {
                 "div",
                 {class: `step ${toneOf(story, index)}`, style: {...place, "grid-row": index + 2}},
                 thread !== null && html("span", "who", `${thread} `),
-                html("span", {}, unqualified(text)),
+                html("span", {}, breakable(unqualified(text))),
                 stack(at, 8, unqualified),
             ),
         ];

@@ -1,12 +1,20 @@
 /* The tree of class loaders, what each loaded and why, and the life of one class. */
 import {addressOf, remember} from "address.js";
 import {answered, flag} from "answers.js";
-import {html} from "dom.js";
+import {breakable, html} from "dom.js";
 import {count, counted} from "format.js";
 import {table} from "table.js";
-import {badge, card, folded, link, stack} from "widgets.js";
+import {badge, card, folded, link, notice, stack} from "widgets.js";
 
 const siblingsShown = 20;
+/** @type {Record<string, string>} for the steps that have no cause */
+const meanings = {
+    ask: "the loader is asked for the name",
+    "not-found": "the loader does not have it",
+    verify: "its bytecode is checked",
+    prepare: "its static fields get their default values",
+    ready: "its initialiser has returned",
+};
 
 /**
  * @param {Subject} subject
@@ -85,7 +93,7 @@ function eventsCard(subject, events, choices) {
                     title: "Why",
                     style: "minor",
                     value: each => `${each.cause} ${each.source}`,
-                    show: each => [each.cause, html("div", "hint", each.source)],
+                    show: each => [breakable(each.cause ?? ""), html("div", "hint", each.source)],
                 },
             ],
             {
@@ -100,24 +108,40 @@ function eventsCard(subject, events, choices) {
 
 /** @param {Subject} subject @param {ClassEvent[]} steps */
 function lifeTable(subject, steps) {
+    if (steps.length === 0) {
+        return notice(
+            "empty",
+            "Nothing in this run asked for that class",
+            "Give its full name, such as `java.util.Map$Entry`.",
+        );
+    }
+    /* A parent that lacks a class is how delegation works, unless nobody has it. */
+    const failures = steps.some(({event}) => event === "load") ? ["fail"] : ["fail", "not-found"];
+    const withNewStack = new Set(steps.filter((step, index) => String(step.stack) !== String(steps[index - 1]?.stack)));
     return table(steps, [
         {
             title: "Tick",
-            style: "number",
+            style: "number minor",
             value: step => step.tick,
             show: ({tick}) => link(addressOf(subject, "run", {at: tick}), count(tick)),
         },
         {
             title: "Step",
             value: step => step.event,
-            show: ({event}) => badge(event, ["fail", "not-found"].includes(event) ? "bad" : "plain"),
+            show: ({event, loader}) => [
+                badge(event, failures.includes(event) ? "bad" : "plain"),
+                html("div", "hint narrow-only", loader),
+            ],
         },
         {title: "Loader", style: "code minor", value: step => step.loader},
         {
             title: "Why",
             style: "wide",
             value: step => step.cause,
-            show: step => [step.cause, stack(step.stack ?? [], 2)],
+            show: step => [
+                breakable(step.cause ?? meanings[step.event] ?? ""),
+                withNewStack.has(step) && stack(step.stack ?? [], 1),
+            ],
         },
     ]);
 }

@@ -1,12 +1,13 @@
 /* Two runs side by side, and where they part. */
-import {address, addressOf} from "address.js";
+import {address, addressOf, remember} from "address.js";
 import {answered, versionOf} from "answers.js";
-import {html} from "dom.js";
+import {breakable, html} from "dom.js";
 import {endingBadge, endingText} from "ending.js";
 import {count, jsonText} from "format.js";
 import {table} from "table.js";
 import {TimeAxis} from "time-axis.js";
-import {card, link, notice, stack} from "widgets.js";
+import {button, card, link, notice, stack} from "widgets.js";
+import {restMillis} from "zooming.js";
 
 /** @type {Record<string, string>} */
 const partingKinds = {
@@ -24,12 +25,15 @@ function eventTexts({events}) {
     const text = value => (typeof value === "string" ? value : jsonText(value));
     /** @param {string} name */
     const tells = name =>
-        ["tick", "kind", "operation", "class"].includes(name) || text(events[0]?.[name]) !== text(events[1]?.[name]);
+        ["tick", "kind", "operation", "input", "class", "scope", "cause"].includes(name) ||
+        text(events[0]?.[name]) !== text(events[1]?.[name]);
+    /** @param {unknown} value */
+    const readable = value => (/[\0\uFFFD]/.test(text(value)) ? "(binary data)" : text(value));
     return events.map(
         event =>
             Object.entries(event ?? {})
                 .filter(([name]) => tells(name))
-                .map(([name, value]) => `${name}=${text(value)}`)
+                .map(([name, value]) => `${name}=${readable(value)}`)
                 .join(" ") || "nothing more",
     );
 }
@@ -48,7 +52,7 @@ function differenceTable({facts, input, clock, schedule, classes, collections}, 
     const rows = [
         ...Object.entries(facts).map(([name, sides]) => [
             name.replace("_", " "),
-            ...sides.map(side => [side ?? "none"].flat().join(" ")),
+            ...sides.map(side => (typeof side === "number" ? count(side) : [side ?? "none"].flat().join(" "))),
         ]),
         ...partings.flatMap(([name, parting]) => (parting ? [[`first other ${name}`, ...eventTexts(parting)]] : [])),
         ...(classes.only_in.some(names => names.length)
@@ -74,6 +78,7 @@ function differenceTable({facts, input, clock, schedule, classes, collections}, 
                     title: name,
                     style: "code half",
                     value: (/** @type {string[]} */ row) => row[1 + side],
+                    show: (/** @type {string[]} */ row) => breakable(row[1 + side]),
                 })),
             ]),
         )
@@ -103,18 +108,32 @@ function partingNotice({same, first}) {
  * @param {Scope} scope
  * @param {Recording[]} runs
  * @param {number | null} parting
+ * @param {URLSearchParams} choices
  */
-function pairedAxes(scope, runs, parting) {
+function pairedAxes(scope, runs, parting, choices) {
+    const wanted = {from: Number(choices.get("from")), to: Number(choices.get("to"))};
     const ticks = Math.max(...runs.map(run => run.ticks));
     /** @type {TimeAxis[]} */
     const axes = [];
+    let resting = 0;
     /** @param {TickRange} range */
-    const onRange = range =>
+    const onRange = range => {
         axes.forEach(each => {
             each.zooming.range = range;
             each.drawSoon();
         });
-    return html(
+        clearTimeout(resting);
+        resting = setTimeout(() => scope.signal.aborted || remember({...range}), restMillis);
+    };
+    const controls = html(
+        "div",
+        "aside",
+        html("span", "hint", "Drag to zoom both; click to open an instant."),
+        button("+", () => axes[0]?.zooming.zoom(1 / 2), "Zoom in"),
+        button("−", () => axes[0]?.zooming.zoom(2), "Zoom out"),
+        button("Whole runs", () => axes[0]?.zooming.showAll()),
+    );
+    const cards = html(
         "div",
         "columns at-top",
         runs.map(run => {
@@ -133,7 +152,7 @@ function pairedAxes(scope, runs, parting) {
                         const each = new TimeAxis(
                             scope,
                             {...activity, ticks},
-                            axes[0]?.zooming.range ?? {from, to: ticks},
+                            axes[0]?.zooming.range ?? (wanted.to > wanted.from ? wanted : {from, to: ticks}),
                             {onRange, onPick: tick => location.assign(instant(Math.min(tick, run.ticks)))},
                         );
                         each.zooming.picked = parting;
@@ -144,6 +163,7 @@ function pairedAxes(scope, runs, parting) {
             );
         }),
     );
+    return [controls, cards];
 }
 
 /** @type {SubjectView} */
@@ -183,7 +203,7 @@ export function compareView(scope, subject, choices) {
             ["diff", own.id, other.id],
             (/** @type {Difference} */ difference) => [
                 partingNotice(difference),
-                pairedAxes(scope, [own, other], difference.first?.tick ?? null),
+                pairedAxes(scope, [own, other], difference.first?.tick ?? null, choices),
                 differenceTable(difference, [own, other]),
             ],
         );

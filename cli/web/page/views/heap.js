@@ -1,17 +1,23 @@
 /* The heap at one instant: its histogram, its dominator tree, single objects, and the OQL console. */
 import {addressOf} from "address.js";
 import {answered, flag} from "answers.js";
-import {html} from "dom.js";
+import {breakable, html} from "dom.js";
 import {count, counted, jsonText, size} from "format.js";
 import {histogramTable} from "histogram.js";
 import {table} from "table.js";
 import {card, facts, folded, link, meter, tabs} from "widgets.js";
 
 const resultLimit = 1000;
+const mostColumns = 8;
 const examples = [
     "select s from java.lang.String s where s.value.length > 200",
     "select {name: t.name.toString(), daemon: t.daemon} from instanceof java.lang.Thread t",
 ];
+
+/** @param {unknown} value */
+function sortKey(value) {
+    return typeof value === "number" ? value : jsonText(value);
+}
 
 class HeapBrowser {
     /** @param {Scope} scope @param {Subject} subject @param {URLSearchParams} choices */
@@ -73,7 +79,7 @@ class HeapBrowser {
      */
     reached(object) {
         return [
-            object.via && object.via !== "class" && html("span", "hint code", `${object.via} `),
+            object.via && object.via !== "class" && html("span", "hint code", breakable(`${object.via} `)),
             this.mention(object),
         ];
     }
@@ -194,11 +200,16 @@ class HeapBrowser {
                             [
                                 {
                                     title: "Object",
-                                    style: "wide",
+                                    style: "half",
                                     value: each => each.class,
                                     show: each => this.mention(each),
                                 },
-                                {title: "By", style: "code", value: each => each.via},
+                                {
+                                    title: "By",
+                                    style: "code",
+                                    value: each => each.via,
+                                    show: each => breakable(each.via ?? ""),
+                                },
                             ],
                             {page: 10},
                         ),
@@ -216,6 +227,13 @@ class HeapBrowser {
 
     /** @param {unknown[]} results */
     results(results) {
+        const width = Array.isArray(results[0]) ? results[0].length : 0;
+        const isTabular =
+            width > 1 && width <= mostColumns && results.every(row => Array.isArray(row) && row.length === width);
+        /** @type {[string, (result: any) => unknown][]} */
+        const parts = isTabular
+            ? Array.from({length: width}, (_, index) => [`Value ${index + 1}`, result => result[index]])
+            : [["Result", result => result]];
         return card(
             `${results.length < resultLimit ? "" : "The first "}${counted(results.length, "result")}`,
             null,
@@ -223,12 +241,12 @@ class HeapBrowser {
                 results.map((value, index) => ({value, number: index + 1})),
                 [
                     {title: "#", style: "number", value: row => row.number},
-                    {
-                        title: "Result",
-                        style: "wide",
-                        value: row => jsonText(row.value),
-                        show: row => this.value(row.value),
-                    },
+                    ...parts.map(([title, part]) => ({
+                        title,
+                        style: isTabular ? "" : "wide",
+                        value: (/** @type {{value: unknown}} */ row) => sortKey(part(row.value)),
+                        show: (/** @type {{value: unknown}} */ row) => this.value(part(row.value)),
+                    })),
                 ],
             ),
         );

@@ -2,7 +2,7 @@
 import {addressOf} from "address.js";
 import {answered} from "answers.js";
 import {axis, lineChart} from "charts.js";
-import {colour, html, seriesName} from "dom.js";
+import {breakable, colour, html, seriesName} from "dom.js";
 import {flameGraph} from "flame.js";
 import {compact, count, percent, size} from "format.js";
 import {treemap} from "treemap.js";
@@ -118,7 +118,7 @@ function labelledStack(title, frames) {
 function suspectEntry(suspect, place, isOfStack) {
     const {holder, retained_bytes: retained, share, path, classes = []} = suspect;
     const summary = [
-        html("span", "name code", holder),
+        html("span", "name code", breakable(holder)),
         retained > 0 && meter(`${size(retained)}, ${percent(share)}`, share),
     ];
     return folded(
@@ -135,7 +135,7 @@ function suspectEntry(suspect, place, isOfStack) {
                         html(
                             "ol",
                             "path code",
-                            path.map(step => html("li", {}, step)),
+                            path.map(step => html("li", {}, breakable(step))),
                         ),
                     ),
                 labelledStack(isOfStack ? "Repeating" : "Allocated at", suspect.allocated_at),
@@ -165,7 +165,7 @@ function diagnosisCards(scope, diagnosis) {
         suspects.length > 0 &&
         card(
             diagnosis.verdict === "none" ? "Largest holders" : "Suspects",
-            "the likeliest first",
+            diagnosis.verdict !== "none" && "the likeliest first",
             html(
                 "div",
                 "suspects",

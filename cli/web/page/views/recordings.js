@@ -5,13 +5,13 @@ import {html} from "dom.js";
 import {endingBadge, endingText} from "ending.js";
 import {counted, duration, size, started} from "format.js";
 import {table} from "table.js";
-import {card, heading, link, notice} from "widgets.js";
+import {card, command, heading, link, notice} from "widgets.js";
 
 /** @param {Recording} recording */
-function nameCell({id, name, command, hunt}) {
+function nameCell({id, name, command: line}) {
     return [
-        link(address(["recording", id, hunt ? "bug" : "run"]), name),
-        html("div", {class: "hint code clipped", title: command}, command),
+        link(address(["recording", id]), name),
+        html("div", {class: "hint code clipped", title: line}, line),
     ];
 }
 
@@ -22,7 +22,7 @@ function recordingsCard(recordings, text) {
             "empty",
             "No recordings yet",
             "Run a program with `reprise record` in place of `java`, and reload this page.",
-            html("code", "command", "reprise record --name first -cp classes Main"),
+            command("reprise record --name first -cp classes Main"),
         );
     }
     return card(
@@ -54,7 +54,7 @@ function recordingsCard(recordings, text) {
                 {title: "Ticks", style: "number minor", value: each => each.ticks},
                 {title: "Size", style: "number", value: each => each.bytes, show: each => size(each.bytes)},
             ],
-            {search: "Search by name, command, group or ending", text, onSearch: search => remember({search})},
+            {search: "Search name, command, group, ending", text, onSearch: search => remember({search})},
         ),
     );
 }

@@ -8,9 +8,7 @@ import {table} from "table.js";
 import {threadDump} from "threads.js";
 import {TimeAxis} from "time-axis.js";
 import {badge, button, card, link} from "widgets.js";
-
-/* So that a zoom or a held key asks once, when it rests. */
-const restMillis = 200;
+import {restMillis} from "zooming.js";
 
 /** @param {Scope} scope @param {Subject} subject @param {number | null} tick null is the end */
 function instantCards(scope, subject, tick) {
@@ -87,7 +85,7 @@ function collectionsCard({collections, collection_count: total}, {from, to}, pic
                       },
                       {title: "After", style: "number", value: gc => gc.after_bytes, show: gc => size(gc.after_bytes)},
                       {
-                          title: "Modelled",
+                          title: "Modelled time",
                           style: "number minor",
                           value: gc => gc.modelled_nanos,
                           show: gc => duration(gc.modelled_nanos / 1e9),

@@ -15,8 +15,8 @@ import {badge, facts, heading, link, notice, tabs} from "widgets.js";
 
 /** @type {{name: string, title: string, view: SubjectView, suits: (recording?: Recording) => unknown}[]} */
 const views = [
+    {name: "bug", title: "Interleaving", view: bugView, suits: recording => recording?.hunt?.failure},
     {name: "run", title: "Run", view: runView, suits: Boolean},
-    {name: "bug", title: "Interleaving", view: bugView, suits: recording => recording?.hunt},
     {name: "memory", title: "Memory", view: memoryView, suits: () => true},
     {name: "heap", title: "Heap", view: heapView, suits: () => true},
     {name: "races", title: "Races", view: racesView, suits: Boolean},
@@ -73,6 +73,14 @@ function recordingHead(recording) {
 
 /** @type {View} */
 export function recordingView(scope, [id, wanted], choices) {
+    if (!/^[0-9a-f]{16}$/.test(id)) {
+        return notice(
+            "empty",
+            "There is no such recording",
+            "Its address has an id of 16 digits, and may be cut short.",
+            link(address([]), "Back to the start"),
+        );
+    }
     /** @param {Recording} recording */
     const show = recording => {
         opened = recording;

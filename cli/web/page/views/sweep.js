@@ -5,7 +5,7 @@ import {axis, lineChart} from "charts.js";
 import {colour, fill, html, seriesName} from "dom.js";
 import {count, duration, percent, size} from "format.js";
 import {table} from "table.js";
-import {badge, button, card, download, heading, legend, meter, notice, tabs} from "widgets.js";
+import {badge, button, card, command, download, heading, legend, meter, notice, tabs} from "widgets.js";
 
 const refreshMillis = 1000;
 /* So that a line shows through another that covers it. */
@@ -147,7 +147,6 @@ function rowsTable(rows) {
         [
             {
                 title: "Collector",
-                style: "wide",
                 value: row => [row.collector, row.policy, row.flags].filter(Boolean).join(" "),
             },
             {
@@ -160,15 +159,9 @@ function rowsTable(rows) {
                 title: "Outcome",
                 value: row => (row.recommended ? "recommended" : row.outcome),
                 show: row =>
-                    html(
-                        "span",
-                        {title: row.cause},
-                        row.recommended
-                            ? badge("recommended", "good")
-                            : row.outcome === "same"
-                              ? badge("served")
-                              : badge(row.outcome, "bad"),
-                    ),
+                    row.outcome === "same"
+                        ? badge(row.recommended ? "recommended" : "served", row.recommended ? "good" : "plain")
+                        : [badge(row.outcome, "bad"), html("div", "hint", row.cause?.split("\n")[0])],
             },
             column("Collections", row => row.collections, count),
             column("Copied", row => row.copied_bytes, size),
@@ -191,6 +184,8 @@ function rowsTable(rows) {
 function results(scope, name, rows, plots, wanted) {
     const recordings = [...new Set(rows.map(row => row.recording))];
     const index = Math.max(recordings.indexOf(wanted ?? ""), 0);
+    const own = rows.filter(row => row.recording === recordings[index]);
+    const advice = own.find(row => row.recommended)?.recommendation;
     return rows.length === 0
         ? notice("empty", "No result yet", "The plots fill in here as the cells finish.")
         : [
@@ -204,16 +199,13 @@ function results(scope, name, rows, plots, wanted) {
                       })),
                       "pills",
                   ),
+              advice && notice("good", `Best for ${advice.goal}`, `By ${advice.criterion}:`, command(advice.flags)),
               html(
                   "div",
                   "columns",
                   Object.entries(plots).map(([key, plot]) => plotCard(scope, key, plot, index)),
               ),
-              card(
-                  "Configurations",
-                  "the recommendation is for the sweep's goal",
-                  rowsTable(rows.filter(row => row.recording === recordings[index])),
-              ),
+              card("Configurations", null, rowsTable(own)),
           ];
 }
 

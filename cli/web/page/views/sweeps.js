@@ -1,10 +1,9 @@
 /* The store's experiments. */
 import {address} from "address.js";
 import {answered} from "answers.js";
-import {html} from "dom.js";
 import {count, counted, started} from "format.js";
 import {table} from "table.js";
-import {card, heading, link, meter, notice} from "widgets.js";
+import {card, command, heading, link, meter, notice} from "widgets.js";
 
 /** @param {Sweep[]} sweeps */
 function sweepsCard(sweeps) {
@@ -13,7 +12,7 @@ function sweepsCard(sweeps) {
             "empty",
             "No experiments yet",
             "A sweep replays a recording under each collector and heap size.",
-            html("code", "command", "reprise sweep last --gc serial,immix --heap 1.5x,3x"),
+            command("reprise sweep last --gc serial,immix --heap 1.5x,3x"),
         );
     }
     return card(
