@@ -47,10 +47,17 @@ public final class JUnitRunner implements InvocationHandler {
         } catch (ReflectiveOperationException | LinkageError missing) {
             refuse("a part of JUnit or of the test is missing: " + missing);
         }
-        if (runner.failure != null) throw runner.failure;
-        if (runner.finished == 0) refuse("JUnit ran no test for " + arguments[0]);
+        if (runner.failure != null) throw firstOf(runner.failure);
+        if (runner.finished <= 0) refuse("JUnit ran no test for " + arguments[0] + ", or skipped all");
         // As build tools do, since tests often leave threads behind.
         System.exit(0);
+    }
+
+    /** What assertAll throws has neither a message of its own nor the line of an assertion. */
+    private static Throwable firstOf(Throwable failure) throws ReflectiveOperationException {
+        if (!failure.getClass().getName().equals("org.opentest4j.MultipleFailuresError")) return failure;
+        List<?> parts = (List<?>) call(failure, "getFailures");
+        return parts.isEmpty() ? failure : firstOf((Throwable) parts.get(0));
     }
 
     private static void refuse(String reason) {
@@ -121,9 +128,17 @@ public final class JUnitRunner implements InvocationHandler {
         }
     }
 
+    private static int skippedIn(Object result) throws ReflectiveOperationException {
+        try {
+            return (Integer) call(result, "getAssumptionFailureCount");
+        } catch (NoSuchMethodException beforeJUnit413) {
+            return 0;
+        }
+    }
+
     private void runRequest(Object request) throws ReflectiveOperationException {
         Object result = call(create("org.junit.runner.JUnitCore"), "run", request);
-        finished += (Integer) call(result, "getRunCount");
+        finished += (Integer) call(result, "getRunCount") - skippedIn(result);
         List<?> failures = (List<?>) call(result, "getFailures");
         if (failures.isEmpty()) return;
         failure = (Throwable) call(failures.get(0), "getException");
@@ -173,8 +188,9 @@ public final class JUnitRunner implements InvocationHandler {
     }
 
     private synchronized void noteFinished(Object test, Object result) throws ReflectiveOperationException {
-        if ((Boolean) call(test, "isTest")) finished++;
-        if (failure == null && call(result, "getStatus").toString().equals("FAILED"))
+        String status = call(result, "getStatus").toString();
+        if ((Boolean) call(test, "isTest") && !status.equals("ABORTED")) finished++;
+        if (failure == null && status.equals("FAILED"))
             failure = (Throwable) ((Optional<?>) call(result, "getThrowable")).orElse(null);
     }
 

@@ -104,6 +104,8 @@ static bool run_plainly(uint32_t patience, struct problem *problem)
             tally_seconds());
     if (hunt.options->stage.subject && verdict->kind == VERDICT_EXIT && verdict->signature == JUNIT_REFUSED)
         return stage_explain_ending(problem);
+    /* A test that runs plainly may still have an assumption that some schedule breaks. */
+    trial_rules.skipping_status = hunt.options->stage.subject ? JUNIT_REFUSED : 0;
     return true;
 }
 

@@ -671,6 +671,8 @@ static struct verdict verdict_of_ending(enum machine_outcome outcome)
             trial_rules.is_failing_line(inherited.lines[i].chars, inherited.lines[i].length))
             return verdict_of(VERDICT_OUTPUT, 0, "%s", inherited.lines[i].chars);
     int status = machine_exit_status();
+    if (status && status == trial_rules.skipping_status)
+        return verdict_of(VERDICT_UNSUPPORTED, 0, "JUnit skipped the test");
     return status ? verdict_of(VERDICT_EXIT, (uint64_t)status, "the program exited with status %d", status)
                   : (struct verdict){.kind = VERDICT_PASSED};
 }

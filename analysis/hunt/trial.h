@@ -15,6 +15,7 @@ struct trial_rules {
     int64_t timeout_nanos; /* by how much timeouts may overtake runnable threads in one trial */
     uint64_t max_ticks;
     uint64_t long_turn_ticks;                                 /* how far into a trial with long turns they last */
+    int skipping_status;                                      /* the exit status of a run that tested nothing, or 0 */
     const char *fail_on_throw;                                /* a class, or NULL */
     bool (*is_failing_line)(const char *line, size_t length); /* or NULL */
     bool (*is_over)(void);                                    /* asked now and then; may be NULL */

@@ -1,5 +1,6 @@
 """hunt, and the commands that explain what it found: races, stack and diff."""
 
+import json
 import os
 import re
 import zipfile
@@ -209,7 +210,8 @@ class Differences(Hunting):
 
 class Jupiter(Hunting):
     def class_path(self, *more):
-        classes = harness.compile_files(SOURCES / "JupiterTest.java", options=["-cp", ":".join(JUPITER)])
+        classes = harness.compile_files(SOURCES / "JupiterTest.java", SOURCES / "ChoosyTest.java",
+                                        options=["-cp", ":".join(JUPITER)])
         return ["-cp", ":".join([str(classes), *JUPITER, *more])]
 
     def test_class_through_the_launcher(self):
@@ -221,6 +223,17 @@ class Jupiter(Hunting):
         self.assert_clean("--junit", "JupiterTest#addsAlone", *self.class_path(), trials=3)
         refusal = self.reprise("hunt", "--junit", "JupiterTest#absent", *self.class_path(), status=125).stderr
         self.assertIn("ran no test for JupiterTest#absent", refusal)
+
+    def test_a_skipped_test_is_neither_clean_nor_failed(self):
+        refusal = self.reprise("hunt", "--junit", "ChoosyTest#neverRuns", *self.class_path(), status=125).stderr
+        self.assertIn("skipped all", refusal)
+        finding = json.loads(self.reprise("hunt", "--json", "--seed", "1", "--jobs", "1", "--trials", "200", "--junit",
+                                          "ChoosyTest#skipsTheLoss", *self.class_path()).stdout)
+        self.assertGreater(finding["unsupported"], 0)
+
+    def test_grouped_assertions_give_their_message(self):
+        finding = self.assert_found("exception", "--junit", "ChoosyTest#groups", *self.class_path())
+        self.assertIn("expected: <2> but was: <1>", finding["failure"]["message"])
 
 
 class Guide(harness.Case):
