@@ -141,6 +141,14 @@ class Options(Launcher):
                      for result in (self.hotspot(*words), self.reprise("run", *words))]
             self.assertEqual(sizes[1], sizes[0], options)
 
+    def test_final_flags_have_hotspots_values(self):
+        words = ["-Xmx64m", "-Xmn8m", "-XX:SurvivorRatio=6", "-XX:+PrintFlagsFinal", "-version"]
+        expected, actual = (dict(re.findall(r"(\w+) += (\S+)", result.stdout))
+                            for result in (self.hotspot(*words), self.reprise("run", *words)))
+        for name in ("NewSize", "MaxNewSize", "NewRatio", "SurvivorRatio", "MaxTenuringThreshold", "MetaspaceSize",
+                     "UseTLAB", "UseSerialGC", "UseG1GC", "ObjectAlignmentInBytes"):
+            self.assertEqual(actual[name], expected[name], name)
+
     def test_command_line_flags(self):
         printed = self.reprise("run", "-Xmx64m", "-XX:MaxDirectMemorySize=1k", "-XX:+PrintCommandLineFlags", "Show")
         flags = printed.stdout.splitlines()[0].split()

@@ -2,6 +2,8 @@
  */
 #include "vm/launch/flag_report.h"
 
+#include "vm/gc/flags.h"
+#include "vm/gc/spaces/generations.h"
 #include "vm/gc/statistics.h"
 #include "vm/launch/hotspot_flags.h"
 #include "vm/launch/option_syntax.h"
@@ -39,6 +41,11 @@ static void report_set_number(struct report *report, const char *name, uint64_t 
     report_set(report, (struct property){name, digits});
 }
 
+static void report_set_switch(struct report *report, const char *name, bool is_on)
+{
+    report_set(report, (struct property){name, is_on ? "true" : "false"});
+}
+
 static void report_fill(struct report *report)
 {
     for (uint32_t i = 0; i < options.flags.count; i++) {
@@ -57,6 +64,30 @@ static void report_fill(struct report *report)
     report_set_number(report, "MaxHeapSize", heap.limit_bytes);
     report_set_number(report, "ActiveProcessorCount", options.processors);
     report_set_number(report, "ThreadStackSize", options.stack_bytes / 1024);
+}
+
+/* Adds the flags that were not given, and puts the heap's as it has settled them. */
+static void report_fill_defaults(struct report *report)
+{
+    /* Libraries ask for these to learn the sizes of objects and the limits of memory. */
+    static const struct property fixed[] = {{"CompactStrings", "true"},      {"MaxDirectMemorySize", "0"},
+                                            {"ObjectAlignmentInBytes", "8"}, {"UseG1GC", "false"},
+                                            {"UseShenandoahGC", "false"},    {"UseZGC", "false"}};
+    static const struct property collectors[] = {{"UseSerialGC", "serial"},
+                                                 {"UseParallelGC", "parallel"},
+                                                 {"UseConcMarkSweepGC", "cms"},
+                                                 {"UseEpsilonGC", "epsilon"}};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        if (!options_flag(fixed[i].name))
+            report_set(report, fixed[i]);
+    for (size_t i = 0; i < COUNT_OF(collectors); i++)
+        report_set_switch(report, collectors[i].name, strcmp(heap_statistics().collector, collectors[i].value) == 0);
+#define SET_NUMBER(field, name, ...) report_set_number(report, name, gc_flags.field);
+#define SET_SWITCH(field, name, ...) report_set_switch(report, name, gc_flags.field);
+    GC_NUMBER_FLAGS(SET_NUMBER)
+    GC_SWITCH_FLAGS(SET_SWITCH)
+    report_set_number(report, "NewSize", generations.young_initial);
+    report_set_number(report, "MaxNewSize", generations.young_max);
 }
 
 static void report_free(struct report *report)
@@ -106,20 +137,18 @@ void flag_report_print(void)
     report_fill(&report);
     if (as_options)
         print_as_options(&report);
-    if (as_table)
+    if (as_table) {
+        report_fill_defaults(&report);
         print_as_table(&report);
+    }
     report_free(&report);
 }
 
 void flag_report_list(struct text *texts)
 {
-    /* Libraries ask for these to learn the sizes of objects and the limits of memory. */
-    static const struct property defaults[] = {
-        {"CompactStrings", "true"}, {"MaxDirectMemorySize", "0"}, {"ObjectAlignmentInBytes", "8"}};
     struct report report = {0};
-    for (size_t i = 0; i < COUNT_OF(defaults); i++)
-        report_set(&report, defaults[i]);
     report_fill(&report);
+    report_fill_defaults(&report);
     for (uint32_t i = 0; i < report.flags.count; i++)
         text_printf(texts, "%s%c%s%c", report.flags.items[i].name, 0, report.flags.items[i].value, 0);
     report_free(&report);
