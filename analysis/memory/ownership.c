@@ -132,13 +132,17 @@ static bool is_put_off(const struct growing *growing, object_number object)
     return !growing->follows_phantoms && graph_class_of(growing->graph, object)->strength == STRENGTH_PHANTOM;
 }
 
+static void claim_or_put_off(struct growing *growing, object_number object, object_number parent, uint32_t holding)
+{
+    if (is_put_off(growing, object))
+        BUFFER_PUSH(&growing->put_off, struct link, {parent, object, holding});
+    else
+        claim(growing, object, parent, holding);
+}
+
 static void follow(struct growing *growing, object_number object, const struct graph_edge *edge)
 {
-    uint32_t holding = holding_through(growing, object, edge->field);
-    if (is_put_off(growing, edge->target))
-        BUFFER_PUSH(&growing->put_off, struct link, {object, edge->target, holding});
-    else
-        claim(growing, edge->target, object, holding);
+    claim_or_put_off(growing, edge->target, object, holding_through(growing, object, edge->field));
 }
 
 static void drain(struct growing *growing)
@@ -324,8 +328,8 @@ static void claim_from_frames(struct growing *growing, bool of_library)
         if (!is_claimable(growing, root->object))
             continue;
         uint32_t holder = holder_named(growing, HOLDER_VARIABLE, name_of_variable(growing, root));
-        claim(growing, root->object, root_mark(graph, root),
-              enter(growing, growing->thread_holdings[root->thread], holder));
+        claim_or_put_off(growing, root->object, root_mark(graph, root),
+                         enter(growing, growing->thread_holdings[root->thread], holder));
         if (!(growing->ownership->class_traits[graph_class_number(graph, root->object)] & TRAIT_LIBRARY))
             drain(growing);
     }
@@ -342,15 +346,16 @@ static void claim_from_other_roots(struct growing *growing)
     uint32_t holding = enter(growing, 0, holder_named(growing, HOLDER_VM, names_format("the VM and native code")));
     BUFFER_EACH (struct graph_root, root, &graph->roots)
         if (is_claimable(growing, root->object))
-            claim(growing, root->object, root_mark(graph, root), holding);
+            claim_or_put_off(growing, root->object, root_mark(graph, root), holding);
     drain(growing);
 }
 
-static void claim_phantoms(struct growing *growing)
+/* Those that a root holds come last: the VM and the thread that queues references have them only in passing. */
+static void claim_phantoms(struct growing *growing, bool from_roots)
 {
     growing->follows_phantoms = true;
     BUFFER_EACH (struct link, link, &growing->put_off)
-        if (is_free(growing, link->target))
+        if ((bool)(link->parent & SPANNING_ROOT) == from_roots && is_free(growing, link->target))
             claim(growing, link->target, link->parent, link->holding);
     drain(growing);
 }
@@ -472,7 +477,8 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     claim_from_thread_locals(&growing, true);
     claim_from_frames(&growing, true);
     claim_from_other_roots(&growing);
-    claim_phantoms(&growing);
+    claim_phantoms(&growing, false);
+    claim_phantoms(&growing, true);
     claim_from_soft_references(&growing);
     claim_from_finalizers(&growing);
     claim_from_soft_references(&growing);

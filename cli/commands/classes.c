@@ -138,8 +138,10 @@ static int classes(const struct invocation *invocation)
         return list_classes(invocation);
     struct class_history history;
     class_history_begin(&history, invocation->flags[FLAG_why]);
-    return replaying_start(&(struct replaying){
+    int status = replaying_start(&(struct replaying){
         .invocation = invocation, .body = explain, .context = &history, .observers = &history.observer});
+    json_decref(history.steps);
+    return status;
 }
 
 const struct command classes_command = {

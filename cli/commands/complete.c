@@ -41,10 +41,11 @@ static void offer_recordings(const struct line *line)
     const char *path = opening_store_path(&line->invocation);
     struct problem problem;
     struct store *store = store_exists(path) ? store_open(path, &problem) : NULL;
-    LOCAL_BUFFER(listed);
-    if (!store || !store_list(store, &listed, &problem) || !listed.length)
+    if (!store)
         return;
-    offer(line, "last");
+    LOCAL_BUFFER(listed);
+    if (store_list(store, &listed, &problem) && listed.length)
+        offer(line, "last");
     const struct recording_key *keys = (const struct recording_key *)listed.data;
     for (size_t i = 0; i < listed.length / sizeof *keys; i++) {
         struct recording recording = {0};
@@ -52,6 +53,7 @@ static void offer_recordings(const struct line *line)
             offer(line, recording.summary->name);
         recording_free(&recording);
     }
+    store_close(store);
 }
 
 static void offer_value(const struct line *line)

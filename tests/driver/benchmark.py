@@ -1,10 +1,11 @@
 """Prints the CPU time (user and system) and the peak resident memory of reprise beside those of HotSpot.
 
-The modes take turns, so that a change in the machine's load falls on all alike. Each figure is a median.
+The modes take turns in a random order, so that a change in the machine's load falls on all alike. Each figure is a median.
 """
 
 import argparse
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -66,8 +67,10 @@ def measure_program(name: str, words: list[str], hotspot_modes: list[str], repea
             measure(commands["record"], scratch)
         for repeat in range(repeats):
             place = scratch if warm else tempfile.mkdtemp(dir=scratch)
-            for mode, command in commands.items():
-                samples[mode].append(measure(command, place))
+            # A process pays for the state in which the one before it left the memory. An empty store has no replay.
+            for mode in random.sample(list(commands), len(commands)) if warm else commands:
+                samples[mode].append(measure(commands[mode], place))
+            for mode in commands:
                 if samples[mode][-1].output != samples[BASE][0].output:
                     sys.exit(f"{name}: the output of {mode} differs from that of {BASE}")
         measure([harness.REPRISE, "export", "last", "export"], place)

@@ -33,6 +33,8 @@ TIMEOUT_SECONDS = 300
 Word = str | Path
 Result = subprocess.CompletedProcess[str]
 
+UNDER_STRACE = {"ASAN_OPTIONS": "detect_leaks=0"}  # LeakSanitizer cannot work in a traced process
+
 
 def environment(changes: Mapping[str, Word | None] | None = None) -> dict[str, str]:
     """This process's environment without what would change a JVM's arguments. None removes a variable."""
@@ -40,6 +42,7 @@ def environment(changes: Mapping[str, Word | None] | None = None) -> dict[str, s
                 "LC_CTYPE"]
     kept = {name: value for name, value in os.environ.items() if name not in unwanted} | {"LANG": "C.UTF-8"}
     kept["XDG_CACHE_HOME"] = str(BUILD / "cache")
+    kept["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions='{ROOT}/tests/e2e/foreign-leaks.supp'"
     pairs = [*kept.items(), *(changes or {}).items()]
     return {name: str(value) for name, value in dict(pairs).items() if value is not None}
 

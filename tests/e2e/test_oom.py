@@ -160,8 +160,9 @@ for each in memory_programs.leak_cases():
 
 
 class Verdicts(harness.Case):
-    def diagnose(self, *words, heap="-Xmx8m", classes=None):
-        self.reprise("record", heap, "-cp", classes or harness.compile_java(Scenes=SCENES), *words, status=1)
+    def diagnose(self, *words, heap="-Xmx8m", classes=None, seed=1):
+        self.reprise("record", "--seed", str(seed), heap, "-cp", classes or harness.compile_java(Scenes=SCENES), *words,
+                     status=1)
         return self.report("oom", "last", "--try-heap", "32m")
 
     def test_merely_finishing_is_still_a_leak(self):
@@ -193,7 +194,9 @@ class Verdicts(harness.Case):
         self.assertIn("Sessions.begin", self.diagnose("Sessions")["suspects"][0]["stored_at"][0])
 
     def test_a_cleaner_is_behind_only_if_its_objects_are_dead(self):
-        self.assertEqual(self.diagnose("Cleanups", "slowly")["verdict"], "finalizer-backlog")
+        # The seed decides whether the dead are still pending, being queued, or in the queue.
+        for seed in (1, 10, 11):
+            self.assertEqual(self.diagnose("Cleanups", "slowly", seed=seed)["verdict"], "finalizer-backlog")
         self.assertEqual(self.diagnose("Cleanups", "itself")["verdict"], "leak")
 
     def test_a_cleaner_is_not_blamed_for_what_the_program_holds(self):

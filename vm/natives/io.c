@@ -120,7 +120,8 @@ void io_take_answer(const struct world_call *call, void *answer, size_t size)
 {
     if (call->output.length != size)
         refuse_answer(call);
-    memcpy(answer, call->output.data, size);
+    if (size)
+        memcpy(answer, call->output.data, size);
 }
 
 size_t io_take_texts(const struct world_call *call, struct text *texts)
