@@ -1,6 +1,6 @@
 """Prints the CPU time (user and system) and the peak resident memory of reprise beside those of HotSpot.
 
-The modes take turns in a random order, so that a change in the machine's load falls on all alike. Each figure is a median.
+The modes take turns in a random order, so that the machine's load falls on all alike. Each figure is a median.
 """
 
 import argparse
