@@ -32,7 +32,8 @@ struct checkpoint {
 struct merge {
     const struct entry *next, *end;
     struct checkpoint *checkpoint;
-    struct buffer stale; /* addresses; one may be of the ledger, so none is cleared before all have been visited */
+    struct buffer stale;  /* addresses; one may be of the ledger, so none is cleared before all have been visited */
+    struct buffer spared; /* addresses of stale pages that lie in the free heap, and are left as they are */
 };
 
 /* The last that was saved or restored, and so the most like the machine. It counts among its users. */
@@ -42,7 +43,8 @@ static uint64_t total_bytes;
 static struct merge merge_with(const struct checkpoint *other, struct checkpoint *checkpoint)
 {
     const struct entry *first = other ? BUFFER_ITEMS(&other->entries, struct entry) : NULL;
-    return (struct merge){first, other ? first + BUFFER_COUNT(&other->entries, struct entry) : NULL, checkpoint, {0}};
+    return (struct merge){first, other ? first + BUFFER_COUNT(&other->entries, struct entry) : NULL,
+                          .checkpoint = checkpoint};
 }
 
 static void make_kindred(struct checkpoint *checkpoint)
@@ -111,8 +113,9 @@ static void list_stale_pages(uintptr_t start, const void *bytes, size_t length, 
         while (merge->next != merge->end && merge->next->address < address)
             merge->next++;
         bool is_kept = merge->next != merge->end && merge->next->address == address;
-        if (!is_kept && !is_in_gap(&merge->checkpoint->gaps, address))
-            BUFFER_PUSH(&merge->stale, uintptr_t, address);
+        if (!is_kept)
+            BUFFER_PUSH(is_in_gap(&merge->checkpoint->gaps, address) ? &merge->spared : &merge->stale, uintptr_t,
+                        address);
     }
 }
 
@@ -127,6 +130,10 @@ bool checkpoint_restore(struct checkpoint *checkpoint, struct replayer *replayer
         if (memcmp((void *)entry->address, entry->page->bytes, PAGE_BYTES) != 0)
             memcpy((void *)entry->address, entry->page->bytes, PAGE_BYTES);
     machine_restore_piece(checkpoint->variables_address, checkpoint->variables.data, checkpoint->variables.length);
+    /* An early ledger may not have them, and what it lacks a later restore would take for zero. */
+    BUFFER_EACH (uintptr_t, address, &merge.spared)
+        arena_use((void *)*address, PAGE_BYTES);
+    buffer_free(&merge.spared);
     make_kindred(checkpoint);
     return replayer_resume(replayer, &checkpoint->progress, problem);
 }

@@ -224,6 +224,12 @@ class Properties(ConsoleCase):
             self.assertEqual(re.findall(r"tick \d+: stacks.*", text), [expected[tick] for tick in order])
             self.assertTrue(text.endswith(f"exit status 0; digest {shown['digest']}\n"), text[-500:])
 
+    def test_a_visit_to_a_time_of_less_memory_leaves_no_garbage(self):
+        self.reprise("record", "--seed", "5", "-Xmx8m", *program("Churn", "400"))
+        script = [f"goto {late}%\ngoto 0\ngoto {late - 1}%\ngoto {late + 2}%" for late in range(50, 95, 4)]
+        text = self.raw_console(*script, "continue", env={"REPRISE_CACHE_SIZE": "0"})
+        self.assertTrue(text.endswith(f"exit status 0; digest {self.report('show', 'last')['digest']}\n"), text[-500:])
+
     def test_expressions_have_the_values_that_java_gives_them(self):
         generator = random.Random(4)
         wholes = ["0", "7", "-3", "2147483647", "-2147483648", "5000000000L", "0xffL", "'a'", "(byte) 200", "0b101",

@@ -147,6 +147,8 @@ class Files(harness.Case):
     def test_follows_the_locale_and_the_time_zone(self):
         for name in (b"gr\xc3\xbc\xc3\x9f", b"latin \xfc", b"cut \xe2\x82", b"overlong \xc0\x80", b"half \xed\xa0\x80"):
             open(bytes(self.directory) + b"/" + name, "w").close()
+        if not str(harness.ROOT).isascii():
+            self.skipTest("in the C locale, HotSpot cannot reach classes under this path")
         for locale, zone in (("C.UTF-8", None), ("C", ":Asia/Kolkata"), ("xx_YY", "ABC-3:30")):
             with self.subTest(locale):
                 self.assert_like_hotspot(*self.words("host"), env={"LANG": locale, "TZ": zone})
