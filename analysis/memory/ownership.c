@@ -20,7 +20,7 @@ struct growing {
     struct number_map field_holders;   /* by the address of a struct graph_field */
     struct number_map inner;           /* holdings, by the outer one and the holder */
     struct buffer gray, soft;          /* objects whose edges, or referents, are still to be followed */
-    struct buffer put_off;             /* struct link; see is_put_off */
+    struct buffer put_off, in_passing; /* struct link; see claim_or_put_off */
     struct number_map local_referrers; /* by ThreadLocal; see referrer_of */
     bool follows_phantoms, has_local_referrers;
     uint32_t *thread_holdings; /* by thread, from 1 */
@@ -126,23 +126,28 @@ static uint32_t holding_through(struct growing *growing, object_number object, c
 }
 
 /* Cleaners are all linked to each other and to a static field, and their actions lead to what the program holds by a
- * better path, such as the queue of a Timer. */
-static bool is_put_off(const struct growing *growing, object_number object)
+ * better path, such as the queue of a Timer. So they are put off, and those that are held in passing come last. */
+static void claim_or_put_off(struct growing *growing, struct link link)
 {
-    return !growing->follows_phantoms && graph_class_of(growing->graph, object)->strength == STRENGTH_PHANTOM;
+    if (growing->follows_phantoms || graph_class_of(growing->graph, link.target)->strength != STRENGTH_PHANTOM)
+        claim(growing, link.target, link.parent, link.holding);
+    else
+        BUFFER_PUSH(link.parent & SPANNING_ROOT ? &growing->in_passing : &growing->put_off, struct link, link);
 }
 
-static void claim_or_put_off(struct growing *growing, object_number object, object_number parent, uint32_t holding)
+/* The collector chains all references that it has cleared, whoever they belong to. */
+static bool is_pending_link(const struct growing *growing, object_number object, const struct graph_field *field)
 {
-    if (is_put_off(growing, object))
-        BUFFER_PUSH(&growing->put_off, struct link, {parent, object, holding});
-    else
-        claim(growing, object, parent, holding);
+    return field && graph_class_of(growing->graph, object)->strength && strcmp(field->name, "discovered") == 0;
 }
 
 static void follow(struct growing *growing, object_number object, const struct graph_edge *edge)
 {
-    claim_or_put_off(growing, edge->target, object, holding_through(growing, object, edge->field));
+    struct link link = {object, edge->target, holding_through(growing, object, edge->field)};
+    if (!growing->follows_phantoms && is_pending_link(growing, object, edge->field))
+        BUFFER_PUSH(&growing->in_passing, struct link, link);
+    else
+        claim_or_put_off(growing, link);
 }
 
 static void drain(struct growing *growing)
@@ -328,8 +333,8 @@ static void claim_from_frames(struct growing *growing, bool of_library)
         if (!is_claimable(growing, root->object))
             continue;
         uint32_t holder = holder_named(growing, HOLDER_VARIABLE, name_of_variable(growing, root));
-        claim_or_put_off(growing, root->object, root_mark(graph, root),
-                         enter(growing, growing->thread_holdings[root->thread], holder));
+        claim_or_put_off(growing, (struct link){root_mark(graph, root), root->object,
+                                                enter(growing, growing->thread_holdings[root->thread], holder)});
         if (!(growing->ownership->class_traits[graph_class_number(graph, root->object)] & TRAIT_LIBRARY))
             drain(growing);
     }
@@ -346,16 +351,15 @@ static void claim_from_other_roots(struct growing *growing)
     uint32_t holding = enter(growing, 0, holder_named(growing, HOLDER_VM, names_format("the VM and native code")));
     BUFFER_EACH (struct graph_root, root, &graph->roots)
         if (is_claimable(growing, root->object))
-            claim_or_put_off(growing, root->object, root_mark(graph, root), holding);
+            claim_or_put_off(growing, (struct link){root_mark(graph, root), root->object, holding});
     drain(growing);
 }
 
-/* Those that a root holds come last: the VM and the thread that queues references have them only in passing. */
-static void claim_phantoms(struct growing *growing, bool from_roots)
+static void claim_links(struct growing *growing, const struct buffer *links)
 {
     growing->follows_phantoms = true;
-    BUFFER_EACH (struct link, link, &growing->put_off)
-        if ((bool)(link->parent & SPANNING_ROOT) == from_roots && is_free(growing, link->target))
+    BUFFER_EACH (struct link, link, links)
+        if (is_free(growing, link->target))
             claim(growing, link->target, link->parent, link->holding);
     drain(growing);
 }
@@ -477,8 +481,8 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     claim_from_thread_locals(&growing, true);
     claim_from_frames(&growing, true);
     claim_from_other_roots(&growing);
-    claim_phantoms(&growing, false);
-    claim_phantoms(&growing, true);
+    claim_links(&growing, &growing.put_off);
+    claim_links(&growing, &growing.in_passing);
     claim_from_soft_references(&growing);
     claim_from_finalizers(&growing);
     claim_from_soft_references(&growing);
@@ -489,6 +493,7 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     buffer_free(&growing.gray);
     buffer_free(&growing.soft);
     buffer_free(&growing.put_off);
+    buffer_free(&growing.in_passing);
     free(growing.thread_holdings);
 }
 
