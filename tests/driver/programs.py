@@ -52,9 +52,13 @@ def java_arguments(source: Path, classes: Path) -> list[harness.Word]:
 def complaint_about(source: Path, classes: Path) -> str:
     words = java_arguments(source, classes)
     with tempfile.TemporaryDirectory(prefix="reprise-test-") as scratch:
+        # The JDK unloads fontconfig with its caches, and LeakSanitizer can then not tell whose they were.
+        variables = harness.NO_LEAK_CHECK if source.parent.name == "desktop" else {}
+
         def run(*command: harness.Word, compile_after: str | None = None) -> harness.Result:
             return harness.run(command, cwd=Path(tempfile.mkdtemp(dir=scratch)), timeout=TIMEOUT_SECONDS,
-                               env={"REPRISE_STORE": f"{scratch}/store", "REPRISE_COMPILE_AFTER": compile_after})
+                               env={"REPRISE_STORE": f"{scratch}/store", "REPRISE_COMPILE_AFTER": compile_after,
+                                    **variables})
 
         expected = run(*harness.HOTSPOT, *words)
         if not expected.stdout:

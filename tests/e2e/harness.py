@@ -33,7 +33,7 @@ TIMEOUT_SECONDS = 300
 Word = str | Path
 Result = subprocess.CompletedProcess[str]
 
-UNDER_STRACE = {"ASAN_OPTIONS": "detect_leaks=0"}  # LeakSanitizer cannot work in a traced process
+NO_LEAK_CHECK = {"ASAN_OPTIONS": "detect_leaks=0"}  # LeakSanitizer cannot work under strace, for one
 
 
 def environment(changes: Mapping[str, Word | None] | None = None) -> dict[str, str]:

@@ -46,7 +46,7 @@ class Network(harness.Case):
         """The output of a replay that was seen to make no network call, and to execute nothing but reprise."""
         log = self.store.parent / "calls"
         replayed = self.execute("strace", "--follow-forks", "--seccomp-bpf", "--trace=%network,execve,execveat",
-                                "--output", log, harness.REPRISE, "replay", "last", env=harness.UNDER_STRACE)
+                                "--output", log, harness.REPRISE, "replay", "last", env=harness.NO_LEAK_CHECK)
         calls = re.findall(r"^\d+ +(\w+)\(", log.read_text(), re.MULTILINE)
         self.assertEqual([call for call in calls if call not in WITHIN_REPRISE], ["execve"])
         return replayed.stdout

@@ -64,7 +64,7 @@ class Portability(RecordingCase):
         """Its output, and the system calls of the process that ran the machine from the moment that it was confined."""
         log = self.store.with_name("calls")
         printed = self.execute("strace", "-f", "-qq", "-o", log, harness.REPRISE, "replay", "last",
-                               env={"JAVA_HOME": None, **harness.UNDER_STRACE}).stdout
+                               env={"JAVA_HOME": None, **harness.NO_LEAK_CHECK}).stdout
         calls = re.findall(r"^(\d+) +(\w+)\((.*)", log.read_text(), re.MULTILINE)
         confined = max(at for at, (_, name, _) in enumerate(calls) if name == "seccomp")
         opened = [rest for _, name, rest in calls if name == "openat"]
