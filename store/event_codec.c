@@ -43,7 +43,7 @@ static uint8_t *put_string(uint8_t *next, int field, const char *text)
     return text ? put_bytes(next, field, text, strlen(text)) : next;
 }
 
-/* Returns where the content goes. Its length is not known yet, and gets one byte for now. */
+/* Returns where the content goes. Its length is not known yet, and gets one byte at first. */
 static uint8_t *open_delimited(uint8_t *next, int field)
 {
     *next = DELIMITED(field);
