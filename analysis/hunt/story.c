@@ -407,6 +407,15 @@ static void note_call(const struct library_call *call)
         story.call_count += tell_last_deed(key);
 }
 
+/* False once the turn has had too many to follow. */
+static bool count_access(void)
+{
+    if (++story.accesses <= ACCESSES_PER_TURN)
+        return true;
+    forget_untold_deeds();
+    return false;
+}
+
 static void on_access(struct observer *observer, const struct access *access)
 {
     (void)observer;
@@ -419,10 +428,8 @@ static void on_access(struct observer *observer, const struct access *access)
     const struct field *field = field_of(access);
     if (!matters(access, field))
         return;
-    if (++story.accesses > ACCESSES_PER_TURN) {
-        forget_untold_deeds();
+    if (!count_access())
         return;
-    }
     if (!is_at_work(current_thread))
         return;
     struct library_call call = library_call_find();
@@ -452,10 +459,8 @@ static void on_locking(struct observer *observer, jref lock, bool takes)
         return;
     follow_turn();
     struct stack_walk walk = stack_walk(current_thread);
-    if (++story.accesses > ACCESSES_PER_TURN) {
-        forget_untold_deeds();
+    if (!count_access())
         return;
-    }
     if (!stack_next(&walk) || !points_is_subject(walk.method->holder))
         return;
     LOCAL_TEXT(text);

@@ -104,7 +104,7 @@ void console_arrive(void)
 }
 
 /* What the JDK puts between a call and a lambda's body, and leaves out of its own stack traces. */
-static bool is_plumbing(const struct frame *frame)
+static bool is_hidden(const struct frame *frame)
 {
     return frame->method->marks & MARK_HIDDEN;
 }
@@ -126,7 +126,7 @@ bool console_where(const char *operands)
     frames_list(thread_by_id(console.thread), &frames);
     uint32_t index = 0;
     BUFFER_EACH (struct frame, frame, &frames) {
-        if (index == console.frame_index || !is_plumbing(frame)) {
+        if (index == console.frame_index || !is_hidden(frame)) {
             fprintf(console.out, "%c %-3u ", index == console.frame_index ? '>' : ' ', index);
             display_frame(console.out, frame->method, frame->offset);
             fputc('\n', console.out);
@@ -201,7 +201,7 @@ static bool select_neighbour(const char *operands, int direction)
         frames_list(thread_by_id(console.thread), &frames);
     uint64_t index = console.frame_index;
     while (count > 0 && (index += (uint64_t)direction) < BUFFER_COUNT(&frames, struct frame))
-        count -= !is_plumbing(&BUFFER_ITEMS(&frames, struct frame)[index]);
+        count -= !is_hidden(&BUFFER_ITEMS(&frames, struct frame)[index]);
     return select_frame(index);
 }
 
