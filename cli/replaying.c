@@ -115,9 +115,7 @@ static uint32_t gc_threads_wanted(const struct replaying *replaying)
 
 static void find_boot(const struct replaying *replaying)
 {
-    const Launch *recorded = replaying->recording->launch;
-    struct machine_launch launch = {(const char *const *)recorded->arguments, recorded->n_arguments,
-                                    recorded->boot_seed, recorded->seed};
+    struct machine_launch launch = replayer_launch(replaying->recording);
     const char *directory = opening_boot_cache_path();
     if (replaying->may_skip_boot && directory && !launching_changes_heap(replaying->invocation))
         boot_cache_find(directory, boot_cache_key(&launch), &kept_boot);

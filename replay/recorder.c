@@ -192,7 +192,7 @@ static bool create_recording(struct recorder *self, struct store *store, const s
                              struct problem *problem)
 {
     Launch launch = LAUNCH__INIT;
-    launch.machine_revision = MACHINE_REVISION;
+    launch.machine_revision = options->launch->revision;
     launch.gc_revision = GC_REVISION;
     launch.arguments = (char **)options->launch->arguments;
     launch.n_arguments = options->launch->argument_count;

@@ -310,6 +310,13 @@ void replayer_free(struct replayer *replayer)
     free(replayer);
 }
 
+struct machine_launch replayer_launch(const struct recording *recording)
+{
+    const Launch *recorded = recording->launch;
+    return (struct machine_launch){(const char *const *)recorded->arguments, recorded->n_arguments, recorded->boot_seed,
+                                   recorded->seed, recorded->machine_revision};
+}
+
 bool replayer_checks_gc(const struct recording *recording, const struct replay_options *options)
 {
     const Launch *recorded = recording->launch;
@@ -361,14 +368,13 @@ static bool create_machine(struct replayer *self)
 {
     const Launch *recorded = self->recording->launch;
     const struct replay_options *options = &self->options;
-    if (recorded->machine_revision != MACHINE_REVISION) {
+    if (recorded->machine_revision > MACHINE_REVISION) {
         conclude(self, REPLAY_FAILED,
                  "recording \"%s\" needs machine revision %u, and this release has %d; use a newer reprise",
                  self->recording->summary->name, recorded->machine_revision, MACHINE_REVISION);
         return false;
     }
-    struct machine_launch launch = {(const char *const *)recorded->arguments, recorded->n_arguments,
-                                    recorded->boot_seed, recorded->seed};
+    struct machine_launch launch = replayer_launch(self->recording);
     self->progress.gc_checked = replayer_checks_gc(self->recording, options);
     self->progress.policy = gc_policy_hash();
     heap_override_options(options->gc_options, options->gc_option_count);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "store/store.h"
-#include "vm/observer.h"
+#include "vm/machine.h"
 
 struct kept_boot;
 struct replayer;
@@ -38,6 +38,9 @@ struct replay_progress {
     uint64_t policy; /* gc_policy_hash */
     bool gc_checked; /* the collector's decisions are compared */
 };
+
+/* How the recorded machine began. It points into `recording`. */
+struct machine_launch replayer_launch(const struct recording *recording);
 
 /* Whether the collector would decide as it did in the recording. If not, the heap follows the recording's effects. */
 bool replayer_checks_gc(const struct recording *recording, const struct replay_options *options);

@@ -40,7 +40,9 @@ void machine_compile_after(uint32_t runs)
 bool machine_create(const struct machine_launch *launch)
 {
     LOCAL_TEXT(error);
-    if (options_parse(launch->arguments, launch->argument_count, &error) && heap_create(&error)) {
+    if (!revision_select(launch->revision)) {
+        text_printf(&error, "There is no machine revision %u.", launch->revision);
+    } else if (options_parse(launch->arguments, launch->argument_count, &error) && heap_create(&error)) {
         interpreter_initialise();
         if (boot_prepare(launch->boot_seed, launch->seed))
             return true;

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "vm/observer.h"
+#include "vm/revision.h"
 #include "vm/scheduler.h"
 #include "vm/world/world.h"
-
-/* Changes with anything that Java can observe, ticks included. */
-enum { MACHINE_REVISION = 1 };
 
 /* All that a run depends on besides its world and its scheduler. */
 struct machine_launch {
@@ -15,6 +13,7 @@ struct machine_launch {
     size_t argument_count;
     uint64_t boot_seed; /* identity hashes during boot, and the order of Set.of */
     uint64_t seed;      /* identity hashes from the launcher on */
+    uint32_t revision;  /* MACHINE_REVISION, or that of a recording */
 };
 
 /* Bindings are the host's, and no part of a snapshot. `observers` is a list, or NULL. */
@@ -23,7 +22,8 @@ void machine_attach(struct world *world, struct scheduler *scheduler, struct obs
 /* How often a method runs before it is compiled; 0 leaves all to the interpreter. It changes nothing but speed. */
 void machine_compile_after(uint32_t runs);
 
-/* False if the arguments are wrong; machine_message says how. Copies `launch`. Does not call the world. */
+/* False if the revision or the arguments are wrong; machine_message says how. Copies `launch`. Does not call the world.
+ */
 bool machine_create(const struct machine_launch *launch);
 
 enum machine_outcome {

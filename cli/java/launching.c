@@ -116,7 +116,7 @@ struct live_run *launching_prepare(const struct invocation *invocation)
     if (status)
         exit(status);
     launching_insert_gc_options(invocation, &run.arguments);
-    run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed};
+    run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed, MACHINE_REVISION};
     run.scheduler = seeded_scheduler(seed);
     run.log_printer = log_printer(dumps_observer());
 

@@ -29,8 +29,8 @@ static void restore(struct span pieces)
 static bool are_accepted(const struct recording *recording, const struct replay_options *options)
 {
     heap_override_options(options->gc_options, options->gc_option_count);
-    return machine_create(&(struct machine_launch){.arguments = (const char *const *)recording->launch->arguments,
-                                                   .argument_count = recording->launch->n_arguments});
+    struct machine_launch launch = replayer_launch(recording);
+    return machine_create(&launch);
 }
 
 static struct span survey_result(void)

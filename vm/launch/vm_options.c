@@ -339,7 +339,7 @@ void vm_options_begin(void)
     first_unknown = NULL;
     for (size_t i = 0; i < COUNT_OF(identity); i++)
         vector_push(&options.properties, identity[i]);
-    vm_options_set_property("java.vm.version", keep_formatted("17+%d-reprise", MACHINE_REVISION));
+    vm_options_set_property("java.vm.version", keep_formatted("17+%u-reprise", revision_in_force()));
 }
 
 static void refuse_unknown_flag(const char *setting, struct text *error)

@@ -48,7 +48,7 @@ static native_function find_built_in(const struct method *method)
     LOCAL_TEXT(signature);
     text_printf(&signature, "%s.%s%s", method->holder->name->text, method->name->text, method->descriptor->text);
     for (const struct native_entry *entry = natives_start; entry < natives_end; entry++)
-        if (strcmp(entry->signature, signature.chars) == 0)
+        if (strcmp(entry->signature, signature.chars) == 0 && revision_has(entry->change))
             return entry->function;
     bool is_the_librarys = method->holder->loader->kind <= LOADER_PLATFORM;
     return is_the_librarys && native_only_prepares(method) ? native_do_nothing : NULL;

@@ -10,27 +10,35 @@
  * definition. A native method without one throws UnsatisfiedLinkError that names it. */
 #pragma once
 
+#include "vm/revision.h"
 #include "vm/runtime/class.h"
 
 typedef union value (*native_function)(union value *args);
 
-struct native_entry {
+/* Its size is a multiple of its alignment, so that the linker leaves no gaps between two. */
+struct __attribute__((aligned(32))) native_entry {
     const char *signature;
     native_function function;
+    enum revision_change change; /* the method is missing in revisions without it */
 };
 
 #define NATIVE_JOIN_(left, right) left##right
 #define NATIVE_JOIN(left, right) NATIVE_JOIN_(left, right)
 
 /* Binds one more method to a function that is already declared. */
-#define NATIVE_ALIAS(function, signature)                                    \
+#define NATIVE_ALIAS_SINCE(change, function, signature)                      \
     static const struct native_entry NATIVE_JOIN(native_entry_, __COUNTER__) \
-        __attribute__((used, section("native_table"), aligned(16))) = {signature, function}
+        __attribute__((used, section("native_table"))) = {signature, function, CHANGE_##change}
 
-#define NATIVE(function, signature)                 \
-    static union value function(union value *args); \
-    NATIVE_ALIAS(function, signature);              \
+/* A run that met the UnsatisfiedLinkError of a missing method must meet it again in its replay. So a method that the
+ * first revision lacks names the row of vm/revision.h that brought it. */
+#define NATIVE_SINCE(change, function, signature)    \
+    static union value function(union value *args);  \
+    NATIVE_ALIAS_SINCE(change, function, signature); \
     static union value function(union value *args __attribute__((unused)))
+
+#define NATIVE(function, signature) NATIVE_SINCE(original, function, signature)
+#define NATIVE_ALIAS(function, signature) NATIVE_ALIAS_SINCE(original, function, signature)
 
 /* Defines a method that returns a boolean or an int, and whose whole and true behaviour here is this constant. */
 #define NATIVE_CONSTANT(signature, constant)                   \

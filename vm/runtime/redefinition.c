@@ -2,7 +2,7 @@
  * calls on to a successor. The successor's constants are appended to the class's. */
 #include "vm/runtime/redefinition.h"
 
-#include "vm/classfile/revision.h"
+#include "vm/classfile/replacement.h"
 #include "vm/compiler/compiler.h"
 #include "vm/interp/interpreter.h"
 #include "vm/launch/options.h"
@@ -15,7 +15,7 @@
 
 #define UNSUPPORTED "java/lang/UnsupportedOperationException"
 
-struct revision {
+struct replacement {
     struct class *class;
     struct class_definition definition;
     struct classfile *file;
@@ -26,10 +26,10 @@ bool class_is_modifiable(const struct class *class)
     return class->file && !class->is_hidden;
 }
 
-static void transform(struct revision *revision, const struct redefinition *request)
+static void transform(struct replacement *replacement, const struct redefinition *request)
 {
-    struct class *class = revision->class = request->class;
-    struct class_definition *definition = &revision->definition;
+    struct class *class = replacement->class = request->class;
+    struct class_definition *definition = &replacement->definition;
     *definition =
         (struct class_definition){class->loader,   class->name,        request->bytes,
                                   request->length, .redefined = class, .is_retransformation = !request->bytes};
@@ -42,31 +42,31 @@ static void transform(struct revision *revision, const struct redefinition *requ
     agent_transform(definition, &domain);
 }
 
-/* False with an exception pending. Unlike its first version, the revision of a boot class is not trusted. */
-static bool check(struct revision *revision)
+/* False with an exception pending. Unlike its first version, the replacement of a boot class is not trusted. */
+static bool check(struct replacement *replacement)
 {
-    struct class *class = revision->class;
-    struct parse_request request = {.bytes = revision->definition.bytes,
-                                    .length = revision->definition.length,
+    struct class *class = replacement->class;
+    struct parse_request request = {.bytes = replacement->definition.bytes,
+                                    .length = replacement->definition.length,
                                     .name = class->name,
                                     .privileged = class->loader->kind <= LOADER_PLATFORM,
                                     .trusted = !options.verify,
                                     .preview = options.preview};
     struct class_error error = {0};
-    revision->file = classfile_parse(&request, &error);
-    if (!revision->file) {
+    replacement->file = classfile_parse(&request, &error);
+    if (!replacement->file) {
         class_throw_error(&error);
         return false;
     }
-    const char *change = revision_forbidden_change(class->file, revision->file);
+    const char *change = replacement_forbidden_change(class->file, replacement->file);
     if (change)
         throw_new(UNSUPPORTED, "class redefinition failed: attempted to %s", change);
-    return !change && class_link(class) && (!options.verify || class_verify(class, revision->file));
+    return !change && class_link(class) && (!options.verify || class_verify(class, replacement->file));
 }
 
 static void succeed(struct method *method, const struct method_info *revised)
 {
-    /* The revision's other attributes have not been renumbered. */
+    /* The replacement's other attributes have not been renumbered. */
     struct method_info *info = meta_copy(method->info, sizeof *info);
     info->max_stack = revised->max_stack;
     info->max_locals = revised->max_locals;
@@ -85,10 +85,10 @@ static void succeed(struct method *method, const struct method_info *revised)
     interpreter_forward_method(method, successor);
 }
 
-static void install(struct revision *revision)
+static void install(struct replacement *replacement)
 {
-    struct class *class = revision->class;
-    struct class_definition *definition = &revision->definition;
+    struct class *class = replacement->class;
+    struct class_definition *definition = &replacement->definition;
     if (!definition->is_retransformation)
         class->untransformed =
             definition->untransformed.bytes
@@ -98,16 +98,17 @@ static void install(struct revision *revision)
         meta_free((uint8_t *)definition->untransformed.bytes);
 
     /* A call that is handed on is slower, and agents mostly change a few methods. */
-    bool keeps_constants = revision_keeps_constants(class->file, revision->file);
+    bool keeps_constants = replacement_keeps_constants(class->file, replacement->file);
     const struct method_info **changed = meta_allocate(class->method_count * sizeof(struct method_info *));
     for (uint32_t i = 0; i < class->method_count; i++) {
         const struct method *method = &class->methods[i];
-        const struct method_info *revised = revision_find_method(revision->file, method->info);
-        if (revised->code && (method->successor || !keeps_constants || !revision_has_same_code(method->info, revised)))
+        const struct method_info *revised = replacement_find_method(replacement->file, method->info);
+        if (revised->code &&
+            (method->successor || !keeps_constants || !replacement_has_same_code(method->info, revised)))
             changed[i] = revised;
     }
     size_t resolved_bytes = class->file->constant_count * sizeof *class->resolved;
-    revision_merge(class->file, revision->file);
+    replacement_merge(class->file, replacement->file);
     /* As with the constants, the old array stays. */
     class->resolved =
         memcpy(meta_allocate(class->file->constant_count * sizeof *class->resolved), class->resolved, resolved_bytes);
@@ -117,36 +118,36 @@ static void install(struct revision *revision)
     meta_free(changed);
 }
 
-static void discard(struct revision *revision)
+static void discard(struct replacement *replacement)
 {
-    if (revision->file)
-        classfile_free(revision->file);
-    meta_free(revision->definition.bytes);
-    meta_free((uint8_t *)revision->definition.untransformed.bytes);
+    if (replacement->file)
+        classfile_free(replacement->file);
+    meta_free(replacement->definition.bytes);
+    meta_free((uint8_t *)replacement->definition.untransformed.bytes);
 }
 
 /* Of several revisions of one class, the last counts. */
-static bool is_superseded(const struct revision *revision, const struct revision *end)
+static bool is_superseded(const struct replacement *replacement, const struct replacement *end)
 {
-    for (const struct revision *later = revision + 1; later < end; later++)
-        if (later->class == revision->class)
+    for (const struct replacement *later = replacement + 1; later < end; later++)
+        if (later->class == replacement->class)
             return true;
     return false;
 }
 
 void classes_redefine(const struct redefinition *requests, uint32_t count)
 {
-    struct revision *revisions = meta_allocate(count * sizeof *revisions), *end = revisions + count;
+    struct replacement *revisions = meta_allocate(count * sizeof *revisions), *end = revisions + count;
     for (uint32_t i = 0; i < count; i++)
         transform(&revisions[i], &requests[i]);
-    for (struct revision *each = revisions; each < end && check(each);)
+    for (struct replacement *each = revisions; each < end && check(each);)
         each++;
     /* From here on no Java runs, unless to make an exception. */
-    for (struct revision *each = revisions; each < end && !exception_pending(); each++)
-        if (!revision_fits(each->class->file, each->file))
+    for (struct replacement *each = revisions; each < end && !exception_pending(); each++)
+        if (!replacement_fits(each->class->file, each->file))
             throw_new(UNSUPPORTED, "class redefinition failed: reprise has no room for more constants of %s",
                       class_external_name(each->class));
-    for (struct revision *each = revisions; each < end; each++)
+    for (struct replacement *each = revisions; each < end; each++)
         (exception_pending() || is_superseded(each, end) ? discard : install)(each);
     if (!exception_pending())
         compiler_discard();

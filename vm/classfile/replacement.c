@@ -1,5 +1,5 @@
-/* Compares a revision with its class file, and merges the two. */
-#include "vm/classfile/revision.h"
+/* Compares a replacement with its class file, and merges the two. */
+#include "vm/classfile/replacement.h"
 
 #include "vm/classfile/bytecode.h"
 #include "vm/memory/pool.h"
@@ -13,11 +13,11 @@ static bool is_same_member(const struct member_info *one, const struct member_in
     return one->name == other->name && one->descriptor == other->descriptor;
 }
 
-struct method_info *revision_find_method(const struct classfile *revision, const struct method_info *method)
+struct method_info *replacement_find_method(const struct classfile *replacement, const struct method_info *method)
 {
-    for (uint32_t i = 0; i < revision->method_count; i++)
-        if (is_same_member(&revision->methods[i].member, &method->member))
-            return &revision->methods[i];
+    for (uint32_t i = 0; i < replacement->method_count; i++)
+        if (is_same_member(&replacement->methods[i].member, &method->member))
+            return &replacement->methods[i];
     return NULL;
 }
 
@@ -26,41 +26,41 @@ static const struct symbol *class_name(const struct classfile *file, uint16_t in
     return index ? constant_text(file, index) : NULL;
 }
 
-static bool has_same_supertypes(const struct classfile *file, const struct classfile *revision)
+static bool has_same_supertypes(const struct classfile *file, const struct classfile *replacement)
 {
-    bool same = class_name(file, file->super_class) == class_name(revision, revision->super_class) &&
-                file->interface_count == revision->interface_count;
+    bool same = class_name(file, file->super_class) == class_name(replacement, replacement->super_class) &&
+                file->interface_count == replacement->interface_count;
     for (uint32_t i = 0; same && i < file->interface_count; i++)
-        same = class_name(file, file->interfaces[i]) == class_name(revision, revision->interfaces[i]);
+        same = class_name(file, file->interfaces[i]) == class_name(replacement, replacement->interfaces[i]);
     return same;
 }
 
-static bool has_same_fields(const struct classfile *file, const struct classfile *revision)
+static bool has_same_fields(const struct classfile *file, const struct classfile *replacement)
 {
-    bool same = file->field_count == revision->field_count;
+    bool same = file->field_count == replacement->field_count;
     for (uint32_t i = 0; same && i < file->field_count; i++) {
-        const struct member_info *field = &file->fields[i].member, *revised = &revision->fields[i].member;
+        const struct member_info *field = &file->fields[i].member, *revised = &replacement->fields[i].member;
         same = is_same_member(field, revised) && field->access == revised->access;
     }
     return same;
 }
 
-const char *revision_forbidden_change(const struct classfile *file, const struct classfile *revision)
+const char *replacement_forbidden_change(const struct classfile *file, const struct classfile *replacement)
 {
-    if (!has_same_supertypes(file, revision))
+    if (!has_same_supertypes(file, replacement))
         return "change superclass or interfaces";
-    if (file->access != revision->access)
+    if (file->access != replacement->access)
         return "change the class modifiers";
-    if (class_name(file, file->nest_host) != class_name(revision, revision->nest_host) ||
-        file->nest_members.length != revision->nest_members.length || file->is_record != revision->is_record ||
-        file->permitted_subclasses.length != revision->permitted_subclasses.length)
+    if (class_name(file, file->nest_host) != class_name(replacement, replacement->nest_host) ||
+        file->nest_members.length != replacement->nest_members.length || file->is_record != replacement->is_record ||
+        file->permitted_subclasses.length != replacement->permitted_subclasses.length)
         return "change the class NestHost, NestMembers, Record, or PermittedSubclasses attribute";
-    if (!has_same_fields(file, revision))
+    if (!has_same_fields(file, replacement))
         return "change the schema (add/remove fields)";
-    if (revision->method_count > file->method_count)
+    if (replacement->method_count > file->method_count)
         return "add a method";
     for (uint32_t i = 0; i < file->method_count; i++) {
-        const struct method_info *revised = revision_find_method(revision, &file->methods[i]);
+        const struct method_info *revised = replacement_find_method(replacement, &file->methods[i]);
         if (!revised)
             return "delete a method";
         if (revised->member.access != file->methods[i].member.access)
@@ -74,24 +74,24 @@ static bool are_equal(const void *one, const void *other, size_t length)
     return length == 0 || memcmp(one, other, length) == 0;
 }
 
-bool revision_keeps_constants(const struct classfile *file, const struct classfile *revision)
+bool replacement_keeps_constants(const struct classfile *file, const struct classfile *replacement)
 {
     enum { COUNT_OFFSET = 8 };
     size_t count = read_u2(file->bytes + COUNT_OFFSET);
-    bool same = count <= revision->constant_count && are_equal(file->tags, revision->tags, count) &&
-                are_equal(file->constants, revision->constants, count * sizeof *file->constants);
+    bool same = count <= replacement->constant_count && are_equal(file->tags, replacement->tags, count) &&
+                are_equal(file->constants, replacement->constants, count * sizeof *file->constants);
     for (size_t i = 0; same && i < count; i++) {
         if (file->tags[i] != CONSTANT_DYNAMIC && file->tags[i] != CONSTANT_INVOKE_DYNAMIC)
             continue;
         const struct bootstrap_info *one = &file->bootstraps[file->constants[i].first];
-        const struct bootstrap_info *other = &revision->bootstraps[file->constants[i].first];
+        const struct bootstrap_info *other = &replacement->bootstraps[file->constants[i].first];
         same = one->method_handle == other->method_handle && one->argument_count == other->argument_count &&
                are_equal(one->arguments, other->arguments, one->argument_count * sizeof(uint16_t));
     }
     return same;
 }
 
-bool revision_has_same_code(const struct method_info *method, const struct method_info *revised)
+bool replacement_has_same_code(const struct method_info *method, const struct method_info *revised)
 {
     return method->code_length == revised->code_length && method->handler_count == revised->handler_count &&
            method->max_stack == revised->max_stack && method->max_locals == revised->max_locals &&
@@ -103,10 +103,10 @@ bool revision_has_same_code(const struct method_info *method, const struct metho
 
 /* Merging. */
 
-bool revision_fits(const struct classfile *file, const struct classfile *revision)
+bool replacement_fits(const struct classfile *file, const struct classfile *replacement)
 {
-    return file->constant_count + revision->constant_count <= UINT16_MAX &&
-           file->bootstrap_count + revision->bootstrap_count <= UINT16_MAX;
+    return file->constant_count + replacement->constant_count <= UINT16_MAX &&
+           file->bootstrap_count + replacement->bootstrap_count <= UINT16_MAX;
 }
 
 static void renumber(const uint8_t *index, uint16_t base)
@@ -134,18 +134,18 @@ static bool has_wide_index(uint8_t opcode)
            opcode == BC_anewarray || opcode == BC_checkcast || opcode == BC_instanceof || opcode == BC_multianewarray;
 }
 
-static void renumber_variables(const struct classfile *revision, const struct method_info *method,
+static void renumber_variables(const struct classfile *replacement, const struct method_info *method,
                                const struct symbol *table_name, uint16_t base)
 {
     enum { NAME = 4, TYPE = 6 };
-    struct code_table table = code_table_open(revision, method, table_name);
+    struct code_table table = code_table_open(replacement, method, table_name);
     for (const uint8_t *entry; (entry = code_table_next(&table));) {
         renumber(entry + NAME, base);
         renumber(entry + TYPE, base);
     }
 }
 
-static void renumber_code(const struct classfile *revision, struct method_info *method, uint16_t base)
+static void renumber_code(const struct classfile *replacement, struct method_info *method, uint16_t base)
 {
     method->ldc_base = base;
     for (uint32_t offset = 0, length = 1; length && offset < method->code_length; offset += length) {
@@ -156,8 +156,8 @@ static void renumber_code(const struct classfile *revision, struct method_info *
     for (uint32_t i = 0; i < method->handler_count; i++)
         if (method->handlers[i].catch_type)
             method->handlers[i].catch_type += base;
-    renumber_variables(revision, method, SYMBOL("LocalVariableTable"), base);
-    renumber_variables(revision, method, SYMBOL("LocalVariableTypeTable"), base);
+    renumber_variables(replacement, method, SYMBOL("LocalVariableTable"), base);
+    renumber_variables(replacement, method, SYMBOL("LocalVariableTypeTable"), base);
     enum { HEADER_BYTES = 6 };
     const uint8_t *attribute = method->code_attributes.bytes + 2;
     for (uint32_t left = read_u2(method->code_attributes.bytes); left > 0; left--) {
@@ -177,24 +177,24 @@ static void *joined(const void *first, size_t first_count, const void *second, s
     return both;
 }
 
-void revision_merge(struct classfile *file, struct classfile *revision)
+void replacement_merge(struct classfile *file, struct classfile *replacement)
 {
-    uint16_t base = file->constant_count, added = revision->constant_count;
-    for (uint32_t i = 0; i < revision->method_count; i++)
-        if (revision->methods[i].code)
-            renumber_code(revision, &revision->methods[i], base);
+    uint16_t base = file->constant_count, added = replacement->constant_count;
+    for (uint32_t i = 0; i < replacement->method_count; i++)
+        if (replacement->methods[i].code)
+            renumber_code(replacement, &replacement->methods[i], base);
     for (uint32_t i = 0; i < added; i++)
-        renumber_constant(&revision->constants[i], revision->tags[i], file);
-    for (uint32_t i = 0; i < revision->bootstrap_count; i++) {
-        struct bootstrap_info *bootstrap = &revision->bootstraps[i];
+        renumber_constant(&replacement->constants[i], replacement->tags[i], file);
+    for (uint32_t i = 0; i < replacement->bootstrap_count; i++) {
+        struct bootstrap_info *bootstrap = &replacement->bootstraps[i];
         bootstrap->method_handle += base;
         for (size_t argument = 0; argument < bootstrap->argument_count; argument++)
             renumber(bootstrap->arguments + argument * sizeof(uint16_t), base);
     }
-    file->tags = joined(file->tags, base, revision->tags, added, sizeof *file->tags);
-    file->constants = joined(file->constants, base, revision->constants, added, sizeof *file->constants);
-    file->bootstraps = joined(file->bootstraps, file->bootstrap_count, revision->bootstraps, revision->bootstrap_count,
-                              sizeof *file->bootstraps);
+    file->tags = joined(file->tags, base, replacement->tags, added, sizeof *file->tags);
+    file->constants = joined(file->constants, base, replacement->constants, added, sizeof *file->constants);
+    file->bootstraps = joined(file->bootstraps, file->bootstrap_count, replacement->bootstraps,
+                              replacement->bootstrap_count, sizeof *file->bootstraps);
     file->constant_count += added;
-    file->bootstrap_count += revision->bootstrap_count;
+    file->bootstrap_count += replacement->bootstrap_count;
 }

@@ -1,0 +1,27 @@
+/* The revision of the running machine. */
+#include "vm/revision.h"
+
+#include "vm/memory/arena.h"
+
+#define FIRST_REVISION_OF(name, since) since,
+static const uint32_t first_revisions[] = {REVISION_CHANGES(FIRST_REVISION_OF)};
+
+static uint32_t in_force MACHINE_STATE = MACHINE_REVISION;
+
+bool revision_select(uint32_t revision)
+{
+    if (revision < 1 || revision > MACHINE_REVISION)
+        return false;
+    in_force = revision;
+    return true;
+}
+
+uint32_t revision_in_force(void)
+{
+    return in_force;
+}
+
+bool revision_has(enum revision_change change)
+{
+    return in_force >= first_revisions[change];
+}
