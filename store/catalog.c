@@ -3,6 +3,8 @@
  * There is no index that could disagree with the summaries: ten thousand of those are read in a few milliseconds. */
 #include "store/catalog.h"
 
+#include "store/space.h"
+
 #include <ctype.h>
 #include <endian.h>
 #include <fcntl.h>

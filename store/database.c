@@ -1,4 +1,4 @@
-/* The files of a store: opening, locking, closing and compacting them. */
+/* The files of a store: opening, locking and closing them. */
 #include "store/database.h"
 
 #include "store/directory.h"
@@ -22,12 +22,10 @@
 
 enum {
     LOCK_FILE_BYTES = 64 << 10, /* LMDB fits a reader into each 64 bytes of it */
-    RESERVE_BYTES = 256 << 10,
     EMPTY_DATA_BYTES = 8 << 10,
 };
 
-static const char data_file[] = "data.mdb", lock_file[] = "lock.mdb", presence_file[] = "presence",
-                  reserve_file[] = "reserve", compact_file[] = "compacting";
+static const char data_file[] = "data.mdb", lock_file[] = "lock.mdb", presence_file[] = "presence";
 
 #define TABLE_NAME(name) #name,
 static const char *const table_names[TABLE_COUNT] = {TABLES(TABLE_NAME)};
@@ -54,16 +52,6 @@ static int allocate_file(const struct store *store, const char *name, size_t siz
     int code = posix_fallocate(descriptor, 0, size);
     close(descriptor);
     return code;
-}
-
-void database_fill_reserve(struct store *store)
-{
-    allocate_file(store, reserve_file, RESERVE_BYTES);
-}
-
-void database_release_reserve(struct store *store)
-{
-    unlinkat(store->directory, reserve_file, 0);
 }
 
 static struct flock byte_lock(uint64_t byte, short type)
@@ -239,37 +227,4 @@ pid_t store_fork(struct store *store, struct problem *problem)
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     return -1;
-}
-
-/* Returns 0 or a code of LMDB's. A kill at any instant leaves the old file or the new one in place. */
-static int replace_with_compact_copy(struct store *store)
-{
-    int copy = open_file(store, compact_file, O_TRUNC);
-    if (copy < 0)
-        return errno;
-    int code = mdb_env_copyfd2(store->environment, copy, MDB_CP_COMPACT);
-    if (!code && (fsync(copy) < 0 || renameat(store->directory, compact_file, store->directory, data_file) < 0 ||
-                  fsync(store->directory) < 0))
-        code = errno;
-    close(copy);
-    unlinkat(store->directory, compact_file, 0);
-    return code;
-}
-
-bool store_compact(struct store *store, uint64_t *before_bytes, uint64_t *after_bytes, struct problem *problem)
-{
-    if (!database_lock(store, 0, F_WRLCK))
-        return problem_set(problem, "another process is using the store %s; compact it when that has ended",
-                           store->path);
-    *before_bytes = file_size(store, data_file);
-    if (!store_remove_abandoned(store, problem))
-        return false;
-    database_release_reserve(store);
-    int code = replace_with_compact_copy(store);
-    if (code)
-        return problem_set(problem, "cannot compact the store %s, which takes room for a copy of what it holds: %s",
-                           store->path, mdb_strerror(code));
-    *after_bytes = file_size(store, data_file);
-    database_fill_reserve(store);
-    return true;
 }

@@ -44,10 +44,6 @@ struct store {
 bool database_lock(struct store *store, uint64_t byte, short type);
 bool database_is_locked(struct store *store, uint64_t byte);
 
-/* Keeps some disk space aside, if there is any; and gives it up, since LMDB needs room even to delete. */
-void database_fill_reserve(struct store *store);
-void database_release_reserve(struct store *store);
-
 /* Once it has failed, every call on it does nothing, and transaction_end undoes it. */
 struct transaction {
     struct store *store;

@@ -2,6 +2,8 @@
  * other users instead. */
 #include "store/catalog.h"
 
+#include "store/space.h"
+
 static void delete_all(struct transaction *transaction, enum table table, struct span prefix)
 {
     for (struct scan scan = scan_begin(transaction, table, prefix); scan_next(&scan);)
