@@ -3,7 +3,6 @@ store, and from its exports. The programs are those of tests/soak; a FILTER sele
 """
 
 import argparse
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -11,20 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import harness
+import releases
 from checks import PROCESSORS, describe, run_checks, selector, simple_check
 from soak import java_arguments_by_name
-
-
-def build_commit(commit: str) -> Path:
-    found = harness.run(["git", "rev-parse", "--verify", "--end-of-options", f"{commit}^{{commit}}"], cwd=harness.ROOT)
-    if found.returncode:
-        sys.exit(f"tests/compatibility: {commit} is no commit of this repository")
-    tree = harness.BUILD / "releases" / found.stdout.strip()
-    tree.mkdir(parents=True, exist_ok=True)
-    archive = subprocess.check_output(["git", "archive", tree.name], cwd=harness.ROOT)
-    subprocess.run(["tar", "--extract"], input=archive, cwd=tree, check=True)
-    subprocess.run(["scons", "-Q", "--silent", f"-j{PROCESSORS}", "build/reprise"], cwd=tree, check=True)
-    return tree / "build/reprise"
 
 
 def complaint_about(earlier: Path, words: Sequence[harness.Word]) -> str:
@@ -51,7 +39,10 @@ def main() -> int:
     parser.add_argument("filters", metavar="FILTER", nargs="*")
     parser.add_argument("--jobs", type=int, default=PROCESSORS, help="how many run at once")
     arguments = parser.parse_args()
-    earlier = build_commit(arguments.commit)
+    try:
+        earlier = releases.build(arguments.commit)
+    except releases.NotInHistory as missing:
+        parser.error(str(missing))
     checks = [simple_check(name, partial(complaint_about, earlier, words))
               for name, words in java_arguments_by_name(selector(arguments.filters)).items()]
     return run_checks(checks, arguments.jobs, detail_lines=20)
