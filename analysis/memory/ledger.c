@@ -86,11 +86,13 @@ static void write_cell(const json_t *words)
 {
     const char *text = json_string_value(words);
     fputs(strchr("=+-@\t\r", *text) ? ",\"'" : ",\"", ledger.options.lifetimes);
+    LOCAL_BUFFER(cell);
     for (; *text; text++) {
-        if (*text == '"')
-            putc('"', ledger.options.lifetimes);
-        putc(*text, ledger.options.lifetimes);
+        buffer_append(&cell, "\"", *text == '"');
+        buffer_append(&cell, text, 1);
     }
+    buffer_append(&cell, "", 1);
+    printable_print(ledger.options.lifetimes, (const char *)cell.data);
     putc('"', ledger.options.lifetimes);
 }
 

@@ -39,11 +39,7 @@ static void write_plots(const char *directory, const json_t *rows)
         plots_write(i, rows, stream);
         fclose(stream);
         struct result_file file = result_file_open(path);
-        bool written = descriptor_write_all(file.descriptor, drawing.data, drawing.length);
-        int error = errno;
-        result_file_close(&file, written);
-        if (!written)
-            fail("cannot write %s: %s", path, strerror(error));
+        result_file_fill(&file, buffer_span(&drawing));
     }
 }
 

@@ -23,10 +23,8 @@ struct line {
 
 static void offer(const struct line *line, const char *candidate)
 {
-    if (!option_after(candidate, line->typed))
-        return;
-    printable_print(stdout, candidate);
-    putchar('\n');
+    if (option_after(candidate, line->typed) && printable_as_it_is(candidate))
+        puts(candidate);
 }
 
 static void offer_each(const struct line *line, const char *(*name_at)(size_t index))

@@ -11,7 +11,7 @@ static int export(const struct invocation *invocation)
     const struct recording *recording = opening_recording(invocation, 0);
     struct result_file file = result_file_open(invocation->operands[1]);
     struct problem problem;
-    bool written = export_write(opening_store(invocation), recording, file.descriptor, file.path, &problem);
+    bool written = export_write(opening_store(invocation), recording, file.whole.descriptor, file.path, &problem);
     result_file_close(&file, written);
     if (!written)
         fail("%s", problem.text);

@@ -113,7 +113,7 @@ static void write_dump(const struct question *question, const struct replaying *
     const char *path = question->dump.path, *ending = strrchr(path, '.');
     if (current_thread->exception && class_of(current_thread->exception)->name == SYMBOL("java/lang/OutOfMemoryError"))
         graph->failed_thread = machine_graph_current_thread();
-    uint64_t bytes = hprof_write(graph, question->dump.descriptor, replaying->recording->launch->started_millis,
+    uint64_t bytes = hprof_write(graph, question->dump.whole.descriptor, replaying->recording->launch->started_millis,
                                  ending && strcmp(ending, ".gz") == 0);
     if (!bytes)
         fail("cannot write %s: %s", path, strerror(errno));
@@ -253,7 +253,7 @@ static int heap(const struct invocation *invocation)
     if (question.mode != FLAG_dump)
         return replaying_start(&replaying);
     question.dump = result_file_open(invocation->flags[FLAG_dump]);
-    replaying.sandbox.writable[replaying.sandbox.writable_count++] = question.dump.descriptor;
+    replaying.sandbox.writable[replaying.sandbox.writable_count++] = question.dump.whole.descriptor;
     int status = replaying_start(&replaying);
     result_file_close(&question.dump, status == 0);
     return status;

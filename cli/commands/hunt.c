@@ -74,9 +74,11 @@ static int hunt(const struct invocation *invocation)
         return found;
     }
     finding_print(stdout, finding);
-    if (found)
-        printf("\nRecorded as %s: replay, debug, stack and races take that name.\n",
-               json_string_value(json_object_get(finding, "recording")));
+    if (found) {
+        fputs("\nRecorded as ", stdout);
+        printable_print(stdout, json_string_value(json_object_get(finding, "recording")));
+        puts(": replay, debug, stack and races take that name.");
+    }
     json_decref(finding);
     return found;
 }

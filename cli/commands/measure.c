@@ -46,7 +46,7 @@ static void print_values(json_t *report)
         if (json_is_string(value))
             printable_print_lines(stdout, json_string_value(value));
         else
-            json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(4));
+            json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(4));
         putchar('\n');
     }
     json_decref(report);

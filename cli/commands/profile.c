@@ -50,8 +50,8 @@ static int profile(const struct invocation *invocation)
     }
     opening_recording(invocation, 0);
     struct result_file file = result_file_open(invocation->flags[FLAG_lifetimes]);
-    options.lifetimes = problem_require_memory(fdopen(file.descriptor, "w"));
-    replaying.sandbox.writable[replaying.sandbox.writable_count++] = file.descriptor;
+    options.lifetimes = problem_require_memory(fdopen(file.whole.descriptor, "w"));
+    replaying.sandbox.writable[replaying.sandbox.writable_count++] = file.whole.descriptor;
     int status = replaying_start(&replaying);
     result_file_close(&file, status == 0);
     return status;

@@ -81,23 +81,13 @@ static json_t *gather(const struct invocation *invocation)
 
 static int report(const struct invocation *invocation)
 {
-    const char *path = invocation->operands[1];
-    /* To fail before the long part. */
-    struct result_file file = result_file_open(path);
-    bool is_replaced = file.temporary;
-    if (is_replaced)
-        result_file_close(&file, false);
+    /* First, to fail before the long part. */
+    struct result_file file = result_file_open(invocation->operands[1]);
     json_t *settings = gather(invocation);
     LOCAL_BUFFER(page);
     page_write(settings, &page);
     json_decref(settings);
-    if (is_replaced)
-        file = result_file_open(path);
-    bool written = descriptor_write_all(file.descriptor, page.data, page.length);
-    int error = errno;
-    result_file_close(&file, written);
-    if (!written)
-        fail("cannot write %s: %s", path, strerror(error));
+    result_file_fill(&file, buffer_span(&page));
     return 0;
 }
 

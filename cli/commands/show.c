@@ -22,7 +22,7 @@ static int show(const struct invocation *invocation)
         if (json_is_string(value))
             printable_print(stdout, json_string_value(value));
         else
-            json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+            json_dumpf(value, stdout, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
         putchar('\n');
     }
     const json_t *finding = json_object_get(description, "hunt");

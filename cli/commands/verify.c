@@ -78,7 +78,7 @@ static int verify(const struct invocation *invocation)
         return replaying_start(&replaying);
     opening_key(invocation, 0); /* so that a wrong name leaves no file behind */
     struct result_file snapshot = result_file_open(to);
-    sandbox->writable[sandbox->writable_count++] = snapshot.descriptor;
+    sandbox->writable[sandbox->writable_count++] = snapshot.whole.descriptor;
     int status = replaying_start(&replaying);
     result_file_close(&snapshot, status != EXIT_REPRISE_FAILED);
     return status;

@@ -76,10 +76,7 @@ static char *next_completion(const char *word, int index)
         free(typed);
     }
     for (char *name; (name = strsep(&rest, "\n"));) {
-        bool is_printable = *name;
-        for (const uint8_t *at = (uint8_t *)name; *at; at++)
-            is_printable &= *at > ' ' && *at != 0x7f && (*at != 0xc2 || at[1] >= 0xa0);
-        if (is_printable)
+        if (*name && !strchr(name, ' ') && printable_as_it_is(name))
             return strdup(name);
     }
     return NULL;

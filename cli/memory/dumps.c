@@ -10,7 +10,6 @@
 #include "vm/launch/options.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <string.h>
@@ -82,8 +81,8 @@ static void on_ran_out(struct observer *observer, const char *message)
     char *path = choose_path(gzip_level);
     dprintf(STDOUT_FILENO, "java.lang.OutOfMemoryError: %s\nDumping heap to %s ...\n", message, path);
     double start = now();
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (descriptor < 0) {
+    struct whole_file file;
+    if (!whole_file_open(&file, path, WHOLE_FILE_NEW)) {
         dprintf(STDOUT_FILENO, "Unable to create %s: %s\n", path, strerror(errno));
         free(path);
         return;
@@ -91,13 +90,12 @@ static void on_ran_out(struct observer *observer, const char *message)
     struct heap_graph graph;
     machine_graph_build(&graph);
     graph.failed_thread = machine_graph_current_thread();
-    uint64_t bytes = hprof_write(&graph, descriptor, (uint64_t)(start * 1000), gzip_level);
-    if (bytes)
+    uint64_t bytes = hprof_write(&graph, file.descriptor, (uint64_t)(start * 1000), gzip_level);
+    if (whole_file_close(&file, bytes > 0))
         dprintf(STDOUT_FILENO, "Heap dump file created [%" PRIu64 " bytes in %.3f secs]\n", bytes, now() - start);
     else
-        dprintf(STDOUT_FILENO, "Dump file is incomplete: %s\n", strerror(errno));
+        dprintf(STDOUT_FILENO, "Unable to create %s: %s\n", path, strerror(errno));
     graph_free(&graph);
-    close(descriptor);
     free(path);
 }
 

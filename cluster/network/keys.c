@@ -3,6 +3,7 @@
 
 #include "cluster/lines.h"
 #include "store/bytes.h"
+#include "store/whole_file.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -47,22 +48,14 @@ static bool read_pair(const char *path, struct key_pair *pair, struct problem *p
            (parsed || problem_set(problem, "%s holds no key; remove it, and `reprise keygen` makes another", path));
 }
 
-/* The file gets its name only when it is whole, and never replaces another. */
+/* If another process was quicker, its pair stands. */
 static bool write_new_pair(const char *path, struct problem *problem)
 {
-    char temporary[PATH_MAX + 8];
-    snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
     struct key_pair pair = keys_generate();
-    int descriptor = mkstemp(temporary);
-    bool written = descriptor >= 0 && dprintf(descriptor, "%s\n", key_text(&pair.secret).text) > 0 &&
-                   fsync(descriptor) == 0 && (link(temporary, path) == 0 || errno == EEXIST);
-    if (!written)
-        problem_set(problem, "cannot write %s: %s", path, strerror(errno));
-    if (descriptor >= 0) {
-        close(descriptor);
-        unlink(temporary);
-    }
-    return written;
+    struct whole_file file;
+    return (whole_file_open(&file, path, WHOLE_FILE_NEW) &&
+            whole_file_close(&file, dprintf(file.descriptor, "%s\n", key_text(&pair.secret).text) > 0)) ||
+           errno == EEXIST || problem_set(problem, "cannot write %s: %s", path, strerror(errno));
 }
 
 bool keys_ensure_own(const char *store_directory, struct key_pair *own, struct problem *problem)

@@ -3,6 +3,7 @@
 
 #include "cluster/waiting.h"
 #include "replay/printable.h"
+#include "store/whole_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,20 +18,13 @@
 /* So that a report with it still fits the store's limit. */
 enum { PRINTED_BYTES_LIMIT = 6 << 10 };
 
-/* It is renamed into place, since another sweep may be loading the same file. */
+/* Another sweep may be loading the same file. */
 static bool write_policy(const char *path, const Experiment__Policy *policy, struct problem *problem)
 {
-    char temporary[PATH_MAX + 8];
-    snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);
-    int descriptor = mkstemp(temporary);
-    bool written = descriptor >= 0 && descriptor_write_all(descriptor, policy->code.data, policy->code.len) &&
-                   rename(temporary, path) == 0;
-    if (!written) {
-        problem_set(problem, "cannot write %s: %s", path, strerror(errno));
-        unlink(temporary);
-    }
-    close(descriptor);
-    return written;
+    struct whole_file file;
+    return (whole_file_open(&file, path, WHOLE_FILE_REPLACE) &&
+            whole_file_close(&file, descriptor_write_all(file.descriptor, policy->code.data, policy->code.len))) ||
+           problem_set(problem, "cannot write %s: %s", path, strerror(errno));
 }
 
 static bool place_policy(const char *store_directory, const Experiment__Policy *policy, char path[PATH_MAX],

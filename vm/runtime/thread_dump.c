@@ -9,6 +9,8 @@
 #include "vm/runtime/object.h"
 #include "vm/runtime/stack.h"
 
+#include <string.h>
+
 enum { FRAME_LIMIT = 1024 };
 
 static const struct {
@@ -41,19 +43,37 @@ double thread_dump_share(const struct thread *thread)
     return machine_tick() ? (double)thread_ticks(thread) / (double)machine_tick() : 0;
 }
 
+/* A name may hold anything, and must not end its line or the dump. */
+static void append_escaped(struct text *text, const char *name, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if ((uint8_t)name[i] < ' ')
+            text_printf(text, "\\x%02x", name[i]);
+        else
+            text_append(text, name + i, 1);
+}
+
+static void describe_class(struct text *text, struct class *class, const char *after)
+{
+    const char *name = class_external_name(class);
+    append_escaped(text, name, strlen(name));
+    text_printf(text, "%s", after);
+}
+
 static void describe_name(struct text *text, const struct thread *thread)
 {
+    LOCAL_TEXT(name);
+    stack_describe_thread_name(&name, thread);
     text_printf(text, "\"");
-    stack_describe_thread_name(text, thread);
+    append_escaped(text, name.chars, name.length);
     text_printf(text, "\"");
 }
 
 static void describe_lock(struct text *text, const char *verb, jref lock)
 {
-    text_printf(text, "\t- %s <0x%016lx> (a %s", verb, address_of(lock), class_external_name(class_of(lock)));
-    if (class_of(lock)->kind == CLASS_MIRROR && mirror_class(lock))
-        text_printf(text, " for %s", class_external_name(mirror_class(lock)));
-    text_printf(text, ")\n");
+    struct class *mirrored = class_of(lock)->kind == CLASS_MIRROR ? mirror_class(lock) : NULL;
+    text_printf(text, "\t- %s <0x%016lx> (a %s", verb, address_of(lock), mirrored ? "java.lang.Class for " : "");
+    describe_class(text, mirrored ? mirrored : class_of(lock), ")\n");
 }
 
 static void describe_frames(struct text *text, const struct thread *thread)
@@ -61,14 +81,17 @@ static void describe_frames(struct text *text, const struct thread *thread)
     jref awaited = deadlock_awaited_lock(thread);
     uint32_t depth = 0;
     for (struct stack_walk walk = stack_walk(thread); depth < FRAME_LIMIT && stack_next(&walk); depth++) {
+        LOCAL_TEXT(frame);
+        stack_describe_frame(&frame, walk.method, walk.offset);
         text_printf(text, "\tat ");
-        stack_describe_frame(text, walk.method, walk.offset);
+        append_escaped(text, frame.chars, frame.length);
         text_printf(text, "\n");
         if (depth == 0 && awaited)
             describe_lock(text, wordings[thread->state].awaiting, awaited);
-        if (depth == 0 && thread->awaited_class)
-            text_printf(text, "\t- waiting on the Class initialization monitor for %s\n",
-                        class_external_name(thread->awaited_class));
+        if (depth == 0 && thread->awaited_class) {
+            text_printf(text, "\t- waiting on the Class initialization monitor for ");
+            describe_class(text, thread->awaited_class, "\n");
+        }
         for (uint32_t index = thread->locks.count; index-- > 0;)
             if (thread->locks.items[index].frame == walk.frame)
                 describe_lock(text, "locked", thread->locks.items[index].object);
@@ -88,8 +111,8 @@ static void describe_thread(struct text *text, const struct thread *thread, cons
     const char *heading = "\n   Locked ownable synchronizers:\n";
     for (const jref *lock = synchronizers->items; lock < synchronizers->items + synchronizers->count; lock++)
         if (deadlock_synchronizer_owner(*lock) == thread->object) {
-            text_printf(text, "%s\t- <0x%016lx> (a %s)\n", heading, address_of(*lock),
-                        class_external_name(class_of(*lock)));
+            text_printf(text, "%s\t- <0x%016lx> (a ", heading, address_of(*lock));
+            describe_class(text, class_of(*lock), ")\n");
             heading = "";
         }
     text_printf(text, "\n");
@@ -101,15 +124,15 @@ static void describe_cycle(struct text *text, struct thread *const *cycle)
     text_printf(text, "\nFound one Java-level deadlock:\n=============================\n");
     for (struct thread *const *member = cycle; *member; member++) {
         jref lock = deadlock_awaited_lock(*member);
-        const char *class = class_external_name(lock ? class_of(lock) : (*member)->awaited_class);
         describe_name(text, *member);
         if (!lock)
-            text_printf(text, ":\n  waiting on the Class initialization monitor for %s,\n", class);
+            text_printf(text, ":\n  waiting on the Class initialization monitor for ");
         else if ((*member)->state == THREAD_PARKED)
-            text_printf(text, ":\n  waiting for ownable synchronizer 0x%016lx, (a %s),\n", address_of(lock), class);
+            text_printf(text, ":\n  waiting for ownable synchronizer 0x%016lx, (a ", address_of(lock));
         else
-            text_printf(text, ":\n  waiting to lock monitor 0x%016lx (object 0x%016lx, a %s),\n", address_of(lock),
-                        address_of(lock), class);
+            text_printf(text, ":\n  waiting to lock monitor 0x%016lx (object 0x%016lx, a ", address_of(lock),
+                        address_of(lock));
+        describe_class(text, lock ? class_of(lock) : (*member)->awaited_class, lock ? "),\n" : ",\n");
         text_printf(text, "  which is held by ");
         describe_name(text, deadlock_held_up_by(*member));
         text_printf(text, "\n\n");
