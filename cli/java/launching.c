@@ -124,6 +124,7 @@ struct live_run *launching_prepare(const struct invocation *invocation)
     run.world = live_world_create(run.arguments.java_home, problem.text, sizeof problem.text);
     if (!run.world)
         fail("%s", problem.text);
+    live_pose_as_java(run.arguments.java_home, invocation->operands, invocation->operand_count);
     machine_attach(run.world, &run.scheduler.scheduler, &run.log_printer);
     if (!machine_create(&run.launch))
         refuse_as_java_does(machine_message());

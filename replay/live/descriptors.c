@@ -14,7 +14,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { STANDARD_STREAMS = 3 };
+enum {
+    STANDARD_STREAMS = 3,
+    FIRST_OF_THE_PROGRAM = 32, /* reprise's own descriptors fit below */
+};
 
 static void add_numbers(struct live_world *world)
 {
@@ -28,7 +31,6 @@ static void add_numbers(struct live_world *world)
 void live_descriptors_create(struct live_world *world)
 {
     add_numbers(world);
-    world->lowest_free_descriptor = STANDARD_STREAMS;
     for (int stream = 0; stream < STANDARD_STREAMS; stream++) {
         /* One that is close-on-exec was not inherited: the stream was closed, and reprise itself got its number. */
         struct stat status;
@@ -68,22 +70,34 @@ static bool must_poll_first(const struct live_world *world, int64_t descriptor)
     return live_host_descriptor(world, descriptor) >= 0 && world->descriptors[descriptor].poll_first;
 }
 
+/* So that two runs get the same numbers, whatever reprise has open. Closing the original would drop the process's locks
+ * on that file, so once there may be any it stays where it is. */
+static int move_above_own(const struct live_world *world, int host)
+{
+    int moved =
+        host < FIRST_OF_THE_PROGRAM && !world->has_locked ? fcntl(host, F_DUPFD_CLOEXEC, FIRST_OF_THE_PROGRAM) : -1;
+    if (moved < 0)
+        return host;
+    close(host);
+    return moved;
+}
+
 int64_t live_adopt(struct live_world *world, int host)
 {
     if (host < 0)
         return -errno;
-    size_t number = world->lowest_free_descriptor;
-    while (number < world->descriptor_capacity && world->descriptors[number].host >= 0)
-        number++;
-    if (number == WORLD_DESCRIPTOR_LIMIT) {
-        close(host);
+    int number = move_above_own(world, host);
+    if (number >= WORLD_DESCRIPTOR_LIMIT) {
+        close(number);
         return -EMFILE;
     }
-    if (number == world->descriptor_capacity)
+    while ((size_t)number >= world->descriptor_capacity)
         add_numbers(world);
-    world->descriptors[number] = (struct live_descriptor){.host = host};
-    world->lowest_free_descriptor = number + 1;
-    return (int64_t)number;
+    /* Native code has closed what the number stood for. */
+    if (world->descriptors[number].host >= 0)
+        live_watches_detach(world, number);
+    world->descriptors[number] = (struct live_descriptor){.host = number};
+    return number;
 }
 
 int64_t live_release(struct live_world *world, int64_t descriptor)
@@ -93,8 +107,6 @@ int64_t live_release(struct live_world *world, int64_t descriptor)
         return -EBADF;
     live_watches_detach(world, (int)descriptor);
     world->descriptors[descriptor].host = -1;
-    if (descriptor >= STANDARD_STREAMS && (size_t)descriptor < world->lowest_free_descriptor)
-        world->lowest_free_descriptor = (size_t)descriptor;
     /* Linux has closed it even when it reports EINTR. */
     return close(host) == 0 || errno == EINTR ? 0 : -errno;
 }
@@ -313,6 +325,7 @@ LIVE(lock)
                          .l_whence = SEEK_SET,
                          .l_start = call->arguments[2],
                          .l_len = call->arguments[3]};
+    world->has_locked = true;
     if (fcntl(subject(world, call), F_SETLK, &lock) == 0)
         return 0;
     return errno == EACCES ? -EAGAIN : -errno;

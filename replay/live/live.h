@@ -12,6 +12,9 @@ struct world *live_world_create(const char *java_home, char *error, size_t error
  * not open them at all. */
 void live_expect_path(const char *text);
 
+/* From now on this process is described as the `java` of that JDK with these arguments, all of which must stay. */
+void live_pose_as_java(const char *java_home, char *const *arguments, size_t count);
+
 /* Closes what the program left open, but not the standard streams, and restores the signals' actions. Takes NULL. */
 void live_world_destroy(struct world *interface);
 

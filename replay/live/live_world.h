@@ -24,7 +24,8 @@ struct live_descriptor {
 struct live_world {
     struct world world;
     struct live_descriptor *descriptors;
-    size_t descriptor_capacity, lowest_free_descriptor;
+    size_t descriptor_capacity;
+    bool has_locked; /* a file */
     struct live_buffer output, texts[2];
     int64_t wall_start, steady_start; /* the clocks when the world was made */
 
@@ -65,8 +66,9 @@ const char *live_input_text(struct live_world *world, const struct world_call *c
 
 /* The host's descriptor; -1 if the number is not in use, so that the system call fails with EBADF. */
 int live_host_descriptor(const struct live_world *world, int64_t descriptor);
-/* Takes over a host descriptor that is close-on-exec and non-blocking, and returns the lowest free number from 3 on.
- * For a negative `host` it returns the negative errno, so it can wrap the system call that makes one. */
+/* Takes over a host descriptor that is close-on-exec and non-blocking, and returns the number that it has from
+ * then on, to the host and the program alike: native code and /dev/fd must mean the same file by it. For a negative
+ * `host` it returns the negative errno, so it can wrap the system call that makes one. */
 int64_t live_adopt(struct live_world *world, int host);
 /* Whether poll(2) reports `events`, an error or a hang-up for a host descriptor now. */
 bool live_is_ready(int host, short events);

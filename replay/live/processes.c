@@ -1,4 +1,5 @@
 /* What the live world can tell of any process, from /proc. */
+#include "replay/live/live.h"
 #include "replay/live/live_world.h"
 
 #include <dirent.h>
@@ -111,6 +112,28 @@ LIVE(process_list)
     return 0;
 }
 
+/* A program that starts itself again does so with the command and the arguments that it is told. */
+static struct {
+    const char *java_home;
+    char *const *arguments;
+    size_t count;
+} pose;
+
+void live_pose_as_java(const char *java_home, char *const *arguments, size_t count)
+{
+    pose = (typeof(pose)){java_home, arguments, count};
+}
+
+static void describe_pose(struct live_world *world, struct world_call *call)
+{
+    char java[PATH_MAX + sizeof "/bin/java"];
+    snprintf(java, sizeof java, "%s/bin/java", pose.java_home);
+    live_output_text(world, call, java);
+    live_output_text(world, call, java);
+    for (size_t i = 0; i < pose.count; i++)
+        live_output_text(world, call, pose.arguments[i]);
+}
+
 LIVE(process_describe)
 {
     int64_t id = call->arguments[0];
@@ -119,6 +142,10 @@ LIVE(process_describe)
         return -errno;
     const struct passwd *user = getpwuid(status.st_uid);
     live_output_text(world, call, user ? user->pw_name : "");
+    if (pose.java_home && id == getpid()) {
+        describe_pose(world, call);
+        return 0;
+    }
 
     char executable[PATH_MAX + 1], command[WORLD_COMMAND_LIMIT];
     ssize_t path_length = readlink(proc_path(id, "exe").text, executable, PATH_MAX);

@@ -59,7 +59,7 @@ LIVE(socket_accept)
     } while (host < 0 && errno == ECONNABORTED);
     int64_t result = live_adopt(world, host);
     if (result >= 0)
-        output_connection(world, call, host, &peer);
+        output_connection(world, call, (int)result, &peer);
     return result;
 }
 

@@ -37,6 +37,9 @@ class LikeHotSpot(JniCase):
         printed = self.assert_like_hotspot(*self.scene("blocking")).stdout
         self.assertIn("RUNNABLE app//Scenes.await(Native Method)", printed)
 
+    def test_native_code_writes_to_the_file_that_java_opened(self):
+        self.assertEqual(self.assert_like_hotspot(*self.scene("descriptors")).stdout, "loaded\n" + "6 6\ntrue\n" * 2)
+
     def test_a_library_goes_with_its_loader(self):
         self.assertEqual(self.assert_like_hotspot(*self.scene("unloading")).stdout, "loaded again\n")
 

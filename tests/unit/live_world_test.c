@@ -90,17 +90,18 @@ TEST(live_world, finds_boot_classes)
     live_world_destroy(world);
 }
 
-TEST(live_world, numbers_descriptors_whatever_the_host_does)
+TEST(live_world, numbers_descriptors_whatever_reprise_has_open)
 {
     CU_ASSERT(dup(STDERR_FILENO) >= 3);
     open_world();
-    for (int expected = 3; expected < 200; expected++)
+    for (int expected = 32; expected < 200; expected++)
         CU_ASSERT_EQUAL(GIVE(open, ".", HERE, O_RDONLY), expected);
-    CU_ASSERT_EQUAL(ASK(close, 70) | ASK(close, 5), 0);
-    CU_ASSERT_EQUAL(ASK(close, 5), -EBADF);
+    CU_ASSERT_EQUAL(ASK(close, 70) | ASK(close, 35), 0);
+    CU_ASSERT_EQUAL(ASK(close, 35), -EBADF);
+    CU_ASSERT_EQUAL(ASK(close, 3), -EBADF);
     CU_ASSERT_EQUAL(ASK(read, -1, 1), -EBADF);
-    CU_ASSERT_EQUAL(ASK(duplicate, 3), 5);
-    CU_ASSERT_EQUAL(ASK(duplicate, 3), 70);
+    CU_ASSERT_EQUAL(ASK(duplicate, 32), 35);
+    CU_ASSERT_EQUAL(ASK(duplicate, 32), 70);
     for (int host = 100; host < 200; host++)
         CU_ASSERT_EQUAL(fcntl(host, F_GETFD), FD_CLOEXEC);
     live_world_destroy(world);

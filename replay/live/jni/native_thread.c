@@ -159,12 +159,11 @@ static void *run_thread(void *argument)
 /* Returns 0 or a negative errno. */
 static int64_t start_thread(struct live_world *world, struct native_thread **place, int64_t java_thread)
 {
-    int bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    int64_t number = live_adopt(world, bell);
+    int64_t number = live_adopt(world, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     if (number < 0)
         return number;
     struct native_thread *thread = live_grow(NULL, 0, 1, sizeof *thread);
-    *thread = (struct native_thread){jni_functions(), java_thread, .bell = bell, .bell_number = number};
+    *thread = (struct native_thread){jni_functions(), java_thread, .bell = (int)number};
     sem_init(&thread->has_message, false, 0);
     sem_init(&thread->has_request, false, 0);
     pthread_t handle;
@@ -200,7 +199,7 @@ static int64_t hand_over_request(struct native_thread *thread, struct world_call
 static int64_t take_request_or_bell(struct native_thread *thread, struct world_call *call)
 {
     atomic_store(&thread->wants_bell, true);
-    return sem_trywait(&thread->has_request) == 0 ? hand_over_request(thread, call) : thread->bell_number;
+    return sem_trywait(&thread->has_request) == 0 ? hand_over_request(thread, call) : thread->bell;
 }
 
 static int64_t take_turn(struct native_thread *thread, struct world_call *call)
@@ -232,7 +231,7 @@ LIVE(jni_call)
     struct native_thread **place = thread_in(world, call->arguments[0]);
     /* The Java thread that had the slot before has ended. */
     if (*place && (*place)->java_thread != call->arguments[1]) {
-        live_release(world, (*place)->bell_number);
+        live_release(world, (*place)->bell);
         send_message(*place, &(struct world_call){0});
         *place = NULL;
     }

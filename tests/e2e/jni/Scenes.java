@@ -1,3 +1,5 @@
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.Buffer;
@@ -16,6 +18,7 @@ public class Scenes {
     static native int attachAnother();
     static native void misbehave(int how);
     static native void take(long address);
+    static native long writeTo(FileDescriptor descriptor);
 
     public static class Plugin {
         public Plugin(String library) { System.load(library); }
@@ -84,6 +87,21 @@ public class Scenes {
         System.out.println("loaded again");
     }
 
+    /** The second round is under a lock, which opening the file again must not drop. */
+    static void descriptors() throws Exception {
+        for (String name : List.of("first", "second")) {
+            FileOutputStream stream = new FileOutputStream(name);
+            System.out.println(writeTo(stream.getFD()) + " " + Files.size(Path.of(name)));
+            stream.getChannel().lock();
+            FileOutputStream again = new FileOutputStream(name, true);
+            String holder = " " + ProcessHandle.current().pid() + " ";
+            String file = ":" + Files.getAttribute(Path.of(name), "unix:ino") + " ";
+            List<String> locks = Files.readAllLines(Path.of("/proc/locks"));
+            System.out.println(locks.stream().anyMatch(each -> each.contains(holder) && each.contains(file)));
+            again.close();
+        }
+    }
+
     static void mappedAddress() throws Exception {
         java.lang.reflect.Field address = Buffer.class.getDeclaredField("address");
         address.setAccessible(true);
@@ -113,6 +131,7 @@ public class Scenes {
             case "hot" -> hotReads();
             case "threads" -> threads();
             case "blocking" -> blocking();
+            case "descriptors" -> descriptors();
             case "attach" -> System.out.println(attachAnother());
             case "mapped" -> mappedAddress();
             default -> misbehave(List.of("stale", "fatal", "crash", "exit", "wrong").indexOf(arguments[0]));

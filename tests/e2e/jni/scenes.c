@@ -96,3 +96,9 @@ METHOD(void, misbehave, jint how)
 METHOD(void, take, jlong address __attribute__((unused)))
 {
 }
+
+METHOD(jlong, writeTo, jobject descriptor)
+{
+    jfieldID number = JNI(GetFieldID, JNI(GetObjectClass, descriptor), "fd", "I");
+    return write(JNI(GetIntField, descriptor, number), "native", 6);
+}
