@@ -3,6 +3,7 @@
 
 #include "cli/output.h"
 #include "store/buffer_items.h"
+#include "store/network.h"
 
 #include <limits.h>
 #include <pwd.h>
@@ -17,21 +18,29 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+static void find_data_directory(char path[PATH_MAX])
+{
+    const char *data = variable("XDG_DATA_HOME"), *home = variable("HOME");
+    if (data && data[0] == '/') {
+        snprintf(path, PATH_MAX, "%s/reprise", data);
+        return;
+    }
+    const struct passwd *user = home ? NULL : getpwuid(getuid());
+    if (!home && !user)
+        fail("there is no home directory for the store; name one with --store or REPRISE_STORE");
+    snprintf(path, PATH_MAX, "%s/.local/share/reprise", home ? home : user->pw_dir);
+}
+
 const char *opening_store_path(const struct invocation *invocation)
 {
     static char path[PATH_MAX];
     const char *named = invocation->flags[FLAG_store] ? invocation->flags[FLAG_store] : variable("REPRISE_STORE");
     if (named)
         return named;
-    const char *data = variable("XDG_DATA_HOME"), *home = variable("HOME");
-    if (data && data[0] == '/') {
-        snprintf(path, sizeof path, "%s/reprise", data);
-        return path;
+    if (!*path) {
+        find_data_directory(path);
+        network_choose_directory(path, sizeof path);
     }
-    const struct passwd *user = home ? NULL : getpwuid(getuid());
-    if (!home && !user)
-        fail("there is no home directory for the store; name one with --store or REPRISE_STORE");
-    snprintf(path, sizeof path, "%s/.local/share/reprise", home ? home : user->pw_dir);
     return path;
 }
 
@@ -62,7 +71,11 @@ const char *opening_boot_cache_path(void)
         snprintf(path, sizeof path, "%s/reprise", caches);
     else if (home)
         snprintf(path, sizeof path, "%s/.cache/reprise", home);
-    return *path ? path : NULL;
+    else
+        return NULL;
+    /* A file that another host replaces would vanish from under its mapping. */
+    network_choose_directory(path, sizeof path);
+    return path;
 }
 
 struct recording_key opening_key(const struct invocation *invocation, size_t operand)

@@ -164,7 +164,7 @@ static void refuse_if_named(struct store *store, struct transaction *transaction
 
 bool store_check_new_name(struct store *store, const char *name, struct problem *problem)
 {
-    if (!check_name(name, problem))
+    if (!store_check_writable(store, problem) || !check_name(name, problem))
         return false;
     struct transaction transaction = transaction_read(store, problem);
     for (struct catalog_scan each = catalog_scan(&transaction); catalog_next(&each);)
@@ -175,7 +175,7 @@ bool store_check_new_name(struct store *store, const char *name, struct problem 
 bool store_create(struct store *store, struct recording_key *key, const Summary *summary, const Launch *launch,
                   struct problem *problem)
 {
-    if (!check_name(summary->name, problem))
+    if (!store_check_writable(store, problem) || !check_name(summary->name, problem))
         return false;
     database_fill_reserve(store);
     uint64_t number = 1;

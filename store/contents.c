@@ -87,7 +87,9 @@ static bool fetch(struct chunk_source *source, uint64_t index, bool with_blobs, 
         lookup = transaction_get(&transaction, TABLE_blobs, KEY(*blob_id_at(ids, i)), &blob);
         add_to_parcel(&transaction, parcel, index, "a blob", lookup, blob);
     }
-    return transaction_end(&transaction);
+    /* A replay that was suspended here goes on. */
+    return transaction_end(&transaction) ||
+           (transaction.was_overtaken && fetch(source, index, with_blobs, parcel, problem));
 }
 
 struct stored_chunks store_chunks(struct store *store, const struct recording *recording)

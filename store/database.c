@@ -1,11 +1,14 @@
-/* The files of a store: opening, locking and closing them. */
+/* The files of a store: opening and closing them. */
 #include "store/database.h"
 
 #include "store/directory.h"
+#include "store/locks.h"
+#include "store/network.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -20,10 +23,7 @@
 
 #define MAP_BYTES (1UL << 40)
 
-enum {
-    LOCK_FILE_BYTES = 64 << 10, /* LMDB fits a reader into each 64 bytes of it */
-    EMPTY_DATA_BYTES = 8 << 10,
-};
+enum { EMPTY_DATA_BYTES = 8 << 10 };
 
 static const char data_file[] = "data.mdb", lock_file[] = "lock.mdb", presence_file[] = "presence";
 
@@ -41,47 +41,42 @@ static uint64_t file_size(const struct store *store, const char *name)
     return fstatat(store->directory, name, &status, 0) == 0 ? status.st_size : 0;
 }
 
-/* Returns 0 or an errno. */
-static int allocate_file(const struct store *store, const char *name, size_t size)
+static bool denies_writing(int code)
 {
-    if (file_size(store, name) >= size)
-        return 0;
-    int descriptor = open_file(store, name, 0);
-    if (descriptor < 0)
+    return code == EACCES || code == EPERM || code == EROFS;
+}
+
+/* Returns 0 or an errno, as do those that follow. */
+static int enter_to_write(struct store *store)
+{
+    if (faccessat(store->directory, data_file, W_OK, AT_EACCESS) < 0 && denies_writing(errno))
         return errno;
-    int code = posix_fallocate(descriptor, 0, size);
-    close(descriptor);
-    return code;
+    if ((store->presence = open_file(store, presence_file, 0)) < 0 ||
+        (store->lmdb_locks = open_file(store, lock_file, 0)) < 0)
+        return errno;
+    int code = locks_enter(store);
+    return code ? code : locks_choose_kind(store);
 }
 
-static struct flock byte_lock(uint64_t byte, short type)
+/* Others may be able to write to it, so it is locked if it can be. */
+static int enter_to_read(struct store *store)
 {
-    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = byte & INT64_MAX, .l_len = 1};
-}
-
-bool database_lock(struct store *store, uint64_t byte, short type)
-{
-    struct flock lock = byte_lock(byte, type);
-    return fcntl(store->presence, F_OFD_SETLK, &lock) == 0;
-}
-
-bool database_is_locked(struct store *store, uint64_t byte)
-{
-    struct flock lock = byte_lock(byte, F_WRLCK);
-    return fcntl(store->presence, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    if (store->presence < 0)
+        store->presence = openat(store->directory, presence_file, O_RDONLY | O_CLOEXEC);
+    locks_enter(store);
+    return 0;
 }
 
 static int enter_directory(struct store *store)
 {
-    int code = directory_create(store->path);
+    int code = store->why_read_only ? 0 : directory_create(store->path);
     if (code)
         return code;
-    struct flock shared = byte_lock(0, F_RDLCK);
-    if ((store->directory = open(store->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0 ||
-        (store->presence = open_file(store, presence_file, 0)) < 0 || fcntl(store->presence, F_OFD_SETLKW, &shared) < 0)
+    if ((store->directory = open(store->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
         return errno;
-    /* LMDB would leave it sparse and map it, which on a full disk ends in SIGBUS. */
-    return allocate_file(store, lock_file, LOCK_FILE_BYTES);
+    if (!store->why_read_only && denies_writing(code = enter_to_write(store)) && store_exists(store->path))
+        store->why_read_only = "it is read-only";
+    return store->why_read_only ? enter_to_read(store) : code;
 }
 
 /* LMDB would print a line of its own and abort. */
@@ -107,10 +102,17 @@ static int open_environment(struct store *store)
         (code = mdb_env_set_assert(store->environment, abort_quietly)))
         return code;
     /* Without the second sync a power cut can undo the last commit, but not damage the store. */
-    code = mdb_env_open(store->environment, store->path, MDB_NOTLS | MDB_NOMETASYNC, 0600);
+    unsigned flags = MDB_NOTLS | MDB_NOMETASYNC | (store->uses_lmdb_locks ? 0 : MDB_NOLOCK) |
+                     (store->why_read_only ? MDB_RDONLY : 0);
+    bool may_create = !store->why_read_only && file_size(store, data_file) < EMPTY_DATA_BYTES;
+    if (may_create && (code = locks_take_writer(store)))
+        return code;
+    code = mdb_env_open(store->environment, store->path, flags, 0600);
     /* A first page that was written alone would be refused for ever. */
-    if (code == ENOSPC && file_size(store, data_file) < EMPTY_DATA_BYTES)
+    if (may_create && code == ENOSPC && file_size(store, data_file) < EMPTY_DATA_BYTES)
         close(open_file(store, data_file, O_TRUNC));
+    if (may_create)
+        locks_drop_writer(store);
     if (code || (code = mdb_env_get_fd(store->environment, &descriptor)))
         return code;
     return fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? 0 : errno;
@@ -158,23 +160,129 @@ static bool open_tables(struct store *store, struct problem *problem)
     return transaction_end(&transaction);
 }
 
-bool store_reopen(struct store *store, struct problem *problem)
+static bool refuse_opening(const struct store *store, const char *reason, struct problem *problem)
 {
-    int code = enter_directory(store);
-    if (code || (code = open_environment(store)))
-        return problem_set(problem, "cannot open the store %s: %s; --store or REPRISE_STORE chooses another",
-                           store->path, mdb_strerror(code));
-    return open_tables(store, problem);
+    return problem_set(problem, "cannot open the store %s: %s; --store or REPRISE_STORE chooses another", store->path,
+                       reason);
+}
+
+static bool open_data(struct store *store, struct problem *problem)
+{
+    int code = open_environment(store);
+    return code ? refuse_opening(store, mdb_strerror(code), problem) : open_tables(store, problem);
+}
+
+static void close_data(struct store *store)
+{
+    mdb_env_close(store->environment);
+    store->environment = NULL;
+    store->read_bytes = 0;
+}
+
+static struct store detached(char *path)
+{
+    return (struct store){.path = path, .directory = -1, .presence = -1, .lmdb_locks = -1};
+}
+
+static void close_descriptors(const struct store *store)
+{
+    const int descriptors[] = {store->lmdb_locks, store->presence, store->directory};
+    for (size_t i = 0; i < sizeof descriptors / sizeof *descriptors; i++)
+        if (descriptors[i] >= 0)
+            close(descriptors[i]);
 }
 
 static void detach(struct store *store)
 {
-    mdb_env_close(store->environment);
-    if (store->presence >= 0)
-        close(store->presence);
-    if (store->directory >= 0)
-        close(store->directory);
-    *store = (struct store){.path = store->path, .directory = -1, .presence = -1};
+    close_data(store);
+    close_descriptors(store);
+    *store = detached(store->path);
+}
+
+bool store_reopen(struct store *store, struct problem *problem)
+{
+    if (network_forbids_writing(store->path)) {
+        store->why_read_only = "it is on a network file system, where writers on two hosts would damage it";
+        if (!store_exists(store->path))
+            return refuse_opening(store, store->why_read_only, problem);
+    }
+    int code = enter_directory(store);
+    if (code ? refuse_opening(store, strerror(code), problem) : open_data(store, problem))
+        return true;
+    detach(store);
+    return false;
+}
+
+bool store_check_writable(const struct store *store, struct problem *problem)
+{
+    return !store->why_read_only ||
+           problem_set(problem, "cannot write to the store %s: %s; --store or REPRISE_STORE chooses another",
+                       store->path, store->why_read_only);
+}
+
+struct handover {
+    struct store *store;
+    void *(*body)(void *argument);
+    void *argument;
+    struct problem *problem;
+    bool has_own_descriptors, is_open;
+    sem_t done;
+};
+
+/* False before Linux 5.9. Copies of the other descriptors would keep the program's pipes open. */
+static bool keep_only_descriptors_of(const struct store *store)
+{
+    int highest = MAX(MAX(store->directory, store->presence), MAX(store->lmdb_locks, STDERR_FILENO));
+    if (close_range(highest + 1, UINT_MAX, CLOSE_RANGE_UNSHARE) < 0)
+        return false;
+    for (int each = 0; each < highest; each++)
+        if (each != store->directory && each != store->presence && each != store->lmdb_locks && each != STDERR_FILENO)
+            close(each);
+    return true;
+}
+
+static void *take_over(void *argument)
+{
+    struct handover *shared = argument;
+    shared->has_own_descriptors = keep_only_descriptors_of(shared->store);
+    shared->is_open = open_data(shared->store, shared->problem);
+    struct handover handover = *shared;
+    if (!handover.is_open)
+        detach(handover.store);
+    sem_post(&shared->done);
+    if (handover.is_open) {
+        handover.body(handover.argument);
+        detach(handover.store);
+    }
+    return NULL;
+}
+
+bool database_start_thread(struct store *store, pthread_t *thread, void *(*body)(void *argument), void *argument,
+                           struct problem *problem)
+{
+    close_data(store);
+    const struct store before = *store;
+    struct handover handover = {.store = store, .body = body, .argument = argument, .problem = problem};
+    sem_init(&handover.done, 0, 0);
+    int code = pthread_create(thread, NULL, take_over, &handover);
+    if (code) {
+        open_data(store, problem);
+        return problem_set(problem, "cannot start the thread that writes to the store: %s", strerror(code));
+    }
+    TEMP_FAILURE_RETRY(sem_wait(&handover.done));
+    if (handover.has_own_descriptors)
+        close_descriptors(&before);
+    if (!handover.is_open)
+        database_join_thread(store, *thread);
+    return handover.is_open;
+}
+
+void database_join_thread(struct store *store, pthread_t thread)
+{
+    pthread_join(thread, NULL);
+    struct problem ignored; /* the next transaction fails */
+    if (store_exists(store->path))
+        store_reopen(store, &ignored);
 }
 
 struct store *store_open(const char *path, struct problem *problem)
@@ -184,7 +292,7 @@ struct store *store_open(const char *path, struct problem *problem)
         return NULL;
     }
     struct store *store = problem_require_memory(malloc(sizeof *store));
-    *store = (struct store){.path = problem_require_memory(strdup(path)), .directory = -1, .presence = -1};
+    *store = detached(problem_require_memory(strdup(path)));
     if (store_reopen(store, problem))
         return store;
     store_close(store);
@@ -195,6 +303,11 @@ bool store_exists(const char *path)
 {
     char file[PATH_MAX];
     return snprintf(file, sizeof file, "%s/%s", path, data_file) < PATH_MAX && access(file, F_OK) == 0;
+}
+
+bool store_stat_data(const struct store *store, struct stat *status)
+{
+    return fstatat(store->directory, data_file, status, 0) == 0;
 }
 
 bool store_owns_file(const char *path)

@@ -4,6 +4,7 @@
 #include "store/store.h"
 
 #include <lmdb.h>
+#include <pthread.h>
 
 /* name; the comment gives its key and its value */
 #define TABLES(X)                                                            \
@@ -30,15 +31,22 @@ struct chunk_key {
 struct store {
     char *path;
     int directory;
-    /* Every user holds a shared lock on its byte 0, and a writer an exclusive one on the byte of its recording's
-     * number. */
-    int presence;
+    int presence, lmdb_locks; /* see store/locks.h */
+    bool uses_lmdb_locks;
+    const char *why_read_only; /* NULL if it is not */
     MDB_env *environment;
     MDB_dbi tables[TABLE_COUNT];
     /* What has been read through LMDB's map since its pages were last given back. */
     uintptr_t read_low, read_high;
     size_t read_bytes;
 };
+
+/* Runs `body` in a thread that has the store to itself, in a table of descriptors of its own: whatever native code
+ * closes, replaces or writes to elsewhere in the process, it is not the store's. The thread also has standard error.
+ * Its locks go when it ends, and joining it opens the store anew. */
+bool database_start_thread(struct store *store, pthread_t *thread, void *(*body)(void *argument), void *argument,
+                           struct problem *problem);
+void database_join_thread(struct store *store, pthread_t thread);
 
 /* Takes a lock, F_RDLCK or F_WRLCK, on a byte of `presence`, without waiting. */
 bool database_lock(struct store *store, uint64_t byte, short type);
@@ -50,6 +58,9 @@ struct transaction {
     struct problem *problem;
     MDB_txn *handle;
     bool writing, failed;
+    /* A reader's: see store/locks.h. One that failed because it was overtaken can be tried again. */
+    uint64_t commit, lease_start_millis;
+    bool was_overtaken;
 };
 
 struct transaction transaction_read(struct store *store, struct problem *problem);

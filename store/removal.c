@@ -45,6 +45,8 @@ static bool remove_once(struct store *store, const struct recording_key *key, st
 
 bool store_remove(struct store *store, const struct recording_key *key, struct problem *problem)
 {
+    if (!store_check_writable(store, problem))
+        return false;
     if (remove_once(store, key, problem))
         return true;
     database_release_reserve(store);

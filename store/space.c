@@ -50,6 +50,8 @@ static int replace_with_compact_copy(struct store *store)
 
 bool store_compact(struct store *store, uint64_t *before_bytes, uint64_t *after_bytes, struct problem *problem)
 {
+    if (!store_check_writable(store, problem))
+        return false;
     if (!database_lock(store, 0, F_WRLCK))
         return problem_set(problem, "another process is using the store %s; compact it when that has ended",
                            store->path);

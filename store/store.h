@@ -9,6 +9,7 @@
 #include "store/chunk.h"
 #include "store/recording.pb-c.h"
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 /* Of the store's tables and of an export. */
@@ -18,9 +19,13 @@ enum { RECORDING_ID_BYTES = 8, RECORDING_NAME_LIMIT = 200 };
 
 struct store;
 
-/* Creates the directory and the store in it if they are missing, for their owner alone. */
+/* Creates the directory and the store in it if they are missing, for their owner alone. One that cannot be written
+ * to, or not safely, is opened for reading. */
 struct store *store_open(const char *path, struct problem *problem);
 bool store_exists(const char *path);
+bool store_check_writable(const struct store *store, struct problem *problem);
+/* Of the file that recordings are written to. */
+bool store_stat_data(const struct store *store, struct stat *status);
 /* Whether writing over this file would destroy a store. */
 bool store_owns_file(const char *path);
 void store_close(struct store *store);

@@ -1,6 +1,8 @@
 /* Transactions. LMDB has no checksums, so each value is sealed with one that also covers its key. */
 #include "store/database.h"
 
+#include "store/locks.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -43,11 +45,24 @@ static struct transaction begin(struct store *store, bool writing, struct proble
 {
     struct transaction transaction = {.store = store, .problem = problem, .writing = writing};
     in_transaction = true;
-    /* A reader that was killed would otherwise keep pages from being used again. */
-    if (writing)
-        mdb_reader_check(store->environment, NULL);
-    succeeded(&transaction, mdb_txn_begin(store->environment, NULL, writing ? 0 : MDB_RDONLY, &transaction.handle));
+    if (!store->environment)
+        transaction_fail(&transaction, "the store %s can no longer be opened", store->path);
+    else if (writing && !store_check_writable(store, problem))
+        transaction.failed = true;
+    else
+        succeeded(&transaction, locks_begin(&transaction));
     return transaction;
+}
+
+/* Being overtaken also replaces an earlier failure, which may be damage that is not there. */
+static bool can_go_on(struct transaction *transaction)
+{
+    if (transaction->handle && !transaction->was_overtaken && locks_is_overtaken(transaction)) {
+        transaction->failed = transaction->was_overtaken = true;
+        problem_set(transaction->problem, "the store %s changed while this process was held up reading it; try again",
+                    transaction->store->path);
+    }
+    return !transaction->failed;
 }
 
 struct transaction transaction_read(struct store *store, struct problem *problem)
@@ -72,10 +87,12 @@ static void give_back_read_pages(struct store *store)
 
 bool transaction_end(struct transaction *transaction)
 {
-    if (transaction->failed)
+    if (!can_go_on(transaction))
         mdb_txn_abort(transaction->handle);
     else
         succeeded(transaction, mdb_txn_commit(transaction->handle));
+    if (transaction->handle)
+        locks_end(transaction);
     give_back_read_pages(transaction->store);
     in_transaction = false;
     return !transaction->failed;
@@ -118,7 +135,7 @@ static enum lookup unseal(struct transaction *transaction, struct span key, MDB_
 enum lookup transaction_get(struct transaction *transaction, enum table table, struct span key, struct span *value)
 {
     *value = (struct span){0};
-    if (transaction->failed)
+    if (!can_go_on(transaction))
         return VALUE_MISSING;
     MDB_val lmdb_key = to_lmdb(key), sealed;
     int code = mdb_get(transaction->handle, transaction->store->tables[table], &lmdb_key, &sealed);
@@ -149,7 +166,7 @@ void transaction_put_message(struct transaction *transaction, enum table table, 
 struct scan scan_begin(struct transaction *transaction, enum table table, struct span prefix)
 {
     struct scan scan = {.transaction = transaction, .prefix = prefix};
-    if (!transaction->failed)
+    if (can_go_on(transaction))
         succeeded(transaction, mdb_cursor_open(transaction->handle, transaction->store->tables[table], &scan.cursor));
     return scan;
 }
@@ -159,7 +176,7 @@ bool scan_next(struct scan *scan)
     MDB_cursor_op step = scan->started ? MDB_NEXT : scan->prefix.length ? MDB_SET_RANGE : MDB_FIRST;
     MDB_val key = to_lmdb(scan->prefix);
     scan->started = true;
-    int code = scan->transaction->failed ? MDB_NOTFOUND : mdb_cursor_get(scan->cursor, &key, &scan->sealed, step);
+    int code = can_go_on(scan->transaction) ? mdb_cursor_get(scan->cursor, &key, &scan->sealed, step) : MDB_NOTFOUND;
     if (code != MDB_NOTFOUND && succeeded(scan->transaction, code) && key.mv_size >= scan->prefix.length &&
         (!scan->prefix.length || memcmp(key.mv_data, scan->prefix.data, scan->prefix.length) == 0)) {
         scan->key = (struct span){key.mv_data, key.mv_size};

@@ -1,6 +1,8 @@
 /* The recorder fills one chunk while the committing thread stores the other. */
 #include "store/writer.h"
 
+#include "store/database.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -125,12 +127,11 @@ struct writer *writer_start(struct store *store, const struct recording_key *key
     sigdelset(&blocked, SIGSEGV);
     sigdelset(&blocked, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    int code = pthread_create(&writer->thread, NULL, commit_until_finished, writer);
+    bool started = database_start_thread(store, &writer->thread, commit_until_finished, writer, problem);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (code == 0)
+    if (started)
         return writer;
     free(writer);
-    problem_set(problem, "cannot start the thread that writes the recording: %s", strerror(code));
     return NULL;
 }
 
@@ -185,7 +186,7 @@ bool writer_finish(struct writer *writer)
     writer->is_finishing = true;
     pthread_mutex_unlock(&writer->lock);
     pthread_cond_signal(&writer->filled);
-    pthread_join(writer->thread, NULL);
+    database_join_thread(writer->store, writer->thread);
 
     bool whole = !writer->has_stopped;
     plain_chunk_free(&writer->filling.chunk);

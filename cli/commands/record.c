@@ -5,6 +5,7 @@
 #include "cli/java/launching.h"
 #include "cli/opening.h"
 #include "cli/output.h"
+#include "replay/live/live.h"
 #include "replay/recorder.h"
 #include "vm/launch/options.h"
 
@@ -48,6 +49,9 @@ static int record(const struct invocation *invocation)
     streaming_check(invocation);
     struct live_run *run = launching_prepare(invocation);
     struct store *store = opening_store(invocation);
+    struct stat recording_file;
+    if (store_stat_data(store, &recording_file))
+        live_set_recording_file(run->world, &recording_file);
 
     struct recorder_options recorder_options = {.name = (const char *)name.data,
                                                 .program = options.what,

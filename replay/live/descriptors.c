@@ -1,4 +1,5 @@
 /* The live world's descriptor numbers, and the operations on what is already open. */
+#include "replay/live/live.h"
 #include "replay/live/parts.h"
 
 #include <fcntl.h>
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
@@ -82,6 +84,37 @@ static int move_above_own(const struct live_world *world, int host)
     return moved;
 }
 
+void live_note_file(struct live_world *world, int64_t descriptor, const struct stat *status)
+{
+    if (status->st_dev == world->recording_file.st_dev && status->st_ino == world->recording_file.st_ino)
+        world->descriptors[descriptor].end = status->st_size;
+}
+
+void live_set_recording_file(struct world *interface, const struct stat *status)
+{
+    struct live_world *world = (struct live_world *)interface;
+    world->recording_file = *status;
+    struct stat input;
+    if (fstat(live_host_descriptor(world, STDIN_FILENO), &input) == 0)
+        live_note_file(world, STDIN_FILENO, &input);
+}
+
+static off_t end_of_subject(const struct live_world *world, const struct world_call *call)
+{
+    return subject(world, call) >= 0 ? world->descriptors[call->arguments[0]].end : 0;
+}
+
+/* How much of `size` bytes from `position`, or from the current one if that is negative, the program may see. */
+static size_t visible_size(const struct live_world *world, const struct world_call *call, off_t position, size_t size)
+{
+    off_t end = end_of_subject(world, call);
+    if (!end)
+        return size;
+    if (position < 0)
+        position = lseek(subject(world, call), 0, SEEK_CUR);
+    return position < end ? MIN(size, (size_t)(end - position)) : 0;
+}
+
 int64_t live_adopt(struct live_world *world, int host)
 {
     if (host < 0)
@@ -127,6 +160,7 @@ static int64_t replace(struct live_world *world, int64_t descriptor, int replace
     if (host >= 0) {
         live_watches_detach(world, (int)descriptor);
         world->descriptors[descriptor].poll_first = poll_first;
+        world->descriptors[descriptor].end = 0;
         /* The host's standard error stays as it is, since reprise's own messages go there. */
         if (host == STDERR_FILENO) {
             world->descriptors[descriptor].host = replacement;
@@ -162,8 +196,10 @@ static int duplicate_subject(const struct live_world *world, const struct world_
 LIVE(duplicate)
 {
     int64_t copy = live_adopt(world, duplicate_subject(world, call));
-    if (copy >= 0)
+    if (copy >= 0) {
         world->descriptors[copy].poll_first = must_poll_first(world, call->arguments[0]);
+        world->descriptors[copy].end = end_of_subject(world, call);
+    }
     return copy;
 }
 
@@ -219,14 +255,14 @@ LIVE(read)
 {
     if (must_poll_first(world, call->arguments[0]) && !live_is_ready(subject(world, call), POLLIN))
         return -EAGAIN;
-    size_t size = transfer_size(call->arguments[1]);
+    size_t size = visible_size(world, call, -1, transfer_size(call->arguments[1]));
     void *bytes = live_output(world, call, size);
     return finish_read(call, TEMP_FAILURE_RETRY(read(subject(world, call), bytes, size)));
 }
 
 LIVE(read_at)
 {
-    size_t size = transfer_size(call->arguments[1]);
+    size_t size = visible_size(world, call, call->arguments[2], transfer_size(call->arguments[1]));
     void *bytes = live_output(world, call, size);
     return finish_read(call, TEMP_FAILURE_RETRY(pread(subject(world, call), bytes, size, call->arguments[2])));
 }
@@ -295,7 +331,7 @@ LIVE(available)
         if (end < 0 || lseek(host, position, SEEK_SET) < 0)
             return -errno;
     }
-    return end > position ? end - position : 0;
+    return end > position ? (int64_t)visible_size(world, call, position, end - position) : 0;
 }
 
 LIVE(size)
@@ -306,7 +342,7 @@ LIVE(size)
     int64_t size = status.st_size;
     if (S_ISBLK(status.st_mode) && ioctl(subject(world, call), BLKGETSIZE64, &size) < 0)
         return -errno;
-    return size;
+    return (int64_t)visible_size(world, call, 0, size);
 }
 
 LIVE(truncate)

@@ -3,6 +3,8 @@
 
 #include "vm/world/world.h"
 
+#include <sys/stat.h>
+
 /* Opens the class image of the JDK at `java_home`. Returns NULL, with the reason in `error`, if that is missing,
  * unreadable or not an image. Ignores SIGPIPE from here on. Calls nothing of the machine and needs no arena. */
 struct world *live_world_create(const char *java_home, char *error, size_t error_size);
@@ -14,6 +16,10 @@ void live_expect_path(const char *text);
 
 /* From now on this process is described as the `java` of that JDK with these arguments, all of which must stay. */
 void live_pose_as_java(const char *java_home, char *const *arguments, size_t count);
+
+/* Names the file that the run is recorded in. Reading it makes it longer, so to the program it ends where it did when
+ * it was opened. */
+void live_set_recording_file(struct world *interface, const struct stat *status);
 
 /* Closes what the program left open, but not the standard streams, and restores the signals' actions. Takes NULL. */
 void live_world_destroy(struct world *interface);

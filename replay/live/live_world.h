@@ -7,6 +7,7 @@
 #include "vm/world/world.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 struct live_buffer {
     char *bytes;
@@ -18,6 +19,7 @@ struct live_descriptor {
     int host;        /* -1 while the number is free */
     bool poll_first; /* it blocks, and other processes share it, so O_NONBLOCK must not be set on it */
     bool registered; /* with the epoll instance of the watches */
+    off_t end;       /* unless 0, where the file seems to end: see live_set_recording_file */
     struct live_watch *watches;
 };
 
@@ -28,6 +30,7 @@ struct live_world {
     bool has_locked; /* a file */
     struct live_buffer output, texts[2];
     int64_t wall_start, steady_start; /* the clocks when the world was made */
+    struct stat recording_file;
 
     /* Each of these belongs to the file of that name. */
     struct live_classes *classes;
@@ -70,6 +73,8 @@ int live_host_descriptor(const struct live_world *world, int64_t descriptor);
  * then on, to the host and the program alike: native code and /dev/fd must mean the same file by it. For a negative
  * `host` it returns the negative errno, so it can wrap the system call that makes one. */
 int64_t live_adopt(struct live_world *world, int host);
+/* To be told of each file that a number comes to stand for. */
+void live_note_file(struct live_world *world, int64_t descriptor, const struct stat *status);
 /* Whether poll(2) reports `events`, an error or a hang-up for a host descriptor now. */
 bool live_is_ready(int host, short events);
 /* Closes the host's descriptor and frees the number. Returns 0 or a negative errno. */

@@ -67,6 +67,7 @@ LIVE(open)
     int64_t descriptor = live_adopt(world, host);
     if (descriptor < 0)
         return descriptor;
+    live_note_file(world, descriptor, &status);
     /* Until its first writer comes, reading a FIFO finds the end, whereas poll says that it is not ready. So the wait
      * that a blocking open would make falls to the first read. */
     bool read_only = (flags & O_ACCMODE) == O_RDONLY;

@@ -6,6 +6,7 @@
 #include "store/directory.h"
 #include "store/problem.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -195,10 +196,17 @@ static void put_piece(uintptr_t address, const void *bytes, size_t length, void 
     put(output, bytes, length);
 }
 
-/* The file has no name until it is whole, so a kill leaves nothing behind. */
+/* The file has no name until it is whole, so a kill leaves nothing behind. NFS has no such files: there it takes its
+ * slot at once, and is ignored until it has its header. */
 void boot_cache_keep(const char *directory, uint64_t key, struct span steps, uint64_t threads)
 {
+    struct path path = machine_path(directory, key);
     struct output output = {.file = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600)};
+    bool is_named = output.file < 0 && errno == EOPNOTSUPP;
+    if (is_named) {
+        unlink(path.text);
+        output.file = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    }
     if (output.file < 0)
         return;
     struct header header = {.key = key, .tick = machine_tick(), .threads = threads, .steps_length = steps.length};
@@ -211,8 +219,8 @@ void boot_cache_keep(const char *directory, uint64_t key, struct span steps, uin
     header.checksum = XXH3_64bits_digest(output.checksum);
     XXH3_freeState(output.checksum);
 
-    if (!output.has_failed && pwrite(output.file, &header, sizeof header, 0) == sizeof header) {
-        struct path unnamed, path = machine_path(directory, key);
+    if (!output.has_failed && pwrite(output.file, &header, sizeof header, 0) == sizeof header && !is_named) {
+        struct path unnamed;
         snprintf(unnamed.text, sizeof unnamed.text, "/proc/self/fd/%d", output.file);
         unlink(path.text);
         (void)!linkat(AT_FDCWD, unnamed.text, AT_FDCWD, path.text, AT_SYMLINK_FOLLOW);

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -182,7 +183,7 @@ static bool copy_out(const struct cache *cache, const char *name)
 static bool copy_in(const struct cache *cache, const char *name)
 {
     char temporary[2 * NAME_MAX];
-    snprintf(temporary, sizeof temporary, "%s.%d", name, getpid());
+    snprintf(temporary, sizeof temporary, "%s.%08" PRIx32, name, randombytes_random());
     int file = openat(cache->directory, temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (file < 0)
         return false;

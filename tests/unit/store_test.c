@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static struct problem problem;
@@ -198,4 +199,59 @@ TEST(store, a_newer_format_is_refused)
     CU_ASSERT(transaction_end(&transaction));
     store_close(store);
     CU_ASSERT(!store_open("store", &problem) && strstr(problem.text, "use a newer reprise"));
+}
+
+static const char churned_key[] = {'c', 'h', 'u', 'r', 'n'};
+
+/* Each commit frees the pages of the one before. */
+static bool churn(struct store *store, int commits)
+{
+    static uint8_t value[20000];
+    mdb_env_set_flags(store->environment, MDB_NOSYNC, true);
+    for (int i = 0; i < commits; i++) {
+        memset(value, i, sizeof value);
+        struct transaction transaction = transaction_write(store, &problem);
+        transaction_put(&transaction, TABLE_meta, KEY(churned_key), KEY(value));
+        if (!transaction_end(&transaction))
+            return false;
+    }
+    return true;
+}
+
+TEST(store, a_reader_keeps_its_pages_while_others_write)
+{
+    enum { WRITERS = 2, COMMITS = 300 };
+    struct store *store = open_store("store");
+    CU_ASSERT_FATAL(churn(store, 1));
+    for (int i = 0; i < WRITERS; i++)
+        if (store_fork(store, &problem) == 0)
+            _exit(!store_reopen(store, &problem) || !churn(store, COMMITS));
+    for (int ended = 0, status; ended < WRITERS;) {
+        struct span first, second;
+        struct transaction transaction = transaction_read(store, &problem);
+        CU_ASSERT_FATAL(transaction_get(&transaction, TABLE_meta, KEY(churned_key), &first) == VALUE_INTACT);
+        uint8_t filler = first.data[0];
+        usleep(2000);
+        CU_ASSERT_FATAL(transaction_get(&transaction, TABLE_meta, KEY(churned_key), &second) == VALUE_INTACT);
+        CU_ASSERT_FATAL(second.data[0] == filler && transaction_end(&transaction));
+        if (waitpid(-1, &status, WNOHANG) > 0) {
+            CU_ASSERT_EQUAL(status, 0);
+            ended++;
+        }
+    }
+    MDB_envinfo info;
+    mdb_env_info(store->environment, &info);
+    CU_ASSERT_EQUAL(info.me_last_txnid, 2 + WRITERS * COMMITS);
+}
+
+TEST(store, a_reader_that_outstays_its_lease_fails_only_if_writers_went_on)
+{
+    struct store *reader = open_store("store"), *writer = open_store("store");
+    for (int commits = 1; commits <= 2; commits++) {
+        struct transaction transaction = transaction_read(reader, &problem);
+        transaction.lease_start_millis -= 60000;
+        CU_ASSERT(churn(writer, commits));
+        CU_ASSERT_EQUAL(transaction_end(&transaction), commits == 1);
+    }
+    CU_ASSERT(strstr(problem.text, "try again") != NULL);
 }
