@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import harness
+import releases
 from recording_case import RecordingCase, errand
 
 SOURCES = Path(__file__).with_name("sharing")
@@ -87,6 +88,37 @@ class Containers(SharingCase):
         for recorder in recorders:
             self.finish(recorder)
         self.assertEqual([each["complete"] for each in self.report("list")], [True, True])
+        self.assert_whole()
+
+
+class Release(SharingCase):
+    """The first release has only LMDB's locks."""
+
+    slow = True
+
+    def setUp(self):
+        super().setUp()
+        self.release = releases.build(releases.COMMITS[0])
+
+    def test_is_there_first(self):
+        earlier = self.start_waiting(self.release, "record")
+        later = self.start("record", *neighbour("scan", self.store))
+        self.assertEqual(later.stdout.readline(), "scanned\n")
+        for program in (self.release, harness.REPRISE):
+            self.execute(program, "record", *errand("read", self.noise("noise", 2 * MEGABYTE)))
+        self.finish(earlier)
+        self.execute(self.release, "record", *errand("time"))
+        self.finish(later)
+        self.assertEqual([each["complete"] for each in self.report("list")], [True] * 5)
+        self.assert_whole()
+
+    def test_is_kept_out_when_it_comes_second(self):
+        self.execute(self.release, "record", *errand("time"))
+        recorder = self.start_waiting(harness.REPRISE, "record")
+        self.assertIn("cannot open the store", self.execute(self.release, "remove", "last", status=125).stderr)
+        self.finish(recorder)
+        self.execute(self.release, "record", *errand("time"))
+        self.assertEqual([each["complete"] for each in self.report("list")], [True] * 3)
         self.assert_whole()
 
 

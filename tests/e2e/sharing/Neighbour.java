@@ -7,7 +7,7 @@ import java.nio.file.*;
 public class Neighbour {
     static native void reuseDescriptors();
 
-    /** Opens each file, as a backup or a search does, and returns with a lock on those that allow one. */
+    /** Opens each file, as a backup or a search does, and locks those that allow it. */
     static void scan(Path folder) throws IOException {
         for (File file : folder.toFile().listFiles(File::isFile)) {
             try (InputStream in = new FileInputStream(file)) {
