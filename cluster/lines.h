@@ -1,5 +1,6 @@
-/* The lines of a file that a person typed, without what means nothing: a byte order mark, blanks at both ends, empty
- * lines, and comments from a # that starts a word. */
+/* The lines of a file that a person typed, however they end, without what means nothing: invisible marks, blanks at
+ * both ends, empty lines, comments from a # that starts a word, and quotes around words. Unicode's other spaces become
+ * plain ones. What is in quotes stays as it is. */
 #pragma once
 
 #include "store/problem.h"
@@ -24,5 +25,7 @@ char *lines_next(struct lines *lines);
 /* Reports that failure. */
 bool lines_close(struct lines *lines, struct problem *problem);
 
+/* Does to one line, in place, what lines_next does. */
+char *lines_clean(char *line);
 /* Cuts the blanks off both ends, in place. */
 char *lines_trim(char *text);

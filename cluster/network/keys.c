@@ -69,7 +69,7 @@ bool keys_load_own(const char *store_directory, struct key_pair *own, struct pro
 {
     const char *secret = getenv("REPRISE_KEY");
     if (secret && *secret)
-        return parse_secret(secret, own) ||
+        return parse_secret(lines_clean(strndupa(secret, LINE_BYTES_LIMIT)), own) ||
                problem_set(problem, "REPRISE_KEY must be a secret key of 64 hexadecimal digits");
     if (!store_directory)
         return problem_set(problem,

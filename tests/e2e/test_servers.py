@@ -134,6 +134,18 @@ class Keys(ServerCase):
         stranger.reprise("pull", "secret", server.endpoint)
         self.assert_refused(self.reprise("pull", "secret", server.endpoint, status=None), "does not allow the key")
 
+    def test_lists_and_key_files_may_be_saved_in_any_way(self):
+        self.far.reprise("record", "--name", "secret", *program("Lists", 1, 1))
+        server, secret = self.far.serve(clients=[self.here]), (self.store / "key").read_text().strip()
+        for text in ("{other} first\r{key} second\r", "# all\r{other}\r{key}", '"{key}"\u00a0my laptop\r\n'):
+            with open(server.options[-1], "wb") as allowed:
+                allowed.write(text.format(key=self.here.key(), other=self.far.key()).encode())
+            self.reprise("pull", "secret", server.endpoint)
+        for text in f"{secret}\r", f'\ufeff"{secret}"\u00a0\r\n':
+            (self.store / "key").write_bytes(f"# mine\r{text}".encode())
+            self.reprise("pull", "secret", server.endpoint)
+            self.host("keyless").reprise("pull", "secret", server.endpoint, env={"REPRISE_KEY": text})
+
     def test_a_mistake_in_the_list_names_its_line(self):
         (self.directory / "clients").write_text(f"{self.here.key()}\n{self.here.key()[1:]}\n")
         self.assert_refused(self.reprise("serve", "--listen", "tcp://127.0.0.1:0", "--allow", "clients", status=None),

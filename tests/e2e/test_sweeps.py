@@ -169,6 +169,22 @@ class Definitions(SweepCase):
         self.assertEqual([row["seconds"] for row in json.loads(again.stdout)], [row["seconds"] for row in rows])
         self.assertIn("has 2 cells, 0 of", self.reprise("sweep", "study/typed.sweep", "--gc", "immix").stderr)
 
+    def test_line_ends_quotes_and_odd_spaces_make_no_difference(self):
+        self.reprise("sweep", "lists", "--gc", "serial,immix", "--heap", "16m", "--set", "NewRatio=1")
+        clean = "recordings = lists # all\ngc = serial, immix\nheap = 16m\nset = NewRatio=1\nname = bob's run\n"
+        for text, name in [(clean.replace("\n", "\r"), "bob's run"), (clean.replace(" ", "\u00a0"), "bob's run"),
+                           (clean.replace("\n", "\u200b\r\r\n"), "bob's run"),
+                           (clean.replace("serial, immix", '"serial", \'immix\''), "bob's run"),
+                           (clean.replace("serial, immix", "\u201cserial, immix\u201d"), "bob's run"),
+                           (clean.replace("NewRatio=1", 'NewRatio="1"').replace("lists", '"lists"'), "bob's run"),
+                           (clean.replace("bob's run", "'bob's #1' # the first"), "bob's #1")]:
+            for encoding in "utf-8", "utf-16":
+                (self.directory / "typed").write_bytes(text.encode(encoding))
+                self.assertIn(f"sweep {name} has 2 cells, 0 of them", self.reprise("sweep", "typed").stderr, text)
+        for end in "\r", "\r\n":
+            (self.directory / "typed").write_bytes(end.join(["recordings = lists", "", 'gc = "serial']).encode())
+            self.assert_refused(self.reprise("sweep", "typed", status=None), 'typed:3: there is no collector ""serial"')
+
     def test_a_mistake_is_named_with_its_place(self):
         for line, message in [("gc = serail", 'there is no collector "serail"'),
                               ("heap = 1,5x", '"1" is no heap'),
