@@ -15,19 +15,20 @@
 enum { PRINTED_LIMIT = 1 << 20, COMPLAINT_LIMIT = 1000, EXIT_NOT_STARTED = 127 };
 
 /* The parent may have threads, so this makes system calls and nothing else. */
-static _Noreturn void become(const char *const *words, const int streams[3], pid_t parent)
+static _Noreturn void become(const char *const *words, char *const *environment, const int streams[3], pid_t parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (int i = 0; i < 3; i++)
         dup2(streams[i], i);
     if (getppid() == parent)
-        execvp(words[0], (char *const *)words);
+        execvpe(words[0], (char *const *)words, environment);
     const char *reason = strerrordesc_np(errno);
     descriptor_write_all(STDERR_FILENO, reason, strlen(reason));
     _exit(EXIT_NOT_STARTED);
 }
 
-static bool start(struct child *child, const char *const *words, struct span input, bool talks, struct problem *problem)
+static bool start(struct child *child, const char *const *words, char *const *environment, struct span input,
+                  bool talks, struct problem *problem)
 {
     int ends[2] = {-1, -1}, given = memfd_create("input", MFD_CLOEXEC);
     *child = (struct child){.pid = -1, .errors = memfd_create("errors", MFD_CLOEXEC), .printed_limit = PRINTED_LIMIT};
@@ -38,7 +39,7 @@ static bool start(struct child *child, const char *const *words, struct span inp
         lseek(given, 0, SEEK_SET) == 0 &&
         (talks ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : pipe2(ends, O_CLOEXEC)) == 0 &&
         (child->pid = fork()) == 0)
-        become(words, (int[]){talks ? ends[1] : given, ends[1], child->errors}, parent);
+        become(words, environment, (int[]){talks ? ends[1] : given, ends[1], child->errors}, parent);
     if (child->pid < 0) {
         problem_set(problem, "cannot start a process: %s", strerror(errno));
         close(ends[0]);
@@ -52,12 +53,12 @@ static bool start(struct child *child, const char *const *words, struct span inp
 
 bool child_start(struct child *child, const char *const *words, struct span input, struct problem *problem)
 {
-    return start(child, words, input, false, problem);
+    return start(child, words, environ, input, false, problem);
 }
 
 bool child_start_talking(struct child *child, const char *const *words, struct problem *problem)
 {
-    return start(child, words, (struct span){0}, true, problem);
+    return start(child, words, environ, (struct span){0}, true, problem);
 }
 
 bool child_read(struct child *child)
@@ -106,10 +107,11 @@ void child_free(struct child *child)
     buffer_free(&child->complaint);
 }
 
-bool child_run(const char *const *words, struct span input, struct buffer *printed, struct problem *problem)
+bool child_run(const char *const *words, char *const *environment, struct span input, struct buffer *printed,
+               struct problem *problem)
 {
     struct child child;
-    if (!child_start(&child, words, input, problem))
+    if (!start(&child, words, environment, input, false, problem))
         return false;
     child_finish(&child);
     if (child.ending)

@@ -32,4 +32,5 @@ const char *child_complaint(const struct child *child);
 void child_free(struct child *child);
 
 /* Runs it to its end, and gives what it printed. Any status but 0 is a failure. */
-bool child_run(const char *const *words, struct span input, struct buffer *printed, struct problem *problem);
+bool child_run(const char *const *words, char *const *environment, struct span input, struct buffer *printed,
+               struct problem *problem);

@@ -15,11 +15,14 @@ struct slurm_options {
 
 /* Each array waits for the one before it. All zero is none. */
 struct slurm_jobs {
+    char cluster[128]; /* empty for the local one. An id means nothing without it */
     unsigned long ids[2];
     size_t count;
     size_t tasks; /* of the last */
 };
 
+/* Whether sbatch may be given this argument of the user's. */
+bool slurm_check_argument(const char *argument, struct problem *problem);
 /* Adds an array of `reprise work WHAT ENDPOINT --part I/N`. `what` goes into a shell script as it is. */
 bool slurm_submit(const struct slurm_options *options, const char *what, size_t tasks, struct slurm_jobs *jobs,
                   struct problem *problem);

@@ -19,6 +19,10 @@ void dispatching_check(const struct invocation *invocation)
         fail("--listen is for --slurm without a --server");
     if (flags[FLAG_sweep_listen])
         connecting_endpoint(flags[FLAG_sweep_listen]);
+    struct problem problem;
+    for (size_t i = 0; i < invocation->given_count; i++)
+        if (invocation->given[i].flag == FLAG_sbatch && !slurm_check_argument(invocation->given[i].value, &problem))
+            fail("%s", problem.text);
 }
 
 void dispatching_prepare(struct dispatch *dispatch, const struct invocation *invocation)
@@ -45,7 +49,8 @@ bool dispatching_serve(struct dispatch *dispatch, const struct invocation *invoc
 void dispatching_announce(const struct dispatch *dispatch)
 {
     const struct slurm_jobs *jobs = &dispatch->jobs;
-    say("Slurm job %lu has %zu task%s", jobs->ids[jobs->count - 1], jobs->tasks, jobs->tasks == 1 ? "" : "s");
+    say("Slurm job %lu%s%s has %zu task%s", jobs->ids[jobs->count - 1], *jobs->cluster ? " on cluster " : "",
+        jobs->cluster, jobs->tasks, jobs->tasks == 1 ? "" : "s");
 }
 
 static bool pass_time(const struct dispatch *dispatch, double seconds, struct problem *problem)

@@ -21,7 +21,7 @@ struct dispatch {
 /* How to find out why tasks have ended without their results. */
 #define DISPATCHING_ADVICE "To see why, add --sbatch=--output=FILE, with a path that the nodes can write"
 
-/* Exits with a message if --sbatch or --listen is given in vain. */
+/* Exits with a message if --sbatch or --listen is given in vain, or an --sbatch cannot be passed on. */
 void dispatching_check(const struct invocation *invocation);
 /* Fills in what --sbatch passes on. */
 void dispatching_prepare(struct dispatch *dispatch, const struct invocation *invocation);

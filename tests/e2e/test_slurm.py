@@ -50,6 +50,7 @@ class SlurmCase(Case):
         self.login = self.isolated_host("login")
         home = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="reprise-slurm-")))
         home.chmod(0o755)
+        self.shared = home  # which the nodes see too
         (home / "slurm.conf").write_text(CONFIGURATION.format(home=home))
         (home / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\nCgroupAutomount=no\n")
         self.login.variables |= {"SLURM_CONF": home / "slurm.conf", "TMPDIR": self.store.parent}
@@ -124,6 +125,29 @@ class ServingItself(SlurmCase):
                             "invalid partition")
         self.assert_refused(self.login.reprise(*axes, "--heap", "12m", "--sbatch=--output=/absent/log", status=None),
                             "Slurm's tasks have ended, and 2 cells have no result")
+
+
+class UsersSettings(SlurmCase):
+    def test_filters_hide_nothing_and_output_and_throttle_are_as_given(self):
+        self.directory = self.shared / "100% of it"
+        self.directory.mkdir()
+        filters = {"SQUEUE_STATES": "running", "SQUEUE_NAMES": "other", "SCANCEL_NAME": "other"}
+        axes = ["sweep", "lists", "--gc", "serial,immix", "--slurm", "--jobs", "2"]
+        # It is still pending when reprise first looks at the queue.
+        done = self.login.reprise(*axes, "--heap", "8m", "--sbatch=--begin=now+7", "--sbatch=--output=log-%a",
+                                  "--sbatch=--array=%1", env=filters)
+        job = done.stderr.partition("Slurm job ")[2].split()[0]
+        self.assertIn("ArrayTaskThrottle=1", self.login.execute("scontrol", "show", "job", job).stdout)
+        for name in "log-0", "log-1":
+            self.assertIn("this part has 1 cells", (self.directory / name).read_text())
+
+        self.login.variables |= filters
+        held = self.login.start(*axes, "--heap", "10m", "--sbatch=--hold")
+        self.login.variables |= dict.fromkeys(filters)
+        self.assertIn("Slurm job", held.stderr.readline() + held.stderr.readline())
+        held.send_signal(signal.SIGINT)
+        held.wait()
+        self.assertEqual(self.ask("squeue", "--states=pending"), [])
 
 
 class Hunting(SlurmCase):
