@@ -108,7 +108,8 @@ static int open_port(const struct invocation *invocation)
     debugging.classes = lending_jdk_classes();
     signal(SIGPIPE, SIG_IGN);
     for (int listener = jdwp_port_listen(flag_number(invocation, FLAG_jdwp, 0));;) {
-        int connection = jdwp_port_accept(listener), status = start(invocation, run_server, connection);
+        int connection = jdwp_port_accept(listener, opening_store_path(invocation));
+        int status = start(invocation, run_server, connection);
         jdwp_port_hang_up(connection);
         if (status != EXIT_CONNECTION_LOST)
             return status;

@@ -17,7 +17,8 @@ static int serve(const struct invocation *invocation)
 {
     const char *listen = invocation->flags[FLAG_listen];
     struct server_options options = {connecting_endpoint(listen ? listen : "tcp://127.0.0.1:7477"),
-                                     invocation->flags[FLAG_allow], .refused = tell_refusal};
+                                     invocation->flags[FLAG_allow], .store_directory = opening_store_path(invocation),
+                                     .refused = tell_refusal};
     struct store *store = opening_store(invocation);
     struct problem problem;
     bool is_listed;

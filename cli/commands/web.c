@@ -51,7 +51,7 @@ static int web(const struct invocation *invocation)
     long processors = sysconf(_SC_NPROCESSORS_ONLN);
     struct jobs jobs = {&(struct asking){path, dumps},
                         .replay_limit = MAX(LEAST_REPLAYS, MIN(processors, MOST_REPLAYS))};
-    struct http http = {&jobs, buffer_span(&page), .port = 0};
+    struct http http = {&jobs, buffer_span(&page), path, .port = 0};
     if (!http_start(&http, (uint16_t)port, &problem))
         fail("%s", problem.text);
     setenv("REPRISE_PROGRESS", "1", true);

@@ -2,6 +2,7 @@
 #include "cli/debug/jdwp_port.h"
 
 #include "cli/output.h"
+#include "cluster/network/admission.h"
 #include "store/bytes.h"
 
 #include <errno.h>
@@ -36,7 +37,7 @@ static void set_patience(int connection, int seconds)
     setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = seconds}, sizeof(struct timeval));
 }
 
-int jdwp_port_accept(int listener)
+int jdwp_port_accept(int listener, const char *store_directory)
 {
     static const char handshake[] = "JDWP-Handshake";
     for (;;) {
@@ -45,6 +46,12 @@ int jdwp_port_accept(int listener)
             fail("cannot accept a debugger: %s", strerror(errno));
         if (connection < 0)
             continue;
+        struct problem problem;
+        if (!admission_check(connection, store_directory, &problem)) {
+            say("refused a debugger: %s", problem.text);
+            close(connection);
+            continue;
+        }
         char received[sizeof handshake] = {0};
         set_patience(connection, HANDSHAKE_SECONDS);
         if (descriptor_read_all(connection, received, strlen(handshake)) && strcmp(received, handshake) == 0 &&

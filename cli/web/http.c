@@ -1,6 +1,7 @@
 /* libmicrohttpd, on the one thread that also minds the children. */
 #include "cli/web/http.h"
 
+#include "cluster/network/admission.h"
 #include "store/buffer_items.h"
 
 #include <arpa/inet.h>
@@ -89,6 +90,10 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     (void)version;
     (void)upload;
     const struct http *http = context;
+    struct problem problem;
+    if (!admission_check(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+                         http->store_directory, &problem))
+        return refuse(connection, MHD_HTTP_FORBIDDEN, problem.text);
     const char *path = path_behind_token(http, url);
     if (!path || !is_own_request(connection))
         return refuse(connection, MHD_HTTP_FORBIDDEN, "Open the address that `reprise web` printed.\n");

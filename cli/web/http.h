@@ -1,7 +1,8 @@
 /* The HTTP server on loopback. It has two paths: /TOKEN/ is the page, and /TOKEN/ask?q=QUESTION&v=VERSION a question.
  *
- * Recordings hold secrets. So a request gets nothing unless it has the token, names a loopback host, and comes from the
- * page itself or from no page. The token is no cookie, which other ports of the host would be sent too. */
+ * Recordings hold secrets. So a request gets nothing unless it is of the store's owner, has the token, names a loopback
+ * host, and comes from the page itself or from no page. The token alone would not do, since a browser's command line
+ * shows it to every user. It is no cookie, which other ports of the host would be sent too. */
 #pragma once
 
 #include "cli/web/jobs.h"
@@ -9,6 +10,7 @@
 struct http {
     struct jobs *jobs;
     struct span page;
+    const char *store_directory;
 
     /* Filled in by http_start. */
     uint16_t port;

@@ -1,13 +1,21 @@
 /* A ROUTER socket for requests, and the handler that ZeroMQ asks about each client's key. Without such a handler, CURVE
- * would admit any client. */
+ * would admit any client.
+ *
+ * A server without keys judges each request by the user at the other end of its connection. ZeroMQ names that by its
+ * descriptor, which may have been closed and given to another client while the request waited. So disconnections are
+ * numbered, and the handler stamps each new connection with their count: a descriptor is still a request's own unless
+ * its last disconnection is later than the request's stamp. */
 #include "cluster/network/server.h"
 
+#include "cluster/network/admission.h"
 #include "cluster/network/service.h"
 #include "cluster/waiting.h"
+#include "store/buffer_items.h"
 
 #include <errno.h>
 #include <netdb.h>
 #include <sodium.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -24,6 +32,11 @@ struct server {
     struct server_options options;
     struct endpoint endpoint;
     void *context, *requests, *doorkeeper;
+
+    /* Without keys. */
+    void *monitor;
+    size_t disconnections;
+    struct buffer last_disconnections; /* size_t, by descriptor */
 };
 
 /* Takes one message off a socket, and keeps its first frames. Returns how many it had. */
@@ -47,6 +60,46 @@ static void close_frames(zmq_msg_t *frames, size_t count)
         zmq_msg_close(&frames[i]);
 }
 
+static size_t *last_disconnection(struct server *server, size_t descriptor)
+{
+    while (BUFFER_COUNT(&server->last_disconnections, size_t) <= descriptor)
+        BUFFER_PUSH(&server->last_disconnections, size_t, 0);
+    return &BUFFER_ITEMS(&server->last_disconnections, size_t)[descriptor];
+}
+
+/* ZeroMQ reports each one before it closes the descriptor. */
+static void count_disconnections(struct server *server)
+{
+    struct __attribute__((packed)) {
+        uint16_t kind;
+        uint32_t descriptor;
+    } event;
+    char address;
+    while (server->monitor && TEMP_FAILURE_RETRY(zmq_recv(server->monitor, &event, sizeof event, ZMQ_DONTWAIT)) >= 0) {
+        TEMP_FAILURE_RETRY(zmq_recv(server->monitor, &address, sizeof address, 0));
+        *last_disconnection(server, event.descriptor) = ++server->disconnections;
+    }
+}
+
+static bool is_from_owner(struct server *server, const zmq_msg_t *frame, struct problem *problem)
+{
+    int descriptor = zmq_msg_get(frame, ZMQ_SRCFD);
+    const char *stamp = zmq_msg_gets(frame, "User-Id");
+    if (descriptor < 0 || !stamp)
+        return problem_set(problem, "the request is of no connection");
+    bool is_admitted = admission_check(descriptor, server->options.store_directory, problem);
+    count_disconnections(server);
+    if (*last_disconnection(server, descriptor) > strtoul(stamp, NULL, 10))
+        return problem_set(problem, "the request's connection has ended");
+    if (is_admitted)
+        return true;
+    struct problem report;
+    problem_set(&report, "refused a client: %s", problem->text);
+    if (server->options.refused)
+        server->options.refused(report.text);
+    return problem_set(problem, "%s; `reprise serve --allow FILE` admits others by their keys", problem->text);
+}
+
 static bool is_allowed(const struct server_options *options, const struct key *key, struct problem *problem)
 {
     bool allowed = options->allowed && sodium_memcmp(options->allowed, key, sizeof *key) == 0;
@@ -61,15 +114,19 @@ static void judge_client(struct server *server)
     zmq_msg_t frames[ZAP_FRAME_COUNT];
     size_t count = receive(server->doorkeeper, frames, ZAP_FRAME_COUNT);
     struct problem problem = {"it has no key"};
-    bool allowed = count == ZAP_FRAME_COUNT && zmq_msg_size(&frames[ZAP_KEY]) == sizeof(struct key) &&
-                   is_allowed(&server->options, zmq_msg_data(&frames[ZAP_KEY]), &problem);
+    bool allowed = !server->endpoint.has_key ||
+                   (count == ZAP_FRAME_COUNT && zmq_msg_size(&frames[ZAP_KEY]) == sizeof(struct key) &&
+                    is_allowed(&server->options, zmq_msg_data(&frames[ZAP_KEY]), &problem));
+    count_disconnections(server);
+    char stamp[24];
+    snprintf(stamp, sizeof stamp, "%zu", server->disconnections);
     if (count) {
         zmq_send(server->doorkeeper, "1.0", 3, ZMQ_SNDMORE);
         zmq_msg_send(&frames[ZAP_REQUEST], server->doorkeeper, ZMQ_SNDMORE);
         zmq_send(server->doorkeeper, allowed ? "200" : "400", 3, ZMQ_SNDMORE);
-        zmq_send(server->doorkeeper, "", 0, ZMQ_SNDMORE); /* a text */
-        zmq_send(server->doorkeeper, "", 0, ZMQ_SNDMORE); /* a user */
-        zmq_send(server->doorkeeper, "", 0, 0);           /* metadata */
+        zmq_send(server->doorkeeper, "", 0, ZMQ_SNDMORE);                /* a text */
+        zmq_send(server->doorkeeper, stamp, strlen(stamp), ZMQ_SNDMORE); /* a user */
+        zmq_send(server->doorkeeper, "", 0, 0);                          /* metadata */
     }
     if (count && !allowed && server->options.refused) {
         problem_set(&problem, "refused a client at %.*s: %s", (int)zmq_msg_size(&frames[ZAP_ADDRESS]),
@@ -86,7 +143,9 @@ static void answer_request(struct server *server)
     size_t count = receive(server->requests, frames, FRAME_COUNT);
     struct span body = {zmq_msg_data(&frames[BODY]), zmq_msg_size(&frames[BODY])};
     struct problem problem = {"a request must be one frame"};
-    StoreRequest *request = count == FRAME_COUNT ? wire_unpack(body, &store_request__descriptor, &problem) : NULL;
+    bool is_acceptable =
+        count == FRAME_COUNT && (server->endpoint.has_key || is_from_owner(server, &frames[BODY], &problem));
+    StoreRequest *request = is_acceptable ? wire_unpack(body, &store_request__descriptor, &problem) : NULL;
     LOCAL_BUFFER(reply);
     if (request)
         service_answer(server->store, request, &reply);
@@ -104,8 +163,9 @@ bool server_serve(struct server *server, double seconds, struct problem *problem
     double end = waiting_seconds() + seconds;
     do {
         zmq_pollitem_t items[] = {{server->requests, .events = ZMQ_POLLIN}, {server->doorkeeper, .events = ZMQ_POLLIN}};
-        if (zmq_poll(items, server->doorkeeper ? 2 : 1, (long)(seconds * 1000) + 1) < 0 && errno != EINTR)
+        if (zmq_poll(items, 2, (long)(seconds * 1000) + 1) < 0 && errno != EINTR)
             return problem_set(problem, "cannot wait for requests: %s", zmq_strerror(errno));
+        count_disconnections(server);
         if (items[1].revents)
             judge_client(server);
         if (items[0].revents)
@@ -116,17 +176,32 @@ bool server_serve(struct server *server, double seconds, struct problem *problem
     return true;
 }
 
+static bool open_doorkeeper(struct server *server)
+{
+    return (server->doorkeeper = zmq_socket(server->context, ZMQ_REP)) &&
+           zmq_bind(server->doorkeeper, "inproc://zeromq.zap.01") == 0 &&
+           zmq_setsockopt(server->requests, ZMQ_ZAP_DOMAIN, "reprise", strlen("reprise")) == 0;
+}
+
+static bool watch_disconnections(struct server *server)
+{
+    static const char address[] = "inproc://disconnections";
+    if (!(server->monitor = zmq_socket(server->context, ZMQ_PAIR)))
+        return false;
+    wire_set_option(server->monitor, ZMQ_LINGER, 0);
+    wire_set_option(server->monitor, ZMQ_RCVHWM, 0); /* a full queue would stop ZeroMQ's thread */
+    return zmq_socket_monitor(server->requests, address, ZMQ_EVENT_DISCONNECTED) == 0 &&
+           zmq_connect(server->monitor, address) == 0;
+}
+
 static bool require_keys(struct server *server)
 {
     const struct key_pair *keys = &server->options.keys;
     server->endpoint.has_key = true;
     server->endpoint.key = keys->public;
     int on = 1;
-    return (server->doorkeeper = zmq_socket(server->context, ZMQ_REP)) &&
-           zmq_bind(server->doorkeeper, "inproc://zeromq.zap.01") == 0 &&
-           zmq_setsockopt(server->requests, ZMQ_CURVE_SERVER, &on, sizeof on) == 0 &&
-           zmq_setsockopt(server->requests, ZMQ_CURVE_SECRETKEY, &keys->secret, sizeof keys->secret) == 0 &&
-           zmq_setsockopt(server->requests, ZMQ_ZAP_DOMAIN, "reprise", strlen("reprise")) == 0;
+    return zmq_setsockopt(server->requests, ZMQ_CURVE_SERVER, &on, sizeof on) == 0 &&
+           zmq_setsockopt(server->requests, ZMQ_CURVE_SECRETKEY, &keys->secret, sizeof keys->secret) == 0;
 }
 
 /* ZeroMQ takes a name that it is to listen on for an interface's. A name that is no host's is left to it. */
@@ -179,8 +254,8 @@ struct server *server_start(struct store *store, const struct server_options *op
     struct server *server = problem_require_memory(malloc(sizeof *server));
     *server = (struct server){store, *options, options->listen, .context = problem_require_memory(zmq_ctx_new())};
     server->endpoint.has_key = false;
-    if ((server->requests = zmq_socket(server->context, ZMQ_ROUTER)) && (!has_keys || require_keys(server)) &&
-        listen_on_endpoint(server))
+    if ((server->requests = zmq_socket(server->context, ZMQ_ROUTER)) && open_doorkeeper(server) &&
+        (has_keys ? require_keys(server) : watch_disconnections(server)) && listen_on_endpoint(server))
         return server;
     problem_set(problem, "cannot listen on %s: %s; --listen chooses another address",
                 endpoint_address(&options->listen).text, zmq_strerror(errno));
@@ -196,6 +271,10 @@ const struct endpoint *server_endpoint(const struct server *server)
 void server_stop(struct server *server)
 {
     enum { LAST_REPLIES_MILLIS = 500 };
+    if (server->monitor) {
+        zmq_socket_monitor(server->requests, NULL, 0);
+        zmq_close(server->monitor);
+    }
     if (server->requests) {
         wire_set_option(server->requests, ZMQ_LINGER, LAST_REPLIES_MILLIS);
         zmq_close(server->requests);
@@ -205,5 +284,6 @@ void server_stop(struct server *server)
         zmq_close(server->doorkeeper);
     }
     zmq_ctx_term(server->context);
+    buffer_free(&server->last_disconnections);
     free(server);
 }

@@ -6,10 +6,12 @@
 
 struct server_options {
     struct endpoint listen; /* port 0 is any free one */
-    /* With either of these, CURVE is required. Off loopback one must be given. */
+    /* With either of these, CURVE is required. Off loopback one must be given. With neither, only the owner of
+     * `store_directory` is served. */
     const char *allow_list;    /* a file, read again for each connection */
     const struct key *allowed; /* one client */
     struct key_pair keys;
+    const char *store_directory;
     void (*refused)(const char *message); /* told of each client that is turned away; may be NULL */
 };
 

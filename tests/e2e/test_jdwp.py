@@ -149,6 +149,7 @@ class Packets(ServerCase):
         server = self.server("--at", "end")
         with socket.create_connection(("127.0.0.1", server.port)) as stranger:
             stranger.sendall(b"GET / HTTP/1.0\r\n\r\n")
+            select.select([stranger], [], [])
         stream = self.attach(server)
         stream.write(struct.pack(">I", 3))
         stream.flush()
