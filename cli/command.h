@@ -48,7 +48,7 @@
 enum operand_style {
     OPERANDS_PLAIN,
     OPERANDS_WITH_GC_FLAGS, /* HotSpot's GC flags may stand among them */
-    OPERANDS_JAVA_ARGS,     /* from the first word that is not one of the command's flags on, all are java's */
+    OPERANDS_JAVA_ARGS,     /* java's, among whose options the command's flags may stand */
 };
 
 struct command {

@@ -30,13 +30,25 @@ enum flag flags_find(const struct command *command, const char *spelling)
     return flag;
 }
 
-/* The command's flag that `word` spells, alone or before an equals sign. FLAG_COUNT if it is an operand or java's. */
+struct spelling {
+    char text[LONGEST_WORD + 1];
+};
+
+/* A flag stands alone, or before an equals sign. */
+static struct spelling spelling_in(const char *word)
+{
+    struct spelling spelling = {0};
+    memcpy(spelling.text, word, MIN(strcspn(word, "="), (size_t)LONGEST_WORD));
+    return spelling;
+}
+
+/* The command's flag that `word` spells. FLAG_COUNT if it is an operand or java's. */
 static enum flag find_flag(const struct command *command, const char *word)
 {
     if (word[0] != '-' || !word[1])
         return FLAG_COUNT;
-    char spelling[LONGEST_WORD + 1] = {0};
-    memcpy(spelling, word, MIN(strcspn(word, "="), (size_t)LONGEST_WORD));
+    struct spelling typed = spelling_in(word);
+    const char *spelling = typed.text;
     enum flag found = flags_find(command, spelling);
     if (found != FLAG_COUNT)
         return found;
@@ -54,12 +66,9 @@ static enum flag find_flag(const struct command *command, const char *word)
     fail("%s has no option %s; see `reprise %s --help`", command->name, spelling, command->name);
 }
 
-/* Among java's options, one of reprise's would be refused as unknown. */
-static void refuse_late_flags(const struct command *command, char *const *words, size_t count)
+bool flags_may_follow(const char *java_word)
 {
-    for (size_t i = 0, end = option_find_end((const char *const *)words, count); i < end; i++)
-        if (flags_find(command, words[i]) != FLAG_COUNT)
-            fail("%s must come before java's arguments; for example: %s", words[i], command->example);
+    return option_find_end(&java_word, 1) == 1;
 }
 
 static void check_operand_count(const struct invocation *invocation)
@@ -85,11 +94,12 @@ void flags_parse(struct invocation *invocation, char **words, size_t count)
     invocation->gc_flags = problem_require_memory(calloc(count + 1, sizeof(char *)));
     invocation->given = problem_require_memory(calloc(count + 1, sizeof *invocation->given));
     size_t next = 0;
+    bool is_among_javas = false; /* then --help is java's, and so is a word that is only near a flag */
     while (next < count) {
         char *word = words[next++];
         if (strcmp(word, "--") == 0)
             break;
-        if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+        if (!is_among_javas && option_is_among(word, "--help -h")) {
             invocation->wants_help = true;
             return;
         }
@@ -97,13 +107,16 @@ void flags_parse(struct invocation *invocation, char **words, size_t count)
             invocation->gc_flags[invocation->gc_flag_count++] = word;
             continue;
         }
-        enum flag flag = find_flag(command, word);
+        enum flag flag = is_among_javas ? flags_find(command, spelling_in(word).text) : find_flag(command, word);
         if (flag == FLAG_COUNT) {
             invocation->operands[invocation->operand_count++] = word;
-            if (command->style == OPERANDS_JAVA_ARGS && !is_gc_flag(word)) {
-                refuse_late_flags(command, words + next - 1, count - next + 1);
+            if (command->style != OPERANDS_JAVA_ARGS)
+                continue;
+            if (!flags_may_follow(word))
                 break;
-            }
+            if (option_takes_value(word) && next < count)
+                invocation->operands[invocation->operand_count++] = words[next++];
+            is_among_javas |= !is_gc_flag(word);
             continue;
         }
         const struct flag_info *info = &flag_info[flag];

@@ -10,6 +10,7 @@
 /* identifier, spelling, what its value is called or NULL if it takes none, help */
 #define FLAGS(X)                                                                                                 \
     X(name, "--name", "NAME", "what to call the recording; %p stands for the process id")                        \
+    X(or_similar, "--or-similar", NULL, "if the name is taken, add the start of the id to it")                   \
     X(seed, "--seed", "N", "decides thread switches and identity hashes (default: drawn at random)")             \
     X(boot_seed, "--boot-seed", "N", "decides the order of Set.of and identity hashes during boot (default: 0)") \
     X(gc, "--gc", "NAME", "the collector")                                                                       \
@@ -144,6 +145,10 @@ uint64_t flag_size(const struct invocation *invocation, enum flag flag, uint64_t
 
 /* As flag_size, for any text. False if it is no size. */
 bool flags_parse_size(const char *text, uint64_t *size);
+
+/* Whether reprise's flags may still come after this word of JAVA_ARGS, which is no option's value. They may not after
+ * the word that names the program, nor after an argument file, which might name it. */
+bool flags_may_follow(const char *java_word);
 
 /* The command's flag of this spelling, or FLAG_COUNT. */
 enum flag flags_find(const struct command *command, const char *spelling);

@@ -188,6 +188,17 @@ static char *derive_name(const char *program, const struct recording_key *key)
     return strdup(name);
 }
 
+static char *vary_name(const char *taken, const struct recording_key *key)
+{
+    char name[RECORDING_NAME_LIMIT + 1];
+    size_t length = MIN(strlen(taken), sizeof name - sizeof "-3fa9c2d1");
+    /* Not in the middle of a character. */
+    while (length && (taken[length] & 0xc0) == 0x80)
+        length--;
+    snprintf(name, sizeof name, "%.*s-%.8s", (int)length, taken, recording_id_text(key).text);
+    return strdup(name);
+}
+
 static bool create_recording(struct recorder *self, struct store *store, const struct recorder_options *options,
                              struct problem *problem)
 {
@@ -209,6 +220,13 @@ static bool create_recording(struct recorder *self, struct store *store, const s
     randombytes_buf(self->key.id, sizeof self->key.id);
     self->summary.name =
         problem_require_memory(options->name ? strdup(options->name) : derive_name(options->program, &self->key));
+    if (store_create(store, &self->key, &self->summary, &launch, problem))
+        return true;
+    /* Asking first would not do: a build tool starts several JVMs at once. */
+    if (!options->name || !options->may_vary_name || !store_is_valid_name(options->name))
+        return false;
+    free(self->summary.name);
+    self->summary.name = problem_require_memory(vary_name(options->name, &self->key));
     return store_create(store, &self->key, &self->summary, &launch, problem);
 }
 

@@ -9,7 +9,8 @@
 struct recorder;
 
 struct recorder_options {
-    const char *name; /* copied; NULL to derive one from `program` and the id */
+    const char *name;   /* copied; NULL to derive one from `program` and the id */
+    bool may_vary_name; /* a name that is taken then gets half the id too */
     const char *program;
     const char *group; /* or NULL */
     char *const *command;

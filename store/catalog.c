@@ -137,7 +137,7 @@ void store_stop_writing(struct store *store, const struct recording_key *key)
     database_lock(store, be64toh(key->big_endian_number), F_UNLCK);
 }
 
-static bool is_valid_name(const char *name)
+bool store_is_valid_name(const char *name)
 {
     for (const char *each = name; *each; each++)
         if (iscntrl((unsigned char)*each))
@@ -147,7 +147,7 @@ static bool is_valid_name(const char *name)
 
 static bool check_name(const char *name, struct problem *problem)
 {
-    return is_valid_name(name) ||
+    return store_is_valid_name(name) ||
            problem_set(problem,
                        "a recording cannot be called \"%.*s\": a name has 1 to %d bytes and no control character, "
                        "does not start with \"-\" and is not \"last\"",

@@ -74,6 +74,7 @@ void store_stop_writing(struct store *store, const struct recording_key *key);
 
 /* Whether store_create would take this name now. */
 bool store_check_new_name(struct store *store, const char *name, struct problem *problem);
+bool store_is_valid_name(const char *name);
 /* Adds a recording with no chunks. `key->id` is given; the rest of `key` is filled in. The name must be new. */
 bool store_create(struct store *store, struct recording_key *key, const Summary *summary, const Launch *launch,
                   struct problem *problem);

@@ -18,6 +18,8 @@ static const char *const gc_options[] = {GC_NUMBER_FLAGS(NUMBER_FLAG) GC_SWITCH_
 struct line {
     struct invocation invocation;
     enum flag open_flag; /* the one that waits for its value, or FLAG_COUNT */
+    bool is_javas_value; /* the next word belongs to an option of java's */
+    bool is_programs;    /* all further words are the program's */
     const char *typed;
 };
 
@@ -71,7 +73,7 @@ static void offer_flags(const struct line *line)
     if (command->style != OPERANDS_PLAIN && option_after(line->typed, "-X"))
         for (const char *const *option = gc_options; *option; option++)
             offer(line, *option);
-    if (command->style == OPERANDS_JAVA_ARGS && line->invocation.operand_count)
+    if (line->is_javas_value || line->is_programs)
         return;
     for (enum flag flag = 0; flag < FLAG_COUNT; flag++)
         if (command->flags >> flag & 1)
@@ -89,18 +91,29 @@ static void offer_operand(const struct line *line)
         offer_recordings(line);
 }
 
+static void read_operand(struct line *line, const char *word)
+{
+    line->invocation.operand_count += !option_after(word, "-X");
+    if (line->invocation.command->style == OPERANDS_JAVA_ARGS) {
+        line->is_programs = !flags_may_follow(word) || strcmp(word, "--") == 0;
+        line->is_javas_value = option_takes_value(word);
+    }
+}
+
 static void read_word(struct line *line, const char *word)
 {
     struct invocation *invocation = &line->invocation;
     enum flag flag = FLAG_COUNT;
-    if (line->open_flag != FLAG_COUNT)
+    if (line->is_javas_value || line->is_programs)
+        line->is_javas_value = false;
+    else if (line->open_flag != FLAG_COUNT)
         invocation->flags[line->open_flag] = word;
     else if (strcmp(word, flag_info[FLAG_store].spelling) == 0)
         flag = FLAG_store;
     else if (!invocation->command)
         invocation->command = command_named(word);
-    else if ((flag = flags_find(invocation->command, word)) == FLAG_COUNT && !option_after(word, "-X"))
-        invocation->operand_count++;
+    else if ((flag = flags_find(invocation->command, word)) == FLAG_COUNT)
+        read_operand(line, word);
     line->open_flag = flag != FLAG_COUNT && flag_info[flag].value ? flag : FLAG_COUNT;
 }
 

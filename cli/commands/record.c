@@ -54,6 +54,7 @@ static int record(const struct invocation *invocation)
         live_set_recording_file(run->world, &recording_file);
 
     struct recorder_options recorder_options = {.name = (const char *)name.data,
+                                                .may_vary_name = invocation->flags[FLAG_or_similar] != NULL,
                                                 .program = options.what,
                                                 .group = invocation->flags[FLAG_group],
                                                 .command = invocation->operands,
@@ -85,7 +86,7 @@ const struct command record_command = {
     .summary = "Run a Java program and record it",
     .example = "reprise record --name first -cp classes Main",
     .style = OPERANDS_JAVA_ARGS,
-    .flags = FLAG(name) | FLAG(seed) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(group) |
-             FLAG(push) | FLAG(max_size) | FLAG(store),
+    .flags = FLAG(name) | FLAG(or_similar) | FLAG(seed) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(policy) |
+             FLAG(group) | FLAG(push) | FLAG(max_size) | FLAG(store),
     .run = record,
 };

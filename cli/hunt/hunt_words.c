@@ -131,8 +131,7 @@ struct word_list hunt_words(const struct invocation *invocation)
 {
     const char *test = invocation->flags[FLAG_junit], *program = program_among(invocation);
     if (test && program)
-        fail("--junit stands for the main class, so hunt does not expect \"%s\"; its options come before java's",
-             program);
+        fail("--junit stands for the main class, so hunt does not expect \"%s\"", program);
     struct word_list words = {0};
     /* As build tools run tests. A -da that follows wins. */
     if (test)

@@ -87,7 +87,8 @@ class Completion(Case):
             ["repl", ["replay"]], ["--store", "x", "veri", ["verify"]], ["verify", "--sa", ["--save-snapshot"]],
             ["verify", "", ["last", "first"]], ["verify", "--gc", "cms", "-Xmx8m", "f", ["first"]],
             ["verify", "--gc", "se", ["serial", "semispace"]], ["export", "first", "", []], ["import", "", []],
-            ["push", "last", "f", ["first"]], ["show", "--store", "absent", "", []], ["run", "-cp", "x", "--se", []],
+            ["push", "last", "f", ["first"]], ["show", "--store", "absent", "", []], ["run", "-cp", "--se", []],
+            ["run", "-cp", "x", "--se", ["--seed"]], ["run", "-cp", "x", "Main", "--se", []],
             ["events", "--kind", "sw", ["switch"]], ["run", "-XX:-UseT", ["-XX:-UseTLAB"]],
         ]:
             self.assertEqual(self.offers(*words), expected, words)
@@ -163,7 +164,7 @@ class Slips(Case):
         for *words, complaint in [
             ["xyzzy", "lists them"], ["run", "--gc", "g1", "Main", "there are serial"],
             ["run", "--heap", "1k", "Main", "--heap needs a size from 2m"],
-            ["record", "-cp", ".", "--name", "x", "Main", "--name must come before"],
+            ["record", "-cp", ".", "--name", "--name needs a value"],
         ]:
             self.assertIn(complaint, self.reprise(*words, status=125).stderr)
 

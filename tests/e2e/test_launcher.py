@@ -315,6 +315,29 @@ class Jdks(Launcher):
         os.symlink(harness.JAVA, self.directory / "java")
         self.same("Show", env={"JAVA_HOME": None, "PATH": f"/none:{self.directory}"})
 
+    def test_a_taken_name_stops_no_jvm_of_a_build_tool(self):
+        script = 'java=$0; "$java" Show first && for n in 1 2 3; do "$java" Show "other$n" & done; wait'
+        for name in "tool", "é" * 100:
+            printed = self.execute("sh", "-c", script, harness.REPRISE.parent / "jdk/bin/java",
+                                   env={"REPRISE_OPTIONS": f"--name {name}"}).stdout
+            self.assertEqual([word for word in ("first", "other1", "other2", "other3") if word not in printed], [])
+            self.assertIn("[first]", self.reprise("replay", name).stdout)
+        names = [each["name"] for each in self.report("list")]
+        self.assertEqual(len([name for name in names if re.fullmatch("(tool|é{95})-[0-9a-f]{8}", name)]), 6, names)
+        self.assertIn("already has", self.reprise("record", "--name", "tool", "Show", status=125).stderr)
+        refusal = self.reprise("record", "--or-similar", "--name", "last", "Show", status=125).stderr
+        self.assertIn("cannot be called", refusal)
+
+    def test_own_options_may_stand_among_javas(self):
+        printed = self.record("-ea", "--name", "late", "-cp", ".", "--seed=5", "-Dx=y", "Show", "--seed", "6").stdout
+        self.assertIn("[--seed, 6]", printed)
+        self.assertEqual(self.report("show", "late")["seed"], 5)
+        # Where they could be the program's, they are.
+        (self.directory / "arguments").write_text("Show")
+        self.assertIn("[--seed, 6]", self.reprise("run", "-ea", "@arguments", "--seed", "6").stdout)
+        self.assertIn("Unrecognized option: --seed", self.reprise("run", "--", "--seed", "6", "Show", status=1).stderr)
+        self.assertIn("Usage: java", self.reprise("run", "-ea", "--help").stdout)
+
     def test_build_jdk_records(self):
         home = harness.BUILD / "jdk"
         recorded = self.execute(home / "bin/java", "Show", "--name", "*",
