@@ -2,14 +2,13 @@
 #include "cluster/node.h"
 
 #include "cluster/lines.h"
+#include "replay/live/host_limits.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* From a file of "name: value" lines; with the name "", from a file that is one value. Leaves `value` as it is if there
- * is none. */
+/* From a file of "name: value" lines. Leaves `value` as it is if there is none. */
 static void read_fact(const char *path, const char *name, char *value, size_t size)
 {
     struct lines lines;
@@ -27,24 +26,21 @@ static void read_fact(const char *path, const char *name, char *value, size_t si
 
 static uint64_t available_bytes(void)
 {
-    char kilobytes[32] = "0", container[32] = "max";
+    char kilobytes[32] = "0";
     read_fact("/proc/meminfo", "MemAvailable", kilobytes, sizeof kilobytes);
-    read_fact("/sys/fs/cgroup/memory.max", "", container, sizeof container);
-    uint64_t available = strtoull(kilobytes, NULL, 10) << 10, limit = strtoull(container, NULL, 10);
-    return limit && limit < available ? limit : available;
+    uint64_t available = strtoull(kilobytes, NULL, 10) << 10, limit = host_limits_memory(true).total_bytes;
+    return limit < available ? limit : available;
 }
 
 struct node node_describe(void)
 {
-    struct node node = {.hardware = "unknown", .processors = 1, .available_bytes = available_bytes()};
+    struct node node = {
+        .hardware = "unknown", .processors = host_limits_processors(true), .available_bytes = available_bytes()};
     const char *name = getenv("SLURMD_NODENAME");
     if (name)
         snprintf(node.name, sizeof node.name, "%s", name);
     else
         gethostname(node.name, sizeof node.name - 1);
     read_fact("/proc/cpuinfo", "model name", node.hardware, sizeof node.hardware);
-    cpu_set_t usable;
-    if (sched_getaffinity(0, sizeof usable, &usable) == 0)
-        node.processors = CPU_COUNT(&usable);
     return node;
 }

@@ -3,7 +3,6 @@
 #include "cli/debug/jdwp_port.h"
 #include "cli/debug/lending.h"
 #include "cli/debug/terminal.h"
-#include "cli/java/java_host.h"
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
@@ -12,6 +11,7 @@
 #include "replay/debug/jdwp/server.h"
 #include "replay/debug/roster.h"
 #include "replay/debug/travel.h"
+#include "replay/live/host_limits.h"
 
 #include <signal.h>
 #include <sys/param.h>
@@ -121,7 +121,8 @@ static int debug(const struct invocation *given)
 {
     struct invocation invocation = *given;
     invocation.flags[FLAG_at] = given->flags[FLAG_debug_at];
-    debugging.checkpoint_bytes = flag_size(given, FLAG_checkpoints, MIN(java_host_memory() / 4, MOST_CHECKPOINT_BYTES));
+    debugging.checkpoint_bytes =
+        flag_size(given, FLAG_checkpoints, MIN(host_limits_memory(true).total_bytes / 4, MOST_CHECKPOINT_BYTES));
     return (given->flags[FLAG_jdwp] ? open_port : open_console)(&invocation);
 }
 

@@ -6,6 +6,7 @@
 #include "cli/web/http.h"
 #include "cli/web/page.h"
 #include "cluster/waiting.h"
+#include "replay/live/host_limits.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -48,7 +49,7 @@ static int web(const struct invocation *invocation)
 
     LOCAL_BUFFER(page);
     page_write(settings, &page);
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    long processors = host_limits_processors(true);
     struct jobs jobs = {&(struct asking){path, dumps},
                         .replay_limit = MAX(LEAST_REPLAYS, MIN(processors, MOST_REPLAYS))};
     struct http http = {&jobs, buffer_span(&page), path, .port = 0};

@@ -4,6 +4,7 @@
 #include "cli/java/java_host.h"
 #include "cli/java/word_list.h"
 #include "cluster/typed_file.h"
+#include "replay/live/host_limits.h"
 #include "replay/live/live.h"
 #include "vm/gc/heap.h"
 #include "vm/launch/option_syntax.h"
@@ -217,9 +218,20 @@ static uint64_t larger(uint64_t left, uint64_t right)
     return left > right ? left : right;
 }
 
+static bool heeds_control_groups(const struct word_list *words)
+{
+    bool heeds = true;
+    for (size_t i = 0, end = end_of_options(words); i < end; i++) {
+        const char *word = without_origin(words->items[i]);
+        if (option_is_among(word, "-XX:+UseContainerSupport -XX:-UseContainerSupport"))
+            heeds = option_after(word, "-XX:+") != NULL;
+    }
+    return heeds;
+}
+
 static uint64_t default_heap_bytes(const struct word_list *words)
 {
-    uint64_t memory = given_size(words, "-XX:MaxRAM=", java_host_memory());
+    uint64_t memory = given_size(words, "-XX:MaxRAM=", host_limits_memory(heeds_control_groups(words)).total_bytes);
     uint64_t bytes = share_of(memory, given_value(words, "-XX:MinRAMPercentage="), MIN_RAM_PERCENTAGE);
     if (bytes >= SMALL_HEAP_BYTES)
         bytes =
@@ -234,7 +246,8 @@ static void insert_host_defaults(struct word_list *words, const char *java_home)
 {
     const char *library_path = getenv("LD_LIBRARY_PATH");
     word_list_insert(words, 0, OPTION_IMPLIED "-Xmx%lu", default_heap_bytes(words));
-    word_list_insert(words, 0, OPTION_IMPLIED "-XX:ActiveProcessorCount=%u", java_host_processors());
+    word_list_insert(words, 0, OPTION_IMPLIED "-XX:ActiveProcessorCount=%u",
+                     host_limits_processors(heeds_control_groups(words)));
     word_list_insert(words, 0, OPTION_IMPLIED "-Djava.library.path=%s%s%s", library_path ?: "", library_path ? ":" : "",
                      system_library_path);
     word_list_insert(words, 0, OPTION_IMPLIED "-Djava.home=%s", java_home);

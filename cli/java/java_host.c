@@ -1,18 +1,21 @@
 /* What `java` learns from the host before it starts a VM. */
 #include "cli/java/java_host.h"
 
+#include "vm/classfile/jimage.h"
+
 #include <dirent.h>
 #include <err.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-enum { STATUS_FAILURE = 125, JAVA_FEATURE_VERSION = 17, VERSION_CHARS = 64, DEFAULT_CPU_PERIOD = 100000 };
+enum { STATUS_FAILURE = 125, JAVA_FEATURE_VERSION = 17, VERSION_CHARS = 64 };
 
 static const char remedy[] = "install OpenJDK 17 (Debian: openjdk-17-jdk-headless) or set JAVA_HOME to it";
 
@@ -40,7 +43,7 @@ static char *home_of_java_on_path(void)
     return NULL;
 }
 
-static bool read_version(const char *home, char version[VERSION_CHARS])
+static bool read_release_version(const char *home, char version[VERSION_CHARS])
 {
     FILE *release = open_in(home, "release");
     if (!release)
@@ -52,11 +55,35 @@ static bool read_version(const char *home, char version[VERSION_CHARS])
     return found;
 }
 
+/* Some builds have no release file. The version of the library's own class files then tells which Java it is. */
+static bool read_image_version(const char *home, char version[VERSION_CHARS])
+{
+    enum { MAJOR_VERSION_OFFSET = 7, MAJOR_VERSION_OF_JAVA_0 = 44 };
+    char path[PATH_MAX];
+    int descriptor = join_path(path, home, "lib/modules") ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    size_t length = (size_t)lseek(descriptor, 0, SEEK_END);
+    void *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    if (bytes == MAP_FAILED)
+        return false;
+    struct jimage image;
+    struct jimage_resource object;
+    bool found = !jimage_open(&image, bytes, length) &&
+                 jimage_find_class(&image, "java.base", "java/lang/Object", &object) == JIMAGE_FOUND &&
+                 object.length > MAJOR_VERSION_OFFSET;
+    if (found)
+        snprintf(version, VERSION_CHARS, "%d", object.bytes[MAJOR_VERSION_OFFSET] - MAJOR_VERSION_OF_JAVA_0);
+    munmap(bytes, length);
+    return found;
+}
+
 static bool is_usable_jdk(const char *home, const char *origin)
 {
     char version[VERSION_CHARS], image[PATH_MAX];
-    if (!read_version(home, version))
-        warnx("%s (%s) is not a JDK: it has no release file; %s", home, origin, remedy);
+    if (!read_release_version(home, version) && !read_image_version(home, version))
+        warnx("%s (%s) is not a JDK: it has neither a release file nor a class library; %s", home, origin, remedy);
     else if (strtol(version, NULL, 10) != JAVA_FEATURE_VERSION)
         warnx("%s (%s) is Java %s, and reprise needs 17; %s", home, origin, version, remedy);
     else if (!join_path(image, home, "lib/modules") || access(image, R_OK) != 0)
@@ -79,63 +106,6 @@ char *java_host_find_jdk(void)
         return home;
     free(home);
     return NULL;
-}
-
-/* This process's group under a version 1 controller or, for "", in the version 2 hierarchy. */
-static void find_group(const char *controller, char group[PATH_MAX])
-{
-    *group = '\0';
-    FILE *groups = fopen("/proc/self/cgroup", "re");
-    if (!groups)
-        return;
-    for (char line[PATH_MAX]; fgets(line, sizeof line, groups);) {
-        char *rest = line;
-        strsep(&rest, ":");
-        char *controllers = strsep(&rest, ":");
-        for (const char *each; rest && (each = strsep(&controllers, ","));)
-            if (strcmp(each, controller) == 0)
-                snprintf(group, PATH_MAX, "%.*s", (int)strcspn(rest, "\n"), rest);
-    }
-    fclose(groups);
-}
-
-/* Reads a control group's file of one or two numbers. Inside a container the group is the root of the hierarchy. The
- * first is 0 where there is no limit; the second stays if the file has none. */
-static uint64_t read_limit(const char *controller, const char *name, uint64_t *second)
-{
-    char group[PATH_MAX], root[PATH_MAX], directory[PATH_MAX], line[LINE_MAX];
-    find_group(controller, group);
-    join_path(root, "/sys/fs/cgroup", controller);
-    FILE *file = join_path(directory, root, group) ? open_in(directory, name) : NULL;
-    if (!file && !(file = open_in(root, name)))
-        return 0;
-    long long first = 0;
-    char *rest = NULL;
-    if (fgets(line, sizeof line, file) && (first = strtoll(line, &rest, 10)) > 0 && second && *rest == ' ')
-        *second = strtoull(rest, NULL, 10);
-    fclose(file);
-    return first > 0 ? (uint64_t)first : 0;
-}
-
-uint64_t java_host_memory(void)
-{
-    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t limit = read_limit("", "memory.max", NULL);
-    if (!limit)
-        limit = read_limit("memory", "memory.limit_in_bytes", NULL);
-    return limit && limit < physical ? limit : physical;
-}
-
-unsigned java_host_processors(void)
-{
-    cpu_set_t set;
-    uint64_t count = sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : sysconf(_SC_NPROCESSORS_ONLN);
-    uint64_t period = DEFAULT_CPU_PERIOD;
-    uint64_t quota = read_limit("", "cpu.max", &period);
-    if (!quota && (quota = read_limit("cpu", "cpu.cfs_quota_us", NULL)))
-        period = read_limit("cpu", "cpu.cfs_period_us", NULL);
-    uint64_t allowed = quota && period ? (quota + period - 1) / period : count;
-    return (unsigned)(allowed < count ? allowed : count);
 }
 
 static int is_jar(const struct dirent *entry)

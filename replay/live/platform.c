@@ -1,4 +1,5 @@
 /* What the host says about itself: clocks, locale, accounts, terminal, environment and resources. */
+#include "replay/live/host_limits.h"
 #include "replay/live/live.h"
 #include "replay/live/parts.h"
 
@@ -256,6 +257,10 @@ LIVE(host_figure)
         return (int64_t)(system.totalram * system.mem_unit);
     case WORLD_FIGURE_FREE_MEMORY_BYTES:
         return (int64_t)(system.freeram * system.mem_unit);
+    case WORLD_FIGURE_ALLOWED_MEMORY_BYTES:
+        return (int64_t)host_limits_memory(true).total_bytes;
+    case WORLD_FIGURE_ALLOWED_FREE_MEMORY_BYTES:
+        return (int64_t)host_limits_memory(true).free_bytes;
     case WORLD_FIGURE_SWAP_BYTES:
         return (int64_t)(system.totalswap * system.mem_unit);
     case WORLD_FIGURE_FREE_SWAP_BYTES:

@@ -74,7 +74,7 @@ def stress_options(interval: int) -> list[str]:
 
 def compile_sources(sources: Mapping[str, str], options: Sequence[Word] = ()) -> Path:
     """Compiles {file name: text}, or finds the result of having done so. Do not write to the returned directory."""
-    compiler = (JAVA_HOME / "release").read_text()
+    compiler = (JAVA_HOME.resolve(), (JAVA_HOME / "lib/modules").stat().st_mtime)
     key = hashlib.sha256(repr((compiler, sorted(sources.items()), list(map(str, options)))).encode()).hexdigest()
     classes = BUILD / "classes" / key[:20]
     if classes.exists():
@@ -154,6 +154,13 @@ class Case(unittest.TestCase):
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"))
         self.addCleanup(process.kill)
         return process
+
+    def with_mounts(self, script: str) -> list[Word]:
+        """The start of a command that runs in a mount namespace of its own, after the script has mounted there."""
+        start: list[Word] = ["unshare", "--map-root-user", "--mount", "sh", "-c", f'({script}) && exec "$@"', "sh"]
+        if (tried := run([*start, "true"])).returncode:
+            self.skipTest(f"cannot mount here: {tried.stderr}")
+        return start
 
     def small_disk(self, size: int) -> Path:
         """An empty directory on a file system of that size, which lasts as long as the process that holds it."""

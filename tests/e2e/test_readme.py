@@ -1,6 +1,5 @@
 """The README's commands work as they are printed."""
 
-import os
 import re
 import shlex
 import shutil

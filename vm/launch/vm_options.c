@@ -219,6 +219,8 @@ static enum verdict apply_flag(const char *option, struct property flag, struct 
         vm_options_set_property("java.lang.Integer.IntegerCache.high", keep_formatted("%lu", number));
     } else if (strcmp(flag.name, "BytecodeVerificationRemote") == 0) {
         options.verify = strcmp(flag.value, "true") == 0;
+    } else if (strcmp(flag.name, "UseContainerSupport") == 0) {
+        return revision_has(CHANGE_control_group_limits) ? TAKEN : IGNORED;
     } else if (!option_is_among(flag.name, plain_flags) && !option_is_among(flag.name, host_flags)) {
         return IGNORED;
     }

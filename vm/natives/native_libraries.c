@@ -26,6 +26,17 @@
 static const char built_in[] = "attach extnet instrument jaas java jimage management management_agent management_ext "
                                "net nio prefs rmi sctp zip";
 
+static bool is_library_built_in(const char *name)
+{
+    if (strcmp(name, "awt") == 0)
+        return !desktop_needs_library();
+    /* Only Red Hat's builds have it. With any other, the name is free for a user's library. */
+    if (strcmp(name, "systemconf") == 0)
+        return revision_has(CHANGE_built_in_systemconf) &&
+               loader_find_loaded(loader_boot(), SYMBOL("java/security/SystemConfigurator"));
+    return option_is_among(name, built_in);
+}
+
 NATIVE(libraries_find_built_in, LIBRARIES ".findBuiltinLib(Ljava/lang/String;)Ljava/lang/String;")
 {
     const char *rest = option_after(string_to_symbol(args[0].ref)->text, "lib");
@@ -35,8 +46,7 @@ NATIVE(libraries_find_built_in, LIBRARIES ".findBuiltinLib(Ljava/lang/String;)Lj
     LOCAL_TEXT(text);
     text_append(&text, rest, (size_t)(suffix - rest));
     const char *name = text_chars(&text);
-    bool is_built_in = strcmp(name, "awt") == 0 ? !desktop_needs_library() : option_is_among(name, built_in);
-    return ref_value(is_built_in ? string_new(name) : 0);
+    return ref_value(is_library_built_in(name) ? string_new(name) : 0);
 }
 
 static int64_t find_symbol(int64_t handle, const char *name)

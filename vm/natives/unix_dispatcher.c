@@ -72,10 +72,19 @@ UNIX_NATIVE(unix_lchown, "lchown0(JII)V", args[0].j, NO_PATH,
 UNIX_NATIVE(unix_fchown, "fchown(III)V", NO_PATH, NO_PATH, CALL(change_owner, args[0].i, 0, args[1].i, args[2].i))
 UNIX_NATIVE(unix_fremovexattr, "fremovexattr0(IJ)V", args[1].j, NO_PATH, CALL(attribute_remove, args[0].i))
 
+/* Before 17.0.11 the library has no field for a birth time's nanoseconds, and on Linux knows no birth time at all. */
+static bool library_has_birth_times(void)
+{
+    if (!revision_has(CHANGE_early_updates_of_17))
+        return true;
+    const struct class *attributes = KNOWN_CLASS("sun/nio/fs/UnixFileAttributes");
+    return attributes && class_declared_field(attributes, SYMBOL("st_birthtime_nsec"));
+}
+
 NATIVE(unix_capabilities, UNIX "init()I")
 {
     enum { OPENAT = 2, FUTIMES = 4, FUTIMENS = 8, LUTIMES = 16, XATTR = 32, BIRTH_TIME = 1 << 16 };
-    return int_value(OPENAT | FUTIMES | FUTIMENS | LUTIMES | XATTR | BIRTH_TIME);
+    return int_value(OPENAT | FUTIMES | FUTIMENS | LUTIMES | XATTR | (library_has_birth_times() ? BIRTH_TIME : 0));
 }
 
 /* Descriptors. */
@@ -200,8 +209,10 @@ static union value fill_attributes(int directory, int64_t path, int flags, const
     SET(int64_t, "st_mtime_nsec", status.modified.nanos);
     SET(int64_t, "st_ctime_sec", status.changed.seconds);
     SET(int64_t, "st_ctime_nsec", status.changed.nanos);
-    SET(int64_t, "st_birthtime_sec", status.born.seconds);
-    SET(int64_t, "st_birthtime_nsec", status.born.nanos);
+    if (library_has_birth_times()) {
+        SET(int64_t, "st_birthtime_sec", status.born.seconds);
+        SET(int64_t, "st_birthtime_nsec", status.born.nanos);
+    }
 #undef SET
     return NO_VALUE;
 }

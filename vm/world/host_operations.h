@@ -70,6 +70,8 @@ enum world_figure {
     WORLD_FIGURE_EFFECTIVE_GROUP,
     WORLD_FIGURE_FIRST_EPHEMERAL_PORT,
     WORLD_FIGURE_LAST_EPHEMERAL_PORT,
+    WORLD_FIGURE_ALLOWED_MEMORY_BYTES, /* within the limits of control groups */
+    WORLD_FIGURE_ALLOWED_FREE_MEMORY_BYTES,
 };
 
 /* Since the host started. */

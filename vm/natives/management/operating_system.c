@@ -20,8 +20,6 @@ static int64_t figure(enum world_figure which)
     }
 
 FIGURE_NATIVE(system_virtual_bytes, SYSTEM "getCommittedVirtualMemorySize0()J", long_value, VIRTUAL_BYTES)
-FIGURE_NATIVE(system_memory, SYSTEM "getTotalMemorySize0()J", long_value, MEMORY_BYTES)
-FIGURE_NATIVE(system_free_memory, SYSTEM "getFreeMemorySize0()J", long_value, FREE_MEMORY_BYTES)
 FIGURE_NATIVE(system_swap, SYSTEM "getTotalSwapSpaceSize0()J", long_value, SWAP_BYTES)
 FIGURE_NATIVE(system_free_swap, SYSTEM "getFreeSwapSpaceSize0()J", long_value, FREE_SWAP_BYTES)
 FIGURE_NATIVE(system_descriptor_limit, SYSTEM "getMaxFileDescriptorCount0()J", long_value, DESCRIPTOR_LIMIT)
@@ -29,14 +27,35 @@ FIGURE_NATIVE(system_open_descriptors, SYSTEM "getOpenFileDescriptorCount0()J", 
 FIGURE_NATIVE(system_process_time, SYSTEM "getProcessCpuTime0()J", long_value, PROCESS_CPU_NANOS)
 FIGURE_NATIVE(system_online_processors, SYSTEM "getHostOnlineCpuCount0()I", int_value, ONLINE_PROCESSORS)
 FIGURE_NATIVE(system_all_processors, SYSTEM "getHostConfiguredCpuCount0()I", int_value, CONFIGURED_PROCESSORS)
+FIGURE_NATIVE(groups_host_memory, GROUPS "getTotalMemorySize0()J", long_value, MEMORY_BYTES)
 
 NATIVE_ALIAS(native_do_nothing, SYSTEM "initialize0()V");
-NATIVE_ALIAS(system_memory, GROUPS "getTotalMemorySize0()J");
 NATIVE_ALIAS(system_swap, GROUPS "getTotalSwapSize0()J");
+
+static bool heeds_groups(void)
+{
+    return options_flag_is_on("UseContainerSupport", true);
+}
 
 NATIVE(groups_are_used, GROUPS "isUseContainerSupport()Z")
 {
-    return bool_value(options_flag_is_on("UseContainerSupport", true));
+    return bool_value(heeds_groups());
+}
+
+/* The bean asks for these where the library has found no limit. In version 2 it looks at no ancestor of the group. */
+static union value memory_figure(enum world_figure allowed, enum world_figure of_host)
+{
+    return long_value(figure(heeds_groups() && revision_has(CHANGE_control_group_limits) ? allowed : of_host));
+}
+
+NATIVE(system_memory, SYSTEM "getTotalMemorySize0()J")
+{
+    return memory_figure(WORLD_FIGURE_ALLOWED_MEMORY_BYTES, WORLD_FIGURE_MEMORY_BYTES);
+}
+
+NATIVE(system_free_memory, SYSTEM "getFreeMemorySize0()J")
+{
+    return memory_figure(WORLD_FIGURE_ALLOWED_FREE_MEMORY_BYTES, WORLD_FIGURE_FREE_MEMORY_BYTES);
 }
 
 enum { ALL_PROCESSORS = -1, PROCESSOR_LIMIT = 8192 };

@@ -110,6 +110,10 @@ TCP_OPTION("TcpKeepAliveProbes0", "I", TCP_KEEPCNT)
 TCP_OPTION("TcpKeepAliveTime0", "I", TCP_KEEPIDLE)
 TCP_OPTION("TcpKeepAliveIntvl0", "I", TCP_KEEPINTVL)
 
+/* As they are spelt before 17.0.10. */
+NATIVE_ALIAS_SINCE(early_updates_of_17, get_TCP_KEEPCNT, EXTENDED "getTcpkeepAliveProbes0(I)I");
+NATIVE_ALIAS_SINCE(early_updates_of_17, set_TCP_KEEPCNT, EXTENDED "setTcpkeepAliveProbes0(II)V");
+
 NATIVE(get_napi_id, EXTENDED "getIncomingNapiId0(I)I")
 {
     return get_extended(args[0].i, SOL_SOCKET, SO_INCOMING_NAPI_ID);

@@ -1,0 +1,58 @@
+"""The JDKs that tests use beside JAVA_HOME.
+
+Where micromamba exists, each is installed from conda-forge when a test first needs it, into a cache that all checkouts
+share. Elsewhere one of that version that the machine has will do. A test whose JDK cannot be had is skipped with the
+reason, but fails if REPRISE_ALL_JDKS is set, as it is in continuous integration.
+"""
+
+import fcntl
+import functools
+import os
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+import harness
+
+# Each version, with what conda-forge is asked for.
+LISTED = {
+    "17.0.3": "openjdk=17.0.3=h1e1ecb3_1",  # the oldest there, in a build that has no release file
+    "17.0.10": "openjdk=17.0.10",  # the last without birth times
+}
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reprise-jdks"
+USUAL_FOLDERS = [Path("/usr/lib/jvm"), Path.home() / ".sdkman/candidates/java", Path.home() / ".jdks"]
+INSTALL_SECONDS = 1200
+
+
+def install(version: str) -> Path | None:
+    prefix = CACHE / version
+    mark = prefix / "installed"
+    if not mark.exists() and shutil.which("micromamba"):
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with open(CACHE / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not mark.exists():
+                shutil.rmtree(prefix, ignore_errors=True)  # what an interrupted attempt left
+                done = harness.run(["micromamba", "create", "--quiet", "--yes", "--prefix", prefix,
+                                    "--override-channels", "--channel", "conda-forge", LISTED[version]],
+                                   timeout=INSTALL_SECONDS)
+                assert done.returncode == 0, f"micromamba cannot install {LISTED[version]}:\n{done.stderr}"
+                mark.touch()
+    return (prefix / "bin/java").resolve().parents[1] if mark.exists() else None
+
+
+def find(version: str) -> Path | None:
+    for javac in sorted(each for folder in USUAL_FOLDERS for each in folder.glob("*/bin/javac")):
+        if re.search(rf'"{re.escape(version)}\D', harness.run([javac.with_name("java"), "-fullversion"]).stderr):
+            return javac.resolve().parents[1]
+    return None
+
+
+@functools.cache
+def home(version: str) -> Path:
+    """The JAVA_HOME of a listed version."""
+    if found := install(version) or find(version):
+        return found
+    reason = f"JDK {version} is not on this machine, and there is no micromamba to install it"
+    raise AssertionError(reason) if os.environ.get("REPRISE_ALL_JDKS") else unittest.SkipTest(reason)
