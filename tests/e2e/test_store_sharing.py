@@ -24,7 +24,7 @@ class SharingCase(RecordingCase):
     def library(self, name):
         path = self.directory / f"lib{name}.so"
         includes = [f"-I{harness.JAVA_HOME / folder}" for folder in ("include", "include/linux")]
-        self.execute("gcc", "-shared", "-fPIC", *includes, "-o", path, SOURCES / f"{name}.c")
+        self.execute("gcc", "-shared", "-fPIC", "-D_GNU_SOURCE", *includes, "-o", path, SOURCES / f"{name}.c")
         return path
 
     def unshare(self, *options):

@@ -7,6 +7,8 @@
 
 JNIEXPORT void JNICALL Java_Neighbour_reuseDescriptors(JNIEnv *env, jclass class)
 {
+    (void)env;
+    (void)class;
     static const char zeros[8192];
     int own = open("own", O_RDWR | O_CREAT, 0600);
     for (int number = 3; number < 64; number++) {

@@ -1,5 +1,4 @@
 /* Preloaded, makes every path that has "/nfs" in it seem to be on NFS, which has no unnamed files. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -9,23 +8,23 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int statfs(const char *path, struct statfs *volume)
+int statfs(const char *file, struct statfs *buf)
 {
-    int result = (int)syscall(SYS_statfs, path, volume);
-    if (result == 0 && strstr(path, "/nfs"))
-        volume->f_type = NFS_SUPER_MAGIC;
+    int result = (int)syscall(SYS_statfs, file, buf);
+    if (result == 0 && strstr(file, "/nfs"))
+        buf->f_type = NFS_SUPER_MAGIC;
     return result;
 }
 
-int open(const char *path, int flags, ...)
+int open(const char *file, int oflag, ...)
 {
-    if ((flags & O_TMPFILE) == O_TMPFILE && strstr(path, "/nfs")) {
+    if ((oflag & O_TMPFILE) == O_TMPFILE && strstr(file, "/nfs")) {
         errno = EOPNOTSUPP;
         return -1;
     }
     va_list rest;
-    va_start(rest, flags);
+    va_start(rest, oflag);
     mode_t mode = va_arg(rest, mode_t);
     va_end(rest);
-    return openat(AT_FDCWD, path, flags, mode);
+    return openat(AT_FDCWD, file, oflag, mode);
 }
