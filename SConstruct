@@ -9,6 +9,7 @@ Targets: the program and its JDK folder (the default), objects, unit, fuzz, comp
 import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 LAYERS = ["vm", "store", "replay", "analysis", "cluster", "cli"]
@@ -31,6 +32,7 @@ LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "nettle", "sodium", "jansso
 GCC_INTERPRETER = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize"]
 CHART_LIBRARY = "/usr/share/javascript/chart.js/chart.min.js"
 PAGE_KINDS = (".js", ".css")
+OWN_CLASSES = "replay/live/java.base"
 
 
 def find_jdk():
@@ -90,15 +92,19 @@ def compile_schema(proto):
     return env.Object(f"{out}/{stem}.o", source)[0]
 
 
+def escaped(content):
+    """As the inside of a C string."""
+    return "".join(f"\\{byte:03o}" for byte in content)
+
+
 def write_runner_class(target, source, env):
     """Writes junit_runner_class of analysis/hunt/junit.h."""
     folder = Path(str(target[0])).parent
     subprocess.run([f"{jdk}/bin/javac", "-XDstringConcat=inline", "-d", folder, str(source[0])], check=True)
     content = (folder / "reprise/JUnitRunner.class").read_bytes()
-    text = "".join(f"\\{byte:03o}" for byte in content)
     Path(str(target[0])).write_text(
         '#include "analysis/hunt/junit.h"\nconst struct simulated_class junit_runner_class = '
-        f'{{"reprise/JUnitRunner", {{"{text}", {len(content)}}}}};\n')
+        f'{{"reprise/JUnitRunner", {{"{escaped(content)}", {len(content)}}}}};\n')
 
 
 def compile_junit_runner():
@@ -107,13 +113,30 @@ def compile_junit_runner():
     return env.Object(f"{out}/analysis/hunt/junit_runner.o", source)[0]
 
 
+def write_own_classes(target, source, env):
+    """Writes own_classes of replay/live/own_classes.h."""
+    with tempfile.TemporaryDirectory() as folder, open(str(target[0]), "w") as table:
+        subprocess.run([f"{jdk}/bin/javac", "-XDstringConcat=inline", "-Xlint:all,-serial", "-Werror", "--patch-module",
+                        f"java.base={OWN_CLASSES}", "-d", folder, *map(str, source)], check=True)
+        table.write('#include "replay/live/own_classes.h"\nconst struct own_class own_classes[] = {\n')
+        for file in sorted(Path(folder).rglob("*.class")):
+            name, content = file.relative_to(folder).with_suffix(""), file.read_bytes()
+            table.write(f'{{"{name}", {{"{escaped(content)}", {len(content)}}}}},\n')
+        table.write("{0}};\n")
+
+
+def compile_own_classes():
+    table = env.Command(f"{out}/generated/own_classes.c", sorted(map(str, Path(OWN_CLASSES).rglob("*.java"))),
+                        Action(write_own_classes, f"embed {OWN_CLASSES}"))
+    return env.Object(f"{out}/replay/live/own_classes.o", table)[0]
+
+
 def write_page_files(target, source, env):
     """Writes page_files of cli/web/page.h."""
     with open(str(target[0]), "w") as table:
         table.write('#include "cli/web/page.h"\nconst struct page_file page_files[] = {\n')
         for file in source:
-            text = "".join(f"\\{byte:03o}" for byte in file.get_contents())
-            table.write(f'{{"{file.name}", "{text}"}},\n')
+            table.write(f'{{"{file.name}", "{escaped(file.get_contents())}"}},\n')
         table.write("{0}};\n")
 
 
@@ -160,7 +183,7 @@ if "compile_commands.json" in COMMAND_LINE_TARGETS:
 # Objects are linked directly, never through an archive: natives and machine state are gathered by their sections.
 objects = [compile_schema(proto) for layer in LAYERS for proto in sorted(Path(layer).glob("*.proto"))]
 objects += [each for layer in LAYERS for each in compile_all(layer)]
-objects += [compile_junit_runner()]
+objects += [compile_junit_runner(), compile_own_classes()]
 objects += [compile_page()]
 without_main = [each for each in objects if str(each) != f"{out}/cli/main.o"]
 Alias("objects", objects)

@@ -19,6 +19,7 @@
     X(group, "--group", "NAME", "a label for recordings that belong together")                                   \
     X(max_size, "--max-size", "SIZE", "stop recording once it has added this much to the store, such as 500m")   \
     X(why, "--why", "CLASS", "the whole life of this class, with the stacks that led there")                     \
+    X(contents, "--contents", NULL, "also list the variables and the files that the recording holds")            \
     X(kind, "--kind", "KIND", "only events of this kind")                                                        \
     X(from, "--from", "TICK", "only events from this tick on")                                                   \
     X(to, "--to", "TICK", "only events up to this tick")                                                         \

@@ -12,6 +12,7 @@ enum { MACHINE_REVISION = 2 };
  * comment says what holds from then on. Code asks revision_has, and never compares numbers. */
 #define REVISION_CHANGES(X)                                                                  \
     X(original, 1)             /* all that no other row names */                             \
+    X(variables_on_demand, 2)  /* environment variables are asked for singly */              \
     X(control_group_limits, 2) /* the bean heeds ancestor groups, and UseContainerSupport */ \
     X(early_updates_of_17, 2)  /* the natives and fields of 17.0.10 and older are known */   \
     X(built_in_systemconf, 2)  /* Red Hat's libsystemconf is not loaded */

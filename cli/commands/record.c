@@ -47,6 +47,7 @@ static int record(const struct invocation *invocation)
         expand_name(invocation->flags[FLAG_name], &name);
     uint64_t max_bytes = flag_size(invocation, FLAG_max_size, UINT64_MAX);
     streaming_check(invocation);
+    launching_guard_keys(invocation);
     struct live_run *run = launching_prepare(invocation);
     struct store *store = opening_store(invocation);
     struct stat recording_file;

@@ -1,13 +1,18 @@
 /* reprise show: what the store knows about one recording without replaying it. */
 #include "analysis/hunt/finding.h"
 #include "cli/command.h"
+#include "cli/contents.h"
 #include "cli/description.h"
 #include "cli/opening.h"
 #include "cli/output.h"
 
 static int show(const struct invocation *invocation)
 {
-    json_t *description = description_json(opening_store(invocation), opening_recording(invocation, 0));
+    struct store *store = opening_store(invocation);
+    const struct recording *recording = opening_recording(invocation, 0);
+    json_t *description = description_json(store, recording);
+    if (invocation->flags[FLAG_contents])
+        json_object_set_new(description, "contents", contents_json(store, recording));
     if (invocation->flags[FLAG_json]) {
         output_json(description);
         return 0;
@@ -30,6 +35,9 @@ static int show(const struct invocation *invocation)
         putchar('\n');
         finding_print(stdout, finding);
     }
+    const json_t *contents = json_object_get(description, "contents");
+    if (contents)
+        contents_print(contents);
     json_decref(description);
     return 0;
 }
@@ -38,8 +46,8 @@ const struct command show_command = {
     .name = "show",
     .operands = "REC",
     .summary = "Describe one recording",
-    .example = "reprise show last",
+    .example = "reprise show last --contents",
     .needs_no_machine = true,
-    .flags = FLAG(json) | FLAG(store),
+    .flags = FLAG(contents) | FLAG(json) | FLAG(store),
     .run = show,
 };

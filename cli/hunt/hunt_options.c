@@ -131,6 +131,7 @@ static void prepare_stage(const struct invocation *invocation)
     if (java_arguments_prepare(&arguments, hunting.command, hunting.command_length))
         exit(EXIT_REPRISE_FAILED);
     launching_insert_gc_options(invocation, &arguments);
+    launching_guard_keys(invocation);
     struct problem problem;
     struct world *host = live_world_create(arguments.java_home, problem.text, sizeof problem.text);
     if (!host)

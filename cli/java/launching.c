@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "replay/gc/gc_policy.h"
 #include "replay/gc/gc_threads.h"
+#include "replay/live/key_guard.h"
 #include "replay/live/live.h"
 #include "replay/log_printer.h"
 #include "replay/snapshots/live_boot.h"
@@ -104,6 +105,21 @@ static _Noreturn void refuse_as_java_does(const char *message)
     if (!*message || message[strlen(message) - 1] != '\n')
         fputc('\n', stderr);
     exit(EXIT_FAILURE);
+}
+
+static void warn_of_key(void)
+{
+    say("warning: the program read reprise's secret key, which no recording may hold, and got asterisks in its place");
+}
+
+void launching_guard_keys(const struct invocation *invocation)
+{
+    key_guard_start(warn_of_key);
+    key_guard_add_store(opening_store_path(invocation));
+    /* The usual store's key is no less secret while --store names another. */
+    const char *home = getenv("HOME");
+    if (home && *home)
+        key_guard_add_store(opening_store_path(&(struct invocation){0}));
 }
 
 struct live_run *launching_prepare(const struct invocation *invocation)

@@ -38,3 +38,6 @@ enum machine_outcome launching_run(const struct live_run *run, struct recorder *
 
 /* The exit status for a live run that ended so; says why if the machine failed. */
 int launching_exit_status(enum machine_outcome outcome);
+
+/* For a command that records: from now on, reprise's secret keys are kept from the program. */
+void launching_guard_keys(const struct invocation *invocation);

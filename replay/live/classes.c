@@ -1,4 +1,5 @@
 /* The boot loader's class files: from the JDK's image, and from the directories and jars of -Xbootclasspath/a. */
+#include "replay/live/own_classes.h"
 #include "replay/live/parts.h"
 #include "vm/classfile/jimage.h"
 
@@ -73,13 +74,23 @@ void live_classes_destroy(struct live_world *world)
     free(classes);
 }
 
+static int64_t find_own_class(struct world_call *call, const char *name)
+{
+    for (const struct own_class *class = own_classes; class->name; class ++)
+        if (strcmp(class->name, name) == 0) {
+            call->output = class->bytes;
+            return 0;
+        }
+    return -ENOENT;
+}
+
 LIVE(boot_class)
 {
+    const char *name = live_input_text(world, call, 0);
     struct jimage_resource found;
-    enum jimage_outcome outcome =
-        jimage_find_class(&world->classes->image, NULL, live_input_text(world, call, 0), &found);
+    enum jimage_outcome outcome = jimage_find_class(&world->classes->image, NULL, name, &found);
     if (outcome != JIMAGE_FOUND)
-        return outcome == JIMAGE_ABSENT ? -ENOENT : -EIO;
+        return outcome == JIMAGE_ABSENT ? find_own_class(call, name) : -EIO;
     call->output = (struct world_bytes){found.bytes, found.length};
     return 0;
 }

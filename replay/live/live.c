@@ -1,6 +1,7 @@
 /* Making the live world, sending each call to its handler, and the buffers that handlers answer in. */
 #include "replay/live/live.h"
 
+#include "replay/live/key_guard.h"
 #include "replay/live/parts.h"
 
 #include <stdio.h>
@@ -97,6 +98,7 @@ static void perform(struct world *world, struct world_call *call)
     if (call->operation != WORLD_settle)
         call->output = (struct world_bytes){0};
     call->result = handlers[call->operation]((struct live_world *)world, call);
+    key_guard_screen((struct live_world *)world, call);
 }
 
 struct world *live_world_create(const char *java_home, char *error, size_t error_size)

@@ -1,4 +1,4 @@
-/* What the host says about itself: clocks, locale, accounts, terminal, environment and resources. */
+/* What the host says about itself: clocks, locale, accounts, terminal and resources. */
 #include "replay/live/host_limits.h"
 #include "replay/live/live.h"
 #include "replay/live/parts.h"
@@ -135,13 +135,6 @@ LIVE(platform)
     const struct passwd *user = getpwuid(getuid());
     put_property(world, call, "user.", "name", user ? user->pw_name : "?");
     put_property(world, call, "user.", "home", user ? user->pw_dir : "?");
-    return 0;
-}
-
-LIVE(environment)
-{
-    for (char **entry = environ; entry && *entry; entry++)
-        live_output_text(world, call, *entry);
     return 0;
 }
 

@@ -1,4 +1,5 @@
 /* The live world's child processes: starting them, and learning how they ended. */
+#include "replay/live/environment.h"
 #include "replay/live/live_world.h"
 
 #include <fcntl.h>
@@ -147,9 +148,9 @@ static int start(struct live_world *world, const struct world_call *call, struct
 
 LIVE(process_spawn)
 {
-    char **environment = split_texts(world, call, 1);
+    char **given = split_texts(world, call, 1);
     struct spawn spawn = {.words = split_texts(world, call, 0),
-                          .environment = call->arguments[3] & WORLD_SPAWN_WITH_ENVIRONMENT ? environment : environ,
+                          .environment = live_environment_of_child(given, call->arguments[3]),
                           .child_ends = {-1, -1, -1},
                           .own_ends = {-1, -1, -1}};
     posix_spawn_file_actions_init(&spawn.actions);
@@ -158,7 +159,8 @@ LIVE(process_spawn)
     posix_spawnattr_destroy(&spawn.attributes);
     posix_spawn_file_actions_destroy(&spawn.actions);
     free(spawn.words);
-    free(environment);
+    free(spawn.environment);
+    free(given);
 
     for (int stream = 0; stream < STANDARD_STREAMS; stream++) {
         bool piped = spawn.own_ends[stream] >= 0;

@@ -156,6 +156,7 @@ static int64_t answer(struct world_call *call)
     case WORLD_boot_package:
     case WORLD_platform:
     case WORLD_environment:
+    case WORLD_environment_variable:
     case WORLD_error_text:
     case WORLD_time_zone:
     case WORLD_time_zone_offset:

@@ -101,6 +101,13 @@ class Replays(Release):
             with self.subTest(collector):
                 self.assert_replays("--gc", collector, *program("Accidents"), env={"ACCIDENT": "set"}, stdin="typed")
 
+    def test_show_lists_what_the_release_took_in(self):
+        self.assert_replays(*program("Accidents"), env={"ACCIDENT": "set", "UNASKED": "made up"}, stdin="typed")
+        contents = self.report("show", "last", "--contents")["contents"]
+        self.assertTrue(contents["whole_environment"])
+        self.assertIn("UNASKED", contents["variables"])
+        self.assertIn("Accidents.class", [Path(file["path"]).name for file in contents["files"]])
+
     def test_threads_references_and_overflows(self):
         self.assert_programs_replay("lang/ThreadLives", "lang/Monitors", "lang/Overflows", "lang/UnsafeAccess",
                                     "gc/Reachability", "gc/Unloading", "management/ThreadBeans")

@@ -28,7 +28,7 @@ static void append_array(struct text *text, jref bytes)
 
 NATIVE(process_start, "java/lang/ProcessImpl.forkAndExec(I[B[B[BI[BI[B[IZ)I")
 {
-    enum { PROGRAM = 3, ARGUMENTS = 4, ENVIRONMENT = 6, DIRECTORY = 8, STREAMS = 9, MERGE_ERRORS = 10 };
+    enum { PROGRAM = 3, ARGUMENTS = 4, ENVIRONMENT = 6, VARIABLES = 7, DIRECTORY = 8, STREAMS = 9, MERGE_ERRORS = 10 };
     /* The library has ended each text with a zero byte. */
     LOCAL_TEXT(command);
     LOCAL_TEXT(environment);
@@ -43,6 +43,9 @@ NATIVE(process_start, "java/lang/ProcessImpl.forkAndExec(I[B[B[BI[BI[B[IZ)I")
     memcpy(streams, array_elements(args[STREAMS].ref), sizeof streams);
     int flags = (args[DIRECTORY].ref ? WORLD_SPAWN_IN_DIRECTORY : 0) |
                 (args[ENVIRONMENT].ref ? WORLD_SPAWN_WITH_ENVIRONMENT : 0);
+    /* OnDemandEnvironment marks a block of changes by a negative count. */
+    if (args[VARIABLES].i < 0 && revision_has(CHANGE_variables_on_demand))
+        flags |= WORLD_SPAWN_WITH_CHANGES;
     struct world_call call = {
         .operation = WORLD_process_spawn,
         .arguments = {streams[0], streams[1], args[MERGE_ERRORS].i ? WORLD_STREAM_AS_OUTPUT : streams[2], flags},

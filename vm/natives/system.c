@@ -1,4 +1,4 @@
-/* The natives of System, and those that tell the library about its process: properties, environment and clocks. */
+/* The natives of System, and those that tell the library about its process: properties and clocks. */
 #include "vm/launch/options.h"
 #include "vm/natives/io.h"
 #include "vm/natives/native.h"
@@ -146,34 +146,6 @@ NATIVE(vm_arguments, VM ".getRuntimeArguments()[Ljava/lang/String;")
     ROOTED(array);
     for (int32_t i = 0; i < (int32_t)options.vm_arguments.count; i++)
         set_string(&array, i, options.vm_arguments.items[i]);
-    return ref_value(array);
-}
-
-static void set_bytes(const jref *array, int32_t index, const char *bytes, size_t length)
-{
-    jref element = exception_pending() ? 0 : array_new_bytes(bytes, length);
-    if (element)
-        array_set_ref(*array, index, element);
-}
-
-NATIVE(process_environment, "java/lang/ProcessEnvironment.environ()[[B")
-{
-    struct world_call call = {.operation = WORLD_environment};
-    world_perform(&call);
-    LOCAL_TEXT(texts);
-    size_t count = io_take_texts(&call, &texts);
-    VECTOR(const char *) variables = {0};
-    for (const char *text = texts.chars; count-- > 0; text += strlen(text) + 1)
-        if (strchr(text, '='))
-            vector_push(&variables, text);
-    jref array = array_new_of(class_primitive_array('B'), 2 * (int32_t)variables.count);
-    ROOTED(array);
-    for (int32_t i = 0; i < (int32_t)variables.count; i++) {
-        const char *name = variables.items[i], *value = strchr(name, '=') + 1;
-        set_bytes(&array, 2 * i, name, (size_t)(value - 1 - name));
-        set_bytes(&array, 2 * i + 1, value, strlen(value));
-    }
-    meta_free(variables.items);
     return ref_value(array);
 }
 

@@ -1,6 +1,7 @@
 /* Resolution of constant pool entries (section 5.4.3 of the specification), in HotSpot's order of checks. */
 #include "vm/runtime/resolve.h"
 
+#include "vm/natives/environment.h"
 #include "vm/runtime/access.h"
 #include "vm/runtime/call.h"
 #include "vm/runtime/class_events.h"
@@ -61,7 +62,7 @@ struct class *resolve_class(struct class *from, uint16_t index)
         return entry->class;
     if (resolve_repeat_failure(from, index))
         return NULL;
-    struct class *class = loader_load(from->loader, constant_text(from->file, index));
+    struct class *class = loader_load(from->loader, environment_linked_name(from, constant_text(from->file, index)));
     bool resolved = class && loader_check_package_access(from->loader, class, from) && access_check_class(from, class);
     /* Another thread may have settled the entry meanwhile, and then its outcome holds. */
     if (entry->class) {

@@ -22,11 +22,18 @@
     X(process_list, 198, WORLD_PLAIN)                                                                                 \
     /* Argument: id. Output: texts, its user and its executable, empty if unknown; then its command as texts, cut */  \
     /* off after WORLD_COMMAND_LIMIT bytes. */                                                                        \
-    X(process_describe, 199, WORLD_PLAIN)
+    X(process_describe, 199, WORLD_PLAIN)                                                                             \
+    /* Input: the name of one of this process's environment variables. Output: its value. Or -ENOENT. */              \
+    X(environment_variable, 200, WORLD_PLAIN)
 
 enum world_stream { WORLD_STREAM_PIPE = -1, WORLD_STREAM_AS_OUTPUT = -2 };
 
-enum world_spawn_flag { WORLD_SPAWN_IN_DIRECTORY = 1, WORLD_SPAWN_WITH_ENVIRONMENT = 2 };
+enum world_spawn_flag {
+    WORLD_SPAWN_IN_DIRECTORY = 1,
+    WORLD_SPAWN_WITH_ENVIRONMENT = 2,
+    /* With the one above: the texts change this process's environment. NAME=value sets, and NAME alone removes. */
+    WORLD_SPAWN_WITH_CHANGES = 4,
+};
 
 enum { WORLD_COMMAND_LIMIT = 4096 };
 
