@@ -3,6 +3,7 @@
 
 #include "analysis/hunt/finding.h"
 #include "replay/printable.h"
+#include "store/footprint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +65,7 @@ json_t *description_json(struct store *store, const struct recording *recording)
     SET("ticks", json_integer(summary->ticks));
     SET("digest", printable_json_hex(summary->digest));
     SET("events", json_integer(summary->events));
-    SET("bytes", json_integer(summary->bytes));
+    SET("bytes", json_integer(footprint_bytes(store, &recording->key)));
     SET("threads", json_integer(summary->threads));
     SET("classes_loaded", json_integer(summary->classes_loaded));
     SET("collections", json_integer(summary->collections));

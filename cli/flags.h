@@ -96,7 +96,7 @@
     X(patience, "--patience", "SECONDS", "how long to wait for a server that stops answering (default: 120)")    \
     X(batch, "--batch", NULL, "answer each line of input, a JSON array of flags, with a line of JSON")           \
     X(log_only, "--log-only", NULL, "do not replay; show only what the log has")                                 \
-    X(sweeps, "--sweeps", NULL, "list the sweeps instead")                                                       \
+    X(sweeps, "--sweeps", NULL, "sweeps instead of recordings")                                                  \
     X(curves, "--curves", NULL, "print the plots as JSON: their points and their SVG")                           \
     X(port, "--port", "N", "the port on 127.0.0.1 (default: any free one)")                                      \
     X(dump_file, "--hprof", "FILE", "also show this heap dump; may be repeated")                                 \

@@ -60,13 +60,10 @@ const char *opening_cache_path(const struct invocation *invocation)
     return path;
 }
 
-const char *opening_boot_cache_path(void)
+const char *opening_user_cache_path(void)
 {
     static char path[PATH_MAX];
-    const char *caches = variable("XDG_CACHE_HOME"), *home = variable("HOME"), *size = variable("REPRISE_CACHE_SIZE");
-    uint64_t limit;
-    if (size && flags_parse_size(size, &limit) && !limit)
-        return NULL;
+    const char *caches = variable("XDG_CACHE_HOME"), *home = variable("HOME");
     if (caches && caches[0] == '/')
         snprintf(path, sizeof path, "%s/reprise", caches);
     else if (home)
@@ -76,6 +73,13 @@ const char *opening_boot_cache_path(void)
     /* A file that another host replaces would vanish from under its mapping. */
     network_choose_directory(path, sizeof path);
     return path;
+}
+
+const char *opening_boot_cache_path(void)
+{
+    const char *size = variable("REPRISE_CACHE_SIZE");
+    uint64_t limit;
+    return size && flags_parse_size(size, &limit) && !limit ? NULL : opening_user_cache_path();
 }
 
 struct recording_key opening_key(const struct invocation *invocation, size_t operand)

@@ -21,3 +21,5 @@ const struct buffer *opening_group(const struct invocation *invocation, const ch
 /* The directory of replay/snapshots/boot_cache.h, or NULL if there is to be none. It is the user's, since `run` has no
  * store. */
 const char *opening_boot_cache_path(void);
+/* The same, even while the cache is turned off. */
+const char *opening_user_cache_path(void);

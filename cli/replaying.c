@@ -73,7 +73,8 @@ static bool open_cache(const struct replaying *replaying, struct cache *cache)
         fail("REPRISE_CHECKPOINT_SECONDS needs a number of seconds, not \"%s\"", interval);
     seeking = seeking_observer(seconds, isatty(STDERR_FILENO) || getenv("REPRISE_PROGRESS"));
     seeking->next = replaying->observers;
-    if (!limit || !cache_create(cache, opening_cache_path(invocation), &replaying->recording->key, limit))
+    if (!limit || !cache_create(cache, opening_cache_path(invocation), opening_store(invocation),
+                                &replaying->recording->key, limit))
         return false;
     cache->has_other_heap = launching_changes_heap(invocation);
     return true;

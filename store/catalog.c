@@ -3,7 +3,7 @@
  * There is no index that could disagree with the summaries: ten thousand of those are read in a few milliseconds. */
 #include "store/catalog.h"
 
-#include "store/space.h"
+#include "store/disk.h"
 
 #include <ctype.h>
 #include <endian.h>
@@ -113,10 +113,22 @@ bool store_load(struct store *store, const struct recording_key *key, struct rec
     return transaction_end(&transaction);
 }
 
+void catalog_hide(struct transaction *transaction, const struct recording_key *key)
+{
+    Summary hidden = SUMMARY__INIT;
+    hidden.name = "";
+    hidden.state = SUMMARY__STATE__importing;
+    transaction_put_message(transaction, TABLE_summaries, KEY(*key), &hidden.base);
+}
+
 bool catalog_has(struct transaction *transaction, const struct recording_key *key)
 {
     struct span value;
-    return transaction_get(transaction, TABLE_summaries, KEY(*key), &value) != VALUE_MISSING;
+    enum lookup lookup = transaction_get(transaction, TABLE_summaries, KEY(*key), &value);
+    Summary *summary = lookup == VALUE_INTACT ? summary__unpack(NULL, value.length, value.data) : NULL;
+    bool is_hidden = is_named(summary, "");
+    summary__free_unpacked(summary, NULL);
+    return lookup != VALUE_MISSING && !is_hidden;
 }
 
 bool store_has(struct store *store, const struct recording_key *key)
@@ -177,7 +189,7 @@ bool store_create(struct store *store, struct recording_key *key, const Summary 
 {
     if (!store_check_writable(store, problem) || !check_name(summary->name, problem))
         return false;
-    database_fill_reserve(store);
+    disk_fill_ballast(store);
     uint64_t number = 1;
     struct transaction transaction = transaction_write(store, problem);
     for (struct catalog_scan each = catalog_scan(&transaction); catalog_next(&each);) {

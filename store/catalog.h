@@ -15,4 +15,7 @@ struct catalog_scan catalog_scan(struct transaction *transaction);
 /* The scan must be taken to its end. */
 bool catalog_next(struct catalog_scan *each);
 
+/* Makes it a nameless import, which no command sees and store_remove_abandoned finds. */
+void catalog_hide(struct transaction *transaction, const struct recording_key *key);
+/* False once it is hidden so. */
 bool catalog_has(struct transaction *transaction, const struct recording_key *key);

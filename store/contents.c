@@ -1,14 +1,16 @@
 /* A recording's chunks and blobs: putting them into the store, and taking them out. */
 #include "store/catalog.h"
 
+#include "store/disk.h"
+#include "store/footprint.h"
+
 #include <endian.h>
 #include <inttypes.h>
 
-/* Returns how many bytes that added. Asking and adding share a transaction, or a removal could come between them. */
-static uint64_t put_new_blobs(struct transaction *transaction, const struct plain_chunk *chunk)
+/* Asking and adding share a transaction, or a removal could come between them. */
+static void put_new_blobs(struct transaction *transaction, const struct plain_chunk *chunk)
 {
     LOCAL_BUFFER(compressed);
-    uint64_t added = 0;
     struct span rest = buffer_span(&chunk->blobs), content, stored;
     for (size_t i = 0; span_take_frame(&rest, &content); i++) {
         const struct blob_id *id = blob_id_at(buffer_span(&chunk->blob_ids), i);
@@ -19,9 +21,7 @@ static uint64_t put_new_blobs(struct transaction *transaction, const struct plai
             transaction_fail(transaction, "a blob that the recording needs is missing");
         chunk_compress(content, &compressed);
         transaction_put(transaction, TABLE_blobs, KEY(*id), buffer_span(&compressed));
-        added += sizeof *id + compressed.length;
     }
-    return added;
 }
 
 bool store_append(struct store *store, const struct recording_key *key, const struct plain_chunk *chunk,
@@ -31,9 +31,9 @@ bool store_append(struct store *store, const struct recording_key *key, const st
     if (chunk)
         chunk_compress(buffer_span(&chunk->events), &events);
     Summary updated = *summary;
-    uint64_t added = 0;
 
     struct transaction transaction = transaction_write(store, problem);
+    struct disk_usage used_before = disk_used(&transaction);
     if (!catalog_has(&transaction, key))
         transaction_fail(&transaction, "it has been removed from the store");
     if (chunk) {
@@ -41,17 +41,19 @@ bool store_append(struct store *store, const struct recording_key *key, const st
         transaction_put(&transaction, TABLE_chunks, KEY(chunk_key), buffer_span(&events));
         if (chunk->blob_ids.length)
             transaction_put(&transaction, TABLE_uses, KEY(chunk_key), buffer_span(&chunk->blob_ids));
-        added = events.length + chunk->blob_ids.length;
-        updated.bytes += added;
-        added += put_new_blobs(&transaction, chunk);
+        updated.bytes += events.length + chunk->blob_ids.length;
+        put_new_blobs(&transaction, chunk);
     }
-    if (added > *room)
+    struct disk_growth growth = disk_claim(&transaction, used_before);
+    if (growth.added_bytes + 2 * growth.copied_bytes > *room)
         transaction_fail(&transaction, "it has reached its --max-size");
+    if (updated.state == SUMMARY__STATE__complete)
+        footprint_note(&transaction, key);
     transaction_put_message(&transaction, TABLE_summaries, KEY(*key), &updated.base);
     if (!transaction_end(&transaction))
         return false;
     *summary = updated;
-    *room -= added;
+    *room -= growth.added_bytes;
     return true;
 }
 

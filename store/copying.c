@@ -3,6 +3,8 @@
 
 #include "store/catalog.h"
 #include "store/check.h"
+#include "store/disk.h"
+#include "store/footprint.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -93,7 +95,7 @@ static bool create_copy(struct store *store, struct recording_key *key, const ch
     Summary empty = SUMMARY__INIT;
     empty.name = (char *)name;
     empty.state = SUMMARY__STATE__incomplete;
-    if (!store_create(store, key, &empty, launch, problem))
+    if (!store_remove_abandoned(store, problem) || !store_create(store, key, &empty, launch, problem))
         return false;
     /* A server outlives the copy, which would seem to be running for as long. */
     store_stop_writing(store, key);
@@ -180,8 +182,11 @@ static void put_summary(struct transaction *transaction, const struct recording_
     if (summary->chunks != chunk_count ||
         (summary->state != SUMMARY__STATE__complete && summary->state != SUMMARY__STATE__incomplete))
         transaction_fail(transaction, "the recording's summary does not fit its chunks");
-    else if (summary->chunks > own->chunks)
-        transaction_put_message(transaction, TABLE_summaries, KEY(*key), &renamed.base);
+    if (summary->chunks <= own->chunks)
+        return;
+    transaction_put_message(transaction, TABLE_summaries, KEY(*key), &renamed.base);
+    if (summary->state == SUMMARY__STATE__complete)
+        footprint_note(transaction, key);
 }
 
 bool copying_write(struct store *store, const struct recording_key *key, uint64_t first, struct span chunks,
@@ -192,13 +197,15 @@ bool copying_write(struct store *store, const struct recording_key *key, uint64_
     Summary *own = transaction_get(&transaction, TABLE_summaries, KEY(*key), &value) == VALUE_INTACT
                        ? summary__unpack(NULL, value.length, value.data)
                        : NULL;
-    if (!own) {
+    if (!own || own->state == SUMMARY__STATE__importing) {
         transaction_fail(&transaction, "the copy has been removed or damaged");
     } else if (own->state != SUMMARY__STATE__complete && !store_is_writing(store, key)) {
+        struct disk_usage used_before = disk_used(&transaction);
         put_blobs(&transaction, blobs);
         uint64_t chunk_count = put_chunks(&transaction, key, first, chunks);
         if (summary)
             put_summary(&transaction, key, summary, own, chunk_count);
+        disk_claim(&transaction, used_before);
     }
     summary__free_unpacked(own, NULL);
     return transaction_end(&transaction);
@@ -210,6 +217,8 @@ bool copying_keep_blob(struct store *store, struct span content, struct blob_id 
     *id = blob_id_of(content);
     chunk_compress(content, &packed);
     struct transaction transaction = transaction_write(store, problem);
+    struct disk_usage used_before = disk_used(&transaction);
     transaction_put(&transaction, TABLE_blobs, KEY(*id), buffer_span(&packed));
+    disk_claim(&transaction, used_before);
     return transaction_end(&transaction);
 }

@@ -177,6 +177,15 @@ static void close_data(struct store *store)
     mdb_env_close(store->environment);
     store->environment = NULL;
     store->read_bytes = 0;
+    store->has_written = false;
+}
+
+void database_renew(struct store *store)
+{
+    struct problem ignored; /* the next transaction fails */
+    close_data(store);
+    if (!open_data(store, &ignored))
+        close_data(store);
 }
 
 static struct store detached(char *path)

@@ -8,7 +8,7 @@
 
 /* name; the comment gives its key and its value */
 #define TABLES(X)                                                            \
-    X(meta)      /* "format": STORE_FORMAT, as four bytes */                 \
+    X(meta)      /* "format": STORE_FORMAT, as four bytes; and see below */  \
     X(summaries) /* struct recording_key: Summary */                         \
     X(launches)  /* struct recording_key: Launch */                          \
     X(chunks)    /* struct chunk_key: its events, compressed */              \
@@ -16,6 +16,9 @@
     X(sweeps)    /* its name: Sweep */                                       \
     X(results)   /* the hash of a Cell: Measurement */                       \
     X(blobs)     /* struct blob_id: its content, compressed */
+
+/* `meta` may also have, as eight bytes each, "deletion": the last commit that deleted rows; and for a struct
+ * recording_key: its footprint. */
 
 #define TABLE_ENUMERATOR(name) TABLE_##name,
 enum table { TABLES(TABLE_ENUMERATOR) TABLE_COUNT };
@@ -39,6 +42,8 @@ struct store {
     /* What has been read through LMDB's map since its pages were last given back. */
     uintptr_t read_low, read_high;
     size_t read_bytes;
+    bool has_written;       /* since `environment` was opened */
+    uint64_t last_deletion; /* that its last write saw */
 };
 
 /* Runs `body` in a thread that has the store to itself, in a table of descriptors of its own: whatever native code
@@ -47,6 +52,9 @@ struct store {
 bool database_start_thread(struct store *store, pthread_t *thread, void *(*body)(void *argument), void *argument,
                            struct problem *problem);
 void database_join_thread(struct store *store, pthread_t thread);
+
+/* Opens `environment` anew, and keeps the locks. */
+void database_renew(struct store *store);
 
 /* Takes a lock, F_RDLCK or F_WRLCK, on a byte of `presence`, without waiting. */
 bool database_lock(struct store *store, uint64_t byte, short type);
@@ -65,6 +73,8 @@ struct transaction {
 
 struct transaction transaction_read(struct store *store, struct problem *problem);
 struct transaction transaction_write(struct store *store, struct problem *problem);
+/* Tells every process's next write to forget what it has in memory of the rows that this one deletes. */
+void transaction_note_deletion(struct transaction *transaction);
 /* Commits it unless it has failed. Values that it returned are void. */
 bool transaction_end(struct transaction *transaction);
 void transaction_fail(struct transaction *transaction, const char *format, ...) __attribute__((format(printf, 2, 3)));

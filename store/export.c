@@ -166,7 +166,7 @@ bool export_import(struct store *store, int descriptor, const char *file_name, c
         done = done && publish(&import, file_name, problem);
         /* If this fails too, the remains stay hidden until store_remove_abandoned finds them. */
         if (!done)
-            store_remove(store, &import.declared.key, &ignored);
+            store_discard(store, &import.declared.key, &ignored);
     }
     *key = import.declared.key;
     blob_set_free(&import.blobs_read);

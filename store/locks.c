@@ -1,8 +1,11 @@
 /* The locks of a store. */
 #include "store/locks.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -84,6 +87,25 @@ static void await_readers(struct store *store)
     while (last >= COMMITS_SPARED && database_is_locked(store, READER_BYTES + last - COMMITS_SPARED) &&
            now_millis() - start <= LEASE_MILLIS)
         usleep(POLL_MICROS);
+}
+
+/* Stops LMDB's list of readers at one of an earlier commit. A line has a process, a thread, and a commit or "-". */
+static int find_earlier_reader(const char *line, void *last)
+{
+    const char *word = strrchr(line, ' ');
+    return word && isdigit((unsigned char)word[1]) && strtoull(word, NULL, 10) < *(uint64_t *)last ? -1 : 0;
+}
+
+bool locks_await_earlier_readers(struct store *store)
+{
+    uint64_t last = last_commit(store), start = now_millis();
+    while (mdb_reader_list(store->environment, find_earlier_reader, &last) < 0 ||
+           database_is_locked(store, READER_BYTES + last - 1)) {
+        if (now_millis() - start > LEASE_MILLIS)
+            return false;
+        usleep(POLL_MICROS);
+    }
+    return true;
 }
 
 static int begin_writing(struct transaction *transaction)

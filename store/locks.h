@@ -25,5 +25,7 @@ void locks_drop_writer(struct store *store);
 /* As mdb_txn_begin. If that fails, nothing is held. */
 int locks_begin(struct transaction *transaction);
 void locks_end(struct transaction *transaction);
+/* For a writer that spares only the pages of the last commit. False if an earlier one is still read after a lease. */
+bool locks_await_earlier_readers(struct store *store);
 /* Whether a writer may have reused pages that this reader sees. */
 bool locks_is_overtaken(const struct transaction *transaction);

@@ -93,11 +93,10 @@ struct stored_chunks {
 
 struct stored_chunks store_chunks(struct store *store, const struct recording *recording);
 
-/* Removes a recording, even a damaged one, and the blobs that no other uses. */
+/* Removes a recording, even a damaged one, and the blobs that no other uses. On a full disk a failure may leave it
+ * hidden and half removed. Its bytes stay in the file until disk_give_back. */
 bool store_remove(struct store *store, const struct recording_key *key, struct problem *problem);
-/* Removes what killed imports left behind. */
+/* Also wipes them, for a process that goes on using the store. */
+bool store_discard(struct store *store, const struct recording_key *key, struct problem *problem);
+/* Discards what killed imports and removals left behind. */
 bool store_remove_abandoned(struct store *store, struct problem *problem);
-
-/* Rewrites the store without its free pages, and reports its size before and after. Refuses while another process uses
- * it. Afterwards the store can only be closed. */
-bool store_compact(struct store *store, uint64_t *before_bytes, uint64_t *after_bytes, struct problem *problem);

@@ -2,7 +2,7 @@
 #include "store/sweeps.h"
 
 #include "store/buffer_items.h"
-#include "store/database.h"
+#include "store/disk.h"
 
 #include <ctype.h>
 #include <sodium.h>
@@ -37,7 +37,9 @@ bool sweeps_put(struct store *store, const Sweep *sweep, struct problem *problem
                            sweep->name, SWEEP_NAME_LIMIT);
     struct span name = {(const uint8_t *)sweep->name, strlen(sweep->name)};
     struct transaction transaction = transaction_write(store, problem);
+    struct disk_usage used_before = disk_used(&transaction);
     transaction_put_message(&transaction, TABLE_sweeps, name, &sweep->base);
+    disk_claim(&transaction, used_before);
     return transaction_end(&transaction);
 }
 
@@ -93,8 +95,10 @@ bool sweeps_put_result(struct store *store, const struct blob_id *cell, struct s
         return problem_set(problem, "a result has from 1 to %d bytes, not %zu", RESULT_BYTES_LIMIT, result.length);
     struct span stored;
     struct transaction transaction = transaction_write(store, problem);
+    struct disk_usage used_before = disk_used(&transaction);
     if (transaction_get(&transaction, TABLE_results, KEY(*cell), &stored) != VALUE_INTACT)
         transaction_put(&transaction, TABLE_results, KEY(*cell), result);
+    disk_claim(&transaction, used_before);
     return transaction_end(&transaction);
 }
 
@@ -110,11 +114,34 @@ bool sweeps_get_results(struct store *store, struct span cells, struct buffer *r
     return transaction_end(&transaction);
 }
 
+static bool delete_results(struct transaction *transaction, size_t rows, const void *subject)
+{
+    struct span cells = *(const struct span *)subject;
+    size_t i = 0;
+    for (; i < blob_id_count(cells) && rows; i++)
+        for (struct scan scan = scan_begin(transaction, TABLE_results, KEY(*blob_id_at(cells, i))); scan_next(&scan);) {
+            scan_delete(&scan);
+            rows--;
+        }
+    return i == blob_id_count(cells);
+}
+
 bool sweeps_forget_results(struct store *store, struct span cells, struct problem *problem)
 {
-    struct transaction transaction = transaction_write(store, problem);
-    for (size_t i = 0; i < blob_id_count(cells); i++)
-        for (struct scan scan = scan_begin(&transaction, TABLE_results, KEY(*blob_id_at(cells, i))); scan_next(&scan);)
+    return disk_delete(store, delete_results, &cells, problem);
+}
+
+static bool delete_sweep(struct transaction *transaction, size_t rows, const void *name)
+{
+    (void)rows;
+    struct span key = {name, strlen(name)};
+    for (struct scan scan = scan_begin(transaction, TABLE_sweeps, key); scan_next(&scan);)
+        if (scan.key.length == key.length)
             scan_delete(&scan);
-    return transaction_end(&transaction);
+    return true;
+}
+
+bool sweeps_remove(struct store *store, const char *name, struct span cells, struct problem *problem)
+{
+    return sweeps_forget_results(store, cells, problem) && disk_delete(store, delete_sweep, name, problem);
 }

@@ -19,6 +19,8 @@ bool sweeps_put(struct store *store, const Sweep *sweep, struct problem *problem
 Sweep *sweeps_find(struct store *store, const char *reference, struct problem *problem);
 /* Appends a Sweep * for each, which the caller frees likewise, even after a failure. */
 bool sweeps_list(struct store *store, struct buffer *sweeps, struct problem *problem);
+/* With the results of `cells`, which go first: a kill leaves a sweep that can be removed again. */
+bool sweeps_remove(struct store *store, const char *name, struct span cells, struct problem *problem);
 
 /* A cell's first result stays. */
 bool sweeps_put_result(struct store *store, const struct blob_id *cell, struct span result, struct problem *problem);

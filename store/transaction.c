@@ -70,9 +70,41 @@ struct transaction transaction_read(struct store *store, struct problem *problem
     return begin(store, false, problem);
 }
 
+static const char deletion_key[] = {'d', 'e', 'l', 'e', 't', 'i', 'o', 'n'};
+
+void transaction_note_deletion(struct transaction *transaction)
+{
+    uint64_t commit = mdb_txn_id(transaction->handle);
+    transaction_put(transaction, TABLE_meta, KEY(deletion_key), KEY(commit));
+}
+
+/* LMDB uses the buffers of pages that it wrote for other pages, without clearing them. So rows that have been deleted
+ * and wiped since would get back into the file, in the parts that the new pages leave unfilled. */
+static bool may_hold_deleted_rows(struct transaction *transaction)
+{
+    struct store *store = transaction->store;
+    uint64_t before = store->last_deletion;
+    struct span value;
+    /* A new store has no tables yet. */
+    if (transaction->failed || mdb_txn_id(transaction->handle) == 1)
+        return false;
+    if (transaction_get(transaction, TABLE_meta, KEY(deletion_key), &value) == VALUE_INTACT &&
+        value.length == sizeof before)
+        memcpy(&store->last_deletion, value.data, sizeof before);
+    bool had_written = store->has_written;
+    store->has_written = true;
+    return had_written && store->last_deletion != before;
+}
+
 struct transaction transaction_write(struct store *store, struct problem *problem)
 {
-    return begin(store, true, problem);
+    for (;;) {
+        struct transaction transaction = begin(store, true, problem);
+        if (!may_hold_deleted_rows(&transaction))
+            return transaction;
+        transaction_end(&transaction);
+        database_renew(store);
+    }
 }
 
 /* Pages of the map count as this process's memory, which would then grow with the length of a recording. */

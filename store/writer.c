@@ -7,6 +7,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/user.h>
 #include <time.h>
 
 enum {
@@ -39,9 +41,10 @@ struct writer {
     bool is_finishing, has_stopped;
 };
 
+/* However short a blob is, storing it rewrites a page. */
 static size_t batch_bytes(const struct batch *batch)
 {
-    return batch->chunk.events.length + batch->chunk.blobs.length;
+    return batch->chunk.events.length + MAX(batch->chunk.blobs.length, batch->blob_count * PAGE_SIZE);
 }
 
 /* With the lock held. */

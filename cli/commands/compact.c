@@ -3,14 +3,16 @@
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "replay/snapshots/cache.h"
+#include "store/disk.h"
 
 static int compact(const struct invocation *invocation)
 {
     struct problem problem;
     uint64_t before, after;
-    if (!store_compact(opening_store(invocation), &before, &after, &problem))
-        fail("%s", problem.text);
+    /* First, since that makes room for the copy. */
     cache_remove(opening_cache_path(invocation), NULL);
+    if (!disk_compact(opening_store(invocation), &before, &after, &problem))
+        fail("%s", problem.text);
     if (invocation->flags[FLAG_json])
         output_json(json_pack("{sIsI}", "before_bytes", (json_int_t)before, "after_bytes", (json_int_t)after));
     else
@@ -21,7 +23,7 @@ static int compact(const struct invocation *invocation)
 const struct command compact_command = {
     .name = "compact",
     .operands = "",
-    .summary = "Return the space of removed recordings to the file system",
+    .summary = "Shorten the store's file, and drop the checkpoints of replays",
     .example = "reprise compact",
     .needs_no_machine = true,
     .flags = FLAG(json) | FLAG(store),

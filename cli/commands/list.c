@@ -4,6 +4,7 @@
 #include "cli/description.h"
 #include "cli/opening.h"
 #include "cli/output.h"
+#include "store/footprint.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ static void print_row(struct store *store, const struct recording *recording)
     printf("%s  ", recording_id_text(&recording->key).text);
     printable_print(stdout, summary->name);
     printf("%*s  %-19s  %-10s %14" PRIu64 " %9s  ", NAME_WIDTH - (int)strnlen(summary->name, NAME_WIDTH), "", started,
-           state, summary->ticks, output_size(summary->bytes).text);
+           state, summary->ticks, output_size(footprint_bytes(store, &recording->key)).text);
     /* The main class and its arguments say more than the class path before them. */
     size_t length = strlen(command), skipped = length > COMMAND_WIDTH ? length - COMMAND_WIDTH : 0;
     fputs(skipped ? "..." : "", stdout);

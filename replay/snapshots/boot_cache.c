@@ -4,6 +4,7 @@
 
 #include "replay/snapshots/snapshot.h"
 #include "store/directory.h"
+#include "store/disk.h"
 #include "store/problem.h"
 
 #include <errno.h>
@@ -43,11 +44,16 @@ static struct path machine_path(const char *directory, uint64_t key)
     return path;
 }
 
-static int open_sightings(const char *directory, int flags)
+static struct path sightings_path(const char *directory)
 {
     struct path path;
     snprintf(path.text, sizeof path.text, "%s/boots-seen", directory);
-    return open(path.text, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+    return path;
+}
+
+static int open_sightings(const char *directory, int flags)
+{
+    return open(sightings_path(directory).text, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
 }
 
 static off_t sighting_offset(uint64_t key)
@@ -187,7 +193,8 @@ struct output {
 static void put(struct output *output, const void *bytes, size_t length)
 {
     XXH3_64bits_update(output->checksum, bytes, length);
-    output->has_failed = output->has_failed || !descriptor_write_all(output->file, bytes, length);
+    output->has_failed = output->has_failed || !disk_has_room(output->file, length) ||
+                         !descriptor_write_all(output->file, bytes, length);
 }
 
 static void put_piece(uintptr_t address, const void *bytes, size_t length, void *output)
@@ -226,4 +233,11 @@ void boot_cache_keep(const char *directory, uint64_t key, struct span steps, uin
         (void)!linkat(AT_FDCWD, unnamed.text, AT_FDCWD, path.text, AT_SYMLINK_FOLLOW);
     }
     close(output.file);
+}
+
+void boot_cache_clear(const char *directory)
+{
+    for (uint64_t slot = 0; slot < MACHINE_SLOTS; slot++)
+        unlink(machine_path(directory, slot).text);
+    unlink(sightings_path(directory).text);
 }

@@ -44,3 +44,7 @@ void boot_cache_remember(const char *directory, uint64_t key, uint64_t digest);
 
 /* Keeps the machine, which machine_pause_when_booted has paused. */
 void boot_cache_keep(const char *directory, uint64_t key, struct span steps, uint64_t threads);
+
+/* Forgets every boot. One has its command line and what it read, and which of them came from a given recording, perhaps
+ * under another build, cannot be told. */
+void boot_cache_clear(const char *directory);

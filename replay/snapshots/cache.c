@@ -3,6 +3,7 @@
 
 #include "replay/snapshots/snapshot.h"
 #include "store/buffer_items.h"
+#include "store/disk.h"
 #include "store/packed_file.h"
 
 #include <dirent.h>
@@ -182,6 +183,9 @@ static bool copy_out(const struct cache *cache, const char *name)
 
 static bool copy_in(const struct cache *cache, const char *name)
 {
+    struct stat item;
+    if (fstat(cache->exchange, &item) < 0 || !disk_has_room(cache->directory, item.st_size))
+        return false;
     char temporary[2 * NAME_MAX];
     snprintf(temporary, sizeof temporary, "%s.%08" PRIx32, name, randombytes_random());
     int file = openat(cache->directory, temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
@@ -191,6 +195,9 @@ static bool copy_in(const struct cache *cache, const char *name)
     close(file);
     if (!done)
         unlinkat(cache->directory, temporary, 0);
+    /* A removal empties the cache last, so either it finds this item, or this finds the recording gone. */
+    if (!store_has(cache->store, &cache->key))
+        unlinkat(cache->directory, name, 0);
     keep_within_limit(cache);
     return empty_exchange(cache) && done;
 }
@@ -216,10 +223,13 @@ struct cache_answer cache_serve(const struct cache *cache, struct cache_request 
     return answer;
 }
 
-bool cache_create(struct cache *cache, const char *directory, const struct recording_key *key, uint64_t limit_bytes)
+bool cache_create(struct cache *cache, const char *directory, struct store *store, const struct recording_key *key,
+                  uint64_t limit_bytes)
 {
     mkdir(directory, 0700);
-    *cache = (struct cache){.directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+    *cache = (struct cache){.store = store,
+                            .key = *key,
+                            .directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
                             .exchange = memfd_create("exchange", MFD_CLOEXEC),
                             .limit_bytes = limit_bytes};
     snprintf(cache->prefix, sizeof cache->prefix, "%s-%016" PRIx64, recording_id_text(key).text, snapshot_build());

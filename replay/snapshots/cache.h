@@ -35,6 +35,8 @@ struct cache_answer {
 };
 
 struct cache {
+    struct store *store;
+    struct recording_key key;
     int directory, exchange;
     uint64_t limit_bytes; /* of the whole directory; the items that were used longest ago make room */
     bool has_other_heap;  /* than the recorded one, so that only the last reads apply */
@@ -42,7 +44,8 @@ struct cache {
 };
 
 /* Creates the directory if it is missing. False if there can be no cache. */
-bool cache_create(struct cache *cache, const char *directory, const struct recording_key *key, uint64_t limit_bytes);
+bool cache_create(struct cache *cache, const char *directory, struct store *store, const struct recording_key *key,
+                  uint64_t limit_bytes);
 void cache_close(struct cache *cache);
 struct cache_answer cache_serve(const struct cache *cache, struct cache_request request);
 /* In the child: how it reaches its parent. */

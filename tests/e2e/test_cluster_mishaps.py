@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import time
 from contextlib import suppress
 
@@ -72,7 +73,7 @@ class FullDisks(Case):
         cramped.reprise("compact")
         axes = ["lists", "--gc", "immix", "--heap", "6m", "--set", f"MinHeapFreeRatio={','.join(map(str, range(30)))}"]
         filler = fill(cramped.store)
-        os.truncate(filler, filler.stat().st_size - 16 * 4096)
+        os.truncate(filler, filler.stat().st_size - 16 * MEGABYTE // 10 - 16 * 4096)  # beyond the reserve
         stopped = cramped.reprise("sweep", *axes, status=125)
         self.assertRegex(stopped.stderr, r"(No space|disk full)(.|\n)* of 30 cells are stored")
         self.assertEqual(cramped.report("check")["damaged"], [])
@@ -90,7 +91,8 @@ class FullDisks(Case):
         self.record_noise(self.here, "noise", 12)
         endpoint = far.serve().endpoint
         self.reprise("push", "small", endpoint)
-        self.assertRegex(self.reprise("push", "noise", endpoint, status=125).stderr, "No space|disk full")
+        self.assertRegex(self.reprise("push", "noise", endpoint, status=125).stderr, "disk full.*reserve")
+        self.assertGreater(shutil.disk_usage(far.store).free, 2 * MEGABYTE)
         self.assertEqual(far.report("check")["damaged"], [])
         third = self.host("third")
         third.reprise("pull", "small", endpoint)

@@ -260,7 +260,7 @@ class Hardship(RecordingCase):
             while True:
                 filler.write(bytes(4096))
         self.assert_whole()
-        self.assert_refused("cannot compact", "compact")
+        self.reprise("compact")
         self.reprise("remove", "cut")
         self.record("--name", "later", *errand("time"))
         self.assertEqual([each["complete"] for each in self.report("list")], [True, True])
