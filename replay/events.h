@@ -31,7 +31,7 @@ static inline WorldEvent event_of_request(struct world_call *call)
     while (request.n_arguments && !call->arguments[request.n_arguments - 1])
         request.n_arguments--;
     /* What a program writes would be most of many a recording, and a replay gives all of it. */
-    if (call->inputs[0].length && !(world_operation_info[call->operation].traits & WORLD_PRINTS)) {
+    if (call->inputs[0].length && !(world_operation_info[call->operation].traits & (WORLD_PRINTS | WORLD_QUIET))) {
         request.has_input = true;
         request.input.data = (uint8_t *)call->inputs[0].data;
         request.input.len = MIN(call->inputs[0].length, (size_t)INPUT_BYTES_KEPT);

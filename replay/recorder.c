@@ -95,11 +95,19 @@ static void record_perform(struct world *world, struct world_call *call)
 {
     struct recorder *self = OWNER(world, struct recorder, world);
     struct world_call request = *call;
-    WorldEvent body = event_of_request(&request);
     self->inner_world->perform(self->inner_world, call);
+    if (world_is_silent(call))
+        return;
+    WorldEvent body = event_of_request(&request);
     event_add_answer(&body, call);
     Event event = EVENT_NOW(WORLD, world, &body);
     append(self, &event);
+}
+
+static bool record_mapping_holds(struct world *world, int64_t mapping, int64_t offset, uint64_t word)
+{
+    struct world *inner = OWNER(world, struct recorder, world)->inner_world;
+    return inner->mapping_holds && inner->mapping_holds(inner, mapping, offset, word);
 }
 
 static void record_watch(struct world *world, const struct world_watch *watch)
@@ -241,14 +249,15 @@ static void free_recorder(struct recorder *self)
 struct recorder *recorder_start(struct store *store, const struct recorder_options *options, struct problem *problem)
 {
     struct recorder *self = problem_require_memory(malloc(sizeof *self));
-    *self = (struct recorder){.world = {record_perform, record_watch, record_unwatch, record_poll},
-                              .scheduler = {record_choose},
-                              .decisions = decision_observer(record_decision),
-                              .inner_world = options->world,
-                              .inner_scheduler = options->scheduler,
-                              .summary = SUMMARY__INIT,
-                              .files = problem_require_memory(calloc(WORLD_DESCRIPTOR_LIMIT / NBBY, 1)),
-                              .start_millis = millis_of(CLOCK_MONOTONIC)};
+    *self =
+        (struct recorder){.world = {record_perform, record_watch, record_unwatch, record_poll, record_mapping_holds},
+                          .scheduler = {record_choose},
+                          .decisions = decision_observer(record_decision),
+                          .inner_world = options->world,
+                          .inner_scheduler = options->scheduler,
+                          .summary = SUMMARY__INIT,
+                          .files = problem_require_memory(calloc(WORLD_DESCRIPTOR_LIMIT / NBBY, 1)),
+                          .start_millis = millis_of(CLOCK_MONOTONIC)};
     self->decisions.observer.thread_started = count_thread;
     self->decisions.observer.next = options->observers;
     if (!create_recording(self, store, options, problem) ||

@@ -148,8 +148,8 @@ const Event *replayer_expect(struct replayer *replayer, const Event *actual)
 
 static void repeat_output(struct replayer *self, const struct world_call *call)
 {
-    int64_t descriptor = call->arguments[0];
-    if ((descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO) || call->result <= 0)
+    int descriptor = world_printed_stream(call);
+    if (!descriptor || call->result <= 0)
         return;
     if (!descriptor_write_all(descriptor, call->inputs[0].data, MIN((size_t)call->result, call->inputs[0].length))) {
         conclude(self, REPLAY_FAILED, "cannot write the program's output: %s", strerror(errno));
@@ -168,9 +168,44 @@ static bool load_output(struct replayer *self, struct problem *problem)
     return true;
 }
 
+/* The next event, if it is a call of that operation. */
+static const WorldEvent *next_call(const struct replayer *self, enum world_operation operation)
+{
+    const Event *next = self->reader.event;
+    return next->kind_case == EVENT__KIND_WORLD && next->world->operation == operation ? next->world : NULL;
+}
+
+static int64_t argument_of(const WorldEvent *call, size_t index)
+{
+    return index < call->n_arguments ? call->arguments[index] : 0;
+}
+
+/* Whether the recording has an answer to a quiet call. Silent ones before it may have had the same tick and digest. */
+static bool breaks_silence(const struct replayer *self, const struct world_call *call)
+{
+    const WorldEvent *next = next_call(self, call->operation);
+    if (!next || self->reader.event->tick != machine_tick() || self->reader.event->digest != (uint32_t)machine_digest())
+        return false;
+    for (size_t i = 0; i < COUNT_OF(call->arguments); i++)
+        if (argument_of(next, i) != call->arguments[i])
+            return false;
+    return true;
+}
+
+/* Compiled code does not know its tick, so every read of the bytes that change next is sent on to replay_perform. */
+static bool replay_mapping_holds(struct world *world, int64_t mapping, int64_t offset, uint64_t word)
+{
+    (void)word;
+    const WorldEvent *next = next_call(OWNER(world, struct replayer, world), WORLD_map_refresh);
+    return !next || argument_of(next, 0) != mapping ||
+           (uint64_t)offset - (uint64_t)argument_of(next, 1) >= (uint64_t)argument_of(next, 2);
+}
+
 static void replay_perform(struct world *world, struct world_call *call)
 {
     struct replayer *self = OWNER(world, struct replayer, world);
+    if (world_operation_info[call->operation].traits & WORLD_QUIET && !breaks_silence(self, call))
+        return;
     WorldEvent request = event_of_request(call);
     Event actual = EVENT_NOW(WORLD, world, &request);
     const WorldEvent *answer = replayer_expect(self, &actual)->world;
@@ -184,7 +219,7 @@ static void replay_perform(struct world *world, struct world_call *call)
     }
     call->result = answer->result;
     call->output = (struct world_bytes){self->output.data, self->output.length};
-    if (self->options.prints && world_operation_info[call->operation].traits & WORLD_PRINTS)
+    if (self->options.prints)
         repeat_output(self, call);
     replayer_advance(self);
 }
@@ -284,13 +319,14 @@ struct replayer *replayer_create(const struct recording *recording, struct chunk
                                  const struct replay_options *options)
 {
     struct replayer *self = problem_require_memory(malloc(sizeof *self));
-    *self = (struct replayer){.world = {replay_perform, replay_watch, replay_unwatch, replay_poll},
-                              .scheduler = {replay_choose},
-                              .decisions = decision_observer(replay_decision),
-                              .recording = recording,
-                              .options = *options,
-                              .outcome = REPLAY_PAUSED,
-                              .reader = {.source = source, .with_blobs = true}};
+    *self =
+        (struct replayer){.world = {replay_perform, replay_watch, replay_unwatch, replay_poll, replay_mapping_holds},
+                          .scheduler = {replay_choose},
+                          .decisions = decision_observer(replay_decision),
+                          .recording = recording,
+                          .options = *options,
+                          .outcome = REPLAY_PAUSED,
+                          .reader = {.source = source, .with_blobs = true}};
     if (options->prints)
         self->decisions.observer.logged = log_printer(NULL).logged;
     /* The replayer listens last, since it may end the run. */

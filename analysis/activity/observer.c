@@ -109,9 +109,8 @@ static void on_thread_ended(struct observer *observer, struct thread *thread)
 static void on_performing(struct observer *observer, const struct world_call *call)
 {
     (void)observer;
-    int64_t descriptor = call->arguments[0];
-    if (!(world_operation_info[call->operation].traits & WORLD_PRINTS) ||
-        (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO))
+    int descriptor = world_printed_stream(call);
+    if (!descriptor)
         return;
     if (traced->texts.length < OUTPUT_BYTES_LIMIT)
         BUFFER_PUSH(&traced->output, struct traced_output,

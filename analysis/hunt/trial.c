@@ -621,7 +621,7 @@ static struct schedule_answer choose(struct scheduler *scheduler, const struct s
 struct world *trial_world(struct world *world)
 {
     host.inner = world;
-    host.world = (struct world){perform, world->watch, world->unwatch, poll_world};
+    host.world = (struct world){perform, world->watch, world->unwatch, poll_world, world->mapping_holds};
     return &host.world;
 }
 

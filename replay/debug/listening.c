@@ -233,18 +233,17 @@ static void on_performed(struct observer *observer, const struct world_call *cal
     (void)observer;
     if (call->operation == WORLD_wall_clock || call->operation == WORLD_steady_clock)
         *(call->operation == WORLD_wall_clock ? &clocks.wall_nanos : &clocks.steady_nanos) = call->result;
-    int64_t descriptor = call->arguments[0];
-    if (!(world_operation_info[call->operation].traits & WORLD_PRINTS) || call->result <= 0 ||
-        (descriptor != STDOUT_FILENO && descriptor != STDERR_FILENO))
+    int descriptor = world_printed_stream(call);
+    if (!descriptor || call->result <= 0)
         return;
     struct world_bytes output = call->inputs[0];
     if ((size_t)call->result < output.length)
         output.length = (size_t)call->result;
     if (current.prints)
-        listening_pass_output((int)descriptor, output.data, output.length);
+        listening_pass_output(descriptor, output.data, output.length);
     if (wanted_kinds & MOMENTS(OUTPUT)) {
         struct occurrence occurrence = occurrence_here(MOMENT_OUTPUT, machine_digest());
-        occurrence.descriptor = (int)descriptor;
+        occurrence.descriptor = descriptor;
         occurrence.output = output;
         offer(&occurrence);
     }

@@ -161,6 +161,7 @@ static int64_t replace(struct live_world *world, int64_t descriptor, int replace
         live_watches_detach(world, (int)descriptor);
         world->descriptors[descriptor].poll_first = poll_first;
         world->descriptors[descriptor].end = 0;
+        world->descriptors[descriptor].replaced = true;
         /* The host's standard error stays as it is, since reprise's own messages go there. */
         if (host == STDERR_FILENO) {
             world->descriptors[descriptor].host = replacement;

@@ -105,6 +105,7 @@ struct world *live_world_create(const char *java_home, char *error, size_t error
 {
     struct live_world *world = live_grow(NULL, 0, 1, sizeof *world);
     world->world.perform = perform;
+    world->world.mapping_holds = live_mapping_holds;
     world->wall_start = live_wall_nanos();
     world->steady_start = live_steady_nanos();
     live_descriptors_create(world);

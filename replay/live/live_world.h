@@ -20,6 +20,7 @@ struct live_descriptor {
     bool poll_first; /* it blocks, and other processes share it, so O_NONBLOCK must not be set on it */
     bool registered; /* with the epoll instance of the watches */
     off_t end;       /* unless 0, where the file seems to end: see live_set_recording_file */
+    bool replaced;   /* it no longer stands for what it was opened as, or inherited as */
     struct live_watch *watches;
 };
 

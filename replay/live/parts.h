@@ -13,6 +13,8 @@ bool live_classes_create(struct live_world *world, const char *java_home, char *
 void live_classes_destroy(struct live_world *world);
 
 void live_mappings_destroy(struct live_world *world);
+/* The world's mapping_holds. */
+bool live_mapping_holds(struct world *world, int64_t number, int64_t offset, uint64_t word);
 
 /* Fills in the world's watch, unwatch and poll. False with errno set. */
 bool live_watches_create(struct live_world *world);

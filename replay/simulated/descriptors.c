@@ -17,16 +17,9 @@ enum {
     CONNECTION_BYTES = 1024 * 1024,
 };
 
-struct mapping {
-    struct simulated_node *node; /* NULL once it is unmapped */
-    int64_t offset;
-};
-
 static struct {
     VECTOR(struct simulated_file *) files;
-    VECTOR(struct mapping) mappings;
     uint32_t first_own; /* the numbers from STANDARD_STREAMS up to this are the replay's */
-    uint32_t first_mapping;
 } table MACHINE_STATE;
 
 void simulated_queue_add(struct simulated_queue *queue, const void *bytes, size_t length)
@@ -57,8 +50,8 @@ struct simulated_file *simulated_file_new(enum simulated_kind kind, int flags)
 
 void simulated_descriptors_begin(bool takes_over)
 {
-    table = (typeof(table)){.first_own = takes_over ? FIRST_AFTER_A_REPLAY : STANDARD_STREAMS,
-                            .first_mapping = takes_over ? FIRST_AFTER_A_REPLAY : 0};
+    table = (typeof(table)){.first_own = takes_over ? FIRST_AFTER_A_REPLAY : STANDARD_STREAMS};
+    simulated_mappings_begin(takes_over ? FIRST_AFTER_A_REPLAY : 0);
     while (table.files.count < table.first_own)
         vector_push(&table.files, NULL);
     for (int stream = 0; stream < STANDARD_STREAMS; stream++) {
@@ -322,8 +315,7 @@ static int64_t write_to(struct simulated_file *file, struct world_bytes bytes)
     }
 }
 
-/* NULL unless it is open for more than the `opposite` access. */
-static struct simulated_file *open_for(int64_t descriptor, int opposite)
+struct simulated_file *simulated_file_open_for(int64_t descriptor, int opposite)
 {
     struct simulated_file *file = simulated_file_of(descriptor);
     return file && (file->flags & O_ACCMODE) != opposite ? file : NULL;
@@ -336,19 +328,20 @@ static size_t transfer_size(int64_t asked)
 
 SIMULATED(read)
 {
-    struct simulated_file *file = open_for(call->arguments[0], O_WRONLY);
+    struct simulated_file *file = simulated_file_open_for(call->arguments[0], O_WRONLY);
     return file ? read_from(file, call, transfer_size(call->arguments[1])) : -EBADF;
 }
 
 SIMULATED(write)
 {
-    struct simulated_file *file = open_for(call->arguments[0], O_RDONLY);
+    int stream = is_the_replays(call->arguments[0]) ? world_printed_stream(call) : 0;
+    struct simulated_file *file = simulated_file_open_for(stream ? stream : call->arguments[0], O_RDONLY);
     return file ? write_to(file, call->inputs[0]) : -EBADF;
 }
 
 SIMULATED(read_at)
 {
-    const struct simulated_file *file = open_for(call->arguments[0], O_WRONLY);
+    const struct simulated_file *file = simulated_file_open_for(call->arguments[0], O_WRONLY);
     if (!file || !file->node)
         return file ? -ESPIPE : -EBADF;
     return simulated_node_read(file->node, call->arguments[2], call, transfer_size(call->arguments[1]));
@@ -356,7 +349,7 @@ SIMULATED(read_at)
 
 SIMULATED(write_at)
 {
-    const struct simulated_file *file = open_for(call->arguments[0], O_RDONLY);
+    const struct simulated_file *file = simulated_file_open_for(call->arguments[0], O_RDONLY);
     if (!file || !file->node)
         return file ? -ESPIPE : -EBADF;
     int64_t position = file->flags & O_APPEND ? file->node->status.size : call->arguments[1];
@@ -365,8 +358,8 @@ SIMULATED(write_at)
 
 SIMULATED(transfer)
 {
-    struct simulated_file *source = open_for(call->arguments[0], O_WRONLY);
-    struct simulated_file *target = open_for(call->arguments[1], O_RDONLY);
+    struct simulated_file *source = simulated_file_open_for(call->arguments[0], O_WRONLY);
+    struct simulated_file *target = simulated_file_open_for(call->arguments[1], O_RDONLY);
     if (!source || !target || !source->node)
         return source && target ? -EINVAL : -EBADF;
     int64_t position = call->arguments[2] < 0 ? source->position : call->arguments[2];
@@ -409,7 +402,7 @@ SIMULATED(size)
 
 SIMULATED(truncate)
 {
-    const struct simulated_file *file = open_for(call->arguments[0], O_RDONLY);
+    const struct simulated_file *file = simulated_file_open_for(call->arguments[0], O_RDONLY);
     return file && file->node ? simulated_node_resize(file->node, call->arguments[1]) : -EINVAL;
 }
 
@@ -431,47 +424,8 @@ SIMULATED(status_flags)
     return file ? file->flags & (O_ACCMODE | O_APPEND) : -EBADF;
 }
 
-SIMULATED(map)
+SIMULATED(standard_stream)
 {
-    const struct simulated_file *file = open_for(call->arguments[0], call->arguments[1] ? O_RDONLY : O_WRONLY);
-    if (!file || !file->node)
-        return file ? -ENODEV : -EACCES;
-    vector_push(&table.mappings, (struct mapping){file->node, call->arguments[2]});
-    simulated_output_append(call, &file->node->status.identity, sizeof file->node->status.identity);
-    return table.first_mapping + table.mappings.count - 1;
-}
-
-static struct mapping *mapping_of(const struct world_call *call)
-{
-    uint64_t index = (uint64_t)call->arguments[0] - table.first_mapping;
-    if (index >= table.mappings.count || !table.mappings.items[index].node)
-        simulated_refuse("a file that the recorded run had mapped");
-    return &table.mappings.items[index];
-}
-
-SIMULATED(unmap)
-{
-    if (call->arguments[0] >= table.first_mapping)
-        mapping_of(call)->node = NULL;
-    return 0;
-}
-
-SIMULATED(map_read)
-{
-    const struct mapping *mapping = mapping_of(call);
-    return simulated_node_read(mapping->node, mapping->offset + call->arguments[1], call, (size_t)call->arguments[2]);
-}
-
-SIMULATED(map_write)
-{
-    const struct mapping *mapping = mapping_of(call);
-    int64_t position = mapping->offset + call->arguments[1];
-    struct world_bytes bytes = call->inputs[0];
-    bytes.length = MIN(bytes.length, (size_t)MAX(mapping->node->status.size - position, 0));
-    return simulated_node_write(mapping->node, position, bytes);
-}
-
-SIMULATED(map_sync)
-{
-    return 0;
+    const struct simulated_file *file = simulated_file_of(call->arguments[1]);
+    return file && file->kind == SIMULATED_OUTPUT ? file->position : 0;
 }

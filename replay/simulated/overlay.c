@@ -8,12 +8,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { LARGEST_FILE_BYTES = 128 << 20, PERMISSIONS = 07777, CREATION_MASK = 022, OVERLAY_DEVICE = 0x5151 };
+enum { MOST_LINKS = 40 };
 
 struct entry {
     const struct symbol *path;
@@ -59,6 +61,13 @@ static struct path parent_of(const char *path)
     struct path parent;
     snprintf(parent.text, sizeof parent.text, "%.*s", (int)MAX(strrchr(path, '/') - path, 1), path);
     return parent;
+}
+
+/* What follows the directory in a path below it; otherwise NULL. */
+static const char *below(const char *directory, const char *path)
+{
+    size_t length = directory[1] ? strlen(directory) : 0;
+    return strncmp(path, directory, length) == 0 && path[length] == '/' && path[length + 1] ? path + length + 1 : NULL;
 }
 
 /* Whether the host may have something at a path that has no entry. */
@@ -248,12 +257,55 @@ static int64_t open_device(const char *path, int flags)
     return simulated_adopt(simulated_file_new(is_random ? SIMULATED_RANDOM : SIMULATED_NULL, flags));
 }
 
+/* The descriptor that an absolute path is a name for, or -1. The host must not be asked: it would speak of its own. */
+static int64_t descriptor_called(const char *path)
+{
+    static const char *const streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        if (strcmp(path, streams[i]) == 0)
+            return (int64_t)i;
+    if (strcmp(path, "/dev/tty") == 0)
+        return STDERR_FILENO;
+    const char *folder = below("/dev/fd", path) || below("/proc", path) ? strstr(path, "/fd/") : NULL;
+    const char *number = folder ? folder + strlen("/fd/") : "";
+    return *number && !number[strspn(number, "0123456789")] ? strtol(number, NULL, 10) : -1;
+}
+
+/* The standard stream that a call's place leads to, through any symbolic links; otherwise NULL. */
+static struct simulated_file *stream_at(const struct world_call *call)
+{
+    struct path name, path;
+    snprintf(name.text, sizeof name.text, "%.*s", (int)call->inputs[0].length, (const char *)call->inputs[0].data);
+    int64_t descriptor = descriptor_called(name.text);
+    for (int links = 0; descriptor < 0 && links < MOST_LINKS; links++) {
+        struct world_file_status status;
+        if (resolve(call->arguments[0], (struct world_bytes){name.text, strlen(name.text)}, false, &path))
+            return NULL;
+        if ((descriptor = descriptor_called(path.text)) >= 0)
+            break;
+        if (status_at(path.text, &status) || !S_ISLNK(status.mode))
+            return NULL;
+        struct world_bytes target = host_call(WORLD_read_link, path.text, 0).output;
+        bool is_absolute = target.length && *(const char *)target.data == '/';
+        if (!target.length ||
+            snprintf(name.text, sizeof name.text, "%s/%.*s", is_absolute ? "" : parent_of(path.text).text,
+                     (int)target.length, (const char *)target.data) >= PATH_MAX)
+            return NULL;
+    }
+    bool is_own = descriptor <= STDERR_FILENO || descriptor >= simulated_descriptor_start();
+    struct simulated_file *file = is_own ? simulated_file_of(descriptor) : NULL;
+    return file && (descriptor <= STDERR_FILENO || file->kind == SIMULATED_OUTPUT) ? file : NULL;
+}
+
 SIMULATED(open)
 {
     int flags = (int)call->arguments[1];
     bool writes = (flags & O_ACCMODE) != O_RDONLY;
     struct path path;
     struct simulated_node *node = NULL;
+    struct simulated_file *stream = flags & (O_NOFOLLOW | O_DIRECTORY) ? NULL : stream_at(call);
+    if (stream)
+        return flags & O_CREAT && flags & O_EXCL ? -EEXIST : simulated_adopt(stream);
     int64_t failure = resolve_place(call, !(flags & O_NOFOLLOW), &path);
     if (failure)
         return failure;
@@ -291,8 +343,10 @@ static bool names_descriptor(const struct world_call *call)
 
 static int64_t status_of_place(const struct world_call *call, struct world_file_status *status)
 {
-    if (names_descriptor(call)) {
-        const struct simulated_file *file = simulated_file_of(call->arguments[0]);
+    const struct simulated_file *file = names_descriptor(call) ? simulated_file_of(call->arguments[0])
+                                        : call->arguments[1] & AT_SYMLINK_NOFOLLOW ? NULL
+                                                                                   : stream_at(call);
+    if (file || names_descriptor(call)) {
         if (!file)
             return -EBADF;
         int64_t type = file->kind >= SIMULATED_SOCKET ? S_IFSOCK : file->kind >= SIMULATED_INPUT ? S_IFIFO : S_IFCHR;
@@ -328,6 +382,8 @@ static int64_t resolve_existing(int64_t directory, struct world_bytes name, bool
 
 SIMULATED(access)
 {
+    if (!names_descriptor(call) && stream_at(call))
+        return call->arguments[1] & X_OK ? -EACCES : 0;
     struct path path;
     int64_t failure = resolve_existing(call->arguments[0], call->inputs[0], true, &path);
     return failure ? failure : check_access(path.text, (int)call->arguments[1]);
@@ -365,13 +421,6 @@ SIMULATED(volume_status)
     struct world_call volume = host_call(WORLD_volume_status, path.text, 0);
     call->output = volume.output;
     return volume.result;
-}
-
-/* What follows the directory in a path below it; otherwise NULL. */
-static const char *below(const char *directory, const char *path)
-{
-    size_t length = directory[1] ? strlen(directory) : 0;
-    return strncmp(path, directory, length) == 0 && path[length] == '/' && path[length + 1] ? path + length + 1 : NULL;
 }
 
 /* Appends texts. */

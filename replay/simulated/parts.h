@@ -15,7 +15,8 @@
     X(wall_clock) X(steady_clock) X(boot_appended) X(handle_signal) X(terminals) X(host_figure) X(process_id)        \
     X(read) X(write) X(close) X(read_at) X(write_at) X(pre_close) X(duplicate) X(duplicate_onto) X(pipe) X(seek)     \
     X(available) X(size) X(truncate) X(sync) X(lock) X(transfer) X(status_flags)                                     \
-    X(map) X(unmap) X(map_read) X(map_write) X(map_sync)                                                             \
+    X(map) X(unmap) X(map_read) X(map_write) X(map_sync) X(map_refresh) X(map_store) X(map_exchange)                 \
+    X(standard_stream)                                                                                               \
     X(open) X(status) X(file_mode) X(access) X(real_path) X(read_link) X(list) X(make_directory) X(remove) X(rename) \
     X(change_mode) X(change_owner) X(change_times) X(volume_status)                                                  \
     X(socket_create) X(socket_bind) X(socket_listen) X(socket_connect) X(socket_accept) X(socket_shutdown)           \
@@ -132,11 +133,20 @@ struct simulated_file *simulated_file_new(enum simulated_kind kind, int flags);
 int64_t simulated_adopt(struct simulated_file *file);
 /* NULL if the number is not in use. */
 struct simulated_file *simulated_file_of(int64_t descriptor);
+/* NULL unless it is open for more than the `opposite` access. */
+struct simulated_file *simulated_file_open_for(int64_t descriptor, int opposite);
 /* The numbers that simulated_adopt has given out lie between these. */
 int64_t simulated_descriptor_start(void);
 int64_t simulated_descriptor_end(void);
 /* The POLL events that hold. */
 int simulated_events(int64_t descriptor);
+
+/* mappings.c */
+
+/* The numbers below `first_number` are those of a replay that is taken over. */
+void simulated_mappings_begin(uint32_t first_number);
+/* The world's mapping_holds. */
+bool simulated_mapping_holds(struct world *world, int64_t number, int64_t offset, uint64_t word);
 
 /* sockets.c */
 

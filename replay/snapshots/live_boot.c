@@ -70,9 +70,23 @@ static bool take_earlier_answer(struct watcher *self, struct world_call *call)
     return true;
 }
 
+/* A kept boot has no step for these, so it may only have read mapped files and found them unchanged. While its answers
+ * are being used, the host is ahead of the machine and must not be asked. */
+static void watch_quiet_call(struct watcher *self, struct world_call *call)
+{
+    if (self->agreed.length || self->has_differing)
+        return;
+    self->inner->perform(self->inner, call);
+    self->can_be_kept &= call->operation == WORLD_map_refresh && world_is_silent(call);
+}
+
 static void watch_perform(struct world *world, struct world_call *call)
 {
     struct watcher *self = OWNER(world, struct watcher, world);
+    if (world_operation_info[call->operation].traits & WORLD_QUIET) {
+        watch_quiet_call(self, call);
+        return;
+    }
     struct world_call request = *call;
     WorldEvent body = event_of_request(&request);
     bool was_answered = take_earlier_answer(self, call);
@@ -149,7 +163,7 @@ static enum machine_outcome boot_cold(const char *directory, uint64_t key, struc
     uint64_t previous_digest = 0;
     watcher->can_be_kept = boot_cache_recall(directory, key, &previous_digest);
     watcher->inner = attached.world;
-    watcher->world = (struct world){watch_perform, watch_watch, watch_unwatch, watch_poll};
+    watcher->world = (struct world){watch_perform, watch_watch, watch_unwatch, watch_poll, NULL};
     watcher->decisions = decision_observer(watch_decision);
     struct observer *observer = &watcher->decisions.observer;
     observer->logged = watch_log;

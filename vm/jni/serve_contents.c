@@ -222,6 +222,18 @@ SERVE(buffer_address)
 
 SERVE(write_mapped)
 {
-    offheap_store(operands[0], call->given.chars, call->given.length);
+    if (!operands[1]) {
+        offheap_store(operands[0], call->given.chars, call->given.length);
+        return 0;
+    }
+    /* What native code left alone may have been written by another process since. */
+    size_t length = call->given.length / 2;
+    const char *bytes = call->given.chars, *old = bytes + length;
+    for (size_t start = 0, end = 0; start < length; start = ++end) {
+        while (end < length && bytes[end] != old[end])
+            end++;
+        if (!offheap_store(operands[0] + (int64_t)start, bytes + start, end - start))
+            break;
+    }
     return 0;
 }

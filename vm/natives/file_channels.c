@@ -106,7 +106,7 @@ NATIVE(dispatcher_duplicate, DISPATCHER "dup0(" FD FD ")V")
 {
     int target = io_descriptor(args[1].ref);
     io_set_blocking(target, io_is_blocking(subject(args)));
-    return io_long_result(WORLD_ASK(duplicate_onto, subject(args), target));
+    return io_long_result(io_duplicate_onto(subject(args), target));
 }
 
 NATIVE(dispatcher_set_direct, DISPATCHER "setDirect0(" FD ")I")

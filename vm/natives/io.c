@@ -5,7 +5,9 @@
 #include "vm/natives/mapping.h"
 #include "vm/natives/offheap.h"
 #include "vm/natives/platform_string.h"
+#include "vm/revision.h"
 #include "vm/runtime/call.h"
+#include "vm/runtime/digest.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
@@ -26,6 +28,7 @@ enum {
 struct descriptor {
     bool non_blocking, close_put_off;
     bool writes_file; /* `file`, which may be mapped */
+    uint8_t stream;   /* 1 or 2 if it was opened by a name for that standard stream, such as /dev/stdout */
     uint32_t holders;
     struct world_file_identity file;
 };
@@ -179,6 +182,7 @@ int64_t io_close(int descriptor)
 int64_t io_pre_close(int descriptor)
 {
     state_of(descriptor)->writes_file = false;
+    state_of(descriptor)->stream = 0;
     if (descriptor >= 0)
         thread_wake_descriptor(descriptor);
     return IO_ASK(pre_close, descriptor);
@@ -219,7 +223,36 @@ int io_open(int directory, const char *path, int flags, int mode, bool refuse_di
         if (flags & O_TRUNC)
             mapping_file_changed(state->file, 0, INT64_MAX);
     }
+    if (descriptor >= 0 && (flags & O_ACCMODE) != O_RDONLY && revision_has(CHANGE_named_streams))
+        state_of(descriptor)->stream =
+            (uint8_t)world_perform_quietly(&IO_PATH_CALL(standard_stream, path, directory, descriptor));
     return descriptor;
+}
+
+/* The standard stream that what is written to a descriptor goes to, or 0. */
+static uint8_t stream_of(int descriptor)
+{
+    if (!revision_has(CHANGE_named_streams))
+        return 0;
+    return descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO ? (uint8_t)descriptor
+                                                                      : state_of(descriptor)->stream;
+}
+
+int64_t io_duplicate(int descriptor)
+{
+    int copy = io_take_descriptor(WORLD_ASK(duplicate, descriptor));
+    uint8_t stream = stream_of(descriptor);
+    state_of(copy)->stream = stream;
+    return copy;
+}
+
+int64_t io_duplicate_onto(int descriptor, int target)
+{
+    int64_t result = WORLD_ASK(duplicate_onto, descriptor, target);
+    uint8_t stream = stream_of(descriptor);
+    if (result >= 0)
+        state_of(target)->stream = stream;
+    return result;
 }
 
 int64_t io_pipe(int32_t ends[2])
@@ -301,7 +334,8 @@ int64_t io_fetch(int descriptor, size_t most, int64_t position, const void **byt
 
 int64_t io_offer(int descriptor, const void *bytes, size_t length, int64_t position)
 {
-    struct world_call call = {.operation = WORLD_write, .arguments = {descriptor}, .inputs = {{bytes, length}}};
+    struct world_call call = {
+        .operation = WORLD_write, .arguments = {descriptor, 0, stream_of(descriptor)}, .inputs = {{bytes, length}}};
     if (position != IO_CURRENT_POSITION) {
         call.operation = WORLD_write_at;
         call.arguments[1] = position;
@@ -361,7 +395,7 @@ int64_t io_write(int descriptor, int64_t address, size_t length, int64_t positio
 int64_t io_transfer(int source, int target, int64_t position, int64_t count)
 {
     /* What goes to a standard stream has to pass through the machine, so that a replay can print it. */
-    if (target >= STDIN_FILENO && target <= STDERR_FILENO)
+    if ((target >= STDIN_FILENO && target <= STDERR_FILENO) || stream_of(target))
         return -EINVAL;
     int64_t done = 0;
     while (done < count) {
@@ -430,6 +464,9 @@ static bool gather(struct segment **cursor, char *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
         struct segment part = next_part(cursor, length - done);
+        /* Two segments may be the same mapped bytes, and a replay must know which of the reads found them changed. */
+        if (revision_has(CHANGE_followed_mappings))
+            digest_add(done);
         const void *source = offheap_access(part.address, part.length, false);
         if (!source)
             return false;

@@ -84,6 +84,9 @@ static inline struct world_bytes io_text_bytes(const char *text)
 
 /* As openat. Waits for the reader of a FIFO, and so may collect. */
 int io_open(int directory, const char *path, int flags, int mode, bool refuse_directory);
+/* As dup and dup2. */
+int64_t io_duplicate(int descriptor);
+int64_t io_duplicate_onto(int descriptor, int target);
 int64_t io_truncate(int descriptor, int64_t size);
 /* As sendfile, with the waiting of io_write. -EINVAL means that the caller has to read and write instead. */
 int64_t io_transfer(int source, int target, int64_t position, int64_t count);

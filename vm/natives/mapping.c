@@ -1,29 +1,46 @@
-/* Mapped files as caches of pieces, so that a recording holds only what the program touched.
+/* Mapped files as copies of pieces, so that a recording holds only what the program touched.
  *
- * A piece is read from the world at its first use. A written one goes back before the next operation on any file, and
- * a write through a descriptor drops the pieces that it covers. Among mappings of one file the invariant is: while a
- * shared piece is written, no other mapping holds an unwritten copy of any of its bytes. */
+ * A piece is read from the world at its first use, and a write through a descriptor drops the pieces that it covers.
+ * A piece is then *followed*: each read first compares the copy with the file, and each write goes on to the file, just
+ * the bytes written. Only a difference is recorded. A piece of a private mapping is followed until it is written.
+ *
+ * Without CHANGE_followed_mappings nothing is compared, and a written piece goes back whole before the next operation
+ * on any file. While a shared piece is written, no other mapping then holds an unwritten copy of any of its bytes. */
 #include "vm/natives/mapping.h"
 
+#include "vm/bindings.h"
 #include "vm/memory/failure.h"
 #include "vm/natives/io.h"
 #include "vm/natives/offheap.h"
+#include "vm/revision.h"
+#include "vm/runtime/digest.h"
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     PIECE_SHIFT = 14,
     PIECE_BYTES = 1 << PIECE_SHIFT,
     PIECE_COUNT = ARENA_MAPPED_SIZE >> PIECE_SHIFT,
     LONGEST_WRITE_BACK = WORLD_TRANSFER_LIMIT >> PIECE_SHIFT,
+    /* How much is refreshed at once: an event for each word of a message would be too many. */
+    BLOCK_BYTES = 256,
 };
 
-enum piece_state { PIECE_ABSENT, PIECE_PRESENT, PIECE_WRITTEN };
+enum piece_state { PIECE_ABSENT, PIECE_FOLLOWED, PIECE_PRESENT, PIECE_WRITTEN };
 
 /* The arena begins with a byte of state for each of its pieces. */
 static uint8_t *const piece_states = (uint8_t *)ARENA_MAPPED_START;
 enum { FIRST_PIECE = PIECE_COUNT >> PIECE_SHIFT };
+
+/* It ends with the origin of each followed piece, which saves a read the search for its mapping. */
+struct origin {
+    uint32_t number, piece; /* the world's number for the mapping, and which of its pieces this is */
+};
+
+enum { ORIGINS_PIECE = PIECE_COUNT - (PIECE_COUNT * sizeof(struct origin) >> PIECE_SHIFT) };
+static struct origin *const origins = (struct origin *)(ARENA_MAPPED_START + ((size_t)ORIGINS_PIECE << PIECE_SHIFT));
 
 struct mapping {
     size_t first_piece, end_piece;
@@ -131,7 +148,7 @@ static void drop_copies(struct world_file_identity file, int64_t start, int64_t 
         if (start > mapping->offset)
             piece += (size_t)(start - mapping->offset) >> PIECE_SHIFT;
         for (; piece < mapping->end_piece && offset_in(mapping, piece) < end - mapping->offset; piece++)
-            if (piece_states[piece] == PIECE_PRESENT)
+            if (piece_states[piece] == PIECE_FOLLOWED || piece_states[piece] == PIECE_PRESENT)
                 piece_states[piece] = PIECE_ABSENT;
     }
 }
@@ -158,8 +175,79 @@ static bool bring_in(const struct mapping *mapping, size_t piece, const char *ne
     arena_use(start, PIECE_BYTES);
     memcpy(start, call.output.data, call.output.length);
     memset(start + call.output.length, 0, PIECE_BYTES - call.output.length);
-    piece_states[piece] = PIECE_PRESENT;
+    piece_states[piece] = revision_has(CHANGE_followed_mappings) ? PIECE_FOLLOWED : PIECE_PRESENT;
+    if (piece_states[piece] == PIECE_FOLLOWED) {
+        arena_use(&origins[piece], sizeof *origins);
+        origins[piece] = (struct origin){(uint32_t)mapping->number, (uint32_t)(piece - mapping->first_piece)};
+    }
     return true;
+}
+
+/* A call about the `length` bytes at an address, with the machine's copy of them as its first input. */
+static struct world_call call_about(enum world_operation operation, const struct mapping *mapping, const char *start,
+                                    size_t length)
+{
+    return (struct world_call){
+        .operation = operation,
+        .arguments = {mapping->number, start - piece_start(mapping->first_piece), (int64_t)length},
+        .inputs = {{start, length}}};
+}
+
+/* Performs it, and puts what the file has instead into the copy. False if the file no longer reaches that far. */
+static bool take_news(struct world_call *call)
+{
+    if (world_perform_quietly(call) < 0)
+        return false;
+    if (call->output.length > call->inputs[0].length)
+        machine_fail("the world has %zu new bytes for %zu mapped ones", call->output.length, call->inputs[0].length);
+    if (call->output.length)
+        memcpy((void *)call->inputs[0].data, call->output.data, call->output.length);
+    return true;
+}
+
+/* Brings the blocks of a piece that a range touches up to date. False as for take_news. */
+static bool refresh(const struct mapping *mapping, size_t piece, uintptr_t start, uintptr_t end)
+{
+    uintptr_t first = (uintptr_t)piece_start(piece);
+    start = MAX(start - start % BLOCK_BYTES, first);
+    end = MIN(align_up(end, BLOCK_BYTES), first + bytes_in(mapping, piece, piece + 1));
+    if (piece_states[piece] != PIECE_FOLLOWED || start >= end)
+        return true;
+    struct world_call call = call_about(WORLD_map_refresh, mapping, (char *)start, end - start);
+    return take_news(&call);
+}
+
+static bool writes_through(const struct mapping *mapping)
+{
+    return mapping->mode == MAPPING_SHARED && revision_has(CHANGE_followed_mappings);
+}
+
+bool offheap_commit_mapped(int64_t address, size_t length)
+{
+    const struct mapping *mapping = length ? mapping_around(address, length) : NULL;
+    if (!mapping || !writes_through(mapping))
+        return true;
+    digest_add((uint64_t)address);
+    struct world_call call = call_about(WORLD_map_store, mapping, (char *)address, length);
+    return take_news(&call) || offheap_fault();
+}
+
+bool mapping_is_shared(int64_t address)
+{
+    const struct mapping *mapping = piece_at((uint64_t)address) < PIECE_COUNT ? mapping_around(address, 1) : NULL;
+    return mapping && writes_through(mapping);
+}
+
+bool mapping_exchange(int64_t address, const void *replacement, size_t length)
+{
+    digest_add((uint64_t)address);
+    struct world_call call = call_about(WORLD_map_exchange, mapping_around(address, 1), (char *)address, length);
+    call.inputs[1] = (struct world_bytes){replacement, length};
+    if (!take_news(&call))
+        offheap_fault();
+    else if (call.result == 0)
+        memcpy((void *)address, replacement, length);
+    return call.result == 0;
 }
 
 static void mark_written(const struct mapping *mapping, size_t piece)
@@ -186,9 +274,16 @@ static __attribute__((noinline)) void *access_slowly(int64_t address, size_t len
     for (size_t piece = first; piece <= last; piece++)
         if (piece_states[piece] == PIECE_ABSENT && !bring_in(mapping, piece, (char *)address + length))
             return offheap_fault();
-    for (size_t piece = first; write && piece <= last; piece++)
-        if (piece_states[piece] != PIECE_WRITTEN)
+    if (write && writes_through(mapping))
+        return (void *)address;
+    /* A private piece is about to part from the file, so all of it has its last refresh. */
+    uintptr_t start = write ? 0 : (uintptr_t)address, end = write ? (uintptr_t)piece_start(last + 1) : start + length;
+    for (size_t piece = first; piece <= last; piece++) {
+        if (!refresh(mapping, piece, start, end))
+            return offheap_fault();
+        if (write && piece_states[piece] != PIECE_WRITTEN)
             mark_written(mapping, piece);
+    }
     return (void *)address;
 }
 
@@ -199,14 +294,32 @@ static bool is_ready(int64_t address, size_t length, bool write)
            length <= PIECE_BYTES - (uint64_t)address % PIECE_BYTES;
 }
 
+/* Whether the 8 bytes at an address are in a followed piece, and known to be the file's. A run and its replay may
+ * differ in this, so nothing but speed may depend on it. */
+static inline bool is_current_word(int64_t address)
+{
+    size_t piece = piece_at((uint64_t)address), within = (uint64_t)address % PIECE_BYTES;
+    struct world *world = host_bindings.world;
+    uint64_t word;
+    if (piece >= PIECE_COUNT || piece_states[piece] != PIECE_FOLLOWED || within > PIECE_BYTES - sizeof word ||
+        !world->mapping_holds)
+        return false;
+    memcpy(&word, (void *)address, sizeof word);
+    struct origin origin = origins[piece];
+    return world->mapping_holds(world, origin.number, (int64_t)((size_t)origin.piece << PIECE_SHIFT | within), word);
+}
+
 void *offheap_access_mapped(int64_t address, size_t length, bool write)
 {
-    return is_ready(address, length, write) ? (void *)address : access_slowly(address, length, write);
+    if ((!write && length <= sizeof(int64_t) && is_current_word(address)) || is_ready(address, length, write))
+        return (void *)address;
+    return access_slowly(address, length, write);
 }
 
 bool offheap_has_word(int64_t address)
 {
-    return offheap_is_private(address, sizeof(int64_t)) || is_ready(address, sizeof(int64_t), false);
+    return offheap_is_private(address, sizeof(int64_t)) || is_current_word(address) ||
+           is_ready(address, sizeof(int64_t), false);
 }
 
 int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, int64_t length)
@@ -217,7 +330,7 @@ int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, i
     uint32_t place = 0;
     for (; place < mappings.count && mappings.items[place].first_piece - first < pieces; place++)
         first = mappings.items[place].end_piece;
-    if (pieces > PIECE_COUNT - first)
+    if (pieces > (revision_has(CHANGE_followed_mappings) ? (size_t)ORIGINS_PIECE : PIECE_COUNT) - first)
         return -ENOMEM;
 
     struct world_call call = {.operation = WORLD_map,

@@ -1,4 +1,4 @@
-/* Mapped files, which live in the MAPPED arena and are reached through offheap_access. Nothing here collects. */
+/* Mapped files, which live in the MAPPED arena and are reached through offheap_access. Only a fault collects. */
 #pragma once
 
 #include "vm/world/world.h"
@@ -15,6 +15,12 @@ int64_t mapping_sync(int64_t address, int64_t length);
 bool mapping_covers(int64_t address);
 /* Whether all of a range has been brought in. */
 bool mapping_is_loaded(int64_t address, int64_t length);
+
+/* Whether other processes may write to this address too. */
+bool mapping_is_shared(int64_t address);
+/* Replaces the 4 or 8 bytes just read at such an address, atomically, if the file still has them. If not, it returns
+ * false, and the address has the file's bytes or InternalError is pending. */
+bool mapping_exchange(int64_t address, const void *replacement, size_t length);
 
 bool mapping_exists_of(struct world_file_identity file);
 /* To be told after a file's bytes from `start` up to `end` were changed through a descriptor. */

@@ -61,5 +61,5 @@ bool offheap_store(int64_t address, const void *bytes, size_t length)
     if (target)
         memcpy(target, copy, length);
     meta_free(copy);
-    return target != NULL;
+    return target && offheap_commit(target, length);
 }

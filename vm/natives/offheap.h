@@ -28,17 +28,24 @@ static inline bool offheap_is_private(int64_t address, size_t length)
     return offheap_is_allocated(address, length) && !shared_memory_includes_offheap;
 }
 
-/* The rest of offheap_access, in mapping.c. */
+/* The rest of offheap_access and offheap_commit, in mapping.c. */
 void *offheap_access_mapped(int64_t address, size_t length, bool write);
+bool offheap_commit_mapped(int64_t address, size_t length);
 
-/* The only way from an address that Java supplied to a pointer. Brings in the pages of a mapped file through the world,
- * and notes those that are written. Returns NULL with InternalError pending for a range that is not Java's; collects
- * only then. Write through the pointer before the next access: so for a copy, ask for the source first. */
+/* The only way from an address that Java supplied to a pointer. Brings in the pages of a mapped file through the world.
+ * Returns NULL with InternalError pending for a range that is not Java's; collects only then. Write through the
+ * pointer, and call offheap_commit, before the next access: so for a copy, ask for the source first. */
 static inline void *offheap_access(int64_t address, size_t length, bool write)
 {
     if (__builtin_expect(offheap_is_private(address, length), 1))
         return (void *)address;
     return offheap_access_mapped(address, length, write);
+}
+
+/* Passes bytes that were just written on to the mapped file that they lie in, if any. False as for offheap_access. */
+static inline bool offheap_commit(const void *start, size_t length)
+{
+    return (uintptr_t)start - ARENA_MAPPED_START >= ARENA_MAPPED_SIZE || offheap_commit_mapped((int64_t)start, length);
 }
 
 /* Whether the 8 bytes at an address can be read with no more ado. */
@@ -51,5 +58,5 @@ bool offheap_store(int64_t address, const void *bytes, size_t length);
 /* Throws the InternalError for a bad address, and returns NULL. */
 void *offheap_fault(void);
 
-/* Writes back what is still unwritten in shared mappings. Called before others could look, and as the machine exits. */
+/* Without CHANGE_followed_mappings, writes back shared mappings: before others could look, and at the exit. */
 void offheap_flush_mappings(void);

@@ -107,7 +107,7 @@ NATIVE(unix_openat, UNIX "openat0(IJII)I")
 
 NATIVE(unix_dup, UNIX "dup(I)I")
 {
-    return unix_result(io_take_descriptor(WORLD_ASK(duplicate, args[0].i)));
+    return unix_result(io_duplicate(args[0].i));
 }
 
 NATIVE(unix_close, UNIX "close0(I)V")

@@ -1,5 +1,6 @@
-/* Unsafe's reads and writes, in the heap and off it. One thread runs at a time, so every one of them is atomic. */
+/* Unsafe's reads and writes, in the heap and off it. One thread runs at a time, so each is atomic among threads. */
 #include "vm/interp/probe.h"
+#include "vm/natives/mapping.h"
 #include "vm/natives/native.h"
 #include "vm/natives/offheap.h"
 #include "vm/runtime/exception.h"
@@ -50,15 +51,30 @@ static inline union value put(const union value *args, char type, bool ordered, 
         heap_store(args[BASE].ref, place, value.ref);
     else if (place)
         value_store(place, type, value);
+    if (place && !args[BASE].ref)
+        offheap_commit(place, value_bytes(type));
     return NO_VALUE;
+}
+
+/* The write of an exchange that has `found` what it expects in a mapped file, unless another process came between. */
+static union value exchange_shared(const union value *args, char type, union value found, union value value)
+{
+    if (probe_kinds)
+        report(&args[BASE], value_bytes(type),
+               (struct access){.type = type, .write = true, .ordered = true, .value = value});
+    int64_t address = args[OFFSET].j;
+    return mapping_exchange(address, &value, value_bytes(type)) ? found : value_load((void *)address, type);
 }
 
 /* Returns what was there before. */
 static inline union value exchange(const union value *args, char type)
 {
-    union value found = get(args, type, true);
-    if (found.bits == args[VALUE].bits && !exception_pending())
-        put(args, type, true, args[VALUE + (type == 'J' ? 2 : 1)]);
+    union value found = get(args, type, true), value = args[VALUE + (type == 'J' ? 2 : 1)];
+    if (found.bits != args[VALUE].bits || exception_pending())
+        return found;
+    if (!args[BASE].ref && mapping_is_shared(args[OFFSET].j))
+        return exchange_shared(args, type, found, value);
+    put(args, type, true, value);
     return found;
 }
 
@@ -128,7 +144,7 @@ NATIVE(unsafe_fill, UNSAFE ".setMemory0(" PLACE "JB)V")
     size_t bytes = (size_t)args[VALUE].j;
     void *place = locate_bytes(&args[BASE], bytes, true);
     if (place)
-        memset(place, args[VALUE + 2].i, bytes);
+        offheap_commit(memset(place, args[VALUE + 2].i, bytes), bytes);
     return NO_VALUE;
 }
 
@@ -142,7 +158,8 @@ static char *copy(const union value *args, size_t bytes)
 
 NATIVE(unsafe_copy, UNSAFE ".copyMemory0(" PLACE PLACE "J)V")
 {
-    copy(args, (size_t)args[BASE + 2 * PLACE_SLOTS].j);
+    size_t bytes = (size_t)args[BASE + 2 * PLACE_SLOTS].j;
+    offheap_commit(copy(args, bytes), bytes);
     return NO_VALUE;
 }
 
@@ -156,5 +173,6 @@ NATIVE(unsafe_copy_swapped, UNSAFE ".copySwapMemory0(" PLACE PLACE "JJ)V")
         word = __builtin_bswap64(word) >> 8 * (sizeof word - width);
         memcpy(target + at, &word, width);
     }
+    offheap_commit(target, bytes);
     return NO_VALUE;
 }

@@ -114,8 +114,10 @@ z_stream *zlib_stream_aim(const union value *args, enum zlib_range input, enum z
 
 struct zlib_progress zlib_stream_progress(const z_stream *stream, const union value *args)
 {
+    size_t produced = zlib_range_length(args + OUTPUT_SLOT) - stream->avail_out;
+    offheap_commit(stream->next_out - produced, produced);
     return (struct zlib_progress){(int32_t)(zlib_range_length(args + INPUT_SLOT) - stream->avail_in),
-                                  (int32_t)(zlib_range_length(args + OUTPUT_SLOT) - stream->avail_out)};
+                                  (int32_t)produced};
 }
 
 union value zlib_progress_value(struct zlib_progress progress, bool finished, bool last_flag)

@@ -11,7 +11,7 @@
 #define FILE_OPERATIONS(X)                                                                                             \
     /* Arguments: descriptor, most bytes. Output: the bytes. Result: their number. */                                  \
     X(read, 32, WORLD_CONTENT)                                                                                         \
-    /* Argument: descriptor. Input: the bytes. Result: how many were written. */                                       \
+    /* Arguments: descriptor, 0, what standard_stream said of it. Input: the bytes. Result: how many were written. */  \
     X(write, 33, WORLD_PRINTS)                                                                                         \
     /* Argument: descriptor. A standard stream keeps its number, and leads to /dev/null from then on. */               \
     X(close, 34, WORLD_PLAIN)                                                                                          \
@@ -110,7 +110,17 @@
     /* Arguments: mapping, offset in it. Input: the bytes. Result: how many the file had room for. */                  \
     X(map_write, 91, WORLD_PLAIN)                                                                                      \
     /* Arguments: mapping, offset in it, length. */                                                                    \
-    X(map_sync, 92, WORLD_PLAIN)
+    X(map_sync, 92, WORLD_PLAIN)                                                                                       \
+    /* Arguments: mapping, offset in it, length. Input: the machine's copy. If the file has other bytes, they are */   \
+    /* the output, and the result is their number. This and the next two give -EFAULT past the file's end. */          \
+    X(map_refresh, 93, WORLD_QUIET)                                                                                    \
+    /* Arguments: mapping, offset in it. Input: the bytes; 2, 4 or 8 of them are stored at one stroke. */              \
+    X(map_store, 94, WORLD_QUIET)                                                                                      \
+    /* Arguments: mapping, offset in it. Inputs: 4 or 8 expected bytes, and those that replace them atomically. */     \
+    /* If the file has other bytes, the answer is as map_refresh's. */                                                 \
+    X(map_exchange, 95, WORLD_QUIET)                                                                                   \
+    /* A place; then the descriptor that opening it gave. Result: 1 or 2 if it is that standard stream, else 0. */     \
+    X(standard_stream, 96, WORLD_QUIET)
 
 enum {
     WORLD_CURRENT_DIRECTORY = -100,

@@ -75,7 +75,7 @@
     X(new_buffer)           /* (address, capacity) -> buffer */                                              \
     X(buffer_capacity)      /* (buffer) -> capacity or -1 */                                                 \
     X(buffer_address)       /* (buffer) -> address or 0; the contents, if it is a mapped file's */           \
-    X(write_mapped)         /* (address; bytes) */
+    X(write_mapped)         /* (address, whether with the old ones; bytes, and as many old ones) */
 
 #define JNI_REQUEST_ENUMERATOR(name) JNI_REQUEST_##name,
 enum jni_request_kind {

@@ -10,8 +10,9 @@
 enum world_trait {
     WORLD_PLAIN = 0,
     WORLD_CONTENT = 1,  /* the output is a file's content, which other recordings are likely to share */
-    WORLD_PRINTS = 2,   /* writes `result` bytes of inputs[0] to descriptor arguments[0]; a replay repeats 1 and 2 */
+    WORLD_PRINTS = 2,   /* writes `result` bytes of inputs[0] to descriptor arguments[0]; see world_printed_stream */
     WORLD_PROPOSED = 4, /* the machine fills in the answer itself, and only a replay changes it */
+    WORLD_QUIET = 8,    /* its usual answer, 0 and no output, leaves no trace; see world_perform_quietly */
 };
 
 #define WORLD_OPERATIONS(X) \

@@ -70,11 +70,21 @@ struct world {
      * their number. It may return 0 early. The machine passes -1 when idle and 0 otherwise. */
     size_t (*poll)(struct world *world, enum world_poll where, int64_t patience_nanos, struct world_wake *wakes,
                    size_t capacity);
+    /* Spares a read of a mapped file its map_refresh: true only if that would find no news in the 8 bytes at `offset`,
+     * which the machine has as `word`. False is always allowed, and so is NULL. Not recorded, and asked very often. */
+    bool (*mapping_holds)(struct world *world, int64_t mapping, int64_t offset, uint64_t word);
 };
 
 /* The machine's side: performs a call in the attached world, hashes request and answer into the digest, and returns
  * call->result. Never collects. */
 int64_t world_perform(struct world_call *call);
+
+/* The same for a WORLD_QUIET operation. A silent answer is kept from the digest, the observers and the recording. */
+int64_t world_perform_quietly(struct world_call *call);
+bool world_is_silent(const struct world_call *call);
+
+/* 1 or 2 for a call that writes inputs[0] to standard output or error, by whichever descriptor; otherwise 0. */
+int world_printed_stream(const struct world_call *call);
 
 /* For operations with neither inputs nor output: WORLD_ASK(close, descriptor). */
 #define WORLD_ASK(name, ...) world_perform(&(struct world_call){.operation = WORLD_##name, .arguments = {__VA_ARGS__}})

@@ -247,9 +247,13 @@ static void *GetDirectBufferAddress(JNIEnv *environment, jobject buffer)
 void jni_release_mapped_copies(JNIEnv *environment)
 {
     for (struct mapped_copy *each = native_thread_of(environment)->mapped_copies, *next; each; each = next) {
-        struct world_bytes change = take_change(copy_at(each->bytes));
-        if (change.length)
-            ASK_WITH(write_mapped, change, NO_BYTES, each->address + ((const char *)change.data - each->bytes));
+        enum { PART_BYTES = 4096 };
+        for (size_t at = 0, length = copy_at(each->bytes)->length; at < length; at += PART_BYTES) {
+            struct world_bytes part = {each->bytes + at, length - at < PART_BYTES ? length - at : PART_BYTES};
+            struct world_bytes original = {each->bytes + length + at, part.length};
+            if (memcmp(part.data, original.data, part.length) != 0)
+                ASK_WITH(write_mapped, part, original, each->address + (int64_t)at, true);
+        }
         next = each->next;
         free(copy_at(each->bytes));
         free(each);

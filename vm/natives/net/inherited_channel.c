@@ -67,12 +67,12 @@ NATIVE(inherited_peer_path, INHERITED "unixPeerAddress0(I)[B")
 
 NATIVE(inherited_duplicate, INHERITED "dup(I)I")
 {
-    return socket_descriptor_value(WORLD_ASK(duplicate, args[0].i));
+    return socket_descriptor_value(io_duplicate(args[0].i));
 }
 
 NATIVE(inherited_duplicate_onto, INHERITED "dup2(II)V")
 {
-    return io_long_result(WORLD_ASK(duplicate_onto, args[0].i, args[1].i));
+    return io_long_result(io_duplicate_onto(args[0].i, args[1].i));
 }
 
 NATIVE(inherited_open, INHERITED "open0(Ljava/lang/String;I)I")
