@@ -40,6 +40,9 @@ class LikeHotSpot(JniCase):
     def test_native_code_writes_to_the_file_that_java_opened(self):
         self.assertEqual(self.assert_like_hotspot(*self.scene("descriptors")).stdout, "loaded\n" + "6 6\ntrue\n" * 2)
 
+    def test_a_mapped_file_gets_only_the_bytes_that_native_code_changed(self):
+        self.assertEqual(self.assert_like_hotspot(*self.scene("ends")).stdout, "loaded\n<.new.>\n")
+
     def test_a_library_goes_with_its_loader(self):
         self.assertEqual(self.assert_like_hotspot(*self.scene("unloading")).stdout, "loaded again\n")
 

@@ -7,8 +7,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** Situations with scenes.c. The arguments are a scene's name and the library's path. */
 public class Scenes {
@@ -17,6 +19,7 @@ public class Scenes {
     static native int countOnThisThread(Runnable action);
     static native int attachAnother();
     static native void misbehave(int how);
+    static native void markEnds(ByteBuffer buffer, Callable<?> meanwhile);
     static native void take(long address);
     static native long writeTo(FileDescriptor descriptor);
 
@@ -102,6 +105,15 @@ public class Scenes {
         }
     }
 
+    static void mappedEnds() throws Exception {
+        Path path = Files.writeString(Path.of("mapped"), ".......");
+        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            markEnds(channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size()),
+                     () -> channel.write(ByteBuffer.wrap("new".getBytes()), 2));
+        }
+        System.out.println(Files.readString(path));
+    }
+
     static void mappedAddress() throws Exception {
         java.lang.reflect.Field address = Buffer.class.getDeclaredField("address");
         address.setAccessible(true);
@@ -133,6 +145,7 @@ public class Scenes {
             case "blocking" -> blocking();
             case "descriptors" -> descriptors();
             case "attach" -> System.out.println(attachAnother());
+            case "ends" -> mappedEnds();
             case "mapped" -> mappedAddress();
             default -> misbehave(List.of("stale", "fatal", "crash", "exit", "wrong").indexOf(arguments[0]));
         }

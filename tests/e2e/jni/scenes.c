@@ -102,3 +102,11 @@ METHOD(jlong, writeTo, jobject descriptor)
     jfieldID number = JNI(GetFieldID, JNI(GetObjectClass, descriptor), "fd", "I");
     return write(JNI(GetIntField, descriptor, number), "native", 6);
 }
+
+METHOD(void, markEnds, jobject buffer, jobject meanwhile)
+{
+    char *bytes = JNI(GetDirectBufferAddress, buffer);
+    bytes[0] = '<';
+    bytes[JNI(GetDirectBufferCapacity, buffer) - 1] = '>';
+    JNI(CallObjectMethod, meanwhile, JNI(GetMethodID, JNI(GetObjectClass, meanwhile), "call", "()Ljava/lang/Object;"));
+}
