@@ -7,6 +7,7 @@ import select
 import socket
 import struct
 import subprocess
+import zipfile
 
 import harness
 from debugging_programs import SOURCES, line_of, program
@@ -115,6 +116,19 @@ class Jdb(ServerCase):
         self.assertIn("Exception occurred: java.lang.IllegalArgumentException (uncaught)", expected[-3])
         self.assertEqual(self.converse(server, *script), expected)
         self.assert_ran_to_the_digest(server)
+
+    def test_stops_in_code_that_an_agent_has_changed(self):
+        source = (SOURCES / "Changed.java").read_text()
+        line = source[:source.index("// adding")].count("\n") + 1
+        first = harness.compile_java(Changed=source)
+        second = harness.compile_java(Changed=re.sub(r"/\* the test.*", "long a = count * 7L, b = a + count;", source))
+        with zipfile.ZipFile(self.directory / "agent.jar", "w") as jar:
+            jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Changed\nCan-Redefine-Classes: true\n")
+        self.reprise("record", "-javaagent:agent.jar", "-cp", first, "Changed", second / "Changed.class")
+        answers = self.converse(self.server(), f"stop at Changed:{line}", "cont", "cont", "locals", "next")
+        self.assertIn(f"Changed.sum(), line={line} ", answers[2])
+        self.assertIn("count = 3 Local variables: total = 1 i = 2 square = 4", answers[3])
+        self.assertIn(f"Changed.sum(), line={line - 2} ", answers[4])
 
     def test_goes_backwards_from_the_failure(self):
         answers = self.converse(self.server("--at", "end"), "where", "set Shop.shown = 3", "watch Shop.total",

@@ -19,3 +19,6 @@ bool replacement_fits(const struct classfile *file, const struct classfile *repl
 /* Appends the replacement's constants to the file's, and renumbers the replacement's code to match, in place. Every
  * index and pointer that was valid for the file stays so. */
 void replacement_merge(struct classfile *file, struct classfile *replacement);
+/* After that, gives the file the replacement's annotations and the like, which it renumbers in place too. `base` is how
+ * many constants the file had before. */
+void replacement_adopt_attributes(struct classfile *file, const struct classfile *replacement, uint16_t base);

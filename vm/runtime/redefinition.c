@@ -6,7 +6,9 @@
 #include "vm/compiler/compiler.h"
 #include "vm/interp/interpreter.h"
 #include "vm/launch/options.h"
+#include "vm/revision.h"
 #include "vm/runtime/agent.h"
+#include "vm/runtime/class_unit.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
@@ -66,7 +68,6 @@ static bool check(struct replacement *replacement)
 
 static void succeed(struct method *method, const struct method_info *revised)
 {
-    /* The replacement's other attributes have not been renumbered. */
     struct method_info *info = meta_copy(method->info, sizeof *info);
     info->max_stack = revised->max_stack;
     info->max_locals = revised->max_locals;
@@ -83,6 +84,20 @@ static void succeed(struct method *method, const struct method_info *revised)
     successor->tick_length = 0;
     interpreter_prepare_method(successor);
     interpreter_forward_method(method, successor);
+}
+
+/* The class library drops what it has cached about a class when this count moves. Subclasses cache what they inherit.
+ */
+static void outdate_reflection(const struct class *redefined)
+{
+    for (struct class_unit *unit = class_unit_first(); unit; unit = unit->next)
+        for (uint32_t i = 0; i < unit->classes.count; i++) {
+            const struct class *class = unit->classes.items[i], *ancestor = class;
+            while (ancestor && ancestor != redefined)
+                ancestor = ancestor->super;
+            if (ancestor && class->mirror)
+                OBJECT_FIELD(int32_t, class->mirror, KNOWN_FIELD("java/lang/Class", "classRedefinedCount"))++;
+        }
 }
 
 static void install(struct replacement *replacement)
@@ -107,8 +122,13 @@ static void install(struct replacement *replacement)
             (method->successor || !keeps_constants || !replacement_has_same_code(method->info, revised)))
             changed[i] = revised;
     }
-    size_t resolved_bytes = class->file->constant_count * sizeof *class->resolved;
+    uint16_t old_count = class->file->constant_count;
+    size_t resolved_bytes = old_count * sizeof *class->resolved;
     replacement_merge(class->file, replacement->file);
+    if (revision_has(CHANGE_redefined_attributes)) {
+        replacement_adopt_attributes(class->file, replacement->file, old_count);
+        outdate_reflection(class);
+    }
     /* As with the constants, the old array stays. */
     class->resolved =
         memcpy(meta_allocate(class->file->constant_count * sizeof *class->resolved), class->resolved, resolved_bytes);

@@ -3,6 +3,7 @@
 
 #include "replay/debug/frames.h"
 #include "replay/debug/jdwp/commands.h"
+#include "replay/debug/jdwp/first_code.h"
 #include "store/buffer_items.h"
 #include "store/problem.h"
 #include "vm/classfile/bytecode.h"
@@ -103,7 +104,7 @@ static bool wants_bytecode(struct watcher *watcher, struct method *method, uint3
         return false;
     EACH_FILTER(request)
     if (filter->kind == FILTER_LOCATION &&
-        ((!is_any && filter->offset != offset) || filter->id != names_method_id(method)))
+        (filter->id != names_method_id(method) || (!is_any && !first_code_is_at(method, offset, filter->offset))))
         return false;
     return admits_class(&request->step, method->holder);
 }
@@ -124,7 +125,8 @@ static bool passes(const struct filter *filter, const struct occurrence *occurre
     case FILTER_THREAD:
         return filter->id == names_object_id(kind == MOMENT_THREAD_START ? occurrence->object : current_thread->object);
     case FILTER_LOCATION:
-        return filter->id == occurrence->moment.method && filter->offset == occurrence->moment.offset;
+        return filter->id == occurrence->moment.method &&
+               first_code_is_at(occurrence->method, occurrence->moment.offset, filter->offset);
     case FILTER_EXCEPTION:
         return kind == MOMENT_THROW && (!filter->id || has_supertype(class_of(occurrence->object), filter->id)) &&
                (frames_find_handler(current_thread, occurrence->object, &frame) ? filter->caught : filter->uncaught);

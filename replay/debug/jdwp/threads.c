@@ -1,6 +1,7 @@
 /* The commands about threads, their groups and their frames. A frame's id is its index plus one. */
 #include "replay/debug/frames.h"
 #include "replay/debug/jdwp/commands.h"
+#include "replay/debug/jdwp/first_code.h"
 #include "replay/debug/jdwp/requests.h"
 #include "replay/debug/jdwp/session.h"
 #include "store/buffer_items.h"
@@ -231,7 +232,7 @@ JDWP(frame_values)
         uint32_t slot = (uint32_t)wire_take(exchange, 4);
         char tag = (char)wire_take(exchange, 1), type = (char)(tag && strchr("ZBCSIJFD", tag) ? tag : 'L');
         union value value;
-        if (frame_read(&frame, slot, type, &value))
+        if (frame_read(&frame, first_code_slot(&frame, slot), type, &value))
             put_value(OUT, type, value);
         else
             wire_fail(exchange, JDWP_INVALID_SLOT);

@@ -2,6 +2,7 @@
 #include "replay/debug/jdwp/values.h"
 
 #include "replay/debug/aside.h"
+#include "replay/debug/jdwp/first_code.h"
 #include "vm/runtime/java_string.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
@@ -180,7 +181,7 @@ void put_location(struct buffer *out, const struct method *method, uint32_t offs
         put_object(out, 0);
     }
     wire_put(out, 8, method ? names_method_id(method) : 0);
-    wire_put(out, 8, method && method->access & ACC_NATIVE ? UINT64_MAX : offset);
+    wire_put(out, 8, !method ? offset : method->access & ACC_NATIVE ? UINT64_MAX : first_code_offset(method, offset));
 }
 
 bool is_visible_class(const struct class *class)

@@ -1,10 +1,16 @@
 import com.sun.tools.attach.VirtualMachine;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
@@ -55,6 +61,44 @@ public class Redefining {
 
     static class Bystander {
         static String word() { return "aaaa"; }
+    }
+
+    @Inherited
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target({ElementType.TYPE_USE, ElementType.FIELD, ElementType.METHOD, ElementType.PARAMETER})
+    @interface Tag {
+        String[] value();
+        Retention nested() default @Retention(RetentionPolicy.CLASS);
+    }
+
+    @Tag(value = {"aaaa", "x"}, nested = @Retention(RetentionPolicy.SOURCE))
+    static class Tagged<@Tag("aaaa bound") T> implements @Tag("aaaa super") Cloneable {
+        @Tag("aaaa field") Supplier<@Tag("aaaa argument") T> field;
+
+        @Tag("aaaa method")
+        void method(int plain, @Tag("aaaa parameter") T tagged) throws java.io.@Tag("aaaa thrown") IOException {}
+    }
+
+    static class Heir extends Tagged<String> {}
+
+    static void showTags() throws Exception {
+        Method method = Tagged.class.getDeclaredMethod("method", int.class, Object.class);
+        System.out.println(Arrays.deepToString(new Object[] {
+            Heir.class.getAnnotations(), Tagged.class.getAnnotatedInterfaces(), method.getAnnotations(),
+            Tagged.class.getTypeParameters()[0].getAnnotations(), method.getParameterAnnotations(),
+            method.getAnnotatedExceptionTypes(), method.toGenericString(), method.getParameters(),
+            Tagged.class.getDeclaredField("field").getAnnotations(), Tagged.class.getDeclaredField("field").getAnnotatedType(),
+            Tag.class.getMethod("nested").getDefaultValue()}));
+    }
+
+    static void tags() throws Exception {
+        showTags();
+        instrumentation.redefineClasses(saying(Tagged.class, "bbbb"));
+        showTags();
+        retransform((old, bytes) -> rewritten(replace(replace(bytes, "bbbb", "cccc"), "java/io/IOException", "java/lang/Throwable"),
+                                              node -> node.methods.forEach(each -> each.visibleAnnotations = null)),
+                    Tagged.class, Tag.class);
+        showTags();
     }
 
     static byte[] replace(byte[] bytes, String from, String to) {
@@ -168,6 +212,7 @@ public class Redefining {
         }
         self.detach();
         changes();
+        tags();
         refusals();
         everything();
     }
