@@ -18,7 +18,8 @@ enum { MACHINE_REVISION = 2 };
     X(built_in_systemconf, 2) /* Red Hat's libsystemconf is not loaded */ \
     X(followed_mappings, 2) /* mapped writes reach the file at once, and mapped reads see what others write */ \
     X(named_streams, 2) /* a write says which standard stream its descriptor leads to */ \
-    X(redefined_attributes, 2) /* reflection shows a redefined class's new annotations, signatures and so on */
+    X(redefined_attributes, 2) /* reflection shows a redefined class's new annotations, signatures and so on */ \
+    X(waiting_locks, 2) /* a request for a file lock says whether its thread waits for it */
 
 #define CHANGE_ENUMERATOR(name, since) CHANGE_##name,
 enum revision_change { REVISION_CHANGES(CHANGE_ENUMERATOR) };

@@ -50,9 +50,11 @@ void live_descriptors_create(struct live_world *world)
 
 void live_descriptors_destroy(struct live_world *world)
 {
-    for (size_t number = 0; number < world->descriptor_capacity; number++)
+    for (size_t number = 0; number < world->descriptor_capacity; number++) {
+        live_locks_abandon(world, (int64_t)number);
         if (world->descriptors[number].host >= STANDARD_STREAMS)
             close(world->descriptors[number].host);
+    }
     free(world->descriptors);
 }
 
@@ -127,8 +129,10 @@ int64_t live_adopt(struct live_world *world, int host)
     while ((size_t)number >= world->descriptor_capacity)
         add_numbers(world);
     /* Native code has closed what the number stood for. */
-    if (world->descriptors[number].host >= 0)
+    if (world->descriptors[number].host >= 0) {
         live_watches_detach(world, number);
+        live_locks_abandon(world, number);
+    }
     world->descriptors[number] = (struct live_descriptor){.host = number};
     return number;
 }
@@ -139,6 +143,7 @@ int64_t live_release(struct live_world *world, int64_t descriptor)
     if (host < 0)
         return -EBADF;
     live_watches_detach(world, (int)descriptor);
+    live_locks_abandon(world, descriptor);
     world->descriptors[descriptor].host = -1;
     /* Linux has closed it even when it reports EINTR. */
     return close(host) == 0 || errno == EINTR ? 0 : -errno;
@@ -159,6 +164,7 @@ static int64_t replace(struct live_world *world, int64_t descriptor, int replace
     int64_t result = -EBADF;
     if (host >= 0) {
         live_watches_detach(world, (int)descriptor);
+        live_locks_abandon(world, descriptor);
         world->descriptors[descriptor].poll_first = poll_first;
         world->descriptors[descriptor].end = 0;
         world->descriptors[descriptor].replaced = true;
@@ -354,18 +360,6 @@ LIVE(truncate)
 LIVE(sync)
 {
     return live_result(call->arguments[1] ? fsync(subject(world, call)) : fdatasync(subject(world, call)));
-}
-
-LIVE(lock)
-{
-    struct flock lock = {.l_type = (short)call->arguments[1],
-                         .l_whence = SEEK_SET,
-                         .l_start = call->arguments[2],
-                         .l_len = call->arguments[3]};
-    world->has_locked = true;
-    if (fcntl(subject(world, call), F_SETLK, &lock) == 0)
-        return 0;
-    return errno == EACCES ? -EAGAIN : -errno;
 }
 
 LIVE(set_direct)

@@ -22,6 +22,7 @@ struct live_descriptor {
     off_t end;       /* unless 0, where the file seems to end: see live_set_recording_file */
     bool replaced;   /* it no longer stands for what it was opened as, or inherited as */
     struct live_watch *watches;
+    struct lock_waiter *lock_waiters;
 };
 
 struct live_world {

@@ -16,6 +16,9 @@ void live_mappings_destroy(struct live_world *world);
 /* The world's mapping_holds. */
 bool live_mapping_holds(struct world *world, int64_t number, int64_t offset, uint64_t word);
 
+/* Ends the waits for locks through a descriptor that is about to be closed or replaced. */
+void live_locks_abandon(struct live_world *world, int64_t descriptor);
+
 /* Fills in the world's watch, unwatch and poll. False with errno set. */
 bool live_watches_create(struct live_world *world);
 void live_watches_destroy(struct live_world *world);

@@ -144,6 +144,32 @@ class Files(harness.Case):
         self.assertEqual(process.communicate()[0], "true\n")
         self.assertEqual(self.report("verify", "last")["outcome"], "same")
 
+    def test_one_of_two_processes_that_wait_for_each_other_is_refused(self):
+        classes = harness.compile_java(Crossing="""
+            class Crossing {
+                public static void main(String[] arguments) throws Exception {
+                    var file = new java.io.RandomAccessFile("locked", "rw").getChannel();
+                    int own = Integer.parseInt(arguments[0]);
+                    file.lock(own, 1, false);
+                    System.out.println("holding");
+                    System.in.read();
+                    try {
+                        System.out.println(file.lock(1 - own, 1, false).isValid());
+                    } catch (java.io.IOException refusal) {
+                        System.out.println(refusal.getMessage());
+                    }
+                }
+            }""")
+        both = [self.start("record", "--name", own, "-cp", classes, "Crossing", own) for own in "01"]
+        self.assertEqual([each.stdout.readline() for each in both], ["holding\n"] * 2)
+        for each in both:
+            each.stdin.close()
+        for each in both:
+            self.assertEqual(each.wait(60), 0)
+        self.assertCountEqual([each.stdout.read() for each in both], ["true\n", "Resource deadlock avoided\n"])
+        for own in "01":
+            self.assertEqual(self.report("verify", own)["outcome"], "same")
+
     def test_follows_the_locale_and_the_time_zone(self):
         for name in (b"gr\xc3\xbc\xc3\x9f", b"latin \xfc", b"cut \xe2\x82", b"overlong \xc0\x80", b"half \xed\xa0\x80"):
             open(bytes(self.directory) + b"/" + name, "w").close()

@@ -266,6 +266,8 @@ int64_t io_pipe(int32_t ends[2])
 
 int64_t io_lock(int descriptor, int type, int64_t start, int64_t length, bool wait)
 {
+    if (wait && revision_has(CHANGE_waiting_locks))
+        type |= WORLD_LOCK_WAITS;
     for (int64_t nanos = 0;;) {
         int64_t result = IO_ASK(lock, descriptor, type, start, length == INT64_MAX ? 0 : length);
         if (result != -EAGAIN || !wait)

@@ -41,7 +41,7 @@
     /* Arguments: descriptor, whether metadata counts too. */                                                          \
     X(sync, 46, WORLD_PLAIN)                                                                                           \
     /* Arguments: descriptor; F_RDLCK, F_WRLCK or F_UNLCK; start; length, or 0 for all. -EAGAIN if another holds it.   \
-     */                                                                                                                \
+     * With WORLD_LOCK_WAITS in the type, the call is repeated until it gives another answer or the file is closed. */ \
     X(lock, 47, WORLD_PLAIN)                                                                                           \
     /* Arguments: source, target, position in the source or -1, most bytes. Result: how many went across. The bytes    \
      * themselves stay outside the machine. */                                                                         \
@@ -125,7 +125,8 @@
 enum {
     WORLD_CURRENT_DIRECTORY = -100,
     WORLD_DESCRIPTOR_LIMIT = 1 << 20, /* descriptors are below this */
-    WORLD_TRANSFER_LIMIT = 1 << 24,   /* the most bytes that one read yields */
+    WORLD_LOCK_WAITS = 1 << 8,
+    WORLD_TRANSFER_LIMIT = 1 << 24, /* the most bytes that one read yields */
 };
 
 /* Every member of these has 64 bits, so that there is no padding. */
