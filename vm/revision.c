@@ -3,8 +3,11 @@
 
 #include "vm/memory/arena.h"
 
-#define FIRST_REVISION_OF(name, since) since,
-static const uint32_t first_revisions[] = {REVISION_CHANGES(FIRST_REVISION_OF)};
+static const uint32_t first_revisions[] = {
+#define CHANGE(name, since) since,
+#include "vm/revision_changes.h"
+#undef CHANGE
+};
 
 static uint32_t in_force MACHINE_STATE = MACHINE_REVISION;
 

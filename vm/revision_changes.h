@@ -1,0 +1,21 @@
+/* Everything that Java can observe and that differs between revisions: a name, and the first revision that has it. The
+ * comment says what holds from then on. Whoever includes this file defines CHANGE. */
+
+/* all that no other row names */
+CHANGE(original, 1)
+/* environment variables are asked for singly */
+CHANGE(variables_on_demand, 2)
+/* the bean heeds ancestor groups, and UseContainerSupport */
+CHANGE(control_group_limits, 2)
+/* the natives and fields of 17.0.10 and older are known */
+CHANGE(early_updates_of_17, 2)
+/* Red Hat's libsystemconf is not loaded */
+CHANGE(built_in_systemconf, 2)
+/* mapped writes reach the file at once, and mapped reads see what others write */
+CHANGE(followed_mappings, 2)
+/* a write says which standard stream its descriptor leads to */
+CHANGE(named_streams, 2)
+/* reflection shows a redefined class's new annotations, signatures and so on */
+CHANGE(redefined_attributes, 2)
+/* a request for a file lock says whether its thread waits for it */
+CHANGE(waiting_locks, 2)
