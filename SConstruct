@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-LAYERS = ["vm", "store", "replay", "analysis", "cluster", "cli"]
+LAYERS = ["base", "vm", "store", "replay", "debugger", "analysis", "cluster", "cli"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
 VARIANTS = {
     "release": ["-O2", "-g1"],
@@ -32,7 +32,7 @@ LIBRARIES = ["lmdb", "protobuf-c", "zstd", "xxhash", "nettle", "sodium", "jansso
 GCC_INTERPRETER = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize"]
 CHART_LIBRARY = "/usr/share/javascript/chart.js/chart.min.js"
 PAGE_KINDS = (".js", ".css")
-OWN_CLASSES = "replay/live/java.base"
+OWN_CLASSES = "replay/worlds/live/java.base"
 
 
 def find_jdk():
@@ -75,7 +75,7 @@ def compile_source(source):
         # Unoptimised, its frame has a slot for every temporary of every handler.
         extra += ["-O1"] if variant == "debug" else []
         extra += GCC_INTERPRETER if compiler == "gcc" else []
-    if source.is_relative_to("replay/live/jni"):
+    if source.is_relative_to("replay/worlds/live/jni"):
         extra += [f"-isystem{jdk}/include", f"-isystem{jdk}/include/linux"]
     return env.Object(f"{out}/{source.with_suffix('.o')}", str(source), CCFLAGS=env["CCFLAGS"] + extra)[0]
 
@@ -114,11 +114,11 @@ def compile_junit_runner():
 
 
 def write_own_classes(target, source, env):
-    """Writes own_classes of replay/live/own_classes.h."""
+    """Writes own_classes of replay/worlds/live/own_classes.h."""
     with tempfile.TemporaryDirectory() as folder, open(str(target[0]), "w") as table:
         subprocess.run([f"{jdk}/bin/javac", "-XDstringConcat=inline", "-Xlint:all,-serial", "-Werror", "--patch-module",
                         f"java.base={OWN_CLASSES}", "-d", folder, *map(str, source)], check=True)
-        table.write('#include "replay/live/own_classes.h"\nconst struct own_class own_classes[] = {\n')
+        table.write('#include "replay/worlds/live/own_classes.h"\nconst struct own_class own_classes[] = {\n')
         for file in sorted(Path(folder).rglob("*.class")):
             name, content = file.relative_to(folder).with_suffix(""), file.read_bytes()
             table.write(f'{{"{name}", {{"{escaped(content)}", {len(content)}}}}},\n')
@@ -128,7 +128,7 @@ def write_own_classes(target, source, env):
 def compile_own_classes():
     table = env.Command(f"{out}/generated/own_classes.c", sorted(map(str, Path(OWN_CLASSES).rglob("*.java"))),
                         Action(write_own_classes, f"embed {OWN_CLASSES}"))
-    return env.Object(f"{out}/replay/live/own_classes.o", table)[0]
+    return env.Object(f"{out}/replay/worlds/live/own_classes.o", table)[0]
 
 
 def write_page_files(target, source, env):
@@ -141,8 +141,8 @@ def write_page_files(target, source, env):
 
 
 def compile_page():
-    files = [CHART_LIBRARY, *sorted(str(file) for file in Path("cli/web/page").rglob("*") if file.suffix in PAGE_KINDS)]
-    table = env.Command(f"{out}/generated/page_files.c", files, Action(write_page_files, "embed cli/web/page"))
+    files = [CHART_LIBRARY, *sorted(str(file) for file in Path("web").rglob("*") if file.suffix in PAGE_KINDS)]
+    table = env.Command(f"{out}/generated/page_files.c", files, Action(write_page_files, "embed web"))
     return env.Object(f"{out}/cli/web/page_files.o", table)[0]
 
 
@@ -193,7 +193,7 @@ unit = env.Program(f"{out}/unit-tests", compile_all("tests/unit") + without_main
 NoCache(program, unit)
 Alias("unit", unit)
 for source in sorted(Path("tests/fuzz").glob("*_fuzz.c")) if fuzzing else []:
-    # A line "// links: vm/classfile vm/memory" narrows what is built for it.
+    # A line "// links: vm/classfile vm/arena" narrows what is built for it.
     links = re.search(r"links: ([\w/. ]+)", source.read_text())
     prefixes = tuple(f"{out}/{prefix}" for prefix in (links[1].split() if links else LAYERS))
     parts = [compile_source(source)] + [each for each in without_main if str(each).startswith(prefixes)]

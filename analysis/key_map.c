@@ -1,7 +1,7 @@
 /* Open addressing, at most half full. */
 #include "analysis/key_map.h"
 
-#include "store/problem.h"
+#include "base/problem.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* Tells the program's classes from the JDK's, and finds the field behind an offset. */
 #include "analysis/origin.h"
 
+#include "vm/classes/loader.h"
+#include "vm/classes/mirror.h"
+#include "vm/classes/module.h"
 #include "vm/launch/option_syntax.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/mirror.h"
-#include "vm/runtime/module.h"
 
 bool origin_is_program(const struct class *class)
 {

@@ -1,9 +1,9 @@
 /* Adds up a log's inputs by where they came from, following each descriptor and mapping back to its origin. */
 #include "cli/contents.h"
 
+#include "base/printable.h"
 #include "cli/output.h"
-#include "replay/events.h"
-#include "replay/printable.h"
+#include "replay/log/events.h"
 #include "store/chunk.h"
 
 #include <inttypes.h>

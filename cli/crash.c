@@ -1,9 +1,9 @@
 /* The handler of fatal signals. It uses only what is safe in one. */
 #include "cli/crash.h"
 
-#include "replay/live/live.h"
+#include "replay/worlds/live/live.h"
 #include "store/store.h"
-#include "vm/memory/arena.h"
+#include "vm/arena/arena.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "cli/description.h"
 
 #include "analysis/hunt/finding.h"
-#include "replay/printable.h"
+#include "base/printable.h"
 #include "store/footprint.h"
 
 #include <stdlib.h>

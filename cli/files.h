@@ -1,7 +1,7 @@
 /* The files that a command line names. */
 #pragma once
 
-#include "store/bytes.h"
+#include "base/bytes.h"
 #include "store/whole_file.h"
 
 struct result_file {

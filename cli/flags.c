@@ -1,9 +1,9 @@
 /* Parsing a command line. It is not getopt's job because java's arguments mix with reprise's, and must pass intact. */
 #include "cli/flags.h"
 
+#include "base/problem.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "store/problem.h"
 #include "vm/launch/option_syntax.h"
 
 #include <ctype.h>
@@ -52,11 +52,11 @@ static enum flag find_flag(const struct command *command, const char *word)
     enum flag found = flags_find(command, spelling);
     if (found != FLAG_COUNT)
         return found;
-    struct nearest nearest = {.word = spelling};
+    struct spelling_match nearest = {.word = spelling};
     for (enum flag flag = 0; flag < FLAG_COUNT; flag++)
         if (command->flags >> flag & 1)
-            nearest_offer(&nearest, flag_info[flag].spelling);
-    nearest_offer(&nearest, "--help");
+            spelling_offer(&nearest, flag_info[flag].spelling);
+    spelling_offer(&nearest, "--help");
     /* Several of java's short options are near a flag, as -cp is to --gc; so with one dash the rest must be right. */
     if (command->style == OPERANDS_JAVA_ARGS &&
         (!nearest.best || option_is_final(word) || (word[1] != '-' && strcmp(spelling, nearest.best + 1) != 0)))

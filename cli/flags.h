@@ -1,7 +1,7 @@
 /* reprise's own options: every flag of every command, stated once, and the parser of a command line. */
 #pragma once
 
-#include "vm/launch/nearest.h"
+#include "vm/launch/spelling.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* Short ways to read a report, for the code that prints it. What is missing is 0 or empty. */
 #pragma once
 
-#include "replay/printable.h"
+#include "base/printable.h"
 
 #include <stdbool.h>
 

@@ -1,11 +1,11 @@
 /* The entry point: finds the command, and runs it. */
+#include "base/problem.h"
 #include "cli/command.h"
 #include "cli/crash.h"
 #include "cli/help.h"
 #include "cli/output.h"
-#include "store/problem.h"
+#include "vm/arena/arena.h"
 #include "vm/machine.h"
-#include "vm/memory/arena.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,12 +17,12 @@ static const struct command *find_command(const char *name)
 {
     if (command_named(name))
         return command_named(name);
-    struct nearest nearest = {.word = name};
+    struct spelling_match nearest = {.word = name};
     for (const struct command *const *each = commands; *each; each++)
-        nearest_offer(&nearest, (*each)->name);
-    nearest_offer(&nearest, "--help");
-    nearest_offer(&nearest, "--version");
-    nearest_offer(&nearest, flag_info[FLAG_store].spelling);
+        spelling_offer(&nearest, (*each)->name);
+    spelling_offer(&nearest, "--help");
+    spelling_offer(&nearest, "--version");
+    spelling_offer(&nearest, flag_info[FLAG_store].spelling);
     if (nearest.best)
         fail("there is no command \"%s\"; did you mean \"%s\"?", name, nearest.best);
     fail("there is no command \"%s\"; `reprise --help` lists them", name);

@@ -1,7 +1,7 @@
 /* Messages, safe text and JSON. */
 #include "cli/output.h"
 
-#include "store/problem.h"
+#include "base/problem.h"
 
 #include <errno.h>
 #include <stdarg.h>

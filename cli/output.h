@@ -1,7 +1,7 @@
 /* How commands print messages and results. */
 #pragma once
 
-#include "replay/printable.h"
+#include "base/printable.h"
 
 /* Prints a message of reprise's own on standard error. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));

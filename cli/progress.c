@@ -1,7 +1,7 @@
 /* Draws the bar over itself. */
 #include "cli/progress.h"
 
-#include "cluster/waiting.h"
+#include "base/waiting.h"
 
 #include <inttypes.h>
 #include <stdio.h>

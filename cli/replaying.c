@@ -3,8 +3,8 @@
 
 #include "cli/command.h"
 #include "cli/java/launching.h"
-#include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 #include "replay/gc/gc_survey.h"
 #include "replay/snapshots/boot_cache.h"
 #include "replay/snapshots/seeking.h"
@@ -73,7 +73,7 @@ static bool open_cache(const struct replaying *replaying, struct cache *cache)
         fail("REPRISE_CHECKPOINT_SECONDS needs a number of seconds, not \"%s\"", interval);
     seeking = seeking_observer(seconds, isatty(STDERR_FILENO) || getenv("REPRISE_PROGRESS"));
     seeking->next = replaying->observers;
-    if (!limit || !cache_create(cache, opening_cache_path(invocation), opening_store(invocation),
+    if (!limit || !cache_create(cache, operand_cache_path(invocation), operand_store(invocation),
                                 &replaying->recording->key, limit))
         return false;
     cache->has_other_heap = launching_changes_heap(invocation);
@@ -117,7 +117,7 @@ static uint32_t gc_threads_wanted(const struct replaying *replaying)
 static void find_boot(const struct replaying *replaying)
 {
     struct machine_launch launch = replayer_launch(replaying->recording);
-    const char *directory = opening_boot_cache_path();
+    const char *directory = operand_boot_cache_path();
     if (replaying->may_skip_boot && directory && !launching_changes_heap(replaying->invocation))
         boot_cache_find(directory, boot_cache_key(&launch), &kept_boot);
 }
@@ -125,8 +125,8 @@ static void find_boot(const struct replaying *replaying)
 int replaying_start(struct replaying *replaying)
 {
     const struct invocation *invocation = replaying->invocation;
-    struct store *store = opening_store(invocation);
-    replaying->recording = opening_recording(invocation, 0);
+    struct store *store = operand_store(invocation);
+    replaying->recording = operand_recording(invocation, 0);
     launching_load_policy(invocation);
     replaying->sandbox.gc_threads = gc_threads_wanted(replaying);
     find_boot(replaying);

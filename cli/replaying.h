@@ -12,9 +12,9 @@
 #pragma once
 
 #include "cli/flags.h"
-#include "replay/instant.h"
-#include "replay/replayer.h"
-#include "replay/sandbox.h"
+#include "replay/log/instant.h"
+#include "replay/log/replayer.h"
+#include "replay/sandbox/sandbox.h"
 
 struct replaying {
     const struct invocation *invocation; /* its first operand is the recording, and its GC options apply */

@@ -1,15 +1,15 @@
 /* Fetches a hunt, runs a part of it, and sends back what it found. */
 #include "cluster/hunt_task.h"
 
-#include "cluster/cargo.h"
-#include "cluster/child.h"
+#include "base/buffer_items.h"
+#include "base/child.h"
+#include "base/printable.h"
+#include "base/scratch_directory.h"
+#include "base/waiting.h"
+#include "cluster/file_bundle.h"
 #include "cluster/network/transfer.h"
 #include "cluster/node.h"
 #include "cluster/report.h"
-#include "cluster/scratch.h"
-#include "cluster/waiting.h"
-#include "replay/printable.h"
-#include "store/buffer_items.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -111,7 +111,7 @@ static bool push_recordings(const struct task *task, json_t *finding, struct pro
 static bool hunt_and_report(const struct task *task, struct blob_id cell, struct problem *problem)
 {
     struct child child;
-    if (!cargo_unload(task->server, wire_span(task->hunt->pieces), task->scratch.path, problem) ||
+    if (!file_bundle_unpack(task->server, wire_span(task->hunt->pieces), task->scratch.path, problem) ||
         !move_in(task, problem) || !start_hunting(task, &child, problem))
         return false;
     json_t *finding = await_finding(&child, problem);
@@ -128,7 +128,7 @@ bool hunt_task_run(struct peer *server, const struct blob_id *id, size_t index, 
                    struct problem *problem)
 {
     LOCAL_BUFFER(packed);
-    if (!cargo_fetch(server, id, &packed, problem))
+    if (!file_bundle_fetch(server, id, &packed, problem))
         return false;
     Hunt *hunt = hunt__unpack(NULL, packed.length, packed.data);
     struct task task = {server, hunt, index, count, .jobs = jobs};

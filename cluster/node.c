@@ -1,8 +1,8 @@
 /* Asks Linux about the computer. */
 #include "cluster/node.h"
 
-#include "cluster/lines.h"
-#include "replay/live/host_limits.h"
+#include "base/lines.h"
+#include "replay/worlds/live/host_limits.h"
 
 #include <stdlib.h>
 #include <string.h>

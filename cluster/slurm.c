@@ -2,8 +2,8 @@
  * and on no command line. */
 #include "cluster/slurm.h"
 
-#include "cluster/child.h"
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
+#include "base/child.h"
 #include "store/sweeps.h"
 
 #include <limits.h>
@@ -158,18 +158,18 @@ bool slurm_submit(const struct slurm_options *options, const char *what, size_t 
            take_job((const char *)printed.data, jobs, problem);
 }
 
-bool slurm_submit_sweep(const struct slurm_options *options, const struct ledger *ledger, size_t tasks,
+bool slurm_submit_sweep(const struct slurm_options *options, const struct result_table *results, size_t tasks,
                         struct slurm_jobs *jobs, struct problem *problem)
 {
-    struct cell_range searches = plan_searches(ledger->experiment), replays = plan_replays(ledger->experiment);
+    struct cell_range searches = cells_searches(results->experiment), replays = cells_replays(results->experiment);
     size_t cells = replays.end - replays.first;
     tasks = tasks ? tasks : MIN((cells - 1) / CELLS_PER_TASK + 1, (size_t)SLURM_TASK_LIMIT);
-    tasks = MIN(tasks, cells / ledger->experiment->repeat);
-    struct sweep_id id = sweep_id_of(ledger->experiment);
+    tasks = MIN(tasks, cells / results->experiment->repeat);
+    struct sweep_id id = sweep_id_of(results->experiment);
     char searching[sizeof "--searches " + sizeof id];
     snprintf(searching, sizeof searching, "--searches %s", id.text);
     /* Otherwise every task would search by itself. */
-    if (tasks > 1 && ledger_count_missing(ledger, searches) &&
+    if (tasks > 1 && result_table_count_missing(results, searches) &&
         !slurm_submit(options, searching, MIN(searches.end, tasks), jobs, problem))
         return false;
     if (slurm_submit(options, id.text, tasks, jobs, problem))

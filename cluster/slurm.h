@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/network/endpoint.h"
-#include "cluster/sweep/ledger.h"
+#include "cluster/sweep/result_table.h"
 
 /* Slurm refuses a larger array unless it is configured otherwise. */
 enum { SLURM_TASK_LIMIT = 1000 };
@@ -28,7 +28,7 @@ bool slurm_submit(const struct slurm_options *options, const char *what, size_t 
                   struct problem *problem);
 /* The searches' array, if one is needed, and then the replays'. `tasks` may be 0, to leave the choice. After a failure
  * nothing is left in the queue. */
-bool slurm_submit_sweep(const struct slurm_options *options, const struct ledger *ledger, size_t tasks,
+bool slurm_submit_sweep(const struct slurm_options *options, const struct result_table *results, size_t tasks,
                         struct slurm_jobs *jobs, struct problem *problem);
 /* Whether a task is still waiting or running; true if that cannot be told. */
 bool slurm_is_active(const struct slurm_jobs *jobs);

@@ -2,8 +2,8 @@
  * a run, so a log that cannot be written is dropped. */
 #include "replay/log_printer.h"
 
-#include "store/buffer_items.h"
-#include "store/problem.h"
+#include "base/buffer_items.h"
+#include "base/problem.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Naming blobs, and sets of their names. */
 #include "store/blob.h"
 
-#include "store/problem.h"
+#include "base/problem.h"
 
 #include <nettle/sha2.h>
 #include <search.h>

@@ -1,7 +1,7 @@
 /* Blobs: contents that recordings share, named by their hash. */
 #pragma once
 
-#include "store/bytes.h"
+#include "base/bytes.h"
 
 /* SHA-256, since a recording from someone else must not be able to take the name of another content. Of such hashes it
  * is the one that processors have instructions for. */

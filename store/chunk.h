@@ -4,9 +4,9 @@
  * the bytes that it is given. */
 #pragma once
 
+#include "base/problem.h"
 #include "store/blob.h"
 #include "store/event_codec.h"
-#include "store/problem.h"
 
 enum {
     EVENT_BYTES_LIMIT = 256 << 20,                      /* of one event, or one blob */

@@ -1,7 +1,7 @@
 /* The files of a store: opening and closing them. */
 #include "store/database.h"
 
-#include "store/directory.h"
+#include "base/directory.h"
 #include "store/locks.h"
 #include "store/network.h"
 

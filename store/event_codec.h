@@ -5,7 +5,7 @@
  * to it. A field that is added to one of these messages must be added here, and the unit test fails until it is. */
 #pragma once
 
-#include "store/bytes.h"
+#include "base/bytes.h"
 #include "store/recording.pb-c.h"
 
 /* Appends the event as a frame. */

@@ -4,8 +4,8 @@
  * Nothing in them is compressed, so that the file's one stream finds what the blobs have in common. */
 #include "store/export.h"
 
+#include "base/packed_file.h"
 #include "store/check.h"
-#include "store/packed_file.h"
 
 #include <sodium.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * other users instead. */
 #include "store/catalog.h"
 
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
 #include "store/disk.h"
 #include "store/wiping.h"
 

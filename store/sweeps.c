@@ -1,7 +1,7 @@
 /* The tables of sweeps and of results. */
 #include "store/sweeps.h"
 
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
 #include "store/disk.h"
 
 #include <ctype.h>

@@ -3,7 +3,7 @@
  * itself, as version 1 of LMDB's file lays them out. It writes only once they have added up to LMDB's own counts. */
 #include "store/wiping.h"
 
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
 #include "store/locks.h"
 
 #include <errno.h>

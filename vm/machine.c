@@ -1,17 +1,17 @@
 /* Creating, running and leaving the machine. */
 #include "vm/machine.h"
 
+#include "vm/arena/failure.h"
 #include "vm/bindings.h"
 #include "vm/compiler/compiler.h"
 #include "vm/gc/heap.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/interpreter.h"
+#include "vm/launch/boot.h"
 #include "vm/launch/options.h"
-#include "vm/memory/failure.h"
-#include "vm/natives/offheap.h"
-#include "vm/runtime/boot.h"
-#include "vm/runtime/context.h"
-#include "vm/runtime/scheduling.h"
+#include "vm/offheap/offheap.h"
+#include "vm/threads/context.h"
+#include "vm/threads/scheduling.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* The revision of the running machine. */
 #include "vm/revision.h"
 
-#include "vm/memory/arena.h"
+#include "vm/arena/arena.h"
 
 static const uint32_t first_revisions[] = {
 #define CHANGE(name, since) since,

@@ -1,6 +1,6 @@
 /* A snapshot is the machine_state section and every page of the arenas that is not all zero. */
+#include "vm/arena/arena.h"
 #include "vm/machine.h"
-#include "vm/memory/arena.h"
 
 #include <string.h>
 

@@ -1,10 +1,11 @@
 /* What only a replay can add to the trace. */
 #include "analysis/activity/trace.h"
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
+#include "vm/classes/loader.h"
+#include "vm/classlib/fields.h"
 #include "vm/machine.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/stack.h"
+#include "vm/objects/object.h"
+#include "vm/threads/stack.h"
 #include "vm/world/world.h"
 
 #include <string.h>
@@ -125,9 +126,8 @@ static const struct loader *known_parent(const struct loader *loader)
 {
     if (loader->kind == LOADER_BOOT)
         return NULL;
-    for (jref object = loader_object(loader);
-         (object = object_ref(object, KNOWN_FIELD("java/lang/ClassLoader", "parent")));) {
-        uint32_t link = OBJECT_FIELD(uint32_t, object, KNOWN_FIELD("java/lang/ClassLoader", "loader_data"));
+    for (jref object = loader_object(loader); (object = object_ref(object, LIBRARY_FIELD(loader_parent)));) {
+        uint32_t link = OBJECT_FIELD(uint32_t, object, LIBRARY_FIELD(loader_link));
         if (link)
             return wide_pointer(link);
     }

@@ -1,8 +1,8 @@
 /* The trace's lists, and what the log gives of them. */
 #include "analysis/activity/trace.h"
 
-#include "replay/events.h"
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
+#include "replay/log/events.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -3,8 +3,8 @@
 #include "analysis/activity/window.h"
 
 #include "analysis/heap/number_map.h"
-#include "replay/printable.h"
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
+#include "base/printable.h"
 
 #include <math.h>
 #include <string.h>

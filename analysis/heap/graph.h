@@ -5,8 +5,8 @@
  * file, so a graph of the machine is void once that runs on. */
 #pragma once
 
-#include "store/buffer_items.h"
-#include "store/problem.h"
+#include "base/buffer_items.h"
+#include "base/problem.h"
 
 typedef uint32_t object_number;
 

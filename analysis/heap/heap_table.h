@@ -3,8 +3,8 @@
  * It is never cleared: whoever reads a number checks that it stands for that object. */
 #pragma once
 
-#include "store/problem.h"
-#include "vm/runtime/value.h"
+#include "base/problem.h"
+#include "vm/objects/value.h"
 
 #include <sys/mman.h>
 

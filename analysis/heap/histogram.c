@@ -1,7 +1,7 @@
 /* Counts objects by class. Classes of one name from several loaders share a row. */
 #include "analysis/heap/histogram.h"
 
-#include "replay/printable.h"
+#include "base/printable.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 /* Browsing a heap: its dominator tree, single objects, and paths from the roots. */
 #include "analysis/heap/inspector.h"
 
-#include "replay/printable.h"
+#include "base/printable.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,14 +2,15 @@
 #include "analysis/heap/machine_graph.h"
 
 #include "analysis/heap/heap_table.h"
+#include "vm/classes/loader.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/descriptor.h"
+#include "vm/classlib/fields.h"
 #include "vm/gc/object_model.h"
 #include "vm/gc/references.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/stack.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
+#include "vm/threads/stack.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -62,13 +63,9 @@ static struct graph_field describe_field(const struct heap_graph *graph, const s
 {
     char type = field->descriptor->text[0];
     bool is_static = field->access & ACC_STATIC;
-    return (struct graph_field){field->name->text,
-                                number_of_class(graph, field->holder),
-                                field->offset,
-                                descriptor_is_reference(type) ? 'L' : type,
-                                is_static,
-                                !is_static && field->name == SYMBOL("referent") &&
-                                    field->holder->name == SYMBOL("java/lang/ref/Reference")};
+    return (struct graph_field){field->name->text, number_of_class(graph, field->holder),
+                                field->offset,     descriptor_is_reference(type) ? 'L' : type,
+                                is_static,         !is_static && library_is_referent(field)};
 }
 
 /* Of the fields that the VM adds, only references matter. */

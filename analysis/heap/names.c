@@ -1,7 +1,7 @@
 /* Puts parts of a heap graph into words. */
 #include "analysis/heap/names.h"
 
-#include "replay/printable.h"
+#include "base/printable.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* Open addressing; a value of 0 marks a free entry. */
 #include "analysis/heap/number_map.h"
 
-#include "store/problem.h"
+#include "base/problem.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Evaluates OQL's expressions over a heap graph. A field of null is null, and a boxed number counts as its value. */
 #include "analysis/heap/oql_tree.h"
-#include "replay/printable.h"
+#include "base/printable.h"
 
 #include <inttypes.h>
 #include <math.h>

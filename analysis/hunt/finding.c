@@ -1,7 +1,7 @@
 /* The text is made from the JSON, so the two cannot disagree. */
 #include "analysis/hunt/finding.h"
 
-#include "replay/printable.h"
+#include "base/printable.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -19,7 +19,7 @@ static json_t *variations_json(unsigned variations)
 
 json_t *finding_json(const struct hunt_result *result)
 {
-    const struct tally_counts *counts = &result->counts;
+    const struct hunt_counts *counts = &result->counts;
     json_t *object = json_object();
 #define SET(name, value) json_object_set_new(object, name, value)
     SET("found", json_boolean(result->found));

@@ -2,8 +2,8 @@
 #include "analysis/hunt/hunt.h"
 
 #include "analysis/hunt/finding.h"
-#include "analysis/hunt/follower.h"
 #include "analysis/hunt/junit.h"
+#include "analysis/hunt/plan_player.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/search.h"
 #include "analysis/hunt/shrink.h"
@@ -11,7 +11,7 @@
 #include "analysis/hunt/strategy.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
 #include "vm/launch/options.h"
 
 #include <errno.h>
@@ -69,13 +69,13 @@ static uint32_t next_patience(uint32_t patience)
 
 static bool is_plain_run_over(void)
 {
-    return tally_seconds() > MAX(hunt.options->seconds, PLAIN_RUN_SECONDS);
+    return shared_counts_seconds() > MAX(hunt.options->seconds, PLAIN_RUN_SECONDS);
 }
 
 static bool follow(const struct plan *plan, struct problem *problem)
 {
     hunt.trial.plan.setting = plan->setting;
-    hunt.trial.decider = follower_of(plan);
+    hunt.trial.decider = plan_player_of(plan);
     if (!stage_set(plan->setting, false, problem))
         return false;
     trial_run(&hunt.trial);
@@ -101,7 +101,7 @@ static bool run_plainly(uint32_t patience, struct problem *problem)
         return problem_set(
             problem,
             "the first trial had not ended after %.0f s; give a longer --time, or --max-ticks to call that a hang",
-            tally_seconds());
+            shared_counts_seconds());
     if (hunt.options->stage.subject && verdict->kind == VERDICT_EXIT && verdict->signature == JUNIT_REFUSED)
         return stage_explain_ending(problem);
     /* A test that runs plainly may still have an assumption that some schedule breaks. */
@@ -140,27 +140,28 @@ static bool scout(struct problem *problem)
 
 static bool may_go_on(void)
 {
-    if (hunt.is_leader && hunt.options->show_progress && tally_seconds() > hunt.shown_seconds + PROGRESS_SECONDS) {
-        struct tally_counts counts = tally_counts();
-        hunt.options->show_progress(hunt.shown_seconds = tally_seconds(), &counts);
+    if (hunt.is_leader && hunt.options->show_progress &&
+        shared_counts_seconds() > hunt.shown_seconds + PROGRESS_SECONDS) {
+        struct hunt_counts counts = shared_counts_read();
+        hunt.options->show_progress(hunt.shown_seconds = shared_counts_seconds(), &counts);
     }
-    return tally_reserve_trial();
+    return shared_counts_reserve_trial();
 }
 
 static bool is_failing(const struct trial *trial)
 {
-    tally_count(trial);
+    shared_counts_add(trial);
     return verdict_is_failure(&trial->verdict);
 }
 
 static bool may_look_for_a_pass(void)
 {
-    return tally_counts().trials < TRIALS_TO_PASS && hunt.cost_to_pass < COST_TO_PASS && may_go_on();
+    return shared_counts_read().trials < TRIALS_TO_PASS && hunt.cost_to_pass < COST_TO_PASS && may_go_on();
 }
 
 static bool is_passing(const struct trial *trial)
 {
-    tally_count(trial);
+    shared_counts_add(trial);
     hunt.cost_to_pass += trial->cost;
     return trial->verdict.kind == VERDICT_PASSED;
 }
@@ -169,7 +170,7 @@ static void work(struct search search, uint32_t job)
 {
     search.seed = origin_mix(search.seed, job + 1);
     if (search_run(&search, &hunt.trial))
-        tally_offer(&hunt.trial);
+        shared_counts_offer(&hunt.trial);
 }
 
 static bool await_workers(const struct buffer *workers, struct problem *problem)
@@ -190,7 +191,7 @@ static bool search_together(const struct search *search, struct problem *problem
         pid_t worker = store_fork(hunt.options->store, problem);
         if (worker < 0) {
             problem_set(problem, "%s; give fewer --jobs", problem->text);
-            tally_stop();
+            shared_counts_stop();
             await_workers(&workers, &(struct problem){""});
             return false;
         }
@@ -217,7 +218,7 @@ static unsigned shrink_and_name_variations(struct plan *plan, const struct verdi
     shrink(plan, verdict, boot_seed);
     if (verdict->kind == VERDICT_HANG) {
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
-        struct trial check = {.decider = follower_of(plan), .plan.setting = plan->setting};
+        struct trial check = {.decider = plan_player_of(plan), .plan.setting = plan->setting};
         if (stage_set(plan->setting, false, &(struct problem){""}))
             trial_run(&check);
         if (check.verdict.kind != VERDICT_HANG)
@@ -263,8 +264,8 @@ static void explain_plain_failure(struct search search, struct hunt_result *resu
         hunt.cost_to_pass = 0;
     }
     result->fails_always = !search_run(&search, &hunt.trial);
-    result->counts = tally_counts();
-    result->seconds = tally_seconds();
+    result->counts = shared_counts_read();
+    result->seconds = shared_counts_seconds();
     if (!result->fails_always)
         result->variations = shrink_and_name_variations(&hunt.trial.plan, &hunt.trial.verdict);
     keep(&result->passing, &hunt.trial.plan);
@@ -286,7 +287,7 @@ static bool confirm(struct hunt_result *result)
 /* `*patience` grows if the plain run needs more. */
 static bool search_with(uint32_t *patience, struct hunt_result *result, struct problem *problem)
 {
-    tally_reserve_trial();
+    shared_counts_reserve_trial();
     if (!run_plainly(*patience, problem))
         return false;
     *patience = hunt.trial.plan.setting.patience;
@@ -294,7 +295,7 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     trial_rules.long_turn_ticks = hunt.trial.verdict.kind == VERDICT_HANG ? 0 : hunt.plain_ticks;
     if (hunt.trial.verdict.kind != VERDICT_HANG)
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
-    trial_rules.is_over = tally_is_over;
+    trial_rules.is_over = shared_counts_is_over;
     struct search search = {origin_mix(hunt.options->seed, *patience),
                             hunt.options->stage.launch.boot_seed,
                             *patience,
@@ -309,9 +310,9 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     keep(&result->passing, &hunt.trial.plan);
     if (!search_together(&search, problem))
         return false;
-    result->counts = tally_counts();
-    result->seconds = tally_seconds();
-    result->found = tally_take(&hunt.trial);
+    result->counts = shared_counts_read();
+    result->seconds = shared_counts_seconds();
+    result->found = shared_counts_take(&hunt.trial);
     if (result->found) {
         result->verdict = hunt.trial.verdict;
         result->variations = shrink_and_name_variations(&hunt.trial.plan, &result->verdict);
@@ -326,7 +327,7 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
     hunt.options = options;
     hunt.is_leader = true;
     trial_rules = options->rules;
-    tally_create(options->trials, options->seconds);
+    shared_counts_create(options->trials, options->seconds);
     stage_create(&options->stage);
     if (!scout(problem))
         return false;
@@ -336,7 +337,7 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
             return false;
         if (!result->found || result->fails_plainly || confirm(result))
             return true;
-        tally_resume();
+        shared_counts_resume();
     }
 }
 
@@ -358,7 +359,7 @@ static struct recorder *record_plan(const struct kept_plan *kept, const char *na
     story_attach(trial);
     if (recorder && stage_approach(plan->setting, hunt.has_studied, problem)) {
         trial->plan.setting = plan->setting;
-        trial->decider = follower_of(plan);
+        trial->decider = plan_player_of(plan);
         trial_run(trial);
     }
     return recorder;
@@ -384,7 +385,7 @@ static void study(const struct kept_plan *kept)
     points_replace_knowledge(buffer_span(&kept->knowledge));
     stage_invalidate_probes();
     trial_rules.is_over = NULL;
-    struct trial trial = {.decider = follower_of(&kept->plan), .plan.setting = kept->plan.setting};
+    struct trial trial = {.decider = plan_player_of(&kept->plan), .plan.setting = kept->plan.setting};
     if (stage_set(kept->plan.setting, true, &(struct problem){""})) {
         trial.observers = points_learner();
         trial_run(&trial);

@@ -1,9 +1,9 @@
 /* A whole hunt: search on several processes, shrink the first failure, and record it. A process can run one. */
 #pragma once
 
+#include "analysis/hunt/shared_counts.h"
 #include "analysis/hunt/stage.h"
-#include "analysis/hunt/tally.h"
-#include "replay/recorder.h"
+#include "replay/log/recorder.h"
 
 #include <jansson.h>
 
@@ -16,7 +16,7 @@ struct hunt_options {
     uint64_t seed, trials;
     double seconds;
     uint32_t jobs;
-    void (*show_progress)(double seconds, const struct tally_counts *counts); /* or NULL */
+    void (*show_progress)(double seconds, const struct hunt_counts *counts); /* or NULL */
 };
 
 /* With the points that it was made for, since other points would move its time slices. */
@@ -26,7 +26,7 @@ struct kept_plan {
 };
 
 struct hunt_result {
-    struct tally_counts counts;
+    struct hunt_counts counts;
     uint64_t seed;
     double seconds; /* until the search ended */
     bool found;

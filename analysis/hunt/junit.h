@@ -1,7 +1,7 @@
 /* The class that runs a JUnit test in a hunt. The build compiles it from JUnitRunner.java. */
 #pragma once
 
-#include "replay/simulated/simulated.h"
+#include "replay/worlds/simulated/simulated.h"
 
 #define JUNIT_RUNNER "reprise.JUnitRunner"
 /* The path is only a name: the simulated world has the class. */

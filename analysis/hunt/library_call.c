@@ -6,8 +6,8 @@
 #include "analysis/races/benign.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/launch/option_syntax.h"
-#include "vm/runtime/stack.h"
-#include "vm/runtime/thread.h"
+#include "vm/threads/stack.h"
+#include "vm/threads/thread.h"
 
 static bool is_upkeep(const struct method *method)
 {

@@ -2,13 +2,13 @@
 #include "analysis/hunt/plan.h"
 
 #include "analysis/origin.h"
-#include "store/buffer_items.h"
-#include "vm/runtime/nudge.h"
+#include "base/buffer_items.h"
+#include "vm/threads/perturbation.h"
 
 #define VARIATION_ROW(identifier, spelling, words) {spelling, words},
 const struct variation_info variation_info[VARIATION_COUNT] = {VARIATIONS(VARIATION_ROW)};
 
-uint64_t moment_key(const struct moment *moment)
+uint64_t choice_point_key(const struct choice_point *moment)
 {
     return origin_mix(moment->site, (uint64_t)moment->thread << 32 | moment->occurrence) | 1;
 }
@@ -38,13 +38,13 @@ static unsigned variations_of(const struct choice *choice)
     case CHOICE_TIMEOUT:
         return VARIATION(TIMEOUTS);
     case CHOICE_COLLECT:
-        return VARIATION(GC) | (choice->argument & NUDGE_FORGET_DEAD_LOCALS ? VARIATION(LIVENESS) : 0);
+        return VARIATION(GC) | (choice->argument & PERTURB_FORGET_DEAD_LOCALS ? VARIATION(LIVENESS) : 0);
     case CHOICE_REHASH:
         return VARIATION(HASHES);
     case CHOICE_DELAY:
         return VARIATION(CLOCK);
     default:
-        return choice->moment.kind == MOMENT_CLASS_INIT ? VARIATION(CLASS_INIT) : 0;
+        return choice->moment.kind == AT_CLASS_INIT ? VARIATION(CLASS_INIT) : 0;
     }
 }
 
@@ -61,7 +61,7 @@ uint64_t plan_schedule_hash(const struct plan *plan)
     uint64_t hash = 1;
     BUFFER_EACH (const struct choice, choice, &plan->choices)
         if (choice->kind <= CHOICE_TIMEOUT)
-            hash = origin_mix(origin_mix(hash, moment_key(&choice->moment)),
+            hash = origin_mix(origin_mix(hash, choice_point_key(&choice->moment)),
                               (uint64_t)choice->kind << 32 | choice->argument);
     return hash;
 }

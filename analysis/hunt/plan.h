@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "store/bytes.h"
+#include "base/bytes.h"
 
 /* identifier, as --without spells it, what a report calls it */
 #define VARIATIONS(X)                                                  \
@@ -28,21 +28,21 @@ extern const struct variation_info {
     const char *spelling, *words;
 } variation_info[VARIATION_COUNT];
 
-enum moment_kind {
-    MOMENT_START,
-    MOMENT_POINT, /* see points.h */
-    MOMENT_CLASS_INIT,
-    MOMENT_NOTIFY,
+enum choice_point_kind {
+    AT_START,
+    AT_POINT, /* see points.h */
+    AT_CLASS_INIT,
+    AT_NOTIFY,
     /* At the rest the thread gives way, if another can run. */
-    MOMENT_SLICE_END,
-    MOMENT_YIELD, /* or it was found spinning */
-    MOMENT_BLOCK,
-    MOMENT_END,
+    AT_SLICE_END,
+    AT_YIELD, /* or it was found spinning */
+    AT_BLOCK,
+    AT_END,
 };
 
 /* Where a trial can go more than one way. */
-struct moment {
-    enum moment_kind kind;
+struct choice_point {
+    enum choice_point_kind kind;
     uint32_t thread;
     uint64_t site;
     uint32_t occurrence; /* of the site in this thread, from 1 */
@@ -50,7 +50,7 @@ struct moment {
     bool is_in_library;  /* a point in the JDK's code, other than a read of a referent */
 };
 
-uint64_t moment_key(const struct moment *moment);
+uint64_t choice_point_key(const struct choice_point *moment);
 
 enum choice_kind {
     CHOICE_SWITCH,          /* to a thread */
@@ -58,20 +58,20 @@ enum choice_kind {
     CHOICE_NOTIFY,          /* a thread */
     CHOICE_SPURIOUS,        /* a thread */
     CHOICE_TIMEOUT,
-    CHOICE_COLLECT, /* enum nudge_collection */
+    CHOICE_COLLECT, /* enum perturbation_collection */
     CHOICE_REHASH,  /* a seed */
     CHOICE_DELAY,   /* nanoseconds */
 };
 
 struct choice {
-    struct moment moment;
+    struct choice_point moment;
     enum choice_kind kind;
     uint32_t argument;
 };
 
 static inline bool choice_preempts(const struct choice *choice)
 {
-    return choice->kind == CHOICE_SWITCH && choice->moment.kind < MOMENT_SLICE_END;
+    return choice->kind == CHOICE_SWITCH && choice->moment.kind < AT_SLICE_END;
 }
 
 /* Each takes in the one before it. */

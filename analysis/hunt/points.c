@@ -5,12 +5,12 @@
 #include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
+#include "vm/classes/loader.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/launch/option_syntax.h"
-#include "vm/runtime/dispatch.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/stack.h"
+#include "vm/linking/dispatch.h"
+#include "vm/threads/stack.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Tries edits of the plan, and keeps the log of each trial that ends the same way and is smaller. */
 #include "analysis/hunt/shrink.h"
 
-#include "analysis/hunt/follower.h"
+#include "analysis/hunt/plan_player.h"
+#include "analysis/hunt/preemption_bounding.h"
 #include "analysis/hunt/stage.h"
-#include "analysis/hunt/thrift.h"
-#include "vm/runtime/nudge.h"
+#include "vm/threads/perturbation.h"
 
 #include <sys/param.h>
 
@@ -81,7 +81,7 @@ static bool try_decider(struct shrinker *self, struct decider *decider)
 
 static bool try_candidate(struct shrinker *self)
 {
-    return try_decider(self, follower_of(&self->candidate));
+    return try_decider(self, plan_player_of(&self->candidate));
 }
 
 /* Tries the plan with the choices from `first` up to `end` replaced by one, or by none for NULL. */
@@ -208,7 +208,7 @@ static void try_plain_boot(struct shrinker *self, uint64_t boot_seed)
     plan_copy(&self->candidate, self->best);
     self->candidate.setting.boot_seed = boot_seed;
     self->trials = 0;
-    if (ends_the_same(self, follower_of(&self->candidate)))
+    if (ends_the_same(self, plan_player_of(&self->candidate)))
         adopt_trial(self);
 }
 
@@ -233,8 +233,8 @@ static bool search_thriftily(struct shrinker *self, struct setting setting, size
     self->candidate.setting = setting;
     for (uint64_t i = 0;
          i < most_trials && (self->cost < most_cost || i < LEAST_TRIALS) && !has_shrunk && !is_spent(self); i++)
-        has_shrunk =
-            try_decider(self, thrift_draw(origin_mix(1, self->trials), &self->candidate, most_preemptions, &sites));
+        has_shrunk = try_decider(
+            self, preemption_bounding_draw(origin_mix(1, self->trials), &self->candidate, most_preemptions, &sites));
     site_list_free(&sites);
     return has_shrunk;
 }

@@ -4,8 +4,8 @@
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
+#include "base/buffer_items.h"
 #include "replay/snapshots/rewind.h"
-#include "store/buffer_items.h"
 #include "vm/launch/prelink.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/hunt/trial.h"
-#include "replay/simulated/simulated.h"
-#include "store/problem.h"
+#include "base/problem.h"
+#include "replay/worlds/simulated/simulated.h"
 
 struct stage_options {
     struct machine_launch launch;   /* its arguments must outlive the hunt */

@@ -7,16 +7,17 @@
 #include "analysis/hunt/points.h"
 #include "analysis/key_map.h"
 #include "analysis/origin.h"
-#include "analysis/threads.h"
-#include "replay/printable.h"
-#include "store/buffer_items.h"
+#include "analysis/state/threads.h"
+#include "base/buffer_items.h"
+#include "base/printable.h"
+#include "vm/classes/loader.h"
+#include "vm/classlib/fields.h"
 #include "vm/launch/option_syntax.h"
-#include "vm/runtime/backtrace.h"
-#include "vm/runtime/deadlock.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/nudge.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/stack.h"
+#include "vm/objects/backtrace.h"
+#include "vm/objects/object.h"
+#include "vm/threads/deadlock.h"
+#include "vm/threads/perturbation.h"
+#include "vm/threads/stack.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -232,7 +233,7 @@ static void on_choice(const struct choice *choice)
         return;
     switch (choice->kind) {
     case CHOICE_SWITCH:
-        if (choice->moment.kind > MOMENT_SLICE_END && trial_is_programs(subject))
+        if (choice->moment.kind > AT_SLICE_END && trial_is_programs(subject))
             tell(subject, NULL, "is the next to run, though another has waited longer");
         story.overtaker = choice_preempts(choice) && !trial_is_programs(subject) ? subject : NULL;
         break;
@@ -247,9 +248,9 @@ static void on_choice(const struct choice *choice)
         break;
     case CHOICE_COLLECT:
         tell(current_thread, place_of_thread(current_thread), "is overtaken by a collection%s%s",
-             choice->argument & NUDGE_CLEAR_SOFT ? " that clears soft references" : "",
-             choice->argument & NUDGE_FORGET_DEAD_LOCALS ? ", for which locals that are not read again do not count"
-                                                         : "");
+             choice->argument & PERTURB_CLEAR_SOFT ? " that clears soft references" : "",
+             choice->argument & PERTURB_FORGET_DEAD_LOCALS ? ", for which locals that are not read again do not count"
+                                                           : "");
         break;
     case CHOICE_REHASH:
         tell(NULL, NULL, "objects get other identity hashes than in the plain run");
@@ -262,7 +263,7 @@ static void on_choice(const struct choice *choice)
     }
 }
 
-static void tell_preemption(const struct moment *moment, const struct probe_point *point)
+static void tell_preemption(const struct choice_point *moment, const struct probe_point *point)
 {
     LOCAL_TEXT(intent);
     struct library_call call = library_call_find();
@@ -273,7 +274,7 @@ static void tell_preemption(const struct moment *moment, const struct probe_poin
         text_printf(&intent, "\"");
         story.overtaker = NULL;
     }
-    if (key && moment->kind == MOMENT_POINT) {
+    if (key && moment->kind == AT_POINT) {
         text_printf(&intent, " in ");
         library_call_describe(&intent, &call);
     }
@@ -283,9 +284,9 @@ static void tell_preemption(const struct moment *moment, const struct probe_poin
     if (deed)
         json_array_append(story.steps, deed);
     json_t *step = tell(current_thread, place_of_thread(current_thread), "is preempted%s%s",
-                        moment->kind == MOMENT_CLASS_INIT  ? " while it initialises a class"
-                        : moment->kind == MOMENT_SLICE_END ? " at the end of its time slice"
-                                                           : "",
+                        moment->kind == AT_CLASS_INIT  ? " while it initialises a class"
+                        : moment->kind == AT_SLICE_END ? " at the end of its time slice"
+                                                       : "",
                         text_chars(&intent));
     bool is_vague = point && point->kind == PROBE_CALL && point->callee && !point->access.holder &&
                     point->callee->holder->name == SYMBOL("jdk/internal/misc/Unsafe") &&
@@ -322,13 +323,13 @@ static void follow_turn(void)
         }
 }
 
-static void on_switch(const struct moment *moment, const struct probe_point *point)
+static void on_switch(const struct choice_point *moment, const struct probe_point *point)
 {
     const struct thread *thread = current_thread;
     follow_turn();
-    if (has_room() && moment->kind <= MOMENT_SLICE_END) {
+    if (has_room() && moment->kind <= AT_SLICE_END) {
         tell_preemption(moment, point);
-    } else if (has_room() && moment->kind == MOMENT_BLOCK && (story.stops.length || story.has_returned) &&
+    } else if (has_room() && moment->kind == AT_BLOCK && (story.stops.length || story.has_returned) &&
                thread->activation && thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
         LOCAL_TEXT(text);
         describe_wait(&text, thread);
@@ -501,7 +502,7 @@ static void tell_exception(jref exception)
     tell(current_thread, place_of_exception(exception), "throws %s", class_external_name(class_of(exception)));
     jref root = exception;
     for (size_t depth = 0; depth < CAUSES_FOLLOWED; depth++)
-        root = object_ref(root, KNOWN_FIELD("java/lang/Throwable", "cause")) ?: root;
+        root = object_ref(root, LIBRARY_FIELD(throwable_cause)) ?: root;
     if (root != exception)
         tell(NULL, place_of_exception(root), "whose first cause is %s", class_external_name(class_of(root)));
 }

@@ -9,8 +9,8 @@
 #include "analysis/hunt/strategy.h"
 
 #include "analysis/origin.h"
-#include "store/buffer_items.h"
-#include "vm/runtime/nudge.h"
+#include "base/buffer_items.h"
+#include "vm/threads/perturbation.h"
 
 #include <sys/param.h>
 
@@ -53,7 +53,7 @@ static struct draw {
 
 static uint64_t below(uint64_t bound)
 {
-    return dice_below(&draw.random, bound);
+    return random_below(&draw.random, bound);
 }
 
 static bool one_in(uint64_t odds)
@@ -96,13 +96,13 @@ static bool is_marked(uint64_t step_or_site)
     return false;
 }
 
-static uint32_t pick(struct decider *decider, const struct moment *moment, const uint32_t *threads, uint32_t count,
-                     uint32_t usual)
+static uint32_t pick(struct decider *decider, const struct choice_point *moment, const uint32_t *threads,
+                     uint32_t count, uint32_t usual)
 {
     (void)decider;
-    if (moment->kind == MOMENT_NOTIFY)
+    if (moment->kind == AT_NOTIFY)
         return draw.varies_notify ? threads[below(count)] : usual;
-    bool may_stay = moment->kind < MOMENT_SLICE_END;
+    bool may_stay = moment->kind < AT_SLICE_END;
     if (may_stay)
         site_list_add(&strategy.experience->contested, moment->site);
     if (++draw.step > UNFAIR_STEPS + UNFAIR_TRIALS * strategy.experience->steps)
@@ -114,11 +114,11 @@ static uint32_t pick(struct decider *decider, const struct moment *moment, const
     return highest(threads, count);
 }
 
-static void picked(struct decider *decider, const struct moment *moment, uint32_t thread)
+static void picked(struct decider *decider, const struct choice_point *moment, uint32_t thread)
 {
     (void)decider;
     if (draw.method != POS) {
-        if (moment->kind == MOMENT_YIELD || moment->kind == MOMENT_SLICE_END)
+        if (moment->kind == AT_YIELD || moment->kind == AT_SLICE_END)
             contestant_of(moment->thread)->priority = --draw.lowest;
         return;
     }
@@ -132,28 +132,28 @@ static void wake_any_waiter(void)
 {
     uint32_t chosen = 0, count = 0;
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        if (trial_is_programs(thread) && nudge_can_wake(thread) && one_in(++count))
+        if (trial_is_programs(thread) && perturbation_can_wake(thread) && one_in(++count))
             chosen = thread->id;
     if (chosen)
         draw.spurious_left -= trial_vary(CHOICE_SPURIOUS, chosen);
 }
 
-static void vary(struct decider *decider, const struct moment *moment)
+static void vary(struct decider *decider, const struct choice_point *moment)
 {
     (void)decider;
     if (draw.method == POS)
         *contestant_of(moment->thread) = (struct contestant){any_priority(), moment->object};
-    if (moment->kind == MOMENT_START && draw.rehashes)
+    if (moment->kind == AT_START && draw.rehashes)
         trial_vary(CHOICE_REHASH, (uint32_t)below(UINT32_MAX));
-    if (moment->kind == MOMENT_START && draw.delays)
+    if (moment->kind == AT_START && draw.delays)
         trial_vary(CHOICE_DELAY, (uint32_t)below(LONGEST_DELAY_NANOS));
     /* Few moments are blocks, and a thread's own is the likeliest time for its wait to end early. */
-    bool blocks = moment->kind == MOMENT_BLOCK;
+    bool blocks = moment->kind == AT_BLOCK;
     if (one_in(blocks ? MIN(draw.timeout_odds, 3U) : draw.timeout_odds))
         trial_vary(CHOICE_TIMEOUT, 0);
     if (draw.spurious_left && one_in(blocks ? 3 : draw.spurious_odds))
         wake_any_waiter();
-    if (draw.collect_odds && moment->kind == MOMENT_POINT) {
+    if (draw.collect_odds && moment->kind == AT_POINT) {
         if (!moment->is_in_library)
             site_list_add(&strategy.experience->all, moment->site);
         if (draw.collections_left && moment->site == draw.collect_site && one_in(draw.collect_odds))
@@ -190,8 +190,8 @@ static void draw_variations(unsigned variations, struct experience *experience)
     draw.collect_site = site_list_at(&experience->all, experience->collect_place += GOLDEN_STEP);
     draw.collect_odds = one_in(3) ? 1U << below(6) : 1;
     draw.collections_left = one_in(4) ? 2 : 1;
-    draw.collection_manner = (one_in(3) ? NUDGE_CLEAR_SOFT : 0) |
-                             (variations & VARIATION(LIVENESS) && !one_in(3) ? NUDGE_FORGET_DEAD_LOCALS : 0);
+    draw.collection_manner = (one_in(3) ? PERTURB_CLEAR_SOFT : 0) |
+                             (variations & VARIATION(LIVENESS) && !one_in(3) ? PERTURB_FORGET_DEAD_LOCALS : 0);
 }
 
 struct decider *strategy_draw(uint64_t seed, unsigned variations, struct experience *experience)

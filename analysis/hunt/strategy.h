@@ -1,7 +1,7 @@
 /* The decider of a search: for each trial it draws one of several ways to schedule, and what else to vary. */
 #pragma once
 
-#include "analysis/hunt/dice.h"
+#include "analysis/hunt/random.h"
 #include "analysis/hunt/trial.h"
 
 /* What earlier trials with the same setting showed. All zero is nothing. */

@@ -14,11 +14,11 @@
 #include "analysis/hunt/points.h"
 #include "analysis/key_map.h"
 #include "analysis/origin.h"
-#include "replay/simulated/simulated.h"
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
+#include "replay/worlds/simulated/simulated.h"
 #include "vm/interp/frame.h"
-#include "vm/runtime/nudge.h"
-#include "vm/runtime/scheduling.h"
+#include "vm/threads/perturbation.h"
+#include "vm/threads/scheduling.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -57,7 +57,7 @@ static const struct {
     uint64_t jumps;
 } standstills[] = {{3600, 20}, {60, 20000}};
 
-struct runner {
+struct trial_thread {
     uint64_t turn; /* the number of its last; 0 if it has had none */
     uint64_t spin_state, yield_state, points_since_yield;
 };
@@ -83,11 +83,11 @@ static struct run {
     uint64_t start_tick, decided_tick, turn_tick, turns, turn_points, clock_jumps;
     uint64_t points, solitary_points, pushed_work;
 
-    struct moment moment;
+    struct choice_point moment;
     bool has_moment, has_varied, is_at_point;
     struct probe_point point;
-    struct world_wake nudges[NUDGES_AT_ONCE];
-    size_t nudge_count;
+    struct world_wake perturbations[NUDGES_AT_ONCE];
+    size_t perturbation_count;
     int64_t overtaken_nanos, turn_nanos;
 
     uint64_t watched_site, watched_state;
@@ -103,11 +103,11 @@ static struct run {
     uint32_t failed_thread; /* whose end is waited for */
 } run;
 
-static struct runner *runner_of(uint32_t thread)
+static struct trial_thread *runner_of(uint32_t thread)
 {
-    while (BUFFER_COUNT(&host.runners, struct runner) <= thread)
-        BUFFER_PUSH(&host.runners, struct runner, {0});
-    return &BUFFER_ITEMS(&host.runners, struct runner)[thread];
+    while (BUFFER_COUNT(&host.runners, struct trial_thread) <= thread)
+        BUFFER_PUSH(&host.runners, struct trial_thread, {0});
+    return &BUFFER_ITEMS(&host.runners, struct trial_thread)[thread];
 }
 
 void trial_note_program_start(void)
@@ -138,35 +138,35 @@ static void conclude(struct verdict verdict, jref exception)
     machine_end_slice_at(run.halt_tick);
 }
 
-static struct moment moment_at(enum moment_kind kind, uint64_t site, jref object)
+static struct choice_point moment_at(enum choice_point_kind kind, uint64_t site, jref object)
 {
     uint32_t thread = current_thread->id;
     uint64_t *count = key_map_at(&host.occurrences, origin_mix(site, thread) | 1);
     *count = MAX(*count, host.number << 32) + 1;
     run.trial->moments++;
-    return (struct moment){kind, thread, site, (uint32_t)*count, object, false};
+    return (struct choice_point){kind, thread, site, (uint32_t)*count, object, false};
 }
 
-static void begin_moment(enum moment_kind kind, uint64_t site, jref object)
+static void begin_moment(enum choice_point_kind kind, uint64_t site, jref object)
 {
     run.moment = moment_at(kind, site, object);
     run.has_moment = true;
     run.has_varied = run.is_at_point = false;
 }
 
-static void log_choice(const struct moment *moment, enum choice_kind kind, uint32_t argument)
+static void log_choice(const struct choice_point *moment, enum choice_kind kind, uint32_t argument)
 {
     const struct choice *choice = BUFFER_PUSH(&run.trial->plan.choices, struct choice, {*moment, kind, argument});
     if (run.trial->narrator)
         run.trial->narrator->chose(choice);
 }
 
-static bool add_nudge(enum world_wake_kind kind, uint32_t subject)
+static bool add_perturbation(enum world_wake_kind kind, uint32_t subject)
 {
-    for (size_t i = 0; i < run.nudge_count; i++)
-        if (run.nudges[i].kind == kind)
+    for (size_t i = 0; i < run.perturbation_count; i++)
+        if (run.perturbations[i].kind == kind)
             return false;
-    run.nudges[run.nudge_count++] = (struct world_wake){kind, subject};
+    run.perturbations[run.perturbation_count++] = (struct world_wake){kind, subject};
     return true;
 }
 
@@ -184,13 +184,13 @@ static bool apply(enum choice_kind kind, uint32_t argument)
 {
     switch (kind) {
     case CHOICE_SPURIOUS:
-        return nudge_can_wake(thread_by_id(argument)) && add_nudge(WORLD_WAKE_SPURIOUS, argument);
+        return perturbation_can_wake(thread_by_id(argument)) && add_perturbation(WORLD_WAKE_SPURIOUS, argument);
     case CHOICE_TIMEOUT:
         return overtake();
     case CHOICE_COLLECT:
-        return run.moment.kind < MOMENT_NOTIFY && add_nudge(WORLD_WAKE_COLLECT, argument);
+        return run.moment.kind < AT_NOTIFY && add_perturbation(WORLD_WAKE_COLLECT, argument);
     case CHOICE_REHASH:
-        return add_nudge(WORLD_WAKE_REHASH, argument);
+        return add_perturbation(WORLD_WAKE_REHASH, argument);
     case CHOICE_DELAY:
         simulated_advance(argument);
         return true;
@@ -217,7 +217,7 @@ static uint64_t stack_state(void)
 /* Threads that all spin may be waiting for a timer, which would cost a billion ticks a second. */
 static void note_spin(uint64_t state)
 {
-    struct runner *runner = runner_of(current_thread->id);
+    struct trial_thread *runner = runner_of(current_thread->id);
     run.idle_spinners = runner->spin_state == state ? run.idle_spinners + 1 : 0;
     runner->spin_state = state;
     if (run.idle_spinners < 2 * scheduling_runnable_count())
@@ -232,7 +232,7 @@ static void note_spin(uint64_t state)
  * a timer. So once that has gone on for long, each yield is charged what it costs. */
 static void note_yield(void)
 {
-    struct runner *runner = runner_of(current_thread->id);
+    struct trial_thread *runner = runner_of(current_thread->id);
     uint64_t state = stack_state();
     run.idle_yields = runner->yield_state == state ? run.idle_yields + 1 : 0;
     runner->yield_state = state;
@@ -283,7 +283,7 @@ static void on_approaching(struct observer *observer, const struct probe_point *
         note_yield();
     if (is_solitary() && !gives_way)
         return;
-    begin_moment(gives_way ? MOMENT_YIELD : MOMENT_POINT, site,
+    begin_moment(gives_way ? AT_YIELD : AT_POINT, site,
                  point->kind == PROBE_CALL ? 0 : point->object | point->access.holder);
     const struct field *field = point->access.field;
     run.moment.is_in_library =
@@ -300,7 +300,7 @@ static void on_class_changed(struct observer *observer, const struct class_event
         !(trial_rules.variations & VARIATION(CLASS_INIT)) || run.trial->plan.setting.points == POINTS_NONE ||
         !class_declared_method(event->class, SYMBOL("<clinit>"), SYMBOL("()V")))
         return;
-    begin_moment(MOMENT_CLASS_INIT, origin_class_key(event->class), 0);
+    begin_moment(AT_CLASS_INIT, origin_class_key(event->class), 0);
     machine_end_slice_at(machine_tick());
 }
 
@@ -390,7 +390,7 @@ static uint32_t pick_waiter(const struct thread *first)
     for (const struct thread *waiter = first; waiter; waiter = waiter->queue_next)
         BUFFER_PUSH(&host.candidates, uint32_t, waiter->id);
     const uint32_t *waiters = BUFFER_ITEMS(&host.candidates, uint32_t);
-    struct moment moment = moment_at(MOMENT_NOTIFY, MOMENT_NOTIFY, 0);
+    struct choice_point moment = moment_at(AT_NOTIFY, AT_NOTIFY, 0);
     struct decider *decider = run.trial->decider;
     uint32_t chosen = decider->pick(decider, &moment, waiters, BUFFER_COUNT(&host.candidates, uint32_t), first->id);
     uint32_t index = 0;
@@ -442,7 +442,7 @@ static void judge_idleness(void)
 static void judge_progress(enum world_poll where)
 {
     struct verdict verdict;
-    if (run.has_moment && run.moment.kind == MOMENT_BLOCK && verdict_find_cycle(&verdict))
+    if (run.has_moment && run.moment.kind == AT_BLOCK && verdict_find_cycle(&verdict))
         conclude(verdict, 0);
     if (ticks_charged() > trial_rules.max_ticks)
         conclude(
@@ -481,11 +481,9 @@ static void vary(enum world_poll where)
 {
     if (where != WORLD_POLL_SLICE && !(run.has_moment && run.has_varied)) {
         enum thread_state state = current_thread->state;
-        enum moment_kind kind = state == THREAD_ENDED      ? MOMENT_END
-                                : state == THREAD_RUNNABLE ? MOMENT_YIELD
-                                                           : MOMENT_BLOCK;
+        enum choice_point_kind kind = state == THREAD_ENDED ? AT_END : state == THREAD_RUNNABLE ? AT_YIELD : AT_BLOCK;
         begin_moment(kind, kind, 0);
-        if (kind == MOMENT_YIELD)
+        if (kind == AT_YIELD)
             note_yield();
     }
     if (run.has_varied && run.has_moment)
@@ -497,16 +495,16 @@ static void vary(enum world_poll where)
         run.trial->decider->vary(run.trial->decider, &run.moment);
 }
 
-static size_t add_nudges(struct world_wake *wakes, size_t count)
+static size_t add_perturbations(struct world_wake *wakes, size_t count)
 {
-    for (size_t i = 0; i < run.nudge_count; i++) {
+    for (size_t i = 0; i < run.perturbation_count; i++) {
         bool is_awake = false;
-        for (size_t j = 0; j < count && run.nudges[i].kind == WORLD_WAKE_SPURIOUS; j++)
-            is_awake |= wakes[j].kind < WORLD_WAKE_SIGNAL && wakes[j].subject == run.nudges[i].subject;
+        for (size_t j = 0; j < count && run.perturbations[i].kind == WORLD_WAKE_SPURIOUS; j++)
+            is_awake |= wakes[j].kind < WORLD_WAKE_SIGNAL && wakes[j].subject == run.perturbations[i].subject;
         if (!is_awake)
-            wakes[count++] = run.nudges[i];
+            wakes[count++] = run.perturbations[i];
     }
-    run.nudge_count = 0;
+    run.perturbation_count = 0;
     return count;
 }
 
@@ -519,15 +517,15 @@ static size_t poll_world(struct world *world, enum world_poll where, int64_t pat
     if (is_open())
         vary(where);
     size_t count =
-        add_nudges(wakes, host.inner->poll(host.inner, WORLD_POLL_YIELD, 0, wakes, capacity - NUDGES_AT_ONCE));
+        add_perturbations(wakes, host.inner->poll(host.inner, WORLD_POLL_YIELD, 0, wakes, capacity - NUDGES_AT_ONCE));
     bool is_idle = where == WORLD_POLL_IDLE && !count;
     if (is_idle && is_open())
         judge_idleness();
     if (!is_open() && (is_idle || machine_tick() >= run.halt_tick)) {
         enum verdict_kind kind = run.trial->verdict.kind;
-        wakes[count] = (struct world_wake){WORLD_WAKE_HALT, kind == VERDICT_DEADLOCK ? NUDGE_HALT_DEADLOCKED
-                                                            : kind == VERDICT_HANG   ? NUDGE_HALT_HUNG
-                                                                                     : NUDGE_HALT_FAILED};
+        wakes[count] = (struct world_wake){WORLD_WAKE_HALT, kind == VERDICT_DEADLOCK ? PERTURB_HALT_DEADLOCKED
+                                                            : kind == VERDICT_HANG   ? PERTURB_HALT_HUNG
+                                                                                     : PERTURB_HALT_FAILED};
         return count + 1;
     }
     return is_idle ? host.inner->poll(host.inner, where, patience_nanos, wakes, capacity) : count;
@@ -548,8 +546,8 @@ static uint32_t pick_thread(const struct schedule_question *question, bool is_tu
 {
     const uint32_t *threads = question->runnable;
     uint32_t count = question->runnable_count;
-    enum moment_kind kind = run.has_moment ? run.moment.kind : MOMENT_POINT;
-    bool gives_way = is_turn_over || question->cause != SCHEDULE_SLICE || kind == MOMENT_YIELD;
+    enum choice_point_kind kind = run.has_moment ? run.moment.kind : AT_POINT;
+    bool gives_way = is_turn_over || question->cause != SCHEDULE_SLICE || kind == AT_YIELD;
     if (gives_way && question->cause != SCHEDULE_BLOCK && count > 1) {
         host.candidates.length = 0;
         for (uint32_t i = 0; i < count; i++)
@@ -570,7 +568,7 @@ static uint32_t pick_thread(const struct schedule_question *question, bool is_tu
 
 static void begin_turn(uint32_t id)
 {
-    struct runner *runner = runner_of(id);
+    struct trial_thread *runner = runner_of(id);
     const struct thread *thread = thread_by_id(id);
     if (run.trial && !runner->turn) {
         run.trial->threads += trial_is_programs(thread);
@@ -593,7 +591,7 @@ static struct schedule_answer choose(struct scheduler *scheduler, const struct s
         is_turn_over |= !runner_of(question->runnable[i])->turn && thread_by_id(question->runnable[i])->daemon &&
                         !inherited.first_program_thread;
     if (is_turn_over && is_open()) {
-        begin_moment(MOMENT_SLICE_END, MOMENT_SLICE_END, 0);
+        begin_moment(AT_SLICE_END, AT_SLICE_END, 0);
         run.trial->slices_ended++;
     }
     uint32_t next = pick_thread(question, is_turn_over);
@@ -685,7 +683,7 @@ void trial_run(struct trial *trial)
     trial->hurried_nanos = 0;
     trial->has_started_threads = trial->plan.setting.is_late;
     begin_run(trial, trial->observers);
-    begin_moment(MOMENT_START, MOMENT_START, 0);
+    begin_moment(AT_START, AT_START, 0);
     machine_end_slice_at(machine_tick());
     trial->outcome = machine_run();
     trial->ticks = ticks_charged();

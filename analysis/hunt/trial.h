@@ -25,13 +25,13 @@ extern struct trial_rules trial_rules;
 
 struct decider {
     /* May call trial_vary. */
-    void (*vary)(struct decider *decider, const struct moment *moment);
+    void (*vary)(struct decider *decider, const struct choice_point *moment);
     /* Returns one of `threads`, of which there are several; `usual` is what the plain run takes. They are the runnable
      * ones, less the current one if it must give way; or the waiters of a notify. */
-    uint32_t (*pick)(struct decider *decider, const struct moment *moment, const uint32_t *threads, uint32_t count,
-                     uint32_t usual);
+    uint32_t (*pick)(struct decider *decider, const struct choice_point *moment, const uint32_t *threads,
+                     uint32_t count, uint32_t usual);
     /* Told of the thread that goes on from each moment. May be NULL. */
-    void (*picked)(struct decider *decider, const struct moment *moment, uint32_t thread);
+    void (*picked)(struct decider *decider, const struct choice_point *moment, uint32_t thread);
 };
 
 /* Makes a choice other than of a thread to run or notify. False if it is not possible now. */
@@ -41,7 +41,7 @@ bool trial_vary(enum choice_kind kind, uint32_t argument);
 struct narrator {
     void (*chose)(const struct choice *choice);
     /* The current thread is about to give way; `point` is NULL unless it is at one. */
-    void (*switches)(const struct moment *moment, const struct probe_point *point);
+    void (*switches)(const struct choice_point *moment, const struct probe_point *point);
     /* `exception` is 0 unless it is one. */
     void (*failed)(const struct verdict *verdict, jref exception);
 };

@@ -2,12 +2,13 @@
 #include "analysis/hunt/verdict.h"
 
 #include "analysis/origin.h"
-#include "vm/runtime/backtrace.h"
-#include "vm/runtime/deadlock.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/stack.h"
+#include "vm/classes/loader.h"
+#include "vm/classlib/fields.h"
+#include "vm/objects/backtrace.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
+#include "vm/threads/deadlock.h"
+#include "vm/threads/stack.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -42,7 +43,7 @@ struct verdict verdict_of_exception(jref exception, const char *how)
 {
     LOCAL_TEXT(text);
     text_printf(&text, "%s", class_external_name(class_of(exception)));
-    jref message = object_ref(exception, KNOWN_FIELD("java/lang/Throwable", "detailMessage"));
+    jref message = object_ref(exception, LIBRARY_FIELD(throwable_message));
     if (message) {
         text_printf(&text, ": ");
         string_to_utf8(message, &text);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/observer.h"
-#include "vm/runtime/thread.h"
+#include "vm/threads/thread.h"
 
 enum verdict_kind {
     VERDICT_PASSED,

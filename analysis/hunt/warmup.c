@@ -3,13 +3,13 @@
 
 #include "analysis/key_map.h"
 #include "analysis/origin.h"
-#include "store/bytes.h"
+#include "base/bytes.h"
+#include "vm/classes/class_unit.h"
 #include "vm/interp/translation.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 #include "vm/launch/prelink.h"
-#include "vm/runtime/call_site.h"
-#include "vm/runtime/class_unit.h"
+#include "vm/linking/call_site.h"
 
 #include <string.h>
 #include <xxhash.h>

@@ -7,13 +7,14 @@
 
 #include "analysis/origin.h"
 #include "analysis/races/benign.h"
-#include "store/buffer_items.h"
-#include "store/problem.h"
+#include "base/buffer_items.h"
+#include "base/problem.h"
+#include "vm/classes/loader.h"
+#include "vm/classlib/java_thread.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/stack.h"
+#include "vm/objects/object.h"
+#include "vm/threads/stack.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -50,7 +51,7 @@ struct vector_clock {
     uint32_t count, capacity;
 };
 
-struct runner {
+struct thread_clock {
     bool exists;
     uint32_t lane;
     struct vector_clock clock;
@@ -151,21 +152,21 @@ static uint32_t take_lane(const struct vector_clock *known)
 }
 
 /* Earlier pointers to runners are void. */
-static struct runner *add_runner(uint32_t thread, struct vector_clock known)
+static struct thread_clock *add_runner(uint32_t thread, struct vector_clock known)
 {
-    while (BUFFER_COUNT(&detector.runners, struct runner) <= thread)
-        BUFFER_PUSH(&detector.runners, struct runner, {0});
-    struct runner *runner = &BUFFER_ITEMS(&detector.runners, struct runner)[thread];
-    *runner = (struct runner){.exists = true, .lane = take_lane(&known), .clock = known};
+    while (BUFFER_COUNT(&detector.runners, struct thread_clock) <= thread)
+        BUFFER_PUSH(&detector.runners, struct thread_clock, {0});
+    struct thread_clock *runner = &BUFFER_ITEMS(&detector.runners, struct thread_clock)[thread];
+    *runner = (struct thread_clock){.exists = true, .lane = take_lane(&known), .clock = known};
     BUFFER_PUSH(&detector.tenures, struct tenure, {runner->lane, thread, now(), 0});
     return runner;
 }
 
-static inline struct runner *running(void)
+static inline struct thread_clock *running(void)
 {
     uint32_t thread = current_thread->id;
-    struct runner *runners = BUFFER_ITEMS(&detector.runners, struct runner);
-    if (thread < BUFFER_COUNT(&detector.runners, struct runner) && runners[thread].exists)
+    struct thread_clock *runners = BUFFER_ITEMS(&detector.runners, struct thread_clock);
+    if (thread < BUFFER_COUNT(&detector.runners, struct thread_clock) && runners[thread].exists)
         return &runners[thread];
     return add_runner(thread, (struct vector_clock){0});
 }
@@ -208,12 +209,12 @@ static inline struct cell *cell_at(jref holder, uint64_t offset)
 struct touch {
     const struct access *access;
     uint64_t offset;
-    struct runner *runner;
+    struct thread_clock *runner;
     struct stamp stamp;
     uint32_t tag;
 };
 
-static inline bool is_unordered(const struct runner *runner, struct stamp earlier)
+static inline bool is_unordered(const struct thread_clock *runner, struct stamp earlier)
 {
     return earlier.lane != runner->lane && earlier.time > time_in(&runner->clock, earlier.lane);
 }
@@ -346,7 +347,7 @@ static uint32_t accessor_tag(void)
 
 static struct touch touch_of(const struct access *access)
 {
-    struct runner *runner = running();
+    struct thread_clock *runner = running();
     return (struct touch){access, access->offset, runner, {now(), runner->lane, access->ordered, false}, 0};
 }
 
@@ -441,7 +442,7 @@ static void on_thrown(struct observer *observer, jref exception)
 {
     (void)observer;
     if (class_of(exception)->name == SYMBOL("java/lang/InterruptedException") && current_thread->object)
-        acquire(current_thread->object, KNOWN_FIELD("java/lang/Thread", "interrupted"));
+        acquire(current_thread->object, LIBRARY_FIELD(thread_interrupted));
 }
 
 static void on_allocated(struct observer *observer, jref object)
@@ -455,7 +456,7 @@ static void on_class_changed(struct observer *observer, const struct class_event
     (void)observer;
     if (event->kind != CLASS_EVENT_INIT)
         return;
-    struct runner *runner = running();
+    struct thread_clock *runner = running();
     if (!runner->initialising || runner->initialising->state != CLASS_INITIALISING)
         runner->initialising = event->class;
 }
@@ -471,18 +472,18 @@ static void on_thread_started(struct observer *observer, struct thread *thread)
     add_runner(thread->id, known);
 }
 
-static void free_runner(struct runner *runner)
+static void free_runner(struct thread_clock *runner)
 {
     free(runner->clock.times);
     free(runner->published.times);
-    *runner = (struct runner){0};
+    *runner = (struct thread_clock){0};
 }
 
 static void on_thread_ended(struct observer *observer, struct thread *thread)
 {
     (void)observer;
-    release_at(thread->object, KNOWN_FIELD("java/lang/Thread", "eetop"));
-    release_at(thread->object, KNOWN_FIELD("java/lang/Thread", "threadStatus"));
+    release_at(thread->object, LIBRARY_FIELD(thread_link));
+    release_at(java_thread_details(thread->object), LIBRARY_FIELD(thread_status));
     if (!thread->daemon) {
         join(&detector.departed, &running()->clock);
         advance(&detector.departed, running()->lane, now());
@@ -505,7 +506,7 @@ static void *reserve(size_t size)
 
 void race_detector_forget(void)
 {
-    BUFFER_EACH (struct runner, runner, &detector.runners)
+    BUFFER_EACH (struct thread_clock, runner, &detector.runners)
         free_runner(runner);
     detector.runners.length = detector.tenures.length = detector.lane_count = detector.departed.count = 0;
     detector.floor = detector.latest_time + 1;

@@ -4,13 +4,13 @@
 #include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
-#include "analysis/threads.h"
-#include "replay/printable.h"
-#include "store/buffer_items.h"
-#include "store/problem.h"
+#include "analysis/state/threads.h"
+#include "base/buffer_items.h"
+#include "base/printable.h"
+#include "base/problem.h"
 #include "vm/machine.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/stack.h"
+#include "vm/objects/object.h"
+#include "vm/threads/stack.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Reaches servers, and copies recordings to and from them. */
 #include "cli/cluster/connecting.h"
 
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/store_operands.h"
 
 #include <inttypes.h>
 
@@ -20,7 +20,7 @@ struct endpoint connecting_endpoint(const char *text)
 
 struct peer *connecting_client(const struct invocation *invocation, const char *endpoint)
 {
-    struct client_options options = {connecting_endpoint(endpoint), opening_store_path(invocation),
+    struct client_options options = {connecting_endpoint(endpoint), operand_store_path(invocation),
                                      .patience_seconds = flag_number(invocation, FLAG_patience, PATIENCE_SECONDS)};
     struct problem problem;
     struct peer *peer = client_connect(&options, &problem);
@@ -35,7 +35,7 @@ struct peer *connecting_keeper(const struct invocation *invocation)
     if (invocation->flags[FLAG_server])
         keeper = connecting_client(invocation, invocation->flags[FLAG_server]);
     else
-        own = peer_of_store(opening_store(invocation));
+        own = peer_of_store(operand_store(invocation));
     return keeper;
 }
 
@@ -59,9 +59,9 @@ int connecting_copy(const struct invocation *invocation, bool pushes)
 {
     size_t count = invocation->operand_count - 1;
     connecting_endpoint(invocation->operands[count]);
-    struct peer own = peer_of_store(opening_store(invocation));
+    struct peer own = peer_of_store(operand_store(invocation));
     for (size_t i = 0; pushes && i < count; i++)
-        opening_key(invocation, i);
+        operand_key(invocation, i);
     struct peer *server = connecting_client(invocation, invocation->operands[count]);
     json_t *copies = json_array();
     for (size_t i = 0; i < count; i++) {

@@ -1,11 +1,11 @@
 /* Serves the tasks, watches their results and the queue, and cancels. */
 #include "cli/cluster/dispatching.h"
 
+#include "base/buffer_items.h"
+#include "base/waiting.h"
 #include "cli/cluster/connecting.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cluster/waiting.h"
-#include "store/buffer_items.h"
 
 /* The queue is asked seldom, since all users of a cluster share its controller. */
 static const double refresh_seconds = 0.5, queue_seconds = 5, farewell_seconds = 1;

@@ -1,13 +1,13 @@
 /* An option and a line of an experiment file say the same things, so each key has one function for both. */
 #include "cli/cluster/experiment.h"
 
-#include "cli/opening.h"
+#include "base/buffer_items.h"
+#include "base/lines.h"
 #include "cli/output.h"
-#include "cluster/lines.h"
-#include "cluster/sweep/plan.h"
+#include "cli/store_operands.h"
+#include "cluster/sweep/cells.h"
 #include "replay/gc/gc_policy.h"
 #include "replay/snapshots/snapshot.h"
-#include "store/buffer_items.h"
 #include "store/sweeps.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/heap.h"
@@ -82,7 +82,7 @@ static void take_list(struct definition *definition, char *list, const char *sep
 
 static void take_recording(struct definition *definition, char *reference)
 {
-    struct store *store = opening_store(definition->invocation);
+    struct store *store = operand_store(definition->invocation);
     struct recording_key key;
     struct recording recording = {0};
     struct problem problem;
@@ -170,11 +170,11 @@ static const struct gc_flag *find_gc_flag(const struct definition *definition, c
     name += strncasecmp(name, "XX:", 3) == 0 ? 3 : 0;
     if (strcasecmp(name, "MaxHeapSize") == 0 || strcasecmp(name, "Xmx") == 0)
         refuse(definition, "the heap's size is not set as a flag; give it as the sweep's heap");
-    struct nearest nearest = {.word = name};
+    struct spelling_match nearest = {.word = name};
     for (const struct gc_flag *flag = known_flags; flag < known_flags + sizeof known_flags / sizeof *flag; flag++) {
         if (strcasecmp(flag->name, name) == 0)
             return flag;
-        nearest_offer(&nearest, flag->name);
+        spelling_offer(&nearest, flag->name);
     }
     if (nearest.best)
         refuse(definition, "there is no GC flag \"%s\"; did you mean %s?", name, nearest.best);
@@ -378,7 +378,7 @@ static bool names_a_file(const struct invocation *invocation)
     struct recording_key key;
     struct problem problem;
     const char *operand = invocation->operands[0];
-    return invocation->operand_count == 1 && !store_find(opening_store(invocation), operand, &key, &problem) &&
+    return invocation->operand_count == 1 && !store_find(operand_store(invocation), operand, &key, &problem) &&
            (access(operand, F_OK) == 0 || strchr(operand, '/'));
 }
 
@@ -416,7 +416,7 @@ Sweep *experiment_define(const struct invocation *invocation)
         take_recording(&definition, invocation->operands[i]);
     fill_in_defaults(&definition);
     struct problem problem;
-    if (!plan_check(experiment, &problem))
+    if (!cells_check(experiment, &problem))
         fail("%s", problem.text);
     return &definition.sweep;
 }

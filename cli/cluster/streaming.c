@@ -1,10 +1,10 @@
 /* Starts the sender, and waits for it. */
 #include "cli/cluster/streaming.h"
 
+#include "base/child.h"
 #include "cli/cluster/connecting.h"
-#include "cli/opening.h"
 #include "cli/output.h"
-#include "cluster/child.h"
+#include "cli/store_operands.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -48,7 +48,7 @@ pid_t streaming_start(const struct invocation *invocation, const struct recordin
     if (!endpoint)
         return 0;
     struct recording_id_text id = recording_id_text(key);
-    const char *words[] = {CHILD_REPRISE, "push",   "--follow", "--store", opening_store_path(invocation),
+    const char *words[] = {CHILD_REPRISE, "push",   "--follow", "--store", operand_store_path(invocation),
                            id.text,       endpoint, NULL};
     pid_t sender;
     int code = spawn_apart(words, &sender);
@@ -63,7 +63,7 @@ void streaming_finish(const struct invocation *invocation, pid_t sender, const s
     if (!sender)
         return;
     /* The sender ends when the recording is complete, or has no writer. One that ended early needs to be told. */
-    store_stop_writing(opening_store(invocation), key);
+    store_stop_writing(operand_store(invocation), key);
     if (TEMP_FAILURE_RETRY(waitpid(sender, &ending, 0)) < 0 || ending)
         say("warning: the server has not got all of the recording; this sends the rest, or says why not:\n"
             "  reprise push %s %s",

@@ -1,11 +1,11 @@
 /* Counts each sweep's cells and results. */
 #include "cli/cluster/sweep_list.h"
 
+#include "base/buffer_items.h"
 #include "cli/cluster/connecting.h"
-#include "cli/opening.h"
 #include "cli/output.h"
-#include "cluster/sweep/ledger.h"
-#include "store/buffer_items.h"
+#include "cli/store_operands.h"
+#include "cluster/sweep/result_table.h"
 #include "store/sweeps.h"
 
 #include <time.h>
@@ -18,15 +18,15 @@ static int oldest_first(const void *a, const void *b)
 static void print_sweep(const struct invocation *invocation, const Sweep *sweep, struct output_array *array)
 {
     struct problem problem;
-    struct ledger ledger;
-    if (!ledger_open(&ledger, connecting_keeper(invocation), sweep->name, &problem) ||
-        !ledger_refresh(&ledger, ledger_all(&ledger), &problem)) {
+    struct result_table results;
+    if (!result_table_open(&results, connecting_keeper(invocation), sweep->name, &problem) ||
+        !result_table_refresh(&results, result_table_all(&results), &problem)) {
         say("warning: %s", problem.text);
         return;
     }
-    struct cell_range range = plan_replays(ledger.experiment);
-    size_t cells = range.end - range.first, done = cells - ledger_count_missing(&ledger, range);
-    ledger_close(&ledger);
+    struct cell_range range = cells_replays(results.experiment);
+    size_t cells = range.end - range.first, done = cells - result_table_count_missing(&results, range);
+    result_table_close(&results);
     char started[64] = "";
     struct tm time;
     if (localtime_r(&(time_t){(time_t)(sweep->started_millis / 1000)}, &time))
@@ -49,7 +49,7 @@ int sweep_list_print(const struct invocation *invocation)
 {
     LOCAL_BUFFER(sweeps);
     struct problem problem;
-    if (!sweeps_list(opening_store(invocation), &sweeps, &problem))
+    if (!sweeps_list(operand_store(invocation), &sweeps, &problem))
         fail("%s", problem.text);
     BUFFER_SORT(&sweeps, Sweep *, oldest_first);
     struct output_array array = {0};

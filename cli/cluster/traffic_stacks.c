@@ -1,8 +1,8 @@
 /* A confined replay notes the stack as each step is asked of the world. */
 #include "cli/cluster/traffic_stacks.h"
 
-#include "analysis/threads.h"
-#include "cli/asking.h"
+#include "analysis/state/threads.h"
+#include "cli/replay_query.h"
 #include "vm/machine.h"
 
 struct gatherer {
@@ -38,5 +38,5 @@ json_t *traffic_stacks(const struct invocation *invocation, const struct recordi
                        const struct traffic *traffic, const size_t *steps, size_t count)
 {
     struct gatherer gatherer = {{.performing = performing}, traffic, steps, .count = count};
-    return asking_replay(invocation, recording, (struct question){gather, &gatherer, &gatherer.observer});
+    return replay_query(invocation, recording, (struct question){gather, &gatherer, &gatherer.observer});
 }

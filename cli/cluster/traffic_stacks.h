@@ -1,7 +1,7 @@
 /* The stacks from which a recording's steps on its connections were taken. Finding them takes a replay. */
 #pragma once
 
-#include "analysis/traffic.h"
+#include "analysis/timeline/traffic.h"
 #include "cli/flags.h"
 #include "store/store.h"
 

@@ -6,8 +6,8 @@
 
 #include "cli/command.h"
 #include "cli/crash.h"
-#include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -73,7 +73,7 @@ static void report(const struct invocation *invocation, const struct recording_k
 
 static int check(const struct invocation *invocation)
 {
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     struct problem problem;
     LOCAL_BUFFER(listed);
     if (!store_list(store, &listed, &problem))

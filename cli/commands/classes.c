@@ -1,11 +1,11 @@
 /* reprise classes: the order of loading, linking and initialisation, from the log; or one class's life, by replaying.
  */
-#include "analysis/class_history.h"
+#include "analysis/state/class_history.h"
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
-#include "replay/event_text.h"
+#include "cli/store_operands.h"
+#include "replay/log/event_text.h"
 
 #include <string.h>
 
@@ -105,8 +105,8 @@ static json_t *step_of(const Event *event)
 
 static int list_classes(const struct invocation *invocation)
 {
-    const struct recording *recording = opening_recording(invocation, 0);
-    struct stored_chunks chunks = store_chunks(opening_store(invocation), recording);
+    const struct recording *recording = operand_recording(invocation, 0);
+    struct stored_chunks chunks = store_chunks(operand_store(invocation), recording);
     struct event_reader reader = {.source = &chunks.source};
     struct output_array array = {0};
     struct problem problem;

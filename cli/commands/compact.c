@@ -1,7 +1,7 @@
 /* reprise compact: gives the store's free space back to the file system. */
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 #include "replay/snapshots/cache.h"
 #include "store/disk.h"
 
@@ -10,8 +10,8 @@ static int compact(const struct invocation *invocation)
     struct problem problem;
     uint64_t before, after;
     /* First, since that makes room for the copy. */
-    cache_remove(opening_cache_path(invocation), NULL);
-    if (!disk_compact(opening_store(invocation), &before, &after, &problem))
+    cache_remove(operand_cache_path(invocation), NULL);
+    if (!disk_compact(operand_store(invocation), &before, &after, &problem))
         fail("%s", problem.text);
     if (invocation->flags[FLAG_json])
         output_json(json_pack("{sIsI}", "before_bytes", (json_int_t)before, "after_bytes", (json_int_t)after));

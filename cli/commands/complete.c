@@ -1,9 +1,9 @@
 /* reprise complete: what the last of some words could become, one a line. The scripts of tools/completion call it, and
  * offer file names if it prints nothing. */
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
-#include "replay/event_text.h"
+#include "cli/store_operands.h"
+#include "replay/log/event_text.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/statistics.h"
 #include "vm/launch/option_syntax.h"
@@ -38,7 +38,7 @@ static void offer_each(const struct line *line, const char *(*name_at)(size_t in
 /* It creates no store, and says nothing of a damaged one. */
 static void offer_recordings(const struct line *line)
 {
-    const char *path = opening_store_path(&line->invocation);
+    const char *path = operand_store_path(&line->invocation);
     struct problem problem;
     struct store *store = store_exists(path) ? store_open(path, &problem) : NULL;
     if (!store)

@@ -1,17 +1,17 @@
 /* reprise debug: a console, or a server for Java debuggers, that moves through a recorded run in both directions. */
 #include "cli/command.h"
+#include "cli/debug/host_jdk.h"
 #include "cli/debug/jdwp_port.h"
-#include "cli/debug/lending.h"
 #include "cli/debug/terminal.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
-#include "replay/debug/aside.h"
-#include "replay/debug/console/console.h"
-#include "replay/debug/jdwp/server.h"
-#include "replay/debug/roster.h"
-#include "replay/debug/travel.h"
-#include "replay/live/host_limits.h"
+#include "cli/store_operands.h"
+#include "debugger/console/console.h"
+#include "debugger/core/recorded_classes.h"
+#include "debugger/core/travel.h"
+#include "debugger/eval/scratch_machine.h"
+#include "debugger/jdwp/server.h"
+#include "replay/worlds/live/host_limits.h"
 
 #include <signal.h>
 #include <sys/param.h>
@@ -45,8 +45,8 @@ static bool take_interrupt(void)
 
 static void begin(struct replaying *replaying, struct replayer *replayer, bool (*is_interrupted)(void))
 {
-    roster_begin(replaying->source);
-    aside_begin(replayer, debugging.classes);
+    recorded_classes_begin(replaying->source);
+    scratch_machine_begin(replayer, debugging.classes);
     travel_begin(&(struct travel_options){replayer, replaying->source, debugging.checkpoint_bytes, replaying_check,
                                           is_interrupted});
 }
@@ -77,7 +77,7 @@ static int start(const struct invocation *invocation, int (*body)(struct replayi
     return replaying_start(&(struct replaying){
         .invocation = invocation,
         .body = body,
-        .observers = listening_observer(),
+        .observers = occurrences_observer(),
         .may_skip_boot = true,
         .sandbox = {.readable = {channel}, .writable = {channel}, .readable_count = 1, .writable_count = 1}});
 }
@@ -90,7 +90,7 @@ static int open_console(const struct invocation *invocation)
     const char *source_path = invocation->flags[FLAG_source];
     struct terminal terminal = terminal_start(source_path ? source_path : ".:src:src/main/java:src/test/java");
     tzset();
-    debugging.classes = lending_jdk_classes();
+    debugging.classes = host_jdk_world();
     int status = start(invocation, run_console, terminal.channel);
     terminal_stop(terminal);
     return status;
@@ -99,16 +99,16 @@ static int open_console(const struct invocation *invocation)
 static int open_port(const struct invocation *invocation)
 {
     /* Mistakes are to show now, and not when somebody has attached. */
-    const struct recording *recording = opening_recording(invocation, 0);
-    struct stored_chunks chunks = store_chunks(opening_store(invocation), recording);
+    const struct recording *recording = operand_recording(invocation, 0);
+    struct stored_chunks chunks = store_chunks(operand_store(invocation), recording);
     struct problem problem;
     if (invocation->flags[FLAG_at] &&
         !instant_resolve(invocation->flags[FLAG_at], recording, &chunks.source, &(struct instant){0}, &problem))
         fail("%s", problem.text);
-    debugging.classes = lending_jdk_classes();
+    debugging.classes = host_jdk_world();
     signal(SIGPIPE, SIG_IGN);
     for (int listener = jdwp_port_listen(flag_number(invocation, FLAG_jdwp, 0));;) {
-        int connection = jdwp_port_accept(listener, opening_store_path(invocation));
+        int connection = jdwp_port_accept(listener, operand_store_path(invocation));
         int status = start(invocation, run_server, connection);
         jdwp_port_hang_up(connection);
         if (status != EXIT_CONNECTION_LOST)

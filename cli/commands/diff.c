@@ -1,11 +1,11 @@
 /* reprise diff: where two runs part, or the nodes of a group. */
-#include "analysis/difference.h"
-#include "analysis/threads.h"
-#include "cli/asking.h"
+#include "analysis/diff/difference.h"
+#include "analysis/state/threads.h"
+#include "base/buffer_items.h"
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
-#include "store/buffer_items.h"
+#include "cli/replay_query.h"
+#include "cli/store_operands.h"
 #include "vm/machine.h"
 
 #include <string.h>
@@ -51,15 +51,15 @@ static void add_place(const struct invocation *invocation, json_t *first)
         return;
     struct place place = {
         {.performing = performing}, (uint64_t)tick, (uint32_t)thread, strcmp(kind, "input") == 0, NULL};
-    struct recording_key key = opening_key(invocation, (size_t)run);
+    struct recording_key key = operand_key(invocation, (size_t)run);
     json_object_update_new(first,
-                           asking_replay(invocation, &key, (struct question){find_place, &place, &place.observer}));
+                           replay_query(invocation, &key, (struct question){find_place, &place, &place.observer}));
 }
 
 static json_t *compare_two(const struct invocation *invocation)
 {
-    struct store *store = opening_store(invocation);
-    const struct recording *first = opening_recording(invocation, 0), *second = opening_recording(invocation, 1);
+    struct store *store = operand_store(invocation);
+    const struct recording *first = operand_recording(invocation, 0), *second = operand_recording(invocation, 1);
     struct stored_chunks chunks[] = {store_chunks(store, first), store_chunks(store, second)};
     struct problem problem;
     json_t *difference =
@@ -73,13 +73,13 @@ static json_t *compare_two(const struct invocation *invocation)
 static json_t *compare_group(const struct invocation *invocation)
 {
     const char *name = invocation->operands[0];
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     struct problem problem;
     struct recording_key key;
     if (store_find(store, name, &key, &problem) &&
-        strcmp(opening_recording(invocation, 0)->launch->group ?: "", name) != 0)
+        strcmp(operand_recording(invocation, 0)->launch->group ?: "", name) != 0)
         fail("diff needs a second recording, or the name of a group; for example: %s", invocation->command->example);
-    const struct buffer *members = opening_group(invocation, name);
+    const struct buffer *members = operand_group(invocation, name);
     size_t count = BUFFER_COUNT(members, struct recording);
     if (count < 2)
         fail("the group \"%s\" has only one recording in this store", name);

@@ -1,8 +1,8 @@
 /* reprise events: a recording's log, read without replaying. */
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
-#include "replay/event_text.h"
+#include "cli/store_operands.h"
+#include "replay/log/event_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -34,8 +34,8 @@ static int events(const struct invocation *invocation)
     if (kind)
         require_known_kind(kind);
     uint64_t from = flag_number(invocation, FLAG_from, 0), to = flag_number(invocation, FLAG_to, UINT64_MAX);
-    const struct recording *recording = opening_recording(invocation, 0);
-    struct stored_chunks chunks = store_chunks(opening_store(invocation), recording);
+    const struct recording *recording = operand_recording(invocation, 0);
+    struct stored_chunks chunks = store_chunks(operand_store(invocation), recording);
     struct event_reader reader = {.source = &chunks.source};
     struct output_array array = {0};
     struct problem problem;

@@ -3,15 +3,15 @@
 
 #include "cli/command.h"
 #include "cli/files.h"
-#include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 
 static int export(const struct invocation *invocation)
 {
-    const struct recording *recording = opening_recording(invocation, 0);
+    const struct recording *recording = operand_recording(invocation, 0);
     struct result_file file = result_file_open(invocation->operands[1]);
     struct problem problem;
-    bool written = export_write(opening_store(invocation), recording, file.whole.descriptor, file.path, &problem);
+    bool written = export_write(operand_store(invocation), recording, file.whole.descriptor, file.path, &problem);
     result_file_close(&file, written);
     if (!written)
         fail("%s", problem.text);

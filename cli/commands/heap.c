@@ -3,18 +3,18 @@
 #include "analysis/heap/hprof.h"
 #include "analysis/heap/machine_graph.h"
 #include "analysis/heap/oql.h"
-#include "analysis/memory/ledger.h"
-#include "analysis/memory/spaces.h"
+#include "analysis/oom/allocation_profile.h"
+#include "analysis/oom/spaces.h"
 #include "cli/command.h"
 #include "cli/files.h"
-#include "cli/memory/batch.h"
-#include "cli/memory/dumps.h"
-#include "cli/memory/heap_text.h"
-#include "cli/opening.h"
+#include "cli/heap/batch.h"
+#include "cli/heap/dumps.h"
+#include "cli/heap/heap_text.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
+#include "cli/store_operands.h"
 #include "vm/machine.h"
-#include "vm/runtime/thread.h"
+#include "vm/threads/thread.h"
 
 #include <errno.h>
 #include <string.h>
@@ -135,7 +135,7 @@ static int ask_recording(struct replaying *replaying, struct replayer *replayer)
     struct heap_graph graph;
     struct histogram earlier = {0};
     if (replaying->observers)
-        replaying_check(replayer, ledger_begin(replayer, &(struct ledger_options){0}));
+        replaying_check(replayer, allocation_profile_begin(replayer, &(struct allocation_profile_options){0}));
     if (question->mode == FLAG_since) {
         build_graph_at(replayer, &question->since, &graph);
         histogram_add_graph(&earlier, &graph, false, -1);
@@ -143,8 +143,8 @@ static int ask_recording(struct replaying *replaying, struct replayer *replayer)
     }
     build_graph_at(replayer, &replaying->at, &graph);
     if (replaying->observers) {
-        replaying_check(replayer, ledger_run(replayer));
-        show(question, ledger_histogram(top(question, SIZE_MAX)), heap_text_histogram);
+        replaying_check(replayer, allocation_profile_run(replayer));
+        show(question, allocation_profile_histogram(top(question, SIZE_MAX)), heap_text_histogram);
     } else if (question->mode == FLAG_dump) {
         write_dump(question, replaying, &graph);
     } else {
@@ -240,15 +240,15 @@ static int heap(const struct invocation *invocation)
         return 0;
     }
 
-    const struct recording *recording = opening_recording(invocation, 0);
-    struct stored_chunks chunks = store_chunks(opening_store(invocation), recording);
+    const struct recording *recording = operand_recording(invocation, 0);
+    struct stored_chunks chunks = store_chunks(operand_store(invocation), recording);
     if (question.mode == FLAG_since &&
         !instant_resolve(invocation->flags[FLAG_since], recording, &chunks.source, &question.since, &problem))
         fail("%s", problem.text);
     struct replaying replaying = {.invocation = invocation,
                                   .body = ask_recording,
                                   .context = &question,
-                                  .observers = invocation->flags[FLAG_garbage] ? ledger_observers() : NULL,
+                                  .observers = invocation->flags[FLAG_garbage] ? allocation_profile_observers() : NULL,
                                   .remembers = question.mode != FLAG_dump};
     if (question.mode != FLAG_dump)
         return replaying_start(&replaying);

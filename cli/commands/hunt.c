@@ -5,9 +5,9 @@
 #include "cli/command.h"
 #include "cli/hunt/hunt_options.h"
 #include "cli/hunt/wide_hunt.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/store_operands.h"
 
 #include <string.h>
 
@@ -15,7 +15,7 @@
 static void check_store(const struct invocation *invocation)
 {
     struct problem problem;
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     const char *name = invocation->flags[FLAG_name], *passing = invocation->flags[FLAG_passing];
     if ((name && !store_check_new_name(store, name, &problem)) ||
         (passing && !store_check_new_name(store, passing, &problem)))
@@ -27,7 +27,7 @@ static void check_store(const struct invocation *invocation)
 /* Returns the recording's name. */
 static json_t *store_failure(const struct invocation *invocation, struct hunt_result *result)
 {
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     const char *passing = invocation->flags[FLAG_passing];
     struct recording recording = {0};
     struct problem problem;

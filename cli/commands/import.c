@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/description.h"
 #include "cli/files.h"
-#include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 #include "store/export.h"
 
 #include <signal.h>
@@ -13,7 +13,7 @@ static int import(const struct invocation *invocation)
     const char *path = invocation->operands[0];
     int descriptor = input_file_open(path);
     signal(SIGXFSZ, SIG_IGN);
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     struct problem problem;
     struct recording_key key;
     struct recording recording = {0};

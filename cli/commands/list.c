@@ -2,8 +2,8 @@
 #include "cli/cluster/sweep_list.h"
 #include "cli/command.h"
 #include "cli/description.h"
-#include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 #include "store/footprint.h"
 
 #include <inttypes.h>
@@ -38,7 +38,7 @@ static int list(const struct invocation *invocation)
 {
     if (invocation->flags[FLAG_sweeps])
         return sweep_list_print(invocation);
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     struct problem problem;
     LOCAL_BUFFER(listed);
     if (!store_list(store, &listed, &problem))

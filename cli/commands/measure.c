@@ -1,5 +1,5 @@
 /* reprise measure: one replay, and what its collector cost. A sweep runs this for each cell. */
-#include "analysis/gc_costs.h"
+#include "analysis/gc/gc_costs.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/replaying.h"

@@ -1,13 +1,13 @@
 /* reprise oom: why memory ran out, or what is growing. */
-#include "analysis/memory/diagnosis.h"
-#include "analysis/memory/investigation.h"
+#include "analysis/oom/diagnosis.h"
+#include "analysis/oom/investigation.h"
 #include "cli/command.h"
-#include "cli/memory/diagnosis_text.h"
-#include "cli/memory/dumps.h"
-#include "cli/opening.h"
+#include "cli/heap/diagnosis_text.h"
+#include "cli/heap/dumps.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
-#include "replay/simulated/class_host.h"
+#include "cli/store_operands.h"
+#include "replay/worlds/simulated/class_host.h"
 
 static void show(const struct invocation *invocation, json_t *report)
 {
@@ -40,8 +40,8 @@ static int oom(const struct invocation *invocation)
     }
     struct more_heap trial = {.most_heap_bytes = flag_size(invocation, FLAG_trial_heap, TRIAL_DEFAULT),
                               .most_ticks = flag_number(invocation, FLAG_trial_ticks, TRIAL_DEFAULT)};
-    const struct recording *recording = opening_recording(invocation, 0);
-    struct stored_chunks chunks = store_chunks(opening_store(invocation), recording);
+    const struct recording *recording = operand_recording(invocation, 0);
+    struct stored_chunks chunks = store_chunks(operand_store(invocation), recording);
     uint64_t failure_tick = investigation_read_log(&chunks.source);
     if (failure_tick && trial.most_heap_bytes)
         trial.host = class_host_create(recording, &chunks.source, failure_tick);

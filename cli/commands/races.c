@@ -1,9 +1,9 @@
 /* reprise races: the data races of a recorded run. */
 #include "analysis/races/report.h"
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
+#include "cli/store_operands.h"
 #include "replay/snapshots/seeking.h"
 
 static int search(struct replaying *replaying, struct replayer *replayer)
@@ -27,7 +27,7 @@ static int races(const struct invocation *given)
     /* The detector needs objects to stay where they are. */
     static char *unmoving_heap[] = {"-XX:Collector=marksweep", "-Xms64m", "-Xmx28g"};
     struct invocation invocation = *given;
-    if (opening_recording(given, 0)->summary->collections > 0) {
+    if (operand_recording(given, 0)->summary->collections > 0) {
         invocation.gc_flags = unmoving_heap;
         invocation.gc_flag_count = sizeof unmoving_heap / sizeof *unmoving_heap;
     }

@@ -3,10 +3,10 @@
 #include "cli/command.h"
 #include "cli/crash.h"
 #include "cli/java/launching.h"
-#include "cli/opening.h"
 #include "cli/output.h"
-#include "replay/live/live.h"
-#include "replay/recorder.h"
+#include "cli/store_operands.h"
+#include "replay/log/recorder.h"
+#include "replay/worlds/live/live.h"
 #include "vm/launch/options.h"
 
 #include <unistd.h>
@@ -49,7 +49,7 @@ static int record(const struct invocation *invocation)
     streaming_check(invocation);
     launching_guard_keys(invocation);
     struct live_run *run = launching_prepare(invocation);
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     struct stat recording_file;
     if (store_stat_data(store, &recording_file))
         live_set_recording_file(run->world, &recording_file);

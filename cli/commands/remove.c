@@ -1,11 +1,11 @@
 /* reprise remove: deletes a recording or a sweep, with what only it used, and leaves no copy of it behind. */
+#include "base/buffer_items.h"
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
-#include "cluster/sweep/plan.h"
+#include "cli/store_operands.h"
+#include "cluster/sweep/cells.h"
 #include "replay/snapshots/boot_cache.h"
 #include "replay/snapshots/cache.h"
-#include "store/buffer_items.h"
 #include "store/disk.h"
 #include "store/sweeps.h"
 
@@ -53,18 +53,18 @@ static void remove_recording(const struct invocation *invocation, struct store *
              id.text, LEAST_ID_DIGITS);
     if (!store_remove(store, &key, &problem))
         fail("%s", problem.text);
-    cache_remove(opening_cache_path(invocation), &key);
-    if (opening_user_cache_path())
-        boot_cache_clear(opening_user_cache_path());
+    cache_remove(operand_cache_path(invocation), &key);
+    if (operand_user_cache_path())
+        boot_cache_clear(operand_user_cache_path());
     report(invocation, "recording", id.text, name);
 }
 
 static void append_cells(struct buffer *cells, const Sweep *sweep)
 {
     struct problem ignored;
-    size_t count = plan_check(sweep->experiment, &ignored) ? plan_replays(sweep->experiment).end : 0;
+    size_t count = cells_check(sweep->experiment, &ignored) ? cells_replays(sweep->experiment).end : 0;
     for (size_t i = 0; i < count; i++)
-        BUFFER_PUSH(cells, struct blob_id, plan_cell(sweep->experiment, i).id);
+        BUFFER_PUSH(cells, struct blob_id, cells_at(sweep->experiment, i).id);
 }
 
 /* Appends the ids of the cells that no other sweep has. */
@@ -107,7 +107,7 @@ static void remove_sweep(const struct invocation *invocation, struct store *stor
 
 static int remove_named(const struct invocation *invocation)
 {
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     (invocation->flags[FLAG_sweeps] ? remove_sweep : remove_recording)(invocation, store, invocation->operands[0]);
     struct problem problem;
     if (!disk_give_back(store, &problem))

@@ -1,26 +1,26 @@
 /* reprise replay: repeats a run, with its output and its exit status. */
 #include "cli/command.h"
-#include "cli/debug/lending.h"
+#include "cli/debug/host_jdk.h"
 #include "cli/java/launching.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
-#include "replay/debug/aside.h"
-#include "replay/debug/listening.h"
-#include "replay/debug/logging.h"
-#include "replay/debug/roster.h"
+#include "debugger/core/occurrences.h"
+#include "debugger/core/recorded_classes.h"
+#include "debugger/eval/scratch_machine.h"
+#include "debugger/tracepoints.h"
 
 #include <inttypes.h>
 
 static void run_with_statements(struct replaying *replaying, struct replayer *replayer)
 {
     struct problem problem;
-    roster_begin(replaying->source);
-    aside_begin(replayer, replaying->context);
+    recorded_classes_begin(replaying->source);
+    scratch_machine_begin(replayer, replaying->context);
     replaying_run(replayer, 0);
-    if (!logging_check(&problem))
+    if (!tracepoints_check(&problem))
         fail("%s", problem.text);
-    replaying_check(replayer, logging_run(replayer));
-    while (logging_next_unreached(&problem))
+    replaying_check(replayer, tracepoints_run(replayer));
+    while (tracepoints_next_unreached(&problem))
         say("%s", problem.text);
 }
 
@@ -45,12 +45,12 @@ static int replay(const struct invocation *invocation)
          each++) {
         if (each->flag != FLAG_log && each->flag != FLAG_trace)
             continue;
-        if (!(each->flag == FLAG_log ? logging_add_expression : logging_add_trace)(each->value, &problem))
+        if (!(each->flag == FLAG_log ? tracepoints_add_expression : tracepoints_add_trace)(each->value, &problem))
             fail("%s", problem.text);
-        replaying.observers = listening_observer();
+        replaying.observers = occurrences_observer();
     }
     if (invocation->flags[FLAG_log])
-        replaying.context = lending_jdk_classes();
+        replaying.context = host_jdk_world();
     return replaying_start(&replaying);
 }
 

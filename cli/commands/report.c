@@ -1,9 +1,9 @@
 /* reprise report: the page of one recording or sweep as a file, with the answers that its views begin with. */
 #include "cli/command.h"
 #include "cli/files.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/store_operands.h"
 #include "cli/web/page.h"
 #include "cli/web/question.h"
 #include "store/sweeps.h"
@@ -61,8 +61,8 @@ static json_t *ask_all(const struct asking *asking, const struct stock_question 
 
 static json_t *gather(const struct invocation *invocation)
 {
-    struct store *store = opening_store(invocation);
-    const struct asking asking = {.store = opening_store_path(invocation)};
+    struct store *store = operand_store(invocation);
+    const struct asking asking = {.store = operand_store_path(invocation)};
     const char *reference = invocation->operands[0];
     struct problem no_recording, no_sweep;
     struct recording_key key;

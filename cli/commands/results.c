@@ -1,23 +1,23 @@
 /* reprise results: what a sweep has found so far. */
 #include "cli/cluster/connecting.h"
-#include "cli/cluster/findings.h"
+#include "cli/cluster/sweep_output.h"
 #include "cli/command.h"
 #include "cli/output.h"
 
 static int results(const struct invocation *invocation)
 {
-    findings_prepare(invocation);
+    sweep_output_prepare(invocation);
     struct problem problem;
-    struct ledger ledger;
-    if (!ledger_open(&ledger, connecting_keeper(invocation), invocation->operands[0], &problem) ||
-        !ledger_refresh(&ledger, ledger_all(&ledger), &problem))
+    struct result_table results;
+    if (!result_table_open(&results, connecting_keeper(invocation), invocation->operands[0], &problem) ||
+        !result_table_refresh(&results, result_table_all(&results), &problem))
         fail("%s", problem.text);
-    findings_print(invocation, &ledger);
-    struct cell_range cells = plan_replays(ledger.experiment);
-    size_t missing = ledger_count_missing(&ledger, cells);
+    sweep_output_print(invocation, &results);
+    struct cell_range cells = cells_replays(results.experiment);
+    size_t missing = result_table_count_missing(&results, cells);
     if (missing)
         say("%zu of %zu cells have no result yet", missing, cells.end - cells.first);
-    ledger_close(&ledger);
+    result_table_close(&results);
     return 0;
 }
 

@@ -1,10 +1,10 @@
 /* reprise serve: the store, for push, pull and the tasks of sweeps. */
+#include "base/waiting.h"
 #include "cli/cluster/connecting.h"
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 #include "cluster/network/server.h"
-#include "cluster/waiting.h"
 
 #include <signal.h>
 
@@ -17,13 +17,13 @@ static int serve(const struct invocation *invocation)
 {
     const char *listen = invocation->flags[FLAG_listen];
     struct server_options options = {connecting_endpoint(listen ? listen : "tcp://127.0.0.1:7477"),
-                                     invocation->flags[FLAG_allow], .store_directory = opening_store_path(invocation),
+                                     invocation->flags[FLAG_allow], .store_directory = operand_store_path(invocation),
                                      .refused = tell_refusal};
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     struct problem problem;
     bool is_listed;
     if (options.allow_list && (!keys_is_listed(options.allow_list, &options.keys.public, &is_listed, &problem) ||
-                               !keys_ensure_own(opening_store_path(invocation), &options.keys, &problem)))
+                               !keys_ensure_own(operand_store_path(invocation), &options.keys, &problem)))
         fail("%s", problem.text);
     struct server *server = server_start(store, &options, &problem);
     if (!server)

@@ -3,13 +3,13 @@
 #include "cli/command.h"
 #include "cli/contents.h"
 #include "cli/description.h"
-#include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 
 static int show(const struct invocation *invocation)
 {
-    struct store *store = opening_store(invocation);
-    const struct recording *recording = opening_recording(invocation, 0);
+    struct store *store = operand_store(invocation);
+    const struct recording *recording = operand_recording(invocation, 0);
     json_t *description = description_json(store, recording);
     if (invocation->flags[FLAG_contents])
         json_object_set_new(description, "contents", contents_json(store, recording));

@@ -1,9 +1,9 @@
 /* reprise stack: a thread dump at any instant of a recorded run. */
-#include "analysis/threads.h"
+#include "analysis/state/threads.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
-#include "vm/runtime/thread_dump.h"
+#include "vm/threads/thread_dump.h"
 
 static int dump(struct replaying *replaying, struct replayer *replayer)
 {

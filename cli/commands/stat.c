@@ -1,9 +1,9 @@
 /* reprise stat: jstat's columns over a recorded run. */
-#include "analysis/memory/spaces.h"
+#include "analysis/oom/spaces.h"
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
+#include "cli/store_operands.h"
 #include "replay/snapshots/seeking.h"
 #include "vm/machine.h"
 

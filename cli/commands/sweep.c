@@ -1,27 +1,27 @@
 /* reprise sweep: defines an experiment, has its missing cells run here or elsewhere, and prints what they found. */
+#include "base/waiting.h"
 #include "cli/cluster/connecting.h"
 #include "cli/cluster/dispatching.h"
 #include "cli/cluster/experiment.h"
-#include "cli/cluster/findings.h"
+#include "cli/cluster/sweep_output.h"
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/store_operands.h"
 #include "cluster/node.h"
-#include "cluster/sweep/runner.h"
-#include "cluster/waiting.h"
+#include "cluster/sweep/local_executor.h"
 #include "store/sweeps.h"
 
 #include <sys/param.h>
 
-static void show_progress(const struct ledger *ledger)
+static void show_progress(const struct result_table *results)
 {
-    struct cell_range range = plan_searches(ledger->experiment);
-    size_t missing = ledger_count_missing(ledger, range);
+    struct cell_range range = cells_searches(results->experiment);
+    size_t missing = result_table_count_missing(results, range);
     const char *unit = missing ? "smallest heaps" : "cells";
     static const char *last_unit;
     if (!missing)
-        missing = ledger_count_missing(ledger, range = plan_replays(ledger->experiment));
+        missing = result_table_count_missing(results, range = cells_replays(results->experiment));
     /* Searches take several replays each, and say nothing of the cells' pace. */
     if (unit != last_unit)
         progress_end();
@@ -29,21 +29,21 @@ static void show_progress(const struct ledger *ledger)
     progress_show(range.end - range.first - missing, range.end - range.first, unit);
 }
 
-static size_t count_missing(const struct ledger *ledger)
+static size_t count_missing(const struct result_table *results)
 {
-    return ledger_count_missing(ledger, plan_replays(ledger->experiment));
+    return result_table_count_missing(results, cells_replays(results->experiment));
 }
 
 static bool look(struct dispatch *dispatch, bool have_ended, struct problem *problem)
 {
-    struct ledger *ledger = dispatch->context;
-    if (!ledger_refresh(ledger, ledger_all(ledger), problem))
+    struct result_table *results = dispatch->context;
+    if (!result_table_refresh(results, result_table_all(results), problem))
         return false;
-    show_progress(ledger);
-    dispatch->is_done = !count_missing(ledger);
+    show_progress(results);
+    dispatch->is_done = !count_missing(results);
     return dispatch->is_done || !have_ended ||
            problem_set(problem, "Slurm's tasks have ended, and %zu cells have no result. " DISPATCHING_ADVICE,
-                       count_missing(ledger));
+                       count_missing(results));
 }
 
 static bool use_standing_server(const struct invocation *invocation, struct dispatch *dispatch, struct problem *problem)
@@ -52,46 +52,46 @@ static bool use_standing_server(const struct invocation *invocation, struct disp
     if (!dispatch->slurm.server.has_key)
         return true;
     dispatch->slurm.secret = &dispatch->task_keys.secret;
-    return keys_load_own(opening_store_path(invocation), &dispatch->task_keys, problem);
+    return keys_load_own(operand_store_path(invocation), &dispatch->task_keys, problem);
 }
 
 static bool submit(const struct invocation *invocation, struct dispatch *dispatch, struct problem *problem)
 {
-    const struct ledger *ledger = dispatch->context;
+    const struct result_table *results = dispatch->context;
     if (!invocation->flags[FLAG_slurm]) {
         say("run this for each I from 0 to N-1, with any N, on any nodes:\n  reprise work %s %s --part I/N",
-            sweep_id_of(ledger->experiment).text, endpoint_text(&dispatch->slurm.server).text);
+            sweep_id_of(results->experiment).text, endpoint_text(&dispatch->slurm.server).text);
         return true;
     }
-    if (!slurm_submit_sweep(&dispatch->slurm, ledger, flag_number(invocation, FLAG_sweep_jobs, 0), &dispatch->jobs,
+    if (!slurm_submit_sweep(&dispatch->slurm, results, flag_number(invocation, FLAG_sweep_jobs, 0), &dispatch->jobs,
                             problem))
         return false;
     dispatching_announce(dispatch);
     return true;
 }
 
-static bool run_elsewhere(const struct invocation *invocation, struct ledger *ledger, struct problem *problem)
+static bool run_elsewhere(const struct invocation *invocation, struct result_table *results, struct problem *problem)
 {
-    struct dispatch dispatch = {look, .context = ledger};
+    struct dispatch dispatch = {look, .context = results};
     dispatching_prepare(&dispatch, invocation);
     bool has_server = invocation->flags[FLAG_server]
                           ? use_standing_server(invocation, &dispatch, problem)
-                          : dispatching_serve(&dispatch, invocation, ledger->peer->store, problem);
+                          : dispatching_serve(&dispatch, invocation, results->peer->store, problem);
     bool done = has_server && submit(invocation, &dispatch, problem) &&
                 (invocation->flags[FLAG_detach] || dispatching_await(&dispatch, problem));
     dispatching_end(&dispatch);
     return done;
 }
 
-static bool run_cells(const struct invocation *invocation, struct ledger *ledger, struct problem *problem)
+static bool run_cells(const struct invocation *invocation, struct result_table *results, struct problem *problem)
 {
     if (invocation->flags[FLAG_server] || invocation->flags[FLAG_slurm])
-        return run_elsewhere(invocation, ledger, problem);
-    struct runner_options options = {
-        opening_store_path(invocation),
-        flag_number(invocation, FLAG_sweep_jobs, MIN(node_describe().processors, (size_t)RUNNER_JOB_LIMIT)),
+        return run_elsewhere(invocation, results, problem);
+    struct local_executor_options options = {
+        operand_store_path(invocation),
+        flag_number(invocation, FLAG_sweep_jobs, MIN(node_describe().processors, (size_t)EXECUTOR_JOB_LIMIT)),
         show_progress};
-    return runner_run(ledger, plan_replays(ledger->experiment), &options, problem);
+    return local_executor_run(results, cells_replays(results->experiment), &options, problem);
 }
 
 static void check_options(const struct invocation *invocation)
@@ -101,17 +101,17 @@ static void check_options(const struct invocation *invocation)
         fail("--detach needs a --server, which takes the results while this process is gone");
     dispatching_check(invocation);
     uint64_t jobs = flag_number(invocation, FLAG_sweep_jobs, 1);
-    unsigned most = flags[FLAG_slurm] ? CELL_LIMIT : RUNNER_JOB_LIMIT;
+    unsigned most = flags[FLAG_slurm] ? CELL_LIMIT : EXECUTOR_JOB_LIMIT;
     if (jobs < 1 || jobs > most)
         fail("--jobs needs a number from 1 to %u", most);
-    findings_prepare(invocation);
+    sweep_output_prepare(invocation);
 }
 
 static void push_recordings(const struct invocation *invocation, const Experiment *experiment, struct peer *server)
 {
-    struct peer own = peer_of_store(opening_store(invocation));
+    struct peer own = peer_of_store(operand_store(invocation));
     for (size_t i = 0; i < experiment->n_subjects; i++)
-        connecting_transfer(&(struct transfer){&own, .to = server}, plan_recording_id(experiment->subjects[i]).text);
+        connecting_transfer(&(struct transfer){&own, .to = server}, cells_recording_id(experiment->subjects[i]).text);
 }
 
 static int sweep(const struct invocation *invocation)
@@ -122,30 +122,30 @@ static int sweep(const struct invocation *invocation)
     if (!keeper->store)
         push_recordings(invocation, defined->experiment, keeper);
     struct problem problem;
-    struct ledger ledger;
+    struct result_table results;
     if (!peer_tell(keeper, REQUEST(PUT_SWEEP, put_sweep, defined), &problem) ||
-        !ledger_open(&ledger, keeper, defined->name, &problem) ||
-        !ledger_refresh(&ledger, ledger_all(&ledger), &problem) ||
-        (invocation->flags[FLAG_retry] && !ledger_forget_mishaps(&ledger, &problem)))
+        !result_table_open(&results, keeper, defined->name, &problem) ||
+        !result_table_refresh(&results, result_table_all(&results), &problem) ||
+        (invocation->flags[FLAG_retry] && !result_table_forget_mishaps(&results, &problem)))
         fail("%s", problem.text);
 
-    struct cell_range cells = plan_replays(ledger.experiment);
-    size_t missing = count_missing(&ledger);
+    struct cell_range cells = cells_replays(results.experiment);
+    size_t missing = count_missing(&results);
     say("sweep %s has %zu cells, %zu of them to run", defined->name, cells.end - cells.first, missing);
     waiting_catch_signals();
-    bool done = !missing || run_cells(invocation, &ledger, &problem);
+    bool done = !missing || run_cells(invocation, &results, &problem);
     progress_end();
     if (!done) {
         say("%s\n%zu of %zu cells are stored, and the same command goes on from there", problem.text,
-            cells.end - cells.first - count_missing(&ledger), cells.end - cells.first);
+            cells.end - cells.first - count_missing(&results), cells.end - cells.first);
         waiting_pass_signal_on();
     } else if (missing && invocation->flags[FLAG_detach]) {
         say("to see how far it is: reprise results %s --server %s", defined->name, invocation->flags[FLAG_server]);
         fputs(invocation->flags[FLAG_json] ? "[]\n" : "", stdout);
     } else {
-        findings_print(invocation, &ledger);
+        sweep_output_print(invocation, &results);
     }
-    ledger_close(&ledger);
+    result_table_close(&results);
     return done ? 0 : EXIT_REPRISE_FAILED;
 }
 

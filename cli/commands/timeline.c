@@ -1,10 +1,10 @@
 /* reprise timeline: what the recordings of a group sent each other, in one causal order. */
-#include "analysis/timeline.h"
+#include "analysis/timeline/timeline.h"
+#include "base/buffer_items.h"
 #include "cli/cluster/traffic_stacks.h"
 #include "cli/command.h"
-#include "cli/opening.h"
 #include "cli/output.h"
-#include "store/buffer_items.h"
+#include "cli/store_operands.h"
 
 #include <arpa/inet.h>
 #include <inttypes.h>
@@ -31,7 +31,7 @@ struct group {
 static void load_members(struct group *group, struct store *store, const char *name)
 {
     struct problem problem;
-    group->recordings = *opening_group(group->invocation, name);
+    group->recordings = *operand_group(group->invocation, name);
     BUFFER_EACH (struct recording, recording, &group->recordings) {
         struct stored_chunks chunks = store_chunks(store, recording);
         if (!traffic_add_node(&group->traffic, &chunks.source, &problem))
@@ -151,7 +151,7 @@ static void explain(struct group *group, uint64_t number)
 static int timeline(const struct invocation *invocation)
 {
     struct group group = {.invocation = invocation};
-    load_members(&group, opening_store(invocation), invocation->operands[0]);
+    load_members(&group, operand_store(invocation), invocation->operands[0]);
     traffic_join(&group.traffic);
     if (!timeline_create(&group.timeline, &group.traffic))
         fail("these recordings cannot be of one run: by their addresses, some bytes arrived before they were sent; "

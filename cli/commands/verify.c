@@ -2,9 +2,9 @@
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/java/launching.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
+#include "cli/store_operands.h"
 #include "replay/gc/gc_survey.h"
 #include "replay/snapshots/snapshot.h"
 #include "vm/gc/statistics.h"
@@ -76,7 +76,7 @@ static int verify(const struct invocation *invocation)
         sandbox->readable[sandbox->readable_count++] = input_file_open(from);
     if (!to)
         return replaying_start(&replaying);
-    opening_key(invocation, 0); /* so that a wrong name leaves no file behind */
+    operand_key(invocation, 0); /* so that a wrong name leaves no file behind */
     struct result_file snapshot = result_file_open(to);
     sandbox->writable[sandbox->writable_count++] = snapshot.whole.descriptor;
     int status = replaying_start(&replaying);

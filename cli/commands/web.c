@@ -1,12 +1,12 @@
 /* reprise web: the store as a page on loopback. */
+#include "base/waiting.h"
 #include "cli/command.h"
 #include "cli/files.h"
-#include "cli/opening.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 #include "cli/web/http.h"
 #include "cli/web/page.h"
-#include "cluster/waiting.h"
-#include "replay/live/host_limits.h"
+#include "replay/worlds/live/host_limits.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static int web(const struct invocation *invocation)
     if (port > UINT16_MAX)
         fail("--port needs a number up to %d", UINT16_MAX);
     struct problem problem;
-    const char *path = opening_store_path(invocation);
+    const char *path = operand_store_path(invocation);
     json_t *dumps = named_dumps(invocation),
            *settings = json_pack("{so so}", "dumps", dumps, "store", printable_json(path));
     /* Only the children keep it open, so that `compact` can run meanwhile. */

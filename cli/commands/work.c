@@ -1,12 +1,12 @@
 /* reprise work: one task of a sweep or a hunt, on a node that has nothing but this program. It may be run any number of
  * times. */
+#include "base/scratch_directory.h"
+#include "base/waiting.h"
 #include "cli/cluster/connecting.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cluster/hunt_task.h"
-#include "cluster/scratch.h"
-#include "cluster/sweep/runner.h"
-#include "cluster/waiting.h"
+#include "cluster/sweep/local_executor.h"
 #include "replay/snapshots/snapshot.h"
 #include "store/sweeps.h"
 
@@ -46,17 +46,17 @@ static void check_sweep(const Sweep *sweep, const char *id)
              sweep->experiment->build, snapshot_build());
 }
 
-static bool fetch_recordings(const struct ledger *ledger, struct cell_range range, struct store *store,
+static bool fetch_recordings(const struct result_table *results, struct cell_range range, struct store *store,
                              struct problem *problem)
 {
     struct peer own = peer_of_store(store);
     const Experiment__Subject *fetched = NULL;
     for (size_t i = range.first; i < range.end; i++) {
-        const Experiment__Subject *subject = ledger->reports[i] ? fetched : plan_cell(ledger->experiment, i).subject;
-        struct transfer transfer = {ledger->peer, .to = &own};
+        const Experiment__Subject *subject = results->reports[i] ? fetched : cells_at(results->experiment, i).subject;
+        struct transfer transfer = {results->peer, .to = &own};
         if (subject == fetched)
             continue;
-        if (!transfer_run(&transfer, plan_recording_id(subject).text, problem))
+        if (!transfer_run(&transfer, cells_recording_id(subject).text, problem))
             return false;
         if (transfer.chunk_count != subject->chunks)
             return problem_set(problem, "the server's copy of \"%s\" is not as long as the sweep's", subject->name);
@@ -65,14 +65,16 @@ static bool fetch_recordings(const struct ledger *ledger, struct cell_range rang
     return true;
 }
 
-static bool run_in_new_store(struct ledger *ledger, struct cell_range range, size_t jobs, struct problem *problem)
+static bool run_in_new_store(struct result_table *results, struct cell_range range, size_t jobs,
+                             struct problem *problem)
 {
     struct scratch scratch;
     if (!scratch_create(&scratch, problem))
         return false;
     struct store *store = store_open(scratch.path, problem);
-    bool done = store && fetch_recordings(ledger, range, store, problem) &&
-                runner_run(ledger, range, &(struct runner_options){scratch.path, .jobs = jobs}, problem);
+    bool done =
+        store && fetch_recordings(results, range, store, problem) &&
+        local_executor_run(results, range, &(struct local_executor_options){scratch.path, .jobs = jobs}, problem);
     if (store)
         store_close(store);
     scratch_remove(&scratch);
@@ -82,17 +84,17 @@ static bool run_in_new_store(struct ledger *ledger, struct cell_range range, siz
 static bool work_on_sweep(const struct invocation *invocation, struct peer *server, struct part part, size_t jobs,
                           struct problem *problem)
 {
-    struct ledger ledger;
-    if (!ledger_open(&ledger, server, invocation->operands[0], problem))
+    struct result_table results;
+    if (!result_table_open(&results, server, invocation->operands[0], problem))
         return false;
-    check_sweep(ledger.sweep, invocation->operands[0]);
-    struct cell_range range = plan_part(ledger.experiment, invocation->flags[FLAG_searches], part.index, part.count);
-    bool done = ledger_refresh(&ledger, range, problem);
-    size_t missing = ledger_count_missing(&ledger, range);
+    check_sweep(results.sweep, invocation->operands[0]);
+    struct cell_range range = cells_part(results.experiment, invocation->flags[FLAG_searches], part.index, part.count);
+    bool done = result_table_refresh(&results, range, problem);
+    size_t missing = result_table_count_missing(&results, range);
     if (done)
         say("this part has %zu cells, %zu of them to run", range.end - range.first, missing);
-    done = done && (!missing || run_in_new_store(&ledger, range, jobs, problem));
-    ledger_close(&ledger);
+    done = done && (!missing || run_in_new_store(&results, range, jobs, problem));
+    result_table_close(&results);
     return done;
 }
 
@@ -109,8 +111,8 @@ static int work(const struct invocation *invocation)
 {
     struct part part = parse_part(invocation->flags[FLAG_part] ? invocation->flags[FLAG_part] : "0/1");
     uint64_t jobs = flag_number(invocation, FLAG_work_jobs, 1);
-    if (jobs < 1 || jobs > RUNNER_JOB_LIMIT)
-        fail("--jobs needs a number from 1 to %d", RUNNER_JOB_LIMIT);
+    if (jobs < 1 || jobs > EXECUTOR_JOB_LIMIT)
+        fail("--jobs needs a number from 1 to %d", EXECUTOR_JOB_LIMIT);
     struct client_options options = {connecting_endpoint(invocation->operands[1]), NULL,
                                      flag_number(invocation, FLAG_work_patience, PATIENCE_SECONDS),
                                      .awaits_server = true};

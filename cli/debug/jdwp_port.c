@@ -1,9 +1,9 @@
 /* All that has to do with the network happens here, outside the sandbox. */
 #include "cli/debug/jdwp_port.h"
 
+#include "base/bytes.h"
 #include "cli/output.h"
 #include "cluster/network/admission.h"
-#include "store/bytes.h"
 
 #include <errno.h>
 #include <netinet/in.h>

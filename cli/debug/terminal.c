@@ -3,7 +3,7 @@
 #include "cli/debug/terminal.h"
 
 #include "cli/output.h"
-#include "replay/debug/console/dialogue.h"
+#include "debugger/console/terminal_protocol.h"
 
 #include <editline/readline.h>
 #include <errno.h>

@@ -1,4 +1,5 @@
-/* The process that edits the console's lines and lists source files for it; see replay/debug/console/dialogue.h. */
+/* The process that edits the console's lines and lists source files for it; see debugger/console/terminal_protocol.h.
+ */
 #pragma once
 
 #include <sys/types.h>

@@ -5,11 +5,11 @@
 #include "cli/hunt/hunt_words.h"
 #include "cli/hunt/shared_input.h"
 #include "cli/java/launching.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/store_operands.h"
 #include "cluster/node.h"
-#include "replay/live/live.h"
+#include "replay/worlds/live/live.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <math.h>
@@ -100,7 +100,7 @@ static double chosen_seconds(const struct invocation *invocation)
     return seconds;
 }
 
-static void show_progress(double seconds, const struct tally_counts *counts)
+static void show_progress(double seconds, const struct hunt_counts *counts)
 {
     if (hunting.trials != UINT64_MAX)
         progress_show(counts->trials, hunting.trials, "trials");
@@ -150,7 +150,7 @@ const struct hunt_options *hunt_options_prepare(const struct invocation *invocat
     hunting.trials = number_within(invocation, FLAG_trials, UINT64_MAX, INT64_MAX);
     hunting.seconds = chosen_seconds(invocation);
     hunting.jobs = (uint32_t)number_within(invocation, FLAG_hunt_jobs, node_describe().processors, MOST_JOBS);
-    hunting.store = opening_store(invocation);
+    hunting.store = operand_store(invocation);
     hunting.show_progress = show_progress;
     prepare_rules(invocation);
     prepare_stage(invocation);

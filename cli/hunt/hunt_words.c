@@ -4,10 +4,10 @@
 
 #include "analysis/hunt/junit.h"
 #include "analysis/origin.h"
-#include "analysis/system_properties.h"
-#include "cli/asking.h"
-#include "cli/opening.h"
+#include "analysis/state/system_properties.h"
 #include "cli/output.h"
+#include "cli/replay_query.h"
+#include "cli/store_operands.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 #include "vm/machine.h"
@@ -89,7 +89,7 @@ static void enter_directory(const json_t *properties, const char *recording)
 
 static void add_recorded(struct word_list *words, const struct invocation *invocation, bool wants_program)
 {
-    struct store *store = opening_store(invocation);
+    struct store *store = operand_store(invocation);
     struct recording_key key;
     struct recording recording = {0};
     struct problem problem;
@@ -97,7 +97,7 @@ static void add_recorded(struct word_list *words, const struct invocation *invoc
         !store_load(store, &key, &recording, &problem))
         fail("%s", problem.text);
     struct property_watch watch = {{.class_changed = watch_class}, .test_class = hunt_test_class(invocation)};
-    json_t *properties = asking_replay(invocation, &key, (struct question){read_properties, &watch, &watch.observer});
+    json_t *properties = replay_query(invocation, &key, (struct question){read_properties, &watch, &watch.observer});
     enter_directory(properties, recording.summary->name);
 
     const Launch *launch = recording.launch;

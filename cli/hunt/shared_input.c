@@ -1,8 +1,8 @@
 /* The first process to ask reads it into a shared mapping, under a lock. */
 #include "cli/hunt/shared_input.h"
 
+#include "base/problem.h"
 #include "cli/output.h"
-#include "store/problem.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-/* Finds the paths among the options. Once they are relative, they mean the same wherever the cargo is unloaded. */
+/* Finds the paths among the options. Once they are relative, they mean the same wherever the bundle is unloaded. */
 #include "cli/hunt/shipping.h"
 
 #include "vm/launch/option_syntax.h"
@@ -32,7 +32,7 @@ bool shipping_add_file(struct shipment *shipment, const char *path, struct probl
     char absolute[PATH_MAX];
     if (!resolve(path, absolute))
         return problem_set(problem, "cannot ship %s: %s", path, strerror(errno));
-    return cargo_add(&shipment->cargo, absolute, NULL, problem);
+    return file_bundle_add(&shipment->bundle, absolute, NULL, problem);
 }
 
 static void append_relative(const char *directory, const char *absolute, struct buffer *word)
@@ -60,7 +60,7 @@ static bool add_paths(struct shipment *shipment, const char *word, const char *s
         snprintf(path, sizeof path, "%.*s", (int)length, start);
         if (!resolve(path, absolute))
             buffer_append(&rewritten, start, length);
-        else if (cargo_add(&shipment->cargo, absolute, NULL, problem))
+        else if (file_bundle_add(&shipment->bundle, absolute, NULL, problem))
             append_relative(shipment->directory, absolute, &rewritten);
         else
             return false;
@@ -105,7 +105,7 @@ static bool add_class_library(struct shipment *shipment, struct problem *problem
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s", shipment->java_home, parts[i]);
-        if (!cargo_add(&shipment->cargo, path, is_of_class_library, problem))
+        if (!file_bundle_add(&shipment->bundle, path, is_of_class_library, problem))
             return false;
     }
     return true;
@@ -116,7 +116,7 @@ bool shipping_add_program(struct shipment *shipment, const char *const *argument
 {
     if (!getcwd(shipment->directory, sizeof shipment->directory))
         return problem_set(problem, "cannot find the working directory: %s", strerror(errno));
-    cargo_add_directory(&shipment->cargo, shipment->directory);
+    file_bundle_add_directory(&shipment->bundle, shipment->directory);
     size_t end = option_find_end(arguments, count), next = 0;
     bool has_class_path = false, runs_file = false;
     for (; next < end; next++) {
@@ -140,6 +140,6 @@ bool shipping_add_program(struct shipment *shipment, const char *const *argument
 
 void shipping_free(struct shipment *shipment)
 {
-    cargo_free(&shipment->cargo);
+    file_bundle_free(&shipment->bundle);
     word_list_free(&shipment->words);
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "cli/java/word_list.h"
-#include "cluster/cargo.h"
+#include "cluster/file_bundle.h"
 
 #include <limits.h>
 
-/* Start with the cargo's store set, and the rest zero. */
+/* Start with the bundle's store set, and the rest zero. */
 struct shipment {
-    struct cargo cargo;
+    struct file_bundle bundle;
     struct word_list words; /* the caller's, and then JAVA_ARGS with its paths relative to `directory` */
     char directory[PATH_MAX];
     const char *java_home; /* points into the arguments */

@@ -4,15 +4,15 @@
 
 #include "analysis/hunt/finding.h"
 #include "analysis/hunt/junit.h"
+#include "base/scratch_directory.h"
+#include "base/waiting.h"
 #include "cli/cluster/dispatching.h"
 #include "cli/hunt/shipping.h"
-#include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "cli/store_operands.h"
 #include "cluster/hunt_task.h"
 #include "cluster/network/transfer.h"
-#include "cluster/scratch.h"
-#include "cluster/waiting.h"
 #include "store/copying.h"
 
 #include <sodium.h>
@@ -55,12 +55,12 @@ static bool load_cargo(const struct wide_hunt *self, struct shipment *shipment, 
     for (const struct given_flag *given = first; given < end; given++)
         if (given->flag == FLAG_ship && !shipping_add_file(shipment, given->value, problem))
             return false;
-    return cargo_finish(&shipment->cargo, problem);
+    return file_bundle_finish(&shipment->bundle, problem);
 }
 
 static bool define(struct wide_hunt *self, struct problem *problem)
 {
-    struct shipment shipment = {.cargo.store = self->keeper.store};
+    struct shipment shipment = {.bundle.store = self->keeper.store};
     bool defined = load_cargo(self, &shipment, problem);
     if (defined) {
         Hunt hunt = HUNT__INIT;
@@ -68,7 +68,7 @@ static bool define(struct wide_hunt *self, struct problem *problem)
         hunt.n_words = shipment.words.count;
         hunt.directory = shipment.directory;
         hunt.java_home = (char *)shipment.java_home;
-        hunt.pieces = wire_bytes(buffer_span(&shipment.cargo.pieces));
+        hunt.pieces = wire_bytes(buffer_span(&shipment.bundle.pieces));
         hunt.seed = self->hunting->seed;
         hunt.trials = self->invocation->flags[FLAG_trials] ? self->hunting->trials : 0;
         hunt.wants_passing = self->invocation->flags[FLAG_passing] != NULL;
@@ -126,7 +126,7 @@ static bool search(struct wide_hunt *self, struct problem *problem)
 static json_t *take_recordings(struct wide_hunt *self, struct problem *problem)
 {
     const char *const *flags = self->invocation->flags;
-    struct peer own = peer_of_store(opening_store(self->invocation));
+    struct peer own = peer_of_store(operand_store(self->invocation));
     struct transfer passing = {&self->keeper, &own, .new_name = flags[FLAG_passing]};
     struct transfer failing = {&self->keeper, &own, .new_name = flags[FLAG_name]};
     const char *passing_name = report_text(self->chosen, "passing");

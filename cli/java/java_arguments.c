@@ -1,11 +1,11 @@
 /* Turns JAVA_ARGS into a list that means the same on every host. Refusals have the wording of `java`. */
 #include "cli/java/java_arguments.h"
 
+#include "base/typed_file.h"
 #include "cli/java/java_host.h"
 #include "cli/java/word_list.h"
-#include "cluster/typed_file.h"
-#include "replay/live/host_limits.h"
-#include "replay/live/live.h"
+#include "replay/worlds/live/host_limits.h"
+#include "replay/worlds/live/live.h"
 #include "vm/gc/heap.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"

@@ -1,16 +1,16 @@
 /* From a command line to a machine. */
 #include "cli/java/launching.h"
 
-#include "cli/memory/dumps.h"
-#include "cli/opening.h"
+#include "base/problem.h"
+#include "cli/heap/dumps.h"
 #include "cli/output.h"
+#include "cli/store_operands.h"
 #include "replay/gc/gc_policy.h"
 #include "replay/gc/gc_threads.h"
-#include "replay/live/key_guard.h"
-#include "replay/live/live.h"
 #include "replay/log_printer.h"
 #include "replay/snapshots/live_boot.h"
-#include "store/problem.h"
+#include "replay/worlds/live/key_guard.h"
+#include "replay/worlds/live/live.h"
 #include "vm/gc/heap.h"
 #include "vm/gc/services.h"
 #include "vm/gc/statistics.h"
@@ -28,13 +28,13 @@ static void add_option(struct buffer *options, const char *option)
 
 static void require_collector(const char *name)
 {
-    struct nearest nearest = {.word = name};
+    struct spelling_match nearest = {.word = name};
     LOCAL_BUFFER(known);
     const char *each;
     for (size_t i = 0; (each = heap_collector_name(i)); i++) {
         if (strcasecmp(name, each) == 0)
             return;
-        nearest_offer(&nearest, each);
+        spelling_offer(&nearest, each);
         buffer_append(&known, ", ", i ? 2 : 0);
         buffer_append(&known, each, strlen(each));
     }
@@ -115,11 +115,11 @@ static void warn_of_key(void)
 void launching_guard_keys(const struct invocation *invocation)
 {
     key_guard_start(warn_of_key);
-    key_guard_add_store(opening_store_path(invocation));
+    key_guard_add_store(operand_store_path(invocation));
     /* The usual store's key is no less secret while --store names another. */
     const char *home = getenv("HOME");
     if (home && *home)
-        key_guard_add_store(opening_store_path(&(struct invocation){0}));
+        key_guard_add_store(operand_store_path(&(struct invocation){0}));
 }
 
 struct live_run *launching_prepare(const struct invocation *invocation)
@@ -150,7 +150,7 @@ struct live_run *launching_prepare(const struct invocation *invocation)
 enum machine_outcome launching_run(const struct live_run *run, struct recorder *recorder)
 {
     gc_threads_start(heap_workers_wanted(run->launch.arguments, run->launch.argument_count, NULL, 0));
-    struct live_boot boot = {opening_boot_cache_path(), &run->launch, run->world, recorder};
+    struct live_boot boot = {operand_boot_cache_path(), &run->launch, run->world, recorder};
     /* A policy may keep state of its own, outside the machine. */
     enum machine_outcome outcome = boot.directory && !gc_policy_hash() ? live_boot_run(&boot) : MACHINE_PAUSED;
     return outcome == MACHINE_PAUSED ? machine_run() : outcome;

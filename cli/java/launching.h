@@ -1,11 +1,11 @@
 /* What the commands that start a machine share. */
 #pragma once
 
+#include "base/bytes.h"
 #include "cli/flags.h"
 #include "cli/java/java_arguments.h"
-#include "replay/recorder.h"
+#include "replay/log/recorder.h"
 #include "replay/seeded_scheduler.h"
-#include "store/bytes.h"
 #include "vm/machine.h"
 
 /* The JVM options that --gc, --heap and the invocation's GC flags stand for, as an array of const char *. */

@@ -1,8 +1,8 @@
 /* libmicrohttpd, on the one thread that also minds the children. */
 #include "cli/web/http.h"
 
+#include "base/buffer_items.h"
 #include "cluster/network/admission.h"
-#include "store/buffer_items.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

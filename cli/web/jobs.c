@@ -1,8 +1,8 @@
 /* The queue and the cache of answers. */
 #include "cli/web/jobs.h"
 
-#include "cluster/waiting.h"
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
+#include "base/waiting.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Modules travel as data URLs in an import map, so the sources are what the browser runs, with no bundler. */
 #include "cli/web/page.h"
 
-#include "store/problem.h"
+#include "base/problem.h"
 
 #include <sodium.h>
 #include <stdlib.h>

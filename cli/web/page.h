@@ -1,7 +1,7 @@
 /* The page as one HTML document that needs no other file. The server and a report give the same one. */
 #pragma once
 
-#include "store/bytes.h"
+#include "base/bytes.h"
 
 #include <jansson.h>
 
@@ -9,7 +9,7 @@ struct page_file {
     const char *name, *text;
 };
 
-/* The build makes this of cli/web/page and the chart library. It ends with an empty one. */
+/* The build makes this of web and the chart library. It ends with an empty one. */
 extern const struct page_file page_files[];
 
 /* The page's scripts find `settings` as page/answers.js describes them. */

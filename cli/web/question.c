@@ -1,7 +1,7 @@
 /* From a question to a child process, and from its output to an answer. */
 #include "cli/web/question.h"
 
-#include "replay/printable.h"
+#include "base/printable.h"
 #include "store/store.h"
 
 #include <ctype.h>

@@ -3,7 +3,7 @@
  * the heap dumps that the user named. */
 #pragma once
 
-#include "cluster/child.h"
+#include "base/child.h"
 
 #include <jansson.h>
 
@@ -18,7 +18,7 @@ struct question_kind {
     const char *flags; /* each with a space on both sides */
     bool replays;
     bool changes;   /* its answer may be another at any time */
-    bool has_batch; /* one process can answer all questions about one subject at one instant; see cli/memory/batch.h */
+    bool has_batch; /* one process can answer all questions about one subject at one instant; see cli/heap/batch.h */
 };
 
 /* NULL, with a problem, if it may not be asked. */

@@ -2,7 +2,7 @@
  * other end is. */
 #pragma once
 
-#include "store/problem.h"
+#include "base/problem.h"
 
 /* Whether an accepted TCP connection comes from someone who can read the store without it: the owner of its directory,
  * this process's user, or root. False also if that cannot be told, as when the other end has been closed. */

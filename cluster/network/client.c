@@ -2,7 +2,7 @@
  * for another's. ZeroMQ hides why nothing comes; its monitor tells. */
 #include "cluster/network/client.h"
 
-#include "cluster/waiting.h"
+#include "base/waiting.h"
 
 #include <errno.h>
 #include <stdio.h>

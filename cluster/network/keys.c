@@ -1,8 +1,8 @@
 /* Making, keeping and listing keys. */
 #include "cluster/network/keys.h"
 
-#include "cluster/lines.h"
-#include "store/bytes.h"
+#include "base/bytes.h"
+#include "base/lines.h"
 #include "store/whole_file.h"
 
 #include <errno.h>

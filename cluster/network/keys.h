@@ -1,7 +1,7 @@
 /* CURVE keys. They are written as 64 hexadecimal digits, which need no quoting in a shell or an endpoint. */
 #pragma once
 
-#include "store/problem.h"
+#include "base/problem.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -7,10 +7,10 @@
  * its last disconnection is later than the request's stamp. */
 #include "cluster/network/server.h"
 
+#include "base/buffer_items.h"
+#include "base/waiting.h"
 #include "cluster/network/admission.h"
 #include "cluster/network/service.h"
-#include "cluster/waiting.h"
-#include "store/buffer_items.h"
 
 #include <errno.h>
 #include <netdb.h>

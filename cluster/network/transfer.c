@@ -4,7 +4,7 @@
  * both sides work at once, and neither peer is ever used by two threads. */
 #include "cluster/network/transfer.h"
 
-#include "cluster/waiting.h"
+#include "base/waiting.h"
 
 #include <pthread.h>
 #include <sodium.h>

@@ -1,7 +1,7 @@
 /* What each plot takes from the rows. Only configurations that served are drawn. */
 #include "cluster/sweep/plots.h"
 
-#include "analysis/chart.h"
+#include "analysis/gc/chart.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Joins cells with their reports. */
 #include "cluster/sweep/rows.h"
 
-#include "replay/printable.h"
-#include "store/buffer_items.h"
+#include "base/buffer_items.h"
+#include "base/printable.h"
 
 #include <math.h>
 #include <string.h>
@@ -80,17 +80,17 @@ static void pool_times(json_t *row, json_t *const *runs, size_t count)
     json_object_set_new(row, "runs", json_integer(BUFFER_COUNT(&sample, double)));
 }
 
-static void describe_cell(json_t *row, const struct ledger *ledger, const struct cell *cell)
+static void describe_cell(json_t *row, const struct result_table *results, const struct cell *cell)
 {
     LOCAL_BUFFER(flags);
     for (size_t i = 0; i < cell->option_count; i++) {
         buffer_append(&flags, " ", i > 0);
         buffer_append(&flags, cell->options[i], strlen(cell->options[i]));
     }
-    const json_t *search = plan_searches(ledger->experiment).end ? ledger->reports[cell->subject_index] : NULL;
+    const json_t *search = cells_searches(results->experiment).end ? results->reports[cell->subject_index] : NULL;
 #define SET(name, value) json_object_set_new(row, name, value)
     SET("recording", printable_json(cell->subject->name));
-    SET("recording_id", json_string(plan_recording_id(cell->subject).text));
+    SET("recording_id", json_string(cells_recording_id(cell->subject).text));
     SET("collector", printable_json(cell->collector));
     SET("policy", printable_json(cell->policy->code.len ? cell->policy->name : NULL));
     SET("flags", printable_json_bytes(flags.data, flags.length));
@@ -99,15 +99,15 @@ static void describe_cell(json_t *row, const struct ledger *ledger, const struct
                                    ? json_integer(json_integer_value(json_object_get(search, "heap_bytes")))
                                    : json_null());
     SET("recommended", json_false());
-    SET("build", printable_json_hex(ledger->experiment->build));
+    SET("build", printable_json_hex(results->experiment->build));
 #undef SET
 }
 
-static void add_configuration(json_t *rows, const struct ledger *ledger, size_t first)
+static void add_configuration(json_t *rows, const struct result_table *results, size_t first)
 {
-    struct cell cell = plan_cell(ledger->experiment, first);
-    json_t *const *runs = ledger->reports + first;
-    for (size_t run = 0; run < ledger->experiment->repeat; run++) {
+    struct cell cell = cells_at(results->experiment, first);
+    json_t *const *runs = results->reports + first;
+    for (size_t run = 0; run < results->experiment->repeat; run++) {
         size_t earlier = 0;
         while (earlier < run && !are_alike(runs[earlier], runs[run]))
             earlier++;
@@ -117,8 +117,8 @@ static void add_configuration(json_t *rows, const struct ledger *ledger, size_t 
         for (size_t i = 0; rows_column(i); i++)
             json_object_set_new(row, rows_column(i), json_null());
         json_object_update(row, runs[run]);
-        describe_cell(row, ledger, &cell);
-        pool_times(row, runs + run, ledger->experiment->repeat - run);
+        describe_cell(row, results, &cell);
+        pool_times(row, runs + run, results->experiment->repeat - run);
         json_array_append_new(rows, row);
     }
 }
@@ -162,12 +162,12 @@ static void add_lower_bound_overheads(json_t *rows, size_t first, size_t count)
     json_decref(least);
 }
 
-json_t *rows_of_ledger(const struct ledger *ledger)
+json_t *rows_of_ledger(const struct result_table *results)
 {
     json_t *rows = json_array();
-    struct cell_range replays = plan_replays(ledger->experiment);
-    for (size_t first = replays.first; first < replays.end; first += ledger->experiment->repeat)
-        add_configuration(rows, ledger, first);
+    struct cell_range replays = cells_replays(results->experiment);
+    for (size_t first = replays.first; first < replays.end; first += results->experiment->repeat)
+        add_configuration(rows, results, first);
     for (size_t first = 0, count; (count = rows_count_of_recording(rows, first)); first += count)
         add_lower_bound_overheads(rows, first, count);
     return rows;

@@ -3,7 +3,7 @@
  * Runs on unlike hardware or with unlike outcomes are not pooled, so a configuration may have several rows. */
 #pragma once
 
-#include "cluster/sweep/ledger.h"
+#include "cluster/sweep/result_table.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,7 @@
 const char *rows_column(size_t index);
 
 /* An array, in the order of the cells. Those that have no result yet are left out. */
-json_t *rows_of_ledger(const struct ledger *ledger);
+json_t *rows_of_ledger(const struct result_table *results);
 
 /* How many rows from `first` on are of its recording. */
 size_t rows_count_of_recording(const json_t *rows, size_t first);

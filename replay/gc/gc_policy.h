@@ -2,7 +2,7 @@
  * command line can make a process run it. */
 #pragma once
 
-#include "store/problem.h"
+#include "base/problem.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,7 @@
  * kept in the cache. All of this is for a confined replay. */
 #pragma once
 
-#include "replay/replayer.h"
+#include "replay/log/replayer.h"
 
 /* Before any machine is created: fills in what replay_options.last_reads takes, from the cache or by replaying. Leaves
  * it empty if the replay with `options` will fail anyway. */

@@ -2,10 +2,10 @@
  * bounded size without anybody tending it. Nothing is compressed: unpacking would take as long as booting. */
 #include "replay/snapshots/boot_cache.h"
 
+#include "base/directory.h"
+#include "base/problem.h"
 #include "replay/snapshots/snapshot.h"
-#include "store/directory.h"
 #include "store/disk.h"
-#include "store/problem.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,7 +5,7 @@
  * from a recording. A failure to find or keep one is never an error. */
 #pragma once
 
-#include "store/bytes.h"
+#include "base/bytes.h"
 #include "store/recording.pb-c.h"
 #include "vm/machine.h"
 

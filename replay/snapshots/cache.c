@@ -1,10 +1,10 @@
 /* The cache of replays: one directory, with a file RECORDING-BUILD-KIND-KEY for each item. */
 #include "replay/snapshots/cache.h"
 
+#include "base/buffer_items.h"
+#include "base/packed_file.h"
 #include "replay/snapshots/snapshot.h"
-#include "store/buffer_items.h"
 #include "store/disk.h"
-#include "store/packed_file.h"
 
 #include <dirent.h>
 #include <fcntl.h>

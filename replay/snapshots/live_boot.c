@@ -1,7 +1,7 @@
 /* Checks a kept boot against the host, and watches a cold one in order to keep it. */
 #include "replay/snapshots/live_boot.h"
 
-#include "replay/events.h"
+#include "replay/log/events.h"
 #include "replay/snapshots/boot_cache.h"
 #include "vm/bindings.h"
 

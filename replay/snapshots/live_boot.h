@@ -2,7 +2,7 @@
  * step. The run and its recording are the same either way, and the host is asked each question once. */
 #pragma once
 
-#include "replay/recorder.h"
+#include "replay/log/recorder.h"
 
 struct live_boot {
     const char *directory; /* of the cache */

@@ -6,11 +6,11 @@
  * The invariant: a page is writable only if the newest mark's log has its content. */
 #include "replay/snapshots/rewind.h"
 
-#include "store/bytes.h"
-#include "store/problem.h"
+#include "base/bytes.h"
+#include "base/problem.h"
+#include "vm/arena/arena.h"
+#include "vm/arena/failure.h"
 #include "vm/machine.h"
-#include "vm/memory/arena.h"
-#include "vm/memory/failure.h"
 
 #include <signal.h>
 #include <string.h>

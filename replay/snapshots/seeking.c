@@ -4,12 +4,12 @@
  * or how far it is known not to be, so that a recording that is still growing is searched only once. */
 #include "replay/snapshots/seeking.h"
 
+#include "base/buffer_items.h"
 #include "replay/snapshots/cache.h"
 #include "replay/snapshots/snapshot.h"
-#include "store/buffer_items.h"
 #include "vm/interp/probe.h"
 #include "vm/machine.h"
-#include "vm/runtime/context.h"
+#include "vm/threads/context.h"
 
 #include <stdio.h>
 #include <string.h>

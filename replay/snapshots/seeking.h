@@ -5,8 +5,8 @@
  * hear during one. Whenever it restores a checkpoint, no probe is selected afterwards. */
 #pragma once
 
-#include "replay/instant.h"
-#include "replay/replayer.h"
+#include "replay/log/instant.h"
+#include "replay/log/replayer.h"
 
 /* It must be among the replayer's observers; replaying_start sees to that. `checkpoint_seconds` is the least processor
  * time between two checkpoints. */

@@ -1,7 +1,7 @@
 /* Snapshots on disk. The frames are a header, then an address and its bytes for each piece, then the address 0. */
 #include "replay/snapshots/snapshot.h"
 
-#include "store/packed_file.h"
+#include "base/packed_file.h"
 #include "vm/gc/statistics.h"
 #include "vm/machine.h"
 

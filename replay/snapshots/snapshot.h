@@ -2,7 +2,7 @@
  * recording. Both functions work inside a sandbox. `file_name` is for messages. */
 #pragma once
 
-#include "replay/replayer.h"
+#include "replay/log/replayer.h"
 
 /* Differs between any two builds. */
 uint64_t snapshot_build(void);

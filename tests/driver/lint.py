@@ -9,7 +9,7 @@ from pathlib import Path
 import harness
 from checks import Check, Selector, command_check, describe, simple_check
 
-PAGE = "cli/web/page"
+PAGE = "web"
 # A Node.js that is not Debian's own does not look there.
 DEBIAN_MODULES = "NODE_PATH=/usr/share/nodejs"
 SCRIPT_LINES = (b"#!/bin/sh", b"#!/bin/bash", b"# shellcheck")

@@ -178,7 +178,7 @@ class Packets(ServerCase):
         members = [self.ask(stream, 2, command, shop)[1][4:12] for command in (4, 5)]
         words = [thread, thread, shop, shop, *members, *(struct.pack(">Q", n) for n in (0, 1, 5000)),
                  *(struct.pack(">i", n) for n in (0, 0, 1, 1, 2, -1, 1 << 30)), b"\1", b"\2", b"\7", b"I", b"L", b"["]
-        table = re.findall(r"X\((\d+), (\d+), (\w+)", (harness.ROOT / "replay/debug/jdwp/commands.h").read_text())
+        table = re.findall(r"X\((\d+), (\d+), (\w+)", (harness.ROOT / "debugger/jdwp/commands.h").read_text())
         commands = [(int(a), int(b)) for a, b, name in table if not re.search("leave|resume|suspend$|hold", name)]
         generator = random.Random(3)
         errors = {self.ask(stream, *generator.choice(commands),

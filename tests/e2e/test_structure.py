@@ -7,12 +7,14 @@ from pathlib import Path
 import harness
 
 MAY_INCLUDE = {
+    "base": {"base"},
     "vm": {"vm"},
-    "store": {"store"},
-    "replay": {"replay", "store", "vm"},
-    "analysis": {"analysis", "replay", "store", "vm"},
-    "cluster": {"cluster", "analysis", "replay", "store", "vm"},
-    "cli": {"cli", "cluster", "analysis", "replay", "store", "vm"},
+    "store": {"store", "base"},
+    "replay": {"replay", "store", "vm", "base"},
+    "debugger": {"debugger", "replay", "store", "vm", "base"},
+    "analysis": {"analysis", "replay", "store", "vm", "base"},
+    "cluster": {"cluster", "analysis", "replay", "store", "vm", "base"},
+    "cli": {"cli", "cluster", "analysis", "debugger", "replay", "store", "vm", "base"},
 }
 
 # Functions whose result follows from their arguments alone, and what the linker supplies.
@@ -22,7 +24,7 @@ PURE = re.compile(r"""mem(cpy|move|set|cmp|chr|rchr|mem|pcpy)|bcmp|stpcpy|v?snpr
     |__(start|stop)_\w+|_GLOBAL_OFFSET_TABLE_|__popcountdi2|__u?(div|mod)ti3""", re.VERBOSE)
 # The only files that may ask the host for anything, and for what.
 HOST_CALLS = {
-    "vm/memory/arena.c": {"mmap", "munmap", "madvise"},
+    "vm/arena/arena.c": {"mmap", "munmap", "madvise"},
 }
 # What binds the machine to this process, and so must stay out of snapshots.
 HOST_BINDINGS: dict[str, set[str]] = {
@@ -64,7 +66,7 @@ class Machine(unittest.TestCase):
         symbols = list(symbols_of_machine())
         defined = {name for _, name, section in symbols if section != "*UND*"}
         outside = [(source, name) for source, name, _ in symbols if name not in defined]
-        self.assertIn(("vm/memory/arena.c", "mmap"), outside)
+        self.assertIn(("vm/arena/arena.c", "mmap"), outside)
         self.assertEqual([f"{source} uses {name}" for source, name in outside
                           if not PURE.fullmatch(name) and name not in HOST_CALLS.get(source, ())], [])
 

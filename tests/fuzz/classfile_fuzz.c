@@ -1,11 +1,11 @@
 /* Feeds libFuzzer's inputs to the parser and, if they parse, to the verifier and the analysis of null messages.
  * Other classes come from the JDK at JAVA_HOME.
  *
- * links: vm/classfile vm/memory/arena vm/memory/text */
+ * links: vm/classfile vm/arena/arena vm/arena/text */
 #include "tests/unit/image_classes.h"
+#include "vm/arena/failure.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/null_message.h"
-#include "vm/memory/failure.h"
 
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 /* Reads libFuzzer's inputs as heap dumps, and asks each that is accepted what `heap` and `oom` ask.
  * `REPRISE_SEED_FILE=FILE` writes a first input. */
 /* clang-format off */
-/* links: analysis/heap/dominators analysis/heap/graph analysis/heap/h analysis/heap/inspector analysis/heap/n analysis/memory/ownership analysis/memory/suspects analysis/memory/portrait store/bytes store/problem replay/printable */
+/* links: analysis/heap/dominators analysis/heap/graph analysis/heap/h analysis/heap/inspector analysis/heap/n analysis/oom/ownership analysis/oom/suspects analysis/oom/retained_set base/bytes base/problem base/printable */
 /* clang-format on */
 #include "analysis/heap/histogram.h"
 #include "analysis/heap/inspector.h"
-#include "analysis/memory/portrait.h"
+#include "analysis/oom/retained_set.h"
 #include "tests/unit/sample_dump.h"
 
 #include <stdio.h>
@@ -53,8 +53,9 @@ static void diagnose(const struct heap_graph *graph)
         struct suspects suspects;
         suspects_find(&suspects, &history, &ownership, measure);
         for (const struct suspect *suspect = suspects.list; suspect < suspects.list + suspects.count; suspect++) {
-            json_decref(names_path(graph, &ownership.tree, portrait_draw(&ownership, &suspects, suspect).pile, false));
-            json_decref(portrait_loaders(&ownership, &suspects, suspect));
+            json_decref(
+                names_path(graph, &ownership.tree, retained_set_of(&ownership, &suspects, suspect).pile, false));
+            json_decref(retained_set_loaders(&ownership, &suspects, suspect));
         }
         suspects_free(&suspects);
     }

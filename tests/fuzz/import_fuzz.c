@@ -2,8 +2,8 @@
  * which is packed here with a right checksum, as a forger would; it is also tried as a file. `REPRISE_SEED_FILE=FILE`
  * writes a first input. The store is in the working directory, which should be in memory.
  *
- * links: store replay/event_text replay/printable vm/world/operations */
-#include "replay/event_text.h"
+ * links: base store replay/log/event_text vm/world/operations */
+#include "replay/log/event_text.h"
 #include "store/export.h"
 #include "tests/unit/sample_recording.h"
 

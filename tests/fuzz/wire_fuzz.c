@@ -3,12 +3,12 @@
  * `results`. `REPRISE_SEED_FILE=FILE` writes first inputs to FILE-requests, FILE-pull and FILE-results. The store is in
  * the working directory, which should be in memory.
  *
- * links: store cluster analysis/chart replay/printable */
+ * links: base store cluster analysis/gc/chart */
+#include "base/buffer_items.h"
 #include "cluster/network/service.h"
 #include "cluster/network/transfer.h"
 #include "cluster/sweep/plots.h"
 #include "cluster/sweep/recommendation.h"
-#include "store/buffer_items.h"
 #include "tests/unit/sample_recording.h"
 
 #include <limits.h>
@@ -71,20 +71,21 @@ static bool recite(struct peer *peer, const StoreRequest *request, struct buffer
 
 static void show_results(struct peer *server)
 {
-    struct ledger ledger;
-    if (!ledger_open(&ledger, server, "last", &problem))
+    struct result_table results;
+    if (!result_table_open(&results, server, "last", &problem))
         return;
-    if (ledger.cell_count <= CELLS_SHOWN_LIMIT && ledger_refresh(&ledger, ledger_all(&ledger), &problem)) {
+    if (results.cell_count <= CELLS_SHOWN_LIMIT &&
+        result_table_refresh(&results, result_table_all(&results), &problem)) {
         FILE *nowhere = fopen("/dev/null", "w");
-        json_t *rows = rows_of_ledger(&ledger);
-        recommendation_mark(rows, ledger.experiment->goal);
+        json_t *rows = rows_of_ledger(&results);
+        recommendation_mark(rows, results.experiment->goal);
         rows_write_csv(rows, nowhere);
         for (size_t i = 0; plots_name(i); i++)
             plots_write(i, rows, nowhere);
         json_decref(rows);
         fclose(nowhere);
     }
-    ledger_close(&ledger);
+    result_table_close(&results);
 }
 
 /* Another store as a server, with a copy of what it is asked and what it answers. */
@@ -132,12 +133,12 @@ static void put_sample_sweep(struct peer *server, struct recording_key *key)
                              .heaps = (Experiment__Heap *[]){&heap},           .n_policies = 1,
                              .policies = (Experiment__Policy *[]){&policy},    .repeat = 2};
     Sweep sweep = {PROTOBUF_C_MESSAGE_INIT(&sweep__descriptor), "sample", .experiment = &experiment};
-    struct ledger ledger;
+    struct result_table results;
     require(peer_tell(server, REQUEST(PUT_SWEEP, put_sweep, &sweep), &problem) &&
-            ledger_open(&ledger, server, "sample", &problem));
-    for (size_t i = 0; i < ledger.cell_count; i++)
-        require(ledger_put(&ledger, i, json_loads(report, 0, NULL), &problem));
-    ledger_close(&ledger);
+            result_table_open(&results, server, "sample", &problem));
+    for (size_t i = 0; i < results.cell_count; i++)
+        require(result_table_put(&results, i, json_loads(report, 0, NULL), &problem));
+    result_table_close(&results);
 }
 
 static void write_seeds(const char *stem)

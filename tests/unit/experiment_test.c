@@ -1,5 +1,5 @@
 /* The arithmetic of sweeps: numbering cells, pooling runs, choosing a configuration, and the statistics of pauses. */
-#include "analysis/pause_statistics.h"
+#include "analysis/gc/pause_statistics.h"
 #include "cluster/sweep/recommendation.h"
 #include "tests/unit/unit.h"
 
@@ -90,14 +90,14 @@ static Experiment sample_experiment(uint32_t repeat)
 TEST(plan, any_number_of_parts_covers_each_cell_once)
 {
     Experiment experiment = sample_experiment(3);
-    CU_ASSERT(plan_check(&experiment, &(struct problem){0}));
+    CU_ASSERT(cells_check(&experiment, &(struct problem){0}));
     for (size_t count = 1; count < 40; count++) {
         struct blob_set seen = {0};
         for (size_t i = 0; i < 2 * count; i++) {
-            struct cell_range part = plan_part(&experiment, i < count, i % count, count);
+            struct cell_range part = cells_part(&experiment, i < count, i % count, count);
             CU_ASSERT(i < count || (part.end - part.first) % experiment.repeat == 0);
             for (size_t index = part.first; index < part.end; index++) {
-                struct cell cell = plan_cell(&experiment, index);
+                struct cell cell = cells_at(&experiment, index);
                 CU_ASSERT(blob_set_add(&seen, &cell.id));
             }
         }
@@ -110,7 +110,7 @@ TEST(plan, another_build_has_other_cells)
 {
     Experiment experiment = sample_experiment(1), other = experiment;
     other.build++;
-    struct cell cell = plan_cell(&experiment, 5), of_other = plan_cell(&other, 5);
+    struct cell cell = cells_at(&experiment, 5), of_other = cells_at(&other, 5);
     CU_ASSERT(memcmp(&cell.id, &of_other.id, sizeof cell.id) != 0);
 }
 
@@ -121,7 +121,7 @@ TEST(rows, unlike_nodes_are_not_pooled)
     for (size_t run = 0; run < 4; run++)
         reports[2 + run] = json_pack("{ss ss sf sf}", "outcome", "same", "hardware", run == 1 ? "slow" : "fast",
                                      "cpu_seconds", run == 1 ? 100.0 : 2.0 + run, "gc_cpu_seconds", 1.0);
-    json_t *rows = rows_of_ledger(&(struct ledger){.experiment = &experiment, .reports = reports});
+    json_t *rows = rows_of_ledger(&(struct result_table){.experiment = &experiment, .reports = reports});
     const json_t *fast = json_array_get(rows, 0), *slow = json_array_get(rows, 1);
     CU_ASSERT_EQUAL(json_array_size(rows), 2);
     CU_ASSERT_EQUAL(report_number(fast, "runs"), 3);

@@ -2,10 +2,10 @@
  */
 #pragma once
 
+#include "vm/arena/pool.h"
 #include "vm/classfile/jimage.h"
 #include "vm/classfile/key_table.h"
 #include "vm/classfile/verifier.h"
-#include "vm/memory/pool.h"
 
 #include <fcntl.h>
 #include <string.h>

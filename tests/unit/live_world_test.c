@@ -1,5 +1,5 @@
 /* The live world by itself: descriptors, watches, signals and mappings. */
-#include "replay/live/live.h"
+#include "replay/worlds/live/live.h"
 #include "tests/unit/unit.h"
 
 #include <errno.h>

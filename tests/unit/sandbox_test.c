@@ -1,6 +1,6 @@
 /* A program that has corrupted the machine can at worst run any code in the replay's process. These bodies stand for
  * such code, and aim at the test's own directory. */
-#include "replay/sandbox.h"
+#include "replay/sandbox/sandbox.h"
 #include "tests/unit/sample_recording.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,6 @@
 /* Timelines of made-up networks, against what the simulation that made them knows. */
-#include "analysis/timeline.h"
-#include "store/buffer_items.h"
+#include "analysis/timeline/timeline.h"
+#include "base/buffer_items.h"
 #include "tests/unit/unit.h"
 #include "vm/world/operations.h"
 

@@ -1,7 +1,7 @@
 /* Runs the CUnit tests. Usage: unit-tests [--list | --exactly] [FILTER...]; a filter is any part of suite.name. */
 #include "tests/unit/unit.h"
 
-#include "vm/memory/arena.h"
+#include "vm/arena/arena.h"
 
 #include <ftw.h>
 #include <limits.h>

@@ -1,5 +1,5 @@
 /* Files that take their names only when whole, on file systems with and without unnamed files. */
-#include "store/bytes.h"
+#include "base/bytes.h"
 #include "store/whole_file.h"
 #include "tests/unit/unit.h"
 

@@ -1,6 +1,6 @@
 /* Deflate's output is part of every run that compresses, so a build with another zlib must not pass unnoticed. */
 #include "tests/unit/unit.h"
-#include "vm/natives/zlib_stream.h"
+#include "vm/natives/zip/zlib_stream.h"
 
 enum { SAMPLE_BYTES = 100000 };
 

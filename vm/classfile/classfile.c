@@ -1,7 +1,7 @@
 /* Parses a class file from its magic number to its end, and says why one is refused. */
+#include "vm/arena/pool.h"
 #include "vm/classfile/key_table.h"
 #include "vm/classfile/parser.h"
-#include "vm/memory/pool.h"
 
 enum { OLDEST_VERSION = 45, NEWEST_VERSION = 61, FIRST_PREVIEW_VERSION = 56, PREVIEW_MINOR_VERSION = 0xffff };
 enum {

@@ -1,8 +1,8 @@
 /* A parsed class file. Parsing checks the format, so every index and descriptor in here can be trusted. */
 #pragma once
 
+#include "vm/arena/text.h"
 #include "vm/classfile/symbol.h"
-#include "vm/memory/text.h"
 
 enum access_flag {
     ACC_PUBLIC = 0x1,

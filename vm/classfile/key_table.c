@@ -1,7 +1,7 @@
 /* Open addressing with linear probing, at most half full. */
 #include "vm/classfile/key_table.h"
 
-#include "vm/memory/pool.h"
+#include "vm/arena/pool.h"
 
 struct key_entry {
     uint64_t key;

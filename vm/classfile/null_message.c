@@ -2,10 +2,10 @@
  * expression behind the null. The walk is no fixed point: it stops where HotSpot's does, since the words must agree. */
 #include "vm/classfile/null_message.h"
 
+#include "vm/arena/pool.h"
 #include "vm/classfile/decoder.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classfile/source_names.h"
-#include "vm/memory/pool.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Parses the attributes of the class itself. */
+#include "vm/arena/pool.h"
 #include "vm/classfile/key_table.h"
 #include "vm/classfile/parser.h"
-#include "vm/memory/pool.h"
 
 enum {
     INNER_CLASS_FLAGS = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SUPER | ACC_INTERFACE |

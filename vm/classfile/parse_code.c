@@ -1,8 +1,8 @@
 /* Parses a Code attribute, and reads the tables inside it. */
+#include "vm/arena/pool.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classfile/key_table.h"
 #include "vm/classfile/parser.h"
-#include "vm/memory/pool.h"
 
 enum { LOCAL_ENTRY_BYTES = 10 };
 

@@ -1,6 +1,6 @@
 /* Parses the constant pool in three passes: the entries, what they point at, and the texts that they reach. */
+#include "vm/arena/pool.h"
 #include "vm/classfile/parser.h"
-#include "vm/memory/pool.h"
 
 enum { CONSTANT_MODULE = 19, CONSTANT_PACKAGE = 20 };
 

@@ -1,9 +1,9 @@
 /* Parses fields, methods and record components, with their attributes. */
+#include "vm/arena/pool.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classfile/key_table.h"
 #include "vm/classfile/parser.h"
 #include "vm/classfile/source_names.h"
-#include "vm/memory/pool.h"
 
 enum {
     COMMON_FLAGS = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNTHETIC,

@@ -1,8 +1,8 @@
 /* Compares a replacement with its class file, and merges the two. */
 #include "vm/classfile/replacement.h"
 
+#include "vm/arena/pool.h"
 #include "vm/classfile/bytecode.h"
-#include "vm/memory/pool.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Writes types as Java source spells them, for messages. */
 #pragma once
 
-#include "vm/memory/text.h"
+#include "vm/arena/text.h"
 
 /* By descriptor letter, V included; NULL for any other. */
 const char *source_primitive_name(char letter);

@@ -1,7 +1,7 @@
 /* The symbol table: open addressing, with each symbol's hash beside it so that a probe touches one cache line. */
 #include "vm/classfile/symbol.h"
 
-#include "vm/memory/pool.h"
+#include "vm/arena/pool.h"
 
 #include <string.h>
 #define XXH_INLINE_ALL

@@ -1,7 +1,7 @@
 /* Interned modified-UTF-8 names: equal text means equal pointer. Symbols are never freed. */
 #pragma once
 
-#include "vm/memory/arena.h"
+#include "vm/arena/arena.h"
 
 struct symbol {
     uint32_t hash; /* of the text alone, so tables keyed by it have the same order everywhere */

@@ -4,7 +4,7 @@
 #include "vm/classfile/descriptor.h"
 #include "vm/compiler/intrinsics.h"
 #include "vm/compiler/lookup.h"
-#include "vm/runtime/monitor.h"
+#include "vm/threads/monitor.h"
 
 enum call_family { STATIC, DIRECT, VIRTUAL, INTERFACE, LINKED };
 

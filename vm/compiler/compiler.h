@@ -4,7 +4,7 @@
  * the interpreter's, so which methods are compiled may differ between a run and its replay. */
 #pragma once
 
-#include "vm/runtime/class.h"
+#include "vm/classes/class.h"
 
 /* A method is compiled once it has been entered, or has gone round a loop, this often. 0 means never. */
 enum { COMPILER_DEFAULT_THRESHOLD = 250 };

@@ -1,10 +1,10 @@
 /* Writes the stubs. */
 #include "vm/compiler/crossing.h"
 
+#include "vm/arena/failure.h"
 #include "vm/compiler/lookup.h"
 #include "vm/interp/clock.h"
-#include "vm/memory/failure.h"
-#include "vm/runtime/call_site.h"
+#include "vm/linking/call_site.h"
 
 enum { RED_ZONE_BYTES = 128, STACK_ALIGNMENT = 16 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "vm/compiler/crossing.h"
-#include "vm/compiler/plan.h"
+#include "vm/compiler/inlining.h"
 
 struct values;
 

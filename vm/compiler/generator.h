@@ -3,11 +3,11 @@
 #pragma once
 
 #include "vm/compiler/crossing.h"
-#include "vm/compiler/plan.h"
+#include "vm/compiler/inlining.h"
 #include "vm/compiler/values.h"
 
 struct generator {
-    struct plan plan;
+    struct inlining_plan plan;
     struct step *step;
     struct values values;
     bool is_reachable;
@@ -49,7 +49,7 @@ static inline struct place_operand class_word(enum reg object)
 
 /* arithmetic.c */
 void generate_arithmetic(struct generator *generator);
-/* memory.c */
+/* accesses.c */
 void generate_access(struct generator *generator);
 void generate_allocation(struct generator *generator);
 /* Stores a reference, with the collector's barrier. `place` may use RAX. */

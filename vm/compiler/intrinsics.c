@@ -1,11 +1,11 @@
 /* The intrinsics. Each does the common case of its native in vm/natives, and leaves for the others. */
 #include "vm/compiler/intrinsics.h"
 
+#include "vm/classes/loader.h"
+#include "vm/classes/mirror.h"
 #include "vm/compiler/generator.h"
 #include "vm/interp/probe.h"
-#include "vm/natives/offheap.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/mirror.h"
+#include "vm/offheap/offheap.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Native methods that take a few instructions. A native method costs no ticks, so doing it in place changes nothing. */
 #pragma once
 
-#include "vm/runtime/class.h"
+#include "vm/classes/class.h"
 
 struct generator;
 struct intrinsic;

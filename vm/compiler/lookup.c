@@ -2,7 +2,7 @@
 #include "vm/compiler/lookup.h"
 
 #include "vm/compiler/crossing.h"
-#include "vm/runtime/dispatch.h"
+#include "vm/linking/dispatch.h"
 
 /* Metadata is aligned to 16 bytes, as are the entries, so the masked bits are an offset in the table as they stand. */
 enum { ENTRY_COUNT = 4096, OFFSET_MASK = (ENTRY_COUNT - 1) * 16 };

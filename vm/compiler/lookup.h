@@ -1,7 +1,7 @@
 /* A cache of what depends on an object's class and has no table to index: subtype tests and interface calls. */
 #pragma once
 
-#include "vm/runtime/resolve.h"
+#include "vm/linking/resolve.h"
 
 /* The answer is 1 for a subtype, otherwise 0. */
 static inline uint32_t lookup_subtype_selector(const struct class *supertype)

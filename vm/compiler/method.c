@@ -76,7 +76,7 @@ static void generate_prologue(struct generator *generator, const struct method *
     }
 }
 
-static void publish(const struct plan *plan, struct method *method, const void *entry)
+static void publish(const struct inlining_plan *plan, struct method *method, const void *entry)
 {
     struct translation *translation = method->translation;
     meta_free(translation->entries);

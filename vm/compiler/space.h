@@ -2,7 +2,7 @@
  * Nothing is freed but everything at once. */
 #pragma once
 
-#include "vm/memory/arena.h"
+#include "vm/arena/arena.h"
 
 /* Whether there is room for any one instruction's code. */
 bool space_has_room(void);

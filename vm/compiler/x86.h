@@ -1,7 +1,7 @@
 /* Encodes the x86-64 instructions that the compiler uses. All code lies below 2 GB, so 32 bits hold any address. */
 #pragma once
 
-#include "vm/memory/arena.h"
+#include "vm/arena/arena.h"
 
 enum reg { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15, REGISTER_COUNT, NO_REGISTER };
 

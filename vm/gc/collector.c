@@ -1,7 +1,7 @@
 /* The table of collectors. Each is a file in collectors/ that defines NAME_collector. The first is the default. */
 #include "vm/gc/collector.h"
 
-#include "vm/memory/pool.h"
+#include "vm/arena/pool.h"
 
 #define COLLECTORS(X) \
     X(serial) X(parallel) X(cms) X(semispace) X(marksweep) X(markcompact) X(refcount) X(immix) X(epsilon)

@@ -1,12 +1,12 @@
 /* Parses the heap's options, and refuses those that contradict one another. */
 #include "vm/gc/flags.h"
 
+#include "vm/arena/pool.h"
 #include "vm/gc/collector.h"
 #include "vm/gc/log.h"
 #include "vm/gc/script.h"
 #include "vm/gc/services.h"
 #include "vm/launch/option_syntax.h"
-#include "vm/memory/pool.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The heap's JVM options. */
 #pragma once
 
-#include "vm/memory/text.h"
+#include "vm/arena/text.h"
 
 #include <stdbool.h>
 #include <stdint.h>

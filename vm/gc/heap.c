@@ -5,14 +5,14 @@
 #include "vm/gc/heap.h"
 
 #include "vm/gc/flags.h"
-#include "vm/gc/following.h"
 #include "vm/gc/log.h"
 #include "vm/gc/metaspace.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/references.h"
+#include "vm/gc/script_playback.h"
 #include "vm/gc/spaces/cards.h"
-#include "vm/runtime/digest.h"
-#include "vm/runtime/exception.h"
+#include "vm/objects/exception.h"
+#include "vm/world/digest.h"
 
 /* A buffer is zeroed just before the program fills it, so it should stay in the cache. */
 enum { BUFFER_BYTES = 32 << 10 };
@@ -59,8 +59,8 @@ static enum gc_failure begin_allocation(void)
     if (number == 1)
         gc_log_start();
     enum gc_failure failure = GC_NO_FAILURE;
-    if (following_next_allocation() <= number) {
-        const struct gc_effects *effects = following_take();
+    if (playback_next_allocation() <= number) {
+        const struct gc_effects *effects = playback_take();
         references_apply(effects);
         failure = effects->failure;
     }
@@ -72,7 +72,7 @@ static enum gc_failure begin_allocation(void)
 
 static void plan_slow_path(uint64_t number)
 {
-    uint64_t next = size_clamp(following_next_allocation(), number + 1, INT64_MAX);
+    uint64_t next = size_clamp(playback_next_allocation(), number + 1, INT64_MAX);
     if (gc_flags.collect_every)
         next = size_min(next, number - number % gc_flags.collect_every + gc_flags.collect_every);
     heap_buffer.last_fast = next - 1;
@@ -100,8 +100,8 @@ static bool end_allocation(enum gc_failure failure)
 
 static enum gc_failure exhausted(enum gc_failure failure)
 {
-    if (following_is_on())
-        following_give_up();
+    if (playback_is_on())
+        playback_give_up();
     return failure;
 }
 

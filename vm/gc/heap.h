@@ -3,8 +3,8 @@
  * A collection costs no ticks, runs no Java and switches no thread. */
 #pragma once
 
-#include "vm/memory/text.h"
-#include "vm/runtime/value.h"
+#include "vm/arena/text.h"
+#include "vm/objects/value.h"
 
 /* The smallest -Xmx, and the largest that 32-bit references reach. */
 #define HEAP_LEAST_BYTES (2UL << 20)

@@ -1,7 +1,7 @@
 /* Keeps the latest pauses in a ring. */
 #include "vm/gc/history.h"
 
-#include "vm/memory/arena.h"
+#include "vm/arena/arena.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
  * same. */
 #pragma once
 
+#include "vm/arena/text.h"
 #include "vm/gc/statistics.h"
 #include "vm/include/reprise_policy.h"
-#include "vm/memory/text.h"
 #include "vm/observer.h"
 
 /* As heap_take_option. */

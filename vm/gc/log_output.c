@@ -1,9 +1,9 @@
 /* The options that turn the collector's log on, and the selection and decoration of its lines. */
 #include "vm/gc/log_output.h"
 
+#include "vm/arena/pool.h"
 #include "vm/gc/collector.h"
 #include "vm/gc/log.h"
-#include "vm/memory/pool.h"
 
 #include <string.h>
 

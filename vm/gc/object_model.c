@@ -1,31 +1,32 @@
 /* The parts of the object model that are not in the tracers' inner loops. */
 #include "vm/gc/object_model.h"
 
+#include "vm/classes/class_events.h"
+#include "vm/classes/loader.h"
+#include "vm/classlib/fields.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/references.h"
-#include "vm/runtime/class_events.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/thread.h"
+#include "vm/objects/object.h"
+#include "vm/threads/thread.h"
 
 uint32_t model_referent_offset MACHINE_STATE;
 
 void model_learn_references(void)
 {
-    model_referent_offset = KNOWN_FIELD("java/lang/ref/Reference", "referent");
+    model_referent_offset = LIBRARY_FIELD(reference_referent);
 }
 
 bool model_has_queue(jref reference)
 {
-    return object_ref(reference, KNOWN_FIELD("java/lang/ref/Reference", "queue")) != 0;
+    return object_ref(reference, LIBRARY_FIELD(reference_queue)) != 0;
 }
 
 void model_link_pending(jref reference, jref rest)
 {
-    object_set_ref(reference, KNOWN_FIELD("java/lang/ref/Reference", "discovered"), rest);
+    object_set_ref(reference, LIBRARY_FIELD(reference_next_pending), rest);
     /* A Finalizer keeps its referent, so the library tells that it is no longer active by this. */
     if (model_strength(reference) == REFERENCE_FINAL)
-        object_set_ref(reference, KNOWN_FIELD("java/lang/ref/Reference", "next"), reference);
+        object_set_ref(reference, LIBRARY_FIELD(reference_next), reference);
 }
 
 void model_visit_roots(bool unloading, slot_visitor visit, void *context)

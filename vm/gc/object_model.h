@@ -2,9 +2,9 @@
  * references. No other file of the collectors reads a class. */
 #pragma once
 
-#include "vm/runtime/class_unloading.h"
-#include "vm/runtime/mirror.h"
-#include "vm/runtime/roots.h"
+#include "vm/classes/class_unloading.h"
+#include "vm/classes/mirror.h"
+#include "vm/objects/roots.h"
 
 /* For the loops that are written once and compiled into each tracer, with its visitor inlined. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))

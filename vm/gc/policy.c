@@ -1,13 +1,13 @@
 /* HotSpot's sizing and tenuring rules, and the way to a policy that replaces them. */
 #include "vm/gc/policy.h"
 
+#include "vm/arena/pool.h"
 #include "vm/gc/collector.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/log.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/services.h"
 #include "vm/gc/spaces/side_tables.h"
-#include "vm/memory/pool.h"
 
 #include <string.h>
 

@@ -1,13 +1,13 @@
 /* The table of references, and the pending list. */
 #include "vm/gc/references.h"
 
-#include "vm/gc/following.h"
+#include "vm/arena/failure.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/policy.h"
 #include "vm/gc/script.h"
+#include "vm/gc/script_playback.h"
 #include "vm/gc/spaces/cards.h"
-#include "vm/memory/failure.h"
-#include "vm/runtime/thread.h"
+#include "vm/threads/thread.h"
 
 struct entry {
     uint64_t number;
@@ -79,7 +79,7 @@ jref heap_read_referent(jref reference)
     jref referent = *model_referent(reference);
     if (survey.on && referent)
         survey_note_read(reference);
-    if (!following_is_on())
+    if (!playback_is_on())
         *header_bits(reference) |= HEADER_READ;
     else if (*header_bits(reference) & HEADER_DROPPED && !referent)
         machine_fail("the program read a referent after what the first replay found to be its last read");
@@ -89,7 +89,7 @@ jref heap_read_referent(jref reference)
 bool references_refers_to(jref reference, jref object)
 {
     /* A dropped referent was unreachable, so it is neither null nor any object that the program can name. */
-    if (following_is_on() && *header_bits(reference) & HEADER_DROPPED)
+    if (playback_is_on() && *header_bits(reference) & HEADER_DROPPED)
         return false;
     return *model_referent(reference) == object;
 }
@@ -110,8 +110,8 @@ static uint8_t grip_of(struct entry *entry, bool clear_soft)
 {
     if (entry->finalizing)
         return HEADER_KEEPS;
-    if (following_is_on())
-        return following_reads_later(entry->number) ? HEADER_HOLDS : 0;
+    if (playback_is_on())
+        return playback_reads_later(entry->number) ? HEADER_HOLDS : 0;
     if (entry->strength != REFERENCE_SOFT)
         return 0;
     uint8_t *bits = header_bits(entry->reference);
@@ -199,7 +199,7 @@ static void hold_for_script(const struct tracer *tracer)
     FOR_EACH_IN_SCOPE(entry, tracer)
     {
         jref reference = entry->reference;
-        if (following_clears_later(entry->number) && !tracer->survives(&reference))
+        if (playback_clears_later(entry->number) && !tracer->survives(&reference))
             pause_event.held_bytes += tracer->keep(&reference, FOLLOW_HELD);
     }
     pause_event.held_bytes += keep_gripped_referents(tracer, FOLLOW_HELD);
@@ -235,7 +235,7 @@ static void clear_and_finalize(const struct tracer *tracer)
 void references_process(const struct tracer *tracer)
 {
     keep_gripped_referents(tracer, FOLLOW_KEPT);
-    if (following_is_on())
+    if (playback_is_on())
         hold_for_script(tracer);
     else
         clear_and_finalize(tracer);
@@ -249,7 +249,7 @@ void references_process(const struct tracer *tracer)
             if (!tracer->survives(&entry->reference))
                 continue;
             bool is_dead = referent_is_dead(tracer, entry->reference);
-            if (is_dead && following_is_on()) {
+            if (is_dead && playback_is_on()) {
                 *model_referent(entry->reference) = 0;
                 *header_bits(entry->reference) |= HEADER_DROPPED;
             } else if (is_dead) {

@@ -1,9 +1,9 @@
 /* A method's bytecode as an array of uniform nodes, with a copy of each jsr subroutine for each way to reach it. */
 #pragma once
 
+#include "vm/arena/pool.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/classfile.h"
-#include "vm/memory/pool.h"
 
 /* Short, wide and far forms are reduced to one: iload_1 is iload, sipush and iconst_0 are bipush, ldc2_w is ldc. */
 struct node {

@@ -1,9 +1,9 @@
 /* The operand stack at translation time, sites with their root maps, and the final placing of the code. */
 #include "vm/interp/emitter.h"
 
+#include "vm/arena/failure.h"
 #include "vm/interp/frame.h"
 #include "vm/interp/install.h"
-#include "vm/memory/failure.h"
 
 #include <string.h>
 

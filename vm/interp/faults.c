@@ -1,8 +1,8 @@
 /* Kept out of the handlers, so that those stay small. */
 #include "vm/interp/faults.h"
 
-#include "vm/runtime/exception.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
 
 void fault_index(jref array, int32_t index)
 {

@@ -1,7 +1,7 @@
 /* The exceptions that instructions throw, with HotSpot's messages. */
 #pragma once
 
-#include "vm/runtime/class.h"
+#include "vm/classes/class.h"
 
 void fault_index(jref array, int32_t index) __attribute__((cold));
 void fault_division(void) __attribute__((cold));

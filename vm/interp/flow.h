@@ -3,8 +3,8 @@
  * A local is a reference until it is overwritten, or until a path on which it is not one joins. */
 #pragma once
 
+#include "vm/classes/class.h"
 #include "vm/interp/decode.h"
-#include "vm/runtime/class.h"
 
 /* SLOT_RETURN + c is the return address of context c. The upper half of a long or a double is SLOT_DEAD. */
 enum slot_type { SLOT_DEAD, SLOT_PRIMITIVE, SLOT_REFERENCE, SLOT_RETURN };

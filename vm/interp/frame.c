@@ -3,11 +3,11 @@
 
 #include "vm/classfile/descriptor.h"
 #include "vm/interp/decode.h"
+#include "vm/linking/resolve.h"
+#include "vm/objects/exception.h"
 #include "vm/observer.h"
-#include "vm/runtime/digest.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/monitor.h"
-#include "vm/runtime/resolve.h"
+#include "vm/threads/monitor.h"
+#include "vm/world/digest.h"
 
 union value *frame_stack_top(void)
 {

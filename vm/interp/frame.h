@@ -5,7 +5,7 @@
 #pragma once
 
 #include "vm/interp/translation.h"
-#include "vm/runtime/thread.h"
+#include "vm/threads/thread.h"
 
 struct frame_header {
     uint32_t call; /* the caller's struct call */

@@ -12,14 +12,14 @@
 #include "vm/interp/faults.h"
 #include "vm/interp/probing.h"
 #include "vm/interp/quicken.h"
+#include "vm/launch/boot.h"
+#include "vm/linking/call_site.h"
+#include "vm/linking/resolve.h"
 #include "vm/natives/native.h"
-#include "vm/runtime/boot.h"
-#include "vm/runtime/call_site.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/monitor.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/resolve.h"
-#include "vm/runtime/scheduling.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
+#include "vm/threads/monitor.h"
+#include "vm/threads/scheduling.h"
 
 #include <math.h>
 

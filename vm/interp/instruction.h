@@ -4,7 +4,7 @@
  * constants and most stores are folded into the operands of the instructions that use them. */
 #pragma once
 
-#include "vm/memory/arena.h"
+#include "vm/arena/arena.h"
 
 /* A family has one operation for each row, in this order, so a member is found by adding to the first. */
 // clang-format off

@@ -2,12 +2,13 @@
 #include "vm/interp/interpreter.h"
 
 #include "vm/classfile/descriptor.h"
+#include "vm/classlib/library.h"
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/crossing.h"
 #include "vm/interp/handlers.h"
 #include "vm/natives/native.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
+#include "vm/objects/exception.h"
+#include "vm/threads/call.h"
 
 #include <string.h>
 
@@ -43,7 +44,7 @@ void interpreter_prepare_method(struct method *method)
     method->argument_slots =
         (uint16_t)(descriptor_parameter_slots(method->descriptor->text) + !(method->access & ACC_STATIC));
     method->compiled_entry = stub_address(STUB_CALL_INTERPRETER);
-    bool is_native = method->access & ACC_NATIVE || native_replaces(method);
+    bool is_native = method->access & ACC_NATIVE || library_replaces(method);
     method->entry = instruction_stub(method->access & ACC_ABSTRACT ? OP_abstract
                                      : is_native                   ? OP_bind_native
                                                                    : OP_translate);

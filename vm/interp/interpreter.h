@@ -1,7 +1,7 @@
 /* What the rest of the machine asks of the interpreter. */
 #pragma once
 
-#include "vm/runtime/class.h"
+#include "vm/classes/class.h"
 
 /* Makes a method callable, once its other fields are set. It is translated on its first call. */
 void interpreter_prepare_method(struct method *method);

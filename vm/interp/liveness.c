@@ -1,10 +1,10 @@
 /* Finds dead locals by searching forwards from where a frame is. It is rare, so nothing is kept. */
 #include "vm/interp/liveness.h"
 
+#include "vm/classes/loader.h"
 #include "vm/interp/flow.h"
 #include "vm/interp/frame.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/stack.h"
+#include "vm/threads/stack.h"
 
 static bool names_local(const struct node *node, enum bytecode opcode, uint32_t local)
 {

@@ -7,10 +7,10 @@
 #include "vm/interp/arrival.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
 #include "vm/observer.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/scheduling.h"
+#include "vm/threads/scheduling.h"
 
 unsigned probe_kinds MACHINE_STATE;
 static probe_filter chosen MACHINE_STATE;

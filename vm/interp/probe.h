@@ -5,7 +5,7 @@
  * then runs as usual. Probes change no tick. They are part of the machine, so a snapshot keeps them. */
 #pragma once
 
-#include "vm/runtime/class.h"
+#include "vm/classes/class.h"
 
 enum probe_kind {
     PROBE_READ = 0x1,            /* of a field, a static field or an element */

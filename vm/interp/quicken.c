@@ -1,15 +1,16 @@
 /* From a symbolic reference to the operation that uses it directly. */
 #include "vm/interp/quicken.h"
 
+#include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
+#include "vm/classlib/fields.h"
 #include "vm/gc/heap.h"
 #include "vm/interp/install.h"
-#include "vm/runtime/call_site.h"
-#include "vm/runtime/constant.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/resolve.h"
+#include "vm/linking/call_site.h"
+#include "vm/linking/constant.h"
+#include "vm/linking/resolve.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
 
 struct request {
     struct method *method;
@@ -77,7 +78,7 @@ static enum op quicken_field(struct request *request, enum bytecode access)
     char type = field->descriptor->text[0];
     if (access == BC_putfield || access == BC_putstatic)
         return put_op(is_static ? OP_put_static_boolean : OP_put_field_boolean, type);
-    if (field->name == SYMBOL("referent") && field->holder->name == SYMBOL("java/lang/ref/Reference"))
+    if (library_is_referent(field))
         return OP_get_referent;
     return get_op(is_static ? OP_get_static_byte : OP_get_field_byte, type);
 }

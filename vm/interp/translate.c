@@ -1,11 +1,11 @@
 /* Chooses the instructions for each bytecode. Whatever names the constant pool starts as OP_unresolved. */
 #include "vm/interp/translation.h"
 
+#include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/gc/heap.h"
 #include "vm/interp/emitter.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/loader.h"
+#include "vm/objects/exception.h"
 
 static const struct node *current_node(const struct emitter *emitter)
 {

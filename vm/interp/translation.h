@@ -1,8 +1,8 @@
 /* A translated method, and what ties each of its instructions back to the class file. */
 #pragma once
 
+#include "vm/classes/class.h"
 #include "vm/interp/instruction.h"
-#include "vm/runtime/class.h"
 
 enum { SITE_INLINE_ROOTS = 32, SITE_PRIMITIVES = 16 };
 
@@ -27,7 +27,7 @@ struct catch_entry {
     int32_t rest;
 };
 
-/* A way into compiled code; see vm/compiler/plan.h for the offset. */
+/* A way into compiled code; see vm/compiler/inlining.h for the offset. */
 struct compiled_entry {
     uint32_t address;
     int32_t offset;

@@ -1,11 +1,11 @@
 /* Which function a native method runs: the one with its JNI name, or the one that RegisterNatives gave. */
+#include "vm/classes/class_text.h"
+#include "vm/classes/loader.h"
+#include "vm/classlib/upcalls.h"
 #include "vm/jni/jni.h"
 #include "vm/jni/request.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/class_text.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
 
 #include <string.h>
 
@@ -30,10 +30,7 @@ static void append_escaped(struct text *name, const char *text, size_t length)
 static int64_t find_function(const struct method *method, const struct text *name)
 {
     jref string = string_new(text_chars(name));
-    return string ? call_static("java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J",
-                                loader_object(method->holder->loader), string)
-                        .j
-                  : 0;
+    return string ? upcall(UPCALL_loader_find_native, loader_object(method->holder->loader), string).j : 0;
 }
 
 bool jni_bind(struct method *method)

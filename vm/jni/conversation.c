@@ -1,16 +1,16 @@
 /* The machine's side of a native call: it starts the call, and serves requests until the code returns. */
+#include "vm/arena/failure.h"
+#include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/jni/jni.h"
 #include "vm/jni/request.h"
-#include "vm/jni/shared_memory.h"
-#include "vm/memory/failure.h"
-#include "vm/natives/io.h"
-#include "vm/natives/mapping.h"
-#include "vm/natives/offheap.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/stack.h"
+#include "vm/natives/io/io.h"
+#include "vm/objects/exception.h"
+#include "vm/offheap/mapping.h"
+#include "vm/offheap/offheap.h"
+#include "vm/offheap/shared_memory.h"
+#include "vm/threads/call.h"
+#include "vm/threads/stack.h"
 
 #include <poll.h>
 #include <string.h>

@@ -1,13 +1,13 @@
 /* One table holds all references. Those of a frame form a ring through an entry that stands for the frame. */
 #include "vm/jni/handles.h"
 
+#include "vm/arena/failure.h"
+#include "vm/classes/class_text.h"
+#include "vm/classes/loader.h"
 #include "vm/classfile/key_table.h"
-#include "vm/memory/failure.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/class_text.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/stack.h"
+#include "vm/objects/object.h"
+#include "vm/threads/call.h"
+#include "vm/threads/stack.h"
 
 /* Native code may take a reference for a pointer, and keep flags in its low bits. */
 enum { HANDLE_STEP = 8 };

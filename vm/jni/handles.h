@@ -3,7 +3,7 @@
  * A number that stands for nothing ends the machine through jni_misuse. Unless it says so, nothing here collects. */
 #pragma once
 
-#include "vm/runtime/class.h"
+#include "vm/classes/class.h"
 #include "vm/world/jni_operations.h"
 
 /* Ends the machine with a message that names the running native method. */

@@ -1,7 +1,7 @@
 /* Running the native code of users' libraries. Each function may collect, run Java and throw. */
 #pragma once
 
-#include "vm/runtime/class.h"
+#include "vm/classes/class.h"
 
 /* Binds a native method to a function of its loader's libraries. False with UnsatisfiedLinkError pending. */
 bool jni_bind(struct method *method);

@@ -1,10 +1,10 @@
 /* Converts the operands and values of requests. */
 #include "vm/jni/request.h"
 
+#include "vm/classes/loader.h"
+#include "vm/classes/mirror.h"
 #include "vm/classfile/descriptor.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/mirror.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/object.h"
 
 int64_t jni_local(struct jni_call *call, jref object)
 {

@@ -3,8 +3,8 @@
  * A request may come from a faulty library or a forged recording, so a server checks whatever it indexes memory by. */
 #pragma once
 
+#include "vm/arena/text.h"
 #include "vm/jni/handles.h"
-#include "vm/memory/text.h"
 
 /* A native call that is under way. */
 struct jni_call {

@@ -1,12 +1,13 @@
 /* Serves JNI's functions for strings, arrays and direct buffers. Native code only ever gets copies of the first two. */
+#include "vm/classes/loader.h"
+#include "vm/classlib/fields.h"
+#include "vm/classlib/upcalls.h"
 #include "vm/jni/request.h"
-#include "vm/natives/mapping.h"
-#include "vm/natives/offheap.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
+#include "vm/offheap/mapping.h"
+#include "vm/offheap/offheap.h"
 
 #include <string.h>
 
@@ -178,7 +179,7 @@ SERVE(write_array)
 
 SERVE(new_buffer)
 {
-    return jni_local(call, call_new("java/nio/DirectByteBuffer", "(JI)V", operands[0], (int)operands[1]));
+    return jni_local(call, upcall(UPCALL_direct_buffer_new, operands[0], (int)operands[1]).ref);
 }
 
 /* Null unless it is a direct buffer. */
@@ -191,7 +192,7 @@ static jref direct_buffer(int64_t handle)
 
 static int32_t capacity_of(jref buffer)
 {
-    return OBJECT_FIELD(int32_t, buffer, KNOWN_FIELD(BUFFER, "capacity"));
+    return OBJECT_FIELD(int32_t, buffer, LIBRARY_FIELD(buffer_capacity));
 }
 
 SERVE(buffer_capacity)
@@ -210,7 +211,7 @@ static size_t element_bytes_of(jref buffer)
 SERVE(buffer_address)
 {
     jref buffer = direct_buffer(operands[0]);
-    int64_t address = buffer ? OBJECT_FIELD(int64_t, buffer, KNOWN_FIELD(BUFFER, "address")) : 0;
+    int64_t address = buffer ? OBJECT_FIELD(int64_t, buffer, LIBRARY_FIELD(buffer_address)) : 0;
     if (!mapping_covers(address))
         return address;
     size_t length = capacity_of(buffer) * element_bytes_of(buffer);

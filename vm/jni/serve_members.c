@@ -1,15 +1,15 @@
 /* Serves JNI's functions for classes, methods and fields. */
+#include "vm/classes/class_definition.h"
+#include "vm/classes/loader.h"
+#include "vm/classes/module.h"
 #include "vm/classfile/descriptor.h"
+#include "vm/classlib/reflection.h"
 #include "vm/jni/request.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/class_definition.h"
-#include "vm/runtime/dispatch.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/module.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/reflection.h"
-#include "vm/runtime/resolve.h"
+#include "vm/linking/dispatch.h"
+#include "vm/linking/resolve.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
+#include "vm/threads/call.h"
 
 #include <string.h>
 

@@ -1,13 +1,13 @@
 /* Serves JNI's functions for references, exceptions and monitors. */
+#include "vm/classes/loader.h"
+#include "vm/classlib/reflection.h"
 #include "vm/jni/request.h"
-#include "vm/natives/io.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/monitor.h"
-#include "vm/runtime/reflection.h"
-#include "vm/runtime/stack.h"
+#include "vm/natives/io/io.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/threads/call.h"
+#include "vm/threads/monitor.h"
+#include "vm/threads/stack.h"
 
 #include <unistd.h>
 

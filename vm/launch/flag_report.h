@@ -1,7 +1,7 @@
 /* -XX:+PrintCommandLineFlags and -XX:+PrintFlagsFinal. */
 #pragma once
 
-#include "vm/memory/text.h"
+#include "vm/arena/text.h"
 
 /* Logs whichever of the two was asked for. Never collects. */
 void flag_report_print(void);

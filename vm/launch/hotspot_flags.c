@@ -210,9 +210,9 @@ enum hotspot_flag_kind hotspot_flag_kind(const char *name)
     return option_is_among(name, texts) ? FLAG_TEXT : FLAG_UNKNOWN;
 }
 
-void hotspot_flags_offer(struct nearest *nearest)
+void hotspot_flags_offer(struct spelling_match *nearest)
 {
-    nearest_offer_among(nearest, switches);
-    nearest_offer_among(nearest, numbers);
-    nearest_offer_among(nearest, texts);
+    spelling_offer_among(nearest, switches);
+    spelling_offer_among(nearest, numbers);
+    spelling_offer_among(nearest, texts);
 }

@@ -1,27 +1,26 @@
 /* What the `java` command does once the class library has booted. The library's LauncherHelper does most of it. */
 #include "vm/launch/launcher.h"
 
+#include "vm/classes/agent.h"
+#include "vm/classes/loader.h"
+#include "vm/classes/mirror.h"
+#include "vm/classlib/upcalls.h"
 #include "vm/launch/flag_report.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 #include "vm/launch/prelink.h"
-#include "vm/natives/platform_string.h"
+#include "vm/linking/resolve.h"
+#include "vm/natives/io/platform_string.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
 #include "vm/observer.h"
-#include "vm/runtime/agent.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/mirror.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/resolve.h"
+#include "vm/threads/call.h"
 #include "vm/world/world.h"
 
 #include <string.h>
 
 enum { STANDARD_OUTPUT = 1, STANDARD_ERROR = 2 };
-
-static const char helper[] = "sun/launcher/LauncherHelper";
 
 static bool requested(unsigned requests)
 {
@@ -84,22 +83,22 @@ static void show_settings(void)
 {
     jref option = string_new(options.settings);
     if (option)
-        call_static(helper, "showSettings", "(ZLjava/lang/String;JJJ)V", true, option, size_given_with("-Xms"),
-                    size_given_with("-Xmx"), (int64_t)options.stack_bytes);
+        upcall(UPCALL_launcher_show_settings, true, option, size_given_with("-Xms"), size_given_with("-Xmx"),
+               (int64_t)options.stack_bytes);
 }
 
-static void call_helper_with(const char *method, const char *word)
+static void call_helper_with(enum upcall method, const char *word)
 {
     jref string = word_new(word);
     if (string)
-        call_static(helper, method, "(Ljava/lang/String;)V", string);
+        upcall(method, string);
 }
 
 static void print_usage(bool to_error)
 {
-    call_helper_with("initHelpMessage", "java");
+    call_helper_with(UPCALL_launcher_begin_help, "java");
     if (!exception_pending())
-        call_static(helper, "printHelpMessage", "(Z)V", to_error);
+        upcall(UPCALL_launcher_print_help, to_error);
 }
 
 /* Prints what comes before the program, or in its place. Returns whether that was all that had been asked for. */
@@ -109,19 +108,20 @@ static bool answer_requests(void)
     if (options.settings)
         show_settings();
     if (!exception_pending() && requested(REQUEST_RESOLVED_MODULES))
-        call_static(helper, "showResolvedModules", "()V");
+        upcall(UPCALL_launcher_show_modules);
     if (!exception_pending() && requested(REQUEST_VERSION | REQUEST_SHOW_VERSION))
-        call_static("java/lang/VersionProps", requested(REQUEST_SHOW_VERSION) ? "println" : "print", "(Z)V", to_error);
+        upcall(requested(REQUEST_SHOW_VERSION) ? UPCALL_launcher_show_version : UPCALL_launcher_print_version,
+               to_error);
     if (exception_pending() || requested(REQUEST_VERSION | REQUEST_VALIDATE_MODULES))
         return true;
     if (requested(REQUEST_FULL_VERSION))
         print_full_version();
     else if (requested(REQUEST_LIST_MODULES))
-        call_static(helper, "listModules", "()V");
+        upcall(UPCALL_launcher_list_modules);
     else if (options.described_module)
-        call_helper_with("describeModule", options.described_module);
+        call_helper_with(UPCALL_launcher_describe_module, options.described_module);
     else if (requested(REQUEST_EXTRA_HELP))
-        call_static(helper, "printXUsageMessage", "(Z)V", to_error);
+        upcall(UPCALL_launcher_print_extra_help, to_error);
     else if (requested(REQUEST_HELP))
         print_usage(to_error);
     else
@@ -158,9 +158,7 @@ static struct class *load_main_class(void)
     jref what = word_new(options.what);
     if (!what)
         return NULL;
-    jref mirror =
-        call_static(helper, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", true, options.mode, what)
-            .ref;
+    jref mirror = upcall(UPCALL_launcher_load_main, true, options.mode, what).ref;
     if (exception_pending())
         return NULL;
     struct class *main_class = mirror_class(mirror);

@@ -42,12 +42,12 @@ bool option_is_final(const char *word)
     return option_is_among(word, final_options);
 }
 
-void option_offer_names(struct nearest *nearest)
+void option_offer_names(struct spelling_match *nearest)
 {
-    nearest_offer_among(nearest, class_path_options);
-    nearest_offer_among(nearest, other_options_with_values);
-    nearest_offer_among(nearest, final_options);
-    nearest_offer_among(nearest, "-jar -javaagent -verbose --enable-preview");
+    spelling_offer_among(nearest, class_path_options);
+    spelling_offer_among(nearest, other_options_with_values);
+    spelling_offer_among(nearest, final_options);
+    spelling_offer_among(nearest, "-jar -javaagent -verbose --enable-preview");
 }
 
 size_t option_find_end(const char *const *words, size_t count)

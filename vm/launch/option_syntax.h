@@ -1,7 +1,7 @@
 /* The shape of the arguments of `java`. These functions touch no state, so the host may call them too. */
 #pragma once
 
-#include "vm/launch/nearest.h"
+#include "vm/launch/spelling.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,7 +19,7 @@ bool option_is_class_path(const char *word);
 /* Whether it prints something in place of running a program, so that the words after it do not count. */
 bool option_is_final(const char *word);
 /* Offers the options that people type most. */
-void option_offer_names(struct nearest *nearest);
+void option_offer_names(struct spelling_match *nearest);
 
 /* The index of the word at which options for the VM end: the main class or jar, -m, or a final option; or `count`. */
 size_t option_find_end(const char *const *words, size_t count);

@@ -1,9 +1,9 @@
 /* Walks over the arguments of `java` as its launcher does, and hands on those that are meant for the VM. */
 #include "vm/launch/options.h"
 
+#include "vm/arena/arena.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/vm_options.h"
-#include "vm/memory/arena.h"
 
 #include <string.h>
 

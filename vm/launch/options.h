@@ -5,8 +5,8 @@
  * always there. */
 #pragma once
 
-#include "vm/memory/pool.h"
-#include "vm/memory/text.h"
+#include "vm/arena/pool.h"
+#include "vm/arena/text.h"
 
 #include <stdbool.h>
 

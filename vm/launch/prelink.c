@@ -1,10 +1,10 @@
 /* Goes through the entries of -XX:Prelink. They may come from a forged recording, so each number is checked. */
 #include "vm/launch/prelink.h"
 
-#include "vm/runtime/call.h"
-#include "vm/runtime/call_site.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/resolve.h"
+#include "vm/linking/call_site.h"
+#include "vm/linking/resolve.h"
+#include "vm/objects/exception.h"
+#include "vm/threads/call.h"
 
 #include <string.h>
 

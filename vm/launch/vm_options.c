@@ -347,7 +347,7 @@ void vm_options_begin(void)
 static void refuse_unknown_flag(const char *setting, struct text *error)
 {
     text_printf(error, "Unrecognized VM option '%s'", setting);
-    struct nearest nearest = {.word = split_assignment(setting).name};
+    struct spelling_match nearest = {.word = split_assignment(setting).name};
     hotspot_flags_offer(&nearest);
     /* Among a thousand names, a few letters abbreviate something by chance. */
     if (!nearest.best || strlen(nearest.word) * 2 < (size_t)nearest.best_length)
@@ -365,7 +365,7 @@ static void refuse_unknown(const char *option, struct text *error)
         return;
     }
     text_printf(error, "Unrecognized option: %s", option);
-    struct nearest nearest = {.word = meta_copy(option, strcspn(option, "=:"))};
+    struct spelling_match nearest = {.word = meta_copy(option, strcspn(option, "=:"))};
     option_offer_names(&nearest);
     if (nearest.best && strncmp(option, nearest.best, (size_t)nearest.best_length) != 0)
         text_printf(error, "\nDid you mean '%.*s'?", nearest.best_length, nearest.best);

@@ -2,13 +2,13 @@
  * not depend on native code, which a hunt cannot run. So both are put off until another native method is called. */
 #include "vm/natives/desktop.h"
 
+#include "vm/classes/loader.h"
+#include "vm/classes/module.h"
 #include "vm/jni/jni.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/module.h"
-#include "vm/runtime/stack.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/threads/call.h"
+#include "vm/threads/stack.h"
 
 static struct {
     enum { LIBRARY_UNWANTED, LIBRARY_WANTED, LIBRARY_LOADED } library;

@@ -1,11 +1,11 @@
 /* Finds the function of a native method among those that the linker gathered. */
 #include "vm/natives/native.h"
 
+#include "vm/arena/text.h"
+#include "vm/classes/loader.h"
+#include "vm/classes/module.h"
 #include "vm/jni/jni.h"
-#include "vm/memory/text.h"
 #include "vm/natives/desktop.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/module.h"
 
 #include <string.h>
 
@@ -22,16 +22,6 @@ union value native_true(union value *args)
 {
     (void)args;
     return bool_value(true);
-}
-
-/* Math.fma has an exactly specified result, which its bytecode takes 8 microseconds to find with BigDecimal. For the
- * others see attach.c. What is replaced changes the ticks, and so belongs to the machine revision. */
-bool native_replaces(const struct method *method)
-{
-    if (method->holder->name == SYMBOL("sun/tools/attach/VirtualMachineImpl") &&
-        method->holder->module->name == SYMBOL("jdk.attach"))
-        return method->name == SYMBOL("<init>") || method->name == SYMBOL("execute");
-    return method->name == SYMBOL("fma") && method->holder->name == SYMBOL("java/lang/Math");
 }
 
 bool native_only_prepares(const struct method *method)

@@ -10,8 +10,8 @@
  * definition. A native method without one throws UnsatisfiedLinkError that names it. */
 #pragma once
 
+#include "vm/classes/class.h"
 #include "vm/revision.h"
-#include "vm/runtime/class.h"
 
 typedef union value (*native_function)(union value *args);
 
@@ -51,9 +51,6 @@ struct __attribute__((aligned(32))) native_entry {
 /* Shared bodies for methods whose whole and true behaviour here is one of these. */
 union value native_do_nothing(union value *args); /* also false, 0 and null */
 union value native_true(union value *args);
-
-/* Whether a native stands in for the method's bytecode. Such a method takes no ticks and shows no frame. */
-bool native_replaces(const struct method *method);
 
 /* Whether it is one by which the JDK's C code looks up fields and methods. */
 bool native_only_prepares(const struct method *method);

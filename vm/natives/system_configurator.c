@@ -1,6 +1,6 @@
 /* The one native of libsystemconf, by which Red Hat's builds of the class library ask whether the host is in FIPS mode.
  */
-#include "vm/natives/io.h"
+#include "vm/natives/io/io.h"
 #include "vm/natives/native.h"
 
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* The machine's side of the world: every request and answer passes through the digest here. */
 #include "vm/world/world.h"
 
+#include "vm/arena/pool.h"
 #include "vm/bindings.h"
-#include "vm/memory/pool.h"
-#include "vm/runtime/digest.h"
+#include "vm/world/digest.h"
 
 #include <unistd.h>
 

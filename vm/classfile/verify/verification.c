@@ -1,7 +1,7 @@
 /* The state of one class's verification: its memory, its limits and its questions about other classes. */
 #include "vm/classfile/verify/verification.h"
 
-#include "vm/memory/pool.h"
+#include "vm/arena/pool.h"
 
 #include <string.h>
 

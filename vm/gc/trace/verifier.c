@@ -1,10 +1,10 @@
 /* The heap verifier. It shares no state with the tracers that it checks. */
 #include "vm/gc/trace/verifier.h"
 
+#include "vm/arena/failure.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/spaces/cards.h"
 #include "vm/gc/trace/work_stack.h"
-#include "vm/memory/failure.h"
 
 struct verification {
     const char *when, *cause;

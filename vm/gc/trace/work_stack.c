@@ -1,8 +1,8 @@
 /* Growing and trimming work stacks. */
 #include "vm/gc/trace/work_stack.h"
 
+#include "vm/arena/failure.h"
 #include "vm/gc/trace/workers.h"
-#include "vm/memory/failure.h"
 
 enum { STEP_ENTRIES = 8 << 10, KEPT_ENTRIES = 32 * STEP_ENTRIES };
 

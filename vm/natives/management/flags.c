@@ -1,13 +1,13 @@
 /* The -XX flags as HotSpotDiagnosticMXBean shows them. None can be changed while the program runs. */
+#include "vm/classes/loader.h"
 #include "vm/launch/flag_report.h"
 #include "vm/launch/options.h"
-#include "vm/natives/io.h"
+#include "vm/natives/io/io.h"
 #include "vm/natives/native.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
+#include "vm/threads/call.h"
 
 #include <string.h>
 

@@ -2,15 +2,15 @@
  *
  * A collection must not wake a thread, since under another collector it happens elsewhere. So a thread of its own looks
  * at the history from time to time, and what it finds is settled. It starts with the first listener or threshold. */
+#include "vm/classes/loader.h"
+#include "vm/launch/boot.h"
 #include "vm/machine.h"
 #include "vm/natives/management/pools.h"
 #include "vm/natives/native.h"
-#include "vm/runtime/boot.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
+#include "vm/threads/call.h"
 
 #define POOL "sun/management/MemoryPoolImpl."
 #define BUILDER "Lcom/sun/management/internal/GcInfoBuilder;"

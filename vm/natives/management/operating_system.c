@@ -1,6 +1,6 @@
 /* The natives of the operating system's bean, and of the library's reader of control groups. */
 #include "vm/launch/options.h"
-#include "vm/natives/io.h"
+#include "vm/natives/io/io.h"
 #include "vm/natives/native.h"
 
 #define SYSTEM "com/sun/management/internal/OperatingSystemImpl."

@@ -1,15 +1,15 @@
 /* The natives of the beans for memory, its pools and its collectors. */
 #include "vm/natives/management/pools.h"
 
+#include "vm/arena/failure.h"
+#include "vm/classes/loader.h"
 #include "vm/gc/trace/workers.h"
-#include "vm/memory/failure.h"
-#include "vm/natives/io.h"
+#include "vm/natives/io/io.h"
 #include "vm/natives/native.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
+#include "vm/threads/call.h"
 
 #include <string.h>
 

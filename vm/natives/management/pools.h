@@ -5,7 +5,7 @@
 #pragma once
 
 #include "vm/gc/history.h"
-#include "vm/runtime/value.h"
+#include "vm/objects/value.h"
 
 /* A pool is an index into a past_pause's usages; a manager is an index into heap_statistics' managers. */
 enum {

@@ -2,10 +2,10 @@
  */
 #include "vm/natives/management/synchronizers.h"
 
+#include "vm/classes/loader.h"
 #include "vm/gc/object_model.h"
-#include "vm/runtime/deadlock.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/object.h"
+#include "vm/threads/deadlock.h"
 
 /* The marks are a bit for each possible reference, in blocks that are made as they are needed. */
 enum { BLOCK_SHIFT = 19, BLOCK_BITS = 1 << BLOCK_SHIFT, BLOCK_COUNT = 1 << (32 - BLOCK_SHIFT) };

@@ -1,8 +1,8 @@
 /* Finds the locks of java.util.concurrent that threads hold. Nothing leads from a thread to them, so it is a search. */
 #pragma once
 
-#include "vm/memory/pool.h"
-#include "vm/runtime/value.h"
+#include "vm/arena/pool.h"
+#include "vm/objects/value.h"
 
 struct synchronizers {
     jref *items; /* free with meta_free */

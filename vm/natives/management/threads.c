@@ -1,14 +1,15 @@
 /* The natives of ThreadMXBean. */
+#include "vm/classes/loader.h"
+#include "vm/classlib/fields.h"
 #include "vm/gc/statistics.h"
 #include "vm/natives/management/synchronizers.h"
 #include "vm/natives/native.h"
-#include "vm/runtime/backtrace.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/deadlock.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
-#include "vm/runtime/stack.h"
+#include "vm/objects/backtrace.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
+#include "vm/threads/call.h"
+#include "vm/threads/deadlock.h"
+#include "vm/threads/stack.h"
 #include "vm/world/world.h"
 
 #define THREADS "sun/management/ThreadImpl."
@@ -23,7 +24,7 @@ static struct thread *thread_with(int64_t id)
     if (id == CURRENT_THREAD)
         return current_thread;
     struct thread *thread = thread_oldest();
-    while (thread && OBJECT_FIELD(int64_t, thread->object, KNOWN_FIELD("java/lang/Thread", "tid")) != id)
+    while (thread && OBJECT_FIELD(int64_t, thread->object, LIBRARY_FIELD(thread_java_id)) != id)
         thread = thread->younger;
     return thread;
 }
@@ -199,7 +200,7 @@ static struct figures figures_of(struct thread *thread)
     const struct thread_account *account = account_of(thread);
     bool timed = account_is_timing_waits();
     return (struct figures){
-        .state = OBJECT_FIELD(int32_t, thread->object, KNOWN_FIELD("java/lang/Thread", "threadStatus")) |
+        .state = OBJECT_FIELD(int32_t, thread->object, LIBRARY_FIELD(thread_status)) |
                  (thread->suspended ? STATE_SUSPENDED : 0) | (thread->state == THREAD_IN_WORLD ? STATE_IN_NATIVE : 0),
         .blocked_count = (int64_t)thread->blocked_count,
         .blocked_millis = timed ? account->blocked_nanos / NANOS_PER_MILLI : -1,

@@ -1,13 +1,14 @@
 /* The natives of the beans for the runtime and for class loading, and what the library asks before it offers any. */
+#include "vm/classes/class_events.h"
+#include "vm/classes/loader.h"
+#include "vm/classlib/known_field.h"
 #include "vm/gc/heap.h"
 #include "vm/gc/log_output.h"
 #include "vm/launch/options.h"
+#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
-#include "vm/natives/platform_string.h"
-#include "vm/runtime/class_events.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
 #include "vm/world/world.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
  * built on them too. */
 #include "vm/natives/native.h"
 #include "vm/natives/net/inet_address.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
 
 #include <poll.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* DatagramChannel, on which DatagramSocket is built too. It keeps addresses outside the heap, in Linux's layout. */
 #include "vm/natives/native.h"
 #include "vm/natives/net/inet_address.h"
-#include "vm/natives/offheap.h"
-#include "vm/runtime/exception.h"
+#include "vm/objects/exception.h"
+#include "vm/offheap/offheap.h"
 
 #include <string.h>
 

@@ -1,11 +1,12 @@
 /* Converts between the library's address objects and the world's addresses. */
 #include "vm/natives/net/inet_address.h"
 
+#include "vm/classes/loader.h"
+#include "vm/classlib/known_field.h"
 #include "vm/natives/native.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
+#include "vm/threads/call.h"
 
 #include <string.h>
 

@@ -1,11 +1,12 @@
 /* The names of hosts. A look-up parks only its own thread, and as on HotSpot cannot be interrupted. */
+#include "vm/classes/loader.h"
+#include "vm/classlib/known_field.h"
+#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/natives/net/inet_address.h"
-#include "vm/natives/platform_string.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
 
 #include <string.h>
 

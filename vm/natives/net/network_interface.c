@@ -1,12 +1,13 @@
 /* java.net.NetworkInterface. An interface exists for Java only if it has an address. An alias such as eth0:1 is a child
  * of eth0, which lists the alias's addresses too. As in OpenJDK, all lists are in the reverse of the host's order. */
+#include "vm/classes/loader.h"
+#include "vm/classlib/known_field.h"
 #include "vm/natives/native.h"
 #include "vm/natives/net/inet_address.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
+#include "vm/threads/call.h"
 
 #include <net/if.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "vm/natives/native.h"
 #include "vm/natives/net/inet_address.h"
-#include "vm/runtime/exception.h"
+#include "vm/objects/exception.h"
 
 #include <netinet/tcp.h>
 

@@ -1,10 +1,11 @@
 /* java.net.PlainSocketImpl and its two streams. */
+#include "vm/classes/loader.h"
+#include "vm/classlib/known_field.h"
 #include "vm/natives/native.h"
 #include "vm/natives/net/inet_address.h"
 #include "vm/natives/net/plain_socket.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
 
 #include <poll.h>
 #include <string.h>

@@ -1,11 +1,12 @@
 /* java.net.PlainDatagramSocketImpl. An IPv6 socket serves IPv4 too, and has its multicast settings once for each. */
+#include "vm/classes/loader.h"
+#include "vm/classlib/known_field.h"
 #include "vm/natives/native.h"
 #include "vm/natives/net/inet_address.h"
 #include "vm/natives/net/plain_socket.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/loader.h"
-#include "vm/runtime/object.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
+#include "vm/threads/call.h"
 
 #include <poll.h>
 #include <string.h>

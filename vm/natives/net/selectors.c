@@ -1,10 +1,10 @@
 /* Selectors and the ports of asynchronous channels. After IO_INTERRUPTED the library calls again with the time that is
  * left, so a wait that ends with nothing to report needs no clock here. */
-#include "vm/memory/failure.h"
+#include "vm/arena/failure.h"
 #include "vm/natives/native.h"
 #include "vm/natives/net/socket.h"
-#include "vm/natives/offheap.h"
-#include "vm/runtime/thread.h"
+#include "vm/offheap/offheap.h"
+#include "vm/threads/thread.h"
 
 #include <poll.h>
 #include <sys/epoll.h>

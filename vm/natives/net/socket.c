@@ -1,10 +1,10 @@
 /* The world's socket operations as the natives use them. */
 #include "vm/natives/net/socket.h"
 
-#include "vm/memory/failure.h"
-#include "vm/runtime/call.h"
-#include "vm/runtime/exception.h"
-#include "vm/runtime/java_string.h"
+#include "vm/arena/failure.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/threads/call.h"
 
 #include <poll.h>
 #include <string.h>

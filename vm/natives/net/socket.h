@@ -4,7 +4,7 @@
  * descriptor it parks this thread, and yields -EINTR if another thread wakes it, as closing a channel does. */
 #pragma once
 
-#include "vm/natives/io.h"
+#include "vm/natives/io/io.h"
 
 #include <errno.h>
 #include <netinet/in.h>

@@ -2,7 +2,7 @@
 #include "vm/natives/net/socket_options.h"
 
 #include "vm/natives/native.h"
-#include "vm/runtime/exception.h"
+#include "vm/objects/exception.h"
 
 #include <netinet/tcp.h>
 

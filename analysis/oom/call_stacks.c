@@ -1,0 +1,99 @@
+/* Interns stacks by the hash of their methods and offsets. */
+#include "analysis/oom/call_stacks.h"
+
+#include "analysis/heap/names.h"
+#include "base/printable.h"
+#include "vm/classes/class_events.h"
+#include "vm/threads/stack.h"
+
+#include <xxhash.h>
+
+struct place {
+    uint32_t method, offset;
+};
+
+struct frame {
+    json_t *words;
+    bool is_library;
+};
+
+struct stack {
+    json_t *frames;
+    size_t first_own;
+};
+
+json_t *call_frame_json(struct method *method, uint32_t offset)
+{
+    LOCAL_TEXT(text);
+    stack_describe_frame(&text, method, offset);
+    return printable_json(text_chars(&text));
+}
+
+static struct frame frame_at(struct call_stacks *stacks, struct place place)
+{
+    uint32_t *number = number_map_at(&stacks->frames_by_place, (uint64_t)place.method << 32 | place.offset);
+    if (!*number) {
+        struct method *method = wide_pointer(place.method);
+        BUFFER_PUSH(&stacks->frames, struct frame,
+                    {call_frame_json(method, place.offset), names_is_library(class_external_name(method->holder))});
+        *number = BUFFER_COUNT(&stacks->frames, struct frame);
+    }
+    return BUFFER_ITEMS(&stacks->frames, struct frame)[*number - 1];
+}
+
+uint32_t call_stacks_capture(struct call_stacks *stacks, uint32_t depth)
+{
+    static struct place places[CALL_STACK_LIMIT];
+    if (stacks->unloaded != class_event_counts().unloaded) {
+        stacks->unloaded = class_event_counts().unloaded;
+        number_map_free(&stacks->stacks_by_hash);
+        number_map_free(&stacks->frames_by_place);
+    }
+    size_t count = 0;
+    for (struct stack_walk walk = stack_walk(current_thread); count < depth && stack_next(&walk);)
+        if (!(walk.method->marks & MARK_HIDDEN))
+            places[count++] = (struct place){narrow_pointer(walk.method), walk.offset};
+    uint32_t *number = number_map_at(&stacks->stacks_by_hash, XXH3_64bits(places, count * sizeof *places));
+    if (*number)
+        return *number;
+    struct stack stack = {json_array(), 0};
+    for (size_t i = 0; i < count; i++) {
+        struct frame frame = frame_at(stacks, places[i]);
+        json_array_append(stack.frames, frame.words);
+        stack.first_own += frame.is_library && stack.first_own == i;
+    }
+    stack.first_own = stack.first_own < count ? stack.first_own : 0;
+    BUFFER_PUSH(&stacks->stacks, struct stack, stack);
+    return *number = call_stacks_count(stacks);
+}
+
+uint32_t call_stacks_count(const struct call_stacks *stacks)
+{
+    return BUFFER_COUNT(&stacks->stacks, struct stack);
+}
+
+void call_stacks_free(struct call_stacks *stacks)
+{
+    BUFFER_EACH (struct stack, stack, &stacks->stacks)
+        json_decref(stack->frames);
+    BUFFER_EACH (struct frame, frame, &stacks->frames)
+        json_decref(frame->words);
+    buffer_free(&stacks->stacks);
+    buffer_free(&stacks->frames);
+    number_map_free(&stacks->stacks_by_hash);
+    number_map_free(&stacks->frames_by_place);
+}
+
+json_t *call_stacks_whole(const struct call_stacks *stacks, uint32_t stack)
+{
+    return stack ? json_incref(BUFFER_ITEMS(&stacks->stacks, struct stack)[stack - 1].frames) : json_array();
+}
+
+json_t *call_stacks_own(const struct call_stacks *stacks, uint32_t stack, size_t limit)
+{
+    json_t *array = json_array();
+    const struct stack *kept = stack ? &BUFFER_ITEMS(&stacks->stacks, struct stack)[stack - 1] : NULL;
+    for (size_t i = 0; kept && i < limit && kept->first_own + i < json_array_size(kept->frames); i++)
+        json_array_append(array, json_array_get(kept->frames, kept->first_own + i));
+    return array;
+}

@@ -1,0 +1,520 @@
+/* Grows a spanning tree from the roots, in the order of preference, and sorts its objects into holdings. */
+#include "analysis/oom/ownership.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+enum class_trait { TRAIT_LIBRARY = 1, TRAIT_DIRECT_BUFFER = 2, TRAIT_SCHEDULED_EXECUTOR = 4, TRAIT_THREAD_LOCAL = 8 };
+
+enum { NO_HOLDER = UINT32_MAX };
+
+struct link {
+    object_number parent, target;
+    uint32_t holding;
+};
+
+struct growing {
+    struct ownership *ownership;
+    const struct heap_graph *graph;
+    struct holders *holders;
+    struct number_map field_holders;   /* by the address of a struct graph_field */
+    struct number_map inner;           /* holdings, by the outer one and the holder */
+    struct buffer gray, soft;          /* objects whose edges, or referents, are still to be followed */
+    struct buffer put_off, in_passing; /* struct link; see claim_or_put_off */
+    struct number_map local_referrers; /* by ThreadLocal; see referrer_of */
+    bool follows_phantoms, has_local_referrers;
+    uint32_t *thread_holdings; /* by thread, from 1 */
+};
+
+void holders_free(struct holders *holders)
+{
+    BUFFER_EACH (struct holder, holder, &holders->list)
+        free(holder->name);
+    buffer_free(&holders->list);
+    number_map_free(&holders->by_name);
+}
+
+/* Takes the name. */
+static uint32_t holder_named(struct growing *growing, enum holder_kind kind, char *name)
+{
+    struct holders *holders = growing->holders;
+    uint32_t *number = number_map_at(&holders->by_name, XXH3_64bits_withSeed(name, strlen(name), kind));
+    if (*number) {
+        free(name);
+    } else {
+        BUFFER_PUSH(&holders->list, struct holder, {name, kind});
+        *number = BUFFER_COUNT(&holders->list, struct holder);
+    }
+    return *number;
+}
+
+static struct holding *holding_at(const struct ownership *ownership, uint32_t holding)
+{
+    return &BUFFER_ITEMS(&ownership->holdings, struct holding)[holding];
+}
+
+/* Counts one more reference of the holder. */
+static uint32_t enter(struct growing *growing, uint32_t outer, uint32_t holder)
+{
+    struct ownership *ownership = growing->ownership;
+    uint32_t *inner = number_map_at(&growing->inner, (uint64_t)outer << 32 | holder);
+    for (uint32_t each = outer; !*inner && each; each = holding_at(ownership, each)->outer)
+        if (holding_at(ownership, each)->holder == holder)
+            *inner = each;
+    if (!*inner) {
+        *inner = BUFFER_COUNT(&ownership->holdings, struct holding);
+        BUFFER_PUSH(&ownership->holdings, struct holding, {.holder = holder, .outer = outer});
+    }
+    holding_at(ownership, *inner)->tally.references++;
+    return *inner;
+}
+
+static bool is_free(const struct growing *growing, object_number object)
+{
+    return object && !growing->ownership->tree.parents[object];
+}
+
+/* A Finalizer leads to all the others, so none is claimed on the way. */
+static bool is_claimable(const struct growing *growing, object_number object)
+{
+    return is_free(growing, object) && graph_class_of(growing->graph, object)->strength != STRENGTH_FINAL;
+}
+
+static void claim_alone(struct growing *growing, object_number object, object_number parent, uint32_t holding)
+{
+    struct spanning_tree *tree = &growing->ownership->tree;
+    tree->parents[object] = parent;
+    tree->order[tree->count++] = object;
+    growing->ownership->holding_of[object] = holding;
+}
+
+static void claim(struct growing *growing, object_number object, object_number parent, uint32_t holding)
+{
+    claim_alone(growing, object, parent, holding);
+    if (growing->graph->first_edges[object] != growing->graph->first_edges[object + 1])
+        BUFFER_PUSH(&growing->gray, object_number, object);
+}
+
+static uint32_t find_field_holder(struct growing *growing, object_number object, const struct graph_field *field)
+{
+    const struct heap_graph *graph = growing->graph;
+    const uint8_t *traits = growing->ownership->class_traits;
+    const char *declarer = graph->classes[field->declarer].name;
+    /* Scheduled tasks stay in their queue for as long as they repeat. */
+    bool is_task_queue =
+        (strcmp(declarer, "java.util.concurrent.ThreadPoolExecutor") == 0 && strcmp(field->name, "workQueue") == 0 &&
+         !(traits[graph_class_number(graph, object)] & TRAIT_SCHEDULED_EXECUTOR)) ||
+        (strcmp(declarer, "java.util.concurrent.ForkJoinPool") == 0 && strcmp(field->name, "queues") == 0);
+    bool is_in_source = field->name[0] != '<' && strncmp(field->name, "this$", 5) != 0;
+    if (!is_task_queue && !(is_in_source && (field->is_static || !(traits[field->declarer] & TRAIT_LIBRARY))))
+        return NO_HOLDER;
+    return holder_named(growing, is_task_queue ? HOLDER_EXECUTOR : HOLDER_FIELD,
+                        names_format("%s.%s", declarer, field->name));
+}
+
+static uint32_t holding_through(struct growing *growing, object_number object, const struct graph_field *field)
+{
+    uint32_t outer = growing->ownership->holding_of[object];
+    if (!field)
+        return outer;
+    uint32_t *holder = number_map_at(&growing->field_holders, (uintptr_t)field);
+    if (!*holder)
+        *holder = find_field_holder(growing, object, field);
+    if (*holder == NO_HOLDER)
+        return outer;
+    return enter(growing, field->is_static && growing->graph->classes[object].is_permanent ? 0 : outer, *holder);
+}
+
+/* Cleaners are all linked to each other and to a static field, and their actions lead to what the program holds by a
+ * better path, such as the queue of a Timer. So they are put off, and those that are held in passing come last. */
+static void claim_or_put_off(struct growing *growing, struct link link)
+{
+    if (growing->follows_phantoms || graph_class_of(growing->graph, link.target)->strength != STRENGTH_PHANTOM)
+        claim(growing, link.target, link.parent, link.holding);
+    else
+        BUFFER_PUSH(link.parent & SPANNING_ROOT ? &growing->in_passing : &growing->put_off, struct link, link);
+}
+
+/* The collector chains all references that it has cleared, whoever they belong to. */
+static bool is_pending_link(const struct growing *growing, object_number object, const struct graph_field *field)
+{
+    return field && graph_class_of(growing->graph, object)->strength && strcmp(field->name, "discovered") == 0;
+}
+
+static void follow(struct growing *growing, object_number object, const struct graph_edge *edge)
+{
+    struct link link = {object, edge->target, holding_through(growing, object, edge->field)};
+    if (!growing->follows_phantoms && is_pending_link(growing, object, edge->field))
+        BUFFER_PUSH(&growing->in_passing, struct link, link);
+    else
+        claim_or_put_off(growing, link);
+}
+
+static void drain(struct growing *growing)
+{
+    for (size_t next = 0; next < BUFFER_COUNT(&growing->gray, object_number); next++) {
+        object_number object = BUFFER_ITEMS(&growing->gray, object_number)[next];
+        for (struct graph_edge edge = graph_edges(growing->graph, object); graph_next_edge(&edge);) {
+            if (!is_claimable(growing, edge.target))
+                continue;
+            if (!edge.field || !edge.field->is_referent)
+                follow(growing, object, &edge);
+            else if (graph_class_of(growing->graph, object)->strength == STRENGTH_SOFT)
+                BUFFER_PUSH(&growing->soft, object_number, object);
+        }
+    }
+    growing->gray.length = 0;
+}
+
+static object_number root_mark(const struct heap_graph *graph, const struct graph_root *root)
+{
+    return SPANNING_ROOT | (root - BUFFER_ITEMS(&graph->roots, struct graph_root));
+}
+
+/* The method that a thread was started to run. */
+static char *name_of_thread_body(const struct heap_graph *graph, const struct graph_thread *thread)
+{
+    for (uint32_t i = thread->frame_count; i-- > 0;) {
+        const struct graph_frame *frame = &BUFFER_ITEMS(&graph->frames, struct graph_frame)[thread->first_frame + i];
+        const char *class = graph->classes[frame->class].name;
+        if (strcmp(class, "java.lang.Thread") != 0 && !strchr(class, '/'))
+            return names_format("%s.%s", class, frame->method);
+    }
+    object_number target = graph_get_object(graph, thread->object, "target");
+    return names_format("%s.run", graph_class_of(graph, target ? target : thread->object)->name);
+}
+
+/* Classes and threads are roots, and no path is to lead through them. */
+static void claim_barriers(struct growing *growing)
+{
+    const struct heap_graph *graph = growing->graph;
+    uint32_t count = 0;
+    BUFFER_EACH (struct graph_thread, thread, &graph->threads)
+        growing->thread_holdings[++count] =
+            enter(growing, 0, holder_named(growing, HOLDER_THREADS, name_of_thread_body(graph, thread)));
+    uint32_t classes = enter(growing, 0, holder_named(growing, HOLDER_VM, names_format("the loaded classes")));
+    BUFFER_EACH (struct graph_root, root, &graph->roots)
+        if (root->kind == ROOT_THREAD && root->thread && is_free(growing, root->object))
+            claim_alone(growing, root->object, root_mark(graph, root), growing->thread_holdings[root->thread]);
+        else if (root->kind == ROOT_CLASS && graph_is_class(graph, root->object) && is_free(growing, root->object))
+            claim_alone(growing, root->object, root_mark(graph, root), classes);
+}
+
+static void claim_from_statics(struct growing *growing, bool of_library)
+{
+    const struct heap_graph *graph = growing->graph;
+    for (object_number class = 1; class <= graph->class_count; class ++) {
+        if (!(growing->ownership->tree.parents[class] & SPANNING_ROOT) ||
+            (bool)(growing->ownership->class_traits[class] & TRAIT_LIBRARY) != of_library)
+            continue;
+        for (struct graph_edge edge = graph_edges(graph, class); graph_next_edge(&edge);)
+            if (edge.field && edge.field->name[0] != '<' && is_claimable(growing, edge.target))
+                follow(growing, class, &edge);
+    }
+    drain(growing);
+}
+
+/* A ThreadLocal that only its own value leads to has no place in the tree yet, but a field holds it all the same. */
+static object_number referrer_of(struct growing *growing, object_number local)
+{
+    const struct heap_graph *graph = growing->graph;
+    if (growing->has_local_referrers)
+        return number_map_get(&growing->local_referrers, local);
+    growing->has_local_referrers = true;
+    GRAPH_EACH_OBJECT (object, graph) {
+        if (!is_free(growing, object) || !graph_is_live(graph, object))
+            continue;
+        for (struct graph_edge edge = graph_edges(graph, object); graph_next_edge(&edge);)
+            if (edge.target && edge.field && !edge.field->is_referent &&
+                growing->ownership->class_traits[graph_class_number(graph, edge.target)] & TRAIT_THREAD_LOCAL)
+                *number_map_at(&growing->local_referrers, edge.target) = object;
+    }
+    return number_map_get(&growing->local_referrers, local);
+}
+
+/* NULL if no field is known to hold the ThreadLocal yet. */
+static char *name_of_thread_local(struct growing *growing, object_number local, bool is_last_chance)
+{
+    const struct heap_graph *graph = growing->graph;
+    object_number parent = local ? spanning_parent(&growing->ownership->tree, local) : 0;
+    if (is_last_chance && is_free(growing, local) && graph_is_live(graph, local))
+        parent = referrer_of(growing, local);
+    if (parent && graph_edge_between(graph, parent, local).field)
+        return names_edge(graph, parent, local);
+    if (!is_last_chance)
+        return NULL;
+    return names_format(local && graph_is_live(graph, local) ? "a ThreadLocal that no field holds"
+                                                             : "a ThreadLocal that is gone");
+}
+
+static void claim_thread_local_map(struct growing *growing, object_number thread, const char *field, uint32_t holding,
+                                   bool is_last_chance)
+{
+    const struct heap_graph *graph = growing->graph;
+    object_number map = graph_get_object(graph, thread, field), table = graph_get_object(graph, map, "table");
+    if (!table || is_free(growing, thread))
+        return;
+    if (is_free(growing, map))
+        claim_alone(growing, map, thread, holding);
+    if (is_free(growing, table))
+        claim_alone(growing, table, map, holding);
+    for (struct graph_edge edge = graph_edges(graph, table); graph_next_edge(&edge);) {
+        object_number entry = edge.target, value = graph_get_object(graph, entry, "value");
+        char *name = is_free(growing, entry)
+                         ? name_of_thread_local(growing, graph_get_object(graph, entry, "referent"), is_last_chance)
+                         : NULL;
+        if (!name)
+            continue;
+        uint32_t inner = enter(growing, holding, holder_named(growing, HOLDER_THREAD_LOCAL, name));
+        claim_alone(growing, entry, table, inner);
+        if (is_claimable(growing, value))
+            claim(growing, value, entry, inner);
+    }
+}
+
+static void claim_from_thread_locals(struct growing *growing, bool is_last_chance)
+{
+    uint32_t count = 0;
+    BUFFER_EACH (struct graph_thread, thread, &growing->graph->threads) {
+        uint32_t holding = growing->thread_holdings[++count];
+        claim_thread_local_map(growing, thread->object, "threadLocals", holding, is_last_chance);
+        claim_thread_local_map(growing, thread->object, "inheritableThreadLocals", holding, is_last_chance);
+    }
+    drain(growing);
+}
+
+static int outermost_first(const void *a, const void *b)
+{
+    const struct graph_root *first = *(const struct graph_root *const *)a,
+                            *second = *(const struct graph_root *const *)b;
+    return first->thread != second->thread ? LARGER_FIRST(second->thread, first->thread)
+           : first->frame != second->frame ? LARGER_FIRST(first->frame, second->frame)
+                                           : LARGER_FIRST(second, first);
+}
+
+/* What a library or native code holds is named after the program's frame that called it, if there is one. */
+static char *name_of_variable(const struct growing *growing, const struct graph_root *root)
+{
+    const struct heap_graph *graph = growing->graph;
+    const struct graph_frame *frames = BUFFER_ITEMS(&graph->frames, struct graph_frame);
+    const struct graph_thread *thread = &BUFFER_ITEMS(&graph->threads, struct graph_thread)[root->thread - 1];
+    const struct graph_frame *frame = &frames[root->frame ? root->frame - 1 : thread->first_frame], *caller = frame;
+    const struct graph_frame *end = frames + thread->first_frame + thread->frame_count;
+    while (caller < end && growing->ownership->class_traits[caller->class] & TRAIT_LIBRARY)
+        caller++;
+    if (caller < end && (caller != frame || !root->frame))
+        return names_format("%s.%s (a result in the making)", graph->classes[caller->class].name, caller->method);
+    return names_format("%s.%s (%s %s)", graph->classes[frame->class].name, frame->method,
+                        root->variable ? "variable" : "a local",
+                        root->variable ? root->variable : graph_class_of(graph, root->object)->name);
+}
+
+/* Variable by variable, so that a field on the way from an outer frame wins over an inner frame's copy of it. But
+ * the library's objects in one frame start together, so that the nearest wins: an executor reaches all that its tasks
+ * refer to, for as long as one happens to be queued. */
+static void claim_from_frames(struct growing *growing, bool of_library)
+{
+    const struct heap_graph *graph = growing->graph;
+    const struct graph_frame *frames = BUFFER_ITEMS(&graph->frames, struct graph_frame);
+    LOCAL_BUFFER(roots);
+    BUFFER_EACH (struct graph_root, root, &graph->roots)
+        if (root->frame
+                ? (bool)(growing->ownership->class_traits[frames[root->frame - 1].class] & TRAIT_LIBRARY) == of_library
+                : of_library && root->kind == ROOT_NATIVE && root->thread &&
+                      BUFFER_ITEMS(&graph->threads, struct graph_thread)[root->thread - 1].frame_count)
+            BUFFER_PUSH(&roots, const struct graph_root *, root);
+    BUFFER_SORT(&roots, const struct graph_root *, outermost_first);
+    uint32_t frame = 0;
+    BUFFER_EACH (const struct graph_root *, each, &roots) {
+        const struct graph_root *root = *each;
+        if (root->frame != frame)
+            drain(growing);
+        frame = root->frame;
+        if (!is_claimable(growing, root->object))
+            continue;
+        uint32_t holder = holder_named(growing, HOLDER_VARIABLE, name_of_variable(growing, root));
+        claim_or_put_off(growing, (struct link){root_mark(graph, root), root->object,
+                                                enter(growing, growing->thread_holdings[root->thread], holder)});
+        if (!(growing->ownership->class_traits[graph_class_number(graph, root->object)] & TRAIT_LIBRARY))
+            drain(growing);
+    }
+    drain(growing);
+}
+
+static void claim_from_other_roots(struct growing *growing)
+{
+    const struct heap_graph *graph = growing->graph;
+    BUFFER_EACH (struct graph_root, root, &graph->roots)
+        if ((root->kind == ROOT_THREAD || root->kind == ROOT_CLASS) && !is_free(growing, root->object))
+            BUFFER_PUSH(&growing->gray, object_number, root->object);
+    drain(growing);
+    uint32_t holding = enter(growing, 0, holder_named(growing, HOLDER_VM, names_format("the VM and native code")));
+    BUFFER_EACH (struct graph_root, root, &graph->roots)
+        if (is_claimable(growing, root->object))
+            claim_or_put_off(growing, (struct link){root_mark(graph, root), root->object, holding});
+    drain(growing);
+}
+
+static void claim_links(struct growing *growing, const struct buffer *links)
+{
+    growing->follows_phantoms = true;
+    BUFFER_EACH (struct link, link, links)
+        if (is_free(growing, link->target))
+            claim(growing, link->target, link->parent, link->holding);
+    drain(growing);
+}
+
+static void claim_from_soft_references(struct growing *growing)
+{
+    uint32_t holding = enter(growing, 0, holder_named(growing, HOLDER_SOFT, names_format("soft references")));
+    for (size_t next = 0; next < BUFFER_COUNT(&growing->soft, object_number); next++) {
+        object_number reference = BUFFER_ITEMS(&growing->soft, object_number)[next];
+        object_number referent = graph_get_object(growing->graph, reference, "referent");
+        if (is_claimable(growing, referent))
+            claim(growing, referent, reference, holding);
+        drain(growing);
+    }
+}
+
+/* The Finalizer of a live object counts with that object. */
+static void claim_from_finalizers(struct growing *growing)
+{
+    const struct heap_graph *graph = growing->graph;
+    struct number_map holders = {0};
+    GRAPH_EACH_OBJECT (object, graph) {
+        object_number class = graph_class_number(graph, object);
+        if (graph->classes[class].strength != STRENGTH_FINAL || !graph_is_live(graph, object) ||
+            !is_free(growing, object) || is_free(growing, class))
+            continue;
+        object_number referent = graph_get_object(graph, object, "referent");
+        if (!is_claimable(growing, referent)) {
+            claim_alone(growing, object, class, growing->ownership->holding_of[referent]);
+            continue;
+        }
+        uint32_t *holder = number_map_at(&holders, graph_class_number(graph, referent));
+        if (!*holder)
+            *holder = holder_named(growing, HOLDER_FINALIZER,
+                                   names_format("%s.finalize", graph_class_of(graph, referent)->name));
+        uint32_t holding = enter(growing, 0, *holder);
+        claim_alone(growing, object, class, holding);
+        claim(growing, referent, object, holding);
+        drain(growing);
+    }
+    number_map_free(&holders);
+}
+
+uint64_t ownership_amount(const struct ownership *ownership, object_number object, enum measure measure)
+{
+    const struct heap_graph *graph = ownership->graph;
+    object_number parent = ownership->tree.parents[object];
+    switch (measure) {
+    case MEASURE_METASPACE:
+        return graph_is_class(graph, object) ? graph->classes[object].metaspace_bytes : 0;
+    case MEASURE_DIRECT:
+        /* Slices have no cleaner, and mapped files are not charged. */
+        return ownership->class_traits[graph_class_number(graph, object)] & TRAIT_DIRECT_BUFFER &&
+                       graph_get_object(graph, object, "cleaner") && !graph_get_object(graph, object, "fd")
+                   ? (uint32_t)graph_get_integer(graph, object, "capacity")
+                   : 0;
+    case MEASURE_THREADS:
+        return parent & SPANNING_ROOT &&
+               BUFFER_ITEMS(&graph->roots, struct graph_root)[parent & ~SPANNING_ROOT].kind == ROOT_THREAD;
+    case MEASURE_LOADERS:
+        return number_map_get(&ownership->loaders, object);
+    default:
+        return graph_bytes(graph, object);
+    }
+}
+
+static void find_traits(struct ownership *ownership)
+{
+    const struct heap_graph *graph = ownership->graph;
+    ownership->class_traits = problem_require_memory(calloc(graph->class_count + 1, 1));
+    ownership->class_traits[0] = TRAIT_LIBRARY;
+    for (object_number number = 1; number <= graph->class_count; number++) {
+        const struct graph_class *class = &graph->classes[number];
+        ownership->class_traits[number] =
+            names_is_library(class->name) * TRAIT_LIBRARY |
+            (strcmp(class->name, "java.nio.DirectByteBuffer") == 0) * TRAIT_DIRECT_BUFFER |
+            graph_extends(graph, number, "java.lang.ThreadLocal") * TRAIT_THREAD_LOCAL |
+            graph_extends(graph, number, "java.util.concurrent.ScheduledThreadPoolExecutor") * TRAIT_SCHEDULED_EXECUTOR;
+        if (class->loader && !class->is_permanent && !strchr(class->name, '/') &&
+            !strstr(graph_class_of(graph, class->loader)->name, "reflect.DelegatingClassLoader"))
+            *number_map_at(&ownership->loaders, class->loader) = 1;
+    }
+}
+
+static void add_up(struct ownership *ownership)
+{
+    for (uint32_t i = 0; i < ownership->tree.count; i++) {
+        object_number object = ownership->tree.order[i];
+        uint64_t *amounts = holding_at(ownership, ownership->holding_of[object])->tally.amounts;
+        for (enum measure measure = 0; measure < MEASURE_KINDS; measure++)
+            amounts[measure] += ownership_amount(ownership, object, measure);
+    }
+    for (uint32_t number = BUFFER_COUNT(&ownership->holdings, struct holding); --number > 0;) {
+        const struct holding *inner = holding_at(ownership, number);
+        for (enum measure measure = 0; measure < MEASURE_KINDS; measure++)
+            holding_at(ownership, inner->outer)->tally.amounts[measure] += inner->tally.amounts[measure];
+    }
+}
+
+static uint32_t *new_array(size_t count)
+{
+    return graph_new_array(count + 1, sizeof(uint32_t));
+}
+
+void ownership_find(struct ownership *ownership, const struct heap_graph *graph, struct holders *holders)
+{
+    *ownership = (struct ownership){.graph = graph,
+                                    .tree = {new_array(graph->object_count), new_array(graph->object_count), 0},
+                                    .holding_of = new_array(graph->object_count)};
+    struct growing growing = {ownership, graph, holders,
+                              .thread_holdings = new_array(BUFFER_COUNT(&graph->threads, struct graph_thread))};
+    BUFFER_PUSH(&ownership->holdings, struct holding, {.tally.references = 1});
+    find_traits(ownership);
+    claim_barriers(&growing);
+    claim_from_statics(&growing, false);
+    claim_from_statics(&growing, true);
+    claim_from_thread_locals(&growing, false);
+    claim_from_frames(&growing, false);
+    claim_from_thread_locals(&growing, true);
+    claim_from_frames(&growing, true);
+    claim_from_other_roots(&growing);
+    claim_links(&growing, &growing.put_off);
+    claim_links(&growing, &growing.in_passing);
+    claim_from_soft_references(&growing);
+    claim_from_finalizers(&growing);
+    claim_from_soft_references(&growing);
+    add_up(ownership);
+    number_map_free(&growing.field_holders);
+    number_map_free(&growing.inner);
+    number_map_free(&growing.local_referrers);
+    buffer_free(&growing.gray);
+    buffer_free(&growing.soft);
+    buffer_free(&growing.put_off);
+    buffer_free(&growing.in_passing);
+    free(growing.thread_holdings);
+}
+
+void ownership_free(struct ownership *ownership)
+{
+    free(ownership->tree.parents);
+    free(ownership->tree.order);
+    free(ownership->holding_of);
+    free(ownership->class_traits);
+    buffer_free(&ownership->holdings);
+    number_map_free(&ownership->loaders);
+}
+
+void ownership_tally(const struct ownership *ownership, const struct holders *holders, struct buffer *tallies)
+{
+    size_t bytes = (BUFFER_COUNT(&holders->list, struct holder) + 1) * sizeof(struct tally);
+    tallies->length = 0;
+    struct tally *sums = memset(buffer_extend(tallies, bytes), 0, bytes);
+    BUFFER_EACH (struct holding, holding, &ownership->holdings) {
+        sums[holding->holder].references += holding->tally.references;
+        for (enum measure measure = 0; measure < MEASURE_KINDS; measure++)
+            sums[holding->holder].amounts[measure] += holding->tally.amounts[measure];
+    }
+}

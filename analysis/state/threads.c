@@ -1,0 +1,89 @@
+/* Threads, their locks and their deadlocks as JSON. */
+#include "analysis/state/threads.h"
+
+#include "base/printable.h"
+#include "vm/machine.h"
+#include "vm/natives/management/synchronizers.h"
+#include "vm/threads/deadlock.h"
+#include "vm/threads/stack.h"
+#include "vm/threads/thread_dump.h"
+
+#include <string.h>
+
+enum { FRAME_LIMIT = 1024 };
+
+json_t *threads_name_json(const struct thread *thread)
+{
+    LOCAL_TEXT(name);
+    stack_describe_thread_name(&name, thread);
+    return printable_json(text_chars(&name));
+}
+
+json_t *threads_stack_json(const struct thread *thread)
+{
+    json_t *frames = json_array();
+    for (struct stack_walk walk = stack_walk(thread); json_array_size(frames) < FRAME_LIMIT && stack_next(&walk);) {
+        if (walk.method->marks & MARK_HIDDEN)
+            continue;
+        LOCAL_TEXT(frame);
+        stack_describe_frame(&frame, walk.method, walk.offset);
+        json_array_append_new(frames, printable_json(text_chars(&frame)));
+    }
+    return frames;
+}
+
+static json_t *lock_json(jref lock)
+{
+    return json_pack("{so so}", "class", printable_json(class_external_name(class_of(lock))), "address",
+                     printable_json_hex((uintptr_t)object_at(lock)));
+}
+
+static json_t *held_json(const struct thread *thread, const struct synchronizers *synchronizers)
+{
+    json_t *held = json_array();
+    for (uint32_t i = 0; i < thread->locks.count; i++) {
+        const struct held_lock *lock = &thread->locks.items[i];
+        if (lock->outermost && lock->object != thread->blocker)
+            json_array_append_new(held, lock_json(lock->object));
+    }
+    for (uint32_t i = 0; i < synchronizers->count; i++)
+        if (deadlock_synchronizer_owner(synchronizers->items[i]) == thread->object)
+            json_array_append_new(held, lock_json(synchronizers->items[i]));
+    return held;
+}
+
+static json_t *thread_json(const struct thread *thread, const struct synchronizers *synchronizers)
+{
+    jref awaited = deadlock_awaited_lock(thread);
+    const struct thread *obstacle = deadlock_held_up_by(thread);
+    const char *state = thread_dump_state(thread);
+    return json_pack("{so sI sb ss# sI sf so so so? so? so?}", "name", threads_name_json(thread), "id",
+                     (json_int_t)thread->id, "daemon", thread->daemon, "state", state, (int)strcspn(state, " "),
+                     "ticks", (json_int_t)thread_ticks(thread), "share", thread_dump_share(thread), "stack",
+                     threads_stack_json(thread), "holds", held_json(thread, synchronizers), "waits_for",
+                     awaited ? lock_json(awaited) : NULL, "waits_for_class",
+                     thread->awaited_class ? printable_json(class_external_name(thread->awaited_class)) : NULL,
+                     "held_up_by", obstacle ? threads_name_json(obstacle) : NULL);
+}
+
+json_t *threads_json(void)
+{
+    json_t *threads = json_array(), *cycles = json_array(), *cycle = NULL;
+    struct synchronizers synchronizers = synchronizers_find();
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        if (thread->object)
+            json_array_append_new(threads, thread_json(thread, &synchronizers));
+    meta_free(synchronizers.items);
+
+    struct deadlocks deadlocks = deadlock_find(DEADLOCK_INITIALISERS);
+    for (uint32_t i = 0; i < deadlocks.threads.count; i++) {
+        if (!cycle)
+            json_array_append_new(cycles, cycle = json_array());
+        if (deadlocks.threads.items[i])
+            json_array_append_new(cycle, threads_name_json(deadlocks.threads.items[i]));
+        else
+            cycle = NULL;
+    }
+    meta_free(deadlocks.threads.items);
+    return json_pack("{sI so so}", "tick", (json_int_t)machine_tick(), "threads", threads, "deadlocks", cycles);
+}

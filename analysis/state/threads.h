@@ -1,0 +1,13 @@
+/* The threads of the machine as it stands, for scripts. vm/threads/thread_dump.h has them for people. */
+#pragma once
+
+#include "vm/threads/thread.h"
+
+#include <jansson.h>
+
+json_t *threads_name_json(const struct thread *thread);
+/* An array of frames, the innermost first. */
+json_t *threads_stack_json(const struct thread *thread);
+
+/* tick, threads and deadlocks. */
+json_t *threads_json(void);

@@ -1,0 +1,49 @@
+/* A signal that comes just before a wait does not end it, so no caller waits longer than a second at a time. */
+#include "base/waiting.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+
+static volatile sig_atomic_t caught;
+
+double waiting_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+static void note_signal(int number)
+{
+    caught = number;
+}
+
+void waiting_catch_signals(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        if (signal(numbers[i], note_signal) == SIG_IGN)
+            signal(numbers[i], SIG_IGN);
+}
+
+bool waiting_may_go_on(struct problem *problem)
+{
+    return !caught || problem_set(problem, "interrupted");
+}
+
+bool waiting_sleep(double seconds, struct problem *problem)
+{
+    poll(NULL, 0, (int)(seconds * 1000));
+    return waiting_may_go_on(problem);
+}
+
+void waiting_pass_signal_on(void)
+{
+    if (!caught)
+        return;
+    fflush(NULL);
+    signal(caught, SIG_DFL);
+    raise(caught);
+}

@@ -1,0 +1,145 @@
+/* The table and its recommendations, and the files of the plots. */
+#include "cli/cluster/sweep_output.h"
+
+#include "cli/cluster/experiment.h"
+#include "cli/files.h"
+#include "cli/output.h"
+#include "cluster/sweep/plots.h"
+#include "cluster/sweep/recommendation.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const double mebibyte = 1 << 20;
+
+void sweep_output_prepare(const struct invocation *invocation)
+{
+    const char *directory = invocation->flags[FLAG_plots];
+    if (invocation->flags[FLAG_json] && invocation->flags[FLAG_csv])
+        fail("give --json or --csv, not both");
+    if (!directory)
+        return;
+    char inside[PATH_MAX];
+    snprintf(inside, sizeof inside, "%s/.", directory);
+    if ((mkdir(directory, 0777) < 0 && errno != EEXIST) || access(inside, W_OK) < 0)
+        fail("cannot write plots to %s: %s", directory, strerror(errno));
+}
+
+static void write_plots(const char *directory, const json_t *rows)
+{
+    for (size_t i = 0; plots_name(i); i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s.svg", directory, plots_name(i));
+        LOCAL_BUFFER(drawing);
+        FILE *stream = problem_require_memory(open_memstream((char **)&drawing.data, &drawing.length));
+        plots_write(i, rows, stream);
+        fclose(stream);
+        struct result_file file = result_file_open(path);
+        result_file_fill(&file, buffer_span(&drawing));
+    }
+}
+
+/* Unless it is empty. */
+static void print_part(const char *before, const char *text)
+{
+    fputs(*text ? before : "", stdout);
+    printable_print(stdout, text);
+}
+
+static void print_figures(const json_t *row)
+{
+    char measured[48];
+    int length = snprintf(measured, sizeof measured, "%.1f", report_number(row, "gc_seconds") * 1e3);
+    if (json_is_number(json_object_get(row, "gc_seconds_margin")) && length < (int)sizeof measured)
+        snprintf(measured + length, sizeof measured - length, " +-%.1f", report_number(row, "gc_seconds_margin") * 1e3);
+    printf(" %6.0f %9s %9s %7.1f%% %9.2f %14s %9.2f", report_number(row, "collections"),
+           output_size((uint64_t)report_number(row, "copied_bytes")).text,
+           output_size((uint64_t)report_number(row, "marked_bytes")).text,
+           100 * report_number(row, "modelled_gc_cost") / report_number(row, "modelled_cost"),
+           report_number(row, "modelled_max_pause") / 1e6, measured, report_number(row, "max_pause_seconds") * 1e3);
+}
+
+static void print_row(const json_t *row, bool with_hardware)
+{
+    char collector[16], factor[16] = "";
+    snprintf(collector, sizeof collector, "%-11.11s", report_text(row, "collector"));
+    if (report_number(row, "heap_factor"))
+        snprintf(factor, sizeof factor, "%.3gx", report_number(row, "heap_factor"));
+    print_part("  ", collector);
+    printf(" %6s %6.0fm", factor, report_number(row, "heap_bytes") / mebibyte);
+    if (report_has_outcome(row, "same")) {
+        print_figures(row);
+    } else {
+        char cause[200];
+        const char *whole = report_text(row, "cause");
+        snprintf(cause, sizeof cause, "%.*s", (int)strcspn(whole, "\n"), whole);
+        print_part("  ", report_text(row, "outcome"));
+        print_part(": ", cause);
+    }
+    print_part("  ", report_text(row, "policy"));
+    print_part("  ", report_text(row, "flags"));
+    print_part("  on ", with_hardware ? report_text(row, "hardware") : "");
+    putchar('\n');
+}
+
+static void print_table(const json_t *rows)
+{
+    bool with_hardware = rows_have_unlike_hardware(rows);
+    for (size_t first = 0, count; (count = rows_count_of_recording(rows, first)); first += count) {
+        const json_t *head = json_array_get(rows, first);
+        printable_print(stdout, report_text(head, "recording"));
+        if (report_number(head, "smallest_heap_bytes"))
+            printf(", whose smallest heap is %.0fm", report_number(head, "smallest_heap_bytes") / mebibyte);
+        printf("\n%55s %s %s\n", "", "---- modelled ----", "------- measured -------");
+        printf("  %-11s %14s %6s %9s %9s %8s %9s %14s %9s\n", "COLLECTOR", "HEAP", "GCS", "COPIED", "MARKED", "IN GC",
+               "PAUSE ms", "GC ms", "PAUSE ms");
+        for (size_t i = first; i < first + count; i++)
+            print_row(json_array_get(rows, i), with_hardware);
+        putchar('\n');
+    }
+}
+
+static void print_recommendations(const json_t *rows, Experiment__Goal goal)
+{
+    printf("For %s, by %s:\n", recommendation_goal_name(goal), recommendation_criterion(goal));
+    for (size_t first = 0, count; (count = rows_count_of_recording(rows, first)); first += count) {
+        const json_t *best = NULL;
+        for (size_t i = first; i < first + count; i++)
+            if (json_is_true(json_object_get(json_array_get(rows, i), "recommended")))
+                best = json_array_get(rows, i);
+        print_part("  ", report_text(json_array_get(rows, first), "recording"));
+        if (!best) {
+            puts(": no collector served in any of these heaps");
+            continue;
+        }
+        print_part(": ", report_text(json_object_get(best, "recommendation"), "flags"));
+        putchar('\n');
+    }
+}
+
+void sweep_output_print(const struct invocation *invocation, const struct result_table *results)
+{
+    Experiment__Goal goal = experiment_goal(invocation, results->experiment->goal);
+    json_t *rows = rows_of_ledger(results);
+    recommendation_mark(rows, goal);
+    if (invocation->flags[FLAG_plots])
+        write_plots(invocation->flags[FLAG_plots], rows);
+    if (invocation->flags[FLAG_curves]) {
+        output_json(plots_json(rows));
+    } else if (invocation->flags[FLAG_json]) {
+        struct output_array array = {0};
+        for (size_t i = 0; i < json_array_size(rows); i++)
+            output_array_add(&array, json_incref(json_array_get(rows, i)));
+        output_array_end(&array);
+    } else if (invocation->flags[FLAG_csv]) {
+        rows_write_csv(rows, stdout);
+    } else if (json_array_size(rows)) {
+        print_table(rows);
+        print_recommendations(rows, goal);
+    }
+    json_decref(rows);
+}

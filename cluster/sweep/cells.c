@@ -1,0 +1,109 @@
+/* Counts, numbers and names cells. */
+#include "cluster/sweep/cells.h"
+
+#include <string.h>
+
+/* In floating point, since the product of a forged experiment's lists may be anything. */
+static double count_replays(const Experiment *experiment)
+{
+    double count = (double)experiment->n_subjects * experiment->n_collectors * experiment->n_policies *
+                   experiment->n_heaps * experiment->repeat;
+    for (size_t i = 0; i < experiment->n_settings; i++)
+        count *= experiment->settings[i]->n_options;
+    return count;
+}
+
+static bool has_sound_parts(const Experiment *experiment)
+{
+    bool sound = experiment->n_settings <= SETTING_LIMIT && count_replays(experiment) >= 1;
+    for (size_t i = 0; i < experiment->n_subjects; i++)
+        sound &= experiment->subjects[i]->id.len == RECORDING_ID_BYTES;
+    for (size_t i = 0; i < experiment->n_policies; i++)
+        sound &= experiment->policies[i]->hash.len == sizeof(struct blob_id);
+    for (size_t i = 0; i < experiment->n_heaps; i++)
+        sound &= experiment->heaps[i]->size_case != EXPERIMENT__HEAP__SIZE__NOT_SET;
+    return sound;
+}
+
+bool cells_check(const Experiment *experiment, struct problem *problem)
+{
+    if (!has_sound_parts(experiment))
+        return problem_set(problem, "the sweep's definition is damaged");
+    return count_replays(experiment) <= CELL_LIMIT ||
+           problem_set(problem, "that would be %.0f cells, and a sweep may have %d; divide it",
+                       count_replays(experiment), CELL_LIMIT);
+}
+
+struct cell_range cells_searches(const Experiment *experiment)
+{
+    for (size_t i = 0; i < experiment->n_heaps; i++)
+        if (experiment->heaps[i]->size_case == EXPERIMENT__HEAP__SIZE_FACTOR)
+            return (struct cell_range){0, experiment->n_subjects};
+    return (struct cell_range){0};
+}
+
+struct cell_range cells_replays(const Experiment *experiment)
+{
+    size_t first = cells_searches(experiment).end;
+    return (struct cell_range){first, first + (size_t)count_replays(experiment)};
+}
+
+struct cell_range cells_part(const Experiment *experiment, bool of_searches, size_t index, size_t count)
+{
+    struct cell_range all = of_searches ? cells_searches(experiment) : cells_replays(experiment);
+    size_t grain = of_searches ? 1 : experiment->repeat, grains = (all.end - all.first) / grain;
+    return (struct cell_range){all.first + grains * index / count * grain,
+                               all.first + grains * (index + 1) / count * grain};
+}
+
+struct recording_id_text cells_recording_id(const Experiment__Subject *subject)
+{
+    struct recording_key key = {0};
+    memcpy(key.id, subject->id.data, sizeof key.id);
+    return recording_id_text(&key);
+}
+
+static struct blob_id name_cell(const Experiment *experiment, const struct cell *cell, uint64_t run)
+{
+    LOCAL_BUFFER(facts);
+    buffer_append_frame(&facts, &experiment->build, sizeof experiment->build);
+    buffer_append_frame(&facts, cell->subject->id.data, cell->subject->id.len);
+    buffer_append_frame(&facts, &cell->subject->chunks, sizeof cell->subject->chunks);
+    buffer_append_frame(&facts, cell->collector, strlen(cell->collector));
+    if (cell->heap) {
+        buffer_append_message(&facts, &cell->heap->base);
+        buffer_append_frame(&facts, cell->policy->hash.data, cell->policy->hash.len);
+        buffer_append_frame(&facts, &run, sizeof run);
+    }
+    for (size_t i = 0; i < cell->option_count; i++)
+        buffer_append_frame(&facts, cell->options[i], strlen(cell->options[i]));
+    return blob_id_of(buffer_span(&facts));
+}
+
+/* Takes the last digit off a number whose digits each have their own base. */
+static size_t take_digit(size_t *number, size_t base)
+{
+    size_t digit = *number % base;
+    *number /= base;
+    return digit;
+}
+
+struct cell cells_at(const Experiment *experiment, size_t index)
+{
+    struct cell cell = {.collector = "serial"};
+    size_t searches = cells_searches(experiment).end, run = 0;
+    if (index >= searches) {
+        index -= searches;
+        run = take_digit(&index, experiment->repeat);
+        cell.heap = experiment->heaps[take_digit(&index, experiment->n_heaps)];
+        cell.option_count = experiment->n_settings;
+        for (size_t i = cell.option_count; i-- > 0;)
+            cell.options[i] = experiment->settings[i]->options[take_digit(&index, experiment->settings[i]->n_options)];
+        cell.policy = experiment->policies[take_digit(&index, experiment->n_policies)];
+        cell.collector = experiment->collectors[take_digit(&index, experiment->n_collectors)];
+    }
+    cell.subject_index = index;
+    cell.subject = experiment->subjects[index];
+    cell.id = name_cell(experiment, &cell, run);
+    return cell;
+}

@@ -1,0 +1,43 @@
+/* The cells of an experiment. They are numbered, and computed from their number, so that any process finds the same.
+ *
+ * The first ones are searches, one for each recording's smallest heap, if any heap is given as a multiple of that. The
+ * rest are replays; those of one recording are together, and within them the runs of one configuration. */
+#pragma once
+
+#include "store/blob.h"
+#include "store/experiment.pb-c.h"
+#include "store/store.h"
+
+enum { CELL_LIMIT = 100 * 1000, SETTING_LIMIT = 16, HEAP_STEP_BYTES = 2 << 20 };
+
+struct cell {
+    struct blob_id id; /* a hash of all that decides its result */
+    size_t subject_index;
+    const Experiment__Subject *subject;
+    const char *collector;
+    const Experiment__Policy *policy; /* NULL for a search */
+    const Experiment__Heap *heap;     /* likewise */
+    const char *options[SETTING_LIMIT];
+    size_t option_count;
+};
+
+/* The cells from `first` on and before `end`. */
+struct cell_range {
+    size_t first, end;
+};
+
+/* The other functions take only an experiment that has passed. */
+bool cells_check(const Experiment *experiment, struct problem *problem);
+
+struct cell_range cells_searches(const Experiment *experiment);
+struct cell_range cells_replays(const Experiment *experiment);
+/* One of `count` even parts of the searches or of the replays. No part divides the runs of a configuration. */
+struct cell_range cells_part(const Experiment *experiment, bool of_searches, size_t index, size_t count);
+
+struct cell cells_at(const Experiment *experiment, size_t index);
+struct recording_id_text cells_recording_id(const Experiment__Subject *subject);
+
+static inline bool cell_needs_search(const struct cell *cell)
+{
+    return cell->heap && cell->heap->size_case == EXPERIMENT__HEAP__SIZE_FACTOR;
+}

@@ -1,0 +1,136 @@
+/* Finds what a number stands for. Addresses are remembered until objects may have moved, and then searched for anew. */
+#include "debugger/core/ids.h"
+
+#include "base/buffer_items.h"
+#include "base/problem.h"
+#include "vm/gc/object_model.h"
+
+#include <string.h>
+
+enum { REMEMBERED = 1 << 18 };
+
+struct address {
+    uint32_t id;
+    jref object;
+    uint64_t era;
+};
+
+struct search {
+    struct buffer queue; /* of jref */
+    uint64_t *seen;      /* a bit for each reference */
+};
+
+static struct address addresses[REMEMBERED];
+static uint64_t era = 1;
+
+void ids_forget_addresses(void)
+{
+    era++;
+}
+
+uint32_t ids_object_id(jref object)
+{
+    if (!object)
+        return 0;
+    uint32_t id = object_at(object)->number;
+    addresses[id % REMEMBERED] = (struct address){id, object, era};
+    return id;
+}
+
+static jref remembered(uint32_t id)
+{
+    const struct address *address = &addresses[id % REMEMBERED];
+    return address->id == id && address->era == era ? address->object : 0;
+}
+
+static void enqueue(jref *slot, void *context)
+{
+    struct search *search = context;
+    jref object = *slot;
+    if (!object || search->seen[object / 64] >> object % 64 & 1)
+        return;
+    search->seen[object / 64] |= 1UL << object % 64;
+    BUFFER_PUSH(&search->queue, jref, object);
+}
+
+void ids_visit_heap(bool (*visit)(jref object, void *context), void *context)
+{
+    /* Only the pages that are touched cost anything. */
+    struct search search = {.seen = problem_require_memory(calloc((UINT32_MAX + 1UL) / 64, sizeof(uint64_t)))};
+    roots_visit(enqueue, &search);
+    for (size_t i = 0; i < BUFFER_COUNT(&search.queue, jref); i++) {
+        jref object = BUFFER_ITEMS(&search.queue, jref)[i];
+        if (!visit(object, context))
+            break;
+        model_visit(object, FOLLOW_ALL, enqueue, &search);
+    }
+    buffer_free(&search.queue);
+    free(search.seen);
+}
+
+/* A debugger that asks for one old object will ask for the others too. */
+static bool refresh_until(jref object, void *wanted)
+{
+    uint32_t id = object_at(object)->number;
+    if (id == *(uint32_t *)wanted || addresses[id % REMEMBERED].id == id)
+        ids_object_id(object);
+    return id != *(uint32_t *)wanted;
+}
+
+jref ids_object(uint32_t id)
+{
+    if (id && !remembered(id))
+        for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+            ids_object_id(thread->object);
+    if (id && !remembered(id))
+        ids_visit_heap(refresh_until, &id);
+    return id ? remembered(id) : 0;
+}
+
+bool ids_next_class(struct class_walk *walk)
+{
+    if (!walk->class)
+        walk->unit = class_unit_first();
+    while (walk->unit && walk->index == walk->unit->classes.count) {
+        walk->unit = walk->unit->next;
+        walk->index = 0;
+    }
+    if (!walk->unit)
+        return false;
+    walk->class = walk->unit->classes.items[walk->index++];
+    return walk->class->mirror || ids_next_class(walk);
+}
+
+struct class *ids_class(uint32_t id)
+{
+    jref mirror = remembered(id);
+    if (mirror)
+        return class_of(mirror)->kind == CLASS_MIRROR ? mirror_class(mirror) : NULL;
+    for (struct class_walk walk = {0}; ids_next_class(&walk);)
+        if (ids_object_id(walk.class->mirror) == id)
+            return walk.class;
+    return NULL;
+}
+
+struct method *ids_method(uint64_t id)
+{
+    struct class *class = id >> 48 ? NULL : ids_class((uint32_t)(id >> 16));
+    return class && (uint16_t)id < class->method_count ? &class->methods[(uint16_t)id] : NULL;
+}
+
+struct field *ids_field(uint64_t id)
+{
+    struct class *class = id >> 48 ? NULL : ids_class((uint32_t)(id >> 16));
+    return class && (uint16_t)id < class->field_count ? &class->fields[(uint16_t)id] : NULL;
+}
+
+bool ids_match_class(const char *name, const char *given)
+{
+    size_t length = strlen(name), suffix = strlen(given);
+    if (suffix > length || (suffix < length && !strchr(".$", name[length - suffix - 1])))
+        return false;
+    for (name += length - suffix; *given; name++, given++)
+        if (*name != *given && !(*name == '$' && *given == '.'))
+            return false;
+    return true;
+}

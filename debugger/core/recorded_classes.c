@@ -1,0 +1,53 @@
+/* Gathers the class events of a recording. */
+#include "debugger/core/recorded_classes.h"
+
+#include "base/buffer_items.h"
+#include "debugger/core/ids.h"
+#include "debugger/eval/scope.h"
+
+#include <string.h>
+
+static struct chunk_source *unread;
+static struct buffer names;
+
+void recorded_classes_begin(struct chunk_source *source)
+{
+    unread = source;
+}
+
+static void read_events(void)
+{
+    struct event_reader reader = {.source = unread};
+    struct problem ignored; /* the replay will meet it too */
+    while (event_reader_next(&reader, &ignored) && reader.event)
+        if (reader.event->kind_case == EVENT__KIND_CLASS && reader.event->class_->event == CLASS_EVENT__CHANGE__load)
+            BUFFER_PUSH(&names, char *, problem_require_memory(strdup(reader.event->class_->class_)));
+    event_reader_free(&reader);
+    unread = NULL;
+}
+
+const char *recorded_classes_name(size_t index)
+{
+    if (unread)
+        read_events();
+    return index < BUFFER_COUNT(&names, char *) ? BUFFER_ITEMS(&names, char *)[index] : NULL;
+}
+
+bool recorded_classes_has(const char *given)
+{
+    for (size_t i = 0; recorded_classes_name(i); i++)
+        if (ids_match_class(recorded_classes_name(i), given))
+            return true;
+    return false;
+}
+
+bool recorded_classes_has_unloaded_nested(struct class *outer)
+{
+    const char *prefix = class_external_name(outer), *name;
+    size_t length = strlen(prefix);
+    for (size_t i = 0; (name = recorded_classes_name(i)); i++)
+        if (strncmp(name, prefix, length) == 0 && name[length] == '$' && !strstr(name, "$$Lambda") &&
+            !scope_class(outer, name))
+            return true;
+    return false;
+}

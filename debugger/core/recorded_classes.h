@@ -1,0 +1,15 @@
+/* The names of all the classes that a recorded run loads, be they loaded yet or not. */
+#pragma once
+
+#include "store/store.h"
+#include "vm/classes/class.h"
+
+/* The events are read when they are first needed. */
+void recorded_classes_begin(struct chunk_source *source);
+
+/* Dotted; NULL past the last. */
+const char *recorded_classes_name(size_t index);
+/* As ids_match_class. */
+bool recorded_classes_has(const char *given);
+/* Whether the run will load a class that is nested in this one and is not loaded now. */
+bool recorded_classes_has_unloaded_nested(struct class *outer);

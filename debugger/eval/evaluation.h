@@ -1,0 +1,25 @@
+/* Evaluates expressions in a frame. Calls run on a copy of the machine; all else only reads. */
+#pragma once
+
+#include "debugger/eval/expression.h"
+#include "debugger/eval/scope.h"
+
+#include <stdio.h>
+
+struct evaluation {
+    const struct thread *thread; /* or NULL */
+    uint32_t frame_index;
+    bool may_call; /* never inside a watcher */
+    struct problem *problem;
+
+    struct place place; /* of the last result */
+    bool wanted_call;   /* it failed for want of `may_call` */
+    struct buffer texts;
+};
+
+/* The result lasts until evaluation_end. */
+bool evaluation_run(struct evaluation *evaluation, const struct expression *expression, struct datum *result);
+/* Prints a result with its fields, and with what its own toString says if calls are allowed. */
+void evaluation_display(struct evaluation *evaluation, FILE *stream, struct datum result);
+/* Throws the copy away, if there is one. */
+void evaluation_end(struct evaluation *evaluation);

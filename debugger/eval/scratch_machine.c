@@ -1,0 +1,213 @@
+/* Makes, swaps and drops the copy. */
+#include "debugger/eval/scratch_machine.h"
+
+#include "debugger/core/checkpoint.h"
+#include "debugger/core/checkpoint_ladder.h"
+#include "debugger/core/ids.h"
+#include "debugger/core/occurrences.h"
+#include "replay/seeded_scheduler.h"
+#include "replay/worlds/simulated/simulated.h"
+#include "vm/bindings.h"
+#include "vm/gc/heap.h"
+#include "vm/machine.h"
+#include "vm/objects/exception.h"
+#include "vm/threads/context.h"
+#include "vm/threads/scheduling.h"
+
+enum { TICK_LIMIT = 500 * 1000 * 1000 };
+
+static struct {
+    struct replayer *replayer;
+    struct world *classes;
+    struct host_bindings replay_bindings;
+    struct seeded_scheduler scheduler;
+    struct checkpoint *original; /* NULL unless there is or was a copy */
+    struct checkpoint *put_away; /* or NULL */
+    struct checkpoint *copy;     /* NULL if it has changed since it was last saved */
+    bool shows_copy;
+    uint32_t generation;
+    uint64_t original_allocations;
+
+    void (*task)(void *context);
+    void *context;
+    bool is_task_done;
+} aside;
+
+static VECTOR(jref) kept MACHINE_STATE;
+
+void scratch_machine_begin(struct replayer *replayer, struct world *classes)
+{
+    aside.replayer = replayer;
+    aside.classes = classes;
+}
+
+static void visit_kept(root_visitor visit, void *context)
+{
+    for (uint32_t i = 0; i < kept.count; i++)
+        root_visit(&kept.items[i], visit, context);
+}
+
+uint32_t scratch_machine_keep(jref object)
+{
+    if (aside.shows_copy && object)
+        vector_push(&kept, object);
+    return ids_object_id(object);
+}
+
+static void restore(struct checkpoint *checkpoint)
+{
+    struct problem problem;
+    if (!checkpoint_restore(checkpoint, aside.replayer, &problem))
+        ladder_give_up(&problem);
+    ids_forget_addresses();
+}
+
+static void attach_simulation(void)
+{
+    static struct observer observer;
+    observer.collected = occurrences_observer()->collected;
+    aside.replay_bindings = host_bindings;
+    aside.scheduler = seeded_scheduler(0);
+    struct simulated_options options = {.host = aside.classes, .printed = occurrences_pass_output};
+    machine_attach(simulated_world(&options), &aside.scheduler.scheduler, &observer);
+    aside.shows_copy = true;
+}
+
+static void make_copy(void)
+{
+    if (!aside.original) {
+        aside.original = checkpoint_save(aside.replayer);
+        aside.original_allocations = heap_allocation_count();
+        aside.generation++;
+    }
+    attach_simulation();
+    int64_t wall = occurrences_wall_nanos();
+    simulated_begin(wall ? wall : (int64_t)replayer_recording(aside.replayer)->launch->started_millis * 1000000,
+                    occurrences_steady_nanos());
+    if (probe_kinds)
+        probe_select(0, NULL);
+    roots_add_source(visit_kept);
+    scratch_machine_keep(occurrences_now.object);
+}
+
+static void put_back_original(void)
+{
+    restore(aside.original);
+    machine_attach(aside.replay_bindings.world, aside.replay_bindings.scheduler, aside.replay_bindings.observers);
+    aside.shows_copy = false;
+}
+
+void scratch_machine_show_original(void)
+{
+    if (!aside.shows_copy)
+        return;
+    if (!aside.copy)
+        aside.copy = checkpoint_save(aside.replayer);
+    put_back_original();
+}
+
+bool scratch_machine_show_copy(void)
+{
+    if (aside.copy && !aside.shows_copy) {
+        restore(aside.copy);
+        attach_simulation();
+    }
+    return aside.shows_copy;
+}
+
+void scratch_machine_note_change(void)
+{
+    checkpoint_free(aside.copy);
+    aside.copy = NULL;
+}
+
+bool scratch_machine_put_away(void)
+{
+    scratch_machine_show_original();
+    aside.put_away = aside.copy;
+    aside.copy = NULL;
+    return aside.put_away;
+}
+
+void scratch_machine_take_back(void)
+{
+    if (aside.shows_copy)
+        put_back_original();
+    checkpoint_free(aside.copy);
+    aside.copy = aside.put_away;
+    aside.put_away = NULL;
+}
+
+void scratch_machine_discard(void)
+{
+    scratch_machine_take_back();
+    checkpoint_free(aside.original);
+    checkpoint_free(aside.copy);
+    aside.original = aside.copy = NULL;
+}
+
+/* What the thread was doing is never taken up again. */
+static void run_task(void)
+{
+    scratch_machine_keep(exception_take());
+    scheduling_suspend(current_thread, false);
+    if (current_thread->state != THREAD_RUNNABLE)
+        scheduling_wake(current_thread, WAKE_NOTIFIED);
+    for (struct thread *other = thread_oldest(); other; other = other->younger)
+        if (other != current_thread)
+            scheduling_suspend(other, true);
+    aside.task(aside.context);
+    aside.is_task_done = true;
+    context_pause();
+}
+
+static bool explain(enum machine_outcome outcome, struct problem *problem)
+{
+    if (outcome == MACHINE_PAUSED)
+        return problem_set(problem, "the call did not return within %d million bytecodes", TICK_LIMIT / 1000000);
+    if (outcome == MACHINE_EXITED)
+        return problem_set(problem, "the call ended the program");
+    if (outcome == MACHINE_FAILED)
+        return problem_set(problem, "the call made the machine fail: %s", machine_message());
+    if (simulated_is_stuck() || !simulated_refusal())
+        return problem_set(problem, "the call waits for another thread, and those stand still");
+    return problem_set(problem, "the call needs what a replay does not have: %s", simulated_refusal());
+}
+
+bool scratch_machine_run(uint32_t thread_id, void (*task)(void *context), void *context, struct problem *problem)
+{
+    if (occurrences_now.moment.kind == MOMENT_END)
+        return problem_set(problem, "nothing can be called once the program has ended; go back first");
+    if (!scratch_machine_show_copy())
+        make_copy();
+    scratch_machine_note_change();
+    struct thread *thread = thread_by_id(thread_id);
+    if (!thread || !thread->object)
+        return problem_set(problem, "that thread has ended");
+    aside.task = task;
+    aside.context = context;
+    aside.is_task_done = false;
+    void *c_stack = thread->saved_c_stack;
+    context_divert(thread, run_task);
+    machine_pause_at(machine_tick() + TICK_LIMIT);
+    enum machine_outcome outcome = machine_run();
+    if (aside.is_task_done) {
+        thread->saved_c_stack = c_stack;
+        return true;
+    }
+    explain(outcome, problem);
+    scratch_machine_discard();
+    return false;
+}
+
+uint32_t scratch_machine_generation_of(uint32_t id)
+{
+    uint32_t since_copying = id - (uint32_t)aside.original_allocations - 1;
+    bool is_new = aside.shows_copy && since_copying < heap_allocation_count() - aside.original_allocations;
+    return is_new ? aside.generation : 0;
+}
+
+uint32_t scratch_machine_generation(void)
+{
+    return aside.original ? aside.generation : 0;
+}

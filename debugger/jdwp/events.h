@@ -1,0 +1,20 @@
+/* Tells the debugger what has happened, and suspends threads as its requests say. */
+#pragma once
+
+#include "base/bytes.h"
+
+void events_send_start(void);
+/* For the requests that have hit where the machine is. Returns whether it must pause there. */
+bool events_send_hits(void);
+/* Ends the steps where the machine is, since it cannot go further. */
+void events_end_steps(void);
+void events_send_death(void);
+
+/* Going back undoes classes and threads, and brings ended threads to life. The first function notes which there are,
+ * and the second reports the differences and frees the note. */
+struct census {
+    struct buffer threads, classes, texts;
+};
+
+struct census events_take_census(void);
+void events_send_changes(struct census *before);

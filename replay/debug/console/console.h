@@ -1,8 +1,0 @@
-/* The debugger's console. It runs inside the sandbox, after travel_begin. */
-#pragma once
-
-#include "replay/instant.h"
-#include "replay/replayer.h"
-
-/* Takes commands until they end. `channel` leads to the terminal; see dialogue.h. `at` is NULL for the start. */
-void console_run(struct replayer *replayer, struct chunk_source *source, int channel, const struct instant *at);

@@ -1,9 +1,0 @@
-/* Java's operators on primitives, with its promotions. Each is false if the operands do not suit the operator. */
-#pragma once
-
-#include "replay/debug/datum.h"
-#include "store/problem.h"
-
-bool operators_unary(char name, struct datum operand, struct datum *result, struct problem *problem);
-bool operators_binary(const char *name, struct datum left, struct datum right, struct datum *result,
-                      struct problem *problem);

@@ -1,0 +1,171 @@
+/* Finds what a WHEN stands for, from the events alone. */
+#include "replay/log/instant.h"
+
+#include "replay/log/events.h"
+#include "replay/log/replayer.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { DAY_MILLIS = 24 * 60 * 60 * 1000 };
+
+/* What follows the decimal number that `text` starts with, or NULL. */
+static const char *parse_amount(const char *text, long double *amount)
+{
+    char *end;
+    *amount = strtold(text, &end);
+    return isdigit((unsigned char)*text) && end == text + strspn(text, "0123456789.") ? end : NULL;
+}
+
+static bool is_whole_number(const char *text, long double *amount)
+{
+    return text[strspn(text, "0123456789")] == '\0' && parse_amount(text, amount);
+}
+
+static bool parse_duration(const char *text, long double *millis)
+{
+    static const struct {
+        const char *name;
+        unsigned millis;
+    } units[] = {{"ms", 1}, {"s", 1000}, {"m", 60 * 1000}, {"h", 60 * 60 * 1000}};
+    const char *unit = text[0] == '+' ? parse_amount(text + 1, millis) : NULL;
+    for (size_t i = 0; unit && i < sizeof units / sizeof *units; i++)
+        if (strcmp(unit, units[i].name) == 0) {
+            *millis *= units[i].millis;
+            return true;
+        }
+    return false;
+}
+
+/* The first time that the local clock showed this during or after the second in which the run began. */
+static bool parse_time_of_day(const char *text, const Launch *launch, long double *millis)
+{
+    time_t start = launch->started_millis / 1000;
+    struct tm time;
+    const char *rest = localtime_r(&start, &time) ? strptime(text, "%H:%M:%S", &time) : NULL;
+    if (!rest || *rest)
+        return false;
+    time.tm_isdst = -1;
+    time_t then = mktime(&time);
+    *millis = then == start ? 0 : then * 1000.0L - launch->started_millis + (then < start ? DAY_MILLIS : 0);
+    return true;
+}
+
+/* Moves on to the next event that has a time. */
+static bool advance(struct instant_clock *clock, struct problem *problem)
+{
+    while (event_reader_next(&clock->reader, problem)) {
+        const Event *event = clock->reader.event;
+        if (!event)
+            return problem_set(problem, "the recording's events end before its time does");
+        const PollEvent *poll = event_poll(event);
+        if (!poll && event->kind_case != EVENT__KIND_END)
+            continue;
+        clock->before_tick = clock->after_tick;
+        clock->before_millis = clock->after_millis;
+        clock->after_tick = event->tick;
+        clock->after_millis = poll ? poll->millis : event->end->millis;
+        return true;
+    }
+    return false;
+}
+
+static uint64_t interpolate(long double at, uint64_t before, uint64_t after, uint64_t low, uint64_t high)
+{
+    return after > before && high > low ? low + (at - before) / (after - before) * (high - low) : low;
+}
+
+/* Between two events that have a time, ticks are taken to pass evenly; before a wake from idleness they stand still. */
+bool instant_clock_tick(struct instant_clock *clock, long double millis, uint64_t *tick, struct problem *problem)
+{
+    while (clock->after_millis < millis)
+        if (!advance(clock, problem))
+            return false;
+    *tick = interpolate(millis, clock->before_millis, clock->after_millis, clock->before_tick, clock->after_tick);
+    return true;
+}
+
+bool instant_clock_millis(struct instant_clock *clock, uint64_t tick, uint64_t *millis, struct problem *problem)
+{
+    while (clock->after_tick < tick)
+        if (!advance(clock, problem))
+            return false;
+    *millis = interpolate(tick, clock->before_tick, clock->after_tick, clock->before_millis, clock->after_millis);
+    return true;
+}
+
+static bool find_collection(struct event_reader *reader, uint64_t number, uint64_t *tick, struct problem *problem)
+{
+    while (event_reader_next(reader, problem)) {
+        if (!reader->event)
+            return problem_set(problem, "the recording's events lack a collection that it counts");
+        *tick = reader->event->tick;
+        if (reader->event->kind_case == EVENT__KIND_GC && number-- == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool resolve(const char *when, const struct recording *recording, struct instant_clock *clock, uint64_t *tick,
+                    struct problem *problem)
+{
+    const Summary *summary = recording->summary;
+    long double amount;
+    const char *suffix = parse_amount(when, &amount);
+    if (suffix && (strcmp(suffix, "%") == 0 || is_whole_number(when, &amount))) {
+        if (*suffix)
+            amount = amount * summary->ticks / 100;
+        *tick = amount <= summary->ticks ? amount : 0;
+        return amount <= summary->ticks ||
+               problem_set(problem, "%s is outside the run, which has the ticks 0 to %" PRIu64, when, summary->ticks);
+    }
+    if (strncasecmp(when, "gc:", 3) == 0 && is_whole_number(when + 3, &amount)) {
+        if (amount < summary->collections)
+            return find_collection(&clock->reader, amount, tick, problem);
+        return problem_set(problem, "%s is outside the run, which has %" PRIu64 " collections, numbered from 0", when,
+                           summary->collections);
+    }
+    if (parse_duration(when, &amount) || parse_time_of_day(when, recording->launch, &amount)) {
+        if (amount <= summary->millis)
+            return instant_clock_tick(clock, amount, tick, problem);
+        return problem_set(problem, "%s is outside the run, which is recorded from +0s to +%.3fs", when,
+                           summary->millis / 1000.0);
+    }
+    return problem_set(problem,
+                       "\"%s\" is not an instant; give a tick, 50%%, +90s, 14:03:20, gc:N, throw:CLASS[:N], oom or end",
+                       when);
+}
+
+static bool parse_throw(const char *text, struct instant *instant, struct problem *problem)
+{
+    size_t length = strcspn(text, ":");
+    long double ordinal = 1;
+    if (!length || length >= sizeof instant->class_name ||
+        (text[length] && !(is_whole_number(text + length + 1, &ordinal) && ordinal >= 1 && ordinal <= INT64_MAX)))
+        return problem_set(problem, "\"throw:%s\" is not an instant; give throw:CLASS, or throw:CLASS:N with N from 1",
+                           text);
+    instant->kind = INSTANT_THROW;
+    instant->ordinal = ordinal;
+    memcpy(instant->class_name, text, length);
+    return true;
+}
+
+bool instant_resolve(const char *when, const struct recording *recording, struct chunk_source *source,
+                     struct instant *instant, struct problem *problem)
+{
+    *instant = (struct instant){.kind = INSTANT_END, .tick = REPLAY_TO_THE_END};
+    if (strcasecmp(when, "end") == 0)
+        return true;
+    if (strcasecmp(when, "oom") == 0)
+        return parse_throw("java.lang.OutOfMemoryError", instant, problem);
+    if (strncasecmp(when, "throw:", 6) == 0)
+        return parse_throw(when + 6, instant, problem);
+    instant->kind = INSTANT_TICK;
+    struct instant_clock clock = {.reader.source = source};
+    bool found = resolve(when, recording, &clock, &instant->tick, problem);
+    event_reader_free(&clock.reader);
+    return found;
+}

@@ -1,0 +1,267 @@
+/* The simulated world's dispatch, its clocks, and the threads that wait for it. */
+#include "base/bytes.h"
+#include "replay/worlds/simulated/parts.h"
+#include "vm/machine.h"
+#include "vm/threads/thread.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    NANOS_PER_SECOND = 1000000000,
+    /* Lets a loop that watches the clock end soon, and keeps two readings apart. */
+    NANOS_PER_READING = 1000,
+    PROCESS_ID = 4242,
+};
+
+/* Some 70 years: a later deadline never comes, and no sum of two overflows. */
+static const int64_t LONGEST_WAIT = INT64_MAX / 4;
+
+struct waiter {
+    uint32_t thread;
+    int descriptor, events;
+    int64_t deadline; /* as simulated_elapsed; or -1 */
+};
+
+struct simulated_options simulated_options;
+static struct buffer output;
+
+static struct {
+    int64_t wall_start, steady_start, skipped;
+    uint64_t first_tick;
+    VECTOR(struct waiter) waiters;
+    uint8_t signal_actions[NSIG];
+    bool stuck;
+    char refusal[200];
+} state MACHINE_STATE;
+
+void simulated_refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(state.refusal, sizeof state.refusal, format, arguments);
+    va_end(arguments);
+    machine_abandon();
+}
+
+const char *simulated_refusal(void)
+{
+    return *state.refusal ? state.refusal : NULL;
+}
+
+bool simulated_is_stuck(void)
+{
+    return state.stuck;
+}
+
+void *simulated_output(struct world_call *call, size_t length)
+{
+    output.length = call->output.length;
+    void *added = buffer_extend(&output, length);
+    call->output = (struct world_bytes){output.data, output.length};
+    return added;
+}
+
+void simulated_output_append(struct world_call *call, const void *bytes, size_t length)
+{
+    if (length)
+        memcpy(simulated_output(call, length), bytes, length);
+}
+
+int64_t simulated_elapsed(void)
+{
+    return (int64_t)(machine_tick() - state.first_tick) + state.skipped;
+}
+
+void simulated_advance(int64_t nanos)
+{
+    state.skipped += nanos;
+}
+
+struct world_file_time simulated_file_time(void)
+{
+    int64_t now = state.wall_start + simulated_elapsed();
+    return (struct world_file_time){now / NANOS_PER_SECOND, now % NANOS_PER_SECOND};
+}
+
+SIMULATED(wall_clock)
+{
+    simulated_advance(NANOS_PER_READING);
+    return state.wall_start + simulated_elapsed();
+}
+
+SIMULATED(steady_clock)
+{
+    simulated_advance(NANOS_PER_READING);
+    return state.steady_start + simulated_elapsed();
+}
+
+SIMULATED(boot_appended)
+{
+    const struct simulated_class *extra = simulated_options.extra_class;
+    struct world_bytes name = call->inputs[0];
+    if (extra && name.length == strlen(extra->name) && memcmp(name.data, extra->name, name.length) == 0) {
+        call->output = extra->bytes;
+        return 0;
+    }
+    struct world_bytes jar = simulated_written_content(call->inputs[1]);
+    return jar.length ? simulated_class_in_jar(call, jar) : simulated_ask_host(call);
+}
+
+SIMULATED(handle_signal)
+{
+    if (call->arguments[0] < 1 || call->arguments[0] >= NSIG)
+        return -EINVAL;
+    uint8_t previous = state.signal_actions[call->arguments[0]];
+    state.signal_actions[call->arguments[0]] = (uint8_t)call->arguments[1];
+    return previous;
+}
+
+SIMULATED(terminals)
+{
+    return 0;
+}
+
+SIMULATED(process_id)
+{
+    return PROCESS_ID;
+}
+
+SIMULATED(host_figure)
+{
+    switch (call->arguments[0]) {
+    case WORLD_FIGURE_START_NANOS:
+        return state.wall_start;
+    case WORLD_FIGURE_UPTIME_NANOS:
+        return simulated_elapsed();
+    case WORLD_FIGURE_PROCESS_CPU_NANOS:
+        return (int64_t)machine_tick();
+    default:
+        return simulated_ask_host(call);
+    }
+}
+
+static int64_t answer(struct world_call *call)
+{
+#define HANDLER_CASE(name) \
+    case WORLD_##name:     \
+        return simulated_##name(call);
+    switch (call->operation) {
+        SIMULATED_OPERATIONS(HANDLER_CASE)
+    case WORLD_boot_class:
+    case WORLD_boot_package:
+    case WORLD_platform:
+    case WORLD_environment:
+    case WORLD_environment_variable:
+    case WORLD_error_text:
+    case WORLD_time_zone:
+    case WORLD_time_zone_offset:
+    case WORLD_account_name:
+    case WORLD_account_number:
+    case WORLD_own_groups:
+    case WORLD_processor_times:
+    case WORLD_mounts:
+    case WORLD_network_features:
+    case WORLD_host_name:
+    case WORLD_interface_addresses:
+    case WORLD_interface_status:
+        return simulated_ask_host(call);
+    case WORLD_process_status:
+        return -ESRCH;
+    case WORLD_process_spawn:
+        simulated_refuse("a child process");
+    default:
+        simulated_refuse("the operation %s", world_operation_info[call->operation].name);
+    }
+#undef HANDLER_CASE
+}
+
+static void perform(struct world *world, struct world_call *call)
+{
+    (void)world;
+    if (world_operation_info[call->operation].traits & WORLD_PROPOSED)
+        return;
+    call->output = (struct world_bytes){0};
+    call->result = answer(call);
+}
+
+static void watch(struct world *world, const struct world_watch *watch)
+{
+    (void)world;
+    int64_t now = simulated_elapsed(), timeout = watch->timeout_nanos;
+    if (timeout >= 0 && watch->absolute)
+        timeout = MAX(timeout - (state.wall_start + now), 0);
+    int64_t deadline = timeout < 0 || timeout > LONGEST_WAIT - now ? -1 : now + timeout;
+    vector_push(&state.waiters, (struct waiter){watch->thread, watch->descriptor, watch->events, deadline});
+}
+
+static void unwatch(struct world *world, uint32_t thread)
+{
+    (void)world;
+    for (uint32_t i = 0; i < state.waiters.count; i++)
+        if (state.waiters.items[i].thread == thread)
+            state.waiters.items[i] = state.waiters.items[--state.waiters.count];
+}
+
+int64_t simulated_next_deadline(void)
+{
+    int64_t next = INT64_MAX;
+    for (uint32_t i = 0; i < state.waiters.count; i++)
+        if (state.waiters.items[i].deadline >= 0)
+            next = MIN(next, state.waiters.items[i].deadline);
+    return next == INT64_MAX ? -1 : MAX(next - simulated_elapsed(), 0);
+}
+
+static size_t take_wakes(struct world_wake *wakes, size_t capacity)
+{
+    size_t count = 0;
+    int64_t now = simulated_elapsed();
+    for (uint32_t i = 0; i < state.waiters.count && count < capacity;) {
+        struct waiter *waiter = &state.waiters.items[i];
+        bool is_ready = waiter->descriptor >= 0 &&
+                        simulated_events(waiter->descriptor) & (waiter->events | POLLHUP | POLLERR | POLLNVAL);
+        if (is_ready || (waiter->deadline >= 0 && waiter->deadline <= now)) {
+            wakes[count++] = (struct world_wake){is_ready ? WORLD_WAKE_READY : WORLD_WAKE_TIMEOUT, waiter->thread};
+            *waiter = state.waiters.items[--state.waiters.count];
+        } else {
+            i++;
+        }
+    }
+    return count;
+}
+
+static size_t poll_waiters(struct world *world, enum world_poll where, int64_t patience_nanos, struct world_wake *wakes,
+                           size_t capacity)
+{
+    (void)world;
+    (void)patience_nanos;
+    size_t count = take_wakes(wakes, capacity);
+    if (count || where != WORLD_POLL_IDLE)
+        return count;
+    int64_t wait = simulated_next_deadline();
+    state.stuck = wait < 0;
+    if (state.stuck)
+        simulated_refuse("a wait that nothing can end");
+    simulated_advance(wait);
+    return take_wakes(wakes, capacity);
+}
+
+struct world *simulated_world(const struct simulated_options *options)
+{
+    static struct world world = {perform, watch, unwatch, poll_waiters, simulated_mapping_holds};
+    simulated_options = *options;
+    return &world;
+}
+
+void simulated_begin(int64_t wall_nanos, int64_t steady_nanos)
+{
+    state = (typeof(state)){.wall_start = wall_nanos, .steady_start = steady_nanos, .first_tick = machine_tick()};
+    simulated_descriptors_begin(state.first_tick > 0);
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        if (thread->watched && thread->timed)
+            vector_push(&state.waiters, (struct waiter){thread->id, NO_DESCRIPTOR, 0, NANOS_PER_SECOND});
+}

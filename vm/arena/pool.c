@@ -1,0 +1,137 @@
+/* Segregated free lists over a bump pointer. Blocks are never merged: address space is plentiful, and a large free
+ * block gives its pages back. */
+#include "vm/arena/pool.h"
+
+#include "vm/arena/arena.h"
+#include "vm/arena/failure.h"
+
+#include <string.h>
+
+enum {
+    HEADER_BYTES = 8,
+    BLOCK_ALIGNMENT = 16,
+    SMALL_CLASSES = 16, /* multiples of 16 bytes; after them come four classes to each power of two */
+    SMALL_LIMIT_LOG = 8,
+    DISCARD_BYTES = 256 * 1024,
+    DECLARE_STEP = 1 << 20,
+    BLOCK_IN_USE = 0x600db10c,
+};
+
+struct block_header {
+    uint32_t size_class, mark;
+};
+
+static struct pool metadata MACHINE_STATE = POOL_OVER(ARENA_METADATA_START, ARENA_METADATA_SIZE);
+
+static uint32_t size_class_of(size_t size)
+{
+    size_t last = size + HEADER_BYTES - 1;
+    if (last < 1 << SMALL_LIMIT_LOG)
+        return (uint32_t)(last / BLOCK_ALIGNMENT);
+    uint32_t log = 63 - (uint32_t)__builtin_clzl(last);
+    return SMALL_CLASSES + (log - SMALL_LIMIT_LOG) * 4 + (uint32_t)(last >> (log - 2) & 3);
+}
+
+static size_t capacity_of(uint32_t size_class)
+{
+    if (size_class < SMALL_CLASSES)
+        return (size_t)(size_class + 1) * BLOCK_ALIGNMENT - HEADER_BYTES;
+    uint32_t step = size_class - SMALL_CLASSES;
+    return ((size_t)(5 + step % 4) << (SMALL_LIMIT_LOG - 2 + step / 4)) - HEADER_BYTES;
+}
+
+static struct block_header *header_of(void *block)
+{
+    struct block_header *header = (struct block_header *)block - 1;
+    if (header->mark != BLOCK_IN_USE || header->size_class >= POOL_SIZE_CLASSES)
+        machine_fail("memory at %p was freed twice, never allocated, or overwritten", block);
+    return header;
+}
+
+static void *carve(struct pool *pool, size_t capacity)
+{
+    uintptr_t block = align_up(pool->top + HEADER_BYTES, BLOCK_ALIGNMENT);
+    if (block + capacity > pool->end)
+        return NULL;
+    if (block + capacity > align_up(pool->top, DECLARE_STEP))
+        arena_use((void *)pool->top, block + capacity - pool->top);
+    pool->top = block + capacity;
+    return (void *)block;
+}
+
+void *pool_allocate(struct pool *pool, size_t size)
+{
+    if (size > ARENA_OFFHEAP_SIZE)
+        return NULL;
+    uint32_t size_class = size_class_of(size);
+    size_t capacity = capacity_of(size_class);
+    void **block = pool->free_blocks[size_class];
+    if (block) {
+        pool->free_blocks[size_class] = *block;
+        memset(block, 0, capacity < DISCARD_BYTES ? capacity : sizeof *block);
+        if (capacity >= DISCARD_BYTES)
+            arena_use(block, capacity);
+    } else {
+        block = carve(pool, capacity);
+        if (!block)
+            return NULL;
+    }
+    ((struct block_header *)block)[-1] = (struct block_header){size_class, BLOCK_IN_USE};
+    return block;
+}
+
+void pool_free(struct pool *pool, void *block)
+{
+    if (!block)
+        return;
+    struct block_header *header = header_of(block);
+    size_t capacity = capacity_of(header->size_class);
+    header->mark = 0;
+    if (capacity >= DISCARD_BYTES)
+        arena_discard((void **)block + 1, capacity - sizeof(void *));
+    *(void **)block = pool->free_blocks[header->size_class];
+    pool->free_blocks[header->size_class] = block;
+}
+
+void *pool_resize(struct pool *pool, void *block, size_t size)
+{
+    if (!block)
+        return pool_allocate(pool, size);
+    uint32_t size_class = header_of(block)->size_class;
+    size_t capacity = capacity_of(size_class);
+    if (size <= capacity && size_class_of(size) == size_class) {
+        memset((char *)block + size, 0, capacity - size);
+        return block;
+    }
+    void *moved = pool_allocate(pool, size);
+    if (moved) {
+        memcpy(moved, block, size < capacity ? size : capacity);
+        pool_free(pool, block);
+    }
+    return moved;
+}
+
+void *meta_resize(void *block, size_t size)
+{
+    void *resized = pool_resize(&metadata, block, size);
+    if (!resized)
+        machine_fail("the program's classes need more than the %lu MB that there are for metadata",
+                     (unsigned long)ARENA_METADATA_SIZE >> 20);
+    return resized;
+}
+
+void *meta_allocate(size_t size)
+{
+    return meta_resize(NULL, size);
+}
+
+void *meta_copy(const void *bytes, size_t size)
+{
+    void *copy = meta_allocate(size + 1);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+void meta_free(void *block)
+{
+    pool_free(&metadata, block);
+}

@@ -1,0 +1,95 @@
+/* The list of class units, and the roots that each holds. */
+#include "vm/classes/class_unit.h"
+
+#include "vm/classes/loader.h"
+
+/* Slots never move, so they come in blocks, which double so that a small unit stays small. */
+struct root_block {
+    struct root_block *older;
+    uint32_t count, capacity;
+    jref slots[];
+};
+
+enum { FIRST_BLOCK_SLOTS = 4, LARGEST_BLOCK_SLOTS = 1024 };
+
+static struct class_unit *first_unit MACHINE_STATE;
+static struct class_unit *last_unit MACHINE_STATE;
+bool class_units_skip_those_on_trial MACHINE_STATE;
+
+struct class_unit *class_unit_first(void)
+{
+    return first_unit;
+}
+
+struct class_unit *class_unit_new(struct loader *loader, bool is_hidden)
+{
+    struct class_unit *unit = meta_allocate(sizeof *unit);
+    unit->loader = loader;
+    unit->is_hidden = is_hidden;
+    *(last_unit ? &last_unit->next : &first_unit) = unit;
+    last_unit = unit;
+    return unit;
+}
+
+void class_unit_add(struct class_unit *unit, struct class *class)
+{
+    class->unit = unit;
+    vector_push(&unit->classes, class);
+}
+
+jref *class_unit_new_root(struct class_unit *unit)
+{
+    struct root_block *block = unit->roots;
+    if (!block || block->count == block->capacity) {
+        uint32_t capacity = block ? block->capacity * 2 : FIRST_BLOCK_SLOTS;
+        if (capacity > LARGEST_BLOCK_SLOTS)
+            capacity = LARGEST_BLOCK_SLOTS;
+        block = meta_allocate(sizeof *block + capacity * sizeof(jref));
+        block->older = unit->roots;
+        block->capacity = capacity;
+        unit->roots = block;
+    }
+    return &block->slots[block->count++];
+}
+
+jref *class_new_root(struct class *class)
+{
+    return class_unit_new_root(class->unit);
+}
+
+void class_unit_depend_on(struct class_unit *unit, struct class *class)
+{
+    if (class->unit != unit && class->unit != first_unit)
+        *class_unit_new_root(unit) = class->mirror;
+}
+
+void class_unit_visit_roots(struct class_unit *unit, root_visitor visit, void *context)
+{
+    for (uint32_t i = 0; i < unit->classes.count; i++)
+        if (unit->classes.items[i]->mirror)
+            visit(&unit->classes.items[i]->mirror, context);
+    for (struct root_block *block = unit->roots; block; block = block->older)
+        for (uint32_t i = 0; i < block->count; i++)
+            if (block->slots[i])
+                visit(&block->slots[i], context);
+}
+
+void loader_visit_roots(root_visitor visit, void *context)
+{
+    for (struct class_unit *unit = first_unit; unit; unit = unit->next)
+        if (!unit->on_trial || !class_units_skip_those_on_trial)
+            class_unit_visit_roots(unit, visit, context);
+}
+
+void class_unit_remove_those_on_trial(void (*removed)(struct class_unit *unit))
+{
+    last_unit = first_unit;
+    for (struct class_unit *unit = first_unit->next; unit; unit = unit->next)
+        if (unit->on_trial) {
+            removed(unit);
+        } else {
+            last_unit->next = unit;
+            last_unit = unit;
+        }
+    last_unit->next = NULL;
+}

@@ -1,0 +1,89 @@
+/* Makes the thread objects that the VM makes itself, and reads those of the program. */
+#include "vm/classlib/java_thread.h"
+
+#include "vm/classes/loader.h"
+#include "vm/classlib/upcalls.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
+#include "vm/threads/call.h"
+
+#define THREAD "java/lang/Thread"
+#define GROUP "java/lang/ThreadGroup"
+#define GROUP_AND_NAME "(L" GROUP ";Ljava/lang/String;)V"
+
+enum { NORMAL_PRIORITY = 5, SERVICE_PRIORITY = 9 };
+
+static jref system_group MACHINE_STATE, main_group MACHINE_STATE;
+
+jref java_thread_details(jref thread)
+{
+    return thread;
+}
+
+int32_t java_thread_status(jref thread)
+{
+    return JAVA_THREAD_DETAIL(int32_t, thread, thread_status);
+}
+
+jref java_thread_group(jref thread)
+{
+    return JAVA_THREAD_DETAIL(jref, thread, thread_group);
+}
+
+int32_t java_thread_priority(jref thread)
+{
+    return JAVA_THREAD_DETAIL(int32_t, thread, thread_priority);
+}
+
+void java_thread_visit_subgroups(jref group, void (*visit)(jref subgroup, void *context), void *context)
+{
+    jref children = object_ref(group, LIBRARY_FIELD(group_children));
+    for (int32_t i = 0; children && i < array_length(children); i++)
+        if (array_ref(children, i))
+            visit(array_ref(children, i), context);
+}
+
+void java_thread_make_first_groups(void)
+{
+    roots_add_global(&system_group);
+    roots_add_global(&main_group);
+    system_group = call_new(GROUP, "()V");
+    jref name = system_group ? string_new("main") : 0;
+    if (name)
+        main_group = call_new(GROUP, "(Ljava/lang/Void;L" GROUP ";Ljava/lang/String;)V", 0, system_group, name);
+}
+
+/* Thread's constructor copies from the current thread, so the object must be that before it is constructed. */
+void java_thread_attach(const char *name)
+{
+    struct class *class = KNOWN_CLASS(THREAD);
+    jref object = object_new(class);
+    if (!object)
+        return;
+    JAVA_THREAD_DETAIL(int32_t, object, thread_priority) = NORMAL_PRIORITY;
+    thread_adopt_object(object);
+    jref text = string_new(name);
+    if (!text)
+        return;
+    union value args[] = {ref_value(current_thread->object), ref_value(main_group), ref_value(text)};
+    call_method(class_declared_method(class, SYMBOL("<init>"), SYMBOL(GROUP_AND_NAME)), args);
+    thread_publish_state(current_thread);
+}
+
+void java_thread_join_main_group(void)
+{
+    upcall(UPCALL_group_add, main_group, current_thread->object);
+}
+
+jref java_thread_new_service(const char *name)
+{
+    jref text = string_new(name);
+    jref thread = text ? call_new(THREAD, GROUP_AND_NAME, system_group, text) : 0;
+    if (!thread)
+        return 0;
+    ROOTED(thread);
+    JAVA_THREAD_DETAIL(bool, thread, thread_daemon) = true;
+    JAVA_THREAD_DETAIL(int32_t, thread, thread_priority) = SERVICE_PRIORITY;
+    upcall(UPCALL_group_add, system_group, thread);
+    return exception_pending() ? 0 : thread;
+}

@@ -1,7 +1,0 @@
-/* What the InnerClasses attribute says, for those outside the natives. */
-#pragma once
-
-#include "vm/runtime/class.h"
-
-/* As Class.getModifiers. Never collects. */
-int32_t class_modifiers(struct class *class);

@@ -1,0 +1,178 @@
+/* Unsafe's reads and writes, in the heap and off it. One thread runs at a time, so each is atomic among threads. */
+#include "vm/interp/probe.h"
+#include "vm/natives/native.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
+#include "vm/offheap/mapping.h"
+#include "vm/offheap/offheap.h"
+
+#include <string.h>
+
+#define UNSAFE "jdk/internal/misc/Unsafe"
+#define PLACE "Ljava/lang/Object;J"
+#define OBJECT "Ljava/lang/Object;"
+
+/* The slots of a method that takes a place, and then its values. */
+enum { BASE = 1, OFFSET = 2, VALUE = 4, PLACE_SLOTS = 3 };
+
+/* `place` is an object, or null, and an offset. NULL with an exception pending. */
+static void *locate(const union value *place, size_t bytes, bool write)
+{
+    if (place[0].ref)
+        return (char *)object_at(place[0].ref) + place[1].j;
+    return offheap_access(place[1].j, bytes, write);
+}
+
+static void report(const union value *place, size_t bytes, struct access access)
+{
+    access.holder = place[0].ref;
+    access.offset = (uint64_t)place[1].j;
+    access.bytes = bytes;
+    probe_report(&access);
+}
+
+static inline union value get(const union value *args, char type, bool ordered)
+{
+    if (probe_kinds)
+        report(&args[BASE], value_bytes(type), (struct access){.type = type, .ordered = ordered});
+    if (type == 'L')
+        return args[BASE].ref ? object_read(args[BASE].ref, (size_t)args[OFFSET].j, type) : (offheap_fault(), NO_VALUE);
+    const void *place = locate(&args[BASE], value_bytes(type), false);
+    return place ? value_load(place, type) : NO_VALUE;
+}
+
+static inline union value put(const union value *args, char type, bool ordered, union value value)
+{
+    if (probe_kinds)
+        report(&args[BASE], value_bytes(type),
+               (struct access){.type = type, .write = true, .ordered = ordered, .value = value});
+    void *place = type == 'L' && !args[BASE].ref ? offheap_fault() : locate(&args[BASE], value_bytes(type), true);
+    if (place && type == 'L')
+        heap_store(args[BASE].ref, place, value.ref);
+    else if (place)
+        value_store(place, type, value);
+    if (place && !args[BASE].ref)
+        offheap_commit(place, value_bytes(type));
+    return NO_VALUE;
+}
+
+/* The write of an exchange that has `found` what it expects in a mapped file, unless another process came between. */
+static union value exchange_shared(const union value *args, char type, union value found, union value value)
+{
+    if (probe_kinds)
+        report(&args[BASE], value_bytes(type),
+               (struct access){.type = type, .write = true, .ordered = true, .value = value});
+    int64_t address = args[OFFSET].j;
+    return mapping_exchange(address, &value, value_bytes(type)) ? found : value_load((void *)address, type);
+}
+
+/* Returns what was there before. */
+static inline union value exchange(const union value *args, char type)
+{
+    union value found = get(args, type, true), value = args[VALUE + (type == 'J' ? 2 : 1)];
+    if (found.bits != args[VALUE].bits || exception_pending())
+        return found;
+    if (!args[BASE].ref && mapping_is_shared(args[OFFSET].j))
+        return exchange_shared(args, type, found, value);
+    put(args, type, true, value);
+    return found;
+}
+
+#define ACCESSORS(name, type, descriptor, ordered)                           \
+    NATIVE(unsafe_get_##name, UNSAFE ".get" #name "(" PLACE ")" descriptor)  \
+    {                                                                        \
+        return get(args, type, ordered);                                     \
+    }                                                                        \
+    NATIVE(unsafe_put_##name, UNSAFE ".put" #name "(" PLACE descriptor ")V") \
+    {                                                                        \
+        return put(args, type, ordered, args[VALUE]);                        \
+    }
+#define PLAIN_AND_VOLATILE(name, type, descriptor) \
+    ACCESSORS(name, type, descriptor, false) ACCESSORS(name##Volatile, type, descriptor, true)
+#define ATOMICS(name, type, descriptor)                                                                               \
+    NATIVE(unsafe_exchange_##name, UNSAFE ".compareAndExchange" #name "(" PLACE descriptor descriptor ")" descriptor) \
+    {                                                                                                                 \
+        return exchange(args, type);                                                                                  \
+    }                                                                                                                 \
+    NATIVE(unsafe_set_##name, UNSAFE ".compareAndSet" #name "(" PLACE descriptor descriptor ")Z")                     \
+    {                                                                                                                 \
+        return bool_value(exchange(args, type).bits == args[VALUE].bits);                                             \
+    }
+
+PLAIN_AND_VOLATILE(Boolean, 'Z', "Z")
+PLAIN_AND_VOLATILE(Byte, 'B', "B")
+PLAIN_AND_VOLATILE(Char, 'C', "C")
+PLAIN_AND_VOLATILE(Short, 'S', "S")
+PLAIN_AND_VOLATILE(Int, 'I', "I")
+PLAIN_AND_VOLATILE(Long, 'J', "J")
+PLAIN_AND_VOLATILE(Float, 'F', "F")
+PLAIN_AND_VOLATILE(Double, 'D', "D")
+PLAIN_AND_VOLATILE(Reference, 'L', OBJECT)
+ATOMICS(Int, 'I', "I")
+ATOMICS(Long, 'J', "J")
+ATOMICS(Reference, 'L', OBJECT)
+
+NATIVE_ALIAS(native_do_nothing, UNSAFE ".loadFence()V");
+NATIVE_ALIAS(native_do_nothing, UNSAFE ".storeFence()V");
+NATIVE_ALIAS(native_do_nothing, UNSAFE ".fullFence()V");
+
+NATIVE(unsafe_allocate, UNSAFE ".allocateMemory0(J)J")
+{
+    return long_value(offheap_allocate((size_t)args[1].j));
+}
+
+NATIVE(unsafe_reallocate, UNSAFE ".reallocateMemory0(JJ)J")
+{
+    return long_value(offheap_resize(args[1].j, (size_t)args[3].j));
+}
+
+NATIVE(unsafe_free, UNSAFE ".freeMemory0(J)V")
+{
+    offheap_free(args[1].j);
+    return NO_VALUE;
+}
+
+static void *locate_bytes(const union value *place, size_t bytes, bool write)
+{
+    if (probe_kinds)
+        report(place, bytes, (struct access){.type = 'B', .write = write});
+    return locate(place, bytes, write);
+}
+
+NATIVE(unsafe_fill, UNSAFE ".setMemory0(" PLACE "JB)V")
+{
+    size_t bytes = (size_t)args[VALUE].j;
+    void *place = locate_bytes(&args[BASE], bytes, true);
+    if (place)
+        offheap_commit(memset(place, args[VALUE + 2].i, bytes), bytes);
+    return NO_VALUE;
+}
+
+/* Returns the target, or NULL with an exception pending. */
+static char *copy(const union value *args, size_t bytes)
+{
+    const void *source = locate_bytes(&args[BASE], bytes, false);
+    void *target = source ? locate_bytes(&args[BASE + PLACE_SLOTS], bytes, true) : NULL;
+    return target ? memmove(target, source, bytes) : NULL;
+}
+
+NATIVE(unsafe_copy, UNSAFE ".copyMemory0(" PLACE PLACE "J)V")
+{
+    size_t bytes = (size_t)args[BASE + 2 * PLACE_SLOTS].j;
+    offheap_commit(copy(args, bytes), bytes);
+    return NO_VALUE;
+}
+
+NATIVE(unsafe_copy_swapped, UNSAFE ".copySwapMemory0(" PLACE PLACE "JJ)V")
+{
+    size_t bytes = (size_t)args[BASE + 2 * PLACE_SLOTS].j, width = (size_t)args[BASE + 2 * PLACE_SLOTS + 2].j;
+    char *target = copy(args, bytes);
+    for (size_t at = 0; target && at < bytes; at += width) {
+        uint64_t word = 0;
+        memcpy(&word, target + at, width);
+        word = __builtin_bswap64(word) >> 8 * (sizeof word - width);
+        memcpy(target + at, &word, width);
+    }
+    offheap_commit(target, bytes);
+    return NO_VALUE;
+}

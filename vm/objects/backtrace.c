@@ -1,0 +1,185 @@
+/* A backtrace is an int[] of struct backtrace_frame. Java never reads it: it holds addresses that differ between
+ * builds. */
+#include "vm/objects/backtrace.h"
+
+#include "vm/classes/loader.h"
+#include "vm/classes/module.h"
+#include "vm/classlib/fields.h"
+#include "vm/classlib/reflection.h"
+#include "vm/launch/option_syntax.h"
+#include "vm/launch/options.h"
+#include "vm/natives/native.h"
+#include "vm/objects/exception.h"
+#include "vm/objects/object.h"
+#include "vm/objects/string_table.h"
+#include "vm/threads/stack.h"
+
+enum {
+    DEFAULT_DEPTH = 1024,
+    RESERVED_DEPTH = 32,
+    INTS_A_FRAME = sizeof(struct backtrace_frame) / sizeof(int32_t),
+    UNDER_HIDDEN_FRAME = 1 << 16, /* in the first frame's offset */
+    NATIVE_LINE = -2,
+};
+
+#define BACKTRACE_OFFSET LIBRARY_FIELD(throwable_backtrace)
+#define DEPTH(throwable) OBJECT_FIELD(int32_t, throwable, LIBRARY_FIELD(throwable_depth))
+
+static uint32_t depth_limit(void)
+{
+    static uint64_t limit MACHINE_STATE;
+    const char *flag = limit ? NULL : options_flag("MaxJavaStackTraceDepth");
+    if (!limit && !(flag && option_parse_size(flag, &limit)))
+        limit = DEFAULT_DEPTH;
+    limit = limit == 0 || limit > INT32_MAX / INTS_A_FRAME ? INT32_MAX / INTS_A_FRAME : limit;
+    return (uint32_t)limit;
+}
+
+/* Stores at most `limit` frames, or with NULL only counts them. Leaves out those that are making a `thrown`; with none,
+ * hidden frames show, as in HotSpot's traces of other threads. */
+static uint32_t collect(const struct thread *thread, struct class *thrown, struct backtrace_frame *frames,
+                        uint32_t limit)
+{
+    uint32_t count = 0, flags = 0;
+    const struct symbol *making = thrown ? SYMBOL("fillInStackTrace") : NULL;
+    for (struct stack_walk walk = stack_walk(thread); count < limit && stack_next(&walk);) {
+        if (making == SYMBOL("fillInStackTrace") && walk.method->name != making)
+            making = SYMBOL("<init>");
+        if (making && walk.method->name == making && class_is_subtype(thrown, walk.method->holder))
+            continue;
+        making = NULL;
+        if (thrown && walk.method->marks & MARK_HIDDEN) {
+            flags = count == 0 ? UNDER_HIDDEN_FRAME : 0;
+            continue;
+        }
+        if (frames)
+            frames[count] = (struct backtrace_frame){narrow_pointer(walk.method), walk.offset | flags};
+        flags = 0;
+        count++;
+    }
+    return count;
+}
+
+static void store_frames(jref throwable, jref backtrace)
+{
+    object_set_ref(throwable, BACKTRACE_OFFSET, backtrace);
+    DEPTH(throwable) = (int32_t)collect(current_thread, class_of(throwable), array_elements(backtrace),
+                                        (uint32_t)array_length(backtrace) / INTS_A_FRAME);
+}
+
+static bool has_traces(void)
+{
+    return options_flag_is_on("StackTraceInThrowable", true);
+}
+
+void backtrace_fill(jref throwable)
+{
+    if (!has_traces())
+        return;
+    ROOTED(throwable);
+    uint32_t depth = collect(current_thread, class_of(throwable), NULL, depth_limit());
+    jref backtrace = array_new_primitive('I', (int32_t)(depth * INTS_A_FRAME));
+    if (backtrace)
+        store_frames(throwable, backtrace);
+}
+
+void backtrace_reserve(jref throwable)
+{
+    ROOTED(throwable);
+    jref backtrace = array_new_primitive('I', RESERVED_DEPTH * INTS_A_FRAME);
+    object_set_ref(throwable, BACKTRACE_OFFSET, backtrace);
+}
+
+void backtrace_fill_reserved(jref throwable)
+{
+    if (has_traces())
+        store_frames(throwable, object_ref(throwable, BACKTRACE_OFFSET));
+}
+
+static struct backtrace_frame frame_of(jref throwable, int32_t index)
+{
+    return ((struct backtrace_frame *)array_elements(object_ref(throwable, BACKTRACE_OFFSET)))[index];
+}
+
+bool backtrace_top(jref throwable, struct method **method, uint32_t *offset)
+{
+    if (!object_ref(throwable, BACKTRACE_OFFSET) || DEPTH(throwable) == 0)
+        return false;
+    *method = wide_pointer(frame_of(throwable, 0).method);
+    *offset = frame_of(throwable, 0).offset;
+    return !(*offset & UNDER_HIDDEN_FRAME);
+}
+
+bool backtrace_at(jref throwable, int32_t index, struct method **method, uint32_t *offset)
+{
+    if (!object_ref(throwable, BACKTRACE_OFFSET) || index >= DEPTH(throwable))
+        return false;
+    *method = wide_pointer(frame_of(throwable, index).method);
+    *offset = (uint16_t)frame_of(throwable, index).offset;
+    return true;
+}
+
+static void set_symbol(const jref *element, uint32_t offset, const struct symbol *symbol)
+{
+    jref string = symbol && !exception_pending() ? string_intern_symbol(symbol) : 0;
+    object_set_ref(*element, offset, string);
+}
+
+void backtrace_describe(jref element, struct method *method, uint32_t offset)
+{
+    ROOTED(element);
+    struct class *class = method->holder;
+    jref loader = loader_object(class->loader);
+    object_set_ref(element, LIBRARY_FIELD(element_class), class->mirror);
+    object_set_ref(element, LIBRARY_FIELD(element_loader_name),
+                   loader ? object_ref(loader, LIBRARY_FIELD(loader_name)) : 0);
+    OBJECT_FIELD(int32_t, element, LIBRARY_FIELD(element_line)) =
+        method->access & ACC_NATIVE ? NATIVE_LINE : classfile_line_number(class->file, method->info, (uint16_t)offset);
+    set_symbol(&element, LIBRARY_FIELD(element_class_name), symbol_of(class_external_name(class)));
+    set_symbol(&element, LIBRARY_FIELD(element_method_name), method->name);
+    set_symbol(&element, LIBRARY_FIELD(element_file_name), class->file->source_file);
+    set_symbol(&element, LIBRARY_FIELD(element_module_name), class->module->name);
+    set_symbol(&element, LIBRARY_FIELD(element_module_version), class->module->version);
+}
+
+jref backtrace_of_thread(const struct thread *thread, uint32_t limit)
+{
+    /* The frames are copied first, since the thread may run on while their class is initialised. */
+    uint32_t depth = collect(thread, NULL, NULL, limit < depth_limit() ? limit : depth_limit());
+    struct backtrace_frame *frames = meta_allocate(depth * sizeof *frames);
+    collect(thread, NULL, frames, depth);
+    struct class *element_class = KNOWN_CLASS("java/lang/StackTraceElement");
+    jref elements = array_new_of(element_class, (int32_t)depth);
+    ROOTED(elements);
+    for (uint32_t i = 0; i < depth && !exception_pending(); i++) {
+        jref element = reflection_allocate(element_class);
+        if (!element)
+            break;
+        array_set_ref(elements, (int32_t)i, element);
+        backtrace_describe(element, wide_pointer(frames[i].method), frames[i].offset);
+    }
+    meta_free(frames);
+    return exception_pending() ? 0 : elements;
+}
+
+NATIVE(throwable_fill_in_stack_trace, "java/lang/Throwable.fillInStackTrace(I)Ljava/lang/Throwable;")
+{
+    backtrace_fill(args[0].ref);
+    /* With no memory for its trace, the exception is still the one to throw. */
+    exception_take();
+    return args[0];
+}
+
+NATIVE(stack_trace_element_init_all,
+       "java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V")
+{
+    if (!args[0].ref || !args[1].ref)
+        return throw_null_pointer();
+    if (array_length(args[0].ref) != DEPTH(args[1].ref))
+        return throw_plain("java/lang/IndexOutOfBoundsException");
+    for (int32_t i = 0; i < DEPTH(args[1].ref) && !exception_pending(); i++) {
+        struct backtrace_frame frame = frame_of(args[1].ref, i);
+        backtrace_describe(array_ref(args[0].ref, i), wide_pointer(frame.method), frame.offset);
+    }
+    return NO_VALUE;
+}

@@ -1,0 +1,43 @@
+/* The references that the machine holds outside the heap, and how C code adds its own. */
+#pragma once
+
+#include "vm/objects/value.h"
+
+/* Called for slots that are not null, each once; may store a new address in the slot. */
+typedef void (*root_visitor)(jref *slot, void *context);
+
+static inline void root_visit(jref *slot, root_visitor visit, void *context)
+{
+    if (*slot)
+        visit(slot, context);
+}
+
+/* Every root, in an order that depends on the execution alone. */
+void roots_visit(root_visitor visit, void *context);
+/* Those that are neither a thread's nor a class's. */
+void roots_visit_global(root_visitor visit, void *context);
+
+/* Makes a MACHINE_STATE variable a root for good. */
+void roots_add_global(jref *slot);
+
+/* Adds a module's own table of roots for good. */
+void roots_add_source(void (*source)(root_visitor visit, void *context));
+
+struct local_root {
+    jref *slot;
+    struct local_root *outer;
+};
+
+/* The running thread's innermost one. */
+extern struct local_root *local_roots;
+
+static inline void local_root_end(struct local_root *root)
+{
+    local_roots = root->outer;
+}
+
+/* Keeps a jref variable or parameter alive and up to date until the end of the scope. C leaves the order of a call's
+ * arguments open, so never write f(rooted, may_collect()): store the result first. */
+#define ROOTED(variable)                                                                                     \
+    struct local_root variable##_root __attribute__((cleanup(local_root_end))) = {&(variable), local_roots}; \
+    local_roots = &variable##_root

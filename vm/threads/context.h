@@ -1,0 +1,29 @@
+/* The stacks of threads, and moving between them and the host's. */
+#pragma once
+
+#include "vm/threads/thread.h"
+
+/* Gives a thread a Java stack of this size and a C stack to match, on which it will start in `start`. False if there is
+ * no room. */
+bool context_create(struct thread *thread, uint64_t java_stack_bytes, void (*start)(void));
+
+/* Makes `next` the current thread. If the one that is left has ended, it is freed. */
+void context_switch_to(struct thread *next);
+
+/* From the host, in a machine that will be thrown away: makes `thread` the current one, and has it go on in `start`, on
+ * top of its frames. */
+void context_divert(struct thread *thread, void (*start)(void));
+
+/* From the host: runs the current thread until one of the next two is called. */
+void context_enter(void);
+void context_pause(void);
+_Noreturn void context_leave(void);
+
+/* Whether the caller runs on a thread's stack. */
+bool context_is_inside(void);
+
+/* What entering the interpreter from C, or any other recursion in C, is charged in slots of the Java stack. */
+enum { CONTEXT_C_CALL_SLOTS = 64 };
+
+/* Ends the machine if the C stack is about to run out, which that charge is meant to prevent. */
+void context_check_c_stack(void);

@@ -1,0 +1,21 @@
+/* Java monitors. An uncontended one is its owner's slot in the object's header; queues exist only while in use. */
+#pragma once
+
+#include "vm/threads/thread.h"
+
+/* Enters it if that needs no waiting. Never collects. */
+bool monitor_try_enter(jref object, union value *frame);
+/* May block, and so collect. `frame` is the Java frame that will hold the lock, NULL for C code. */
+void monitor_enter(jref object, union value *frame);
+/* False, with nothing thrown, if this thread does not hold it. Never collects. */
+bool monitor_exit(jref object);
+/* Leaves the locks that `frame` still holds, and returns how many. */
+uint32_t monitor_exit_frame(const union value *frame);
+/* The same if that is exactly `count` locks, which is 0 or 1; otherwise false, with nothing changed. */
+bool monitor_try_exit_frame(uint32_t count, const union value *frame);
+/* NULL if it is free. */
+struct thread *monitor_owner(jref object);
+
+/* As Object.wait, notify and notifyAll, with their exceptions. */
+void monitor_wait(jref object, int64_t timeout_nanos);
+void monitor_notify(jref object, bool all);

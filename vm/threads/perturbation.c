@@ -1,0 +1,56 @@
+/* Carries out perturbations. */
+#include "vm/threads/perturbation.h"
+
+#include "vm/arena/failure.h"
+#include "vm/interp/liveness.h"
+#include "vm/launch/boot.h"
+#include "vm/objects/object.h"
+#include "vm/observer.h"
+#include "vm/threads/scheduling.h"
+#include "vm/threads/thread_dump.h"
+
+enum { STANDARD_ERROR = 2, HALTED_STATUS = 1 };
+
+bool perturbation_can_wake(const struct thread *thread)
+{
+    return thread && (thread->state == THREAD_WAITING || thread->state == THREAD_PARKED);
+}
+
+static void collect(uint32_t manner)
+{
+    for (const struct thread *thread = thread_oldest(); thread && manner & PERTURB_FORGET_DEAD_LOCALS;
+         thread = thread->younger)
+        liveness_forget_dead_locals(thread);
+    heap_collect_unasked(manner & PERTURB_CLEAR_SOFT);
+}
+
+static _Noreturn void halt(uint32_t reason)
+{
+    if (reason != PERTURB_HALT_FAILED) {
+        struct text dump = {0};
+        thread_dump(&dump);
+        observe_log(STANDARD_ERROR, "%sreprise: the hunt stopped this run here: %s\n", text_chars(&dump),
+                    reason == PERTURB_HALT_DEADLOCKED ? "deadlock" : "hang");
+    }
+    OBSERVE(ending, true);
+    machine_exit(HALTED_STATUS);
+}
+
+void perturbation_apply(struct world_wake wake)
+{
+    switch (wake.kind) {
+    case WORLD_WAKE_SPURIOUS:
+        if (!perturbation_can_wake(thread_by_id(wake.subject)))
+            machine_fail("the world woke thread %u, which was neither waiting nor parked", wake.subject);
+        scheduling_wake(thread_by_id(wake.subject), WAKE_TIMED_OUT);
+        return;
+    case WORLD_WAKE_COLLECT:
+        collect(wake.subject);
+        return;
+    case WORLD_WAKE_REHASH:
+        object_seed_hashes((uint64_t)wake.subject << 32);
+        return;
+    default:
+        halt(wake.subject);
+    }
+}

@@ -1,0 +1,164 @@
+/* Writes the thread dump. Tools parse this format, so it keeps HotSpot's words and fields. */
+#include "vm/threads/thread_dump.h"
+
+#include "vm/classes/loader.h"
+#include "vm/classes/mirror.h"
+#include "vm/classlib/java_thread.h"
+#include "vm/machine.h"
+#include "vm/natives/management/synchronizers.h"
+#include "vm/objects/object.h"
+#include "vm/threads/deadlock.h"
+#include "vm/threads/stack.h"
+
+#include <string.h>
+
+enum { FRAME_LIMIT = 1024 };
+
+static const struct {
+    const char *summary, *state, *timed_state, *awaiting;
+} wordings[] = {
+    [THREAD_RUNNABLE] = {"runnable", "RUNNABLE", "RUNNABLE", NULL},
+    [THREAD_BLOCKED] = {"waiting for monitor entry", "BLOCKED (on object monitor)", "BLOCKED (on object monitor)",
+                        "waiting to lock"},
+    [THREAD_WAITING] = {"in Object.wait()", "WAITING (on object monitor)", "TIMED_WAITING (on object monitor)",
+                        "waiting on"},
+    [THREAD_PARKED] = {"waiting on condition", "WAITING (parking)", "TIMED_WAITING (parking)", "parking to wait for "},
+    [THREAD_SLEEPING] = {"waiting on condition", "TIMED_WAITING (sleeping)", "TIMED_WAITING (sleeping)", NULL},
+    [THREAD_IN_WORLD] = {"runnable", "RUNNABLE", "RUNNABLE", NULL},
+    [THREAD_IN_VM] = {"waiting on condition", "RUNNABLE", "RUNNABLE", NULL},
+    [THREAD_ENDED] = {"terminated", "TERMINATED", "TERMINATED", NULL},
+};
+
+static uintptr_t address_of(jref object)
+{
+    return (uintptr_t)object_at(object);
+}
+
+const char *thread_dump_state(const struct thread *thread)
+{
+    return thread->timed ? wordings[thread->state].timed_state : wordings[thread->state].state;
+}
+
+double thread_dump_share(const struct thread *thread)
+{
+    return machine_tick() ? (double)thread_ticks(thread) / (double)machine_tick() : 0;
+}
+
+/* A name may hold anything, and must not end its line or the dump. */
+static void append_escaped(struct text *text, const char *name, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if ((uint8_t)name[i] < ' ')
+            text_printf(text, "\\x%02x", name[i]);
+        else
+            text_append(text, name + i, 1);
+}
+
+static void describe_class(struct text *text, struct class *class, const char *after)
+{
+    const char *name = class_external_name(class);
+    append_escaped(text, name, strlen(name));
+    text_printf(text, "%s", after);
+}
+
+static void describe_name(struct text *text, const struct thread *thread)
+{
+    LOCAL_TEXT(name);
+    stack_describe_thread_name(&name, thread);
+    text_printf(text, "\"");
+    append_escaped(text, name.chars, name.length);
+    text_printf(text, "\"");
+}
+
+static void describe_lock(struct text *text, const char *verb, jref lock)
+{
+    struct class *mirrored = class_of(lock)->kind == CLASS_MIRROR ? mirror_class(lock) : NULL;
+    text_printf(text, "\t- %s <0x%016lx> (a %s", verb, address_of(lock), mirrored ? "java.lang.Class for " : "");
+    describe_class(text, mirrored ? mirrored : class_of(lock), ")\n");
+}
+
+static void describe_frames(struct text *text, const struct thread *thread)
+{
+    jref awaited = deadlock_awaited_lock(thread);
+    uint32_t depth = 0;
+    for (struct stack_walk walk = stack_walk(thread); depth < FRAME_LIMIT && stack_next(&walk); depth++) {
+        LOCAL_TEXT(frame);
+        stack_describe_frame(&frame, walk.method, walk.offset);
+        text_printf(text, "\tat ");
+        append_escaped(text, frame.chars, frame.length);
+        text_printf(text, "\n");
+        if (depth == 0 && awaited)
+            describe_lock(text, wordings[thread->state].awaiting, awaited);
+        if (depth == 0 && thread->awaited_class) {
+            text_printf(text, "\t- waiting on the Class initialization monitor for ");
+            describe_class(text, thread->awaited_class, "\n");
+        }
+        for (uint32_t index = thread->locks.count; index-- > 0;)
+            if (thread->locks.items[index].frame == walk.frame)
+                describe_lock(text, "locked", thread->locks.items[index].object);
+    }
+}
+
+static void describe_thread(struct text *text, const struct thread *thread, const struct synchronizers *synchronizers)
+{
+    describe_name(text, thread);
+    text_printf(text, " #%ld%s prio=%d os_prio=0 ticks=%lu share=%.1f%% tid=0x%016x nid=0x%x %s\n",
+                OBJECT_FIELD(int64_t, thread->object, LIBRARY_FIELD(thread_java_id)), thread->daemon ? " daemon" : "",
+                java_thread_priority(thread->object), thread_ticks(thread), 100 * thread_dump_share(thread), thread->id,
+                thread->id, wordings[thread->state].summary);
+    text_printf(text, "   java.lang.Thread.State: %s\n", thread_dump_state(thread));
+    describe_frames(text, thread);
+    const char *heading = "\n   Locked ownable synchronizers:\n";
+    for (const jref *lock = synchronizers->items; lock < synchronizers->items + synchronizers->count; lock++)
+        if (deadlock_synchronizer_owner(*lock) == thread->object) {
+            text_printf(text, "%s\t- <0x%016lx> (a ", heading, address_of(*lock));
+            describe_class(text, class_of(*lock), ")\n");
+            heading = "";
+        }
+    text_printf(text, "\n");
+}
+
+/* `cycle` ends in NULL. */
+static void describe_cycle(struct text *text, struct thread *const *cycle)
+{
+    text_printf(text, "\nFound one Java-level deadlock:\n=============================\n");
+    for (struct thread *const *member = cycle; *member; member++) {
+        jref lock = deadlock_awaited_lock(*member);
+        describe_name(text, *member);
+        if (!lock)
+            text_printf(text, ":\n  waiting on the Class initialization monitor for ");
+        else if ((*member)->state == THREAD_PARKED)
+            text_printf(text, ":\n  waiting for ownable synchronizer 0x%016lx, (a ", address_of(lock));
+        else
+            text_printf(text, ":\n  waiting to lock monitor 0x%016lx (object 0x%016lx, a ", address_of(lock),
+                        address_of(lock));
+        describe_class(text, lock ? class_of(lock) : (*member)->awaited_class, lock ? "),\n" : ",\n");
+        text_printf(text, "  which is held by ");
+        describe_name(text, deadlock_held_up_by(*member));
+        text_printf(text, "\n\n");
+    }
+    text_printf(text, "Java stack information for the threads listed above:\n"
+                      "===================================================\n");
+    for (struct thread *const *member = cycle; *member; member++) {
+        describe_name(text, *member);
+        text_printf(text, ":\n");
+        describe_frames(text, *member);
+    }
+}
+
+void thread_dump(struct text *text)
+{
+    text_printf(text, "Full thread dump reprise (tick %lu):\n\n", machine_tick());
+    struct synchronizers synchronizers = synchronizers_find();
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        if (thread->object)
+            describe_thread(text, thread, &synchronizers);
+    meta_free(synchronizers.items);
+    struct deadlocks deadlocks = deadlock_find(DEADLOCK_INITIALISERS);
+    for (uint32_t index = 0; index < deadlocks.threads.count; index++)
+        if (index == 0 || !deadlocks.threads.items[index - 1])
+            describe_cycle(text, deadlocks.threads.items + index);
+    if (deadlocks.cycle_count)
+        text_printf(text, "\nFound %u deadlock%s.\n\n", deadlocks.cycle_count, deadlocks.cycle_count > 1 ? "s" : "");
+    meta_free(deadlocks.threads.items);
+}
