@@ -127,9 +127,15 @@ static bool describe_access(struct access *access, union value *frame, const str
         return false;
     if (field) {
         char type = (char)(descriptor_is_reference(field->descriptor->text[0]) ? 'L' : field->descriptor->text[0]);
-        *access = (struct access){
-            holder,  field->offset, value_bytes(type), field, type, is_write(op), field->access & ACC_VOLATILE,
-            NO_VALUE};
+        enum access_mode mode = translation_site(frame_method(frame)->translation, at)->mode;
+        *access = (struct access){.holder = holder,
+                                  .offset = field->offset,
+                                  .bytes = value_bytes(type),
+                                  .field = field,
+                                  .type = type,
+                                  .write = is_write(op),
+                                  .ordered = mode != MODE_PLAIN,
+                                  .mode = mode};
     } else {
         *access = elements_of(holder, frame[at->c].i, 1, is_write(op));
     }

@@ -21,6 +21,10 @@ enum probe_kind {
     PROBE_ARRIVAL = 0x400,  /* any bytecode, be it a stop point or not */
 };
 
+/* How an access is ordered among threads, in VarHandle's terms. The machine itself reorders nothing, so only observers
+ * tell them apart. An atomic update is a read and then a write, each with its own mode. */
+enum access_mode { MODE_PLAIN, MODE_OPAQUE, MODE_ACQUIRE, MODE_RELEASE, MODE_VOLATILE };
+
 /* A read or a write of memory by a bytecode, Unsafe, System.arraycopy or clone. */
 struct access {
     jref holder;               /* the object or array; the mirror for a static field; null for memory off the heap */
@@ -28,7 +32,8 @@ struct access {
     const struct field *field; /* NULL unless a bytecode names it */
     char type;                 /* descriptor letter; L for every reference */
     bool write;
-    bool ordered;      /* volatile or atomic */
+    bool ordered; /* not plain, or part of an atomic update, which may be plain */
+    enum access_mode mode;
     union value value; /* what a write of one value stores */
 };
 

@@ -6,6 +6,7 @@
 #include "vm/classlib/fields.h"
 #include "vm/gc/heap.h"
 #include "vm/interp/install.h"
+#include "vm/interp/probe.h"
 #include "vm/linking/call_site.h"
 #include "vm/linking/constant.h"
 #include "vm/linking/resolve.h"
@@ -75,6 +76,9 @@ static enum op quicken_field(struct request *request, enum bytecode access)
         return FAILED;
     request->at->x = (int32_t)field->offset;
     request->at->y = operand_for(&field->holder->mirror);
+    const struct translation *translation = request->method->translation;
+    translation->sites[request->at - translation->code].mode =
+        field->access & ACC_VOLATILE ? MODE_VOLATILE : MODE_PLAIN;
     char type = field->descriptor->text[0];
     if (access == BC_putfield || access == BC_putstatic)
         return put_op(is_static ? OP_put_static_boolean : OP_put_field_boolean, type);

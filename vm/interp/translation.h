@@ -20,6 +20,7 @@ struct site {
     uint16_t live;       /* registers from here on hold nothing, unless this is one of the moves of dup and its kin */
     uint16_t first;      /* it stands for the bytecodes from this offset up to `offset`: for none, if this is greater */
     uint16_t primitives; /* a bit for each of the first locals that holds a primitive */
+    uint8_t mode;        /* enum access_mode, of an access to a field once that is resolved */
 };
 
 struct catch_entry {

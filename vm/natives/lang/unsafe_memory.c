@@ -5,6 +5,7 @@
 #include "vm/objects/object.h"
 #include "vm/offheap/mapping.h"
 #include "vm/offheap/offheap.h"
+#include "vm/threads/stack.h"
 
 #include <string.h>
 
@@ -23,11 +24,40 @@ static void *locate(const union value *place, size_t bytes, bool write)
     return offheap_access(place[1].j, bytes, write);
 }
 
+/* The method of Unsafe that the program called to reach the running native, which may be that native. */
+static const struct method *entry_to_unsafe(void)
+{
+    const struct method *entry = NULL;
+    struct stack_walk walk = stack_walk(current_thread);
+    while (stack_next(&walk) && (!entry || walk.method->holder == entry->holder))
+        entry = walk.method;
+    return entry;
+}
+
+static bool has_suffix(const struct symbol *name, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return name->length >= length && memcmp(name->text + name->length - length, suffix, length) == 0;
+}
+
+/* Unsafe's weaker accessors are Java methods that end in its volatile natives, so only their names tell the mode. An
+ * update that acquires has a plain write, and one that releases a plain read. */
+static enum access_mode ordered_mode(bool write)
+{
+    const struct symbol *name = entry_to_unsafe()->name;
+    if (has_suffix(name, "Acquire"))
+        return write ? MODE_PLAIN : MODE_ACQUIRE;
+    if (has_suffix(name, "Release"))
+        return write ? MODE_RELEASE : MODE_PLAIN;
+    return has_suffix(name, "Opaque") ? MODE_OPAQUE : has_suffix(name, "Plain") ? MODE_PLAIN : MODE_VOLATILE;
+}
+
 static void report(const union value *place, size_t bytes, struct access access)
 {
     access.holder = place[0].ref;
     access.offset = (uint64_t)place[1].j;
     access.bytes = bytes;
+    access.mode = access.ordered ? ordered_mode(access.write) : MODE_PLAIN;
     probe_report(&access);
 }
 
