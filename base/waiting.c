@@ -1,18 +1,17 @@
 /* A signal that comes just before a wait does not end it, so no caller waits longer than a second at a time. */
 #include "base/waiting.h"
 
+#include "base/host_clock.h"
+
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <time.h>
 
 static volatile sig_atomic_t caught;
 
 double waiting_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec + now.tv_nsec / 1e9;
+    return host_clock_seconds(CLOCK_MONOTONIC);
 }
 
 static void note_signal(int number)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "store/whole_file.h"
+#include "base/whole_file.h"
 
 struct result_file {
     struct whole_file whole;

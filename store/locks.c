@@ -1,5 +1,6 @@
 /* The locks of a store. */
 #include "store/locks.h"
+#include "base/host_clock.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -66,13 +67,6 @@ void locks_drop_writer(struct store *store)
     database_lock(store, WRITER_BYTE, F_UNLCK);
 }
 
-static uint64_t now_millis(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static uint64_t last_commit(const struct store *store)
 {
     MDB_envinfo info;
@@ -83,9 +77,9 @@ static uint64_t last_commit(const struct store *store)
 /* Readers of still older commits have been waited for by earlier writers. */
 static void await_readers(struct store *store)
 {
-    uint64_t last = last_commit(store), start = now_millis();
+    uint64_t last = last_commit(store), start = host_clock_millis(CLOCK_MONOTONIC);
     while (last >= COMMITS_SPARED && database_is_locked(store, READER_BYTES + last - COMMITS_SPARED) &&
-           now_millis() - start <= LEASE_MILLIS)
+           host_clock_millis(CLOCK_MONOTONIC) - start <= LEASE_MILLIS)
         usleep(POLL_MICROS);
 }
 
@@ -98,10 +92,10 @@ static int find_earlier_reader(const char *line, void *last)
 
 bool locks_await_earlier_readers(struct store *store)
 {
-    uint64_t last = last_commit(store), start = now_millis();
+    uint64_t last = last_commit(store), start = host_clock_millis(CLOCK_MONOTONIC);
     while (mdb_reader_list(store->environment, find_earlier_reader, &last) < 0 ||
            database_is_locked(store, READER_BYTES + last - 1)) {
-        if (now_millis() - start > LEASE_MILLIS)
+        if (host_clock_millis(CLOCK_MONOTONIC) - start > LEASE_MILLIS)
             return false;
         usleep(POLL_MICROS);
     }
@@ -135,7 +129,7 @@ static int begin_reading(struct transaction *transaction)
 {
     struct store *store = transaction->store;
     for (;;) {
-        transaction->lease_start_millis = now_millis();
+        transaction->lease_start_millis = host_clock_millis(CLOCK_MONOTONIC);
         transaction->commit = last_commit(store);
         /* A read-only store may have no `presence`, or lie where nothing can be locked. */
         int code = set_lock(store->presence, F_OFD_SETLK, READER_BYTES + transaction->commit, F_RDLCK);
@@ -167,5 +161,5 @@ bool locks_is_overtaken(const struct transaction *transaction)
 {
     return !transaction->writing && !transaction->store->uses_lmdb_locks &&
            last_commit(transaction->store) - transaction->commit >= COMMITS_SPARED &&
-           now_millis() - transaction->lease_start_millis >= LEASE_MILLIS;
+           host_clock_millis(CLOCK_MONOTONIC) - transaction->lease_start_millis >= LEASE_MILLIS;
 }

@@ -1,6 +1,7 @@
 /* The recorder fills one chunk while the committing thread stores the other. */
 #include "store/writer.h"
 
+#include "base/host_clock.h"
 #include "store/database.h"
 
 #include <pthread.h>
@@ -15,7 +16,6 @@ enum {
     COMMIT_BYTES = 1 << 20,  /* a chunk this large is committed at once */
     BACKLOG_BYTES = 4 << 20, /* and the recorder waits rather than let it grow beyond this */
     COMMIT_INTERVAL_NANOS = 500 * 1000 * 1000,
-    SECOND_NANOS = 1000 * 1000 * 1000,
 };
 
 struct batch {
@@ -75,24 +75,16 @@ static bool commit(struct writer *writer, struct problem *problem)
     return stored;
 }
 
-static struct timespec next_commit_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    long nanos = now.tv_nsec + COMMIT_INTERVAL_NANOS;
-    return (struct timespec){now.tv_sec + nanos / SECOND_NANOS, nanos % SECOND_NANOS};
-}
-
 static void *commit_until_finished(void *argument)
 {
     struct writer *writer = argument;
-    struct timespec deadline = next_commit_time();
+    struct timespec deadline = host_clock_after(CLOCK_MONOTONIC, COMMIT_INTERVAL_NANOS);
     pthread_mutex_lock(&writer->lock);
     while (!writer->is_finishing || batch_bytes(&writer->filling)) {
         if (!writer->is_finishing && batch_bytes(&writer->filling) < COMMIT_BYTES &&
             pthread_cond_clockwait(&writer->filled, &writer->lock, CLOCK_MONOTONIC, &deadline) == 0)
             continue;
-        deadline = next_commit_time();
+        deadline = host_clock_after(CLOCK_MONOTONIC, COMMIT_INTERVAL_NANOS);
         if (!batch_bytes(&writer->filling))
             continue;
         struct batch empty = writer->committing;

@@ -2,8 +2,8 @@
  * curve, the widest collection, a thread's commonest state and its share of running. */
 #include "analysis/activity/window.h"
 
-#include "analysis/heap/number_map.h"
 #include "base/buffer_items.h"
+#include "base/key_map.h"
 #include "base/printable.h"
 
 #include <math.h>
@@ -182,7 +182,7 @@ struct lane {
 struct lanes {
     const struct window *window;
     struct buffer list;
-    struct number_map places; /* by thread, from 1 */
+    struct key_map places; /* by thread, from 1 */
     uint64_t grain;
 };
 
@@ -226,10 +226,10 @@ static void follow_changes(struct lanes *lanes, size_t count, bool adds_lanes)
     const struct activity *activity = lanes->window->activity;
     const struct state_change *changes = BUFFER_ITEMS(&activity->changes, struct state_change);
     for (size_t i = 0; i < count; i++) {
-        uint32_t place = number_map_get(&lanes->places, changes[i].thread);
+        uint32_t place = key_map_get(&lanes->places, changes[i].thread);
         if (!place && adds_lanes) {
             BUFFER_PUSH(&lanes->list, struct lane, {.thread = changes[i].thread, .state = ACTIVITY_ended});
-            place = *number_map_at(&lanes->places, changes[i].thread) = BUFFER_COUNT(&lanes->list, struct lane);
+            place = *key_map_at(&lanes->places, changes[i].thread) = BUFFER_COUNT(&lanes->list, struct lane);
         }
         struct lane *lane = place ? BUFFER_ITEMS(&lanes->list, struct lane) + place - 1 : NULL;
         if (lane && lane->state != changes[i].state) {
@@ -268,11 +268,11 @@ static size_t choose_lanes(struct lanes *lanes)
     BUFFER_SORT(&lanes->list, struct lane, busiest_first);
     lanes->list.length = MIN(count, LANE_LIMIT) * sizeof(struct lane);
     BUFFER_SORT(&lanes->list, struct lane, oldest_first);
-    number_map_free(&lanes->places);
-    lanes->places = (struct number_map){0};
+    key_map_free(&lanes->places);
+    lanes->places = (struct key_map){0};
     size_t place = 0;
     BUFFER_EACH (struct lane, lane, &lanes->list) {
-        *number_map_at(&lanes->places, lane->thread) = ++place;
+        *key_map_at(&lanes->places, lane->thread) = ++place;
         lane->spans = json_array();
     }
     return count;
@@ -305,7 +305,7 @@ static void add_threads(struct window *window, json_t *result)
         json_array_append_new(rows, lane_json(window, lane));
     json_object_update_new(result, json_pack("{so sI}", "threads", rows, "thread_count", (json_int_t)count));
     buffer_free(&lanes.list);
-    number_map_free(&lanes.places);
+    key_map_free(&lanes.places);
 }
 
 static json_t *loaders_json(const struct window *window)

@@ -3,6 +3,7 @@
 
 #include "analysis/gc/pause_statistics.h"
 #include "base/buffer_items.h"
+#include "base/host_clock.h"
 #include "vm/gc/statistics.h"
 
 #include <sys/param.h>
@@ -10,17 +11,10 @@
 
 static const double second_nanos = 1e9;
 
-static double seconds_of(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec + now.tv_nsec / second_nanos;
-}
-
 static struct host_times times_since(struct host_times start)
 {
-    return (struct host_times){seconds_of(CLOCK_MONOTONIC) - start.wall,
-                               seconds_of(CLOCK_PROCESS_CPUTIME_ID) - start.cpu};
+    return (struct host_times){host_clock_seconds(CLOCK_MONOTONIC) - start.wall,
+                               host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - start.cpu};
 }
 
 static void collecting(struct observer *observer)

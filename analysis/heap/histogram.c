@@ -13,7 +13,7 @@ struct row {
 
 void histogram_add(struct histogram *histogram, const char *class_name, int64_t instances, int64_t bytes)
 {
-    uint32_t *place = number_map_at(&histogram->by_name, XXH3_64bits(class_name, strlen(class_name)));
+    uint64_t *place = key_map_at(&histogram->by_name, XXH3_64bits(class_name, strlen(class_name)));
     if (!*place) {
         BUFFER_PUSH(&histogram->rows, struct row, {.name = problem_require_memory(strdup(class_name))});
         *place = BUFFER_COUNT(&histogram->rows, struct row);
@@ -66,6 +66,6 @@ json_t *histogram_finish(struct histogram *histogram, size_t limit)
         free(row->name);
     }
     buffer_free(&histogram->rows);
-    number_map_free(&histogram->by_name);
+    key_map_free(&histogram->by_name);
     return rows;
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "analysis/heap/graph.h"
-#include "analysis/heap/number_map.h"
+#include "base/key_map.h"
 
 #include <jansson.h>
 
 /* All zero is the empty one. It outlasts the graphs that went into it. */
 struct histogram {
     struct buffer rows;
-    struct number_map by_name;
+    struct key_map by_name;
 };
 
 /* Negative amounts make it a difference. */

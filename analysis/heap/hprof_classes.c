@@ -83,7 +83,7 @@ static void define_class(struct hprof_parser *parser, object_number number)
     cursor_skip(&text, id_bytes);
     size_t length = text.is_short ? 0 : MIN((size_t)(text.end - text.at), (size_t)UINT16_MAX);
     class->name = length ? graph_class_name(parser->graph, (const char *)text.at, length) : "?";
-    class->super = number_map_get(&parser->classes, hprof_read(entry + id_bytes + 4, id_bytes));
+    class->super = key_map_get(&parser->classes, hprof_read(entry + id_bytes + 4, id_bytes));
     read_fields(parser, number);
 
     length = strlen(class->name);

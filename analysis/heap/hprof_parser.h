@@ -3,7 +3,7 @@
 
 #include "analysis/heap/graph.h"
 #include "analysis/heap/hprof_format.h"
-#include "analysis/heap/number_map.h"
+#include "base/key_map.h"
 
 /* Reading past `end` gives zeros and sets `is_short`, so a series of reads needs one check. */
 struct cursor {
@@ -43,10 +43,10 @@ struct hprof_parser {
 
     /* Each of these maps gives a place in `records`, from 1. */
     struct buffer records; /* a struct cursor for the body of each */
-    struct number_map texts, class_names, classes_by_serial, frames, traces;
+    struct key_map texts, class_names, classes_by_serial, frames, traces;
 
     struct buffer dumped; /* a struct dumped_class for each class, from 0 */
-    struct number_map classes;
+    struct key_map classes;
     object_number primitive_arrays[sizeof HPROF_TYPES];
     uint32_t header_bytes, array_header_bytes, reference_bytes; /* in the VM that wrote it */
 };
@@ -55,7 +55,7 @@ struct hprof_parser {
 bool hprof_reject(struct hprof_parser *parser, const uint8_t *place, const char *fault);
 
 /* A cursor with nothing left if there is no such record. */
-struct cursor hprof_find_record(const struct hprof_parser *parser, const struct number_map *map, uint64_t key);
+struct cursor hprof_find_record(const struct hprof_parser *parser, const struct key_map *map, uint64_t key);
 /* A copy that the graph owns; NULL if there is none. */
 const char *hprof_text(struct hprof_parser *parser, uint64_t id);
 

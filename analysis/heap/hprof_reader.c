@@ -40,9 +40,9 @@ bool hprof_reject(struct hprof_parser *parser, const uint8_t *place, const char 
                        place ? (size_t)(place - parser->file.data) : 0, fault);
 }
 
-struct cursor hprof_find_record(const struct hprof_parser *parser, const struct number_map *map, uint64_t key)
+struct cursor hprof_find_record(const struct hprof_parser *parser, const struct key_map *map, uint64_t key)
 {
-    uint32_t place = number_map_get(map, key);
+    uint32_t place = key_map_get(map, key);
     return place ? BUFFER_ITEMS(&parser->records, struct cursor)[place - 1]
                  : (struct cursor){parser->file.data, parser->file.data, true};
 }
@@ -133,9 +133,9 @@ static bool survey_segment(struct reader *reader, struct cursor body)
             BUFFER_PUSH(&reader->roots, const uint8_t *, entry.start);
         } else {
             uint64_t id = hprof_read(entry.start + 1, parser->id_bytes);
-            if (!id || number_map_get(&parser->classes, id))
+            if (!id || key_map_get(&parser->classes, id))
                 continue;
-            *number_map_at(&parser->classes, id) = BUFFER_COUNT(&parser->dumped, struct dumped_class);
+            *key_map_at(&parser->classes, id) = BUFFER_COUNT(&parser->dumped, struct dumped_class);
             BUFFER_PUSH(&parser->dumped, struct dumped_class, {.entry = entry.start + 1});
         }
     }
@@ -143,12 +143,12 @@ static bool survey_segment(struct reader *reader, struct cursor body)
 }
 
 /* Files the body under the number that it has at `offset`. */
-static void index_record(struct hprof_parser *parser, struct number_map *map, struct cursor body, uint32_t offset,
+static void index_record(struct hprof_parser *parser, struct key_map *map, struct cursor body, uint32_t offset,
                          uint32_t bytes)
 {
     BUFFER_PUSH(&parser->records, struct cursor, body);
     cursor_skip(&body, offset);
-    *number_map_at(map, cursor_take(&body, bytes)) = BUFFER_COUNT(&parser->records, struct cursor);
+    *key_map_at(map, cursor_take(&body, bytes)) = BUFFER_COUNT(&parser->records, struct cursor);
 }
 
 static bool read_header(struct hprof_parser *parser, struct cursor *file)
@@ -234,7 +234,7 @@ static inline bool add_object(struct reader *reader, const struct entry *entry)
     struct hprof_parser *parser = &reader->parser;
     struct heap_graph *graph = parser->graph;
     object_number class = entry->tag == HPROF_PRIMITIVE_ARRAY ? parser->primitive_arrays[entry->class_id]
-                                                              : number_map_get(&parser->classes, entry->class_id);
+                                                              : key_map_get(&parser->classes, entry->class_id);
     char element = graph->classes[class].element;
     if (!class || (entry->tag == HPROF_OBJECT_ARRAY && element != 'L'))
         return hprof_reject(parser, entry->start, "an object is of a class that the dump does not have");
@@ -356,7 +356,7 @@ static struct graph_frame read_frame(struct hprof_parser *parser, uint64_t id)
     frame.file = hprof_text(parser, cursor_take(&record, parser->id_bytes));
     struct cursor load = hprof_find_record(parser, &parser->classes_by_serial, cursor_take(&record, 4));
     cursor_skip(&load, 4);
-    frame.class = number_map_get(&parser->classes, cursor_take(&load, parser->id_bytes));
+    frame.class = key_map_get(&parser->classes, cursor_take(&load, parser->id_bytes));
     frame.line = (int32_t)cursor_take(&record, 4);
     return frame;
 }
@@ -386,20 +386,20 @@ static void add_roots(struct reader *reader)
         [HPROF_ROOT_MONITOR] = ROOT_MONITOR,       [HPROF_ROOT_THREAD] = ROOT_THREAD};
     struct heap_graph *graph = reader->parser.graph;
     uint32_t id_bytes = reader->parser.id_bytes;
-    struct number_map threads = {0};
+    struct key_map threads = {0};
     BUFFER_EACH (const uint8_t *, entry, &reader->roots) {
         const uint8_t *tail = *entry + 1 + id_bytes;
         if (**entry != HPROF_ROOT_THREAD)
             continue;
         add_thread(reader, find_object(reader, hprof_read(*entry + 1, id_bytes)), hprof_read(tail + 4, 4));
-        *number_map_at(&threads, hprof_read(tail, 4)) = BUFFER_COUNT(&graph->threads, struct graph_thread);
+        *key_map_at(&threads, hprof_read(tail, 4)) = BUFFER_COUNT(&graph->threads, struct graph_thread);
     }
     BUFFER_EACH (const uint8_t *, entry, &reader->roots) {
         const uint8_t *tail = *entry + 1 + id_bytes;
         struct graph_root root = {.object = find_object(reader, hprof_read(*entry + 1, id_bytes)),
                                   .kind = kinds[**entry]};
         if (root.kind == ROOT_THREAD || root.kind == ROOT_FRAME || root.kind == ROOT_NATIVE)
-            root.thread = number_map_get(&threads, hprof_read(tail, 4));
+            root.thread = key_map_get(&threads, hprof_read(tail, 4));
         const struct graph_thread *thread =
             root.thread ? BUFFER_ITEMS(&graph->threads, struct graph_thread) + root.thread - 1 : NULL;
         if (root.kind == ROOT_FRAME && thread && hprof_read(tail + 4, 4) < thread->frame_count)
@@ -411,7 +411,7 @@ static void add_roots(struct reader *reader)
     for (object_number class = 1; class <= graph->class_count; class ++)
         if (graph->classes[class].is_permanent && graph->classes[class].static_count)
             BUFFER_PUSH(&graph->roots, struct graph_root, {.object = class, .kind = ROOT_CLASS});
-    number_map_free(&threads);
+    key_map_free(&threads);
 }
 
 bool hprof_read_bytes(struct span bytes, const char *name, struct heap_graph *graph, struct problem *problem)
@@ -429,10 +429,10 @@ bool hprof_read_bytes(struct span bytes, const char *name, struct heap_graph *gr
     struct buffer *buffers[] = {&reader.segments, &reader.roots, &reader.edges, &parser->records, &parser->dumped};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
         buffer_free(buffers[i]);
-    struct number_map *maps[] = {&parser->texts,  &parser->class_names, &parser->classes_by_serial,
-                                 &parser->frames, &parser->traces,      &parser->classes};
+    struct key_map *maps[] = {&parser->texts,  &parser->class_names, &parser->classes_by_serial,
+                              &parser->frames, &parser->traces,      &parser->classes};
     for (size_t i = 0; i < sizeof maps / sizeof *maps; i++)
-        number_map_free(maps[i]);
+        key_map_free(maps[i]);
     free(reader.ids);
     free(reader.buckets);
     free(reader.chains);

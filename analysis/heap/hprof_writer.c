@@ -1,7 +1,7 @@
 /* Writes a graph as HPROF 1.0.2 with identifiers of 8 bytes, as HotSpot does. */
 #include "analysis/heap/hprof.h"
 #include "analysis/heap/hprof_format.h"
-#include "analysis/heap/number_map.h"
+#include "base/key_map.h"
 
 #include <errno.h>
 #include <sys/param.h>
@@ -21,7 +21,7 @@ struct writer {
     uint64_t written;
     struct buffer out;     /* records that are whole */
     struct buffer segment; /* entries of the heap that have no record yet */
-    struct number_map texts;
+    struct key_map texts;
 };
 
 static void emit(struct writer *writer, const void *bytes, size_t length)
@@ -70,7 +70,7 @@ static void begin_record(struct writer *writer, enum hprof_record tag, uint64_t 
 static uint64_t text_id(struct writer *writer, const char *text)
 {
     size_t length = strlen(text);
-    uint32_t *id = number_map_at(&writer->texts, XXH3_64bits(text, length));
+    uint64_t *id = key_map_at(&writer->texts, XXH3_64bits(text, length));
     if (!*id) {
         *id = writer->texts.count;
         begin_record(writer, HPROF_TEXT, ID_BYTES + length);
@@ -370,7 +370,7 @@ uint64_t hprof_write(const struct heap_graph *graph, int descriptor, uint64_t mi
         deflateEnd(&gzip);
     buffer_free(&writer.out);
     buffer_free(&writer.segment);
-    number_map_free(&writer.texts);
+    key_map_free(&writer.texts);
     errno = writer.error;
     return writer.error ? 0 : writer.written;
 }

@@ -1,6 +1,6 @@
 /* OQL's functions. Each can also be called as a method of its first argument. */
-#include "analysis/heap/number_map.h"
 #include "analysis/heap/oql_tree.h"
+#include "base/key_map.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -56,20 +56,20 @@ FUNCTION(referrers)
 static struct oql_value follow_references(struct oql_run *run, object_number start, bool is_transitive)
 {
     struct buffer items = {0};
-    struct number_map seen = {0};
-    *number_map_at(&seen, start) = is_transitive;
+    struct key_map seen = {0};
+    *key_map_at(&seen, start) = is_transitive;
     size_t next = 0;
     for (object_number from = start; from;) {
         for (struct graph_edge edge = graph_edges(run->graph, from); graph_next_edge(&edge);)
-            if ((edge.field || edge.index >= 0) && !number_map_get(&seen, edge.target)) {
-                *number_map_at(&seen, edge.target) = 1;
+            if ((edge.field || edge.index >= 0) && !key_map_get(&seen, edge.target)) {
+                *key_map_at(&seen, edge.target) = 1;
                 BUFFER_PUSH(&items, struct oql_value, oql_object(edge.target));
             }
         from = is_transitive && next < BUFFER_COUNT(&items, struct oql_value)
                    ? BUFFER_ITEMS(&items, struct oql_value)[next++].object
                    : 0;
     }
-    number_map_free(&seen);
+    key_map_free(&seen);
     return oql_take_list(run, &items);
 }
 

@@ -1,9 +1,9 @@
 /* Looks each moment up in the plan, where the choices of one moment are next to each other. */
 #include "analysis/hunt/plan_player.h"
 
-#include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
+#include "base/key_map.h"
 
 static struct {
     const struct choice *choices;

@@ -2,10 +2,10 @@
  * that access them. */
 #include "analysis/hunt/points.h"
 
-#include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
 #include "base/buffer_items.h"
+#include "base/key_map.h"
 #include "vm/classes/loader.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/launch/option_syntax.h"

@@ -1,9 +1,9 @@
 /* Random numbers for deciders, and lists of sites to draw from. */
 #pragma once
 
-#include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
+#include "base/key_map.h"
 
 /* The golden ratio, in parts of 2^64. Its multiples spread as evenly as any can. */
 #define GOLDEN_STEP 0x9e3779b97f4a7c15U

@@ -2,6 +2,7 @@
 #include "analysis/hunt/shared_counts.h"
 
 #include "analysis/hunt/points.h"
+#include "base/host_clock.h"
 #include "base/problem.h"
 
 #include <stdatomic.h>
@@ -25,25 +26,18 @@ static struct shared {
     uint8_t finding[FINDING_BYTES];
 } * shared;
 
-static double steady_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 void shared_counts_create(uint64_t most_trials, double most_seconds)
 {
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     problem_require_memory(shared == MAP_FAILED ? NULL : shared);
-    shared->start_seconds = steady_seconds();
+    shared->start_seconds = host_clock_seconds(CLOCK_MONOTONIC);
     shared->most_seconds = most_seconds;
     shared->most_trials = most_trials;
 }
 
 double shared_counts_seconds(void)
 {
-    return steady_seconds() - shared->start_seconds;
+    return host_clock_seconds(CLOCK_MONOTONIC) - shared->start_seconds;
 }
 
 bool shared_counts_is_over(void)

@@ -5,10 +5,10 @@
 
 #include "analysis/hunt/library_call.h"
 #include "analysis/hunt/points.h"
-#include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "analysis/state/threads.h"
 #include "base/buffer_items.h"
+#include "base/key_map.h"
 #include "base/printable.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"

@@ -12,9 +12,9 @@
 #include "analysis/hunt/trial.h"
 
 #include "analysis/hunt/points.h"
-#include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
+#include "base/key_map.h"
 #include "replay/worlds/simulated/simulated.h"
 #include "vm/interp/frame.h"
 #include "vm/threads/perturbation.h"

@@ -1,9 +1,9 @@
 /* Goes through the classes of the boot and the application loader, and keeps the entries that are new. */
 #include "analysis/hunt/warmup.h"
 
-#include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "base/bytes.h"
+#include "base/key_map.h"
 #include "vm/classes/class_unit.h"
 #include "vm/interp/translation.h"
 #include "vm/launch/option_syntax.h"

@@ -36,7 +36,7 @@ static struct {
     struct object_tracker tracker;
     struct buffer first_entries; /* from before the first stop point, which no rewind repeats */
     struct call_stacks stacks;
-    struct number_map by_address, by_words;
+    struct key_map by_address, by_words;
     struct buffer sites;
     uint64_t goal, objects, bytes, looked_at_bytes;
     bool is_listening;
@@ -62,7 +62,7 @@ static uint32_t find_site(const struct class *class, uint32_t stack)
     for (size_t i = 0; i < json_array_size(frames); i++)
         hash = XXH3_64bits_withSeed(json_string_value(json_array_get(frames, i)),
                                     json_string_length(json_array_get(frames, i)), hash);
-    uint32_t *site = number_map_at(&profile.by_words, hash);
+    uint64_t *site = key_map_at(&profile.by_words, hash);
     if (!*site) {
         json_t *place = json_array_size(own) ? json_incref(json_array_get(own, 0)) : json_string("(the VM)");
         BUFFER_PUSH(&profile.sites, struct site,
@@ -140,7 +140,7 @@ static void on_allocated(struct observer *observer, jref object)
         profile.bytes - profile.looked_at_bytes >= profile.options.precision_bytes)
         look_for_the_dead(false);
     uint32_t stack = profile.options.depth ? call_stacks_capture(&profile.stacks, profile.options.depth) : 0;
-    uint32_t *site = number_map_at(&profile.by_address, (uint64_t)stack << 32 | object_at(object)->class);
+    uint64_t *site = key_map_at(&profile.by_address, (uint64_t)stack << 32 | object_at(object)->class);
     if (!*site)
         *site = find_site(class_of(object), stack);
     struct entry *entry = object_tracker_add(&profile.tracker, object);
@@ -170,7 +170,7 @@ static void on_class_changed(struct observer *observer, const struct class_event
 {
     (void)observer;
     if (event->kind == CLASS_EVENT_UNLOAD)
-        number_map_free(&profile.by_address);
+        key_map_free(&profile.by_address);
 }
 
 /* Throws and the end lie between two stop points. */

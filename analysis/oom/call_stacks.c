@@ -31,7 +31,7 @@ json_t *call_frame_json(struct method *method, uint32_t offset)
 
 static struct frame frame_at(struct call_stacks *stacks, struct place place)
 {
-    uint32_t *number = number_map_at(&stacks->frames_by_place, (uint64_t)place.method << 32 | place.offset);
+    uint64_t *number = key_map_at(&stacks->frames_by_place, (uint64_t)place.method << 32 | place.offset);
     if (!*number) {
         struct method *method = wide_pointer(place.method);
         BUFFER_PUSH(&stacks->frames, struct frame,
@@ -46,14 +46,14 @@ uint32_t call_stacks_capture(struct call_stacks *stacks, uint32_t depth)
     static struct place places[CALL_STACK_LIMIT];
     if (stacks->unloaded != class_event_counts().unloaded) {
         stacks->unloaded = class_event_counts().unloaded;
-        number_map_free(&stacks->stacks_by_hash);
-        number_map_free(&stacks->frames_by_place);
+        key_map_free(&stacks->stacks_by_hash);
+        key_map_free(&stacks->frames_by_place);
     }
     size_t count = 0;
     for (struct stack_walk walk = stack_walk(current_thread); count < depth && stack_next(&walk);)
         if (!(walk.method->marks & MARK_HIDDEN))
             places[count++] = (struct place){narrow_pointer(walk.method), walk.offset};
-    uint32_t *number = number_map_at(&stacks->stacks_by_hash, XXH3_64bits(places, count * sizeof *places));
+    uint64_t *number = key_map_at(&stacks->stacks_by_hash, XXH3_64bits(places, count * sizeof *places));
     if (*number)
         return *number;
     struct stack stack = {json_array(), 0};
@@ -80,8 +80,8 @@ void call_stacks_free(struct call_stacks *stacks)
         json_decref(frame->words);
     buffer_free(&stacks->stacks);
     buffer_free(&stacks->frames);
-    number_map_free(&stacks->stacks_by_hash);
-    number_map_free(&stacks->frames_by_place);
+    key_map_free(&stacks->stacks_by_hash);
+    key_map_free(&stacks->frames_by_place);
 }
 
 json_t *call_stacks_whole(const struct call_stacks *stacks, uint32_t stack)

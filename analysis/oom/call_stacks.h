@@ -2,8 +2,8 @@
  * empty table. It keeps words, which outlast the unloading of a class; but add nothing once a snapshot is restored. */
 #pragma once
 
-#include "analysis/heap/number_map.h"
 #include "base/buffer_items.h"
+#include "base/key_map.h"
 #include "vm/classes/class.h"
 
 #include <jansson.h>
@@ -12,7 +12,7 @@ enum { CALL_STACK_LIMIT = 1024 };
 
 struct call_stacks {
     struct buffer stacks, frames;
-    struct number_map stacks_by_hash, frames_by_place;
+    struct key_map stacks_by_hash, frames_by_place;
     uint64_t unloaded; /* classes, when the maps were begun: another method may take the address of one that is gone */
 };
 

@@ -17,11 +17,11 @@ struct growing {
     struct ownership *ownership;
     const struct heap_graph *graph;
     struct holders *holders;
-    struct number_map field_holders;   /* by the address of a struct graph_field */
-    struct number_map inner;           /* holdings, by the outer one and the holder */
+    struct key_map field_holders;      /* by the address of a struct graph_field */
+    struct key_map inner;              /* holdings, by the outer one and the holder */
     struct buffer gray, soft;          /* objects whose edges, or referents, are still to be followed */
     struct buffer put_off, in_passing; /* struct link; see claim_or_put_off */
-    struct number_map local_referrers; /* by ThreadLocal; see referrer_of */
+    struct key_map local_referrers;    /* by ThreadLocal; see referrer_of */
     bool follows_phantoms, has_local_referrers;
     uint32_t *thread_holdings; /* by thread, from 1 */
 };
@@ -31,14 +31,14 @@ void holders_free(struct holders *holders)
     BUFFER_EACH (struct holder, holder, &holders->list)
         free(holder->name);
     buffer_free(&holders->list);
-    number_map_free(&holders->by_name);
+    key_map_free(&holders->by_name);
 }
 
 /* Takes the name. */
 static uint32_t holder_named(struct growing *growing, enum holder_kind kind, char *name)
 {
     struct holders *holders = growing->holders;
-    uint32_t *number = number_map_at(&holders->by_name, XXH3_64bits_withSeed(name, strlen(name), kind));
+    uint64_t *number = key_map_at(&holders->by_name, XXH3_64bits_withSeed(name, strlen(name), kind));
     if (*number) {
         free(name);
     } else {
@@ -57,7 +57,7 @@ static struct holding *holding_at(const struct ownership *ownership, uint32_t ho
 static uint32_t enter(struct growing *growing, uint32_t outer, uint32_t holder)
 {
     struct ownership *ownership = growing->ownership;
-    uint32_t *inner = number_map_at(&growing->inner, (uint64_t)outer << 32 | holder);
+    uint64_t *inner = key_map_at(&growing->inner, (uint64_t)outer << 32 | holder);
     for (uint32_t each = outer; !*inner && each; each = holding_at(ownership, each)->outer)
         if (holding_at(ownership, each)->holder == holder)
             *inner = each;
@@ -117,7 +117,7 @@ static uint32_t holding_through(struct growing *growing, object_number object, c
     uint32_t outer = growing->ownership->holding_of[object];
     if (!field)
         return outer;
-    uint32_t *holder = number_map_at(&growing->field_holders, (uintptr_t)field);
+    uint64_t *holder = key_map_at(&growing->field_holders, (uintptr_t)field);
     if (!*holder)
         *holder = find_field_holder(growing, object, field);
     if (*holder == NO_HOLDER)
@@ -219,7 +219,7 @@ static object_number referrer_of(struct growing *growing, object_number local)
 {
     const struct heap_graph *graph = growing->graph;
     if (growing->has_local_referrers)
-        return number_map_get(&growing->local_referrers, local);
+        return key_map_get(&growing->local_referrers, local);
     growing->has_local_referrers = true;
     GRAPH_EACH_OBJECT (object, graph) {
         if (!is_free(growing, object) || !graph_is_live(graph, object))
@@ -227,9 +227,9 @@ static object_number referrer_of(struct growing *growing, object_number local)
         for (struct graph_edge edge = graph_edges(graph, object); graph_next_edge(&edge);)
             if (edge.target && edge.field && !edge.field->is_referent &&
                 growing->ownership->class_traits[graph_class_number(graph, edge.target)] & TRAIT_THREAD_LOCAL)
-                *number_map_at(&growing->local_referrers, edge.target) = object;
+                *key_map_at(&growing->local_referrers, edge.target) = object;
     }
-    return number_map_get(&growing->local_referrers, local);
+    return key_map_get(&growing->local_referrers, local);
 }
 
 /* NULL if no field is known to hold the ThreadLocal yet. */
@@ -380,7 +380,7 @@ static void claim_from_soft_references(struct growing *growing)
 static void claim_from_finalizers(struct growing *growing)
 {
     const struct heap_graph *graph = growing->graph;
-    struct number_map holders = {0};
+    struct key_map holders = {0};
     GRAPH_EACH_OBJECT (object, graph) {
         object_number class = graph_class_number(graph, object);
         if (graph->classes[class].strength != STRENGTH_FINAL || !graph_is_live(graph, object) ||
@@ -391,7 +391,7 @@ static void claim_from_finalizers(struct growing *growing)
             claim_alone(growing, object, class, growing->ownership->holding_of[referent]);
             continue;
         }
-        uint32_t *holder = number_map_at(&holders, graph_class_number(graph, referent));
+        uint64_t *holder = key_map_at(&holders, graph_class_number(graph, referent));
         if (!*holder)
             *holder = holder_named(growing, HOLDER_FINALIZER,
                                    names_format("%s.finalize", graph_class_of(graph, referent)->name));
@@ -400,7 +400,7 @@ static void claim_from_finalizers(struct growing *growing)
         claim(growing, referent, object, holding);
         drain(growing);
     }
-    number_map_free(&holders);
+    key_map_free(&holders);
 }
 
 uint64_t ownership_amount(const struct ownership *ownership, object_number object, enum measure measure)
@@ -420,7 +420,7 @@ uint64_t ownership_amount(const struct ownership *ownership, object_number objec
         return parent & SPANNING_ROOT &&
                BUFFER_ITEMS(&graph->roots, struct graph_root)[parent & ~SPANNING_ROOT].kind == ROOT_THREAD;
     case MEASURE_LOADERS:
-        return number_map_get(&ownership->loaders, object);
+        return key_map_get(&ownership->loaders, object);
     default:
         return graph_bytes(graph, object);
     }
@@ -440,7 +440,7 @@ static void find_traits(struct ownership *ownership)
             graph_extends(graph, number, "java.util.concurrent.ScheduledThreadPoolExecutor") * TRAIT_SCHEDULED_EXECUTOR;
         if (class->loader && !class->is_permanent && !strchr(class->name, '/') &&
             !strstr(graph_class_of(graph, class->loader)->name, "reflect.DelegatingClassLoader"))
-            *number_map_at(&ownership->loaders, class->loader) = 1;
+            *key_map_at(&ownership->loaders, class->loader) = 1;
     }
 }
 
@@ -487,9 +487,9 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     claim_from_finalizers(&growing);
     claim_from_soft_references(&growing);
     add_up(ownership);
-    number_map_free(&growing.field_holders);
-    number_map_free(&growing.inner);
-    number_map_free(&growing.local_referrers);
+    key_map_free(&growing.field_holders);
+    key_map_free(&growing.inner);
+    key_map_free(&growing.local_referrers);
     buffer_free(&growing.gray);
     buffer_free(&growing.soft);
     buffer_free(&growing.put_off);
@@ -504,7 +504,7 @@ void ownership_free(struct ownership *ownership)
     free(ownership->holding_of);
     free(ownership->class_traits);
     buffer_free(&ownership->holdings);
-    number_map_free(&ownership->loaders);
+    key_map_free(&ownership->loaders);
 }
 
 void ownership_tally(const struct ownership *ownership, const struct holders *holders, struct buffer *tallies)

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "analysis/heap/names.h"
-#include "analysis/heap/number_map.h"
+#include "base/key_map.h"
 
 /* What an object can take up. */
 enum measure { MEASURE_HEAP, MEASURE_METASPACE, MEASURE_DIRECT, MEASURE_THREADS, MEASURE_LOADERS, MEASURE_KINDS };
@@ -32,7 +32,7 @@ struct holder {
  * the empty table. */
 struct holders {
     struct buffer list;
-    struct number_map by_name;
+    struct key_map by_name;
 };
 
 static inline const struct holder *holders_at(const struct holders *holders, uint32_t holder)
@@ -59,7 +59,7 @@ struct ownership {
     uint32_t *holding_of;   /* by object */
     struct buffer holdings; /* the first has everything, and the outer ones come before the inner */
     uint8_t *class_traits;
-    struct number_map loaders; /* those that can be unloaded */
+    struct key_map loaders; /* those that can be unloaded */
 };
 
 void ownership_find(struct ownership *ownership, const struct heap_graph *graph, struct holders *holders);

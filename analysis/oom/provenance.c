@@ -43,7 +43,7 @@ static void on_allocated(struct observer *observer, jref object)
 {
     struct provenance *self = OWNER(observer, struct provenance, observer);
     size_t bytes = model_bytes(object);
-    uint32_t *count = number_map_at(&self->allocations, object_at(object)->class);
+    uint64_t *count = key_map_at(&self->allocations, object_at(object)->class);
     *count += *count < UINT32_MAX;
     self->bytes_to_sample -= (int64_t)bytes;
     if (self->bytes_to_sample <= 0) {
@@ -95,8 +95,8 @@ static void on_sifted(struct object_tracker *tracker, void *record, bool survive
     struct provenance *self = OWNER(tracker, struct provenance, tracker);
     const struct sample *sample = record;
     for (size_t i = 0; !survives && i < STORES_KEPT && sample->stores[i].stack; i++)
-        *number_map_at(&self->releases, sample->stores[i].stack) =
-            number_map_get(&self->releases, sample->stores[i].stack) % UINT32_MAX + 1;
+        *key_map_at(&self->releases, sample->stores[i].stack) =
+            key_map_get(&self->releases, sample->stores[i].stack) % UINT32_MAX + 1;
 }
 
 void provenance_create(struct provenance *provenance, struct observer *rest)
@@ -114,8 +114,8 @@ void provenance_clear(struct provenance *provenance)
 {
     object_tracker_clear(&provenance->tracker);
     call_stacks_free(&provenance->stacks);
-    number_map_free(&provenance->allocations);
-    number_map_free(&provenance->releases);
+    key_map_free(&provenance->allocations);
+    key_map_free(&provenance->releases);
     provenance->is_late = false;
 }
 
@@ -187,8 +187,7 @@ struct origin provenance_origin(const struct provenance *provenance, const struc
             ballot_cast(&stores, store->stack, weight, store->is_late);
         states[object] |= store && store->is_late && (!is_held_itself || !parent) ? SPOKE : 0;
     }
-    struct origin origin = {allocations.winner, stores.winner,
-                            number_map_get(&provenance->releases, stores.winner) > 1};
+    struct origin origin = {allocations.winner, stores.winner, key_map_get(&provenance->releases, stores.winner) > 1};
     free(states);
     free(allocations.votes);
     free(stores.votes);

@@ -13,8 +13,8 @@ struct provenance {
     struct observer observer; /* leads on to the tracker's, and that to `rest` */
     struct object_tracker tracker;
     struct call_stacks stacks;
-    struct number_map allocations; /* by class */
-    struct number_map releases;    /* by stack: how many of the objects that it stored have died */
+    struct key_map allocations; /* by class */
+    struct key_map releases;    /* by stack: how many of the objects that it stored have died */
     uint64_t random;
     int64_t bytes_to_sample;
     bool is_late; /* the caller's: the run is in its second half */

@@ -18,11 +18,11 @@ static uint64_t key_of(const struct stack_walk *walk)
 
 json_t *recursion_report(void)
 {
-    struct number_map counts = {0};
+    struct key_map counts = {0};
     uint32_t depth = 0, most = 0;
     for (struct stack_walk walk = stack_walk(current_thread); stack_next(&walk);)
         if (!(walk.method->marks & MARK_HIDDEN)) {
-            uint32_t count = ++*number_map_at(&counts, key_of(&walk));
+            uint32_t count = ++*key_map_at(&counts, key_of(&walk));
             most = MAX(most, count);
             depth++;
         }
@@ -32,9 +32,9 @@ json_t *recursion_report(void)
     struct method *culprit = NULL;
     uint32_t culprit_count = 0;
     bool has_own_entry = false;
-    struct number_map seen = {0};
+    struct key_map seen = {0};
     for (struct stack_walk walk = stack_walk(current_thread); stack_next(&walk);) {
-        uint32_t count = number_map_get(&counts, key_of(&walk));
+        uint32_t count = key_map_get(&counts, key_of(&walk));
         bool repeats = count > 1 && count * RARE_SHARE >= most;
         json_t *list = repeats ? cycle : entry;
         bool is_own = count && !names_is_library(class_external_name(walk.method->holder));
@@ -42,7 +42,7 @@ json_t *recursion_report(void)
         if (repeats || (is_own && !has_own_entry))
             json_array_clear(entry);
         has_own_entry = !repeats && (has_own_entry || is_own);
-        if (!count || (repeats && ++*number_map_at(&seen, key_of(&walk)) < count) ||
+        if (!count || (repeats && ++*key_map_at(&seen, key_of(&walk)) < count) ||
             json_array_size(list) == FRAMES_REPORTED)
             continue;
         json_array_append_new(list, call_frame_json(walk.method, walk.offset));
@@ -51,8 +51,8 @@ json_t *recursion_report(void)
             culprit_count = count;
         }
     }
-    number_map_free(&counts);
-    number_map_free(&seen);
+    key_map_free(&counts);
+    key_map_free(&seen);
 
     LOCAL_TEXT(thread);
     stack_describe_thread_name(&thread, current_thread);

@@ -94,13 +94,13 @@ json_t *retained_set_loaders(const struct ownership *ownership, const struct sus
 {
     const struct heap_graph *graph = ownership->graph;
     json_t *list = json_array();
-    struct number_map places = {0}, seen = {0};
+    struct key_map places = {0}, seen = {0};
     for (object_number class = 1; class <= graph->class_count; class ++) {
         object_number loader = graph->classes[class].loader;
         if (!ownership_amount(ownership, loader, MEASURE_LOADERS) ||
             !suspect_holds(suspects, suspect, ownership, loader))
             continue;
-        uint32_t *place = number_map_at(&places, graph_class_number(graph, loader));
+        uint64_t *place = key_map_at(&places, graph_class_number(graph, loader));
         if (!*place) {
             json_array_append_new(list,
                                   json_pack("{so so}", "class", printable_json(graph_class_of(graph, loader)->name),
@@ -108,12 +108,12 @@ json_t *retained_set_loaders(const struct ownership *ownership, const struct sus
             *place = json_array_size(list);
         }
         json_t *group = json_array_get(list, *place - 1);
-        increase(group, "instances", (*number_map_at(&seen, loader))++ == 0);
+        increase(group, "instances", (*key_map_at(&seen, loader))++ == 0);
         increase(group, "classes", 1);
         if (!graph->layout.is_dump)
             increase(group, "metaspace_bytes", graph->classes[class].metaspace_bytes);
     }
-    number_map_free(&places);
-    number_map_free(&seen);
+    key_map_free(&places);
+    key_map_free(&seen);
     return list;
 }

@@ -163,14 +163,14 @@ void suspects_find(struct suspects *suspects, const struct history *history, con
     bool *is_open = problem_require_memory(calloc(count, sizeof *is_open));
     is_open[0] = true;
     LOCAL_BUFFER(candidates);
-    struct number_map places = {0};
+    struct key_map places = {0};
     for (size_t i = 1; i < count; i++) {
         const struct holding *holding = &holdings[i];
         uint32_t outer = suspects->blamed[i] = suspects->blamed[holding->outer];
         struct suspect own = is_open[holding->outer] ? weigh(history, holding, measure) : (struct suspect){0};
         if (!matters(&search, &own) || is_one_of_many(&search, holding, &own))
             continue;
-        uint32_t *place = number_map_at(&places, holding->holder);
+        uint64_t *place = key_map_at(&places, holding->holder);
         if (!*place) {
             BUFFER_PUSH(&candidates, struct suspect,
                         {.holder = holding->holder, .is_crowd = is_crowd(&search, holding)});
@@ -180,7 +180,7 @@ void suspects_find(struct suspects *suspects, const struct history *history, con
         for (uint32_t census = 0; census < history->count; census++) {
             inner->amounts[census] += own.amounts[census];
             if (outer) {
-                int64_t *rest = &list[number_map_get(&places, outer) - 1].amounts[census];
+                int64_t *rest = &list[key_map_get(&places, outer) - 1].amounts[census];
                 *rest = MAX(*rest - own.amounts[census], 0);
             }
         }
@@ -189,7 +189,7 @@ void suspects_find(struct suspects *suspects, const struct history *history, con
         is_open[i] = !inner->is_crowd && kind != HOLDER_FINALIZER && kind != HOLDER_SOFT;
     }
     rank(suspects, &search, &candidates);
-    number_map_free(&places);
+    key_map_free(&places);
     free(is_open);
 }
 

@@ -1,11 +1,11 @@
 /* Gathers races by field, and prints them. */
 #include "analysis/races/report.h"
 
-#include "analysis/key_map.h"
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
 #include "analysis/state/threads.h"
 #include "base/buffer_items.h"
+#include "base/key_map.h"
 #include "base/printable.h"
 #include "base/problem.h"
 #include "vm/machine.h"

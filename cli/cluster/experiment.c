@@ -2,6 +2,7 @@
 #include "cli/cluster/experiment.h"
 
 #include "base/buffer_items.h"
+#include "base/host_clock.h"
 #include "base/lines.h"
 #include "cli/output.h"
 #include "cli/store_operands.h"
@@ -401,10 +402,8 @@ Sweep *experiment_define(const struct invocation *invocation)
 {
     static struct definition definition = {.sweep = SWEEP__INIT, .experiment = EXPERIMENT__INIT};
     Experiment *experiment = definition.sweep.experiment = &definition.experiment;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     definition.invocation = invocation;
-    definition.sweep.started_millis = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    definition.sweep.started_millis = host_clock_millis(CLOCK_REALTIME);
     experiment->build = snapshot_build();
     experiment->repeat = 1;
     experiment->timeout_seconds = DEFAULT_TIMEOUT_SECONDS;

@@ -4,6 +4,7 @@
 #include "analysis/heap/hprof.h"
 #include "analysis/heap/machine_graph.h"
 #include "analysis/heap/names.h"
+#include "base/host_clock.h"
 #include "cli/files.h"
 #include "cli/output.h"
 #include "cli/store_operands.h"
@@ -52,13 +53,6 @@ bool dumps_read_source(const struct invocation *invocation, flag_set needing_rec
     return true;
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_REALTIME, &time);
-    return time.tv_sec + time.tv_nsec / 1e9;
-}
-
 /* HeapDumpPath is a file, or a folder for the usual name. */
 static char *choose_path(bool is_gzipped)
 {
@@ -80,7 +74,7 @@ static void on_ran_out(struct observer *observer, const char *message)
         options_flag("HeapDumpGzipLevel") ? (int)MIN(strtoul(options_flag("HeapDumpGzipLevel"), NULL, 10), 9) : 0;
     char *path = choose_path(gzip_level);
     dprintf(STDOUT_FILENO, "java.lang.OutOfMemoryError: %s\nDumping heap to %s ...\n", message, path);
-    double start = now();
+    double start = host_clock_seconds(CLOCK_REALTIME);
     struct whole_file file;
     if (!whole_file_open(&file, path, WHOLE_FILE_NEW)) {
         dprintf(STDOUT_FILENO, "Unable to create %s: %s\n", path, strerror(errno));
@@ -92,7 +86,8 @@ static void on_ran_out(struct observer *observer, const char *message)
     graph.failed_thread = machine_graph_current_thread();
     uint64_t bytes = hprof_write(&graph, file.descriptor, (uint64_t)(start * 1000), gzip_level);
     if (whole_file_close(&file, bytes > 0))
-        dprintf(STDOUT_FILENO, "Heap dump file created [%" PRIu64 " bytes in %.3f secs]\n", bytes, now() - start);
+        dprintf(STDOUT_FILENO, "Heap dump file created [%" PRIu64 " bytes in %.3f secs]\n", bytes,
+                host_clock_seconds(CLOCK_REALTIME) - start);
     else
         dprintf(STDOUT_FILENO, "Unable to create %s: %s\n", path, strerror(errno));
     graph_free(&graph);

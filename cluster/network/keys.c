@@ -3,7 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/lines.h"
-#include "store/whole_file.h"
+#include "base/whole_file.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -3,7 +3,7 @@
 
 #include "base/printable.h"
 #include "base/waiting.h"
-#include "store/whole_file.h"
+#include "base/whole_file.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,6 +2,7 @@
 #include "debugger/core/checkpoint_ladder.h"
 
 #include "base/buffer_items.h"
+#include "base/host_clock.h"
 #include "base/printable.h"
 #include "debugger/core/checkpoint.h"
 #include "replay/snapshots/cache.h"
@@ -46,13 +47,6 @@ static struct {
 
 #define FIRST BUFFER_ITEMS(&milestones.list, struct milestone)
 #define COUNT BUFFER_COUNT(&milestones.list, struct milestone)
-
-static double processor_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec + now.tv_nsec / 1e9;
-}
 
 void ladder_give_up(const struct problem *problem)
 {
@@ -122,9 +116,9 @@ static void add(bool is_rung)
         return;
     }
     size_t index = before ? (size_t)(before - FIRST) + 1 : 0;
-    double start = processor_seconds();
+    double start = host_clock_seconds(CLOCK_THREAD_CPUTIME_ID);
     struct milestone added = {tick, heap_allocation_count(), tick, is_rung, checkpoint_save(milestones.replayer)};
-    milestones.saving_seconds = (milestones.saving_seconds + processor_seconds() - start) / 2;
+    milestones.saving_seconds = (milestones.saving_seconds + host_clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start) / 2;
     buffer_extend(&milestones.list, sizeof added);
     memmove(FIRST + index + 1, FIRST + index, (COUNT - 1 - index) * sizeof added);
     FIRST[index] = added;
@@ -138,7 +132,7 @@ void ladder_add_nearby(void)
 
 void ladder_start_stride(void)
 {
-    milestones.stride_start.seconds = processor_seconds();
+    milestones.stride_start.seconds = host_clock_seconds(CLOCK_THREAD_CPUTIME_ID);
     milestones.stride_start.tick = machine_tick();
     milestones.stride_start.collections = replayer_progress(milestones.replayer).collections;
 }
@@ -147,7 +141,8 @@ static void time_stride(void)
 {
     double kept = milestones.timed_ticks > SPEED_MEMORY_TICKS ? 0.9 : 1;
     milestones.timed_ticks = kept * milestones.timed_ticks + (machine_tick() - milestones.stride_start.tick);
-    milestones.timed_seconds = kept * milestones.timed_seconds + processor_seconds() - milestones.stride_start.seconds;
+    milestones.timed_seconds =
+        kept * milestones.timed_seconds + host_clock_seconds(CLOCK_THREAD_CPUTIME_ID) - milestones.stride_start.seconds;
 }
 
 void ladder_end_stride(bool is_plain)

@@ -1,6 +1,7 @@
 /* Logs what the world and the scheduler answer, and what the machine decides. */
 #include "replay/log/recorder.h"
 
+#include "base/host_clock.h"
 #include "replay/gc/gc_policy.h"
 #include "replay/log/events.h"
 #include "store/writer.h"
@@ -36,16 +37,9 @@ struct recorder {
     uint8_t *files;           /* a bit for each descriptor that was opened by a path */
 };
 
-static uint64_t millis_of(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static uint64_t elapsed_millis(const struct recorder *self)
 {
-    return millis_of(CLOCK_MONOTONIC) - self->start_millis;
+    return host_clock_millis(CLOCK_MONOTONIC) - self->start_millis;
 }
 
 static bool is_file(const struct recorder *self, uint64_t descriptor)
@@ -222,7 +216,7 @@ static bool create_recording(struct recorder *self, struct store *store, const s
     launch.collector = (char *)heap_statistics().collector;
     launch.policy = gc_policy_hash();
     launch.has_policy = launch.policy != 0;
-    launch.started_millis = millis_of(CLOCK_REALTIME);
+    launch.started_millis = host_clock_millis(CLOCK_REALTIME);
     launch.group = (char *)options->group;
 
     randombytes_buf(self->key.id, sizeof self->key.id);
@@ -257,7 +251,7 @@ struct recorder *recorder_start(struct store *store, const struct recorder_optio
                           .inner_scheduler = options->scheduler,
                           .summary = SUMMARY__INIT,
                           .files = problem_require_memory(calloc(WORLD_DESCRIPTOR_LIMIT / NBBY, 1)),
-                          .start_millis = millis_of(CLOCK_MONOTONIC)};
+                          .start_millis = host_clock_millis(CLOCK_MONOTONIC)};
     self->decisions.observer.thread_started = count_thread;
     self->decisions.observer.next = options->observers;
     if (!create_recording(self, store, options, problem) ||

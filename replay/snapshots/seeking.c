@@ -5,6 +5,7 @@
 #include "replay/snapshots/seeking.h"
 
 #include "base/buffer_items.h"
+#include "base/host_clock.h"
 #include "replay/snapshots/cache.h"
 #include "replay/snapshots/snapshot.h"
 #include "vm/interp/probe.h"
@@ -173,17 +174,10 @@ struct observer *seeking_observer(double checkpoint_seconds, bool shows_progress
     return &seeking.observer;
 }
 
-static double processor_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return now.tv_sec + now.tv_nsec / 1e9;
-}
-
 static void note_checkpoint(uint64_t tick)
 {
     seeking.checkpoint_tick = tick;
-    seeking.checkpoint_at_seconds = processor_seconds();
+    seeking.checkpoint_at_seconds = host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static void keep_origin_piece(uintptr_t address, const void *bytes, size_t length, void *context)
@@ -250,7 +244,7 @@ static void store_landmark(const struct instant *instant)
 
 static void offer_checkpoint(const struct replayer *replayer)
 {
-    double start = processor_seconds();
+    double start = host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
     /* Just after a collection there is least to save, so that is worth waiting for. */
     uint64_t collections = replayer_progress(replayer).collections;
     double patience = collections == seeking.collections_seen ? 1.5 : 1;
@@ -276,7 +270,7 @@ static void show_progress(const struct replayer *replayer, bool is_done)
 {
     if (is_done && seeking.is_progress_shown)
         fputs("\r\033[K", stderr);
-    seeking.is_progress_shown = !is_done && seeking.shows_progress && processor_seconds() > 1;
+    seeking.is_progress_shown = !is_done && seeking.shows_progress && host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID) > 1;
     if (seeking.is_progress_shown)
         fprintf(stderr, "\rreplaying: %3.0f%%",
                 100.0 * machine_tick() / MAX(replayer_recording(replayer)->summary->ticks, 1));

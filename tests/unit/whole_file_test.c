@@ -1,6 +1,6 @@
 /* Files that take their names only when whole, on file systems with and without unnamed files. */
 #include "base/bytes.h"
-#include "store/whole_file.h"
+#include "base/whole_file.h"
 #include "tests/unit/unit.h"
 
 #include <dirent.h>

@@ -1,4 +1,5 @@
 /* What the host says about itself: clocks, locale, accounts, terminal and resources. */
+#include "base/host_clock.h"
 #include "replay/worlds/live/host_limits.h"
 #include "replay/worlds/live/live.h"
 #include "replay/worlds/live/parts.h"
@@ -18,21 +19,14 @@
 #include <time.h>
 #include <unistd.h>
 
-static int64_t read_clock(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 int64_t live_steady_nanos(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return host_clock_nanos(CLOCK_MONOTONIC);
 }
 
 int64_t live_wall_nanos(void)
 {
-    return read_clock(CLOCK_REALTIME);
+    return host_clock_nanos(CLOCK_REALTIME);
 }
 
 LIVE(wall_clock)
@@ -243,7 +237,7 @@ LIVE(host_figure)
     case WORLD_FIGURE_UPTIME_NANOS:
         return live_steady_nanos() - world->steady_start;
     case WORLD_FIGURE_PROCESS_CPU_NANOS:
-        return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+        return host_clock_nanos(CLOCK_PROCESS_CPUTIME_ID);
     case WORLD_FIGURE_VIRTUAL_BYTES:
         return number_in("/proc/self/statm", 0, getpagesize());
     case WORLD_FIGURE_MEMORY_BYTES:

@@ -1,6 +1,6 @@
 /* A file is written without a name (O_TMPFILE), so the kernel discards it with the process. Where a file system cannot
  * do that, as NFS cannot, it has a temporary name, and a second process outlives this one to remove it. */
-#include "store/whole_file.h"
+#include "base/whole_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
