@@ -1,7 +1,7 @@
 /* Reads libFuzzer's inputs as heap dumps, and asks each that is accepted what `heap` and `oom` ask.
  * `REPRISE_SEED_FILE=FILE` writes a first input. */
 /* clang-format off */
-/* links: analysis/heap/dominators analysis/heap/graph analysis/heap/h analysis/heap/inspector analysis/heap/n analysis/oom/ownership analysis/oom/suspects analysis/oom/retained_set base/bytes base/problem base/printable */
+/* links: analysis/heap/dominators analysis/heap/graph analysis/heap/h analysis/heap/inspector analysis/heap/n analysis/oom/ownership analysis/oom/suspects analysis/oom/retained_set base/bytes base/key_map base/problem base/printable */
 /* clang-format on */
 #include "analysis/heap/histogram.h"
 #include "analysis/heap/inspector.h"

@@ -1,7 +1,7 @@
 /* Parses libFuzzer's inputs as queries, and runs them on a small heap. Those with a regular expression are only parsed:
  * the C library compiles some short ones into gigabytes. */
 /* clang-format off */
-/* links: analysis/heap/dominators analysis/heap/graph analysis/heap/h analysis/heap/inspector analysis/heap/n analysis/heap/oql base/bytes base/problem base/printable */
+/* links: analysis/heap/dominators analysis/heap/graph analysis/heap/h analysis/heap/inspector analysis/heap/n analysis/heap/oql base/bytes base/key_map base/problem base/printable */
 /* clang-format on */
 #include "analysis/heap/oql_tree.h"
 #include "tests/unit/sample_dump.h"
