@@ -1,5 +1,16 @@
-/* Shares the work out among the kinds of round. Work is counted in ticks, not in time, so that a seed repeats a search.
- */
+/* The search for a wanted trial: random trials, in rounds of several kinds.
+ *
+ * A kind says where a trial starts, at which points it may switch, and what else may vary. No kind finds every bug,
+ * so each has a share of the work, and the one furthest behind its share has the next round. The first kind runs
+ * under the race detector, and so learns the contended points that others use. Setting the stage for another kind is
+ * dear, so rounds grow: a kind's trials double with each of its rounds, within a budget that follows the work done
+ * so far. strategy.c draws each trial's schedule.
+ *
+ * Invariants:
+ * - Work is counted in ticks, not in time, and every draw follows from the seed. So a seed repeats a search.
+ * - What a trial learnt is kept only after it has proved unwanted, so a plan that is found still has the points that
+ *   it was made with.
+ * - The search is not exhaustive: finding nothing proves nothing. */
 #include "analysis/hunt/search.h"
 
 #include "analysis/hunt/points.h"

@@ -1,4 +1,16 @@
-/* Tries edits of the plan, and keeps the log of each trial that ends the same way and is smaller. */
+/* The shrinker: a greedy descent from a plan to a lighter one that ends the same way.
+ *
+ * Each pass edits the best plan and runs it. Cheap passes mostly come first: drop all the choices of one kind,
+ * thread or site; drop runs of them, as delta debugging does; weaken single ones. The dear ones search afresh, with
+ * fewer points or preemptions (preemption_bounding.h). After any gain it starts again from the first pass.
+ *
+ * Invariants:
+ * - What it adopts is the log of the trial, not the edit. So the best plan has really run, and has no choice that
+ *   went unused.
+ * - An adopted trial has the verdict's kind and, unless that is a pass, its signature.
+ * - Within the loop each adopted plan weighs less than the last, so the loop ends. Only the return to the plain boot
+ *   seed is taken whatever it weighs.
+ * - Effort is counted in ticks and bounded, so the result need not be the lightest there is. */
 #include "analysis/hunt/shrink.h"
 
 #include "analysis/hunt/plan_player.h"
@@ -13,8 +25,8 @@ enum {
     EFFORT = 600000000,
     OVERRUN = 8,
     LEAST_TRIALS = 40,
-    THRIFT_EFFORT = 40000000,
-    THRIFT_TRIALS_PER_PREEMPTION = 300
+    BOUNDING_EFFORT = 40000000,
+    BOUNDING_TRIALS_PER_PREEMPTION = 300
 };
 
 struct shrinker {
@@ -221,13 +233,13 @@ static bool lengthen_turns(struct shrinker *self)
            try_candidate(self);
 }
 
-static bool search_thriftily(struct shrinker *self, struct setting setting, size_t most_preemptions)
+static bool search_bounded(struct shrinker *self, struct setting setting, size_t most_preemptions)
 {
     struct site_list sites = {0};
     /* Few bugs need more than two, so a plan with more is worth a longer look. */
     uint64_t count = plan_preemptions(self->best), factor = count > 2 ? 4 : 1;
-    uint64_t most_cost = self->cost + factor * THRIFT_EFFORT,
-             most_trials = factor * count * THRIFT_TRIALS_PER_PREEMPTION;
+    uint64_t most_cost = self->cost + factor * BOUNDING_EFFORT,
+             most_trials = factor * count * BOUNDING_TRIALS_PER_PREEMPTION;
     bool has_shrunk = false;
     plan_copy(&self->candidate, self->best);
     self->candidate.setting = setting;
@@ -242,7 +254,7 @@ static bool search_thriftily(struct shrinker *self, struct setting setting, size
 static bool save_a_preemption(struct shrinker *self)
 {
     size_t count = plan_preemptions(self->best);
-    return count && search_thriftily(self, self->best->setting, count - 1);
+    return count && search_bounded(self, self->best->setting, count - 1);
 }
 
 /* A failure that turned up among many points can mostly be had with the few that are contended. */
@@ -254,7 +266,7 @@ static bool narrow_points(struct shrinker *self)
     self->has_narrowed = true;
     setting.points = POINTS_CONTENDED;
     setting.is_late |= self->trial.has_started_threads && !plan_variations(self->best);
-    return search_thriftily(self, setting, plan_preemptions(self->best));
+    return search_bounded(self, setting, plan_preemptions(self->best));
 }
 
 void shrink(struct plan *plan, const struct verdict *verdict, uint64_t boot_seed)

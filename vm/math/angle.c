@@ -1,4 +1,6 @@
-/* Reduction of an angle by multiples of pi/2: Cody and Waite's method up to 2^20 * pi/2, Payne and Hanek's beyond. */
+/* Reduction of an angle by multiples of pi/2: Cody and Waite's method up to 2^20 * pi/2, Payne and Hanek's beyond.
+ *
+ * The slices of pi/2 and the thresholds are those of fdlibm 5.3 (Sun Microsystems): its __ieee754_rem_pio2. */
 #include "vm/math/angle.h"
 
 enum { LARGEST_MODERATE_WORD = 0x413921fb };

@@ -1,4 +1,6 @@
-/* e^x - 1 and the hyperbolic functions. */
+/* e^x - 1 and the hyperbolic functions.
+ *
+ * The method and the coefficients are those of fdlibm 5.3 (Sun Microsystems): its exp, expm1, sinh, cosh and tanh. */
 #include "vm/math/double_bits.h"
 #include "vm/math/strict_math.h"
 

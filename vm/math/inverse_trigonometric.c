@@ -1,4 +1,6 @@
-/* Arc sine, arc cosine and arc tangent. */
+/* Arc sine, arc cosine and arc tangent.
+ *
+ * The method and the coefficients are those of fdlibm 5.3 (Sun Microsystems): its asin, acos, atan and atan2. */
 #include "vm/math/double_bits.h"
 #include "vm/math/strict_math.h"
 

@@ -1,5 +1,7 @@
-/* Logarithms. An argument is written as 2^k (1 + f) with 1 + f between sqrt(2)/2 and sqrt(2); then, with
- * s = f / (2 + f), log(1 + f) = 2s + s^3 series(s^2). */
+/* Logarithms. An argument is written as 2^k (1 + f) with 1 + f between sqrt(2)/2 and sqrt(2); then, with s = f / (2
+ * + f), log(1 + f) = 2s + s^3 series(s^2).
+ *
+ * The method and the coefficients are those of fdlibm 5.3 (Sun Microsystems): its log, log10 and log1p. */
 #include "vm/math/double_bits.h"
 #include "vm/math/strict_math.h"
 

@@ -1,4 +1,7 @@
-/* Sine, cosine and tangent: minimax polynomials within pi/4 of zero, after a reduction. */
+/* Sine, cosine and tangent: minimax polynomials within pi/4 of zero, after a reduction.
+ *
+ * The method and the coefficients are those of fdlibm 5.3 (Sun Microsystems): its sin, cos and tan, with their
+ * kernels. */
 #include "vm/math/angle.h"
 #include "vm/math/strict_math.h"
 

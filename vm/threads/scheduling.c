@@ -1,7 +1,19 @@
-/* Every thread switch happens here.
+/* Every thread switch happens here. This is the mechanism; the policy is a `struct scheduler` (vm/scheduler.h).
  *
- * A replay passes over the ends of slices at which nothing happened, so such a stop must leave no trace in the machine.
- */
+ * The running thread comes to `reschedule` when it blocks, yields or ends, or when the clock stops it at the end of
+ * its slice. That polls the world (waiting there while no thread can run), asks the scheduler for a thread and the
+ * end of its slice, and switches stacks. The clock has one stop: the earliest of the slice's end, a pause that the
+ * host asked for, and the next checkup of the digest.
+ *
+ * Invariants:
+ * - One thread runs at a time, so nothing here is locked.
+ * - A thread is listed exactly while it is runnable and not suspended. The list's order follows from the execution.
+ * - A thread waits in at most one queue and has at most one watch; waking it ends both.
+ * - Timeouts, ready descriptors and signals arrive only through a poll. Each of them, and each switch, enters the
+ *   digest.
+ * - Boot goes round the threads in fixed slices, and does not ask the scheduler.
+ * - A replay passes over the ends of slices at which nothing happened, so such a stop must leave no trace in the
+ *   machine. Nor may a pause. */
 #include "vm/threads/scheduling.h"
 
 #include "vm/arena/failure.h"

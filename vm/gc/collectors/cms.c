@@ -1,9 +1,18 @@
 /* cms: a copying young generation over an old one that is marked and swept while the program runs.
  *
- * The concurrent phases advance in slices at the refills of the allocation buffer, by as much modelled time as the
- * program has taken, as if they had a core of their own. Marking is by incremental update: the remark scans the roots,
- * the survivors and every card that was dirtied meanwhile again. What is promoted during marking counts as live, so
- * garbage floats until the next cycle. The old generation is compacted only when that fails to make room in time. */
+ * A cycle is an initial mark (a pause), marking, precleaning, a remark (a pause) and the sweep. The concurrent
+ * phases advance in slices at the refills of the allocation buffer, by as much modelled time as the program has
+ * taken, as if they had a core of their own. Marking is by incremental update: the remark scans the roots, the
+ * survivors and every card that was dirtied meanwhile again. The old generation is compacted only on request, or
+ * when it has no room for a promotion or an allocation; that abandons the cycle.
+ *
+ * Invariants:
+ * - Both pauses come straight after a minor collection, so the survivors are all of the young generation.
+ * - While marking, an old slot that the program wrote after its scan is on a dirty card of the real table or of
+ *   MODIFIED. A minor collection cleans the first, so it copies them to the second before.
+ * - What enters the old generation during marking is handed to the marker, and floats until the next cycle.
+ * - No sweeping happens during a scavenge, and no old object moves but in a compaction.
+ * - Between cycles no mark is set. */
 #include "vm/gc/flags.h"
 #include "vm/gc/log.h"
 #include "vm/gc/pause.h"

@@ -1,4 +1,6 @@
-/* epsilon: never collects. It shows what a program costs with no collector at all. */
+/* epsilon: never collects. It shows what a program costs with no collector at all.
+ *
+ * Allocation bumps a pointer until the heap is full. No object moves or dies, so no collection clears a reference. */
 #include "vm/gc/spaces/single_space.h"
 
 static void collect(const struct collection_request *request)

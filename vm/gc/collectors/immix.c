@@ -1,5 +1,15 @@
-/* immix: mark-region collection (Blackburn and McKinley, 2008). It frees by the line, and while it marks it evacuates
- * the blocks that were emptiest after the last collection, for as long as free blocks last. */
+/* immix: mark-region collection (Blackburn and McKinley, 2008). It frees by the line, and while it marks it
+ * evacuates the blocks that were emptiest after the last collection, for as long as free blocks last.
+ *
+ * One depth-first trace does both. The first reference to reach an object decides: the object is copied if its block
+ * is sparse, it is small and there is room; otherwise it is marked where it lies. The sweep then finds the free
+ * lines from the marks.
+ *
+ * Invariants:
+ * - An object that has been reached is either marked or forwarded, never both; a copy is marked, so it moves only
+ *   once.
+ * - Evacuation is optional for each object, so a collection needs no reserve and cannot fail.
+ * - Marks cover every word of an object, so a line is free exactly if it has none. */
 #include "vm/gc/flags.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/policy.h"

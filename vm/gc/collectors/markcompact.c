@@ -1,4 +1,7 @@
-/* markcompact: marks what lives, and slides it to the start of the heap. */
+/* markcompact: marks what lives, and slides it to the start of the heap.
+ *
+ * Objects keep their order, and all free memory is one run above them. The work is that of vm/gc/trace/marker.c and
+ * vm/gc/trace/compactor.c, which leaves the marks clear for the next collection. */
 #include "vm/gc/log.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/spaces/single_space.h"

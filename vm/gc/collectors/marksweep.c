@@ -1,4 +1,7 @@
-/* marksweep: marks what lives, and lists the rest as holes. No object ever moves. */
+/* marksweep: marks what lives, and lists the rest as holes. No object ever moves.
+ *
+ * The sweep is done within the pause, and finds the holes as runs of unmarked words. Between collections no mark is
+ * set. vm/gc/spaces/swept_heap.c says how a large array finds room in a fragmented heap. */
 #include "vm/gc/pause.h"
 #include "vm/gc/spaces/side_tables.h"
 #include "vm/gc/spaces/swept_heap.h"

@@ -1,8 +1,15 @@
 /* parallel: the generations of serial, collected by several threads, with a young generation that adapts its size.
  *
- * Copying while tracing would let the threads' timing decide where objects land. So a minor collection too first marks
- * and then compacts, which gives one result however the work is shared. Since that keeps objects in order, the
- * survivors lie from the oldest to the youngest, and an object's age follows from its address. */
+ * Copying while tracing would let the threads' timing decide where objects land. So a minor collection too first
+ * marks and then compacts, which gives one result however the work is shared. It ranks the survivor space before
+ * Eden, sends a first part of that order to the old generation (those old enough, or as many as overflow), and the
+ * rest to the other survivor space.
+ *
+ * Invariants:
+ * - The survivors lie from the oldest to the youngest, so an object's age follows from its address: see
+ *   bytes_from_age.
+ * - The bytes to promote are known before anything moves, so a failed promotion leaves every object in its place.
+ * - Sizes adapt to modelled time, never to the host's. */
 #include "vm/gc/flags.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/spaces/side_tables.h"

@@ -1,8 +1,16 @@
 /* refcount: deferred reference counting, with a backup trace for cycles that -XX:-CollectCycles turns off.
  *
- * An object is counted, and marked in MARKS, from when a counted object or a pause's roots first refer to it. Its
- * count is then the number of fields of counted objects that refer to it, referents left out; roots add to it only
- * during a pause. Most objects die before they are ever counted, and cost nothing. */
+ * The barrier counts stores into counted objects, and nothing else: most objects die before they are ever counted,
+ * and cost nothing. A pause pins what the roots refer to, counts all that this newly reaches, releases the objects
+ * whose count is zero and in turn what they held, sweeps, and takes the pins off again.
+ *
+ * Invariants:
+ * - An object is counted, and marked in MARKS, from when a counted object or a pause's roots first refer to it.
+ * - Its count is then the number of fields of counted objects that refer to it, referents left out. Pins add to it
+ *   only during a pause.
+ * - So what a counted object holds strongly is counted, and what is unmarked at the sweep is garbage.
+ * - A counted object whose count is zero is in QUEUED. It may have been counted up since, so the pause looks again.
+ * - Counts never stick: what the header cannot hold is in EXCESS. No object moves. */
 #include "vm/gc/flags.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/references.h"

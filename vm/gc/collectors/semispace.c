@@ -1,4 +1,7 @@
-/* semispace: copies all that lives from one half of the heap to the other. Every object moves in every collection. */
+/* semispace: copies all that lives from one half of the heap to the other. Every object moves in every collection.
+ *
+ * The copying is that of vm/gc/trace/scavenger.c. Between collections the reserve is empty, and it is made as large
+ * as the half in use before each, so the copy always fits. */
 #include "vm/gc/flags.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/spaces/single_space.h"

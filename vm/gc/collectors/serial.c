@@ -1,4 +1,14 @@
-/* serial: HotSpot's Serial collector. A copying young generation over a card table, and a mark-compact old one. */
+/* serial: HotSpot's Serial collector. A copying young generation over a card table, and a mark-compact old one.
+ *
+ * A minor collection scavenges Eden and one survivor space into the other, from the roots and the dirty cards, and
+ * promotes what is old enough or does not fit. A full one slides both generations down into the old one, as far as
+ * they fit. vm/gc/spaces/tenured.c chooses between them.
+ *
+ * Invariants:
+ * - Outside a pause, every old slot that refers to a young object is on a dirty card.
+ * - A minor collection starts only if the survivor space that it fills is empty.
+ * - A failed promotion can leave live objects in Eden and both survivor spaces, so a full collection follows at
+ *   once. */
 #include "vm/gc/spaces/tenured.h"
 
 static uintptr_t promote(size_t bytes)

@@ -1,4 +1,16 @@
-/* The compactor. */
+/* The compactor: new addresses come from the mark bitmap, as in Kermany and Petrank's Compressor (2006).
+ *
+ * 1. compactor_begin sums the marks into RANKS.
+ * 2. compactor_assign cuts the ranks into segments, each with one destination.
+ * 3. compactor_move updates the roots and cards. Then, chunk by chunk, it updates the objects' fields and moves
+ *    them, a run of neighbours at a time.
+ *
+ * Invariants:
+ * - MARKS and RANKS do not change until all has moved, and no new address is read from an object. So a slot can be
+ *   updated whether or not its target has moved, but only once.
+ * - Segments end between objects. An object belongs to the chunk in which it starts.
+ * - When sliding, no object moves up, so moving in the order of addresses overwrites only what has been dealt with.
+ *   Workers keep no such order: they then only update, and one thread moves afterwards. */
 #include "vm/gc/trace/compactor.h"
 
 #include "vm/gc/log.h"

@@ -1,8 +1,16 @@
-/* The marker.
+/* The marker: a depth-first trace of a range, with an explicit stack for each worker and the marks in a side table.
  *
  * An object is marked when it leaves the stack, not when it enters: by then it has been prefetched, and its size is
- * known, so one store sets all its bits. Which objects end up marked does not depend on the order, nor on the workers.
- */
+ * known, so one store sets all its bits. It may therefore be on the stacks more than once. Workers take stripes of
+ * cards from a counter, and give their oldest entries to a shared stack when another has run dry.
+ *
+ * Invariants:
+ * - Unless the program has stored into it since, what a marked object holds strongly within the range is marked or
+ *   still to be scanned. A caller that marks in slices must add such slots again.
+ * - The worker that sets an object's first bit scans it and counts its bytes, and no other does.
+ * - A worker that is not counted as busy has no work, so marking ends when none is and the shared stack is empty.
+ * - Which objects end up marked does not depend on the order, nor on the workers. References are processed
+ *   afterwards, on one thread. */
 #include "vm/gc/trace/marker.h"
 
 #include "vm/gc/pause.h"

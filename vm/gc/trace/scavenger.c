@@ -1,5 +1,16 @@
-/* The scavenger. It keeps copied objects on a stack, which puts children near their parents and lets them be promoted
- * into any kind of space. */
+/* The scavenger: copies each condemned object when a slot first leads to it, and leaves the new address in its
+ * header.
+ *
+ * It keeps copied objects on a stack, not in Cheney's queue, which puts children near their parents and lets them be
+ * promoted into any kind of space. Slots wait in a short queue while their objects are prefetched.
+ *
+ * Invariants:
+ * - An object is copied once. A copy is never condemned, so a slot may be updated twice.
+ * - A live slot that still leads to a condemned object's old place is a root or card yet to be visited, is in the
+ *   queue, or lies in a gray object. Referents are left to references_process.
+ * - Cards are cleaned as they are scanned, and dirtied again for each old slot that still refers to a young object.
+ * - An object that cannot be promoted is forwarded to itself and scanned in place, so the trace always finishes. Its
+ *   header is restored at the end. */
 #include "vm/gc/trace/scavenger.h"
 
 #include "vm/gc/pause.h"
