@@ -1,6 +1,6 @@
 /* Objects, classes, members, locations and values on the wire.
  *
- * An object's id is its number from names.h, and a class's is that of its mirror. The upper half is not zero for what
+ * An object's id is its number from ids.h, and a class's is that of its mirror. The upper half is not zero for what
  * only the scratch machine has; to take such an id puts the copy in place. */
 #pragma once
 

@@ -6,8 +6,8 @@
  *    them, a run of neighbours at a time.
  *
  * Invariants:
- * - MARKS and RANKS do not change until all has moved, and no new address is read from an object. So a slot can be
- *   updated whether or not its target has moved, but only once.
+ * - MARKS and RANKS do not change until every slot is updated, and no new address is read from an object. So a slot
+ *   can be updated whether or not its target has moved, but only once.
  * - Segments end between objects. An object belongs to the chunk in which it starts.
  * - When sliding, no object moves up, so moving in the order of addresses overwrites only what has been dealt with.
  *   Workers keep no such order: they then only update, and one thread moves afterwards. */
