@@ -27,7 +27,7 @@ enum filter_kind {
 
 struct filter {
     enum filter_kind kind;
-    uint64_t id; /* as names.h has them */
+    uint64_t id; /* as ids.h has them */
     uint32_t offset;
     bool caught, uncaught;
     char *pattern;
