@@ -61,10 +61,3 @@ uint64_t machine_digest(void);
 /* The running thread's id. */
 uint32_t machine_thread(void);
 bool machine_is_runnable(uint32_t thread);
-
-/* A snapshot of a paused machine is a series of pieces of memory, valid for this build alone. machine_save hands them
- * out. To restore, call machine_restore_begin and then machine_restore_piece for each, in a process that has reserved
- * the arenas; it is false for a piece that lies outside them. */
-void machine_save(void (*piece)(uintptr_t address, const void *bytes, size_t length, void *context), void *context);
-void machine_restore_begin(void);
-bool machine_restore_piece(uintptr_t address, const void *bytes, size_t length);

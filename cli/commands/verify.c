@@ -6,7 +6,7 @@
 #include "cli/replaying.h"
 #include "cli/store_operands.h"
 #include "replay/gc/gc_survey.h"
-#include "replay/snapshots/snapshot.h"
+#include "replay/snapshots/checkpoint.h"
 #include "vm/gc/statistics.h"
 #include "vm/machine.h"
 
@@ -40,11 +40,11 @@ static int compare(struct replaying *replaying, struct replayer *replayer)
     const char *from = replaying->invocation->flags[FLAG_from_snapshot];
     const char *to = replaying->invocation->flags[FLAG_save_snapshot];
     struct problem problem;
-    if (from && !snapshot_restore(replayer, replaying->sandbox.readable[0], from, &problem))
+    if (from && !checkpoint_read(replayer, replaying->sandbox.readable[0], from, &problem))
         fail("%s", problem.text);
     if (to && replaying_run(replayer, replaying->at.tick) != REPLAY_PAUSED)
         fail("the run ends before it can pause at %s; give an earlier --at", replaying->invocation->flags[FLAG_at]);
-    if (to && !snapshot_save(replayer, replaying->sandbox.writable[0], to, &problem))
+    if (to && !checkpoint_write(replayer, replaying->sandbox.writable[0], to, &problem))
         fail("%s", problem.text);
 
     /* It costs next to nothing here, and a replay under another collector often comes next. */

@@ -4,7 +4,7 @@
 #include "base/buffer_items.h"
 #include "base/host_clock.h"
 #include "base/printable.h"
-#include "debugger/core/checkpoint.h"
+#include "replay/snapshots/checkpoint.h"
 #include "replay/snapshots/cache.h"
 #include "replay/snapshots/seeking.h"
 #include "replay/snapshots/snapshot.h"
@@ -103,7 +103,7 @@ static void thin_out(void)
         rungs += each->is_rung;
     if (rungs > RUNG_LIMIT)
         drop(least_useful(true));
-    while (checkpoint_bytes() > milestones.budget_bytes && COUNT > 1)
+    while (snapshot_total_bytes() > milestones.budget_bytes && COUNT > 1)
         drop(least_useful(false));
 }
 
@@ -165,27 +165,16 @@ void ladder_end_stride(bool is_plain)
     ladder_start_stride();
 }
 
-/* After a failure there is no machine. */
-static bool restore_from_disk(uint64_t tick)
-{
-    struct problem ignored;
-    int descriptor = cache_open(CACHE_CHECKPOINT, tick);
-    if (descriptor >= 0 && snapshot_restore(milestones.replayer, descriptor, "a checkpoint", &ignored)) {
-        add(false);
-        return true;
-    }
-    cache_drop(CACHE_CHECKPOINT, tick);
-    return false;
-}
-
 bool ladder_restore(uint64_t tick, bool can_run_there)
 {
     const struct milestone *best = latest(tick, true), *regular = latest(tick, false);
     uint64_t start = MAX(best ? best->tick : 0, can_run_there ? machine_tick() : 0), on_disk = tick;
     if ((!regular || regular->reach < tick) && tick > start + WORTH_READING &&
         cache_find_latest(CACHE_CHECKPOINT, &on_disk) && on_disk > start + WORTH_READING) {
-        if (restore_from_disk(on_disk))
+        if (checkpoint_read_cached(milestones.replayer, on_disk)) {
+            add(false);
             return true;
+        }
         can_run_there = false;
     }
     if (can_run_there && (!best || best->tick < machine_tick() + WORTH_RESTORING))

@@ -1,7 +1,7 @@
 /* Makes, swaps and drops the copy. */
 #include "debugger/eval/scratch_machine.h"
 
-#include "debugger/core/checkpoint.h"
+#include "replay/snapshots/checkpoint.h"
 #include "debugger/core/checkpoint_ladder.h"
 #include "debugger/core/ids.h"
 #include "debugger/core/occurrences.h"

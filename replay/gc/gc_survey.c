@@ -2,29 +2,12 @@
 #include "replay/gc/gc_survey.h"
 
 #include "replay/snapshots/cache.h"
+#include "replay/snapshots/snapshot.h"
 #include "vm/gc/script.h"
 #include "vm/machine.h"
 
-#include <string.h>
-
 /* Where the recorded heap cannot be had, one that holds every referent must not run out. */
 static const char *const roomy_heap[] = {"-XX:Collector=serial", "-Xmx29g", "-XX:MaxMetaspaceSize=1t"};
-
-static void save_piece(uintptr_t address, const void *bytes, size_t length, void *pieces)
-{
-    buffer_append_frame(pieces, &address, sizeof address);
-    buffer_append_frame(pieces, bytes, length);
-}
-
-static void restore(struct span pieces)
-{
-    machine_restore_begin();
-    for (struct span place, bytes; span_take_frame(&pieces, &place) && span_take_frame(&pieces, &bytes);) {
-        uintptr_t address;
-        memcpy(&address, place.data, sizeof address);
-        machine_restore_piece(address, bytes.data, bytes.length);
-    }
-}
 
 static bool are_accepted(const struct recording *recording, const struct replay_options *options)
 {
@@ -75,12 +58,13 @@ void gc_survey_find(const struct recording *recording, struct chunk_source *sour
     if (cache_load(CACHE_LAST_READS, recording->summary->events, last_reads))
         return;
     last_reads->length = 0;
-    LOCAL_BUFFER(no_machine);
-    machine_save(save_piece, &no_machine);
-    bool is_worth_it = are_accepted(recording, options);
-    restore(buffer_span(&no_machine));
-    if (!is_worth_it)
-        return;
-    survey(recording, source, last_reads);
-    restore(buffer_span(&no_machine));
+    struct snapshot *no_machine = snapshot_take();
+    if (are_accepted(recording, options)) {
+        snapshot_discard_machine();
+        snapshot_restore(no_machine);
+        survey(recording, source, last_reads);
+    }
+    snapshot_discard_machine();
+    snapshot_restore(no_machine);
+    snapshot_free(no_machine);
 }

@@ -6,6 +6,7 @@
 #include "base/problem.h"
 #include "replay/snapshots/snapshot.h"
 #include "store/disk.h"
+#include "vm/arena/failure.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,14 +20,10 @@
 
 enum { MACHINE_SLOTS = 32, SIGHTING_SLOTS = 1024 };
 
-/* The steps follow, and then a struct piece and its bytes for each piece of memory. */
+/* The steps follow, and then a snapshot's stream. */
 struct header {
     uint64_t checksum; /* of all that follows it */
     uint64_t key, tick, threads, steps_length;
-};
-
-struct piece {
-    uint64_t address, length;
 };
 
 struct sighting {
@@ -173,14 +170,21 @@ bool boot_step_next(struct span *rest, struct boot_step *step)
     return true;
 }
 
+static bool get(void *stream, void *bytes, size_t length)
+{
+    struct span *rest = stream;
+    if (length > rest->length)
+        return false;
+    memcpy(bytes, rest->data, length);
+    *rest = (struct span){rest->data + length, rest->length - length};
+    return true;
+}
+
 void kept_boot_restore(const struct kept_boot *boot, uint64_t seed)
 {
-    struct piece piece;
-    machine_restore_begin();
-    for (size_t at = 0; at < boot->memory.length; at += sizeof piece + piece.length) {
-        memcpy(&piece, boot->memory.data + at, sizeof piece);
-        machine_restore_piece(piece.address, boot->memory.data + at + sizeof piece, piece.length);
-    }
+    struct span rest = boot->memory;
+    bool is_whole = snapshot_read(get, &rest);
+    INVARIANT(is_whole); /* boot_cache_find has checked the sum */
     machine_set_seed(seed);
 }
 
@@ -190,17 +194,12 @@ struct output {
     bool has_failed;
 };
 
-static void put(struct output *output, const void *bytes, size_t length)
+static void put(void *stream, const void *bytes, size_t length)
 {
+    struct output *output = stream;
     XXH3_64bits_update(output->checksum, bytes, length);
     output->has_failed = output->has_failed || !disk_has_room(output->file, length) ||
                          !descriptor_write_all(output->file, bytes, length);
-}
-
-static void put_piece(uintptr_t address, const void *bytes, size_t length, void *output)
-{
-    put(output, &(struct piece){address, length}, sizeof(struct piece));
-    put(output, bytes, length);
 }
 
 /* The file has no name until it is whole, so a kill leaves nothing behind. NFS has no such files: there it takes its
@@ -222,7 +221,7 @@ void boot_cache_keep(const char *directory, uint64_t key, struct span steps, uin
     lseek(output.file, sizeof header.checksum, SEEK_SET);
     put(&output, (char *)&header + sizeof header.checksum, sizeof header - sizeof header.checksum);
     put(&output, steps.data, steps.length);
-    machine_save(put_piece, &output);
+    snapshot_write(put, &output);
     header.checksum = XXH3_64bits_digest(output.checksum);
     XXH3_freeState(output.checksum);
 

@@ -1,4 +1,8 @@
-/* An undo log of pages, kept by a handler of write faults.
+/* An undo log of pages, kept by a handler of write faults. It restores the same memory as snapshot.c, in a time that
+ * depends on what a run has written and not on the machine's size.
+ *
+ * Each mark owns the stretch of the log up to the next: the pages first written in between, as they were at the mark.
+ * So marks nest, and going back to an older one applies the stretches from the newest down.
  *
  * A fault costs as much as copying some thirty pages, and runs from one mark write much the same pages. So a page stays
  * writable and is copied back each time, until it has been found unchanged for a while.
@@ -8,21 +12,14 @@
 
 #include "base/bytes.h"
 #include "base/problem.h"
-#include "vm/arena/arena.h"
+#include "replay/snapshots/machine_memory.h"
+#include "replay/snapshots/snapshot.h"
 #include "vm/arena/failure.h"
-#include "vm/machine.h"
 
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#ifdef UNDER_ASAN
-#include <sanitizer/asan_interface.h>
-#define UNPOISON __asan_unpoison_memory_region
-#else
-#define UNPOISON(start, size) ((void)0)
-#endif
 
 enum {
     MARK_LIMIT = 4,
@@ -34,8 +31,6 @@ enum {
     IDLE_REVIEWS_ALLOWED = 8,
 };
 
-extern char state_start[] __asm__("__start_machine_state"), state_end[] __asm__("__stop_machine_state");
-
 struct logged_page {
     char *address;
     uint32_t idle_reviews;
@@ -44,11 +39,11 @@ struct logged_page {
 
 struct mark {
     size_t first_page; /* in the log */
-    struct buffer state;
+    struct buffer variables;
 };
 
 static struct {
-    struct buffer first_state;
+    struct snapshot *no_machine;
     struct mark marks[MARK_LIMIT];
     size_t mark_count, page_count, rewinds;
     struct logged_page *pages;
@@ -90,17 +85,12 @@ static void note_writable(const char *page, bool writable)
     *word = writable ? *word | bit : *word & ~bit;
 }
 
-static bool is_zero_page(const char *page)
-{
-    return page[0] == 0 && memcmp(page, page + 1, PAGE_BYTES - 1) == 0;
-}
-
 static void log_page(char *page)
 {
     if (undo.page_count == LOG_PAGES)
         give_up();
     UNPOISON(page, PAGE_BYTES);
-    struct logged_page entry = {page, .is_zero = is_zero_page(page)};
+    struct logged_page entry = {page, .is_zero = page_is_zero(page)};
     if (!entry.is_zero)
         memcpy(undo.copies[undo.page_count], page, PAGE_BYTES);
     undo.pages[undo.page_count++] = entry;
@@ -140,15 +130,9 @@ static void begin_logging(void)
     sigaction(SIGSEGV, &action, &undo.next_handler);
 }
 
-static void save_state(struct buffer *into)
-{
-    into->length = 0;
-    buffer_append(into, state_start, (size_t)(state_end - state_start));
-}
-
 void rewind_prepare(void)
 {
-    save_state(&undo.first_state);
+    undo.no_machine = snapshot_take();
 }
 
 static void forget_writable_pages(void)
@@ -164,8 +148,8 @@ void rewind_to_nothing(void)
         protect_arenas(PROT_READ | PROT_WRITE);
     }
     undo.mark_count = undo.page_count = 0;
-    machine_restore_begin();
-    memcpy(state_start, undo.first_state.data, undo.first_state.length);
+    snapshot_discard_machine();
+    snapshot_restore(undo.no_machine);
 }
 
 size_t rewind_mark(void)
@@ -178,7 +162,8 @@ size_t rewind_mark(void)
     arena_keep_pages();
     struct mark *mark = &undo.marks[undo.mark_count];
     mark->first_page = undo.page_count;
-    save_state(&mark->state);
+    mark->variables.length = 0;
+    buffer_append(&mark->variables, machine_variables, MACHINE_VARIABLES_BYTES);
     protect_arenas(PROT_READ);
     return undo.mark_count++;
 }
@@ -200,7 +185,7 @@ static void review_pages(size_t first)
         struct logged_page *page = &undo.pages[i];
         UNPOISON(page->address, PAGE_BYTES);
         bool is_same =
-            page->is_zero ? is_zero_page(page->address) : memcmp(page->address, undo.copies[i], PAGE_BYTES) == 0;
+            page->is_zero ? page_is_zero(page->address) : memcmp(page->address, undo.copies[i], PAGE_BYTES) == 0;
         page->idle_reviews = is_same ? page->idle_reviews + 1 : 0;
         if (page->idle_reviews < IDLE_REVIEWS_ALLOWED)
             continue;
@@ -225,7 +210,7 @@ void rewind_to(size_t mark)
     /* Backwards, since a page may be in the logs of several marks. */
     for (size_t i = undo.page_count; i-- > first;)
         restore_page(i);
-    memcpy(state_start, undo.marks[mark].state.data, undo.marks[mark].state.length);
+    memcpy(machine_variables, undo.marks[mark].variables.data, MACHINE_VARIABLES_BYTES);
     if (drops_marks) {
         undo.mark_count = mark + 1;
         undo.page_count = first;

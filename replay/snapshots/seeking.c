@@ -4,9 +4,9 @@
  * or how far it is known not to be, so that a recording that is still growing is searched only once. */
 #include "replay/snapshots/seeking.h"
 
-#include "base/buffer_items.h"
 #include "base/host_clock.h"
 #include "replay/snapshots/cache.h"
+#include "replay/snapshots/checkpoint.h"
 #include "replay/snapshots/snapshot.h"
 #include "vm/interp/probe.h"
 #include "vm/machine.h"
@@ -32,11 +32,6 @@ struct landmark {
     uint64_t count; /* of the throws that matched up to there */
 };
 
-struct piece {
-    uintptr_t address;
-    size_t length;
-};
-
 static struct {
     struct observer observer;
     double least_seconds, interval_seconds, checkpoint_at_seconds;
@@ -46,8 +41,7 @@ static struct {
     void (*at_pause)(void);
 
     /* The first stop point, which is small, and is there without a cache. */
-    struct buffer origin_pieces, origin_bytes;
-    struct replay_progress origin;
+    struct checkpoint *origin;
 
     const struct instant *wanted; /* NULL unless it is being looked for */
     struct landmark landmark;
@@ -180,13 +174,6 @@ static void note_checkpoint(uint64_t tick)
     seeking.checkpoint_at_seconds = host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-static void keep_origin_piece(uintptr_t address, const void *bytes, size_t length, void *context)
-{
-    (void)context;
-    BUFFER_PUSH(&seeking.origin_pieces, struct piece, {address, length});
-    buffer_append(&seeking.origin_bytes, bytes, length);
-}
-
 static enum replay_outcome run_once(struct replayer *replayer, uint64_t tick)
 {
     seeking.is_in_callback = false;
@@ -201,8 +188,7 @@ static enum replay_outcome begin(struct replayer *replayer)
         return REPLAY_PAUSED;
     enum replay_outcome outcome = run_once(replayer, 0);
     if (outcome == REPLAY_PAUSED) {
-        machine_save(keep_origin_piece, NULL);
-        seeking.origin = replayer_progress(replayer);
+        seeking.origin = checkpoint_save(replayer);
         note_checkpoint(0);
     }
     return outcome;
@@ -218,17 +204,13 @@ static void note_restored(uint64_t tick)
 
 enum replay_outcome seeking_rewind(struct replayer *replayer)
 {
-    if (!seeking.origin_pieces.length)
+    if (!seeking.origin)
         return replayer_has_run(replayer) ? run_once(replayer, 0) : begin(replayer);
-    const uint8_t *bytes = seeking.origin_bytes.data;
-    machine_restore_begin();
-    BUFFER_EACH (struct piece, piece, &seeking.origin_pieces) {
-        machine_restore_piece(piece->address, bytes, piece->length);
-        bytes += piece->length;
-    }
+    snapshot_discard_machine();
     struct problem problem;
+    bool is_restored = checkpoint_restore(seeking.origin, replayer, &problem);
     note_restored(0);
-    return replayer_resume(replayer, &seeking.origin, &problem) ? REPLAY_PAUSED : REPLAY_FAILED;
+    return is_restored ? REPLAY_PAUSED : REPLAY_FAILED;
 }
 
 static uint64_t landmark_key(const struct instant *instant)
@@ -255,7 +237,7 @@ static void offer_checkpoint(const struct replayer *replayer)
     bool is_near_one = cache_find_latest(CACHE_CHECKPOINT, &latest) && latest > seeking.checkpoint_tick;
     int descriptor = is_near_one ? -1 : cache_begin(CACHE_CHECKPOINT);
     struct problem ignored;
-    if (descriptor >= 0 && snapshot_save(replayer, descriptor, "a checkpoint", &ignored))
+    if (descriptor >= 0 && checkpoint_write(replayer, descriptor, "a checkpoint", &ignored))
         cache_keep(CACHE_CHECKPOINT, tick);
     if (seeking.wanted && !seeking.is_known) {
         seeking.landmark.tick = tick;
@@ -301,13 +283,10 @@ static enum replay_outcome move_before(struct replayer *replayer, uint64_t tick)
     for (uint64_t latest = tick; cache_find_latest(CACHE_CHECKPOINT, &latest); latest--) {
         if (can_run_there && latest <= machine_tick())
             break;
-        struct problem ignored;
-        int descriptor = cache_open(CACHE_CHECKPOINT, latest);
-        if (descriptor >= 0 && snapshot_restore(replayer, descriptor, "a checkpoint", &ignored)) {
+        if (checkpoint_read_cached(replayer, latest)) {
             note_restored(latest);
             return REPLAY_PAUSED;
         }
-        cache_drop(CACHE_CHECKPOINT, latest);
         can_run_there = false;
         if (!latest)
             break;

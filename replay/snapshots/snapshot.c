@@ -1,24 +1,210 @@
-/* Snapshots on disk. The frames are a header, then an address and its bytes for each piece, then the address 0. */
+/* The one way to save and restore a machine.
+ *
+ * WHAT IS SAVED
+ *
+ * A machine is its variables (MACHINE_STATE) and the arenas, which hold even its threads' C stacks and its compiled
+ * code. Both lie at the same addresses in every process of one build. So a snapshot is a copy of memory, and nothing in
+ * it is parsed or relocated. It has the variables, and each page of the arenas that
+ *
+ *   - the ledger lists as used (vm/arena/arena.h),
+ *   - is not all zero, and
+ *   - does not lie in the free part of the young generation, which is large and full of garbage.
+ *
+ * IN MEMORY
+ *
+ * A snapshot is a list of pages by address. Taking one compares each page with that of the "kindred" snapshot, the last
+ * that was taken or restored, and shares it if they are equal. Restoring one zeroes the pages that it lacks and copies
+ * those that differ. Changes are thus found by comparing, which costs the running machine nothing. Pages are counted
+ * references, and no snapshot depends on another: they may form a chain or a tree, and be freed in any order.
+ *
+ * IN A STREAM
+ *
+ * A stream is a series of extents, each an address and a length and then the bytes, ended by an empty one. The
+ * variables come first. Whoever owns the stream adds the header, the checksum and any compression.
+ *
+ * WHO DECIDES WHEN
+ *
+ *   checkpoint.h   adds a replayer's place in its recording, for seeking.h and the debugger
+ *   boot_cache.h   keeps a booted machine on disk with the answers that its boot was given
+ *   rewind.h       a hunt's trials, which cannot afford to compare every page, learn of changes from write faults
+ *   gc_survey.h    goes back to having no machine, so that one process can replay twice
+ *
+ * INVARIANTS
+ *
+ *   1. The machine has no state elsewhere, and holds no address of the host's heap or libraries. What binds it to a
+ *      process (machine_attach) is left alone by a restore. e2e/test_structure checks the variables.
+ *   2. A page that the ledger does not list is zero. The ledger is itself in an arena, and is restored with the rest.
+ *   3. Nothing reads the free part of the young generation before writing it.
+ *   4. A saved page never changes.
+ *   5. A snapshot has addresses of code to run. It is a cache for one build, trusted as a program would be; a form that
+ *      outlives the build must describe the machine in Java's terms instead. */
 #include "replay/snapshots/snapshot.h"
 
-#include "base/packed_file.h"
+#include "base/buffer_items.h"
+#include "base/problem.h"
+#include "replay/snapshots/machine_memory.h"
 #include "vm/gc/statistics.h"
-#include "vm/machine.h"
 
 #include <link.h>
-#include <string.h>
-#include <sys/param.h>
 #include <xxhash.h>
 
-static const struct packed_format snapshot_format = {"reprise snapshot\n", "a snapshot", 1, 1};
-
-enum { PIECE_BYTES_LIMIT = 1 << 20 };
-
-struct header {
-    uint64_t build;
-    uint8_t recording_id[RECORDING_ID_BYTES];
-    struct replay_progress progress;
+struct extent {
+    char *start;
+    size_t length;
 };
+
+struct saved_page {
+    size_t users;
+    char bytes[PAGE_BYTES];
+};
+
+struct page_entry {
+    char *address;
+    struct saved_page *page;
+};
+
+struct snapshot {
+    size_t users;
+    struct buffer variables, entries;
+    struct heap_gaps gaps;
+};
+
+/* It counts among its users. */
+static struct snapshot *kindred;
+static uint64_t total_bytes;
+
+static bool is_in_gap(const struct heap_gaps *gaps, const char *page)
+{
+    for (size_t i = 0; i < HEAP_GAP_COUNT; i++)
+        if ((uintptr_t)page >= gaps->starts[i] && (uintptr_t)page + PAGE_BYTES <= gaps->ends[i])
+            return true;
+    return false;
+}
+
+struct page_search {
+    struct heap_gaps left_out;
+    struct buffer *extents;
+};
+
+static void search_range(void *start, size_t size, void *context)
+{
+    struct page_search *search = context;
+    UNPOISON(start, size);
+    for (char *page = start, *end = page + size; page < end; page += PAGE_BYTES) {
+        char *first = page;
+        while (page < end && !is_in_gap(&search->left_out, page) && !page_is_zero(page))
+            page += PAGE_BYTES;
+        if (page > first)
+            BUFFER_PUSH(search->extents, struct extent, {first, (size_t)(page - first)});
+    }
+}
+
+/* Lists the runs of pages that are not zero, in address order. */
+static void find_extents(struct heap_gaps left_out, struct buffer *extents)
+{
+    arena_visit_used(search_range, &(struct page_search){left_out, extents});
+}
+
+/* The snapshot's copy of a page, or NULL. `cursor` starts at 0, and addresses must rise from call to call. */
+static struct saved_page *find_page(const struct snapshot *snapshot, size_t *cursor, const char *address)
+{
+    const struct page_entry *entries = BUFFER_ITEMS(&snapshot->entries, struct page_entry);
+    size_t count = BUFFER_COUNT(&snapshot->entries, struct page_entry);
+    while (*cursor < count && entries[*cursor].address < address)
+        ++*cursor;
+    return *cursor < count && entries[*cursor].address == address ? entries[*cursor].page : NULL;
+}
+
+static struct saved_page *share_or_copy(size_t *cursor, const char *address)
+{
+    struct saved_page *page = kindred ? find_page(kindred, cursor, address) : NULL;
+    if (!page || memcmp(page->bytes, address, PAGE_BYTES) != 0) {
+        page = problem_require_memory(malloc(sizeof *page));
+        page->users = 0;
+        memcpy(page->bytes, address, PAGE_BYTES);
+        total_bytes += sizeof *page;
+    }
+    page->users++;
+    return page;
+}
+
+static void make_kindred(struct snapshot *snapshot)
+{
+    snapshot->users++;
+    snapshot_free(kindred);
+    kindred = snapshot;
+}
+
+struct snapshot *snapshot_take(void)
+{
+    struct snapshot *snapshot = problem_require_memory(malloc(sizeof *snapshot));
+    *snapshot = (struct snapshot){.users = 1, .gaps = heap_gaps()};
+    buffer_append(&snapshot->variables, machine_variables, MACHINE_VARIABLES_BYTES);
+    LOCAL_BUFFER(extents);
+    find_extents(snapshot->gaps, &extents);
+    size_t cursor = 0;
+    BUFFER_EACH (struct extent, extent, &extents)
+        for (char *page = extent->start; page < extent->start + extent->length; page += PAGE_BYTES)
+            BUFFER_PUSH(&snapshot->entries, struct page_entry, {page, share_or_copy(&cursor, page)});
+    total_bytes += snapshot->entries.capacity + snapshot->variables.capacity;
+    make_kindred(snapshot);
+    return snapshot;
+}
+
+void snapshot_restore(struct snapshot *snapshot)
+{
+    LOCAL_BUFFER(extents);
+    LOCAL_BUFFER(spared); /* pages that will be free heap, and are left as they are */
+    find_extents((struct heap_gaps){0}, &extents);
+    size_t cursor = 0;
+    BUFFER_EACH (struct extent, extent, &extents)
+        for (char *page = extent->start; page < extent->start + extent->length; page += PAGE_BYTES) {
+            if (is_in_gap(&snapshot->gaps, page))
+                BUFFER_PUSH(&spared, char *, page);
+            else if (!find_page(snapshot, &cursor, page))
+                memset(page, 0, PAGE_BYTES);
+        }
+    BUFFER_EACH (struct page_entry, entry, &snapshot->entries)
+        if (memcmp(entry->address, entry->page->bytes, PAGE_BYTES) != 0)
+            memcpy(entry->address, entry->page->bytes, PAGE_BYTES);
+    memcpy(machine_variables, snapshot->variables.data, snapshot->variables.length);
+    /* An early ledger may not list them: invariant 2. */
+    BUFFER_EACH (char *, page, &spared)
+        arena_use(*page, PAGE_BYTES);
+    make_kindred(snapshot);
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+    if (!snapshot || --snapshot->users)
+        return;
+    BUFFER_EACH (struct page_entry, entry, &snapshot->entries)
+        if (--entry->page->users == 0) {
+            total_bytes -= sizeof *entry->page;
+            free(entry->page);
+        }
+    total_bytes -= snapshot->entries.capacity + snapshot->variables.capacity;
+    buffer_free(&snapshot->entries);
+    buffer_free(&snapshot->variables);
+    free(snapshot);
+}
+
+uint64_t snapshot_total_bytes(void)
+{
+    return total_bytes;
+}
+
+static void unpoison_range(void *start, size_t size, void *context)
+{
+    (void)context;
+    UNPOISON(start, size);
+}
+
+void snapshot_discard_machine(void)
+{
+    arena_visit_used(unpoison_range, NULL);
+    arena_discard_all();
+}
 
 /* The program comes first, and the libraries do not matter: the machine holds none of their addresses. */
 static int hash_program_notes(struct dl_phdr_info *program, size_t size, void *hash)
@@ -39,65 +225,34 @@ uint64_t snapshot_build(void)
     return hash;
 }
 
-static void write_piece(uintptr_t address, const void *bytes, size_t length, void *file)
+void snapshot_write(void (*put)(void *stream, const void *bytes, size_t length), void *stream)
 {
-    for (size_t done = 0; done < length; done += PIECE_BYTES_LIMIT) {
-        uintptr_t start = address + done;
-        packed_write(file, &start, sizeof start);
-        packed_write(file, (const char *)bytes + done, MIN(length - done, (size_t)PIECE_BYTES_LIMIT));
+    LOCAL_BUFFER(extents);
+    BUFFER_PUSH(&extents, struct extent, {machine_variables, MACHINE_VARIABLES_BYTES});
+    find_extents(heap_gaps(), &extents);
+    BUFFER_EACH (struct extent, extent, &extents) {
+        put(stream, extent, sizeof *extent);
+        put(stream, extent->start, extent->length);
     }
+    put(stream, &(struct extent){0}, sizeof(struct extent));
 }
 
-/* Most of a young generation is free, and full of garbage. */
-static void write_used_part(uintptr_t address, const void *bytes, size_t length, void *file)
+static bool is_the_machines(struct extent extent)
 {
-    struct heap_gaps gaps = heap_gaps();
-    uintptr_t start = address, end = address + length;
-    for (size_t i = 0; i < HEAP_GAP_COUNT; i++) {
-        if (gaps.starts[i] <= start && start < gaps.ends[i])
-            start = MIN(gaps.ends[i], end);
-        if (gaps.starts[i] < end && end <= gaps.ends[i])
-            end = MAX(gaps.starts[i], start);
+    return (extent.start == machine_variables && extent.length == MACHINE_VARIABLES_BYTES) ||
+           arena_contains((uintptr_t)extent.start, extent.length);
+}
+
+bool snapshot_read(bool (*get)(void *stream, void *bytes, size_t length), void *stream)
+{
+    snapshot_discard_machine();
+    for (struct extent extent; get(stream, &extent, sizeof extent);) {
+        if (!extent.length)
+            return true;
+        if (!is_the_machines(extent) || !get(stream, extent.start, extent.length))
+            break;
     }
-    write_piece(start, (const char *)bytes + (start - address), end - start, file);
-}
-
-bool snapshot_save(const struct replayer *replayer, int descriptor, const char *file_name, struct problem *problem)
-{
-    struct header header = {.build = snapshot_build(), .progress = replayer_progress(replayer)};
-    memcpy(header.recording_id, replayer_recording(replayer)->key.id, sizeof header.recording_id);
-    struct packed_writer *file = packed_writer_open(descriptor, file_name, &snapshot_format);
-    packed_write(file, &header, sizeof header);
-    machine_save(write_used_part, file);
-    packed_write(file, &(uintptr_t){0}, sizeof(uintptr_t));
-    return packed_writer_close(file, problem);
-}
-
-static void read_pieces(struct packed_reader *file)
-{
-    LOCAL_BUFFER(bytes);
-    uintptr_t address;
-    machine_restore_begin();
-    while (packed_read_fixed(file, &address, sizeof address) && address && packed_read(file, &bytes, PIECE_BYTES_LIMIT))
-        if (!machine_restore_piece(address, bytes.data, bytes.length))
-            packed_reject(file, "it has memory that is not the machine's");
-}
-
-bool snapshot_restore(struct replayer *replayer, int descriptor, const char *file_name, struct problem *problem)
-{
-    struct packed_reader *file = packed_reader_open(descriptor, file_name, &snapshot_format);
-    struct header header;
-    const char *owner = NULL;
-    if (packed_read_fixed(file, &header, sizeof header)) {
-        if (header.build != snapshot_build())
-            owner = "build of reprise";
-        else if (memcmp(header.recording_id, replayer_recording(replayer)->key.id, sizeof header.recording_id) != 0)
-            owner = "recording";
-        else
-            read_pieces(file);
-    }
-    bool whole = packed_reader_close(file, problem);
-    if (owner)
-        return problem_set(problem, "%s is a snapshot of another %s; save it again", file_name, owner);
-    return whole && replayer_resume(replayer, &header.progress, problem);
+    /* The ledger may not have been read: invariant 2. */
+    arena_discard_all();
+    return false;
 }
