@@ -3,7 +3,7 @@
     scons [variant=release|debug|asan] [cc=gcc|clang] [TARGET...]
     scons install [PREFIX=/usr/local] [DESTDIR=STAGE]
 
-Targets: the program and its JDK folder (the default), objects, unit, fuzz, compile_commands.json.
+Targets: the program and its JDK folder (the default), objects, unit, native-binder, fuzz, compile_commands.json.
 """
 
 import os
@@ -192,6 +192,8 @@ program = env.Program("build/reprise" if out == "build/release" else f"{out}/rep
 unit = env.Program(f"{out}/unit-tests", compile_all("tests/unit") + without_main, LIBS=["cunit", *env["LIBS"]])
 NoCache(program, unit)
 Alias("unit", unit)
+binder = env.Program(f"{out}/native-binder", [compile_source(Path("tests/e2e/natives/binder.c")), *without_main])
+Alias("native-binder", NoCache(binder))
 for source in sorted(Path("tests/fuzz").glob("*_fuzz.c")) if fuzzing else []:
     # A line "// links: vm/classfile vm/arena" narrows what is built for it.
     links = re.search(r"links: ([\w/. ]+)", source.read_text())

@@ -30,7 +30,7 @@ bool native_only_prepares(const struct method *method)
            method->descriptor == SYMBOL("()V");
 }
 
-static native_function find_built_in(const struct method *method)
+native_function native_find_built_in(const struct method *method)
 {
     /* A user's class may have the name of one of the library's, but not its natives. */
     if (method->holder->loader->kind > LOADER_APPLICATION)
@@ -48,6 +48,6 @@ native_function native_bind(struct method *method)
 {
     if (desktop_owns(method->holder))
         return desktop_bind(method);
-    native_function function = find_built_in(method);
+    native_function function = native_find_built_in(method);
     return function ? function : jni_bind(method) ? jni_call_method : NULL;
 }

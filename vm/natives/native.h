@@ -55,5 +55,8 @@ union value native_true(union value *args);
 /* Whether it is one by which the JDK's C code looks up fields and methods. */
 bool native_only_prepares(const struct method *method);
 
+/* The function that reprise itself has for a native method, or NULL. */
+native_function native_find_built_in(const struct method *method);
+
 /* Finds the function of a native method, or returns NULL with UnsatisfiedLinkError pending. */
 native_function native_bind(struct method *method);
