@@ -1,11 +1,30 @@
-/* A list of checkpoints by tick. Where they fall depends on the host's speed, which changes nothing but waiting. */
+/* The debugger's checkpoints in memory, as a list by tick.
+ *
+ * TAKING. A move backwards costs the replay from the checkpoint before its goal, so regular ones are spaced by time and
+ * not by ticks: SPACING_SECONDS of plain replay, or more if saving would take over its share. The time is estimated
+ * from ticks, at the speed of strides in which the debugger did little. Each notes its `reach`, how far the run after
+ * it has been judged already, so that ground which is covered again gets no more. Rungs are extra ones that travel.c
+ * leaves just before a goal.
+ *
+ * DROPPING. Past RUNG_LIMIT the furthest rung goes. Past the budget of memory, that checkpoint goes whose loss leaves
+ * the smallest gap for its distance from the machine. So gaps grow in proportion to that distance, and a move costs
+ * about as much as it is long.
+ *
+ * RESTORING. The start is the latest of the machine itself, a checkpoint in memory and one on disk (seeking.h leaves
+ * those); each must save enough ticks to be worth its higher cost. With none, it is the first pause of the run.
+ *
+ * INVARIANTS
+ *
+ *   1. Ticks rise strictly along the list, and each checkpoint is of the pause at its tick.
+ *   2. The one at the machine's tick is never dropped, nor the only one, even if it exceeds the budget.
+ *   3. Any may be missing. Where they fall depends on the host's speed, which changes nothing but waiting. */
 #include "debugger/core/checkpoint_ladder.h"
 
 #include "base/buffer_items.h"
 #include "base/host_clock.h"
 #include "base/printable.h"
-#include "replay/snapshots/checkpoint.h"
 #include "replay/snapshots/cache.h"
+#include "replay/snapshots/checkpoint.h"
 #include "replay/snapshots/seeking.h"
 #include "replay/snapshots/snapshot.h"
 #include "vm/gc/heap.h"

@@ -1,4 +1,32 @@
-/* Runs, seeks, and searches backwards by running stretches of the past forwards. */
+/* Reverse execution: runs, seeks, and searches backwards by running stretches of the past forwards.
+ *
+ * GOING TO A MOMENT
+ *
+ * The machine cannot run backwards, but a replay is the same every time. So travel_to restores a checkpoint that is
+ * before the moment (checkpoint_ladder.c chooses it), runs unwatched and at full speed until it is close, and then
+ * listens to occurrences until one equals the moment. On the way it leaves checkpoints ever nearer to the goal, the
+ * "rungs", because the next move is likely to be a small one from there.
+ *
+ * SEARCHING BACKWARDS
+ *
+ * travel_backward wants the latest moment before now at which a watcher stops. It cuts the past into stretches:
+ *
+ *     floor                                                       now
+ *       |------------ third ------------|---- second ----|- first -|
+ *
+ * It runs each forwards with the watchers listening, and notes the last hit without stopping. If there was one, it goes
+ * to that moment as above. If not, the stretch's start becomes the end of the next, which is longer. So a near hit is
+ * found quickly, and a far one costs a bounded multiple of running from there to here.
+ *
+ * INVARIANTS
+ *
+ *   1. Watching changes nothing: ticks, stop points and the order of occurrences are the same whatever is probed or
+ *      compiled. Otherwise a moment that one run noted would not come again in the next.
+ *   2. Only a struct moment, a tick or what ids.h gives is carried across a restore; never an address.
+ *   3. Checkpoints and stretches begin at pauses. What happens inside a bytecode may precede the pause of the same
+ *      tick, so a run to a moment starts from a smaller tick.
+ *   4. Each stretch ends at the very moment where the one searched before it began, so no hit is missed.
+ *   5. NOW is the moment that the machine is at: note_outcome follows every run and every restore. */
 #include "debugger/core/travel.h"
 
 #include "debugger/core/checkpoint_ladder.h"

@@ -1,11 +1,11 @@
 /* Makes, swaps and drops the copy. */
 #include "debugger/eval/scratch_machine.h"
 
-#include "replay/snapshots/checkpoint.h"
 #include "debugger/core/checkpoint_ladder.h"
 #include "debugger/core/ids.h"
 #include "debugger/core/occurrences.h"
 #include "replay/seeded_scheduler.h"
+#include "replay/snapshots/checkpoint.h"
 #include "replay/worlds/simulated/simulated.h"
 #include "vm/bindings.h"
 #include "vm/gc/heap.h"
