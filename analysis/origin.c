@@ -1,9 +1,7 @@
 /* Tells the program's classes from the JDK's, and finds the field behind an offset. */
 #include "analysis/origin.h"
 
-#include "vm/classes/loader.h"
-#include "vm/classes/mirror.h"
-#include "vm/classes/module.h"
+#include "vm/inspect/loaders.h"
 #include "vm/launch/option_syntax.h"
 
 bool origin_is_program(const struct class *class)

@@ -1,7 +1,7 @@
 /* Whose code a class is, and names for members that are the same in every run. Nothing here collects. */
 #pragma once
 
-#include "vm/classes/class.h"
+#include "vm/inspect/classes.h"
 
 /* False for the JDK's classes, those that it generates, and arrays. */
 bool origin_is_program(const struct class *class);

@@ -4,6 +4,7 @@
 #include "base/problem.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "vm/gc/flags.h"
 #include "vm/launch/option_syntax.h"
 
 #include <ctype.h>

@@ -32,9 +32,9 @@ static uint64_t available_bytes(void)
     return limit < available ? limit : available;
 }
 
-struct node node_describe(void)
+struct cluster_node node_describe(void)
 {
-    struct node node = {
+    struct cluster_node node = {
         .hardware = "unknown", .processors = host_limits_processors(true), .available_bytes = available_bytes()};
     const char *name = getenv("SLURMD_NODENAME");
     if (name)

@@ -13,7 +13,7 @@
 enum { DEEPEST_INDENT = 40 };
 
 struct statement {
-    struct watcher watcher;
+    struct moment_watcher watcher;
     const char *text;
     struct location location;
     struct expression *expression; /* NULL for a trace */
@@ -26,9 +26,9 @@ struct open_call {
     uint64_t method;
 };
 
-static struct watcher *statements;
+static struct moment_watcher *statements;
 static struct buffer open_calls;
-static struct watcher *waiting; /* the first statement that has yet to print where the machine is paused */
+static struct moment_watcher *waiting; /* the first statement that has yet to print where the machine is paused */
 
 static void begin_line(uint32_t thread_id)
 {
@@ -145,14 +145,14 @@ static void print_unwinding(const struct occurrence *throwing)
     }
 }
 
-static bool wants_bytecode(struct watcher *watcher, struct method *method, uint32_t offset)
+static bool wants_bytecode(struct moment_watcher *watcher, struct method *method, uint32_t offset)
 {
     const struct statement *statement = (struct statement *)watcher;
     bool traces_return = !statement->expression && frames_is_return(method, offset);
     return location_has_bytecode(&statement->location, method, traces_return ? PROBE_ANY_OFFSET : offset);
 }
 
-static bool is_reached(struct watcher *watcher, const struct occurrence *occurrence)
+static bool is_reached(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
     struct statement *statement = (struct statement *)watcher;
     bool is_here = location_is_reached(&statement->location, occurrence);
@@ -161,7 +161,7 @@ static bool is_reached(struct watcher *watcher, const struct occurrence *occurre
                        wants_bytecode(watcher, occurrence->method, occurrence->moment.offset));
 }
 
-static bool print_statements(struct watcher *first, bool may_call)
+static bool print_statements(struct moment_watcher *first, bool may_call)
 {
     bool is_traced = false;
     for (waiting = first; waiting; waiting = waiting->next) {
@@ -169,7 +169,7 @@ static bool print_statements(struct watcher *first, bool may_call)
         if (waiting->has_hit && statement->expression && !print_expression(statement, may_call))
             return false;
     }
-    for (const struct watcher *each = statements; each; each = each->next)
+    for (const struct moment_watcher *each = statements; each; each = each->next)
         is_traced |= each->has_hit && !((struct statement *)each)->expression;
     if (is_traced && frames_is_return(occurrences_now.method, occurrences_now.moment.offset))
         print_return(&occurrences_now);
@@ -182,7 +182,7 @@ static bool on_hit(void)
         print_unwinding(&occurrences_now);
         return false;
     }
-    for (const struct watcher *each = statements; each && occurrences_now.enters; each = each->next)
+    for (const struct moment_watcher *each = statements; each && occurrences_now.enters; each = each->next)
         if (each->has_hit && !((struct statement *)each)->expression) {
             print_entry(&occurrences_now);
             break;
@@ -195,8 +195,8 @@ static void add(struct statement content)
     struct statement *statement = problem_require_memory(malloc(sizeof *statement));
     *statement = content;
     statement->watcher =
-        (struct watcher){.kinds = MOMENTS(ARRIVAL), .wants_bytecode = wants_bytecode, .stops_at = is_reached};
-    struct watcher **end = &statements;
+        (struct moment_watcher){.kinds = MOMENTS(ARRIVAL), .wants_bytecode = wants_bytecode, .stops_at = is_reached};
+    struct moment_watcher **end = &statements;
     while (*end)
         end = &(*end)->next;
     *end = &statement->watcher;
@@ -230,7 +230,7 @@ bool tracepoints_add_trace(const char *text, struct problem *problem)
 
 bool tracepoints_check(struct problem *problem)
 {
-    for (const struct watcher *each = statements; each; each = each->next)
+    for (const struct moment_watcher *each = statements; each; each = each->next)
         if (!location_check(&((struct statement *)each)->location, problem))
             return false;
     return true;
@@ -238,7 +238,7 @@ bool tracepoints_check(struct problem *problem)
 
 enum replay_outcome tracepoints_run(struct replayer *replayer)
 {
-    static struct watcher throws = {.kinds = MOMENTS(THROW)};
+    static struct moment_watcher throws = {.kinds = MOMENTS(THROW)};
     throws.next = statements;
     occurrences_set((struct subscription){.watchers = &throws, .on_hit = on_hit});
     for (;;) {
@@ -252,7 +252,7 @@ enum replay_outcome tracepoints_run(struct replayer *replayer)
 
 bool tracepoints_next_unreached(struct problem *problem)
 {
-    for (struct watcher *each = statements; each; each = each->next) {
+    for (struct moment_watcher *each = statements; each; each = each->next) {
         struct statement *statement = (struct statement *)each;
         if (statement->was_reached)
             continue;

@@ -154,31 +154,31 @@ void event_encode(struct buffer *into, const Event *event)
 }
 
 /* Once it has failed, it is at its end and gives zeros. */
-struct cursor {
+struct event_cursor {
     const uint8_t *next, *end;
     bool has_failed;
 };
 
-static inline uint64_t give_up(struct cursor *cursor)
+static inline uint64_t give_up(struct event_cursor *cursor)
 {
     cursor->next = cursor->end;
     cursor->has_failed = true;
     return 0;
 }
 
-static inline bool is_used_up(const struct cursor *cursor)
+static inline bool is_used_up(const struct event_cursor *cursor)
 {
     return cursor->next == cursor->end && !cursor->has_failed;
 }
 
-static inline bool take_tag(struct cursor *cursor, uint8_t tag)
+static inline bool take_tag(struct event_cursor *cursor, uint8_t tag)
 {
     bool is_there = cursor->next < cursor->end && *cursor->next == tag;
     cursor->next += is_there;
     return is_there;
 }
 
-static inline uint64_t take_varint(struct cursor *cursor, int bits)
+static inline uint64_t take_varint(struct event_cursor *cursor, int bits)
 {
     uint64_t value = 0;
     for (int shift = 0; shift < bits && cursor->next < cursor->end; shift += 7) {
@@ -190,26 +190,26 @@ static inline uint64_t take_varint(struct cursor *cursor, int bits)
     return give_up(cursor);
 }
 
-static inline uint64_t take_field(struct cursor *cursor, int field, int bits)
+static inline uint64_t take_field(struct event_cursor *cursor, int field, int bits)
 {
     return take_tag(cursor, VARINT(field)) ? take_varint(cursor, bits) : give_up(cursor);
 }
 
 /* After its tag. */
-static inline struct cursor take_delimited(struct cursor *cursor)
+static inline struct event_cursor take_delimited(struct event_cursor *cursor)
 {
     size_t length = take_varint(cursor, 28);
     if (length > (size_t)(cursor->end - cursor->next))
         length = give_up(cursor);
     cursor->next += length;
-    return (struct cursor){cursor->next - length, cursor->next, cursor->has_failed};
+    return (struct event_cursor){cursor->next - length, cursor->next, cursor->has_failed};
 }
 
-static inline bool take_bytes(struct cursor *cursor, int field, ProtobufCBinaryData *bytes)
+static inline bool take_bytes(struct event_cursor *cursor, int field, ProtobufCBinaryData *bytes)
 {
     if (!take_tag(cursor, DELIMITED(field)))
         return false;
-    struct cursor content = take_delimited(cursor);
+    struct event_cursor content = take_delimited(cursor);
     *bytes = (ProtobufCBinaryData){content.end - content.next, (uint8_t *)content.next};
     return true;
 }
@@ -219,14 +219,14 @@ static int64_t unzigzag(uint64_t value)
     return (int64_t)(value >> 1 ^ -(value & 1));
 }
 
-static bool take_world(struct cursor body, struct decoded_event *into)
+static bool take_world(struct event_cursor body, struct decoded_event *into)
 {
     WorldEvent *world = into->event.world = &into->world;
     *world = (WorldEvent)WORLD_EVENT__INIT;
     world->operation = take_field(&body, 1, 32);
     world->arguments = into->arguments;
     if (take_tag(&body, DELIMITED(2))) {
-        struct cursor list = take_delimited(&body);
+        struct event_cursor list = take_delimited(&body);
         while (list.next < list.end && world->n_arguments < DECODED_ARGUMENTS)
             world->arguments[world->n_arguments++] = unzigzag(take_varint(&list, 64));
         if (!is_used_up(&list))
@@ -241,7 +241,7 @@ static bool take_world(struct cursor body, struct decoded_event *into)
     return is_used_up(&body);
 }
 
-static bool take_poll(struct cursor body, struct decoded_event *into)
+static bool take_poll(struct event_cursor body, struct decoded_event *into)
 {
     PollEvent *poll = into->event.wake = &into->poll;
     *poll = (PollEvent)POLL_EVENT__INIT;
@@ -249,7 +249,7 @@ static bool take_poll(struct cursor body, struct decoded_event *into)
     poll->millis = take_field(&body, 2, 64);
     poll->wakes = into->wake_pointers;
     for (; poll->n_wakes < DECODED_WAKES && take_tag(&body, DELIMITED(3)); poll->n_wakes++) {
-        struct cursor fields = take_delimited(&body);
+        struct event_cursor fields = take_delimited(&body);
         PollEvent__Wake *wake = poll->wakes[poll->n_wakes] = &into->wakes[poll->n_wakes];
         *wake = (PollEvent__Wake)POLL_EVENT__WAKE__INIT;
         wake->cause = take_field(&fields, 1, 32);
@@ -260,7 +260,7 @@ static bool take_poll(struct cursor body, struct decoded_event *into)
     return is_used_up(&body);
 }
 
-static bool take_switch(struct cursor body, struct decoded_event *into)
+static bool take_switch(struct event_cursor body, struct decoded_event *into)
 {
     SwitchEvent *change = into->event.switch_ = &into->switch_;
     *change = (SwitchEvent)SWITCH_EVENT__INIT;
@@ -271,7 +271,7 @@ static bool take_switch(struct cursor body, struct decoded_event *into)
 
 bool event_decode(struct span frame, struct decoded_event *into)
 {
-    struct cursor cursor = {frame.data, frame.data + frame.length, false};
+    struct event_cursor cursor = {frame.data, frame.data + frame.length, false};
     Event *event = &into->event;
     *event = (Event)EVENT__INIT;
     event->tick = take_field(&cursor, 1, 64);
@@ -282,7 +282,7 @@ bool event_decode(struct span frame, struct decoded_event *into)
     cursor.next += sizeof event->digest;
     uint8_t tag = *cursor.next++;
     event->kind_case = tag >> 3;
-    struct cursor body = take_delimited(&cursor);
+    struct event_cursor body = take_delimited(&cursor);
     return is_used_up(&cursor) &&
            (tag == DELIMITED(EVENT__KIND_WORLD)  ? take_world(body, into)
             : tag == DELIMITED(EVENT__KIND_WAKE) ? take_poll(body, into)

@@ -73,16 +73,16 @@ static bool is_on_network(const char *path)
     return volume.f_type == FUSE_SUPER_MAGIC && is_on_network_fuse(existing);
 }
 
-struct place {
+struct host_entry {
     char text[sizeof "/hosts/" + sizeof(struct utsname)];
 };
 
 /* The name outlasts a reboot, as the machine id of a diskless node does not, and NFS 4 tells its clients apart by it.
  */
-static struct place place_of_this_host(void)
+static struct host_entry place_of_this_host(void)
 {
     struct utsname host;
-    struct place place;
+    struct host_entry place;
     uname(&host);
     snprintf(place.text, sizeof place.text, "/hosts/%s", host.nodename);
     return place;
@@ -101,7 +101,7 @@ bool network_forbids_writing(const char *path)
         return false;
     char real[PATH_MAX];
     const char *name = realpath(path, real) ? real : path;
-    struct place place = place_of_this_host();
+    struct host_entry place = place_of_this_host();
     size_t length = strlen(name), ending = strlen(place.text);
     return length < ending || strcmp(name + length - ending, place.text) != 0;
 }

@@ -26,7 +26,7 @@ struct page_header {
 };
 
 /* The key follows, and in a leaf the value or the number of its first page. */
-struct node {
+struct lmdb_node {
     uint32_t value_bytes; /* in a branch, this and `flags` are the number of a child */
     uint16_t flags, key_bytes;
 };
@@ -100,7 +100,7 @@ static bool survey_overflow(struct survey *survey, uint64_t first, uint64_t valu
 
 static bool survey_tree(struct survey *survey, const struct tree *tree, unsigned depth);
 
-static bool survey_value(struct survey *survey, const struct node *node, struct span rest, unsigned depth)
+static bool survey_value(struct survey *survey, const struct lmdb_node *node, struct span rest, unsigned depth)
 {
     uint64_t first;
     struct tree table;
@@ -128,7 +128,7 @@ static bool survey_page(struct survey *survey, uint64_t number, unsigned depth, 
     note_gap(survey, number, page, header.gap_start, header.gap_end);
     for (size_t at = sizeof header; at + sizeof(uint16_t) <= header.gap_start; at += sizeof(uint16_t)) {
         uint16_t offset;
-        struct node node;
+        struct lmdb_node node;
         memcpy(&offset, page + at, sizeof offset);
         if (offset < header.gap_end || offset + sizeof node > PAGE_SIZE)
             return false;

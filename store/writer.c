@@ -18,7 +18,7 @@ enum {
     COMMIT_INTERVAL_NANOS = 500 * 1000 * 1000,
 };
 
-struct batch {
+struct write_batch {
     struct plain_chunk chunk;
     uint32_t blob_count;
     uint64_t last_tick;
@@ -30,19 +30,19 @@ struct writer {
     struct store *store;
     struct recording_key key;
     uint64_t room, chunks, bytes;
-    struct batch committing;
+    struct write_batch committing;
 
     pthread_t thread;
     void (*stopped)(const char *reason);
 
     pthread_mutex_t lock; /* covers the rest */
     pthread_cond_t filled, emptied;
-    struct batch filling;
+    struct write_batch filling;
     bool is_finishing, has_stopped;
 };
 
 /* However short a blob is, storing it rewrites a page. */
-static size_t batch_bytes(const struct batch *batch)
+static size_t batch_bytes(const struct write_batch *batch)
 {
     return batch->chunk.events.length + MAX(batch->chunk.blobs.length, batch->blob_count * PAGE_SIZE);
 }
@@ -58,7 +58,7 @@ static void stop(struct writer *writer, const char *reason)
 
 static bool commit(struct writer *writer, struct problem *problem)
 {
-    struct batch *batch = &writer->committing;
+    struct write_batch *batch = &writer->committing;
     struct plain_chunk *chunk = &batch->chunk;
     for (struct span rest = buffer_span(&chunk->blobs), content; span_take_frame(&rest, &content);) {
         struct blob_id id = blob_id_of(content);
@@ -71,7 +71,7 @@ static bool commit(struct writer *writer, struct problem *problem)
     writer->bytes = batch->summary.bytes;
 
     chunk->events.length = chunk->blob_ids.length = chunk->blobs.length = 0;
-    *batch = (struct batch){.chunk = *chunk};
+    *batch = (struct write_batch){.chunk = *chunk};
     return stored;
 }
 
@@ -87,7 +87,7 @@ static void *commit_until_finished(void *argument)
         deadline = host_clock_after(CLOCK_MONOTONIC, COMMIT_INTERVAL_NANOS);
         if (!batch_bytes(&writer->filling))
             continue;
-        struct batch empty = writer->committing;
+        struct write_batch empty = writer->committing;
         writer->committing = writer->filling;
         writer->filling = empty;
         pthread_cond_signal(&writer->emptied);
@@ -130,7 +130,7 @@ struct writer *writer_start(struct store *store, const struct recording_key *key
     return NULL;
 }
 
-static void add_to_batch(struct batch *batch, const Event *event, bool share_output)
+static void add_to_batch(struct write_batch *batch, const Event *event, bool share_output)
 {
     Event stored = *event;
     WorldEvent world;
@@ -147,7 +147,7 @@ static void add_to_batch(struct batch *batch, const Event *event, bool share_out
     event_encode(&batch->chunk.events, &stored);
 }
 
-static const char *refusal(const struct batch *batch, const Event *event)
+static const char *refusal(const struct write_batch *batch, const Event *event)
 {
     if (event->tick < batch->last_tick)
         return "internal error: the machine's clock went back";
@@ -158,7 +158,7 @@ static const char *refusal(const struct batch *batch, const Event *event)
 
 void writer_append(struct writer *writer, const Event *event, bool share_output, const Summary *summary)
 {
-    struct batch *batch = &writer->filling;
+    struct write_batch *batch = &writer->filling;
     pthread_mutex_lock(&writer->lock);
     while (batch_bytes(batch) >= BACKLOG_BYTES && !writer->has_stopped)
         pthread_cond_wait(&writer->emptied, &writer->lock);

@@ -79,11 +79,11 @@ struct observer {
      * more. */
     void (*sifting)(struct observer *observer, uintptr_t start, uintptr_t end, bool (*survives)(uint32_t *slot));
     void (*relocating)(struct observer *observer, void (*visit)(uint32_t *slot, void *context), void *context);
-    /* No collection makes room for so many bytes. The allocation fails, unless vm/gc/enlargement.h is used now. */
+    /* No collection makes room for so many bytes. The allocation fails, unless vm/control/heap.h is used now. */
     void (*exhausted)(struct observer *observer, size_t bytes);
     /* The VM is about to throw an OutOfMemoryError of its own, for the heap or the metaspace. */
     void (*ran_out)(struct observer *observer, const char *message);
-    /* See vm/interp/probe.h. `approaching` may call machine_end_slice_at(machine_tick()) to stop before the point. */
+    /* See vm/inspect/probes.h. `approaching` may call machine_end_slice_at(machine_tick()) to stop before the point. */
     void (*approaching)(struct observer *observer, const struct probe_point *point);
     void (*arrived)(struct observer *observer, const struct arrival *arrival);
     void (*accessing)(struct observer *observer, const struct access *access);

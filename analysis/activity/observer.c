@@ -1,11 +1,11 @@
 /* What only a replay can add to the trace. */
 #include "analysis/activity/trace.h"
 #include "base/buffer_items.h"
-#include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
+#include "vm/inspect/loaders.h"
+#include "vm/inspect/objects.h"
+#include "vm/inspect/stacks.h"
 #include "vm/machine.h"
-#include "vm/objects/object.h"
-#include "vm/threads/stack.h"
 #include "vm/world/world.h"
 
 #include <string.h>
@@ -126,8 +126,8 @@ static const struct loader *known_parent(const struct loader *loader)
 {
     if (loader->kind == LOADER_BOOT)
         return NULL;
-    for (jref object = loader_object(loader); (object = object_ref(object, LIBRARY_FIELD(loader_parent)));) {
-        uint32_t link = OBJECT_FIELD(uint32_t, object, LIBRARY_FIELD(loader_link));
+    for (jref object = loader_object(loader); (object = object_peek_ref(object, LIBRARY_FIELD(loader_parent)));) {
+        uint32_t link = (uint32_t)object_peek(object, LIBRARY_FIELD(loader_link), 'I').i;
         if (link)
             return wide_pointer(link);
     }

@@ -15,7 +15,7 @@ struct late_edge {
     uint32_t from, next;
 };
 
-struct search {
+struct dominator_search {
     uint32_t count;
     uint32_t *vertex_of; /* by object */
     uint32_t *parent;    /* in the search; later the ancestor in the forest */
@@ -59,7 +59,8 @@ static uint64_t *find_shared(const struct heap_graph *graph)
     return shared;
 }
 
-static uint32_t enter(struct search *search, const struct heap_graph *graph, object_number object, uint32_t parent)
+static uint32_t enter(struct dominator_search *search, const struct heap_graph *graph, object_number object,
+                      uint32_t parent)
 {
     uint32_t vertex = search->vertex_of[object] = ++search->count;
     search->parent[vertex] = search->semi[vertex] = parent;
@@ -68,7 +69,7 @@ static uint32_t enter(struct search *search, const struct heap_graph *graph, obj
     return vertex;
 }
 
-static void descend(struct search *search, const struct heap_graph *graph, uint32_t vertex)
+static void descend(struct dominator_search *search, const struct heap_graph *graph, uint32_t vertex)
 {
     while (vertex != ROOTS) {
         if (search->label[vertex] == graph->first_edges[search->bucket[vertex] + 1]) {
@@ -95,7 +96,7 @@ static void descend(struct search *search, const struct heap_graph *graph, uint3
 }
 
 /* The vertex of least semidominator on the path up from `vertex`, among those after `done`, which are linked. */
-static uint32_t evaluate(struct search *search, uint32_t vertex, uint32_t done)
+static uint32_t evaluate(struct dominator_search *search, uint32_t vertex, uint32_t done)
 {
     uint32_t *ancestor = search->parent, *label = search->label;
     /* Goes up with the links reversed, and comes down compressing them. */
@@ -117,7 +118,7 @@ static uint32_t evaluate(struct search *search, uint32_t vertex, uint32_t done)
     return label[vertex];
 }
 
-static void find_dominators(struct search *search)
+static void find_dominators(struct dominator_search *search)
 {
     uint32_t *semi = search->semi, *dominator = search->late, *bucket = search->bucket;
     const struct late_edge *edges = BUFFER_ITEMS(&search->late_edges, struct late_edge);
@@ -149,15 +150,15 @@ static void find_dominators(struct search *search)
 struct dominators dominators_find(const struct heap_graph *graph)
 {
     size_t count = graph->object_count;
-    struct search search = {ROOTS,
-                            new_array(count),
-                            new_array(count),
-                            new_array(count),
-                            new_array(count),
-                            new_array(count),
-                            new_array(count),
-                            {0},
-                            find_shared(graph)};
+    struct dominator_search search = {ROOTS,
+                                      new_array(count),
+                                      new_array(count),
+                                      new_array(count),
+                                      new_array(count),
+                                      new_array(count),
+                                      new_array(count),
+                                      {0},
+                                      find_shared(graph)};
     BUFFER_EACH (struct graph_root, root, &graph->roots)
         if (search.vertex_of[root->object])
             search.semi[search.vertex_of[root->object]] = ROOTS;

@@ -2,7 +2,7 @@
 #include "analysis/heap/graph.h"
 
 #include "analysis/heap/hprof_format.h"
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/problem.h"
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 
 #include <sys/mman.h>
 

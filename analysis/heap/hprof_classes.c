@@ -1,5 +1,6 @@
 /* The classes of a dump: their names, ancestry and fields, and the sizes that their instances had. */
 #include "analysis/heap/hprof_parser.h"
+#include "analysis/heap/jdk_fields.h"
 
 #include <sys/param.h>
 
@@ -13,7 +14,8 @@ static struct dumped_class *dumped_class(const struct hprof_parser *parser, obje
     return &BUFFER_ITEMS(&parser->dumped, struct dumped_class)[class];
 }
 
-static bool skip_values(const struct hprof_parser *parser, struct cursor *cursor, uint32_t name_bytes, bool has_values)
+static bool skip_values(const struct hprof_parser *parser, struct hprof_cursor *cursor, uint32_t name_bytes,
+                        bool has_values)
 {
     for (uint32_t count = cursor_take(cursor, 2); count > 0 && !cursor->is_short; count--) {
         cursor_skip(cursor, name_bytes);
@@ -25,19 +27,19 @@ static bool skip_values(const struct hprof_parser *parser, struct cursor *cursor
     return true;
 }
 
-static bool skip_to_statics(const struct hprof_parser *parser, struct cursor *cursor)
+static bool skip_to_statics(const struct hprof_parser *parser, struct hprof_cursor *cursor)
 {
     cursor_skip(cursor, 7 * parser->id_bytes + 8);
     return skip_values(parser, cursor, 2, true);
 }
 
-bool hprof_skip_class(const struct hprof_parser *parser, struct cursor *cursor)
+bool hprof_skip_class(const struct hprof_parser *parser, struct hprof_cursor *cursor)
 {
     return skip_to_statics(parser, cursor) && skip_values(parser, cursor, parser->id_bytes, true) &&
            skip_values(parser, cursor, parser->id_bytes, false);
 }
 
-static struct graph_field read_field(struct hprof_parser *parser, struct cursor *cursor, object_number class)
+static struct graph_field read_field(struct hprof_parser *parser, struct hprof_cursor *cursor, object_number class)
 {
     const char *name = hprof_text(parser, cursor_take(cursor, parser->id_bytes));
     return (struct graph_field){
@@ -49,7 +51,7 @@ static void read_fields(struct hprof_parser *parser, object_number number)
     struct heap_graph *graph = parser->graph;
     struct graph_class *class = &graph->classes[number];
     const uint8_t *entry = dumped_class(parser, number)->entry;
-    struct cursor cursor = {.at = entry, .end = parser->file.data + parser->file.length};
+    struct hprof_cursor cursor = {.at = entry, .end = parser->file.data + parser->file.length};
     skip_to_statics(parser, &cursor);
     uint32_t count = cursor_take(&cursor, 2);
     class->statics = graph_allocate(graph, count + VM_FIELDS, sizeof *class->statics);
@@ -67,8 +69,8 @@ static void read_fields(struct hprof_parser *parser, object_number number)
     class->fields = graph_allocate(graph, class->own_field_count, sizeof *class->fields);
     for (uint32_t i = 0; i < class->own_field_count; i++) {
         class->fields[i] = read_field(parser, &cursor, number);
-        class->fields[i].is_referent =
-            strcmp(class->fields[i].name, "referent") == 0 && strcmp(class->name, "java.lang.ref.Reference") == 0;
+        class->fields[i].is_referent = strcmp(class->fields[i].name, JDK_REFERENCE_REFERENT) == 0 &&
+                                       strcmp(class->name, "java.lang.ref.Reference") == 0;
     }
 }
 
@@ -77,9 +79,9 @@ static void define_class(struct hprof_parser *parser, object_number number)
     struct graph_class *class = &parser->graph->classes[number];
     const uint8_t *entry = dumped_class(parser, number)->entry;
     uint32_t id_bytes = parser->id_bytes;
-    struct cursor load = hprof_find_record(parser, &parser->class_names, hprof_read(entry, id_bytes));
+    struct hprof_cursor load = hprof_find_record(parser, &parser->class_names, hprof_read(entry, id_bytes));
     cursor_skip(&load, 8 + id_bytes);
-    struct cursor text = hprof_find_record(parser, &parser->texts, cursor_take(&load, id_bytes));
+    struct hprof_cursor text = hprof_find_record(parser, &parser->texts, cursor_take(&load, id_bytes));
     cursor_skip(&text, id_bytes);
     size_t length = text.is_short ? 0 : MIN((size_t)(text.end - text.at), (size_t)UINT16_MAX);
     class->name = length ? graph_class_name(parser->graph, (const char *)text.at, length) : "?";
@@ -133,8 +135,8 @@ static void learn_object_model(struct hprof_parser *parser)
     object_number unsafe = graph_find_class(graph, "jdk.internal.misc.Unsafe", 0);
     unsafe = unsafe ? unsafe : graph_find_class(graph, "sun.misc.Unsafe", 0);
     bool is_32_bit = parser->id_bytes == 4;
-    parser->reference_bytes = graph_get_integer(graph, unsafe, "ARRAY_OBJECT_INDEX_SCALE") == 8 ? 8 : 4;
-    int64_t array_start = graph_get_integer(graph, unsafe, "ARRAY_BYTE_BASE_OFFSET");
+    parser->reference_bytes = graph_get_integer(graph, unsafe, JDK_UNSAFE_REFERENCE_BYTES) == 8 ? 8 : 4;
+    int64_t array_start = graph_get_integer(graph, unsafe, JDK_UNSAFE_ARRAY_START);
     parser->array_header_bytes = array_start == 12 || array_start == 20 || array_start == 24 ? array_start
                                  : is_32_bit                                                 ? 12
                                                                                              : 16;

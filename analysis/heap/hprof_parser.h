@@ -6,12 +6,12 @@
 #include "base/key_map.h"
 
 /* Reading past `end` gives zeros and sets `is_short`, so a series of reads needs one check. */
-struct cursor {
+struct hprof_cursor {
     const uint8_t *at, *end;
     bool is_short;
 };
 
-static inline const uint8_t *cursor_skip(struct cursor *cursor, uint64_t bytes)
+static inline const uint8_t *cursor_skip(struct hprof_cursor *cursor, uint64_t bytes)
 {
     const uint8_t *start = cursor->at;
     bool fits = bytes <= (uint64_t)(cursor->end - start);
@@ -20,7 +20,7 @@ static inline const uint8_t *cursor_skip(struct cursor *cursor, uint64_t bytes)
     return fits ? start : NULL;
 }
 
-static inline uint64_t cursor_take(struct cursor *cursor, uint32_t bytes)
+static inline uint64_t cursor_take(struct hprof_cursor *cursor, uint32_t bytes)
 {
     const uint8_t *place = cursor_skip(cursor, bytes);
     return place ? hprof_read(place, bytes) : 0;
@@ -42,7 +42,7 @@ struct hprof_parser {
     uint32_t id_bytes;
 
     /* Each of these maps gives a place in `records`, from 1. */
-    struct buffer records; /* a struct cursor for the body of each */
+    struct buffer records; /* a struct hprof_cursor for the body of each */
     struct key_map texts, class_names, classes_by_serial, frames, traces;
 
     struct buffer dumped; /* a struct dumped_class for each class, from 0 */
@@ -55,12 +55,12 @@ struct hprof_parser {
 bool hprof_reject(struct hprof_parser *parser, const uint8_t *place, const char *fault);
 
 /* A cursor with nothing left if there is no such record. */
-struct cursor hprof_find_record(const struct hprof_parser *parser, const struct key_map *map, uint64_t key);
+struct hprof_cursor hprof_find_record(const struct hprof_parser *parser, const struct key_map *map, uint64_t key);
 /* A copy that the graph owns; NULL if there is none. */
 const char *hprof_text(struct hprof_parser *parser, uint64_t id);
 
 /* Goes past a class's entry. False if it has a type that is none. */
-bool hprof_skip_class(const struct hprof_parser *parser, struct cursor *cursor);
+bool hprof_skip_class(const struct hprof_parser *parser, struct hprof_cursor *cursor);
 /* Makes the graph's classes from `dumped`, but for their loaders and their instances' fields. */
 bool hprof_define_classes(struct hprof_parser *parser);
 /* Gives a class the fields and the size of its instances. The first instance has shown how much room they have. */

@@ -22,7 +22,7 @@ struct entry {
 
 struct reader {
     struct hprof_parser parser;
-    struct buffer segments; /* a struct cursor for each */
+    struct buffer segments; /* a struct hprof_cursor for each */
     struct buffer roots;    /* the start of each one's entry */
     uint64_t object_count;
     const uint8_t *released;
@@ -40,17 +40,17 @@ bool hprof_reject(struct hprof_parser *parser, const uint8_t *place, const char 
                        place ? (size_t)(place - parser->file.data) : 0, fault);
 }
 
-struct cursor hprof_find_record(const struct hprof_parser *parser, const struct key_map *map, uint64_t key)
+struct hprof_cursor hprof_find_record(const struct hprof_parser *parser, const struct key_map *map, uint64_t key)
 {
     uint32_t place = key_map_get(map, key);
-    return place ? BUFFER_ITEMS(&parser->records, struct cursor)[place - 1]
-                 : (struct cursor){parser->file.data, parser->file.data, true};
+    return place ? BUFFER_ITEMS(&parser->records, struct hprof_cursor)[place - 1]
+                 : (struct hprof_cursor){parser->file.data, parser->file.data, true};
 }
 
 const char *hprof_text(struct hprof_parser *parser, uint64_t id)
 {
     enum { LONGEST_NAME = 1000 };
-    struct cursor text = hprof_find_record(parser, &parser->texts, id);
+    struct hprof_cursor text = hprof_find_record(parser, &parser->texts, id);
     if (!cursor_skip(&text, parser->id_bytes))
         return NULL;
     size_t length = MIN((size_t)(text.end - text.at), (size_t)LONGEST_NAME);
@@ -88,7 +88,7 @@ static int root_tail_bytes(enum hprof_entry tag, uint32_t id_bytes)
     }
 }
 
-static inline bool read_entry(struct hprof_parser *parser, struct cursor *cursor, struct entry *entry)
+static inline bool read_entry(struct hprof_parser *parser, struct hprof_cursor *cursor, struct entry *entry)
 {
     uint32_t id_bytes = parser->id_bytes;
     *entry = (struct entry){.start = cursor->at};
@@ -120,10 +120,10 @@ static inline bool read_entry(struct hprof_parser *parser, struct cursor *cursor
     return !cursor->is_short || hprof_reject(parser, entry->start, "an entry of the heap runs past its record's end");
 }
 
-static bool survey_segment(struct reader *reader, struct cursor body)
+static bool survey_segment(struct reader *reader, struct hprof_cursor body)
 {
     struct hprof_parser *parser = &reader->parser;
-    BUFFER_PUSH(&reader->segments, struct cursor, body);
+    BUFFER_PUSH(&reader->segments, struct hprof_cursor, body);
     for (struct entry entry; body.at < body.end; release_behind(reader, body.at)) {
         if (!read_entry(parser, &body, &entry))
             return false;
@@ -143,15 +143,15 @@ static bool survey_segment(struct reader *reader, struct cursor body)
 }
 
 /* Files the body under the number that it has at `offset`. */
-static void index_record(struct hprof_parser *parser, struct key_map *map, struct cursor body, uint32_t offset,
+static void index_record(struct hprof_parser *parser, struct key_map *map, struct hprof_cursor body, uint32_t offset,
                          uint32_t bytes)
 {
-    BUFFER_PUSH(&parser->records, struct cursor, body);
+    BUFFER_PUSH(&parser->records, struct hprof_cursor, body);
     cursor_skip(&body, offset);
-    *key_map_at(map, cursor_take(&body, bytes)) = BUFFER_COUNT(&parser->records, struct cursor);
+    *key_map_at(map, cursor_take(&body, bytes)) = BUFFER_COUNT(&parser->records, struct hprof_cursor);
 }
 
-static bool read_header(struct hprof_parser *parser, struct cursor *file)
+static bool read_header(struct hprof_parser *parser, struct hprof_cursor *file)
 {
     const uint8_t *magic = cursor_skip(file, sizeof HPROF_MAGIC + 1);
     if (!magic || memcmp(magic, HPROF_MAGIC, strlen(HPROF_MAGIC)) != 0)
@@ -175,7 +175,7 @@ static bool read_header(struct hprof_parser *parser, struct cursor *file)
 static bool survey(struct reader *reader)
 {
     struct hprof_parser *parser = &reader->parser;
-    struct cursor file = {.at = parser->file.data, .end = parser->file.data + parser->file.length};
+    struct hprof_cursor file = {.at = parser->file.data, .end = parser->file.data + parser->file.length};
     if (!read_header(parser, &file))
         return false;
     while (file.at < file.end) {
@@ -188,7 +188,7 @@ static bool survey(struct reader *reader)
             return problem_set(parser->problem,
                                "%s is truncated: the record at offset %zu runs past its end at offset %zu",
                                parser->name, offset, parser->file.length);
-        struct cursor body = {.at = start, .end = start + length};
+        struct hprof_cursor body = {.at = start, .end = start + length};
         if (tag == HPROF_TEXT) {
             index_record(parser, &parser->texts, body, 0, parser->id_bytes);
         } else if (tag == HPROF_LOAD_CLASS) {
@@ -278,7 +278,7 @@ static bool number_objects(struct reader *reader)
     reader->chains = graph_new_array(most, sizeof *reader->chains);
     reader->ids = graph_new_array(most, sizeof *reader->ids);
     graph->object_count = graph->class_count;
-    BUFFER_EACH (struct cursor, segment, &reader->segments)
+    BUFFER_EACH (struct hprof_cursor, segment, &reader->segments)
         for (struct entry entry; segment->at < segment->end; release_behind(reader, segment->at))
             if (!read_entry(parser, segment, &entry) || (entry.values && !add_object(reader, &entry)))
                 return false;
@@ -347,14 +347,14 @@ static bool link_objects(struct reader *reader)
 
 static struct graph_frame read_frame(struct hprof_parser *parser, uint64_t id)
 {
-    struct cursor record = hprof_find_record(parser, &parser->frames, id);
+    struct hprof_cursor record = hprof_find_record(parser, &parser->frames, id);
     cursor_skip(&record, parser->id_bytes);
     struct graph_frame frame = {0};
     frame.method = hprof_text(parser, cursor_take(&record, parser->id_bytes));
     frame.method = frame.method ? frame.method : "?";
     frame.descriptor = hprof_text(parser, cursor_take(&record, parser->id_bytes));
     frame.file = hprof_text(parser, cursor_take(&record, parser->id_bytes));
-    struct cursor load = hprof_find_record(parser, &parser->classes_by_serial, cursor_take(&record, 4));
+    struct hprof_cursor load = hprof_find_record(parser, &parser->classes_by_serial, cursor_take(&record, 4));
     cursor_skip(&load, 4);
     frame.class = key_map_get(&parser->classes, cursor_take(&load, parser->id_bytes));
     frame.line = (int32_t)cursor_take(&record, 4);
@@ -366,7 +366,7 @@ static void add_thread(struct reader *reader, object_number object, uint32_t tra
     struct hprof_parser *parser = &reader->parser;
     struct buffer *frames = &parser->graph->frames;
     struct graph_thread thread = {.object = object, .first_frame = BUFFER_COUNT(frames, struct graph_frame)};
-    struct cursor trace = hprof_find_record(parser, &parser->traces, trace_serial);
+    struct hprof_cursor trace = hprof_find_record(parser, &parser->traces, trace_serial);
     cursor_skip(&trace, 12);
     /* Threads that share a long trace must not multiply it. */
     for (uint64_t id; id = cursor_take(&trace, parser->id_bytes), !trace.is_short; thread.frame_count++) {

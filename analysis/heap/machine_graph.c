@@ -2,15 +2,13 @@
 #include "analysis/heap/machine_graph.h"
 
 #include "analysis/heap/heap_table.h"
-#include "vm/classes/loader.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/fields.h"
-#include "vm/gc/object_model.h"
-#include "vm/gc/references.h"
-#include "vm/objects/java_string.h"
-#include "vm/objects/object.h"
-#include "vm/threads/stack.h"
+#include "vm/inspect/heap.h"
+#include "vm/inspect/loaders.h"
+#include "vm/inspect/objects.h"
+#include "vm/inspect/stacks.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -49,7 +47,7 @@ static object_number reach(struct builder *builder, jref object)
         return number;
     object_number class = number_of_class(graph, class_of(object));
     BUFFER_PUSH(&builder->places, uint64_t, (uint64_t)object * OBJECT_ALIGNMENT << GRAPH_CLASS_BITS | class);
-    BUFFER_PUSH(&builder->words, uint32_t, model_bytes(object) / OBJECT_ALIGNMENT);
+    BUFFER_PUSH(&builder->words, uint32_t, object_size(object) / OBJECT_ALIGNMENT);
     graph->places = BUFFER_ITEMS(&builder->places, uint64_t);
     return *heap_table_at(&numbers, object) = ++graph->object_count;
 }
@@ -99,7 +97,8 @@ static struct buffer describe_mirror_fields(struct heap_graph *graph, const stru
         struct graph_field described = describe_field(graph, field);
         if (described.type != 'L' || described.is_static)
             continue;
-        const char *name = field->name == SYMBOL("protection_domain") ? "protectionDomain" : described.name;
+        const char *name =
+            field->name == LIBRARY_FIELD_NAME(class_protection_domain) ? "protectionDomain" : described.name;
         char *bracketed = graph_allocate(graph, strlen(name) + 2, 1);
         sprintf(bracketed, "<%s>", name);
         described.name = bracketed;
@@ -130,7 +129,7 @@ static void describe_class(struct builder *builder, object_number number, const 
         if (is_shown(&class->fields[i], true))
             described->statics[described->static_count++] = describe_field(graph, &class->fields[i]);
     BUFFER_EACH (struct graph_field, field, mirror_fields)
-        if (object_ref(class->mirror, field->offset)) {
+        if (object_peek_ref(class->mirror, field->offset)) {
             described->statics[described->static_count] = *field;
             described->statics[described->static_count++].declarer = number;
         }
@@ -194,9 +193,9 @@ static void add_thread_root(jref *slot, void *context)
     builder->root =
         (struct graph_root){.kind = slot == &thread->object ? ROOT_THREAD : ROOT_NATIVE, .thread = before.thread};
     if (local >= thread->stack_base && local < thread->stack_limit) {
-        while (builder->walk.activation && (!builder->walk.frame || local < builder->walk.frame))
+        while (!stack_is_exhausted(&builder->walk) && (!builder->walk.frame || local < builder->walk.frame))
             before.frame += stack_next(&builder->walk);
-        if (builder->walk.activation)
+        if (!stack_is_exhausted(&builder->walk))
             builder->root = (struct graph_root){0, ROOT_FRAME, before.thread, before.frame,
                                                 variable_name(&builder->walk, local - builder->walk.frame)};
     }
@@ -270,13 +269,15 @@ static void add_edges(struct builder *builder, object_number number)
     bool is_class = graph_is_class(graph, number);
     const struct graph_field *fields = is_class ? graph->classes[number].statics : class->fields;
     for (uint32_t i = 0, count = is_class ? graph->classes[number].static_count : class->field_count; i < count; i++) {
-        jref target = fields[i].type == 'L' ? object_ref(object, fields[i].offset) : 0;
+        jref target = fields[i].type == 'L' ? object_peek_ref(object, fields[i].offset) : 0;
         if (target)
             BUFFER_PUSH(&builder->edges, uint32_t,
                         reach(builder, target) | (fields[i].is_referent && class->strength ? EDGE_WEAK : 0));
     }
-    for (int32_t i = 0, length = class->element == 'L' ? array_length(object) : 0; i < length; i++)
-        add_edge((jref *)array_elements(object) + i, builder);
+    for (int32_t i = 0, length = class->element == 'L' ? array_length(object) : 0; i < length; i++) {
+        jref element = array_peek_ref(object, i);
+        add_edge(&element, builder);
+    }
     if (is_class)
         add_unit_edges(builder, mirror_class(object));
     if (!class->is_permanent)

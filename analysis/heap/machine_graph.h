@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/heap/graph.h"
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 
 /* The machine must be paused, or in a callback at which it could collect. It is not changed. The graph has every class
  * and every object that can be reached, by weak references too. */

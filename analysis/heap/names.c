@@ -1,6 +1,7 @@
 /* Puts parts of a heap graph into words. */
 #include "analysis/heap/names.h"
 
+#include "analysis/heap/jdk_fields.h"
 #include "base/printable.h"
 
 #include <inttypes.h>
@@ -108,18 +109,18 @@ char *names_chars(const struct heap_graph *graph, object_number array, size_t mo
 char *names_string(const struct heap_graph *graph, object_number string, size_t most)
 {
     object_number value = string && graph_class_number(graph, string) == graph->string_class
-                              ? graph_get_object(graph, string, "value")
+                              ? graph_get_object(graph, string, JDK_STRING_UNITS)
                               : 0;
     char type = value ? graph_class_of(graph, value)->element : 0;
     if (type != 'B' && type != 'C')
         return NULL;
     size_t first = 0, length = graph_length(graph, value);
-    if (type == 'B' && graph_get_integer(graph, string, "coder")) {
+    if (type == 'B' && graph_get_integer(graph, string, JDK_STRING_CODER)) {
         type = 'W';
         length /= 2;
-    } else if (graph_find_field(graph, string, "count")) {
-        first = MIN((size_t)graph_get_integer(graph, string, "offset"), length);
-        length = MIN((size_t)graph_get_integer(graph, string, "count"), length - first);
+    } else if (graph_find_field(graph, string, JDK_STRING_COUNT)) {
+        first = MIN((size_t)graph_get_integer(graph, string, JDK_STRING_OFFSET), length);
+        length = MIN((size_t)graph_get_integer(graph, string, JDK_STRING_COUNT), length - first);
     }
     return decode(graph, graph_elements(graph, value), type, first, first + MIN(length, most));
 }
@@ -156,7 +157,7 @@ char *names_edge(const struct heap_graph *graph, object_number from, object_numb
 static char *thread_name(const struct heap_graph *graph, uint32_t thread)
 {
     object_number object = BUFFER_ITEMS(&graph->threads, struct graph_thread)[thread - 1].object;
-    object_number name = graph_get_object(graph, object, "name");
+    object_number name = graph_get_object(graph, object, JDK_THREAD_NAME);
     char *text = names_string(graph, name, THREAD_NAME_CHARS);
     text = text || !name ? text : names_chars(graph, name, THREAD_NAME_CHARS);
     return text ? text : names_format("?");

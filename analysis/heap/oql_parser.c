@@ -12,7 +12,7 @@
 /* Parser and evaluator recurse. */
 enum { DEEPEST = 200, EXCERPT_BYTES = 60 };
 
-struct parser {
+struct oql_parser {
     struct oql_query *query;
     const char *next, *end; /* a callback ends before the query does */
     uint32_t depth, callbacks;
@@ -48,19 +48,19 @@ bool oql_complain(const struct oql_query *query, size_t place, struct problem *p
         (parser)->has_failed = true;                                              \
     } while (0)
 
-static char peek_raw(const struct parser *parser)
+static char peek_raw(const struct oql_parser *parser)
 {
     return parser->has_failed || parser->next >= parser->end ? '\0' : *parser->next;
 }
 
-static char peek(struct parser *parser)
+static char peek(struct oql_parser *parser)
 {
     while (isspace((unsigned char)peek_raw(parser)))
         parser->next++;
     return peek_raw(parser);
 }
 
-static size_t here(struct parser *parser)
+static size_t here(struct oql_parser *parser)
 {
     peek(parser);
     return parser->next - parser->query->text;
@@ -72,7 +72,7 @@ static bool is_letter(char c)
 }
 
 /* Words in any letter case. */
-static bool accept(struct parser *parser, const char *token)
+static bool accept(struct oql_parser *parser, const char *token)
 {
     size_t length = strlen(token);
     bool matches = peek(parser) && length <= (size_t)(parser->end - parser->next) &&
@@ -82,18 +82,18 @@ static bool accept(struct parser *parser, const char *token)
     return matches;
 }
 
-static void expect(struct parser *parser, const char *token)
+static void expect(struct oql_parser *parser, const char *token)
 {
     if (!accept(parser, token))
         REFUSE(parser, here(parser), "expected \"%s\"", token);
 }
 
-static char *keep(struct parser *parser, const char *start, size_t length)
+static char *keep(struct oql_parser *parser, const char *start, size_t length)
 {
     return *BUFFER_PUSH(&parser->query->owned, char *, problem_require_memory(strndup(start, length)));
 }
 
-static const char *take_name(struct parser *parser, const char *also, const char *what)
+static const char *take_name(struct oql_parser *parser, const char *also, const char *what)
 {
     const char *start = parser->query->text + here(parser);
     while (is_letter(peek_raw(parser)) || (peek_raw(parser) && strchr(also, *parser->next)))
@@ -103,14 +103,14 @@ static const char *take_name(struct parser *parser, const char *also, const char
     return keep(parser, start, parser->next - start);
 }
 
-static struct oql_node *new_node(struct parser *parser, enum oql_kind kind, size_t place, const char *name)
+static struct oql_node *new_node(struct oql_parser *parser, enum oql_kind kind, size_t place, const char *name)
 {
     struct oql_node *node = problem_require_memory(malloc(sizeof *node));
     *node = (struct oql_node){kind, place, .name = name, .older = parser->query->newest};
     return parser->query->newest = node;
 }
 
-static struct oql_node *attach(struct parser *parser, struct oql_node *node, struct oql_node *operand)
+static struct oql_node *attach(struct oql_parser *parser, struct oql_node *node, struct oql_node *operand)
 {
     struct oql_node **last = &node->operands;
     size_t count = 0;
@@ -123,7 +123,7 @@ static struct oql_node *attach(struct parser *parser, struct oql_node *node, str
     return node;
 }
 
-static struct oql_node *new_constant(struct parser *parser, size_t place, struct oql_value value)
+static struct oql_node *new_constant(struct oql_parser *parser, size_t place, struct oql_value value)
 {
     struct oql_node *node = new_node(parser, OQL_CONSTANT, place, NULL);
     node->constant = value;
@@ -131,7 +131,7 @@ static struct oql_node *new_constant(struct parser *parser, size_t place, struct
 }
 
 /* Goes past the closing quote, and returns where that is. */
-static const char *skip_quoted(struct parser *parser)
+static const char *skip_quoted(struct oql_parser *parser)
 {
     size_t place = here(parser);
     char quote = *parser->next++;
@@ -142,7 +142,7 @@ static const char *skip_quoted(struct parser *parser)
     return parser->has_failed ? parser->next : parser->next++;
 }
 
-static struct oql_node *parse_text(struct parser *parser)
+static struct oql_node *parse_text(struct oql_parser *parser)
 {
     size_t place = here(parser);
     const char *start = parser->next + 1;
@@ -156,7 +156,7 @@ static struct oql_node *parse_text(struct parser *parser)
     return new_constant(parser, place, (struct oql_value){OQL_TEXT, .text = text});
 }
 
-static struct oql_node *parse_number(struct parser *parser)
+static struct oql_node *parse_number(struct oql_parser *parser)
 {
     size_t place = here(parser);
     char *integer_end, *real_end;
@@ -168,7 +168,7 @@ static struct oql_node *parse_number(struct parser *parser)
     return new_constant(parser, place, is_integer ? oql_integer(integer) : (struct oql_value){OQL_REAL, .real = real});
 }
 
-static struct oql_node *parse_class(struct parser *parser, enum oql_kind kind, const char *also)
+static struct oql_node *parse_class(struct oql_parser *parser, enum oql_kind kind, const char *also)
 {
     size_t place = here(parser);
     bool is_quoted = peek(parser) == '"' || peek(parser) == '\'';
@@ -176,15 +176,15 @@ static struct oql_node *parse_class(struct parser *parser, enum oql_kind kind, c
                     is_quoted ? parse_text(parser)->constant.text : take_name(parser, also, "the name of a class"));
 }
 
-static struct oql_node *parse_expression(struct parser *parser);
+static struct oql_node *parse_expression(struct oql_parser *parser);
 
 /* jhat wants quotes around it; they may be left out. */
-static struct oql_node *parse_callback(struct parser *parser)
+static struct oql_node *parse_callback(struct oql_parser *parser)
 {
     parser->callbacks++;
     struct oql_node *node;
     if (peek(parser) == '"' || peek(parser) == '\'') {
-        struct parser inner = *parser;
+        struct oql_parser inner = *parser;
         inner.next++;
         inner.end = skip_quoted(parser);
         inner.has_failed = parser->has_failed;
@@ -199,7 +199,7 @@ static struct oql_node *parse_callback(struct parser *parser)
     return node;
 }
 
-static struct oql_node *parse_call(struct parser *parser, size_t place, const char *name, struct oql_node *receiver)
+static struct oql_node *parse_call(struct oql_parser *parser, size_t place, const char *name, struct oql_node *receiver)
 {
     struct oql_node *node = new_node(parser, OQL_CALL, place, name);
     const struct oql_function *function = node->function = oql_function_named(name);
@@ -224,7 +224,7 @@ static struct oql_node *parse_call(struct parser *parser, size_t place, const ch
     return node;
 }
 
-static struct oql_node *parse_word(struct parser *parser)
+static struct oql_node *parse_word(struct oql_parser *parser)
 {
     static const char *const variables[] = {
         [OQL_IT] = "it", [OQL_POSITION] = "index", [OQL_LEFT] = "lhs", [OQL_RIGHT] = "rhs"};
@@ -244,7 +244,7 @@ static struct oql_node *parse_word(struct parser *parser)
     return node;
 }
 
-static struct oql_node *parse_match(struct parser *parser)
+static struct oql_node *parse_match(struct oql_parser *parser)
 {
     size_t place = here(parser);
     const char *start = parser->next + 1;
@@ -258,7 +258,7 @@ static struct oql_node *parse_match(struct parser *parser)
     return node;
 }
 
-static struct oql_node *parse_items(struct parser *parser, size_t place, enum oql_kind kind, const char *closing)
+static struct oql_node *parse_items(struct oql_parser *parser, size_t place, enum oql_kind kind, const char *closing)
 {
     struct oql_node *node = new_node(parser, kind, place, NULL);
     if (accept(parser, closing))
@@ -275,7 +275,7 @@ static struct oql_node *parse_items(struct parser *parser, size_t place, enum oq
     return node;
 }
 
-static struct oql_node *parse_primary(struct parser *parser)
+static struct oql_node *parse_primary(struct oql_parser *parser)
 {
     size_t place = here(parser);
     char first = peek(parser);
@@ -300,7 +300,7 @@ static struct oql_node *parse_primary(struct parser *parser)
     return node;
 }
 
-static struct oql_node *parse_postfix(struct parser *parser)
+static struct oql_node *parse_postfix(struct oql_parser *parser)
 {
     for (struct oql_node *node = parse_primary(parser);;) {
         if (accept(parser, ".")) {
@@ -318,7 +318,7 @@ static struct oql_node *parse_postfix(struct parser *parser)
     }
 }
 
-static struct oql_node *parse_unary(struct parser *parser)
+static struct oql_node *parse_unary(struct oql_parser *parser)
 {
     size_t place = here(parser);
     if (++parser->depth > DEEPEST)
@@ -342,7 +342,7 @@ static const struct binary_operator {
                  {">", ">", 4},    {"instanceof", NULL, 4}, {"+", "+", 5},   {"-", "-", 5},
                  {"*", "*", 6},    {"/", "/", 6},           {"%", "%", 6}};
 
-static const struct binary_operator *accept_operator(struct parser *parser, int least_precedence)
+static const struct binary_operator *accept_operator(struct oql_parser *parser, int least_precedence)
 {
     for (size_t i = 0; i < sizeof operators / sizeof *operators; i++)
         if (operators[i].precedence >= least_precedence && accept(parser, operators[i].spelling))
@@ -350,7 +350,7 @@ static const struct binary_operator *accept_operator(struct parser *parser, int 
     return NULL;
 }
 
-static struct oql_node *parse_binary(struct parser *parser, int least_precedence)
+static struct oql_node *parse_binary(struct oql_parser *parser, int least_precedence)
 {
     for (struct oql_node *node = parse_unary(parser);;) {
         size_t place = here(parser);
@@ -366,7 +366,7 @@ static struct oql_node *parse_binary(struct parser *parser, int least_precedence
     }
 }
 
-static struct oql_node *parse_expression(struct parser *parser)
+static struct oql_node *parse_expression(struct oql_parser *parser)
 {
     struct oql_node *node = parse_binary(parser, 0);
     if (!accept(parser, "?"))
@@ -380,7 +380,7 @@ static struct oql_node *parse_expression(struct parser *parser)
     return node;
 }
 
-static void parse_query(struct parser *parser)
+static void parse_query(struct oql_parser *parser)
 {
     struct oql_query *query = parser->query;
     const char *alias = NULL;
@@ -421,7 +421,7 @@ struct oql_query *oql_parse(const char *text, struct problem *problem)
 {
     struct oql_query *query = problem_require_memory(calloc(1, sizeof *query));
     query->text = text;
-    struct parser parser = {query, text, text + strlen(text), .problem = problem};
+    struct oql_parser parser = {query, text, text + strlen(text), .problem = problem};
     parse_query(&parser);
     if (!parser.has_failed)
         return query;

@@ -123,7 +123,7 @@ static bool scout(struct problem *problem)
         return false;
     warmup_note_start();
     trial_rules.max_ticks = SCOUTING_TICKS;
-    struct experience experience = {0};
+    struct trial_history experience = {0};
     hunt.trial.plan.setting = setting;
     for (uint64_t count = 0, ticks = 0; count < SCOUTS && ticks < SCOUTING_TICKS; count++, ticks += hunt.trial.ticks) {
         stage_set(setting, false, problem);
@@ -166,7 +166,7 @@ static bool is_passing(const struct trial *trial)
     return trial->verdict.kind == VERDICT_PASSED;
 }
 
-static void work(struct search search, uint32_t job)
+static void work(struct hunt_search search, uint32_t job)
 {
     search.seed = origin_mix(search.seed, job + 1);
     if (search_run(&search, &hunt.trial))
@@ -184,7 +184,7 @@ static bool await_workers(const struct buffer *workers, struct problem *problem)
     return are_well || problem_set(problem, "a process of the hunt was killed or crashed");
 }
 
-static bool search_together(const struct search *search, struct problem *problem)
+static bool search_together(const struct hunt_search *search, struct problem *problem)
 {
     LOCAL_BUFFER(workers);
     for (uint32_t job = 1; job < hunt.options->jobs; job++) {
@@ -249,7 +249,7 @@ static void seek_nearer_pass(struct hunt_result *result)
 }
 
 /* The failure is the plain run. What matters then is whether any trial passes, and what that takes. */
-static void explain_plain_failure(struct search search, struct hunt_result *result)
+static void explain_plain_failure(struct hunt_search search, struct hunt_result *result)
 {
     result->found = result->fails_plainly = true;
     result->verdict = hunt.trial.verdict;
@@ -296,13 +296,13 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     if (hunt.trial.verdict.kind != VERDICT_HANG)
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
     trial_rules.is_over = shared_counts_is_over;
-    struct search search = {origin_mix(hunt.options->seed, *patience),
-                            hunt.options->stage.launch.boot_seed,
-                            *patience,
-                            .has_long_runners = hunt.trial.slices_ended,
-                            .has_threads = hunt.trial.has_started_threads,
-                            .may_go_on = may_go_on,
-                            .is_wanted = is_failing};
+    struct hunt_search search = {origin_mix(hunt.options->seed, *patience),
+                                 hunt.options->stage.launch.boot_seed,
+                                 *patience,
+                                 .has_long_runners = hunt.trial.slices_ended,
+                                 .has_threads = hunt.trial.has_started_threads,
+                                 .may_go_on = may_go_on,
+                                 .is_wanted = is_failing};
     if (is_failing(&hunt.trial)) {
         explain_plain_failure(search, result);
         return true;

@@ -5,9 +5,8 @@
 #include "analysis/origin.h"
 #include "analysis/races/benign.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/inspect/stacks.h"
 #include "vm/launch/option_syntax.h"
-#include "vm/threads/stack.h"
-#include "vm/threads/thread.h"
 
 static bool is_upkeep(const struct method *method)
 {

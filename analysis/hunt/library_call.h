@@ -2,7 +2,7 @@
  * reader can act on, and not the accesses that it is made of. */
 #pragma once
 
-#include "vm/classes/class.h"
+#include "vm/inspect/classes.h"
 
 enum library_call_kind {
     LIBRARY_CALL_NONE,    /* the program's own code runs, or a class that it must guard itself, such as ArrayList */

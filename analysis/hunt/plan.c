@@ -3,7 +3,7 @@
 
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
-#include "vm/threads/perturbation.h"
+#include "vm/control/perturbation.h"
 
 #define VARIATION_ROW(identifier, spelling, words) {spelling, words},
 const struct variation_info variation_info[VARIATION_COUNT] = {VARIATIONS(VARIATION_ROW)};

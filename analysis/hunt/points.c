@@ -6,11 +6,11 @@
 #include "analysis/races/detector.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
-#include "vm/classes/loader.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/classlib/fields.h"
+#include "vm/inspect/loaders.h"
+#include "vm/inspect/stacks.h"
 #include "vm/launch/option_syntax.h"
-#include "vm/linking/dispatch.h"
-#include "vm/threads/stack.h"
 
 #include <string.h>
 
@@ -99,9 +99,10 @@ static bool is_candidate(enum probe_kind kind, const struct method *method, cons
     if (points.set == POINTS_NONE || (field && field->access & ACC_FINAL && points.set < POINTS_PROGRAM))
         return false;
     if (keeps_threads(method) && kind != PROBE_CALL)
-        return field && field->name == SYMBOL("interrupted");
-    if (kind == PROBE_LOCK || (points.set == POINTS_PROGRAM &&
-                               (points_is_subject(method->holder) || (field && field->name == SYMBOL("referent")))))
+        return field && field->name == LIBRARY_FIELD_NAME(thread_interrupted);
+    if (kind == PROBE_LOCK ||
+        (points.set == POINTS_PROGRAM &&
+         (points_is_subject(method->holder) || (field && field->name == LIBRARY_FIELD_NAME(reference_referent)))))
         return true;
     if (points.set == POINTS_VARIABLES && kind & ACCESSES && points_is_subject(method->holder))
         return true;
@@ -198,7 +199,8 @@ static void learn(const struct race *race)
     } else if (race->field) {
         /* The caches of java.lang and its like would only thin the points out. */
         const char *class = race->field->holder->name->text;
-        if (!race->is_benign || option_after(class, "java/util/") || race->field->name == SYMBOL("interrupted"))
+        if (!race->is_benign || option_after(class, "java/util/") ||
+            race->field->name == LIBRARY_FIELD_NAME(thread_interrupted))
             note_lesson(origin_field_key(race->field));
     } else {
         note_lesson(tag_key(race->earlier.method));

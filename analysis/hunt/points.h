@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis/hunt/plan.h"
-#include "vm/interp/probe.h"
+#include "vm/inspect/probes.h"
 #include "vm/observer.h"
 
 /* Selects the probes for a set of points; with `learns`, also those of the race detector. */

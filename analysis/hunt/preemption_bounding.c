@@ -7,7 +7,7 @@
 
 enum { MOST_PREEMPTIONS = 4 };
 
-struct ambush {
+struct planned_preemption {
     uint64_t site;
     int64_t passes; /* that it lets by first; below 0 once it is sprung */
 };
@@ -16,7 +16,7 @@ static struct {
     struct decider decider;
     struct site_list *sites;
     uint64_t random_state, free_odds;
-    struct ambush ambushes[MOST_PREEMPTIONS];
+    struct planned_preemption ambushes[MOST_PREEMPTIONS];
     size_t ambush_count;
     bool varies_notify;
 } bounding;
@@ -29,7 +29,8 @@ static uint64_t below(uint64_t bound)
 static bool springs_ambush(const struct choice_point *moment)
 {
     site_list_add(bounding.sites, moment->site);
-    for (struct ambush *ambush = bounding.ambushes; ambush < bounding.ambushes + bounding.ambush_count; ambush++)
+    for (struct planned_preemption *ambush = bounding.ambushes; ambush < bounding.ambushes + bounding.ambush_count;
+         ambush++)
         if (ambush->site == moment->site && ambush->passes-- == 0)
             return true;
     return false;
@@ -49,13 +50,15 @@ static uint32_t pick(struct decider *decider, const struct choice_point *moment,
     return other == usual ? threads[count - 1] : other;
 }
 
-static struct ambush draw_ambush(const struct plan *plan)
+static struct planned_preemption draw_ambush(const struct plan *plan)
 {
-    struct ambush ambush = {site_list_at(bounding.sites, below(UINT64_MAX)), (int64_t)below(1U << below(3))};
+    struct planned_preemption ambush = {site_list_at(bounding.sites, below(UINT64_MAX)),
+                                        (int64_t)below(1U << below(3))};
     uint64_t seen = 0;
     BUFFER_EACH (const struct choice, choice, &plan->choices)
         if (choice_preempts(choice) && below(2 * ++seen) == 0)
-            ambush = (struct ambush){choice->moment.site, below(2) ? choice->moment.occurrence - 1 : ambush.passes};
+            ambush = (struct planned_preemption){choice->moment.site,
+                                                 below(2) ? choice->moment.occurrence - 1 : ambush.passes};
     return ambush;
 }
 

@@ -50,17 +50,17 @@ static const struct round_kind {
 };
 
 struct progress {
-    const struct search *search;
+    const struct hunt_search *search;
     uint64_t trials, cost, boot_seed;
     struct account {
         uint64_t cost, rounds;
-        struct experience experience;
+        struct trial_history experience;
     } accounts[COUNT_OF(kinds)];
 };
 
 enum round_outcome { ROUND_DONE, ROUND_FOUND, ROUND_STOPPED };
 
-static uint64_t share_of(const struct search *search, const struct round_kind *kind)
+static uint64_t share_of(const struct hunt_search *search, const struct round_kind *kind)
 {
     bool is_on = !kind->needs || kind->needs & trial_rules.variations;
     return !is_on ? 0 : search->has_threads ? kind->share_with_threads : kind->share_alone;
@@ -132,7 +132,7 @@ static enum round_outcome run_round(struct progress *progress, const struct roun
     return ROUND_DONE;
 }
 
-bool search_run(const struct search *search, struct trial *trial)
+bool search_run(const struct hunt_search *search, struct trial *trial)
 {
     struct progress progress = {.search = search, .boot_seed = search->boot_seed};
     enum round_outcome outcome = ROUND_DONE;

@@ -3,7 +3,7 @@
 
 #include "analysis/hunt/trial.h"
 
-struct search {
+struct hunt_search {
     uint64_t seed;
     uint64_t boot_seed; /* of the plain run */
     uint32_t patience;
@@ -17,4 +17,4 @@ struct search {
 };
 
 /* Whether it ended at a wanted trial, which `trial` then is. The points are as they were for that one. */
-bool search_run(const struct search *search, struct trial *trial);
+bool search_run(const struct hunt_search *search, struct trial *trial);

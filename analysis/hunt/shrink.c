@@ -16,7 +16,6 @@
 #include "analysis/hunt/plan_player.h"
 #include "analysis/hunt/preemption_bounding.h"
 #include "analysis/hunt/stage.h"
-#include "vm/threads/perturbation.h"
 
 #include <sys/param.h>
 

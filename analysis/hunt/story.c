@@ -10,14 +10,13 @@
 #include "base/buffer_items.h"
 #include "base/key_map.h"
 #include "base/printable.h"
-#include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
+#include "vm/control/perturbation.h"
+#include "vm/inspect/loaders.h"
+#include "vm/inspect/locks.h"
+#include "vm/inspect/objects.h"
+#include "vm/inspect/stacks.h"
 #include "vm/launch/option_syntax.h"
-#include "vm/objects/backtrace.h"
-#include "vm/objects/object.h"
-#include "vm/threads/deadlock.h"
-#include "vm/threads/perturbation.h"
-#include "vm/threads/stack.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -198,7 +197,7 @@ static void describe_value(struct text *text, const struct access *access)
 {
     if (!access->field)
         return;
-    union value value = access->write ? access->value : object_read(access->holder, access->offset, access->type);
+    union value value = access->write ? access->value : object_peek(access->holder, access->offset, access->type);
     if (access->type == 'Z')
         text_printf(text, " = %s", value.i ? "true" : "false");
     else if (access->type == 'J')
@@ -330,13 +329,13 @@ static void on_switch(const struct choice_point *moment, const struct probe_poin
     if (has_room() && moment->kind <= AT_SLICE_END) {
         tell_preemption(moment, point);
     } else if (has_room() && moment->kind == AT_BLOCK && (story.stops.length || story.has_returned) &&
-               thread->activation && thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
+               thread_has_frames(thread) && thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
         LOCAL_TEXT(text);
         describe_wait(&text, thread);
         if (!option_after(text_chars(&text), "joins"))
             tell(thread, place_of_thread(thread), "%s", text_chars(&text));
     }
-    if (has_room() && thread->activation) {
+    if (has_room() && thread_has_frames(thread)) {
         struct library_call call = library_call_find();
         *key_map_at(&story.open_calls, thread->id) = library_call_key(&call);
     }
@@ -354,7 +353,8 @@ static bool is_new_deed(uint64_t key)
 
 static bool is_housekeeping(const struct field *field)
 {
-    return option_after(field->holder->name->text, "java/lang/invoke/") || field->name == SYMBOL("modCount");
+    return option_after(field->holder->name->text, "java/lang/invoke/") ||
+           field->name == LIBRARY_FIELD_NAME(list_modifications);
 }
 
 static bool matters(const struct access *access, const struct field *field)
@@ -456,7 +456,7 @@ static void on_access(struct observer *observer, const struct access *access)
 static void on_locking(struct observer *observer, jref lock, bool takes)
 {
     (void)observer;
-    if (!takes || !has_room() || !current_thread->activation)
+    if (!takes || !has_room() || !thread_has_frames(current_thread))
         return;
     follow_turn();
     struct stack_walk walk = stack_walk(current_thread);
@@ -502,7 +502,7 @@ static void tell_exception(jref exception)
     tell(current_thread, place_of_exception(exception), "throws %s", class_external_name(class_of(exception)));
     jref root = exception;
     for (size_t depth = 0; depth < CAUSES_FOLLOWED; depth++)
-        root = object_ref(root, LIBRARY_FIELD(throwable_cause)) ?: root;
+        root = object_peek_ref(root, LIBRARY_FIELD(throwable_cause)) ?: root;
     if (root != exception)
         tell(NULL, place_of_exception(root), "whose first cause is %s", class_external_name(class_of(root)));
 }
@@ -512,7 +512,7 @@ static void tell_who_is_where(enum verdict_kind kind)
     size_t count = 0;
     for (const struct thread *thread = thread_oldest(); thread && count < LAST_WORDS; thread = thread->younger) {
         bool counts = !thread->daemon || deadlock_held_up_by(thread) || thread->state == THREAD_RUNNABLE;
-        if (!thread->activation || !counts)
+        if (!thread_has_frames(thread) || !counts)
             continue;
         LOCAL_TEXT(text);
         describe_wait(&text, thread);
@@ -538,7 +538,7 @@ static void on_failure(const struct verdict *verdict, jref exception)
 
 void story_attach(struct trial *trial)
 {
-    static const struct narrator narrator = {on_choice, on_switch, on_failure};
+    static const struct trial_listener narrator = {on_choice, on_switch, on_failure};
     static struct observer observer = {.accessing = on_access, .locking = on_locking, .thread_ended = on_thread_ended};
     buffer_free(&story.stops);
     key_map_free(&story.open_calls);

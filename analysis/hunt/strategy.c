@@ -10,7 +10,7 @@
 
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
-#include "vm/threads/perturbation.h"
+#include "vm/control/perturbation.h"
 
 #include <sys/param.h>
 
@@ -25,14 +25,14 @@ enum {
 
 enum method_of_choice { WALK, PCT, POS, STALL };
 
-struct contestant {
+struct thread_priority {
     int64_t priority; /* 0 until it is drawn; negative once lowered */
     uint32_t object;
 };
 
 static struct {
     struct decider decider;
-    struct experience *experience;
+    struct trial_history *experience;
     struct buffer contestants;
 } strategy;
 
@@ -66,11 +66,11 @@ static int64_t any_priority(void)
     return 1 + (int64_t)below(INT64_MAX);
 }
 
-static struct contestant *contestant_of(uint32_t thread)
+static struct thread_priority *contestant_of(uint32_t thread)
 {
-    while (BUFFER_COUNT(&strategy.contestants, struct contestant) <= thread)
-        BUFFER_PUSH(&strategy.contestants, struct contestant, {0});
-    struct contestant *contestant = &BUFFER_ITEMS(&strategy.contestants, struct contestant)[thread];
+    while (BUFFER_COUNT(&strategy.contestants, struct thread_priority) <= thread)
+        BUFFER_PUSH(&strategy.contestants, struct thread_priority, {0});
+    struct thread_priority *contestant = &BUFFER_ITEMS(&strategy.contestants, struct thread_priority)[thread];
     if (!contestant->priority)
         contestant->priority = any_priority();
     return contestant;
@@ -123,7 +123,7 @@ static void picked(struct decider *decider, const struct choice_point *moment, u
         return;
     }
     uint32_t object = contestant_of(thread)->object;
-    BUFFER_EACH (struct contestant, other, &strategy.contestants)
+    BUFFER_EACH (struct thread_priority, other, &strategy.contestants)
         if (other->priority && other->object == object)
             other->priority = 0;
 }
@@ -142,7 +142,7 @@ static void vary(struct decider *decider, const struct choice_point *moment)
 {
     (void)decider;
     if (draw.method == POS)
-        *contestant_of(moment->thread) = (struct contestant){any_priority(), moment->object};
+        *contestant_of(moment->thread) = (struct thread_priority){any_priority(), moment->object};
     if (moment->kind == AT_START && draw.rehashes)
         trial_vary(CHOICE_REHASH, (uint32_t)below(UINT32_MAX));
     if (moment->kind == AT_START && draw.delays)
@@ -161,7 +161,7 @@ static void vary(struct decider *decider, const struct choice_point *moment)
     }
 }
 
-static void draw_method(struct experience *experience)
+static void draw_method(struct trial_history *experience)
 {
     static const enum method_of_choice shares[] = {WALK, WALK, PCT, PCT, PCT, POS, POS, STALL, STALL, STALL};
     uint64_t steps = experience->steps + 1;
@@ -176,7 +176,7 @@ static void draw_method(struct experience *experience)
                                            i ? below(UINT64_MAX) : (experience->stall_place += GOLDEN_STEP));
 }
 
-static void draw_variations(unsigned variations, struct experience *experience)
+static void draw_variations(unsigned variations, struct trial_history *experience)
 {
     uint64_t steps = experience->steps + 2;
     draw.varies_notify = variations & VARIATION(NOTIFY) && one_in(2);
@@ -194,7 +194,7 @@ static void draw_variations(unsigned variations, struct experience *experience)
                              (variations & VARIATION(LIVENESS) && !one_in(3) ? PERTURB_FORGET_DEAD_LOCALS : 0);
 }
 
-struct decider *strategy_draw(uint64_t seed, unsigned variations, struct experience *experience)
+struct decider *strategy_draw(uint64_t seed, unsigned variations, struct trial_history *experience)
 {
     draw = (struct draw){.random = seed};
     draw_method(experience);
@@ -217,7 +217,7 @@ void strategy_finish(void)
         *steps -= (*steps - draw.step) / 16;
 }
 
-void experience_free(struct experience *experience)
+void experience_free(struct trial_history *experience)
 {
     site_list_free(&experience->contested);
     site_list_free(&experience->all);

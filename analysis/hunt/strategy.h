@@ -5,15 +5,15 @@
 #include "analysis/hunt/trial.h"
 
 /* What earlier trials with the same setting showed. All zero is nothing. */
-struct experience {
+struct trial_history {
     uint64_t steps; /* moments at which several threads could run, in a typical trial */
     struct site_list contested, all;
     uint64_t stall_place, collect_place; /* go round the lists, so that no site is left out for long */
 };
 
-void experience_free(struct experience *experience);
+void experience_free(struct trial_history *experience);
 
 /* `variations` are those that it may use. Valid until the next call. */
-struct decider *strategy_draw(uint64_t seed, unsigned variations, struct experience *experience);
+struct decider *strategy_draw(uint64_t seed, unsigned variations, struct trial_history *experience);
 /* After the trial: brings the experience up to date. */
 void strategy_finish(void);

@@ -16,9 +16,9 @@
 #include "base/buffer_items.h"
 #include "base/key_map.h"
 #include "replay/worlds/simulated/simulated.h"
-#include "vm/interp/frame.h"
-#include "vm/threads/perturbation.h"
-#include "vm/threads/scheduling.h"
+#include "vm/classlib/fields.h"
+#include "vm/control/perturbation.h"
+#include "vm/inspect/stacks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -42,7 +42,7 @@ enum {
     FREE_IDLE_YIELDS = 1000,
     POINTS_BETWEEN_IDLE_YIELDS = 64,
     TICKS_PER_IDLE_YIELD = 250,
-    NUDGES_AT_ONCE = 8,
+    PERTURBATIONS_AT_ONCE = 8,
     TICKS_TO_REPORT = 20000000, /* for printing an uncaught exception */
     TRIAL_COST = 20000,
     COLLECTION_COST = 1500000,
@@ -86,7 +86,7 @@ static struct run {
     struct choice_point moment;
     bool has_moment, has_varied, is_at_point;
     struct probe_point point;
-    struct world_wake perturbations[NUDGES_AT_ONCE];
+    struct world_wake perturbations[PERTURBATIONS_AT_ONCE];
     size_t perturbation_count;
     int64_t overtaken_nanos, turn_nanos;
 
@@ -209,7 +209,7 @@ bool trial_vary(enum choice_kind kind, uint32_t argument)
 
 static uint64_t stack_state(void)
 {
-    const union value *top = frame_stack_top();
+    const union value *top = stack_top();
     size_t slots = MIN((size_t)(top - current_thread->stack_base), (size_t)SPIN_SLOTS);
     return XXH3_64bits(top - slots, slots * sizeof *top);
 }
@@ -287,7 +287,7 @@ static void on_approaching(struct observer *observer, const struct probe_point *
                  point->kind == PROBE_CALL ? 0 : point->object | point->access.holder);
     const struct field *field = point->access.field;
     run.moment.is_in_library =
-        !points_is_subject(point->method->holder) && !(field && field->name == SYMBOL("referent"));
+        !points_is_subject(point->method->holder) && !(field && field->name == LIBRARY_FIELD_NAME(reference_referent));
     run.point = *point;
     run.is_at_point = true;
     machine_end_slice_at(machine_tick());
@@ -516,8 +516,8 @@ static size_t poll_world(struct world *world, enum world_poll where, int64_t pat
         return host.inner->poll(host.inner, where, patience_nanos, wakes, capacity);
     if (is_open())
         vary(where);
-    size_t count =
-        add_perturbations(wakes, host.inner->poll(host.inner, WORLD_POLL_YIELD, 0, wakes, capacity - NUDGES_AT_ONCE));
+    size_t count = add_perturbations(
+        wakes, host.inner->poll(host.inner, WORLD_POLL_YIELD, 0, wakes, capacity - PERTURBATIONS_AT_ONCE));
     bool is_idle = where == WORLD_POLL_IDLE && !count;
     if (is_idle && is_open())
         judge_idleness();

@@ -6,7 +6,7 @@
 
 #include "analysis/hunt/plan.h"
 #include "analysis/hunt/verdict.h"
-#include "vm/interp/probe.h"
+#include "vm/inspect/probes.h"
 #include "vm/machine.h"
 
 /* What holds for every trial of a hunt. */
@@ -38,7 +38,7 @@ struct decider {
 bool trial_vary(enum choice_kind kind, uint32_t argument);
 
 /* Follows a trial as it happens. */
-struct narrator {
+struct trial_listener {
     void (*chose)(const struct choice *choice);
     /* The current thread is about to give way; `point` is NULL unless it is at one. */
     void (*switches)(const struct choice_point *moment, const struct probe_point *point);
@@ -47,9 +47,9 @@ struct narrator {
 };
 
 struct trial {
-    struct decider *decider;         /* NULL for the plain run */
-    struct observer *observers;      /* or NULL */
-    const struct narrator *narrator; /* with one, a failure halts the machine as a recording needs */
+    struct decider *decider;               /* NULL for the plain run */
+    struct observer *observers;            /* or NULL */
+    const struct trial_listener *narrator; /* with one, a failure halts the machine as a recording needs */
 
     /* Its results. The plan's setting is the caller's. */
     struct plan plan;

@@ -2,13 +2,10 @@
 #include "analysis/hunt/verdict.h"
 
 #include "analysis/origin.h"
-#include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
-#include "vm/objects/backtrace.h"
-#include "vm/objects/java_string.h"
-#include "vm/objects/object.h"
-#include "vm/threads/deadlock.h"
-#include "vm/threads/stack.h"
+#include "vm/inspect/locks.h"
+#include "vm/inspect/objects.h"
+#include "vm/inspect/stacks.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -43,7 +40,7 @@ struct verdict verdict_of_exception(jref exception, const char *how)
 {
     LOCAL_TEXT(text);
     text_printf(&text, "%s", class_external_name(class_of(exception)));
-    jref message = object_ref(exception, LIBRARY_FIELD(throwable_message));
+    jref message = object_peek_ref(exception, LIBRARY_FIELD(throwable_message));
     if (message) {
         text_printf(&text, ": ");
         string_to_utf8(message, &text);
@@ -102,7 +99,7 @@ bool verdict_find_standstill(struct verdict *verdict)
     uint32_t count = 0;
     /* One without frames is only waiting to shut the machine down. */
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        if (!thread->daemon && thread->activation && count++ < NAMES_SHOWN) {
+        if (!thread->daemon && thread_has_frames(thread) && count++ < NAMES_SHOWN) {
             text_printf(&names, "%s", count > 1 ? ", " : "");
             describe_name(&names, thread);
         }

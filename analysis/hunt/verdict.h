@@ -1,8 +1,8 @@
 /* How a trial ended, and the watch that is kept for failures while it runs. */
 #pragma once
 
+#include "vm/inspect/values.h"
 #include "vm/observer.h"
-#include "vm/threads/thread.h"
 
 enum verdict_kind {
     VERDICT_PASSED,

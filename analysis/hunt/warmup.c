@@ -4,12 +4,11 @@
 #include "analysis/origin.h"
 #include "base/bytes.h"
 #include "base/key_map.h"
-#include "vm/classes/class_unit.h"
-#include "vm/interp/translation.h"
+#include "vm/control/warming.h"
+#include "vm/inspect/loaders.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 #include "vm/launch/prelink.h"
-#include "vm/linking/call_site.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -105,7 +104,7 @@ static void note_class(struct class *class, void *application)
     if (class->loader->kind == LOADER_APPLICATION)
         *(struct loader **)application = class->loader;
     for (uint32_t i = 0; i < class->method_count; i++)
-        if (class->methods[i].translation)
+        if (method_is_translated(&class->methods[i]))
             *key_map_at(&warmup.translated, origin_method_key(&class->methods[i])) = true;
 }
 
@@ -142,7 +141,8 @@ static void translate_class(struct class *class, void *context)
     (void)context;
     for (struct method *method = class->methods; method < class->methods + class->method_count; method++) {
         bool has_run = class->is_hidden || key_map_get(&warmup.translated, origin_method_key(method));
-        if (has_run && class->state != CLASS_LOADED && !method->translation && method->info && method->info->code)
+        if (has_run && class->state != CLASS_LOADED && !method_is_translated(method) && method->info &&
+            method->info->code)
             translate(method);
     }
 }

@@ -7,8 +7,8 @@
 #include "analysis/oom/object_tracker.h"
 #include "base/printable.h"
 #include "replay/snapshots/seeking.h"
-#include "vm/gc/object_model.h"
-#include "vm/interp/probe.h"
+#include "vm/inspect/objects.h"
+#include "vm/inspect/probes.h"
 #include "vm/machine.h"
 
 #include <inttypes.h>
@@ -17,7 +17,7 @@
 #include <xxhash.h>
 
 /* A class at a stack. */
-struct site {
+struct allocation_site {
     json_t *class, *place, *stack;
     struct class_share allocated, survived, live;
 };
@@ -47,9 +47,9 @@ static struct {
          (uintptr_t)each - (uintptr_t)profile.tracker.records.data < profile.tracker.records.length; \
          each = (struct entry *)((char *)each + profile.tracker.record_bytes))
 
-static struct site *site_at(uint32_t site)
+static struct allocation_site *site_at(uint32_t site)
 {
-    return &BUFFER_ITEMS(&profile.sites, struct site)[site - 1];
+    return &BUFFER_ITEMS(&profile.sites, struct allocation_site)[site - 1];
 }
 
 /* Two bytecodes of one line are one site, and so are the classes of one name. */
@@ -65,9 +65,9 @@ static uint32_t find_site(const struct class *class, uint32_t stack)
     uint64_t *site = key_map_at(&profile.by_words, hash);
     if (!*site) {
         json_t *place = json_array_size(own) ? json_incref(json_array_get(own, 0)) : json_string("(the VM)");
-        BUFFER_PUSH(&profile.sites, struct site,
+        BUFFER_PUSH(&profile.sites, struct allocation_site,
                     {.class = printable_json(name), .place = place, .stack = json_incref(frames)});
-        *site = BUFFER_COUNT(&profile.sites, struct site);
+        *site = BUFFER_COUNT(&profile.sites, struct allocation_site);
     }
     json_decref(frames);
     json_decref(own);
@@ -145,7 +145,7 @@ static void on_allocated(struct observer *observer, jref object)
         *site = find_site(class_of(object), stack);
     struct entry *entry = object_tracker_add(&profile.tracker, object);
     entry->site = *site;
-    entry->words = model_bytes(object) / OBJECT_ALIGNMENT;
+    entry->words = object_size(object) / OBJECT_ALIGNMENT;
     if (profile.options.lifetimes) {
         entry->number = ++profile.objects;
         entry->born_tick = machine_tick();
@@ -240,22 +240,23 @@ json_t *allocation_profile_histogram(size_t limit)
     struct histogram histogram = {0};
     EACH_ENTRY(entry)
     count(&site_at(entry->site)->live, entry);
-    BUFFER_EACH (struct site, site, &profile.sites)
+    BUFFER_EACH (struct allocation_site, site, &profile.sites)
         histogram_add(&histogram, json_string_value(site->class), site->live.instances, site->live.bytes);
     return histogram_finish(&histogram, limit);
 }
 
 static int most_bytes_first(const void *a, const void *b)
 {
-    return LARGER_FIRST(((const struct site *)a)->allocated.bytes, ((const struct site *)b)->allocated.bytes);
+    return LARGER_FIRST(((const struct allocation_site *)a)->allocated.bytes,
+                        ((const struct allocation_site *)b)->allocated.bytes);
 }
 
 json_t *allocation_profile_rows(void)
 {
     look_for_the_dead(true);
-    BUFFER_SORT(&profile.sites, struct site, most_bytes_first);
+    BUFFER_SORT(&profile.sites, struct allocation_site, most_bytes_first);
     json_t *rows = json_array();
-    BUFFER_EACH (struct site, site, &profile.sites)
+    BUFFER_EACH (struct allocation_site, site, &profile.sites)
         json_array_append_new(
             rows, json_pack("{so so sI sI sI sI sI sI so}", "site", site->place, "class", site->class, "instances",
                             (json_int_t)site->allocated.instances, "bytes", (json_int_t)site->allocated.bytes,

@@ -3,16 +3,16 @@
 
 #include "analysis/heap/names.h"
 #include "base/printable.h"
-#include "vm/classes/class_events.h"
-#include "vm/threads/stack.h"
+#include "vm/inspect/loaders.h"
+#include "vm/inspect/stacks.h"
 
 #include <xxhash.h>
 
-struct place {
+struct code_position {
     uint32_t method, offset;
 };
 
-struct frame {
+struct described_frame {
     json_t *words;
     bool is_library;
 };
@@ -29,21 +29,21 @@ json_t *call_frame_json(struct method *method, uint32_t offset)
     return printable_json(text_chars(&text));
 }
 
-static struct frame frame_at(struct call_stacks *stacks, struct place place)
+static struct described_frame frame_at(struct call_stacks *stacks, struct code_position place)
 {
     uint64_t *number = key_map_at(&stacks->frames_by_place, (uint64_t)place.method << 32 | place.offset);
     if (!*number) {
         struct method *method = wide_pointer(place.method);
-        BUFFER_PUSH(&stacks->frames, struct frame,
+        BUFFER_PUSH(&stacks->frames, struct described_frame,
                     {call_frame_json(method, place.offset), names_is_library(class_external_name(method->holder))});
-        *number = BUFFER_COUNT(&stacks->frames, struct frame);
+        *number = BUFFER_COUNT(&stacks->frames, struct described_frame);
     }
-    return BUFFER_ITEMS(&stacks->frames, struct frame)[*number - 1];
+    return BUFFER_ITEMS(&stacks->frames, struct described_frame)[*number - 1];
 }
 
 uint32_t call_stacks_capture(struct call_stacks *stacks, uint32_t depth)
 {
-    static struct place places[CALL_STACK_LIMIT];
+    static struct code_position places[CALL_STACK_LIMIT];
     if (stacks->unloaded != class_event_counts().unloaded) {
         stacks->unloaded = class_event_counts().unloaded;
         key_map_free(&stacks->stacks_by_hash);
@@ -52,13 +52,13 @@ uint32_t call_stacks_capture(struct call_stacks *stacks, uint32_t depth)
     size_t count = 0;
     for (struct stack_walk walk = stack_walk(current_thread); count < depth && stack_next(&walk);)
         if (!(walk.method->marks & MARK_HIDDEN))
-            places[count++] = (struct place){narrow_pointer(walk.method), walk.offset};
+            places[count++] = (struct code_position){narrow_pointer(walk.method), walk.offset};
     uint64_t *number = key_map_at(&stacks->stacks_by_hash, XXH3_64bits(places, count * sizeof *places));
     if (*number)
         return *number;
     struct stack stack = {json_array(), 0};
     for (size_t i = 0; i < count; i++) {
-        struct frame frame = frame_at(stacks, places[i]);
+        struct described_frame frame = frame_at(stacks, places[i]);
         json_array_append(stack.frames, frame.words);
         stack.first_own += frame.is_library && stack.first_own == i;
     }
@@ -76,7 +76,7 @@ void call_stacks_free(struct call_stacks *stacks)
 {
     BUFFER_EACH (struct stack, stack, &stacks->stacks)
         json_decref(stack->frames);
-    BUFFER_EACH (struct frame, frame, &stacks->frames)
+    BUFFER_EACH (struct described_frame, frame, &stacks->frames)
         json_decref(frame->words);
     buffer_free(&stacks->stacks);
     buffer_free(&stacks->frames);

@@ -4,7 +4,7 @@
 
 #include "base/buffer_items.h"
 #include "base/key_map.h"
-#include "vm/classes/class.h"
+#include "vm/inspect/classes.h"
 
 #include <jansson.h>
 

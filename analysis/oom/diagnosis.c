@@ -122,7 +122,7 @@ struct finding {
     const char *verdict;
     bool yields_to_release; /* if more heap sees it released, the heap was too small */
     struct retained_set retained;
-    struct origin origin;
+    struct object_origin origin;
 };
 
 static struct finding examine(const struct evidence *evidence, const struct suspects *suspects,
@@ -270,7 +270,8 @@ bool diagnosis_lacks_stacks(const struct evidence *evidence)
     find_suspects(evidence, measure_of(evidence, choose_area(evidence)), &suspects);
     bool matters = suspects.count && suspects.list[0].urgency > 0 && !is_one_huge_allocation(evidence, &suspects) &&
                    (evidence->area != AREA_NONE || is_finding(evidence, &suspects, suspects.list));
-    struct origin origin = matters ? examine(evidence, &suspects, suspects.list).origin : (struct origin){0};
+    struct object_origin origin =
+        matters ? examine(evidence, &suspects, suspects.list).origin : (struct object_origin){0};
     suspects_free(&suspects);
     return matters && (!origin.allocated_at || !origin.stored_at);
 }

@@ -7,13 +7,11 @@
 #include "analysis/oom/diagnosis.h"
 #include "analysis/oom/recursion.h"
 #include "replay/snapshots/seeking.h"
-#include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
-#include "vm/gc/script_playback.h"
 #include "vm/gc/statistics.h"
+#include "vm/inspect/heap.h"
+#include "vm/inspect/objects.h"
 #include "vm/machine.h"
-#include "vm/objects/java_string.h"
-#include "vm/objects/object.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -167,7 +165,7 @@ static json_t *diagnose(struct pass *pass, struct more_heap *trial)
     LOCAL_TEXT(message);
     jref error = current_thread->exception;
     if (run.is_exhausted || is_instance(error, SYMBOL("java/lang/OutOfMemoryError"))) {
-        jref text = run.is_exhausted ? 0 : object_ref(error, LIBRARY_FIELD(throwable_message));
+        jref text = run.is_exhausted ? 0 : object_peek_ref(error, LIBRARY_FIELD(throwable_message));
         evidence.message = run.is_exhausted ? "Java heap space" : text ? string_to_utf8(text, &message) : NULL;
         evidence.area = diagnosis_area(evidence.message);
         evidence.thread = machine_graph_current_thread();
@@ -175,7 +173,7 @@ static json_t *diagnose(struct pass *pass, struct more_heap *trial)
             evidence.message && strcmp(evidence.message, "Java heap space") == 0 ? run.requested_bytes : 0;
     }
     uint64_t tick = machine_tick();
-    if (run.is_exhausted && !playback_is_on() && trial->most_heap_bytes) {
+    if (run.is_exhausted && !heap_follows_script() && trial->most_heap_bytes) {
         evidence.trial = trial;
         trial->requested_bytes = run.requested_bytes;
         trial->most_heap_bytes =
@@ -223,11 +221,11 @@ enum replay_outcome investigation_run(struct replayer *replayer, const struct in
         bool has_run_out = run.is_exhausted || run.has_failed;
         uint64_t tick = is_found ? seeking_found_tick() : machine_tick();
         if (is_found && at && is_instance(current_thread->exception, SYMBOL("java/lang/StackOverflowError")) &&
-            current_thread->activation)
+            thread_has_frames(current_thread))
             run.overflow = recursion_report();
         if (run.overflow && !has_run_out) {
             *report = run.overflow;
-        } else if (is_found && pass.goal.kind == INSTANT_END && !current_thread->activation &&
+        } else if (is_found && pass.goal.kind == INSTANT_END && !thread_has_frames(current_thread) &&
                    current_thread->exception) {
             /* The main thread died of another exception, and its variables are gone. */
             pass.goal = (struct instant){.kind = INSTANT_TICK, .tick = tick - 1};

@@ -7,13 +7,12 @@
 #include "replay/snapshots/seeking.h"
 #include "replay/worlds/simulated/class_host.h"
 #include "replay/worlds/simulated/simulated.h"
-#include "vm/gc/enlargement.h"
-#include "vm/gc/heap.h"
-#include "vm/gc/object_model.h"
+#include "vm/control/heap.h"
+#include "vm/gc/flags.h"
 #include "vm/gc/statistics.h"
-#include "vm/interp/probe.h"
+#include "vm/inspect/objects.h"
+#include "vm/inspect/probes.h"
 #include "vm/machine.h"
-#include "vm/objects/exception.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -35,7 +34,7 @@ enum {
     FEWEST_REPLACED = 64,
 };
 
-struct witness {
+struct heap_sample {
     jref object;
     uint64_t bytes; /* that it stands for */
 };
@@ -52,7 +51,7 @@ static struct {
 
 static void watch(jref object, uint64_t bytes)
 {
-    ((struct witness *)object_tracker_add(&run.witnesses, object))->bytes = bytes;
+    ((struct heap_sample *)object_tracker_add(&run.witnesses, object))->bytes = bytes;
     run.witness_count++;
     run.watched_bytes += bytes;
     run.surviving_bytes += bytes;
@@ -61,7 +60,7 @@ static void watch(jref object, uint64_t bytes)
 static void on_sifted(struct object_tracker *tracker, void *record, bool survives)
 {
     (void)tracker;
-    run.surviving_bytes -= survives ? 0 : ((struct witness *)record)->bytes;
+    run.surviving_bytes -= survives ? 0 : ((struct heap_sample *)record)->bytes;
 }
 
 /* An array that is copied into a larger one dies too, so the heap must also have become emptier. */
@@ -96,7 +95,7 @@ static void on_allocated(struct observer *observer, jref object)
 {
     (void)observer;
     if (run.awaits_granted_object) {
-        watch(object, model_bytes(object));
+        watch(object, object_size(object));
         run.live_at_failure += run.watched_bytes;
     }
     run.awaits_granted_object = false;
@@ -187,7 +186,7 @@ static bool has_released_unnoticed(void)
     uint64_t live = 0;
     GRAPH_EACH_OBJECT (object, &graph)
         live += graph_is_live(&graph, object) ? graph_bytes(&graph, object) : 0;
-    BUFFER_EACH (struct witness, witness, &run.witnesses.records)
+    BUFFER_EACH (struct heap_sample, witness, &run.witnesses.records)
         run.surviving_bytes -= graph_is_live(&graph, machine_graph_find(&graph, witness->object)) ? 0 : witness->bytes;
     graph_free(&graph);
     return is_released_at(live);
@@ -247,7 +246,7 @@ static enum more_heap_outcome run_on(struct more_heap *trial, uintptr_t top)
 void more_heap_try(struct more_heap *trial, const struct ownership *ownership, const struct suspects *suspects,
                    const struct suspect *suspect)
 {
-    object_tracker_create(&run.witnesses, sizeof(struct witness), false);
+    object_tracker_create(&run.witnesses, sizeof(struct heap_sample), false);
     run.witnesses.sifted = on_sifted;
     run.requested_bytes = trial->requested_bytes;
     trial->heap_bytes = heap_statistics().limit_bytes;

@@ -1,6 +1,8 @@
 /* Grows a spanning tree from the roots, in the order of preference, and sorts its objects into holdings. */
 #include "analysis/oom/ownership.h"
 
+#include "analysis/heap/jdk_fields.h"
+
 #include <string.h>
 #include <xxhash.h>
 
@@ -13,7 +15,7 @@ struct link {
     uint32_t holding;
 };
 
-struct growing {
+struct ownership_builder {
     struct ownership *ownership;
     const struct heap_graph *graph;
     struct holders *holders;
@@ -35,9 +37,9 @@ void holders_free(struct holders *holders)
 }
 
 /* Takes the name. */
-static uint32_t holder_named(struct growing *growing, enum holder_kind kind, char *name)
+static uint32_t holder_named(struct ownership_builder *builder, enum holder_kind kind, char *name)
 {
-    struct holders *holders = growing->holders;
+    struct holders *holders = builder->holders;
     uint64_t *number = key_map_at(&holders->by_name, XXH3_64bits_withSeed(name, strlen(name), kind));
     if (*number) {
         free(name);
@@ -54,10 +56,10 @@ static struct holding *holding_at(const struct ownership *ownership, uint32_t ho
 }
 
 /* Counts one more reference of the holder. */
-static uint32_t enter(struct growing *growing, uint32_t outer, uint32_t holder)
+static uint32_t enter(struct ownership_builder *builder, uint32_t outer, uint32_t holder)
 {
-    struct ownership *ownership = growing->ownership;
-    uint64_t *inner = key_map_at(&growing->inner, (uint64_t)outer << 32 | holder);
+    struct ownership *ownership = builder->ownership;
+    uint64_t *inner = key_map_at(&builder->inner, (uint64_t)outer << 32 | holder);
     for (uint32_t each = outer; !*inner && each; each = holding_at(ownership, each)->outer)
         if (holding_at(ownership, each)->holder == holder)
             *inner = each;
@@ -69,101 +71,106 @@ static uint32_t enter(struct growing *growing, uint32_t outer, uint32_t holder)
     return *inner;
 }
 
-static bool is_free(const struct growing *growing, object_number object)
+static bool is_free(const struct ownership_builder *builder, object_number object)
 {
-    return object && !growing->ownership->tree.parents[object];
+    return object && !builder->ownership->tree.parents[object];
 }
 
 /* A Finalizer leads to all the others, so none is claimed on the way. */
-static bool is_claimable(const struct growing *growing, object_number object)
+static bool is_claimable(const struct ownership_builder *builder, object_number object)
 {
-    return is_free(growing, object) && graph_class_of(growing->graph, object)->strength != STRENGTH_FINAL;
+    return is_free(builder, object) && graph_class_of(builder->graph, object)->strength != STRENGTH_FINAL;
 }
 
-static void claim_alone(struct growing *growing, object_number object, object_number parent, uint32_t holding)
+static void claim_alone(struct ownership_builder *builder, object_number object, object_number parent, uint32_t holding)
 {
-    struct spanning_tree *tree = &growing->ownership->tree;
+    struct spanning_tree *tree = &builder->ownership->tree;
     tree->parents[object] = parent;
     tree->order[tree->count++] = object;
-    growing->ownership->holding_of[object] = holding;
+    builder->ownership->holding_of[object] = holding;
 }
 
-static void claim(struct growing *growing, object_number object, object_number parent, uint32_t holding)
+static void claim(struct ownership_builder *builder, object_number object, object_number parent, uint32_t holding)
 {
-    claim_alone(growing, object, parent, holding);
-    if (growing->graph->first_edges[object] != growing->graph->first_edges[object + 1])
-        BUFFER_PUSH(&growing->gray, object_number, object);
+    claim_alone(builder, object, parent, holding);
+    if (builder->graph->first_edges[object] != builder->graph->first_edges[object + 1])
+        BUFFER_PUSH(&builder->gray, object_number, object);
 }
 
-static uint32_t find_field_holder(struct growing *growing, object_number object, const struct graph_field *field)
+static uint32_t find_field_holder(struct ownership_builder *builder, object_number object,
+                                  const struct graph_field *field)
 {
-    const struct heap_graph *graph = growing->graph;
-    const uint8_t *traits = growing->ownership->class_traits;
+    const struct heap_graph *graph = builder->graph;
+    const uint8_t *traits = builder->ownership->class_traits;
     const char *declarer = graph->classes[field->declarer].name;
     /* Scheduled tasks stay in their queue for as long as they repeat. */
     bool is_task_queue =
-        (strcmp(declarer, "java.util.concurrent.ThreadPoolExecutor") == 0 && strcmp(field->name, "workQueue") == 0 &&
+        (strcmp(declarer, "java.util.concurrent.ThreadPoolExecutor") == 0 &&
+         strcmp(field->name, JDK_THREAD_POOL_QUEUE) == 0 &&
          !(traits[graph_class_number(graph, object)] & TRAIT_SCHEDULED_EXECUTOR)) ||
-        (strcmp(declarer, "java.util.concurrent.ForkJoinPool") == 0 && strcmp(field->name, "queues") == 0);
+        (strcmp(declarer, "java.util.concurrent.ForkJoinPool") == 0 && strcmp(field->name, JDK_FORK_JOIN_QUEUES) == 0);
     bool is_in_source = field->name[0] != '<' && strncmp(field->name, "this$", 5) != 0;
     if (!is_task_queue && !(is_in_source && (field->is_static || !(traits[field->declarer] & TRAIT_LIBRARY))))
         return NO_HOLDER;
-    return holder_named(growing, is_task_queue ? HOLDER_EXECUTOR : HOLDER_FIELD,
+    return holder_named(builder, is_task_queue ? HOLDER_EXECUTOR : HOLDER_FIELD,
                         names_format("%s.%s", declarer, field->name));
 }
 
-static uint32_t holding_through(struct growing *growing, object_number object, const struct graph_field *field)
+static uint32_t holding_through(struct ownership_builder *builder, object_number object,
+                                const struct graph_field *field)
 {
-    uint32_t outer = growing->ownership->holding_of[object];
+    uint32_t outer = builder->ownership->holding_of[object];
     if (!field)
         return outer;
-    uint64_t *holder = key_map_at(&growing->field_holders, (uintptr_t)field);
+    uint64_t *holder = key_map_at(&builder->field_holders, (uintptr_t)field);
     if (!*holder)
-        *holder = find_field_holder(growing, object, field);
+        *holder = find_field_holder(builder, object, field);
     if (*holder == NO_HOLDER)
         return outer;
-    return enter(growing, field->is_static && growing->graph->classes[object].is_permanent ? 0 : outer, *holder);
+    return enter(builder, field->is_static && builder->graph->classes[object].is_permanent ? 0 : outer, *holder);
 }
 
 /* Cleaners are all linked to each other and to a static field, and their actions lead to what the program holds by a
  * better path, such as the queue of a Timer. So they are put off, and those that are held in passing come last. */
-static void claim_or_put_off(struct growing *growing, struct link link)
+static void claim_or_put_off(struct ownership_builder *builder, struct link link)
 {
-    if (growing->follows_phantoms || graph_class_of(growing->graph, link.target)->strength != STRENGTH_PHANTOM)
-        claim(growing, link.target, link.parent, link.holding);
+    if (builder->follows_phantoms || graph_class_of(builder->graph, link.target)->strength != STRENGTH_PHANTOM)
+        claim(builder, link.target, link.parent, link.holding);
     else
-        BUFFER_PUSH(link.parent & SPANNING_ROOT ? &growing->in_passing : &growing->put_off, struct link, link);
+        BUFFER_PUSH(link.parent & SPANNING_ROOT ? &builder->in_passing : &builder->put_off, struct link, link);
 }
 
 /* The collector chains all references that it has cleared, whoever they belong to. */
-static bool is_pending_link(const struct growing *growing, object_number object, const struct graph_field *field)
+static bool is_pending_link(const struct ownership_builder *builder, object_number object,
+                            const struct graph_field *field)
 {
-    return field && graph_class_of(growing->graph, object)->strength && strcmp(field->name, "discovered") == 0;
+    return field && graph_class_of(builder->graph, object)->strength &&
+           strcmp(field->name, JDK_REFERENCE_NEXT_PENDING) == 0;
 }
 
-static void follow(struct growing *growing, object_number object, const struct graph_edge *edge)
+static void follow(struct ownership_builder *builder, object_number object, const struct graph_edge *edge)
 {
-    struct link link = {object, edge->target, holding_through(growing, object, edge->field)};
-    if (!growing->follows_phantoms && is_pending_link(growing, object, edge->field))
-        BUFFER_PUSH(&growing->in_passing, struct link, link);
+    struct link link = {object, edge->target, holding_through(builder, object, edge->field)};
+    if (!builder->follows_phantoms && is_pending_link(builder, object, edge->field))
+        BUFFER_PUSH(&builder->in_passing, struct link, link);
     else
-        claim_or_put_off(growing, link);
+        claim_or_put_off(builder, link);
 }
 
-static void drain(struct growing *growing)
+static void drain(struct ownership_builder *builder)
 {
-    for (size_t next = 0; next < BUFFER_COUNT(&growing->gray, object_number); next++) {
-        object_number object = BUFFER_ITEMS(&growing->gray, object_number)[next];
-        for (struct graph_edge edge = graph_edges(growing->graph, object); graph_next_edge(&edge);) {
-            if (!is_claimable(growing, edge.target))
+    for (size_t next = 0; next < BUFFER_COUNT(&builder->gray, object_number); next++) {
+        object_number object = BUFFER_ITEMS(&builder->gray, object_number)[next];
+        for (struct graph_edge edge = graph_edges(builder->graph, object); graph_next_edge(&edge);) {
+            if (!is_claimable(builder, edge.target))
                 continue;
             if (!edge.field || !edge.field->is_referent)
-                follow(growing, object, &edge);
-            else if (graph_class_of(growing->graph, object)->strength == STRENGTH_SOFT)
-                BUFFER_PUSH(&growing->soft, object_number, object);
+                follow(builder, object, &edge);
+            else if (graph_class_of(builder->graph, object)->strength == STRENGTH_SOFT)
+                BUFFER_PUSH(&builder->soft, object_number, object);
         }
     }
-    growing->gray.length = 0;
+    builder->gray.length = 0;
 }
 
 static object_number root_mark(const struct heap_graph *graph, const struct graph_root *root)
@@ -180,65 +187,65 @@ static char *name_of_thread_body(const struct heap_graph *graph, const struct gr
         if (strcmp(class, "java.lang.Thread") != 0 && !strchr(class, '/'))
             return names_format("%s.%s", class, frame->method);
     }
-    object_number target = graph_get_object(graph, thread->object, "target");
+    object_number target = graph_get_object(graph, thread->object, JDK_THREAD_TASK);
     return names_format("%s.run", graph_class_of(graph, target ? target : thread->object)->name);
 }
 
 /* Classes and threads are roots, and no path is to lead through them. */
-static void claim_barriers(struct growing *growing)
+static void claim_barriers(struct ownership_builder *builder)
 {
-    const struct heap_graph *graph = growing->graph;
+    const struct heap_graph *graph = builder->graph;
     uint32_t count = 0;
     BUFFER_EACH (struct graph_thread, thread, &graph->threads)
-        growing->thread_holdings[++count] =
-            enter(growing, 0, holder_named(growing, HOLDER_THREADS, name_of_thread_body(graph, thread)));
-    uint32_t classes = enter(growing, 0, holder_named(growing, HOLDER_VM, names_format("the loaded classes")));
+        builder->thread_holdings[++count] =
+            enter(builder, 0, holder_named(builder, HOLDER_THREADS, name_of_thread_body(graph, thread)));
+    uint32_t classes = enter(builder, 0, holder_named(builder, HOLDER_VM, names_format("the loaded classes")));
     BUFFER_EACH (struct graph_root, root, &graph->roots)
-        if (root->kind == ROOT_THREAD && root->thread && is_free(growing, root->object))
-            claim_alone(growing, root->object, root_mark(graph, root), growing->thread_holdings[root->thread]);
-        else if (root->kind == ROOT_CLASS && graph_is_class(graph, root->object) && is_free(growing, root->object))
-            claim_alone(growing, root->object, root_mark(graph, root), classes);
+        if (root->kind == ROOT_THREAD && root->thread && is_free(builder, root->object))
+            claim_alone(builder, root->object, root_mark(graph, root), builder->thread_holdings[root->thread]);
+        else if (root->kind == ROOT_CLASS && graph_is_class(graph, root->object) && is_free(builder, root->object))
+            claim_alone(builder, root->object, root_mark(graph, root), classes);
 }
 
-static void claim_from_statics(struct growing *growing, bool of_library)
+static void claim_from_statics(struct ownership_builder *builder, bool of_library)
 {
-    const struct heap_graph *graph = growing->graph;
+    const struct heap_graph *graph = builder->graph;
     for (object_number class = 1; class <= graph->class_count; class ++) {
-        if (!(growing->ownership->tree.parents[class] & SPANNING_ROOT) ||
-            (bool)(growing->ownership->class_traits[class] & TRAIT_LIBRARY) != of_library)
+        if (!(builder->ownership->tree.parents[class] & SPANNING_ROOT) ||
+            (bool)(builder->ownership->class_traits[class] & TRAIT_LIBRARY) != of_library)
             continue;
         for (struct graph_edge edge = graph_edges(graph, class); graph_next_edge(&edge);)
-            if (edge.field && edge.field->name[0] != '<' && is_claimable(growing, edge.target))
-                follow(growing, class, &edge);
+            if (edge.field && edge.field->name[0] != '<' && is_claimable(builder, edge.target))
+                follow(builder, class, &edge);
     }
-    drain(growing);
+    drain(builder);
 }
 
 /* A ThreadLocal that only its own value leads to has no place in the tree yet, but a field holds it all the same. */
-static object_number referrer_of(struct growing *growing, object_number local)
+static object_number referrer_of(struct ownership_builder *builder, object_number local)
 {
-    const struct heap_graph *graph = growing->graph;
-    if (growing->has_local_referrers)
-        return key_map_get(&growing->local_referrers, local);
-    growing->has_local_referrers = true;
+    const struct heap_graph *graph = builder->graph;
+    if (builder->has_local_referrers)
+        return key_map_get(&builder->local_referrers, local);
+    builder->has_local_referrers = true;
     GRAPH_EACH_OBJECT (object, graph) {
-        if (!is_free(growing, object) || !graph_is_live(graph, object))
+        if (!is_free(builder, object) || !graph_is_live(graph, object))
             continue;
         for (struct graph_edge edge = graph_edges(graph, object); graph_next_edge(&edge);)
             if (edge.target && edge.field && !edge.field->is_referent &&
-                growing->ownership->class_traits[graph_class_number(graph, edge.target)] & TRAIT_THREAD_LOCAL)
-                *key_map_at(&growing->local_referrers, edge.target) = object;
+                builder->ownership->class_traits[graph_class_number(graph, edge.target)] & TRAIT_THREAD_LOCAL)
+                *key_map_at(&builder->local_referrers, edge.target) = object;
     }
-    return key_map_get(&growing->local_referrers, local);
+    return key_map_get(&builder->local_referrers, local);
 }
 
 /* NULL if no field is known to hold the ThreadLocal yet. */
-static char *name_of_thread_local(struct growing *growing, object_number local, bool is_last_chance)
+static char *name_of_thread_local(struct ownership_builder *builder, object_number local, bool is_last_chance)
 {
-    const struct heap_graph *graph = growing->graph;
-    object_number parent = local ? spanning_parent(&growing->ownership->tree, local) : 0;
-    if (is_last_chance && is_free(growing, local) && graph_is_live(graph, local))
-        parent = referrer_of(growing, local);
+    const struct heap_graph *graph = builder->graph;
+    object_number parent = local ? spanning_parent(&builder->ownership->tree, local) : 0;
+    if (is_last_chance && is_free(builder, local) && graph_is_live(graph, local))
+        parent = referrer_of(builder, local);
     if (parent && graph_edge_between(graph, parent, local).field)
         return names_edge(graph, parent, local);
     if (!is_last_chance)
@@ -247,40 +254,42 @@ static char *name_of_thread_local(struct growing *growing, object_number local, 
                                                              : "a ThreadLocal that is gone");
 }
 
-static void claim_thread_local_map(struct growing *growing, object_number thread, const char *field, uint32_t holding,
-                                   bool is_last_chance)
+static void claim_thread_local_map(struct ownership_builder *builder, object_number thread, const char *field,
+                                   uint32_t holding, bool is_last_chance)
 {
-    const struct heap_graph *graph = growing->graph;
-    object_number map = graph_get_object(graph, thread, field), table = graph_get_object(graph, map, "table");
-    if (!table || is_free(growing, thread))
+    const struct heap_graph *graph = builder->graph;
+    object_number map = graph_get_object(graph, thread, field),
+                  table = graph_get_object(graph, map, JDK_LOCAL_MAP_TABLE);
+    if (!table || is_free(builder, thread))
         return;
-    if (is_free(growing, map))
-        claim_alone(growing, map, thread, holding);
-    if (is_free(growing, table))
-        claim_alone(growing, table, map, holding);
+    if (is_free(builder, map))
+        claim_alone(builder, map, thread, holding);
+    if (is_free(builder, table))
+        claim_alone(builder, table, map, holding);
     for (struct graph_edge edge = graph_edges(graph, table); graph_next_edge(&edge);) {
-        object_number entry = edge.target, value = graph_get_object(graph, entry, "value");
-        char *name = is_free(growing, entry)
-                         ? name_of_thread_local(growing, graph_get_object(graph, entry, "referent"), is_last_chance)
-                         : NULL;
+        object_number entry = edge.target, value = graph_get_object(graph, entry, JDK_LOCAL_ENTRY_VALUE);
+        char *name =
+            is_free(builder, entry)
+                ? name_of_thread_local(builder, graph_get_object(graph, entry, JDK_REFERENCE_REFERENT), is_last_chance)
+                : NULL;
         if (!name)
             continue;
-        uint32_t inner = enter(growing, holding, holder_named(growing, HOLDER_THREAD_LOCAL, name));
-        claim_alone(growing, entry, table, inner);
-        if (is_claimable(growing, value))
-            claim(growing, value, entry, inner);
+        uint32_t inner = enter(builder, holding, holder_named(builder, HOLDER_THREAD_LOCAL, name));
+        claim_alone(builder, entry, table, inner);
+        if (is_claimable(builder, value))
+            claim(builder, value, entry, inner);
     }
 }
 
-static void claim_from_thread_locals(struct growing *growing, bool is_last_chance)
+static void claim_from_thread_locals(struct ownership_builder *builder, bool is_last_chance)
 {
     uint32_t count = 0;
-    BUFFER_EACH (struct graph_thread, thread, &growing->graph->threads) {
-        uint32_t holding = growing->thread_holdings[++count];
-        claim_thread_local_map(growing, thread->object, "threadLocals", holding, is_last_chance);
-        claim_thread_local_map(growing, thread->object, "inheritableThreadLocals", holding, is_last_chance);
+    BUFFER_EACH (struct graph_thread, thread, &builder->graph->threads) {
+        uint32_t holding = builder->thread_holdings[++count];
+        claim_thread_local_map(builder, thread->object, JDK_THREAD_LOCALS, holding, is_last_chance);
+        claim_thread_local_map(builder, thread->object, JDK_THREAD_INHERITABLE_LOCALS, holding, is_last_chance);
     }
-    drain(growing);
+    drain(builder);
 }
 
 static int outermost_first(const void *a, const void *b)
@@ -293,14 +302,14 @@ static int outermost_first(const void *a, const void *b)
 }
 
 /* What a library or native code holds is named after the program's frame that called it, if there is one. */
-static char *name_of_variable(const struct growing *growing, const struct graph_root *root)
+static char *name_of_variable(const struct ownership_builder *builder, const struct graph_root *root)
 {
-    const struct heap_graph *graph = growing->graph;
+    const struct heap_graph *graph = builder->graph;
     const struct graph_frame *frames = BUFFER_ITEMS(&graph->frames, struct graph_frame);
     const struct graph_thread *thread = &BUFFER_ITEMS(&graph->threads, struct graph_thread)[root->thread - 1];
     const struct graph_frame *frame = &frames[root->frame ? root->frame - 1 : thread->first_frame], *caller = frame;
     const struct graph_frame *end = frames + thread->first_frame + thread->frame_count;
-    while (caller < end && growing->ownership->class_traits[caller->class] & TRAIT_LIBRARY)
+    while (caller < end && builder->ownership->class_traits[caller->class] & TRAIT_LIBRARY)
         caller++;
     if (caller < end && (caller != frame || !root->frame))
         return names_format("%s.%s (a result in the making)", graph->classes[caller->class].name, caller->method);
@@ -312,14 +321,14 @@ static char *name_of_variable(const struct growing *growing, const struct graph_
 /* Variable by variable, so that a field on the way from an outer frame wins over an inner frame's copy of it. But
  * the library's objects in one frame start together, so that the nearest wins: an executor reaches all that its tasks
  * refer to, for as long as one happens to be queued. */
-static void claim_from_frames(struct growing *growing, bool of_library)
+static void claim_from_frames(struct ownership_builder *builder, bool of_library)
 {
-    const struct heap_graph *graph = growing->graph;
+    const struct heap_graph *graph = builder->graph;
     const struct graph_frame *frames = BUFFER_ITEMS(&graph->frames, struct graph_frame);
     LOCAL_BUFFER(roots);
     BUFFER_EACH (struct graph_root, root, &graph->roots)
         if (root->frame
-                ? (bool)(growing->ownership->class_traits[frames[root->frame - 1].class] & TRAIT_LIBRARY) == of_library
+                ? (bool)(builder->ownership->class_traits[frames[root->frame - 1].class] & TRAIT_LIBRARY) == of_library
                 : of_library && root->kind == ROOT_NATIVE && root->thread &&
                       BUFFER_ITEMS(&graph->threads, struct graph_thread)[root->thread - 1].frame_count)
             BUFFER_PUSH(&roots, const struct graph_root *, root);
@@ -328,77 +337,77 @@ static void claim_from_frames(struct growing *growing, bool of_library)
     BUFFER_EACH (const struct graph_root *, each, &roots) {
         const struct graph_root *root = *each;
         if (root->frame != frame)
-            drain(growing);
+            drain(builder);
         frame = root->frame;
-        if (!is_claimable(growing, root->object))
+        if (!is_claimable(builder, root->object))
             continue;
-        uint32_t holder = holder_named(growing, HOLDER_VARIABLE, name_of_variable(growing, root));
-        claim_or_put_off(growing, (struct link){root_mark(graph, root), root->object,
-                                                enter(growing, growing->thread_holdings[root->thread], holder)});
-        if (!(growing->ownership->class_traits[graph_class_number(graph, root->object)] & TRAIT_LIBRARY))
-            drain(growing);
+        uint32_t holder = holder_named(builder, HOLDER_VARIABLE, name_of_variable(builder, root));
+        claim_or_put_off(builder, (struct link){root_mark(graph, root), root->object,
+                                                enter(builder, builder->thread_holdings[root->thread], holder)});
+        if (!(builder->ownership->class_traits[graph_class_number(graph, root->object)] & TRAIT_LIBRARY))
+            drain(builder);
     }
-    drain(growing);
+    drain(builder);
 }
 
-static void claim_from_other_roots(struct growing *growing)
+static void claim_from_other_roots(struct ownership_builder *builder)
 {
-    const struct heap_graph *graph = growing->graph;
+    const struct heap_graph *graph = builder->graph;
     BUFFER_EACH (struct graph_root, root, &graph->roots)
-        if ((root->kind == ROOT_THREAD || root->kind == ROOT_CLASS) && !is_free(growing, root->object))
-            BUFFER_PUSH(&growing->gray, object_number, root->object);
-    drain(growing);
-    uint32_t holding = enter(growing, 0, holder_named(growing, HOLDER_VM, names_format("the VM and native code")));
+        if ((root->kind == ROOT_THREAD || root->kind == ROOT_CLASS) && !is_free(builder, root->object))
+            BUFFER_PUSH(&builder->gray, object_number, root->object);
+    drain(builder);
+    uint32_t holding = enter(builder, 0, holder_named(builder, HOLDER_VM, names_format("the VM and native code")));
     BUFFER_EACH (struct graph_root, root, &graph->roots)
-        if (is_claimable(growing, root->object))
-            claim_or_put_off(growing, (struct link){root_mark(graph, root), root->object, holding});
-    drain(growing);
+        if (is_claimable(builder, root->object))
+            claim_or_put_off(builder, (struct link){root_mark(graph, root), root->object, holding});
+    drain(builder);
 }
 
-static void claim_links(struct growing *growing, const struct buffer *links)
+static void claim_links(struct ownership_builder *builder, const struct buffer *links)
 {
-    growing->follows_phantoms = true;
+    builder->follows_phantoms = true;
     BUFFER_EACH (struct link, link, links)
-        if (is_free(growing, link->target))
-            claim(growing, link->target, link->parent, link->holding);
-    drain(growing);
+        if (is_free(builder, link->target))
+            claim(builder, link->target, link->parent, link->holding);
+    drain(builder);
 }
 
-static void claim_from_soft_references(struct growing *growing)
+static void claim_from_soft_references(struct ownership_builder *builder)
 {
-    uint32_t holding = enter(growing, 0, holder_named(growing, HOLDER_SOFT, names_format("soft references")));
-    for (size_t next = 0; next < BUFFER_COUNT(&growing->soft, object_number); next++) {
-        object_number reference = BUFFER_ITEMS(&growing->soft, object_number)[next];
-        object_number referent = graph_get_object(growing->graph, reference, "referent");
-        if (is_claimable(growing, referent))
-            claim(growing, referent, reference, holding);
-        drain(growing);
+    uint32_t holding = enter(builder, 0, holder_named(builder, HOLDER_SOFT, names_format("soft references")));
+    for (size_t next = 0; next < BUFFER_COUNT(&builder->soft, object_number); next++) {
+        object_number reference = BUFFER_ITEMS(&builder->soft, object_number)[next];
+        object_number referent = graph_get_object(builder->graph, reference, JDK_REFERENCE_REFERENT);
+        if (is_claimable(builder, referent))
+            claim(builder, referent, reference, holding);
+        drain(builder);
     }
 }
 
 /* The Finalizer of a live object counts with that object. */
-static void claim_from_finalizers(struct growing *growing)
+static void claim_from_finalizers(struct ownership_builder *builder)
 {
-    const struct heap_graph *graph = growing->graph;
+    const struct heap_graph *graph = builder->graph;
     struct key_map holders = {0};
     GRAPH_EACH_OBJECT (object, graph) {
         object_number class = graph_class_number(graph, object);
         if (graph->classes[class].strength != STRENGTH_FINAL || !graph_is_live(graph, object) ||
-            !is_free(growing, object) || is_free(growing, class))
+            !is_free(builder, object) || is_free(builder, class))
             continue;
-        object_number referent = graph_get_object(graph, object, "referent");
-        if (!is_claimable(growing, referent)) {
-            claim_alone(growing, object, class, growing->ownership->holding_of[referent]);
+        object_number referent = graph_get_object(graph, object, JDK_REFERENCE_REFERENT);
+        if (!is_claimable(builder, referent)) {
+            claim_alone(builder, object, class, builder->ownership->holding_of[referent]);
             continue;
         }
         uint64_t *holder = key_map_at(&holders, graph_class_number(graph, referent));
         if (!*holder)
-            *holder = holder_named(growing, HOLDER_FINALIZER,
+            *holder = holder_named(builder, HOLDER_FINALIZER,
                                    names_format("%s.finalize", graph_class_of(graph, referent)->name));
-        uint32_t holding = enter(growing, 0, *holder);
-        claim_alone(growing, object, class, holding);
-        claim(growing, referent, object, holding);
-        drain(growing);
+        uint32_t holding = enter(builder, 0, *holder);
+        claim_alone(builder, object, class, holding);
+        claim(builder, referent, object, holding);
+        drain(builder);
     }
     key_map_free(&holders);
 }
@@ -413,8 +422,9 @@ uint64_t ownership_amount(const struct ownership *ownership, object_number objec
     case MEASURE_DIRECT:
         /* Slices have no cleaner, and mapped files are not charged. */
         return ownership->class_traits[graph_class_number(graph, object)] & TRAIT_DIRECT_BUFFER &&
-                       graph_get_object(graph, object, "cleaner") && !graph_get_object(graph, object, "fd")
-                   ? (uint32_t)graph_get_integer(graph, object, "capacity")
+                       graph_get_object(graph, object, JDK_BUFFER_CLEANER) &&
+                       !graph_get_object(graph, object, JDK_BUFFER_MAPPED_FILE)
+                   ? (uint32_t)graph_get_integer(graph, object, JDK_BUFFER_CAPACITY)
                    : 0;
     case MEASURE_THREADS:
         return parent & SPANNING_ROOT &&
@@ -469,32 +479,32 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     *ownership = (struct ownership){.graph = graph,
                                     .tree = {new_array(graph->object_count), new_array(graph->object_count), 0},
                                     .holding_of = new_array(graph->object_count)};
-    struct growing growing = {ownership, graph, holders,
-                              .thread_holdings = new_array(BUFFER_COUNT(&graph->threads, struct graph_thread))};
+    struct ownership_builder builder = {
+        ownership, graph, holders, .thread_holdings = new_array(BUFFER_COUNT(&graph->threads, struct graph_thread))};
     BUFFER_PUSH(&ownership->holdings, struct holding, {.tally.references = 1});
     find_traits(ownership);
-    claim_barriers(&growing);
-    claim_from_statics(&growing, false);
-    claim_from_statics(&growing, true);
-    claim_from_thread_locals(&growing, false);
-    claim_from_frames(&growing, false);
-    claim_from_thread_locals(&growing, true);
-    claim_from_frames(&growing, true);
-    claim_from_other_roots(&growing);
-    claim_links(&growing, &growing.put_off);
-    claim_links(&growing, &growing.in_passing);
-    claim_from_soft_references(&growing);
-    claim_from_finalizers(&growing);
-    claim_from_soft_references(&growing);
+    claim_barriers(&builder);
+    claim_from_statics(&builder, false);
+    claim_from_statics(&builder, true);
+    claim_from_thread_locals(&builder, false);
+    claim_from_frames(&builder, false);
+    claim_from_thread_locals(&builder, true);
+    claim_from_frames(&builder, true);
+    claim_from_other_roots(&builder);
+    claim_links(&builder, &builder.put_off);
+    claim_links(&builder, &builder.in_passing);
+    claim_from_soft_references(&builder);
+    claim_from_finalizers(&builder);
+    claim_from_soft_references(&builder);
     add_up(ownership);
-    key_map_free(&growing.field_holders);
-    key_map_free(&growing.inner);
-    key_map_free(&growing.local_referrers);
-    buffer_free(&growing.gray);
-    buffer_free(&growing.soft);
-    buffer_free(&growing.put_off);
-    buffer_free(&growing.in_passing);
-    free(growing.thread_holdings);
+    key_map_free(&builder.field_holders);
+    key_map_free(&builder.inner);
+    key_map_free(&builder.local_referrers);
+    buffer_free(&builder.gray);
+    buffer_free(&builder.soft);
+    buffer_free(&builder.put_off);
+    buffer_free(&builder.in_passing);
+    free(builder.thread_holdings);
 }
 
 void ownership_free(struct ownership *ownership)

@@ -3,9 +3,8 @@
 
 #include "analysis/heap/machine_graph.h"
 #include "replay/log/events.h"
-#include "vm/gc/object_model.h"
-#include "vm/interp/probe.h"
-#include "vm/threads/thread.h"
+#include "vm/inspect/objects.h"
+#include "vm/inspect/probes.h"
 
 #include <sys/param.h>
 
@@ -42,7 +41,7 @@ static uint32_t draw(struct provenance *provenance, uint32_t bound)
 static void on_allocated(struct observer *observer, jref object)
 {
     struct provenance *self = OWNER(observer, struct provenance, observer);
-    size_t bytes = model_bytes(object);
+    size_t bytes = object_size(object);
     uint64_t *count = key_map_at(&self->allocations, object_at(object)->class);
     *count += *count < UINT32_MAX;
     self->bytes_to_sample -= (int64_t)bytes;
@@ -126,21 +125,21 @@ void provenance_probe(bool on)
         probe_select(kinds, NULL);
 }
 
-struct ballot {
+struct stack_votes {
     double *votes; /* by stack */
     uint32_t winner;
 };
 
-static struct ballot ballot_open(const struct provenance *provenance)
+static struct stack_votes stack_votes_open(const struct provenance *provenance)
 {
-    return (struct ballot){problem_require_memory(calloc(call_stacks_count(&provenance->stacks) + 1, sizeof(double))),
-                           0};
+    return (struct stack_votes){
+        problem_require_memory(calloc(call_stacks_count(&provenance->stacks) + 1, sizeof(double))), 0};
 }
 
-static void ballot_cast(struct ballot *ballot, uint32_t stack, double weight, bool is_late)
+static void stack_votes_cast(struct stack_votes *tally, uint32_t stack, double weight, bool is_late)
 {
-    if (stack && (ballot->votes[stack] += weight * (is_late ? LATE_VOTES : 1)) > ballot->votes[ballot->winner])
-        ballot->winner = stack;
+    if (stack && (tally->votes[stack] += weight * (is_late ? LATE_VOTES : 1)) > tally->votes[tally->winner])
+        tally->winner = stack;
 }
 
 /* The store that put the object where the tree has it; for one that is a root, any. */
@@ -153,25 +152,25 @@ static const struct store *find_store(const struct heap_graph *graph, const stru
     return NULL;
 }
 
-struct origin provenance_origin(const struct provenance *provenance, const struct ownership *ownership,
-                                const struct suspects *suspects, const struct suspect *suspect, object_number pile,
-                                enum measure measure)
+struct object_origin provenance_origin(const struct provenance *provenance, const struct ownership *ownership,
+                                       const struct suspects *suspects, const struct suspect *suspect,
+                                       object_number pile, enum measure measure)
 {
     /* A store speaks for all that hangs from it: the line that adds a record to a list, not those that filled the
      * record. But the elements of an array and the links of a chain each speak for themselves. */
     enum { SPOKE = 1, SPOKEN_FOR = 2, IN_PILE = 4 };
     const struct heap_graph *graph = ownership->graph;
     uint8_t *states = problem_require_memory(calloc(graph->object_count + 1, 1));
-    struct ballot allocations = ballot_open(provenance), stores = ballot_open(provenance);
+    struct stack_votes allocations = stack_votes_open(provenance), stores = stack_votes_open(provenance);
     for (uint32_t i = 0; i < ownership->tree.count; i++) {
         object_number object = ownership->tree.order[i], parent = spanning_parent(&ownership->tree, object);
         if (!suspect_holds(suspects, suspect, ownership, object))
             continue;
         const struct sample *sample = object_tracker_find(&provenance->tracker, machine_graph_reference(graph, object));
         if (sample)
-            ballot_cast(&allocations, sample->allocated_at,
-                        measure == MEASURE_HEAP ? sample->bytes : ownership_amount(ownership, object, measure),
-                        sample->is_late);
+            stack_votes_cast(&allocations, sample->allocated_at,
+                             measure == MEASURE_HEAP ? sample->bytes : ownership_amount(ownership, object, measure),
+                             sample->is_late);
         bool is_link = parent && (graph_class_of(graph, parent)->element ||
                                   graph_class_number(graph, parent) == graph_class_number(graph, object));
         bool is_in_pile = object == pile || parent == pile || (states[parent] & IN_PILE && is_link);
@@ -184,10 +183,11 @@ struct origin provenance_origin(const struct provenance *provenance, const struc
         bool is_held_itself = !suspect_holds(suspects, suspect, ownership, parent);
         double weight = is_held_itself ? 0.25 : is_in_pile && object != pile ? PILE_VOTES : 1;
         if (store && (measure != MEASURE_THREADS || ownership_amount(ownership, object, measure)))
-            ballot_cast(&stores, store->stack, weight, store->is_late);
+            stack_votes_cast(&stores, store->stack, weight, store->is_late);
         states[object] |= store && store->is_late && (!is_held_itself || !parent) ? SPOKE : 0;
     }
-    struct origin origin = {allocations.winner, stores.winner, key_map_get(&provenance->releases, stores.winner) > 1};
+    struct object_origin origin = {allocations.winner, stores.winner,
+                                   key_map_get(&provenance->releases, stores.winner) > 1};
     free(states);
     free(allocations.votes);
     free(stores.votes);

@@ -26,13 +26,13 @@ void provenance_clear(struct provenance *provenance);
 void provenance_probe(bool on);
 
 /* Stacks; 0 where nothing was seen. */
-struct origin {
+struct object_origin {
     uint32_t allocated_at, stored_at;
     bool is_drained; /* objects that were stored there have been released since */
 };
 
 /* Of the suspect's objects that count in `measure`, and if possible of those from the second half of the run. What was
  * put into `pile` counts most. The ownership must be of the machine as it is. */
-struct origin provenance_origin(const struct provenance *provenance, const struct ownership *ownership,
-                                const struct suspects *suspects, const struct suspect *suspect, object_number pile,
-                                enum measure measure);
+struct object_origin provenance_origin(const struct provenance *provenance, const struct ownership *ownership,
+                                       const struct suspects *suspects, const struct suspect *suspect,
+                                       object_number pile, enum measure measure);

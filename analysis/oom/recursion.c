@@ -3,8 +3,8 @@
 
 #include "analysis/heap/names.h"
 #include "analysis/oom/call_stacks.h"
+#include "vm/inspect/stacks.h"
 #include "vm/machine.h"
-#include "vm/threads/stack.h"
 
 #include <sys/param.h>
 

@@ -2,6 +2,7 @@
 #include "analysis/oom/retained_set.h"
 
 #include "analysis/heap/histogram.h"
+#include "analysis/heap/jdk_fields.h"
 #include "base/printable.h"
 
 #include <string.h>
@@ -41,7 +42,7 @@ struct retained_set retained_set_of(const struct ownership *ownership, const str
             continue;
         retained.objects++;
         if (graph_class_of(graph, object)->strength == STRENGTH_PHANTOM)
-            due_cleanups += graph_is_live(graph, graph_get_object(graph, object, "referent")) ? -1 : 1;
+            due_cleanups += graph_is_live(graph, graph_get_object(graph, object, JDK_REFERENCE_REFERENT)) ? -1 : 1;
         retained.heap_bytes += graph_bytes(graph, object);
         retained.largest_bytes = MAX(retained.largest_bytes, graph_bytes(graph, object));
         retained.threads += ownership_amount(ownership, object, MEASURE_THREADS);

@@ -1,10 +1,10 @@
 /* Arranges the heap's statistics under HotSpot's names. */
 #include "analysis/oom/spaces.h"
 
-#include "vm/classes/class_events.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/history.h"
-#include "vm/gc/spaces/generations.h"
+#include "vm/inspect/heap.h"
+#include "vm/inspect/loaders.h"
 
 enum { KILOBYTE = 1024 };
 
@@ -26,10 +26,10 @@ json_t *spaces_summary(void)
                   (json_int_t)gc_flags.max_free_percent, "InitialHeapSize", (json_int_t)gc_flags.initial_heap,
                   "MaxHeapSize", (json_int_t)gc_flags.max_heap, "MetaspaceSize", (json_int_t)gc_flags.metaspace_size);
     if (heap.pool_count == HEAP_POOL_LIMIT)
-        json_object_update_new(flags, json_pack("{sI sI sI sI}", "NewSize", (json_int_t)generations.young_initial,
-                                                "MaxNewSize", (json_int_t)generations.young_max, "NewRatio",
-                                                (json_int_t)gc_flags.new_ratio, "SurvivorRatio",
-                                                (json_int_t)gc_flags.survivor_ratio));
+        json_object_update_new(
+            flags, json_pack("{sI sI sI sI}", "NewSize", (json_int_t)heap_young_layout().initial_bytes, "MaxNewSize",
+                             (json_int_t)heap_young_layout().most_bytes, "NewRatio", (json_int_t)gc_flags.new_ratio,
+                             "SurvivorRatio", (json_int_t)gc_flags.survivor_ratio));
     return json_pack("{ss sI sI sI so so}", "collector", heap.collector, "heap_bytes", (json_int_t)heap.limit_bytes,
                      "used_bytes", (json_int_t)heap.heap.used, "collections", (json_int_t)heap.collections, "flags",
                      flags, "pools", pools);
@@ -65,7 +65,7 @@ json_t *spaces_row(enum spaces_view view)
     /* A collector without generations has only an old one. */
     struct memory_usage eden = {0}, survivors[2] = {0}, old = heap.pools[heap.pool_count - 1].now;
     if (heap.pool_count == HEAP_POOL_LIMIT) {
-        size_t from = generations.from - generations.survivors;
+        size_t from = heap_young_layout().occupied_survivor;
         eden = heap.pools[0].now;
         survivors[from] = heap.pools[1].now;
         survivors[!from].committed = survivors[from].committed;

@@ -79,7 +79,7 @@ static bool has_multiplied(const struct history *history, uint32_t holder, enum 
     return more * more >= (double)now.amounts[measure] / then.amounts[measure] && more > 1;
 }
 
-struct search {
+struct suspect_search {
     const struct history *history;
     const struct holding *holdings;
     enum measure measure;
@@ -87,24 +87,25 @@ struct search {
     uint64_t total;
 };
 
-static bool is_growing(const struct search *search, const struct suspect *suspect)
+static bool is_growing(const struct suspect_search *search, const struct suspect *suspect)
 {
     bool is_noise = search->measure == MEASURE_HEAP && suspect->growth < NOISE_BYTES;
     return !is_noise && suspect->urgency > 0 && suspect->urgency * GROWTH_SHARE >= search->all_urgency;
 }
 
-static bool matters(const struct search *search, const struct suspect *suspect)
+static bool matters(const struct suspect_search *search, const struct suspect *suspect)
 {
     return suspect->amount > 0 &&
            (is_growing(search, suspect) || (uint64_t)suspect->amount * SIZE_SHARE >= search->total);
 }
 
-static enum holder_kind kind_of(const struct search *search, uint32_t holder)
+static enum holder_kind kind_of(const struct suspect_search *search, uint32_t holder)
 {
     return holders_at(&search->history->holders, holder)->kind;
 }
 
-static bool is_one_of_many(const struct search *search, const struct holding *holding, const struct suspect *suspect)
+static bool is_one_of_many(const struct suspect_search *search, const struct holding *holding,
+                           const struct suspect *suspect)
 {
     enum holder_kind kind = kind_of(search, holding->holder);
     if (!holding->outer || kind == HOLDER_THREAD_LOCAL || kind == HOLDER_VARIABLE)
@@ -117,7 +118,7 @@ static bool is_one_of_many(const struct search *search, const struct holding *ho
     return !is_growing(search, suspect) || has_multiplied(search->history, holding->holder, search->measure);
 }
 
-static bool is_crowd(const struct search *search, const struct holding *holding)
+static bool is_crowd(const struct suspect_search *search, const struct holding *holding)
 {
     if (kind_of(search, holding->holder) != HOLDER_THREADS)
         return false;
@@ -135,7 +136,7 @@ static int most_likely_first(const void *a, const void *b)
                                              : LARGER_FIRST(second->holder, first->holder);
 }
 
-static void rank(struct suspects *suspects, const struct search *search, struct buffer *candidates)
+static void rank(struct suspects *suspects, const struct suspect_search *search, struct buffer *candidates)
 {
     BUFFER_EACH (struct suspect, candidate, candidates) {
         rate(candidate, search->history);
@@ -154,7 +155,7 @@ void suspects_find(struct suspects *suspects, const struct history *history, con
 {
     size_t count = BUFFER_COUNT(&ownership->holdings, struct holding);
     const struct holding *holdings = BUFFER_ITEMS(&ownership->holdings, struct holding);
-    struct search search = {history, holdings, measure, .total = holdings[0].tally.amounts[measure]};
+    struct suspect_search search = {history, holdings, measure, .total = holdings[0].tally.amounts[measure]};
     for (size_t i = 1; i < count; i++)
         search.all_urgency += holdings[i].outer ? 0 : weigh(history, &holdings[i], measure).urgency;
     *suspects = (struct suspects){.measure = measure,

@@ -1,7 +1,7 @@
 /* The races that the class library has on purpose. */
 #pragma once
 
-#include "vm/classes/class.h"
+#include "vm/inspect/classes.h"
 
 /* Whether the class is the library's, and is written to be shared without locks or to cache without them. */
 bool benign_class(const struct class *class);

@@ -9,12 +9,11 @@
 #include "analysis/races/benign.h"
 #include "base/buffer_items.h"
 #include "base/problem.h"
-#include "vm/classes/loader.h"
-#include "vm/classlib/java_thread.h"
-#include "vm/interp/clock.h"
-#include "vm/interp/frame.h"
-#include "vm/objects/object.h"
-#include "vm/threads/stack.h"
+#include "vm/classlib/fields.h"
+#include "vm/inspect/library.h"
+#include "vm/inspect/loaders.h"
+#include "vm/inspect/stacks.h"
+#include "vm/machine.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -36,7 +35,7 @@ struct stamp {
     uint64_t has_more : 1; /* the note is the index of a clock, for a write, or of a struct readers */
 };
 
-struct cell {
+struct shadow_cell {
     struct stamp write, read;
     uint32_t write_note, read_note; /* otherwise a method's tag */
 };
@@ -59,7 +58,7 @@ struct thread_clock {
     const struct class *initialising;
 };
 
-struct tenure {
+struct lane_use {
     uint32_t lane, thread;
     uint64_t start, end; /* `end` is 0 while it runs, and once the lane has been handed on */
 };
@@ -70,25 +69,25 @@ struct birth {
 };
 
 /* Items that are numbered, and used again. */
-struct stock {
+struct item_pool {
     struct buffer items, unused;
 };
 
 static struct {
     struct observer observer;
     struct race_options options;
-    struct cell *planes[WORD_BYTES]; /* by the offset in a word, so that whole words touch only the first */
+    struct shadow_cell *planes[WORD_BYTES]; /* by the offset in a word, so that whole words touch only the first */
     struct birth *births;
     uint64_t time_offset, latest_time, floor;
     struct buffer runners, tenures;
     uint32_t lane_count;
     struct vector_clock departed; /* the threads that shutting down waits for */
-    struct stock clocks, readers;
+    struct item_pool clocks, readers;
 } detector;
 
 static uint64_t now(void)
 {
-    return detector.latest_time = clock_tick() + detector.time_offset;
+    return detector.latest_time = machine_tick() + detector.time_offset;
 }
 
 static uint64_t time_in(const struct vector_clock *clock, uint32_t lane)
@@ -119,7 +118,7 @@ static void join(struct vector_clock *into, const struct vector_clock *from)
         into->times[lane] = MAX(into->times[lane], from->times[lane]);
 }
 
-static uint32_t stock_take(struct stock *stock, size_t size)
+static uint32_t stock_take(struct item_pool *stock, size_t size)
 {
     if (stock->unused.length) {
         stock->unused.length -= sizeof(uint32_t);
@@ -129,20 +128,20 @@ static uint32_t stock_take(struct stock *stock, size_t size)
     return (uint32_t)(stock->items.length / size - 1);
 }
 
-static struct vector_clock *clock_of(const struct cell *cell)
+static struct vector_clock *clock_of(const struct shadow_cell *cell)
 {
     return &BUFFER_ITEMS(&detector.clocks.items, struct vector_clock)[cell->write_note];
 }
 
-static struct readers *readers_of(const struct cell *cell)
+static struct readers *readers_of(const struct shadow_cell *cell)
 {
     return &BUFFER_ITEMS(&detector.readers.items, struct readers)[cell->read_note];
 }
 
 static uint32_t take_lane(const struct vector_clock *known)
 {
-    struct tenure *tenures = BUFFER_ITEMS(&detector.tenures, struct tenure);
-    size_t count = BUFFER_COUNT(&detector.tenures, struct tenure);
+    struct lane_use *tenures = BUFFER_ITEMS(&detector.tenures, struct lane_use);
+    size_t count = BUFFER_COUNT(&detector.tenures, struct lane_use);
     for (size_t i = count; i-- > 0 && count - i <= LANES_SEARCHED;)
         if (tenures[i].end && tenures[i].end <= time_in(known, tenures[i].lane)) {
             tenures[i].end = 0;
@@ -158,7 +157,7 @@ static struct thread_clock *add_runner(uint32_t thread, struct vector_clock know
         BUFFER_PUSH(&detector.runners, struct thread_clock, {0});
     struct thread_clock *runner = &BUFFER_ITEMS(&detector.runners, struct thread_clock)[thread];
     *runner = (struct thread_clock){.exists = true, .lane = take_lane(&known), .clock = known};
-    BUFFER_PUSH(&detector.tenures, struct tenure, {runner->lane, thread, now(), 0});
+    BUFFER_PUSH(&detector.tenures, struct lane_use, {runner->lane, thread, now(), 0});
     return runner;
 }
 
@@ -173,29 +172,29 @@ static inline struct thread_clock *running(void)
 
 static struct race_side side_of(struct stamp stamp, bool write, uint32_t tag)
 {
-    const struct tenure *tenure = (const struct tenure *)(detector.tenures.data + detector.tenures.length) - 1;
+    const struct lane_use *tenure = (const struct lane_use *)(detector.tenures.data + detector.tenures.length) - 1;
     while (tenure->lane != stamp.lane || tenure->start > stamp.time)
         tenure--;
     return (struct race_side){tenure->thread, stamp.time - detector.time_offset, write, tag};
 }
 
-static void drop_write(struct cell *cell)
+static void drop_write(struct shadow_cell *cell)
 {
     if (cell->write.has_more)
         BUFFER_PUSH(&detector.clocks.unused, uint32_t, cell->write_note);
     cell->write = (struct stamp){0};
 }
 
-static void drop_reads(struct cell *cell)
+static void drop_reads(struct shadow_cell *cell)
 {
     if (cell->read.has_more)
         BUFFER_PUSH(&detector.readers.unused, uint32_t, cell->read_note);
     cell->read = (struct stamp){0};
 }
 
-static inline struct cell *cell_at(jref holder, uint64_t offset)
+static inline struct shadow_cell *cell_at(jref holder, uint64_t offset)
 {
-    struct cell *cell =
+    struct shadow_cell *cell =
         &detector.planes[offset % WORD_BYTES][((uint64_t)holder * OBJECT_ALIGNMENT + offset) / WORD_BYTES];
     uint64_t oldest = MAX(detector.floor, (uint64_t)detector.births[holder].time);
     if (cell->write.time < oldest && cell->write.time)
@@ -229,8 +228,8 @@ static bool follows_from_publication(const struct touch *touch, struct stamp wri
             (!origin_is_program(class_of(holder)) && class_of(holder)->kind != CLASS_MIRROR));
 }
 
-static __attribute__((noinline)) void conflict(const struct touch *touch, const struct cell *cell, struct stamp earlier,
-                                               bool is_write, uint32_t tag)
+static __attribute__((noinline)) void conflict(const struct touch *touch, const struct shadow_cell *cell,
+                                               struct stamp earlier, bool is_write, uint32_t tag)
 {
     const struct access *access = touch->access;
     struct race race = {.holder = access->holder,
@@ -246,7 +245,7 @@ static __attribute__((noinline)) void conflict(const struct touch *touch, const 
         race.is_benign = race.field ? benign_field(race.field, class_of(access->holder))
                                     : !is_element || (tag | touch->tag) & BENIGN_TAG || earlier.has_more;
     race.earlier = side_of(earlier, is_write, tag);
-    race.later = (struct race_side){current_thread->id, clock_tick(), access->write, touch->tag};
+    race.later = (struct race_side){current_thread->id, machine_tick(), access->write, touch->tag};
     detector.options.found(&race);
 
     /* Where the library reads plainly, fences that natives do not report supply the order. */
@@ -256,7 +255,7 @@ static __attribute__((noinline)) void conflict(const struct touch *touch, const 
         advance(race.is_benign ? &touch->runner->clock : &touch->runner->published, earlier.lane, earlier.time);
 }
 
-static __attribute__((noinline)) void add_reader(struct cell *cell, const struct touch *touch)
+static __attribute__((noinline)) void add_reader(struct shadow_cell *cell, const struct touch *touch)
 {
     if (!cell->read.has_more) {
         struct readers first = {{cell->read}, {cell->read_note}};
@@ -277,7 +276,7 @@ static __attribute__((noinline)) void add_reader(struct cell *cell, const struct
     cell->read.has_more = true;
 }
 
-static void release(struct cell *cell, const struct touch *touch)
+static void release(struct shadow_cell *cell, const struct touch *touch)
 {
     if (!cell->write.has_more) {
         cell->write_note = stock_take(&detector.clocks, sizeof(struct vector_clock));
@@ -291,7 +290,7 @@ static void release(struct cell *cell, const struct touch *touch)
 
 static void acquire(jref holder, uint64_t offset)
 {
-    const struct cell *cell = cell_at(holder, offset);
+    const struct shadow_cell *cell = cell_at(holder, offset);
     if (cell->write.has_more)
         join(&running()->clock, clock_of(cell));
 }
@@ -299,7 +298,7 @@ static void acquire(jref holder, uint64_t offset)
 static inline void touch_cell(const struct touch *touch)
 {
     const struct access *access = touch->access;
-    struct cell *cell = cell_at(access->holder, touch->offset);
+    struct shadow_cell *cell = cell_at(access->holder, touch->offset);
     if (is_unordered(touch->runner, cell->write))
         conflict(touch, cell, cell->write, true, cell->write.has_more ? 0 : cell->write_note);
     if (!access->write) {
@@ -337,7 +336,7 @@ uint32_t race_method_tag(const struct method *method)
 
 static uint32_t accessor_tag(void)
 {
-    const struct method *method = frame_method(current_thread->activation->frame);
+    const struct method *method = stack_running_method();
     if (method->access & ACC_NATIVE)
         for (struct stack_walk walk = stack_walk(current_thread);
              stack_next(&walk) && origin_is_conduit(method = walk.method);)
@@ -396,7 +395,7 @@ static void on_locking(struct observer *observer, jref object, bool takes)
     }
     struct access access = {object, MONITOR_OFFSET, .write = true, .ordered = true};
     struct touch touch = touch_of(&access);
-    const struct cell *cell = cell_at(object, MONITOR_OFFSET);
+    const struct shadow_cell *cell = cell_at(object, MONITOR_OFFSET);
     if (detector.options.reports_contention && is_unordered(touch.runner, cell->write))
         conflict(&touch, cell, cell->write, true, 0);
     acquire(object, MONITOR_OFFSET);
@@ -491,7 +490,7 @@ static void on_thread_ended(struct observer *observer, struct thread *thread)
     /* The first thread goes on, to shut the machine down. */
     if (thread->id == 1)
         return;
-    struct tenure *tenure = (struct tenure *)(detector.tenures.data + detector.tenures.length) - 1;
+    struct lane_use *tenure = (struct lane_use *)(detector.tenures.data + detector.tenures.length) - 1;
     while (tenure->thread != thread->id)
         tenure--;
     tenure->end = now();
@@ -510,14 +509,14 @@ void race_detector_forget(void)
         free_runner(runner);
     detector.runners.length = detector.tenures.length = detector.lane_count = detector.departed.count = 0;
     detector.floor = detector.latest_time + 1;
-    detector.time_offset = detector.floor - clock_tick();
+    detector.time_offset = detector.floor - machine_tick();
 }
 
 struct observer *race_detector(const struct race_options *options)
 {
     const size_t references = 1UL << 32;
     for (size_t i = 0; i < WORD_BYTES && !detector.births; i++)
-        detector.planes[i] = reserve(references * (OBJECT_ALIGNMENT / WORD_BYTES) * sizeof(struct cell));
+        detector.planes[i] = reserve(references * (OBJECT_ALIGNMENT / WORD_BYTES) * sizeof(struct shadow_cell));
     if (!detector.births)
         detector.births = reserve(references * sizeof *detector.births);
     detector.options = *options;

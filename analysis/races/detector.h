@@ -4,7 +4,7 @@
  * collection. A process has one. */
 #pragma once
 
-#include "vm/interp/probe.h"
+#include "vm/inspect/probes.h"
 #include "vm/observer.h"
 
 struct race_side {

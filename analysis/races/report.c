@@ -9,8 +9,6 @@
 #include "base/printable.h"
 #include "base/problem.h"
 #include "vm/machine.h"
-#include "vm/objects/object.h"
-#include "vm/threads/stack.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,12 +3,9 @@
 
 #include "analysis/state/threads.h"
 #include "base/printable.h"
-#include "vm/classes/class_text.h"
-#include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
+#include "vm/inspect/objects.h"
 #include "vm/machine.h"
-#include "vm/objects/java_string.h"
-#include "vm/objects/object.h"
 
 #include <string.h>
 
@@ -63,7 +60,7 @@ static void describe_pending_exception(struct text *text)
     if (!exception)
         return;
     text_printf(text, "%s", class_external_name(class_of(exception)));
-    jref message = object_ref(exception, LIBRARY_FIELD(throwable_message));
+    jref message = object_peek_ref(exception, LIBRARY_FIELD(throwable_message));
     if (message) {
         text_printf(text, ": ");
         string_to_utf8(message, text);

@@ -2,10 +2,8 @@
 #include "analysis/state/system_properties.h"
 
 #include "base/printable.h"
-#include "vm/classes/loader.h"
-#include "vm/classlib/properties.h"
-#include "vm/objects/java_string.h"
-#include "vm/objects/object.h"
+#include "vm/inspect/library.h"
+#include "vm/inspect/objects.h"
 
 static bool is_string(jref object)
 {

@@ -2,11 +2,10 @@
 #include "analysis/state/threads.h"
 
 #include "base/printable.h"
+#include "vm/inspect/locks.h"
+#include "vm/inspect/stacks.h"
+#include "vm/inspect/thread_dump.h"
 #include "vm/machine.h"
-#include "vm/natives/management/synchronizers.h"
-#include "vm/threads/deadlock.h"
-#include "vm/threads/stack.h"
-#include "vm/threads/thread_dump.h"
 
 #include <string.h>
 

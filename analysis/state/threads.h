@@ -1,7 +1,7 @@
-/* The threads of the machine as it stands, for scripts. vm/threads/thread_dump.h has them for people. */
+/* The threads of the machine as it stands, for scripts. vm/inspect/thread_dump.h has them for people. */
 #pragma once
 
-#include "vm/threads/thread.h"
+#include "vm/inspect/threads.h"
 
 #include <jansson.h>
 

@@ -11,7 +11,6 @@
 #include "replay/snapshots/snapshot.h"
 #include "store/sweeps.h"
 #include "vm/gc/flags.h"
-#include "vm/gc/heap.h"
 #include "vm/gc/statistics.h"
 
 #include <ctype.h>

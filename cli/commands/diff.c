@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-struct place {
+struct diff_stop {
     struct observer observer;
     uint64_t tick;
     uint32_t thread;
@@ -18,7 +18,7 @@ struct place {
     json_t *found;
 };
 
-static void note_place(struct place *place)
+static void note_place(struct diff_stop *place)
 {
     const struct thread *thread = thread_by_id(place->thread);
     if (!place->found && thread && thread->object)
@@ -29,14 +29,14 @@ static void note_place(struct place *place)
 static void performing(struct observer *observer, const struct world_call *call)
 {
     (void)call;
-    struct place *place = (struct place *)observer;
+    struct diff_stop *place = (struct diff_stop *)observer;
     if (place->is_request && machine_tick() == place->tick && machine_thread() == place->thread)
         note_place(place);
 }
 
 static json_t *find_place(struct replayer *replayer, void *context)
 {
-    struct place *place = context;
+    struct diff_stop *place = context;
     if (replaying_run(replayer, place->tick + place->is_request) == REPLAY_PAUSED)
         note_place(place);
     return place->found ? place->found : json_object();
@@ -49,7 +49,7 @@ static void add_place(const struct invocation *invocation, json_t *first)
     const char *kind;
     if (json_unpack(first, "{ss sI sI sI}", "kind", &kind, "tick", &tick, "thread", &thread, "run", &run) != 0)
         return;
-    struct place place = {
+    struct diff_stop place = {
         {.performing = performing}, (uint64_t)tick, (uint32_t)thread, strcmp(kind, "input") == 0, NULL};
     struct recording_key key = operand_key(invocation, (size_t)run);
     json_object_update_new(first,

@@ -14,7 +14,6 @@
 #include "cli/replaying.h"
 #include "cli/store_operands.h"
 #include "vm/machine.h"
-#include "vm/threads/thread.h"
 
 #include <errno.h>
 #include <string.h>
@@ -22,7 +21,7 @@
 
 enum { DEFAULT_WIDTH = 10, DEFAULT_DEPTH = 4, DEFAULT_FIELDS = 100, DEEPEST = 200 };
 
-struct question {
+struct heap_question {
     const struct invocation *invocation;
     enum flag mode;
     struct oql_query *query;
@@ -30,17 +29,17 @@ struct question {
     struct result_file dump;
 };
 
-static void show(const struct question *question, json_t *answer, void (*print)(json_t *answer))
+static void show(const struct heap_question *question, json_t *answer, void (*print)(json_t *answer))
 {
     (question->invocation->flags[FLAG_json] ? output_json : print)(answer);
 }
 
-static size_t top(const struct question *question, size_t if_absent)
+static size_t top(const struct heap_question *question, size_t if_absent)
 {
     return flag_number(question->invocation, FLAG_top, if_absent);
 }
 
-static bool find(const struct question *question, struct inspector *inspector, object_number *object,
+static bool find(const struct heap_question *question, struct inspector *inspector, object_number *object,
                  struct problem *problem)
 {
     const char *words = question->invocation->flags[question->mode == FLAG_root_path ? FLAG_root_path : FLAG_object];
@@ -66,7 +65,7 @@ static json_t *summarise(const struct heap_graph *graph)
 }
 
 /* `earlier` has what is to be taken away from the histogram. */
-static json_t *work_out(const struct question *question, struct inspector *inspector, struct histogram *earlier,
+static json_t *work_out(const struct heap_question *question, struct inspector *inspector, struct histogram *earlier,
                         struct problem *problem)
 {
     const struct invocation *invocation = question->invocation;
@@ -92,7 +91,7 @@ static json_t *work_out(const struct question *question, struct inspector *inspe
     }
 }
 
-static void answer(const struct question *question, const struct heap_graph *graph, struct histogram *earlier)
+static void answer(const struct heap_question *question, const struct heap_graph *graph, struct histogram *earlier)
 {
     static void (*const printers[FLAG_COUNT])(json_t *) = {
         [FLAG_summary] = heap_text_summary, [FLAG_histo] = heap_text_histogram,
@@ -108,7 +107,8 @@ static void answer(const struct question *question, const struct heap_graph *gra
     inspector_free(&inspector);
 }
 
-static void write_dump(const struct question *question, const struct replaying *replaying, struct heap_graph *graph)
+static void write_dump(const struct heap_question *question, const struct replaying *replaying,
+                       struct heap_graph *graph)
 {
     const char *path = question->dump.path, *ending = strrchr(path, '.');
     if (current_thread->exception && class_of(current_thread->exception)->name == SYMBOL("java/lang/OutOfMemoryError"))
@@ -131,7 +131,7 @@ static void build_graph_at(struct replayer *replayer, const struct instant *inst
 
 static int ask_recording(struct replaying *replaying, struct replayer *replayer)
 {
-    const struct question *question = replaying->context;
+    const struct heap_question *question = replaying->context;
     struct heap_graph graph;
     struct histogram earlier = {0};
     if (replaying->observers)
@@ -182,10 +182,10 @@ struct open_heap {
     struct inspector inspector;
 };
 
-static json_t *answer_in_batch(struct batch *batch, const struct invocation *invocation, struct problem *problem)
+static json_t *answer_in_batch(struct heap_batch *batch, const struct invocation *invocation, struct problem *problem)
 {
     struct open_heap *open = batch->context;
-    struct question question = {invocation, .mode = choose_mode(invocation)};
+    struct heap_question question = {invocation, .mode = choose_mode(invocation)};
     if (question.mode == FLAG_query && !(question.query = oql_parse(invocation->flags[FLAG_query], problem)))
         return NULL;
     if (!open->inspector.graph && open->replayer)
@@ -199,10 +199,10 @@ static json_t *answer_in_batch(struct batch *batch, const struct invocation *inv
 
 static int serve_batch(const struct invocation *invocation, struct open_heap *open, uint64_t cache_seed)
 {
-    batch_serve(&(struct batch){invocation,
-                                FLAG(summary) | FLAG(histo) | FLAG(dominators) | FLAG(object) | FLAG(root_path) |
-                                    FLAG(query) | FLAG(top) | FLAG(depth),
-                                answer_in_batch, open, cache_seed});
+    batch_serve(&(struct heap_batch){invocation,
+                                     FLAG(summary) | FLAG(histo) | FLAG(dominators) | FLAG(object) | FLAG(root_path) |
+                                         FLAG(query) | FLAG(top) | FLAG(depth),
+                                     answer_in_batch, open, cache_seed});
     inspector_free(&open->inspector);
     graph_free(&open->graph);
     return 0;
@@ -226,8 +226,8 @@ static int heap_in_batch(const struct invocation *invocation)
 
 static int heap(const struct invocation *invocation)
 {
-    static struct question question;
-    question = (struct question){invocation, .mode = choose_mode(invocation)};
+    static struct heap_question question;
+    question = (struct heap_question){invocation, .mode = choose_mode(invocation)};
     if (question.mode == FLAG_batch)
         return heap_in_batch(invocation);
     struct problem problem;

@@ -5,6 +5,7 @@
 #include "cli/replaying.h"
 #include "cli/store_operands.h"
 #include "replay/snapshots/seeking.h"
+#include "vm/gc/flags.h"
 
 static int search(struct replaying *replaying, struct replayer *replayer)
 {

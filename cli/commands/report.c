@@ -23,7 +23,7 @@ static const struct stock_question about_recording[] = {
 static const struct stock_question about_sweep[] = {{"results", {0}}, {"results", {"--curves"}}, {0}};
 
 /* Returns {"result": ...} or {"error": ...}. */
-static json_t *ask(const struct asking *asking, const json_t *question)
+static json_t *ask(const struct question_context *asking, const json_t *question)
 {
     struct problem problem;
     struct child child;
@@ -36,7 +36,8 @@ static json_t *ask(const struct asking *asking, const json_t *question)
 }
 
 /* An array of [question, answer]. The first must succeed; the page shows the failure of another in its view. */
-static json_t *ask_all(const struct asking *asking, const struct stock_question *questions, const char *subject)
+static json_t *ask_all(const struct question_context *asking, const struct stock_question *questions,
+                       const char *subject)
 {
     size_t count = 0;
     while (questions[count].command)
@@ -62,7 +63,7 @@ static json_t *ask_all(const struct asking *asking, const struct stock_question 
 static json_t *gather(const struct invocation *invocation)
 {
     struct store *store = operand_store(invocation);
-    const struct asking asking = {.store = operand_store_path(invocation)};
+    const struct question_context asking = {.store = operand_store_path(invocation)};
     const char *reference = invocation->operands[0];
     struct problem no_recording, no_sweep;
     struct recording_key key;

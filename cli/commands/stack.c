@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
-#include "vm/threads/thread_dump.h"
+#include "vm/inspect/thread_dump.h"
 
 static int dump(struct replaying *replaying, struct replayer *replayer)
 {

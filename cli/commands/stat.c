@@ -14,13 +14,13 @@
 
 enum { DEFAULT_ROWS = 20 };
 
-struct question {
+struct stat_question {
     enum spaces_view view;
     uint64_t interval_millis; /* 0 to spread the rows evenly over the ticks */
     uint64_t rows;
 };
 
-static int width_of(const struct question *question, const char *column)
+static int width_of(const struct stat_question *question, const char *column)
 {
     bool is_cause = strcmp(column, "LGCC") == 0 || strcmp(column, "GCC") == 0;
     return is_cause                         ? -20
@@ -31,7 +31,7 @@ static int width_of(const struct question *question, const char *column)
 }
 
 /* jstat's -class has two columns of one name, and a time that is not kept here. */
-static void print_row(const struct question *question, json_t *row, bool is_header)
+static void print_row(const struct stat_question *question, json_t *row, bool is_header)
 {
     const char *column;
     json_t *value;
@@ -53,7 +53,7 @@ static void print_row(const struct question *question, json_t *row, bool is_head
 
 static int sample(struct replaying *replaying, struct replayer *replayer)
 {
-    const struct question *question = replaying->context;
+    const struct stat_question *question = replaying->context;
     const Summary *summary = replaying->recording->summary;
     LOCAL_BUFFER(ticks);
     struct instant_clock clock = {.reader.source = replaying->source};
@@ -106,7 +106,7 @@ static uint64_t parse_positive(const char *text, bool is_interval)
 static int run_stat(const struct invocation *invocation)
 {
     static const enum flag views[] = {FLAG_stat_gc, FLAG_stat_gcutil, FLAG_stat_gccause, FLAG_stat_class};
-    struct question question = {.rows = DEFAULT_ROWS};
+    struct stat_question question = {.rows = DEFAULT_ROWS};
     size_t chosen = 0;
     for (enum spaces_view view = SPACES_GC; view <= SPACES_CLASS; view++)
         if (invocation->flags[views[view]]) {

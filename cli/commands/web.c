@@ -50,7 +50,7 @@ static int web(const struct invocation *invocation)
     LOCAL_BUFFER(page);
     page_write(settings, &page);
     long processors = host_limits_processors(true);
-    struct jobs jobs = {&(struct asking){path, dumps},
+    struct jobs jobs = {&(struct question_context){path, dumps},
                         .replay_limit = MAX(LEAST_REPLAYS, MIN(processors, MOST_REPLAYS))};
     struct http http = {&jobs, buffer_span(&page), path, .port = 0};
     if (!http_start(&http, (uint16_t)port, &problem))

@@ -4,13 +4,14 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "replay/snapshots/cache.h"
+#include "vm/gc/flags.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
 /* The words belong to `flags`. */
-static void parse(const struct batch *batch, const json_t *flags, struct invocation *question)
+static void parse(const struct heap_batch *batch, const json_t *flags, struct invocation *question)
 {
     LOCAL_BUFFER(words);
     for (size_t i = 0; i < json_array_size(flags); i++) {
@@ -24,7 +25,7 @@ static void parse(const struct batch *batch, const json_t *flags, struct invocat
     flags_parse(question, (char **)words.data, words.length / sizeof(char *));
 }
 
-static bool answer_line(struct batch *batch, const char *line, struct buffer *reply)
+static bool answer_line(struct heap_batch *batch, const char *line, struct buffer *reply)
 {
     json_t *flags = json_loads(line, 0, NULL);
     if (!json_is_array(flags))
@@ -47,7 +48,7 @@ static bool answer_line(struct batch *batch, const char *line, struct buffer *re
     return result;
 }
 
-void batch_serve(struct batch *batch)
+void batch_serve(struct heap_batch *batch)
 {
     char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, stdin) > 0;) {

@@ -6,7 +6,8 @@
 #include "cli/java/word_list.h"
 #include "replay/worlds/live/host_limits.h"
 #include "replay/worlds/live/live.h"
-#include "vm/gc/heap.h"
+#include "vm/arena/arena.h"
+#include "vm/gc/flags.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 

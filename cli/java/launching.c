@@ -11,7 +11,7 @@
 #include "replay/snapshots/live_boot.h"
 #include "replay/worlds/live/key_guard.h"
 #include "replay/worlds/live/live.h"
-#include "vm/gc/heap.h"
+#include "vm/gc/flags.h"
 #include "vm/gc/services.h"
 #include "vm/gc/statistics.h"
 

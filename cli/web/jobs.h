@@ -7,7 +7,7 @@
 #include "cli/web/question.h"
 
 struct jobs {
-    const struct asking *asking;
+    const struct question_context *asking;
     size_t replay_limit; /* at once */
     struct buffer list;
     struct buffer idle; /* batch processes that wait for another question, the oldest first */

@@ -49,7 +49,7 @@ static size_t operand_count(const struct question_kind *kind)
     return kind->subject == OF_NOTHING ? 0 : kind->subject == OF_TWO_RECORDINGS ? 2 : 1;
 }
 
-static bool is_subject(const struct asking *asking, const struct question_kind *kind, const char *word)
+static bool is_subject(const struct question_context *asking, const struct question_kind *kind, const char *word)
 {
     size_t digits = strspn(word, "0123456789abcdef");
     if (kind->subject == OF_NAME ? *word : digits == sizeof(struct recording_id_text) - 1 && !word[digits])
@@ -68,7 +68,8 @@ static bool is_flag_of(const struct question_kind *kind, const char *word)
            snprintf(spaced, sizeof spaced, " %.*s ", (int)length, word) > 0 && strstr(kind->flags, spaced);
 }
 
-const struct question_kind *question_check(const struct asking *asking, const json_t *question, struct problem *problem)
+const struct question_kind *question_check(const struct question_context *asking, const json_t *question,
+                                           struct problem *problem)
 {
     const struct question_kind *kind = kind_of(question);
     size_t count = json_array_size(question);
@@ -86,7 +87,7 @@ const struct question_kind *question_check(const struct asking *asking, const js
     return kind;
 }
 
-static bool start(const struct asking *asking, const json_t *question, bool talks, struct child *child,
+static bool start(const struct question_context *asking, const json_t *question, bool talks, struct child *child,
                   struct problem *problem)
 {
     const char *words[WORD_LIMIT + 8] = {CHILD_REPRISE, word_at(question, 0), "--json", "--store", asking->store};
@@ -102,7 +103,8 @@ static bool start(const struct asking *asking, const json_t *question, bool talk
     return true;
 }
 
-bool question_start(const struct asking *asking, const json_t *question, struct child *child, struct problem *problem)
+bool question_start(const struct question_context *asking, const json_t *question, struct child *child,
+                    struct problem *problem)
 {
     return start(asking, question, false, child, problem);
 }
@@ -121,7 +123,7 @@ json_t *question_batch(const json_t *question)
     return append_flags(json_pack("[sss]", word_at(question, 0), word_at(question, 1), "--batch"), question, true);
 }
 
-bool question_start_batch(const struct asking *asking, const json_t *question, struct child *child,
+bool question_start_batch(const struct question_context *asking, const json_t *question, struct child *child,
                           struct problem *problem)
 {
     json_t *batch = question_batch(question);

@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-struct asking {
+struct question_context {
     const char *store;
     const json_t *dumps; /* an array of absolute paths */
 };
@@ -22,13 +22,14 @@ struct question_kind {
 };
 
 /* NULL, with a problem, if it may not be asked. */
-const struct question_kind *question_check(const struct asking *asking, const json_t *question,
+const struct question_kind *question_check(const struct question_context *asking, const json_t *question,
                                            struct problem *problem);
-bool question_start(const struct asking *asking, const json_t *question, struct child *child, struct problem *problem);
+bool question_start(const struct question_context *asking, const json_t *question, struct child *child,
+                    struct problem *problem);
 
 /* For a kind that has a batch: the question that starts the process, which the caller releases. */
 json_t *question_batch(const json_t *question);
-bool question_start_batch(const struct asking *asking, const json_t *question, struct child *child,
+bool question_start_batch(const struct question_context *asking, const json_t *question, struct child *child,
                           struct problem *problem);
 /* Asks such a process. If it has ended, that shows as the end of its output. */
 void question_send(const json_t *question, const struct child *child);

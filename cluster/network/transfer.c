@@ -15,7 +15,7 @@
 /* The recorder commits twice a second. */
 static const double follow_seconds = 0.1;
 
-struct batch {
+struct chunk_range {
     uint64_t first, end;
     StoreReply *chunks; /* NULL for no batch */
     struct buffer ids;  /* of the blobs that the chunks use, unless the batch before does too */
@@ -26,12 +26,12 @@ struct batch {
 struct pipeline {
     struct transfer *transfer;
     const RecordingHeader *header;
-    struct batch ready, asked, ahead; /* has its blobs; knows which are missing; has only its chunks */
+    struct chunk_range ready, asked, ahead; /* has its blobs; knows which are missing; has only its chunks */
     bool has_read;
     struct problem reading_problem;
 };
 
-static void batch_free(struct batch *batch)
+static void batch_free(struct chunk_range *batch)
 {
     peer_free_reply(&batch->chunks);
     peer_free_reply(&batch->missing);
@@ -46,8 +46,8 @@ static bool read_chunks(struct pipeline *pipeline, uint64_t first, struct proble
     range.id = pipeline->header->id;
     range.first = first;
     range.end = pipeline->header->summary->chunks;
-    struct batch *batch = &pipeline->ahead;
-    *batch = (struct batch){
+    struct chunk_range *batch = &pipeline->ahead;
+    *batch = (struct chunk_range){
         first, first, .chunks = peer_ask(pipeline->transfer->from, REQUEST(READ_CHUNKS, read_chunks, &range), problem)};
     if (!batch->chunks)
         return false;
@@ -65,7 +65,7 @@ static bool read_chunks(struct pipeline *pipeline, uint64_t first, struct proble
 static void *read_ahead(void *argument)
 {
     struct pipeline *pipeline = argument;
-    struct batch *asked = &pipeline->asked;
+    struct chunk_range *asked = &pipeline->asked;
     struct problem *problem = &pipeline->reading_problem;
     asked->blobs = peer_ask(pipeline->transfer->from, REQUEST(READ_BLOBS, read_blobs, asked->missing->frames), problem);
     pipeline->has_read =
@@ -76,7 +76,7 @@ static void *read_ahead(void *argument)
 static bool deliver(struct pipeline *pipeline, struct problem *problem)
 {
     struct transfer *transfer = pipeline->transfer;
-    const struct batch *batch = &pipeline->ready;
+    const struct chunk_range *batch = &pipeline->ready;
     Delivery delivery = DELIVERY__INIT;
     delivery.id = pipeline->header->id;
     delivery.first = batch->first;
@@ -101,7 +101,7 @@ static bool advance(struct pipeline *pipeline, struct problem *problem)
     batch_free(&pipeline->ready);
     pipeline->ready = pipeline->asked;
     pipeline->asked = pipeline->ahead;
-    pipeline->ahead = (struct batch){0};
+    pipeline->ahead = (struct chunk_range){0};
     if (!pipeline->asked.chunks)
         return deliver(pipeline, problem);
     ProtobufCBinaryData ids = wire_bytes(buffer_span(&pipeline->asked.ids));

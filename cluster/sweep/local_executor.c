@@ -5,7 +5,7 @@
 #include "base/waiting.h"
 #include "cluster/node.h"
 #include "cluster/sweep/measurement.h"
-#include "vm/gc/heap.h"
+#include "vm/gc/flags.h"
 
 #include <math.h>
 #include <poll.h>
@@ -30,7 +30,7 @@ struct job {
 struct executor {
     struct result_table *results;
     const struct local_executor_options *options;
-    struct node node;
+    struct cluster_node node;
     struct cell_range left;
     struct job *jobs;
     uint64_t reserved_bytes;

@@ -25,14 +25,14 @@ void result_table_close(struct result_table *results)
 }
 
 /* As many cells as one request may name. */
-struct batch {
+struct cell_batch {
     size_t count, indexes[CELLS_PER_REQUEST];
     struct blob_id ids[CELLS_PER_REQUEST];
 };
 
 /* Takes the next cells whose report is `wanted` off the front of `range`. False if there are none. */
 static bool take_batch(const struct result_table *results, struct cell_range *range,
-                       bool (*wanted)(const json_t *report), struct batch *batch)
+                       bool (*wanted)(const json_t *report), struct cell_batch *batch)
 {
     for (batch->count = 0; range->first < range->end && batch->count < CELLS_PER_REQUEST; range->first++)
         if (wanted(results->reports[range->first])) {
@@ -42,7 +42,7 @@ static bool take_batch(const struct result_table *results, struct cell_range *ra
     return batch->count > 0;
 }
 
-static ProtobufCBinaryData batch_ids(struct batch *batch)
+static ProtobufCBinaryData batch_ids(struct cell_batch *batch)
 {
     return (ProtobufCBinaryData){batch->count * sizeof *batch->ids, batch->ids->bytes};
 }
@@ -54,7 +54,7 @@ static bool is_missing(const json_t *report)
 
 bool result_table_refresh(struct result_table *results, struct cell_range range, struct problem *problem)
 {
-    struct batch batch;
+    struct cell_batch batch;
     while (take_batch(results, &range, is_missing, &batch)) {
         json_t *reports[CELLS_PER_REQUEST];
         if (!report_get(results->peer, batch.ids, batch.count, reports, problem))
@@ -87,7 +87,7 @@ static bool is_mishap(const json_t *report)
 
 bool result_table_forget_mishaps(struct result_table *results, struct problem *problem)
 {
-    struct batch batch;
+    struct cell_batch batch;
     for (struct cell_range range = result_table_all(results); take_batch(results, &range, is_mishap, &batch);) {
         if (!peer_tell(results->peer, REQUEST(FORGET_RESULTS, forget_results, batch_ids(&batch)), problem))
             return false;

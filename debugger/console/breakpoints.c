@@ -15,11 +15,11 @@ struct point {
     bool has_failed;              /* the condition, where it last stopped */
 };
 
-static struct watcher *points;
+static struct moment_watcher *points;
 static uint64_t last_number;
 static struct problem condition_problem;
 
-struct watcher *console_watchers(void)
+struct moment_watcher *console_watchers(void)
 {
     return points;
 }
@@ -36,7 +36,7 @@ static bool add(struct point content, const char *kind, const char *text)
     point->number = ++last_number;
     point->kind = kind;
     point->text = problem_require_memory(strdup(text));
-    struct watcher **end = &points;
+    struct moment_watcher **end = &points;
     while (*end)
         end = &(*end)->next;
     *end = &point->write.watcher;
@@ -45,13 +45,13 @@ static bool add(struct point content, const char *kind, const char *text)
     return true;
 }
 
-static bool wants_bytecode(struct watcher *watcher, struct method *method, uint32_t offset)
+static bool wants_bytecode(struct moment_watcher *watcher, struct method *method, uint32_t offset)
 {
     return location_has_bytecode(&((struct point *)watcher)->location, method, offset);
 }
 
 /* A condition that cannot be evaluated stops, so that the user learns of it. */
-static bool is_at_breakpoint(struct watcher *watcher, const struct occurrence *occurrence)
+static bool is_at_breakpoint(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
     struct point *point = (struct point *)watcher;
     if (!location_is_reached(&point->location, occurrence))
@@ -116,7 +116,7 @@ bool console_watch(const char *operands)
     return add(point, "watchpoint", operands);
 }
 
-static bool is_caught(struct watcher *watcher, const struct occurrence *occurrence)
+static bool is_caught(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
     for (struct class *class = class_of(occurrence->object); class; class = class->super)
         if (ids_match_class(class_external_name(class), ((struct point *)watcher)->location.name))
@@ -137,7 +137,7 @@ bool console_catch(const char *operands)
 bool console_points(const char *operands)
 {
     (void)operands;
-    for (const struct watcher *each = points; each; each = each->next) {
+    for (const struct moment_watcher *each = points; each; each = each->next) {
         print_point((struct point *)each);
         fputc('\n', console.out);
     }
@@ -150,7 +150,7 @@ bool console_delete(const char *operands)
     if (!console_number(operands, 0, &number))
         return false;
     bool is_found = !*operands;
-    for (struct watcher **link = &points; *link;) {
+    for (struct moment_watcher **link = &points; *link;) {
         struct point *point = (struct point *)*link;
         if (*operands && point->number != number) {
             link = &(*link)->next;
@@ -167,7 +167,7 @@ bool console_delete(const char *operands)
 
 void console_report_hits(void)
 {
-    for (const struct watcher *each = points; each; each = each->next) {
+    for (const struct moment_watcher *each = points; each; each = each->next) {
         const struct point *point = (struct point *)each;
         if (!each->has_hit)
             continue;

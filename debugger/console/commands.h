@@ -79,5 +79,5 @@ void console_arrive(void);
 bool console_go_to(const struct instant *instant);
 
 /* breakpoints.c: the breakpoints of all kinds, and a line for each that has stopped the machine. */
-struct watcher *console_watchers(void);
+struct moment_watcher *console_watchers(void);
 void console_report_hits(void);

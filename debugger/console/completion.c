@@ -38,8 +38,9 @@ static const struct class *class_before_dot(const struct completion *completion)
     struct expression *expression = expression_parse(text, &console.problem);
     struct evaluation evaluation = console_evaluation(false);
     struct datum value;
-    const struct class *class =
-        expression && evaluation_run(&evaluation, expression, &value) ? datum_class(value) : scope_class(NULL, text);
+    const struct class *class = expression && evaluation_run(&evaluation, expression, &value)
+                                    ? datum_class(value)
+                                    : ids_likeliest_class(NULL, text);
     evaluation_end(&evaluation);
     expression_free(expression);
     free(text);

@@ -24,7 +24,7 @@ static bool report(enum travel_outcome outcome, bool is_backward)
     return true;
 }
 
-static enum travel_outcome move(struct watcher *watchers, bool is_backward)
+static enum travel_outcome move(struct moment_watcher *watchers, bool is_backward)
 {
     return is_backward ? travel_backward(watchers, travel_launch_tick())
                        : travel_forward((struct subscription){.watchers = watchers, .prints = true});
@@ -44,19 +44,19 @@ bool console_reverse_continue(const char *operands)
     return report(move(console_watchers(), true), true);
 }
 
-static bool admits_own(const struct step *step, struct class *class)
+static bool admits_own(const struct source_step *step, struct class *class)
 {
     (void)step;
     return frames_is_own(class);
 }
 
-static bool admits_library(const struct step *step, struct class *class)
+static bool admits_library(const struct source_step *step, struct class *class)
 {
     (void)step;
     return !class->is_hidden;
 }
 
-static bool is_stepping_thread(struct watcher *watcher, const struct occurrence *occurrence)
+static bool is_stepping_thread(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
     (void)watcher;
     return occurrence->moment.thread == console.thread;
@@ -68,18 +68,18 @@ static bool step_once(enum step_depth depth, bool is_backward, enum travel_outco
     struct frame frame = {0};
     console_find_frame(&frame);
     bool is_in_library = NOW.kind == MOMENT_ARRIVAL && frame.method && frames_is_library(frame.method->holder);
-    struct watcher ending = {is_backward ? 0 : MOMENTS(THREAD_END), .stops_at = is_stepping_thread,
-                             .next = console_watchers()};
-    struct step step = {.watcher.next = &ending,
-                        .thread = console.thread,
-                        .depth = NOW.kind == MOMENT_END ? STEP_INTO : depth,
-                        .is_backward = is_backward,
-                        .admits = is_in_library ? admits_library : admits_own};
+    struct moment_watcher ending = {is_backward ? 0 : MOMENTS(THREAD_END), .stops_at = is_stepping_thread,
+                                    .next = console_watchers()};
+    struct source_step step = {.watcher.next = &ending,
+                               .thread = console.thread,
+                               .depth = NOW.kind == MOMENT_END ? STEP_INTO : depth,
+                               .is_backward = is_backward,
+                               .admits = is_in_library ? admits_library : admits_own};
     bool can_step = step_begin(&step);
     if (can_step)
         *outcome = move(&step.watcher, is_backward);
     *is_by_step = step.watcher.has_hit;
-    for (const struct watcher *each = ending.next; each; each = each->next)
+    for (const struct moment_watcher *each = ending.next; each; each = each->next)
         *is_by_step &= !each->has_hit;
     if (ending.has_hit)
         fputs("the thread ends\n", console.out);
@@ -164,13 +164,13 @@ bool console_undo(const char *operands)
 
 /* A line may be printed in pieces. It is found at the piece that completes the text, or that begins the Nth line. */
 struct line_search {
-    struct watcher watcher;
+    struct moment_watcher watcher;
     const char *text; /* or NULL */
     uint64_t number, lines_ended;
     struct buffer open_lines[2];
 };
 
-static bool has_line(struct watcher *watcher, const struct occurrence *occurrence)
+static bool has_line(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
     struct line_search *search = (struct line_search *)watcher;
     struct buffer *line = &search->open_lines[occurrence->descriptor == STDERR_FILENO];

@@ -2,9 +2,8 @@
 #include "base/buffer_items.h"
 #include "debugger/console/commands.h"
 #include "debugger/core/checksum.h"
+#include "vm/inspect/thread_dump.h"
 #include "vm/machine.h"
-#include "vm/threads/stack.h"
-#include "vm/threads/thread_dump.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -238,7 +237,7 @@ bool console_list(const char *operands)
     return last >= first || REFUSE("%s has %d lines", file->text, last);
 }
 
-static void show_variable(const struct frame *frame, const char *name, struct place place)
+static void show_variable(const struct frame *frame, const char *name, struct lvalue place)
 {
     struct datum datum;
     if (!scope_read(frame, place, &datum))
@@ -252,7 +251,7 @@ static void show_arguments(const struct frame *frame)
 {
     if (frame_receiver(frame))
         show_variable(frame, "this", scope_find(frame, "this"));
-    struct place place;
+    struct lvalue place;
     for (unsigned i = 0; (place = scope_argument(frame->method, i)).kind != PLACE_NONE; i++) {
         char name[16];
         snprintf(name, sizeof name, "arg%u", i);
@@ -269,7 +268,7 @@ bool console_locals(const char *operands)
     bool has_names = false;
     for (struct variable each = variables_of(frame.method); variables_next(&each); has_names = true)
         if (variable_is_live(&each, frame.offset))
-            show_variable(&frame, each.name, (struct place){PLACE_LOCAL, each.type[0], .offset = each.slot});
+            show_variable(&frame, each.name, (struct lvalue){PLACE_LOCAL, each.type[0], .offset = each.slot});
     if (!has_names)
         show_arguments(&frame);
     return has_names || !frame.method->info->max_locals ||

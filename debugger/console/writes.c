@@ -4,7 +4,7 @@
 #include "base/buffer_items.h"
 #include "debugger/core/recorded_classes.h"
 #include "vm/classfile/bytecode.h"
-#include "vm/objects/object.h"
+#include "vm/inspect/objects.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 
 #define NOW (occurrences_now.moment)
 
-static bool wants_field(struct watcher *watcher, const struct field *field)
+static bool wants_field(struct moment_watcher *watcher, const struct field *field)
 {
     const struct write_watch *watch = (struct write_watch *)watcher;
     if (!field)
@@ -22,9 +22,9 @@ static bool wants_field(struct watcher *watcher, const struct field *field)
 }
 
 /* Unsafe and copies name no field, so an object's writes are told by their addresses. */
-static bool is_watched_write(struct watcher *watcher, const struct occurrence *occurrence)
+static bool is_watched_write(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
-    const struct place *place = &((struct write_watch *)watcher)->place;
+    const struct lvalue *place = &((struct write_watch *)watcher)->place;
     const struct access *access = &occurrence->access;
     if (!place->holder)
         return access->field && wants_field(watcher, access->field);
@@ -37,14 +37,14 @@ static bool take_any_object(struct write_watch *watch, const char *text)
     struct problem ignored;
     if (!location_parse(text, &split, &ignored) || split.line || !recorded_classes_has(split.name))
         return false;
-    const struct class *class = scope_class(NULL, split.name);
+    const struct class *class = ids_likeliest_class(NULL, split.name);
     const struct field *field = class ? scope_field(class, split.method) : NULL;
     if (class && !field)
         return false;
     snprintf(watch->class_name, sizeof watch->class_name, "%s",
              field ? class_external_name(field->holder) : split.name);
     snprintf(watch->field_name, sizeof watch->field_name, "%s", split.method);
-    watch->place = (struct place){.kind = PLACE_HEAP};
+    watch->place = (struct lvalue){.kind = PLACE_HEAP};
     return true;
 }
 
@@ -85,13 +85,13 @@ static bool is_copy(const struct occurrence *write)
                                                            !strstr(name, "put") && !strstr(name, "compareAnd")));
 }
 
-static struct place place_written(const struct write_watch *watch)
+static struct lvalue place_written(const struct write_watch *watch)
 {
     const struct access *access = &occurrences_now.access;
     return watch->place.holder ? watch->place : scope_place_of(access->holder, access->field);
 }
 
-static void display_place(FILE *stream, struct place place)
+static void display_place(FILE *stream, struct lvalue place)
 {
     struct datum value;
     if (scope_read(NULL, place, &value))
@@ -100,7 +100,7 @@ static void display_place(FILE *stream, struct place place)
         fputs("(gone)", stream);
 }
 
-static void display_stored(FILE *stream, struct place place)
+static void display_stored(FILE *stream, struct lvalue place)
 {
     const struct access *access = &occurrences_now.access;
     uint64_t bytes = 0;
@@ -110,7 +110,7 @@ static void display_stored(FILE *stream, struct place place)
 
 void write_watch_display(const struct write_watch *watch)
 {
-    struct place place = place_written(watch);
+    struct lvalue place = place_written(watch);
     display_place(console.out, place);
     fputs(" -> ", console.out);
     if (!is_copy(&occurrences_now)) {
@@ -130,7 +130,7 @@ static uint64_t floor_of(const struct write_watch *watch)
 
 /* The stores into one local variable of one frame, and the call that made the frame. */
 struct local_watch {
-    struct watcher watcher;
+    struct moment_watcher watcher;
     uint64_t method;
     uint32_t thread, depth, slot;
 };
@@ -145,14 +145,14 @@ static bool stores_into(const uint8_t *code, uint32_t slot)
     return has_index && (is_wide ? read_u2(code + 2) : code[1]) == slot;
 }
 
-static bool wants_store(struct watcher *watcher, struct method *method, uint32_t offset)
+static bool wants_store(struct moment_watcher *watcher, struct method *method, uint32_t offset)
 {
     const struct local_watch *watch = (struct local_watch *)watcher;
     return ids_method_id(method) == watch->method &&
            (offset == PROBE_ANY_OFFSET || offset == 0 || stores_into(method->info->code + offset, watch->slot));
 }
 
-static bool is_local_store(struct watcher *watcher, const struct occurrence *arrival)
+static bool is_local_store(struct moment_watcher *watcher, const struct occurrence *arrival)
 {
     const struct local_watch *watch = (struct local_watch *)watcher;
     const struct moment *moment = &arrival->moment;
@@ -218,7 +218,7 @@ static struct {
     struct buffer copies;
 } history;
 
-static bool note_write(struct watcher *watcher, const struct occurrence *write)
+static bool note_write(struct moment_watcher *watcher, const struct occurrence *write)
 {
     if (!is_watched_write(watcher, write))
         return false;

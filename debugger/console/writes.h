@@ -5,8 +5,8 @@
 #include "debugger/core/location.h"
 
 struct write_watch {
-    struct watcher watcher;
-    struct place place; /* without its `field`. Its holder is 0 for that field of any object */
+    struct moment_watcher watcher;
+    struct lvalue place; /* without its `field`. Its holder is 0 for that field of any object */
     char class_name[LOCATION_NAME_BYTES], field_name[LOCATION_NAME_BYTES]; /* empty for an element */
 };
 

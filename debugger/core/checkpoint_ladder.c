@@ -27,8 +27,8 @@
 #include "replay/snapshots/checkpoint.h"
 #include "replay/snapshots/seeking.h"
 #include "replay/snapshots/snapshot.h"
-#include "vm/gc/heap.h"
 #include "vm/gc/statistics.h"
+#include "vm/inspect/heap.h"
 #include "vm/machine.h"
 
 #include <string.h>

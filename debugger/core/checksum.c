@@ -3,9 +3,9 @@
 
 #include "base/buffer_items.h"
 #include "debugger/core/frames.h"
-#include "debugger/eval/datum.h"
-#include "vm/classes/mirror.h"
-#include "vm/objects/object.h"
+#include "debugger/core/ids.h"
+#include "vm/classfile/descriptor.h"
+#include "vm/inspect/objects.h"
 
 #include <xxhash.h>
 
@@ -41,7 +41,7 @@ static void mix_fields(uint64_t *hash, jref object, const struct class *class, u
 {
     for (const struct field *field = class->fields; field != class->fields + class->field_count; field++)
         if (field->info && (field->access & ACC_STATIC) == static_flag)
-            mix_value(hash, field->descriptor->text[0], object_read(object, field->offset, field->descriptor->text[0]));
+            mix_value(hash, field->descriptor->text[0], object_peek(object, field->offset, field->descriptor->text[0]));
 }
 
 static bool add_object(jref object, void *sum)
@@ -52,7 +52,7 @@ static bool add_object(jref object, void *sum)
     if (class->kind == CLASS_PRIMITIVE_ARRAY)
         hash = XXH3_64bits_withSeed(array_elements(object), (size_t)array_length(object) << class->element_shift, hash);
     for (int32_t i = 0; class->kind == CLASS_REFERENCE_ARRAY && i < array_length(object); i++)
-        mix_value(&hash, 'L', ref_value(array_ref(object, i)));
+        mix_value(&hash, 'L', ref_value(array_peek_ref(object, i)));
     if (class->kind == CLASS_MIRROR && mirror_class(object))
         mix_fields(&hash, object, mirror_class(object), ACC_STATIC);
     for (; class; class = class->super)

@@ -3,17 +3,14 @@
 
 #include "base/buffer_items.h"
 #include "debugger/core/occurrences.h"
-#include "vm/classes/loader.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/descriptor.h"
-#include "vm/interp/frame.h"
-#include "vm/threads/stack.h"
+#include "vm/inspect/loaders.h"
 
 static struct frame frame_of(const struct thread *thread, const struct stack_walk *walk)
 {
-    struct frame frame = {walk->method, walk->frame, frame_depth(thread, walk->frame), walk->offset, NULL};
-    if (!(walk->method->access & ACC_NATIVE) && frame_translation(walk->frame, walk->at))
-        frame.site = translation_site(walk->method->translation, walk->at);
+    struct frame frame = {walk->method, walk->frame, frame_depth(thread, walk->frame), walk->offset,
+                          stack_frame_map(walk)};
     /* One instruction stands for several bytecodes, and the debugger goes through them all. */
     const struct moment *now = &occurrences_now.moment;
     if (now->kind == MOMENT_ARRIVAL && occurrences_now.frame == walk->frame && now->subject == walk->offset)
@@ -62,12 +59,9 @@ bool frames_is_own(const struct class *class)
 bool frame_read(const struct frame *frame, uint32_t slot, char type, union value *value)
 {
     *value = NO_VALUE;
-    const struct translation *translation = frame->method->translation;
-    if (!frame->site || slot >= translation->stack_start)
+    if (slot >= frame->map.local_count)
         return false;
-    const uint32_t *roots =
-        translation->registers <= SITE_INLINE_ROOTS ? &frame->site->roots : wide_pointer(frame->site->roots);
-    if (descriptor_is_reference(type) && !(roots[slot / 32] >> slot % 32 & 1))
+    if (descriptor_is_reference(type) && !(frame->map.references[slot / 32] >> slot % 32 & 1))
         return false;
     *value = frame->locals[slot];
     return true;

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "vm/interp/translation.h"
+#include "vm/inspect/stacks.h"
 
 struct frame {
     struct method *method;
     union value *locals;
     uint32_t depth, offset;
-    const struct site *site; /* NULL in a native method */
+    struct frame_map map;
 };
 
 /* Greater for a frame that is further in, and the same in every replay. */

@@ -3,7 +3,8 @@
 
 #include "base/buffer_items.h"
 #include "base/problem.h"
-#include "vm/gc/object_model.h"
+#include "debugger/core/frames.h"
+#include "vm/inspect/heap.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ struct address {
     uint64_t era;
 };
 
-struct search {
+struct object_search {
     struct buffer queue; /* of jref */
     uint64_t *seen;      /* a bit for each reference */
 };
@@ -45,7 +46,7 @@ static jref remembered(uint32_t id)
 
 static void enqueue(jref *slot, void *context)
 {
-    struct search *search = context;
+    struct object_search *search = context;
     jref object = *slot;
     if (!object || search->seen[object / 64] >> object % 64 & 1)
         return;
@@ -56,13 +57,13 @@ static void enqueue(jref *slot, void *context)
 void ids_visit_heap(bool (*visit)(jref object, void *context), void *context)
 {
     /* Only the pages that are touched cost anything. */
-    struct search search = {.seen = problem_require_memory(calloc((UINT32_MAX + 1UL) / 64, sizeof(uint64_t)))};
+    struct object_search search = {.seen = problem_require_memory(calloc((UINT32_MAX + 1UL) / 64, sizeof(uint64_t)))};
     roots_visit(enqueue, &search);
     for (size_t i = 0; i < BUFFER_COUNT(&search.queue, jref); i++) {
         jref object = BUFFER_ITEMS(&search.queue, jref)[i];
         if (!visit(object, context))
             break;
-        model_visit(object, FOLLOW_ALL, enqueue, &search);
+        heap_visit_slots(object, enqueue, &search);
     }
     buffer_free(&search.queue);
     free(search.seen);
@@ -133,4 +134,35 @@ bool ids_match_class(const char *name, const char *given)
         if (*name != *given && !(*name == '$' && *given == '.'))
             return false;
     return true;
+}
+
+static size_t shared_length(const char *first, const char *second)
+{
+    size_t length = 0;
+    while (first[length] && first[length] == second[length])
+        length++;
+    return length;
+}
+
+/* The user's classes come before the JDK's, and among those java.lang and java.util before the others. */
+static size_t likelihood(struct class *class, const struct class *near, const char *given)
+{
+    enum { USERS = 1 << 20, EXACT = 1 << 21 };
+    const char *name = class->name->text;
+    if (strlen(given) == class->name->length)
+        return EXACT + (near && near->loader == class->loader);
+    if (!frames_is_library(class))
+        return USERS + (near ? shared_length(name, near->name->text) : 0);
+    bool is_common = strncmp(name, "java/lang/", 10) == 0 || strncmp(name, "java/util/", 10) == 0;
+    return (is_common ? USERS : USERS / 2) - class->name->length;
+}
+
+struct class *ids_likeliest_class(const struct class *near, const char *name)
+{
+    struct class *best = NULL;
+    for (struct class_walk walk = {0}; ids_next_class(&walk);)
+        if (walk.class->file && ids_match_class(class_external_name(walk.class), name) &&
+            (!best || likelihood(walk.class, near, name) > likelihood(best, near, name)))
+            best = walk.class;
+    return best;
 }

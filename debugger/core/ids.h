@@ -4,7 +4,7 @@
  * 0 names nothing. */
 #pragma once
 
-#include "vm/classes/class.h"
+#include "vm/inspect/loaders.h"
 
 uint32_t ids_object_id(jref object);
 /* Null if it is not yet allocated or no longer reachable. May search the heap. */
@@ -49,3 +49,5 @@ bool ids_next_class(struct class_walk *walk);
 /* Whether a user who writes `given` can mean the class with this dotted name: the package and the outer classes may be
  * left out, and a dot may stand for a dollar. */
 bool ids_match_class(const char *name, const char *given);
+/* The loaded class that a user who looks at `near`, which may be NULL, most likely means; or NULL. */
+struct class *ids_likeliest_class(const struct class *near, const char *name);

@@ -4,7 +4,7 @@
  * a bytecode. */
 #pragma once
 
-#include "vm/interp/probe.h"
+#include "vm/inspect/probes.h"
 #include "vm/world/world.h"
 
 enum moment_kind {
@@ -48,18 +48,18 @@ struct occurrence {
     struct world_bytes output;
 };
 
-struct watcher {
+struct moment_watcher {
     unsigned kinds; /* MOMENTS(A) | MOMENTS(B) */
     /* These only choose the probes: `stops_at` also hears of what other watchers want. NULL wants all. The first is
      * asked about a whole method with PROBE_ANY_OFFSET, and the second about elements with NULL. */
-    bool (*wants_bytecode)(struct watcher *watcher, struct method *method, uint32_t offset);
-    bool (*wants_field)(struct watcher *watcher, const struct field *field);
+    bool (*wants_bytecode)(struct moment_watcher *watcher, struct method *method, uint32_t offset);
+    bool (*wants_field)(struct moment_watcher *watcher, const struct field *field);
     /* A search backwards goes through stretches of the run forwards, the latest first. This begins each; or NULL. */
-    void (*begin_stretch)(struct watcher *watcher);
+    void (*begin_stretch)(struct moment_watcher *watcher);
     /* NULL stops at all of its kinds. */
-    bool (*stops_at)(struct watcher *watcher, const struct occurrence *occurrence);
+    bool (*stops_at)(struct moment_watcher *watcher, const struct occurrence *occurrence);
 
-    struct watcher *next;
+    struct moment_watcher *next;
     bool has_hit; /* it is among the reasons of the last stop */
     bool is_hitting;
 };

@@ -7,7 +7,6 @@
 #include "replay/snapshots/seeking.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/machine.h"
-#include "vm/threads/stack.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -38,7 +37,7 @@ static bool is_goal_in(enum moment_kind kind, const struct method *method, uint3
 
 static bool is_place_wanted(enum moment_kind kind, struct method *method, uint32_t offset, const struct field *field)
 {
-    for (struct watcher *each = current.watchers; each; each = each->next) {
+    for (struct moment_watcher *each = current.watchers; each; each = each->next) {
         if (!(each->kinds >> kind & 1))
             continue;
         if (kind == MOMENT_ARRIVAL ? !each->wants_bytecode || each->wants_bytecode(each, method, offset)
@@ -69,7 +68,7 @@ void occurrences_set(struct subscription listening)
 {
     current = listening;
     wanted_kinds = listening.goal ? 1U << listening.goal->kind : 0;
-    for (const struct watcher *each = listening.watchers; each; each = each->next)
+    for (const struct moment_watcher *each = listening.watchers; each; each = each->next)
         wanted_kinds |= each->kinds;
     unsigned probes = (wanted_kinds & MOMENTS(ARRIVAL) ? PROBE_ARRIVAL : 0) |
                       (wanted_kinds & MOMENTS(READ) ? PROBE_READ : 0) |
@@ -110,12 +109,12 @@ static bool is_goal(const struct moment *moment)
 static bool ask_watchers(const struct occurrence *occurrence)
 {
     bool is_hit = false;
-    for (struct watcher *each = current.watchers; each; each = each->next) {
+    for (struct moment_watcher *each = current.watchers; each; each = each->next) {
         each->is_hitting =
             each->kinds >> occurrence->moment.kind & 1 && (!each->stops_at || each->stops_at(each, occurrence));
         is_hit |= each->is_hitting;
     }
-    for (struct watcher *each = current.watchers; is_hit && each; each = each->next)
+    for (struct moment_watcher *each = current.watchers; is_hit && each; each = each->next)
         each->has_hit = each->is_hitting;
     return is_hit;
 }

@@ -6,7 +6,7 @@
 #include "vm/observer.h"
 
 struct subscription {
-    struct watcher *watchers;
+    struct moment_watcher *watchers;
     /* Called at each occurrence that a watcher has hit; returns whether to pause. NULL always pauses. */
     bool (*on_hit)(void);
     const struct moment *goal; /* or NULL. The machine pauses there without asking the watchers */

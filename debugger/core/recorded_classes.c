@@ -3,7 +3,6 @@
 
 #include "base/buffer_items.h"
 #include "debugger/core/ids.h"
-#include "debugger/eval/scope.h"
 
 #include <string.h>
 
@@ -47,7 +46,7 @@ bool recorded_classes_has_unloaded_nested(struct class *outer)
     size_t length = strlen(prefix);
     for (size_t i = 0; (name = recorded_classes_name(i)); i++)
         if (strncmp(name, prefix, length) == 0 && name[length] == '$' && !strstr(name, "$$Lambda") &&
-            !scope_class(outer, name))
+            !ids_likeliest_class(outer, name))
             return true;
     return false;
 }

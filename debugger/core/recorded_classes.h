@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/store.h"
-#include "vm/classes/class.h"
+#include "vm/inspect/classes.h"
 
 /* The events are read when they are first needed. */
 void recorded_classes_begin(struct chunk_source *source);

@@ -11,13 +11,13 @@
 #define FRAMES(step) BUFFER_ITEMS(&(step)->frames, struct step_place)
 #define FRAME_COUNT(step) BUFFER_COUNT(&(step)->frames, struct step_place)
 
-static bool may_return_to(const struct step *step, struct method *method)
+static bool may_return_to(const struct source_step *step, struct method *method)
 {
     return method->info && !(method->access & ACC_NATIVE) && !(step->is_backward && method->holder->is_hidden) &&
            step->admits(step, method->holder);
 }
 
-static bool is_among_frames(const struct step *step, const struct method *method)
+static bool is_among_frames(const struct source_step *step, const struct method *method)
 {
     BUFFER_EACH (struct step_place, place, &step->frames)
         if (place->method == ids_method_id(method))
@@ -26,7 +26,7 @@ static bool is_among_frames(const struct step *step, const struct method *method
 }
 
 /* A step by lines enters no method that has none. */
-static bool may_stop_in(const struct step *step, struct method *method)
+static bool may_stop_in(const struct source_step *step, struct method *method)
 {
     return may_return_to(step, method) &&
            (step->by_bytecode || frames_line(method, method->info->code_length - 1) >= 0 ||
@@ -44,26 +44,26 @@ static bool is_in(const struct step_place *place, const struct moment *moment)
     return place->depth == moment->depth && place->method == moment->method;
 }
 
-static bool goes_anywhere(const struct step *step)
+static bool goes_anywhere(const struct source_step *step)
 {
     return step->depth == STEP_INTO || FRAME_COUNT(step) == 0;
 }
 
 /* The frame that a step over stays in, or NULL. */
-static const struct step_place *own_frame(const struct step *step)
+static const struct step_place *own_frame(const struct source_step *step)
 {
     return step->is_top_admitted && FRAME_COUNT(step) ? &FRAMES(step)[FRAME_COUNT(step) - 1] : NULL;
 }
 
-static const struct step_place *calling_frame(const struct step *step)
+static const struct step_place *calling_frame(const struct source_step *step)
 {
     size_t count = FRAME_COUNT(step) - step->is_top_admitted;
     return count ? &FRAMES(step)[count - 1] : NULL;
 }
 
-static bool wants_bytecode(struct watcher *watcher, struct method *method, uint32_t offset)
+static bool wants_bytecode(struct moment_watcher *watcher, struct method *method, uint32_t offset)
 {
-    const struct step *step = (struct step *)watcher;
+    const struct source_step *step = (struct source_step *)watcher;
     if (goes_anywhere(step))
         return offset == PROBE_ANY_OFFSET ? may_stop_in(step, method) : step->admits(step, method->holder);
     uint64_t id = ids_method_id(method);
@@ -81,7 +81,7 @@ static bool wants_bytecode(struct watcher *watcher, struct method *method, uint3
 }
 
 /* Whether the thread has left the line, or the frame, that it was seen in last. */
-static bool moves_on(struct step *step, const struct occurrence *occurrence)
+static bool moves_on(struct source_step *step, const struct occurrence *occurrence)
 {
     const struct moment *moment = &occurrence->moment;
     struct step_place last = step->last;
@@ -91,7 +91,7 @@ static bool moves_on(struct step *step, const struct occurrence *occurrence)
            last.line != step->last.line;
 }
 
-static bool ends_backward_step(struct step *step, const struct occurrence *occurrence)
+static bool ends_backward_step(struct source_step *step, const struct occurrence *occurrence)
 {
     const struct step_place *own = own_frame(step), *caller = calling_frame(step);
     if (caller && is_in(caller, &occurrence->moment))
@@ -99,7 +99,7 @@ static bool ends_backward_step(struct step *step, const struct occurrence *occur
     return step->depth == STEP_OVER && own && is_in(own, &occurrence->moment) && moves_on(step, occurrence);
 }
 
-static bool ends_forward_step(struct step *step, const struct occurrence *occurrence)
+static bool ends_forward_step(struct source_step *step, const struct occurrence *occurrence)
 {
     const struct moment *moment = &occurrence->moment;
     if (step->ends_at_next_call && occurrence->enters && moment->depth <= FRAMES(step)[0].depth &&
@@ -114,7 +114,7 @@ static bool ends_forward_step(struct step *step, const struct occurrence *occurr
     return false;
 }
 
-static bool is_in_new_initialiser(const struct step *step)
+static bool is_in_new_initialiser(const struct source_step *step)
 {
     LOCAL_BUFFER(frames);
     frames_list(current_thread, &frames);
@@ -127,9 +127,9 @@ static bool is_in_new_initialiser(const struct step *step)
     return false;
 }
 
-static bool stops_at(struct watcher *watcher, const struct occurrence *occurrence)
+static bool stops_at(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
-    struct step *step = (struct step *)watcher;
+    struct source_step *step = (struct source_step *)watcher;
     const struct moment *moment = &occurrence->moment;
     if (moment->thread != step->thread)
         return false;
@@ -147,13 +147,13 @@ static bool stops_at(struct watcher *watcher, const struct occurrence *occurrenc
 /* A thread that was preempted is shown at an instruction at which it has yet to arrive. */
 static bool has_yet_to_arrive(const struct thread *thread, const struct frame *top)
 {
-    return top->site && thread->state == THREAD_RUNNABLE &&
+    return top->map.references && thread->state == THREAD_RUNNABLE &&
            (thread != current_thread || occurrences_now.moment.kind == MOMENT_PAUSE);
 }
 
-static void begin_stretch(struct watcher *watcher)
+static void begin_stretch(struct moment_watcher *watcher)
 {
-    struct step *step = (struct step *)watcher;
+    struct source_step *step = (struct source_step *)watcher;
     const struct thread *thread = thread_by_id(step->thread);
     const struct step_place *own = goes_anywhere(step) ? NULL : own_frame(step);
     step->last = (struct step_place){0};
@@ -164,19 +164,19 @@ static void begin_stretch(struct watcher *watcher)
         if (own ? frame->depth != own->depth : !may_stop_in(step, frame->method))
             continue;
         step->last = place_of(frame);
-        if (frame == (struct frame *)frames.data && has_yet_to_arrive(thread, frame) && frame->site->first > 0)
-            step->last.line = frames_line(frame->method, frame->site->first - 1U);
+        if (frame == (struct frame *)frames.data && has_yet_to_arrive(thread, frame) && frame->map.first_offset > 0)
+            step->last.line = frames_line(frame->method, frame->map.first_offset - 1U);
         return;
     }
 }
 
-bool step_begin(struct step *step)
+bool step_begin(struct source_step *step)
 {
-    step->watcher = (struct watcher){.kinds = MOMENTS(ARRIVAL),
-                                     .wants_bytecode = wants_bytecode,
-                                     .begin_stretch = begin_stretch,
-                                     .stops_at = stops_at,
-                                     .next = step->watcher.next};
+    step->watcher = (struct moment_watcher){.kinds = MOMENTS(ARRIVAL),
+                                            .wants_bytecode = wants_bytecode,
+                                            .begin_stretch = begin_stretch,
+                                            .stops_at = stops_at,
+                                            .next = step->watcher.next};
     const struct thread *thread = thread_by_id(step->thread);
     LOCAL_BUFFER(frames);
     if (thread)
@@ -194,7 +194,7 @@ bool step_begin(struct step *step)
     return step->depth != STEP_OUT || calling_frame(step);
 }
 
-void step_free(struct step *step)
+void step_free(struct source_step *step)
 {
     buffer_free(&step->frames);
 }

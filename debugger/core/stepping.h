@@ -16,14 +16,14 @@ struct step_place {
     int line;
 };
 
-struct step {
-    struct watcher watcher;
+struct source_step {
+    struct moment_watcher watcher;
     uint32_t thread;
     enum step_depth depth;
     bool by_bytecode, is_backward;
     bool skips_initialisers; /* as HotSpot does: those that the use of a static member sets off */
     /* Whether it may stop in this class. */
-    bool (*admits)(const struct step *step, struct class *class);
+    bool (*admits)(const struct source_step *step, struct class *class);
 
     struct buffer frames;   /* a step_place for each admitted frame, the outermost first */
     struct step_place last; /* where the thread was seen last */
@@ -33,5 +33,5 @@ struct step {
 
 /* Begins it, or begins it again, from where its thread is now. Fill in the fields from `thread` to `admits` first.
  * False if there is no frame to step out to. */
-bool step_begin(struct step *step);
-void step_free(struct step *step);
+bool step_begin(struct source_step *step);
+void step_free(struct source_step *step);

@@ -33,7 +33,7 @@
 #include "debugger/core/frames.h"
 #include "replay/log/events.h"
 #include "replay/snapshots/seeking.h"
-#include "vm/gc/heap.h"
+#include "vm/inspect/heap.h"
 #include "vm/machine.h"
 
 #include <sys/param.h>
@@ -138,7 +138,7 @@ static bool note_hit(void)
     return false;
 }
 
-static enum travel_outcome run_to(const struct moment *goal, struct watcher *watchers, bool (*on_hit)(void),
+static enum travel_outcome run_to(const struct moment *goal, struct moment_watcher *watchers, bool (*on_hit)(void),
                                   bool may_be_interrupted)
 {
     occurrences_set((struct subscription){.watchers = watchers, .on_hit = on_hit, .goal = goal});
@@ -162,9 +162,9 @@ void travel_to_tick(uint64_t tick)
         travel_to(tick < travel_end().tick ? (struct moment){.tick = tick} : travel_end());
 }
 
-static void clear_hits(struct watcher *watchers)
+static void clear_hits(struct moment_watcher *watchers)
 {
-    for (struct watcher *each = watchers; each; each = each->next)
+    for (struct moment_watcher *each = watchers; each; each = each->next)
         each->has_hit = false;
 }
 
@@ -180,7 +180,7 @@ enum travel_outcome travel_onward(void)
     return run_until(REPLAY_TO_THE_END, true);
 }
 
-bool travel_survey(struct watcher *watchers, uint64_t from, struct moment to)
+bool travel_survey(struct moment_watcher *watchers, uint64_t from, struct moment to)
 {
     get_before(from + 1);
     run_unwatched(from);
@@ -200,7 +200,7 @@ static void begin_stretch(uint64_t end, uint64_t length, uint64_t floor)
         run_unwatched(floor);
 }
 
-enum travel_outcome travel_backward(struct watcher *watchers, uint64_t floor)
+enum travel_outcome travel_backward(struct moment_watcher *watchers, uint64_t floor)
 {
     clear_hits(watchers);
     travel.has_hit = false;
@@ -209,7 +209,7 @@ enum travel_outcome travel_backward(struct watcher *watchers, uint64_t floor)
          length = MIN(MAX(length * STRETCH_GROWTH, FIRST_STRETCH_TICKS), LONGEST_STRETCH_TICKS)) {
         begin_stretch(end.tick, length, floor);
         struct moment start = NOW;
-        for (struct watcher *each = watchers; each; each = each->next)
+        for (struct moment_watcher *each = watchers; each; each = each->next)
             if (each->begin_stretch)
                 each->begin_stretch(each);
         run_to(&end, watchers, note_hit, false);
@@ -230,7 +230,7 @@ enum travel_outcome travel_backward(struct watcher *watchers, uint64_t floor)
     return TRAVEL_EXHAUSTED;
 }
 
-static bool wants_own_entry(struct watcher *watcher, struct method *method, uint32_t offset)
+static bool wants_own_entry(struct moment_watcher *watcher, struct method *method, uint32_t offset)
 {
     (void)watcher;
     return frames_is_own(method->holder) && (offset == 0 || offset == PROBE_ANY_OFFSET);
@@ -239,7 +239,7 @@ static bool wants_own_entry(struct watcher *watcher, struct method *method, uint
 void travel_to_start(void)
 {
     if (!travel.start.tick) {
-        static struct watcher entry = {.kinds = MOMENTS(ARRIVAL), .wants_bytecode = wants_own_entry};
+        static struct moment_watcher entry = {.kinds = MOMENTS(ARRIVAL), .wants_bytecode = wants_own_entry};
         travel_to_tick(travel.launch_tick);
         travel.start = NOW;
         occurrences_set((struct subscription){.watchers = &entry});
@@ -257,13 +257,13 @@ static void keep_seeking_milestones(void)
     ladder_end_stride(true);
 }
 
-static bool has_same_subject(struct watcher *watcher, const struct occurrence *occurrence)
+static bool has_same_subject(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
     (void)watcher;
     return occurrence->moment.subject == travel.subject;
 }
 
-static bool try_backward(struct watcher *watcher)
+static bool try_backward(struct moment_watcher *watcher)
 {
     struct moment origin = NOW;
     if (travel_backward(watcher, MAX(travel.launch_tick, NOW.tick - MIN(NOW.tick, UNWINDING_TICKS))) == TRAVEL_STOPPED)
@@ -275,8 +275,8 @@ static bool try_backward(struct watcher *watcher)
 /* A hunt ends a run when any thread has died of an exception. The failure is where that was first thrown. */
 static void return_to_fatal_throw(void)
 {
-    static struct watcher death = {.kinds = MOMENTS(UNCAUGHT)};
-    static struct watcher throwing = {.kinds = MOMENTS(THROW), .stops_at = has_same_subject};
+    static struct moment_watcher death = {.kinds = MOMENTS(UNCAUGHT)};
+    static struct moment_watcher throwing = {.kinds = MOMENTS(THROW), .stops_at = has_same_subject};
     if (!try_backward(&death))
         return;
     travel.subject = NOW.subject;
@@ -304,7 +304,7 @@ bool travel_to_instant(const struct instant *instant)
     }
     /* The seek's observer comes first, so this one has yet to hear of what it paused at. */
     NOW.kind = MOMENT_ENDING;
-    static struct watcher same = {.kinds = MOMENTS(THROW) | MOMENTS(ENDING) | MOMENTS(THREAD_END)};
+    static struct moment_watcher same = {.kinds = MOMENTS(THROW) | MOMENTS(ENDING) | MOMENTS(THREAD_END)};
     travel_forward((struct subscription){.watchers = &same});
     if (instant->kind == INSTANT_END && !NOW.method &&
         replayer_recording(travel.options.replayer)->summary->exit_status != 0)
@@ -333,7 +333,7 @@ bool travel_to_allocation(uint32_t id)
     uint64_t after = machine_tick();
     approach(before + 1);
     travel.subject = id;
-    static struct watcher birth = {.kinds = MOMENTS(ALLOCATION), .stops_at = has_same_subject};
+    static struct moment_watcher birth = {.kinds = MOMENTS(ALLOCATION), .stops_at = has_same_subject};
     occurrences_set((struct subscription){.watchers = &birth});
     if (run_until(after + 1, false) == TRAVEL_STOPPED)
         return true;

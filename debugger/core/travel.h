@@ -35,9 +35,9 @@ enum travel_outcome travel_forward(struct subscription listening);
 /* The same again, if neither the watchers nor the machine's place have changed since. It keeps the compiled code. */
 enum travel_outcome travel_onward(void);
 /* To the latest earlier moment at which a watcher stops, but not past the pause at `floor`. */
-enum travel_outcome travel_backward(struct watcher *watchers, uint64_t floor);
+enum travel_outcome travel_backward(struct moment_watcher *watchers, uint64_t floor);
 /* Shows the watchers all that lies between a tick and a later moment, without stopping. False if it is interrupted. */
-bool travel_survey(struct watcher *watchers, uint64_t from, struct moment to);
+bool travel_survey(struct moment_watcher *watchers, uint64_t from, struct moment to);
 
 /* To the first pause from this tick on, or the end. */
 void travel_to_tick(uint64_t tick);

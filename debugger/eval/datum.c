@@ -1,8 +1,8 @@
 /* Java's conversions between primitives. */
 #include "debugger/eval/datum.h"
 
-#include "vm/classes/loader.h"
-#include "vm/objects/object.h"
+#include "vm/control/evaluation.h"
+#include "vm/inspect/objects.h"
 
 #include <string.h>
 

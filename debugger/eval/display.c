@@ -3,12 +3,8 @@
 
 #include "base/printable.h"
 #include "base/problem.h"
-#include "vm/classes/loader.h"
-#include "vm/classes/mirror.h"
 #include "vm/classlib/fields.h"
-#include "vm/objects/java_string.h"
-#include "vm/objects/object.h"
-#include "vm/threads/stack.h"
+#include "vm/inspect/objects.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -104,7 +100,7 @@ bool display_as_string(FILE *stream, struct datum datum)
         fputs(datum.text, stream);
     else if (!datum_object(datum))
         fputs(datum.type == 'V' ? "void" : "null", stream);
-    else if (datum_is_string(datum) && object_ref(datum_object(datum), LIBRARY_FIELD(string_bytes)))
+    else if (datum_is_string(datum) && object_peek_ref(datum_object(datum), LIBRARY_FIELD(string_bytes)))
         fputs(string_to_utf8(datum_object(datum), &text), stream);
     else
         return false;
@@ -125,7 +121,7 @@ static jref constant_name(jref object)
 {
     for (const struct class *class = class_of(object); class; class = class->super)
         if (class->name == SYMBOL("java/lang/Enum"))
-            return object_ref(object, LIBRARY_FIELD(enum_name));
+            return object_peek_ref(object, LIBRARY_FIELD(enum_name));
     return 0;
 }
 
@@ -168,7 +164,7 @@ static void print_fields(FILE *stream, jref object, const struct class *class, c
             continue;
         char type = field->descriptor->text[0];
         fprintf(stream, "%s%s = ", *separator, field->name->text);
-        display_briefly(stream, datum_of(type, object_read(object, field->offset, type)));
+        display_briefly(stream, datum_of(type, object_peek(object, field->offset, type)));
         *separator = ", ";
     }
 }
@@ -186,7 +182,7 @@ void display_fully(FILE *stream, struct datum datum)
         char type = class->name->text[1];
         fputs(i ? ", " : "", stream);
         size_t offset = ARRAY_HEADER_BYTES + ((size_t)i << class->element_shift);
-        display_briefly(stream, datum_of(type, object_read(object, offset, type)));
+        display_briefly(stream, datum_of(type, object_peek(object, offset, type)));
     }
     fputs(class->component && array_length(object) > MOST_ELEMENTS ? ", ...}" : "}", stream);
 }
@@ -208,7 +204,7 @@ void display_thread(FILE *stream, const struct thread *thread)
 void display_exception(FILE *stream, jref exception)
 {
     display_class(stream, class_of(exception));
-    jref message = object_ref(exception, LIBRARY_FIELD(throwable_message));
+    jref message = object_peek_ref(exception, LIBRARY_FIELD(throwable_message));
     if (message) {
         fputs(": ", stream);
         display_as_string(stream, datum_of('L', ref_value(message)));

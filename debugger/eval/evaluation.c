@@ -7,7 +7,7 @@
 #include "debugger/eval/invocation.h"
 #include "debugger/eval/operators.h"
 #include "debugger/eval/scratch_machine.h"
-#include "vm/objects/object.h"
+#include "vm/inspect/objects.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static bool find_frame(const struct evaluation *evaluation, struct frame *frame)
     return evaluation->thread && frames_find(evaluation->thread, evaluation->frame_index, frame);
 }
 
-static bool load(struct evaluation *evaluation, struct place place, const char *name, struct datum *result)
+static bool load(struct evaluation *evaluation, struct lvalue place, const char *name, struct datum *result)
 {
     struct frame frame = {0};
     find_frame(evaluation, &frame);
@@ -51,7 +51,7 @@ static struct class *named_class(const struct evaluation *evaluation, const stru
     struct frame frame;
     if (!spell_free_name(evaluation, expression, name))
         return NULL;
-    struct class *class = scope_class(find_frame(evaluation, &frame) ? frame.method->holder : NULL, name);
+    struct class *class = ids_likeliest_class(find_frame(evaluation, &frame) ? frame.method->holder : NULL, name);
     if (class || !evaluation->may_call || !evaluation->thread || !isupper((uint8_t)expression->name[0]))
         return class;
     static const char *const packages[] = {"", "java.lang.", "java.util."};
@@ -72,7 +72,7 @@ static bool evaluate_name(struct evaluation *evaluation, const char *name, struc
     struct frame frame;
     if (!find_frame(evaluation, &frame))
         return REFUSE("there is no frame here, and no class %s is loaded", name);
-    struct place place = scope_find(&frame, name);
+    struct lvalue place = scope_find(&frame, name);
     if (place.kind != PLACE_NONE)
         return load(evaluation, place, name, result);
     struct variable any = variables_of(frame.method);
@@ -132,8 +132,8 @@ static bool evaluate_element(struct evaluation *evaluation, const struct express
     if (index.value.i < 0 || index.value.i >= length)
         return REFUSE("index %d is out of bounds for length %d", index.value.i, length);
     uint64_t offset = ARRAY_HEADER_BYTES + ((uint64_t)index.value.i << class->element_shift);
-    return load(evaluation, (struct place){PLACE_HEAP, class->name->text[1], array.object, offset, NULL}, "the element",
-                result);
+    return load(evaluation, (struct lvalue){PLACE_HEAP, class->name->text[1], array.object, offset, NULL},
+                "the element", result);
 }
 
 static FILE *begin_text(struct evaluation *evaluation)
@@ -264,7 +264,7 @@ static bool evaluate_on_operand(struct evaluation *evaluation, const struct expr
     if (!evaluation_run(evaluation, expression->left, &operand))
         return false;
     if (expression->kind == EXPRESSION_INSTANCEOF) {
-        struct class *actual = datum_class(operand), *wanted = scope_class(actual, expression->name);
+        struct class *actual = datum_class(operand), *wanted = ids_likeliest_class(actual, expression->name);
         *result = datum_of('Z', bool_value(actual && wanted && class_is_subtype(actual, wanted)));
         return true;
     }

@@ -12,8 +12,8 @@ struct evaluation {
     bool may_call; /* never inside a watcher */
     struct problem *problem;
 
-    struct place place; /* of the last result */
-    bool wanted_call;   /* it failed for want of `may_call` */
+    struct lvalue place; /* of the last result */
+    bool wanted_call;    /* it failed for want of `may_call` */
     struct buffer texts;
 };
 

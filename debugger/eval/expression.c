@@ -11,7 +11,7 @@
 /* It bounds the recursion of all that walks a tree. */
 enum { LONGEST_EXPRESSION = 1000 };
 
-struct parser {
+struct expression_parser {
     const char *at;
     struct problem *problem;
     bool has_failed;
@@ -31,9 +31,9 @@ static const struct {
 } casts[] = {{"(byte)", 'B'}, {"(short)", 'S'}, {"(char)", 'C'},  {"(int)", 'I'},
              {"(long)", 'J'}, {"(float)", 'F'}, {"(double)", 'D'}};
 
-static struct expression *parse_choice(struct parser *parser);
+static struct expression *parse_choice(struct expression_parser *parser);
 
-static void expected(struct parser *parser, const char *what)
+static void expected(struct expression_parser *parser, const char *what)
 {
     if (!parser->has_failed && *parser->at)
         problem_set(parser->problem, "expected %s before \"%s\"", what, parser->at);
@@ -43,20 +43,20 @@ static void expected(struct parser *parser, const char *what)
     parser->at = "";
 }
 
-static bool looks_at(struct parser *parser, const char *token)
+static bool looks_at(struct expression_parser *parser, const char *token)
 {
     parser->at += strspn(parser->at, " \t");
     return strncmp(parser->at, token, strlen(token)) == 0;
 }
 
-static bool take(struct parser *parser, const char *token)
+static bool take(struct expression_parser *parser, const char *token)
 {
     bool found = looks_at(parser, token);
     parser->at += found ? strlen(token) : 0;
     return found;
 }
 
-static void require(struct parser *parser, const char *token)
+static void require(struct expression_parser *parser, const char *token)
 {
     if (!take(parser, token))
         expected(parser, token);
@@ -74,7 +74,7 @@ static struct expression *literal(char type, union value value)
     return node((struct expression){EXPRESSION_LITERAL, .literal = datum_of(type, value)});
 }
 
-static char *take_name(struct parser *parser, bool with_dots)
+static char *take_name(struct expression_parser *parser, bool with_dots)
 {
     looks_at(parser, "");
     const char *start = parser->at, *end = start;
@@ -86,7 +86,7 @@ static char *take_name(struct parser *parser, bool with_dots)
     return problem_require_memory(strndup(start, (size_t)(end - start)));
 }
 
-static struct expression *parse_number(struct parser *parser)
+static struct expression *parse_number(struct expression_parser *parser)
 {
     char digits[LONGEST_EXPRESSION + 1], *end, *real_end;
     size_t length = 0, skipped = 0;
@@ -113,7 +113,7 @@ static struct expression *parse_number(struct parser *parser)
 }
 
 /* After the opening quote. */
-static char *take_quoted(struct parser *parser, const char *quote)
+static char *take_quoted(struct expression_parser *parser, const char *quote)
 {
     static const char escapes[] = "btnfr\"'\\", meanings[] = "\b\t\n\f\r\"'\\";
     struct buffer text = {0};
@@ -131,7 +131,7 @@ static char *take_quoted(struct parser *parser, const char *quote)
     return (char *)text.data;
 }
 
-static struct expression *parse_character(struct parser *parser)
+static struct expression *parse_character(struct expression_parser *parser)
 {
     uint8_t *bytes = (uint8_t *)take_quoted(parser, "'");
     size_t length = bytes[0] < 0x80 ? 1 : bytes[0] < 0xe0 ? 2 : 3;
@@ -145,7 +145,7 @@ static struct expression *parse_character(struct parser *parser)
 }
 
 /* After the name that follows `target`, which may be NULL. */
-static struct expression *parse_member(struct parser *parser, struct expression *target, char *name)
+static struct expression *parse_member(struct expression_parser *parser, struct expression *target, char *name)
 {
     struct expression *member =
         node((struct expression){target ? EXPRESSION_FIELD : EXPRESSION_NAME, name, .left = target});
@@ -160,7 +160,7 @@ static struct expression *parse_member(struct parser *parser, struct expression 
     return member;
 }
 
-static struct expression *parse_primary(struct parser *parser)
+static struct expression *parse_primary(struct expression_parser *parser)
 {
     if (take(parser, "(")) {
         struct expression *inner = parse_choice(parser);
@@ -187,7 +187,7 @@ static struct expression *parse_primary(struct parser *parser)
     return literal(is_null ? 'L' : 'Z', bool_value(is_true));
 }
 
-static struct expression *parse_unary(struct parser *parser)
+static struct expression *parse_unary(struct expression_parser *parser)
 {
     for (size_t i = 0; i < COUNT_OF(casts); i++)
         if (take(parser, casts[i].text))
@@ -211,7 +211,7 @@ static struct expression *parse_unary(struct parser *parser)
     }
 }
 
-static struct expression *parse_binary(struct parser *parser, int least_precedence)
+static struct expression *parse_binary(struct expression_parser *parser, int least_precedence)
 {
     for (struct expression *left = parse_unary(parser);;) {
         size_t i = 0;
@@ -230,7 +230,7 @@ static struct expression *parse_binary(struct parser *parser, int least_preceden
     }
 }
 
-static struct expression *parse_choice(struct parser *parser)
+static struct expression *parse_choice(struct expression_parser *parser)
 {
     struct expression *condition = parse_binary(parser, 0);
     if (!take(parser, "?"))
@@ -247,7 +247,7 @@ struct expression *expression_parse(const char *text, struct problem *problem)
         problem_set(problem, "an expression may have %d characters at most", LONGEST_EXPRESSION);
         return NULL;
     }
-    struct parser parser = {text, problem, false};
+    struct expression_parser parser = {text, problem, false};
     struct expression *expression = parse_choice(&parser);
     if (take(&parser, "="))
         parser.has_failed = !problem_set(problem, "a recorded run cannot be changed, so there is no assignment");

@@ -2,14 +2,7 @@
 #include "debugger/eval/invocation.h"
 
 #include "debugger/eval/scratch_machine.h"
-#include "vm/classes/loader.h"
-#include "vm/linking/dispatch.h"
-#include "vm/linking/resolve.h"
-#include "vm/objects/exception.h"
-#include "vm/objects/java_string.h"
-#include "vm/objects/object.h"
-#include "vm/objects/string_table.h"
-#include "vm/threads/call.h"
+#include "vm/control/evaluation.h"
 
 #include <string.h>
 
@@ -98,7 +91,7 @@ bool invocation_accepts(const struct method *method, const struct datum *argumen
     return call_cost(method, arguments, count) >= 0;
 }
 
-struct choice {
+struct overload_choice {
     const char *name;
     const struct datum *arguments;
     size_t count;
@@ -106,7 +99,7 @@ struct choice {
     int cost;
 };
 
-static void consider(struct choice *choice, const struct class *class)
+static void consider(struct overload_choice *choice, const struct class *class)
 {
     for (struct method *method = class->methods; method != class->methods + class->method_count; method++) {
         if (strcmp(method->name->text, choice->name) != 0)
@@ -121,7 +114,7 @@ static void consider(struct choice *choice, const struct class *class)
 
 struct method *invocation_choose(struct class *class, const char *name, const struct datum *arguments, size_t count)
 {
-    struct choice choice = {name, arguments, count, NULL, 0};
+    struct overload_choice choice = {name, arguments, count, NULL, 0};
     for (const struct class *each = class; each; each = each->super)
         consider(&choice, each);
     for (uint32_t i = 0; i < class->all_interfaces.count; i++)

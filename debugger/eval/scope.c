@@ -1,9 +1,8 @@
 /* Follows javac's conventions for what inner classes capture. */
 #include "debugger/eval/scope.h"
 
-#include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
-#include "vm/objects/object.h"
+#include "vm/inspect/objects.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,10 +26,10 @@ const struct field *scope_field(const struct class *class, const char *name)
     return field;
 }
 
-struct place scope_place_of(jref object, const struct field *field)
+struct lvalue scope_place_of(jref object, const struct field *field)
 {
     jref holder = field->access & ACC_STATIC ? field->holder->mirror : object;
-    return (struct place){PLACE_HEAP, field->descriptor->text[0], ids_object_id(holder), field->offset, field};
+    return (struct lvalue){PLACE_HEAP, field->descriptor->text[0], ids_object_id(holder), field->offset, field};
 }
 
 struct class *scope_outer_class(const struct class *class)
@@ -41,24 +40,24 @@ struct class *scope_outer_class(const struct class *class)
                   : NULL;
 }
 
-struct place scope_argument(const struct method *method, unsigned index)
+struct lvalue scope_argument(const struct method *method, unsigned index)
 {
     uint32_t slot = !(method->access & ACC_STATIC);
     for (const char *type = method->descriptor->text + 1; *type != ')'; type = descriptor_skip(type)) {
         if (index-- == 0)
-            return (struct place){PLACE_LOCAL, *type, .offset = slot};
+            return (struct lvalue){PLACE_LOCAL, *type, .offset = slot};
         slot += descriptor_slots(*type);
     }
-    return (struct place){.kind = PLACE_NONE};
+    return (struct lvalue){.kind = PLACE_NONE};
 }
 
-static struct place numbered_argument(const struct method *method, const char *name)
+static struct lvalue numbered_argument(const struct method *method, const char *name)
 {
     struct variable any = variables_of(method);
     const char *digits = strncmp(name, "arg", strlen("arg")) == 0 ? name + strlen("arg") : "";
     size_t length = strlen(digits);
     if (length == 0 || length > strlen("255") || strspn(digits, "0123456789") != length || variables_next(&any))
-        return (struct place){.kind = PLACE_NONE};
+        return (struct lvalue){.kind = PLACE_NONE};
     return scope_argument(method, (unsigned)strtoul(digits, NULL, 10));
 }
 
@@ -67,7 +66,7 @@ static jref outer_instance(jref object, const struct class *class)
 {
     const struct field *outer = declared_field(class, "this$", NULL);
     bool has_outer = object && outer && !(outer->access & ACC_STATIC) && outer->descriptor->text[0] == 'L';
-    return has_outer ? object_ref(object, outer->offset) : 0;
+    return has_outer ? object_peek_ref(object, outer->offset) : 0;
 }
 
 jref scope_enclosing_instance(const struct frame *frame, const struct class *outer)
@@ -83,14 +82,14 @@ jref scope_enclosing_instance(const struct frame *frame, const struct class *out
     return 0;
 }
 
-struct place scope_find(const struct frame *frame, const char *name)
+struct lvalue scope_find(const struct frame *frame, const char *name)
 {
     for (struct variable each = variables_of(frame->method); variables_next(&each);)
         if (strcmp(each.name, name) == 0 && variable_is_live(&each, frame->offset))
-            return (struct place){PLACE_LOCAL, each.type[0], .offset = each.slot};
+            return (struct lvalue){PLACE_LOCAL, each.type[0], .offset = each.slot};
     jref object = frame_receiver(frame);
     if (object && strcmp(name, "this") == 0)
-        return (struct place){PLACE_LOCAL, .type = 'L'};
+        return (struct lvalue){PLACE_LOCAL, .type = 'L'};
     for (const struct class *class = frame->method->holder; class; class = scope_outer_class(class)) {
         if (object && !class_is_subtype(class_of(object), (struct class *)class))
             object = 0;
@@ -103,45 +102,14 @@ struct place scope_find(const struct frame *frame, const char *name)
     return numbered_argument(frame->method, name);
 }
 
-bool scope_read(const struct frame *frame, struct place place, struct datum *datum)
+bool scope_read(const struct frame *frame, struct lvalue place, struct datum *datum)
 {
     union value value = NO_VALUE;
     jref holder = ids_object(place.holder);
     if (holder)
-        value = object_read(holder, place.offset, place.type);
+        value = object_peek(holder, place.offset, place.type);
     else if (place.kind != PLACE_LOCAL || !frame_read(frame, place.offset, place.type, &value))
         return false;
     *datum = datum_of(place.type, value);
     return true;
-}
-
-static size_t shared_length(const char *first, const char *second)
-{
-    size_t length = 0;
-    while (first[length] && first[length] == second[length])
-        length++;
-    return length;
-}
-
-/* The user's classes come before the JDK's, and among those java.lang and java.util before the others. */
-static size_t likelihood(struct class *class, const struct class *near, const char *given)
-{
-    enum { USERS = 1 << 20, EXACT = 1 << 21 };
-    const char *name = class->name->text;
-    if (strlen(given) == class->name->length)
-        return EXACT + (near && near->loader == class->loader);
-    if (!frames_is_library(class))
-        return USERS + (near ? shared_length(name, near->name->text) : 0);
-    bool is_common = strncmp(name, "java/lang/", 10) == 0 || strncmp(name, "java/util/", 10) == 0;
-    return (is_common ? USERS : USERS / 2) - class->name->length;
-}
-
-struct class *scope_class(const struct class *near, const char *name)
-{
-    struct class *best = NULL;
-    for (struct class_walk walk = {0}; ids_next_class(&walk);)
-        if (walk.class->file && ids_match_class(class_external_name(walk.class), name) &&
-            (!best || likelihood(walk.class, near, name) > likelihood(best, near, name)))
-            best = walk.class;
-    return best;
 }

@@ -5,7 +5,7 @@
 #include "debugger/eval/datum.h"
 
 /* Where a value is kept. */
-struct place {
+struct lvalue {
     enum { PLACE_NONE, PLACE_LOCAL, PLACE_HEAP } kind;
     char type;
     uint32_t holder;           /* an object's id; that of the mirror for a static field */
@@ -16,18 +16,16 @@ struct place {
 /* A declared or inherited field, static or not; or NULL. */
 const struct field *scope_field(const struct class *class, const char *name);
 /* `object` is ignored for a static field. */
-struct place scope_place_of(jref object, const struct field *field);
+struct lvalue scope_place_of(jref object, const struct field *field);
 
 /* The parameter with this index, not counting `this`. Where a method has no names, it goes by arg0, arg1 and so on. */
-struct place scope_argument(const struct method *method, unsigned index);
+struct lvalue scope_argument(const struct method *method, unsigned index);
 /* Outer.this; or null. */
 jref scope_enclosing_instance(const struct frame *frame, const struct class *outer);
 /* A local variable, a field of `this`, a captured variable, or a field of an enclosing instance or class. */
-struct place scope_find(const struct frame *frame, const char *name);
+struct lvalue scope_find(const struct frame *frame, const char *name);
 /* False if the frame no longer keeps it, or its holder is gone. `frame` is for locals. */
-bool scope_read(const struct frame *frame, struct place place, struct datum *datum);
+bool scope_read(const struct frame *frame, struct lvalue place, struct datum *datum);
 
 /* The class whose source encloses this one's; or NULL. */
 struct class *scope_outer_class(const struct class *class);
-/* The loaded class that a user who looks at `near`, which may be NULL, most likely means; or NULL. */
-struct class *scope_class(const struct class *near, const char *name);

@@ -8,11 +8,9 @@
 #include "replay/snapshots/checkpoint.h"
 #include "replay/worlds/simulated/simulated.h"
 #include "vm/bindings.h"
-#include "vm/gc/heap.h"
+#include "vm/control/evaluation.h"
+#include "vm/control/pausing.h"
 #include "vm/machine.h"
-#include "vm/objects/exception.h"
-#include "vm/threads/context.h"
-#include "vm/threads/scheduling.h"
 
 enum { TICK_LIMIT = 500 * 1000 * 1000 };
 
@@ -31,14 +29,14 @@ static struct {
     void (*task)(void *context);
     void *context;
     bool is_task_done;
-} aside;
+} scratch;
 
 static VECTOR(jref) kept MACHINE_STATE;
 
 void scratch_machine_begin(struct replayer *replayer, struct world *classes)
 {
-    aside.replayer = replayer;
-    aside.classes = classes;
+    scratch.replayer = replayer;
+    scratch.classes = classes;
 }
 
 static void visit_kept(root_visitor visit, void *context)
@@ -49,7 +47,7 @@ static void visit_kept(root_visitor visit, void *context)
 
 uint32_t scratch_machine_keep(jref object)
 {
-    if (aside.shows_copy && object)
+    if (scratch.shows_copy && object)
         vector_push(&kept, object);
     return ids_object_id(object);
 }
@@ -57,7 +55,7 @@ uint32_t scratch_machine_keep(jref object)
 static void restore(struct checkpoint *checkpoint)
 {
     struct problem problem;
-    if (!checkpoint_restore(checkpoint, aside.replayer, &problem))
+    if (!checkpoint_restore(checkpoint, scratch.replayer, &problem))
         ladder_give_up(&problem);
     ids_forget_addresses();
 }
@@ -66,23 +64,23 @@ static void attach_simulation(void)
 {
     static struct observer observer;
     observer.collected = occurrences_observer()->collected;
-    aside.replay_bindings = host_bindings;
-    aside.scheduler = seeded_scheduler(0);
-    struct simulated_options options = {.host = aside.classes, .printed = occurrences_pass_output};
-    machine_attach(simulated_world(&options), &aside.scheduler.scheduler, &observer);
-    aside.shows_copy = true;
+    scratch.replay_bindings = host_bindings;
+    scratch.scheduler = seeded_scheduler(0);
+    struct simulated_options options = {.host = scratch.classes, .printed = occurrences_pass_output};
+    machine_attach(simulated_world(&options), &scratch.scheduler.scheduler, &observer);
+    scratch.shows_copy = true;
 }
 
 static void make_copy(void)
 {
-    if (!aside.original) {
-        aside.original = checkpoint_save(aside.replayer);
-        aside.original_allocations = heap_allocation_count();
-        aside.generation++;
+    if (!scratch.original) {
+        scratch.original = checkpoint_save(scratch.replayer);
+        scratch.original_allocations = heap_allocation_count();
+        scratch.generation++;
     }
     attach_simulation();
     int64_t wall = occurrences_wall_nanos();
-    simulated_begin(wall ? wall : (int64_t)replayer_recording(aside.replayer)->launch->started_millis * 1000000,
+    simulated_begin(wall ? wall : (int64_t)replayer_recording(scratch.replayer)->launch->started_millis * 1000000,
                     occurrences_steady_nanos());
     if (probe_kinds)
         probe_select(0, NULL);
@@ -92,58 +90,58 @@ static void make_copy(void)
 
 static void put_back_original(void)
 {
-    restore(aside.original);
-    machine_attach(aside.replay_bindings.world, aside.replay_bindings.scheduler, aside.replay_bindings.observers);
-    aside.shows_copy = false;
+    restore(scratch.original);
+    machine_attach(scratch.replay_bindings.world, scratch.replay_bindings.scheduler, scratch.replay_bindings.observers);
+    scratch.shows_copy = false;
 }
 
 void scratch_machine_show_original(void)
 {
-    if (!aside.shows_copy)
+    if (!scratch.shows_copy)
         return;
-    if (!aside.copy)
-        aside.copy = checkpoint_save(aside.replayer);
+    if (!scratch.copy)
+        scratch.copy = checkpoint_save(scratch.replayer);
     put_back_original();
 }
 
 bool scratch_machine_show_copy(void)
 {
-    if (aside.copy && !aside.shows_copy) {
-        restore(aside.copy);
+    if (scratch.copy && !scratch.shows_copy) {
+        restore(scratch.copy);
         attach_simulation();
     }
-    return aside.shows_copy;
+    return scratch.shows_copy;
 }
 
 void scratch_machine_note_change(void)
 {
-    checkpoint_free(aside.copy);
-    aside.copy = NULL;
+    checkpoint_free(scratch.copy);
+    scratch.copy = NULL;
 }
 
 bool scratch_machine_put_away(void)
 {
     scratch_machine_show_original();
-    aside.put_away = aside.copy;
-    aside.copy = NULL;
-    return aside.put_away;
+    scratch.put_away = scratch.copy;
+    scratch.copy = NULL;
+    return scratch.put_away;
 }
 
 void scratch_machine_take_back(void)
 {
-    if (aside.shows_copy)
+    if (scratch.shows_copy)
         put_back_original();
-    checkpoint_free(aside.copy);
-    aside.copy = aside.put_away;
-    aside.put_away = NULL;
+    checkpoint_free(scratch.copy);
+    scratch.copy = scratch.put_away;
+    scratch.put_away = NULL;
 }
 
 void scratch_machine_discard(void)
 {
     scratch_machine_take_back();
-    checkpoint_free(aside.original);
-    checkpoint_free(aside.copy);
-    aside.original = aside.copy = NULL;
+    checkpoint_free(scratch.original);
+    checkpoint_free(scratch.copy);
+    scratch.original = scratch.copy = NULL;
 }
 
 /* What the thread was doing is never taken up again. */
@@ -156,8 +154,8 @@ static void run_task(void)
     for (struct thread *other = thread_oldest(); other; other = other->younger)
         if (other != current_thread)
             scheduling_suspend(other, true);
-    aside.task(aside.context);
-    aside.is_task_done = true;
+    scratch.task(scratch.context);
+    scratch.is_task_done = true;
     context_pause();
 }
 
@@ -184,14 +182,14 @@ bool scratch_machine_run(uint32_t thread_id, void (*task)(void *context), void *
     struct thread *thread = thread_by_id(thread_id);
     if (!thread || !thread->object)
         return problem_set(problem, "that thread has ended");
-    aside.task = task;
-    aside.context = context;
-    aside.is_task_done = false;
+    scratch.task = task;
+    scratch.context = context;
+    scratch.is_task_done = false;
     void *c_stack = thread->saved_c_stack;
     context_divert(thread, run_task);
     machine_pause_at(machine_tick() + TICK_LIMIT);
     enum machine_outcome outcome = machine_run();
-    if (aside.is_task_done) {
+    if (scratch.is_task_done) {
         thread->saved_c_stack = c_stack;
         return true;
     }
@@ -202,12 +200,12 @@ bool scratch_machine_run(uint32_t thread_id, void (*task)(void *context), void *
 
 uint32_t scratch_machine_generation_of(uint32_t id)
 {
-    uint32_t since_copying = id - (uint32_t)aside.original_allocations - 1;
-    bool is_new = aside.shows_copy && since_copying < heap_allocation_count() - aside.original_allocations;
-    return is_new ? aside.generation : 0;
+    uint32_t since_copying = id - (uint32_t)scratch.original_allocations - 1;
+    bool is_new = scratch.shows_copy && since_copying < heap_allocation_count() - scratch.original_allocations;
+    return is_new ? scratch.generation : 0;
 }
 
 uint32_t scratch_machine_generation(void)
 {
-    return aside.original ? aside.generation : 0;
+    return scratch.original ? scratch.generation : 0;
 }

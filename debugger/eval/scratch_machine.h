@@ -5,7 +5,7 @@
 #pragma once
 
 #include "replay/log/replayer.h"
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 #include "vm/world/world.h"
 
 /* `classes` is from jdk_world.h, or NULL. What a copy prints goes to standard output and standard error. */

@@ -7,7 +7,6 @@
 #include "debugger/jdwp/requests.h"
 #include "debugger/jdwp/session.h"
 #include "debugger/jdwp/values.h"
-#include "vm/classes/mirror.h"
 
 #include <string.h>
 
@@ -91,7 +90,7 @@ bool events_send_hits(void)
     bool is_of_thread = now->moment.kind == MOMENT_THREAD_START || now->moment.kind == MOMENT_THREAD_END;
     jref thread = is_of_thread ? now->object : current_thread->object;
     struct composite composite = {0};
-    for (struct request *each = requests_first(); each; each = each->next) {
+    for (struct event_request *each = requests_first(); each; each = each->next) {
         if (!each->step.watcher.has_hit || !request_count_hit(each))
             continue;
         put_object(add_event(&composite, each->kind, each->id, each->policy), thread);
@@ -103,7 +102,7 @@ bool events_send_hits(void)
 
 void events_end_steps(void)
 {
-    for (struct request *each = requests_first(); each; each = each->next)
+    for (struct event_request *each = requests_first(); each; each = each->next)
         each->step.watcher.has_hit = each->kind == EVENT_STEP && occurrences_now.method;
     events_send_hits();
 }
@@ -111,7 +110,7 @@ void events_end_steps(void)
 void events_send_death(void)
 {
     struct composite composite = {0};
-    for (const struct request *each = requests_first(); each; each = each->next)
+    for (const struct event_request *each = requests_first(); each; each = each->next)
         if (each->kind == EVENT_VM_DEATH)
             add_event(&composite, EVENT_VM_DEATH, each->id, each->policy ? SUSPEND_ALL : SUSPEND_NONE);
     add_event(&composite, EVENT_VM_DEATH, 0, SUSPEND_NONE);
@@ -156,7 +155,7 @@ static void send_missing(enum event_kind kind, const struct buffer *some, const 
             bsearch(counted, others->data, BUFFER_COUNT(others, struct counted), sizeof *counted, by_id))
             continue;
         struct composite composite = {0};
-        for (const struct request *each = requests_first(); each; each = each->next) {
+        for (const struct event_request *each = requests_first(); each; each = each->next) {
             if (each->kind != kind || (texts && !request_admits_name(each, (const char *)texts + counted->name)))
                 continue;
             struct buffer *out = add_event(&composite, kind, each->id, SUSPEND_NONE);

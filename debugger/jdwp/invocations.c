@@ -8,15 +8,14 @@
 #include "debugger/eval/scratch_machine.h"
 #include "debugger/jdwp/commands.h"
 #include "debugger/jdwp/session.h"
-#include "vm/objects/exception.h"
-#include "vm/objects/java_string.h"
-#include "vm/objects/object.h"
+#include "vm/control/evaluation.h"
+#include "vm/inspect/objects.h"
 
 #include <string.h>
 
 enum { CLASS_TYPE = 3, NEW_INSTANCE = 4, INVOKE_NONVIRTUAL = 2 };
 
-struct making {
+struct creation_request {
     const char *text;    /* for a string */
     struct class *class; /* for an array */
     int32_t length;
@@ -25,7 +24,7 @@ struct making {
 
 static void make(void *context)
 {
-    struct making *making = context;
+    struct creation_request *making = context;
     making->made =
         scratch_machine_keep(making->text ? string_new(making->text) : array_new(making->class, making->length));
     exception_take();
@@ -45,7 +44,7 @@ static void give_up(struct exchange *exchange, const struct problem *problem)
     wire_fail(exchange, JDWP_INTERNAL);
 }
 
-static jref make_in_copy(struct exchange *exchange, struct making making)
+static jref make_in_copy(struct exchange *exchange, struct creation_request making)
 {
     struct problem problem;
     if (exchange->error)
@@ -60,13 +59,13 @@ static jref make_in_copy(struct exchange *exchange, struct making making)
 JDWP(vm_create_string)
 {
     char *text = wire_take_string(exchange);
-    put_object(OUT, make_in_copy(exchange, (struct making){.text = text}));
+    put_object(OUT, make_in_copy(exchange, (struct creation_request){.text = text}));
     free(text);
 }
 
 JDWP(array_create)
 {
-    struct making making = {.class = take_class(exchange)};
+    struct creation_request making = {.class = take_class(exchange)};
     making.length = (int32_t)wire_take(exchange, 4);
     if (!making.class || !making.class->component || making.length < 0)
         wire_fail(exchange, JDWP_ILLEGAL_ARGUMENT);
@@ -92,7 +91,7 @@ static bool switch_direction(struct exchange *exchange, const struct method_invo
         bool is_known = is_backward || strncasecmp(value, "forward", 7) == 0;
         session.is_backward = is_known ? is_backward : session.is_backward;
         const char *answer = !is_known ? "say backward or forward" : is_backward ? "backward" : "forward";
-        put_tagged_object(OUT, make_in_copy(exchange, (struct making){.text = answer}));
+        put_tagged_object(OUT, make_in_copy(exchange, (struct creation_request){.text = answer}));
         put_tagged_object(OUT, 0);
     }
     free(key);
@@ -122,7 +121,7 @@ static bool perform(struct exchange *exchange, struct method_invocation *calling
     scratch_machine_take_back();
     if (!text)
         return !is_new || invocation_perform(calling, problem);
-    calling->result = datum_of('L', ref_value(make_in_copy(exchange, (struct making){.text = text})));
+    calling->result = datum_of('L', ref_value(make_in_copy(exchange, (struct creation_request){.text = text})));
     free(text);
     return true;
 }

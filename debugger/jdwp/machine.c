@@ -3,10 +3,9 @@
 #include "debugger/eval/scope.h"
 #include "debugger/jdwp/commands.h"
 #include "debugger/jdwp/session.h"
-#include "vm/classes/loader.h"
-#include "vm/classes/module.h"
 #include "vm/classlib/fields.h"
-#include "vm/objects/object.h"
+#include "vm/control/evaluation.h"
+#include "vm/inspect/objects.h"
 
 #include <string.h>
 
@@ -124,26 +123,27 @@ JDWP(vm_class_paths)
     wire_list_begin(OUT);
 }
 
-struct tally {
+struct instance_tally {
     uint32_t class, position;
     uint64_t count;
 };
 
 static int by_class(const void *a, const void *b)
 {
-    return LARGER_FIRST(((const struct tally *)a)->class, ((const struct tally *)b)->class);
+    return LARGER_FIRST(((const struct instance_tally *)a)->class, ((const struct instance_tally *)b)->class);
 }
 
 static int by_position(const void *a, const void *b)
 {
-    return LARGER_FIRST(((const struct tally *)b)->position, ((const struct tally *)a)->position);
+    return LARGER_FIRST(((const struct instance_tally *)b)->position, ((const struct instance_tally *)a)->position);
 }
 
 static bool count_instance(jref object, void *context)
 {
     const struct buffer *tallies = context;
-    struct tally *tally = bsearch(&(struct tally){.class = ids_class_id(class_of(object))}, tallies->data,
-                                  BUFFER_COUNT(tallies, struct tally), sizeof *tally, by_class);
+    struct instance_tally *tally =
+        bsearch(&(struct instance_tally){.class = ids_class_id(class_of(object))}, tallies->data,
+                BUFFER_COUNT(tallies, struct instance_tally), sizeof *tally, by_class);
     if (tally)
         tally->count++;
     return true;
@@ -154,13 +154,13 @@ JDWP(vm_instance_counts)
     LOCAL_BUFFER(tallies);
     uint32_t count = wire_take_count(exchange);
     for (uint32_t i = 0; i < count && !exchange->error; i++)
-        BUFFER_PUSH(&tallies, struct tally, {(uint32_t)wire_take(exchange, 8), i, 0});
-    BUFFER_SORT(&tallies, struct tally, by_class);
+        BUFFER_PUSH(&tallies, struct instance_tally, {(uint32_t)wire_take(exchange, 8), i, 0});
+    BUFFER_SORT(&tallies, struct instance_tally, by_class);
     if (tallies.length)
         ids_visit_heap(count_instance, &tallies);
-    BUFFER_SORT(&tallies, struct tally, by_position);
+    BUFFER_SORT(&tallies, struct instance_tally, by_position);
     wire_put(OUT, 4, count);
-    BUFFER_EACH (struct tally, tally, &tallies)
+    BUFFER_EACH (struct instance_tally, tally, &tallies)
         wire_put(OUT, 8, tally->count);
 }
 
@@ -184,14 +184,14 @@ JDWP(module_name)
 {
     jref module = take_instance(exchange, "java/lang/Module", JDWP_INVALID_MODULE);
     if (module)
-        put_java_string(OUT, object_ref(module, LIBRARY_FIELD(module_name)));
+        put_java_string(OUT, object_peek_ref(module, LIBRARY_FIELD(module_name)));
 }
 
 JDWP(module_loader)
 {
     jref module = take_instance(exchange, "java/lang/Module", JDWP_INVALID_MODULE);
     if (module)
-        put_object(OUT, object_ref(module, LIBRARY_FIELD(module_loader)));
+        put_object(OUT, object_peek_ref(module, LIBRARY_FIELD(module_loader)));
 }
 
 JDWP(loader_classes)

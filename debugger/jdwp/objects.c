@@ -1,9 +1,9 @@
 /* The commands that read objects, arrays and static fields; and that write those which a debugger has made itself. */
+#include "vm/inspect/objects.h"
 #include "debugger/eval/scratch_machine.h"
 #include "debugger/jdwp/commands.h"
-#include "vm/gc/object_model.h"
-#include "vm/objects/object.h"
-#include "vm/threads/monitor.h"
+#include "vm/control/evaluation.h"
+#include "vm/inspect/locks.h"
 
 JDWP(object_type)
 {
@@ -31,7 +31,7 @@ static void put_fields(struct exchange *exchange, jref object)
         const struct field *field = take_field(exchange);
         jref holder = holder_of(exchange, object, field);
         if (holder)
-            put_value(OUT, field->descriptor->text[0], object_read(holder, field->offset, field->descriptor->text[0]));
+            put_value(OUT, field->descriptor->text[0], object_peek(holder, field->offset, field->descriptor->text[0]));
     }
 }
 
@@ -114,7 +114,7 @@ JDWP(object_is_collected)
         exchange->error = JDWP_NONE;
 }
 
-struct search {
+struct referrer_search {
     struct wire_list list;
     uint32_t most; /* 0 for all */
     const struct class *class;
@@ -124,16 +124,16 @@ struct search {
 
 static void note_slot(jref *slot, void *context)
 {
-    struct search *search = context;
+    struct referrer_search *search = context;
     search->refers |= *slot == search->referent;
 }
 
 static bool list_if_wanted(jref object, void *context)
 {
-    struct search *search = context;
+    struct referrer_search *search = context;
     search->refers = false;
     if (search->referent)
-        model_visit(object, FOLLOW_ALL, note_slot, search);
+        heap_visit_slots(object, note_slot, search);
     if (search->refers || class_of(object) == search->class) {
         wire_list_add(&search->list);
         put_tagged_object(search->list.out, object);
@@ -141,7 +141,7 @@ static bool list_if_wanted(jref object, void *context)
     return !search->most || search->list.count < search->most;
 }
 
-static void search_heap(struct exchange *exchange, struct search search)
+static void search_heap(struct exchange *exchange, struct referrer_search search)
 {
     search.most = (uint32_t)wire_take(exchange, 4);
     search.list = wire_list_begin(OUT);
@@ -153,12 +153,12 @@ static void search_heap(struct exchange *exchange, struct search search)
 
 JDWP(object_referrers)
 {
-    search_heap(exchange, (struct search){.referent = take_object(exchange)});
+    search_heap(exchange, (struct referrer_search){.referent = take_object(exchange)});
 }
 
 JDWP(type_instances)
 {
-    search_heap(exchange, (struct search){.class = take_class(exchange)});
+    search_heap(exchange, (struct referrer_search){.class = take_class(exchange)});
 }
 
 JDWP(string_value)
@@ -208,7 +208,7 @@ JDWP(array_values)
     wire_put(OUT, 1, (uint8_t)region.type);
     wire_put(OUT, 4, region.count);
     for (uint32_t i = 0; i < region.count; i++) {
-        union value value = object_read(array, region.offset + i * region.stride, region.type);
+        union value value = object_peek(array, region.offset + i * region.stride, region.type);
         if (descriptor_is_reference(region.type))
             put_tagged_object(OUT, value.ref);
         else

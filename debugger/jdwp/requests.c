@@ -6,7 +6,6 @@
 #include "debugger/core/frames.h"
 #include "debugger/jdwp/commands.h"
 #include "debugger/jdwp/first_code.h"
-#include "vm/classes/mirror.h"
 #include "vm/classfile/bytecode.h"
 
 #include <string.h>
@@ -33,12 +32,12 @@ struct filter {
     char *pattern;
 };
 
-static struct request *requests;
+static struct event_request *requests;
 static bool has_changed;
 
 #define EACH_FILTER(request) BUFFER_EACH (struct filter, filter, &(request)->filters)
 
-struct request *requests_first(void)
+struct event_request *requests_first(void)
 {
     return requests;
 }
@@ -50,7 +49,7 @@ bool requests_have_changed(void)
 
 bool requests_have_step(uint32_t thread)
 {
-    for (const struct request *each = requests; each; each = each->next)
+    for (const struct event_request *each = requests; each; each = each->next)
         if (each->step_thread == thread && !each->has_expired)
             return true;
     return false;
@@ -65,7 +64,7 @@ static bool matches(const char *pattern, const char *name)
     return length && pattern[length - 1] == '*' ? strncmp(name, pattern, length - 1) == 0 : strcmp(name, pattern) == 0;
 }
 
-bool request_admits_name(const struct request *request, const char *name)
+bool request_admits_name(const struct event_request *request, const char *name)
 {
     EACH_FILTER(request)
     if ((filter->kind == FILTER_CLASS_MATCH || filter->kind == FILTER_CLASS_EXCLUDE) &&
@@ -84,9 +83,9 @@ static bool has_supertype(const struct class *class, uint64_t id)
     return class;
 }
 
-static bool admits_class(const struct step *step, struct class *class)
+static bool admits_class(const struct source_step *step, struct class *class)
 {
-    const struct request *request = (const struct request *)step;
+    const struct event_request *request = (const struct event_request *)step;
     const struct symbol *source = class->file ? class->file->source_file : NULL;
     EACH_FILTER(request)
     if ((filter->kind == FILTER_CLASS && !has_supertype(class, filter->id)) ||
@@ -95,9 +94,9 @@ static bool admits_class(const struct step *step, struct class *class)
     return request_admits_name(request, class_external_name(class));
 }
 
-static bool wants_bytecode(struct watcher *watcher, struct method *method, uint32_t offset)
+static bool wants_bytecode(struct moment_watcher *watcher, struct method *method, uint32_t offset)
 {
-    const struct request *request = (struct request *)watcher;
+    const struct event_request *request = (struct event_request *)watcher;
     bool is_any = offset == PROBE_ANY_OFFSET;
     if (!method->info || (!is_any && request->kind == EVENT_METHOD_ENTRY && offset != 0) ||
         (!is_any && request->kind >= EVENT_METHOD_EXIT && !frames_is_return(method, offset)))
@@ -109,9 +108,9 @@ static bool wants_bytecode(struct watcher *watcher, struct method *method, uint3
     return admits_class(&request->step, method->holder);
 }
 
-static bool wants_field(struct watcher *watcher, const struct field *field)
+static bool wants_field(struct moment_watcher *watcher, const struct field *field)
 {
-    EACH_FILTER((struct request *)watcher)
+    EACH_FILTER((struct event_request *)watcher)
     if (filter->kind == FILTER_FIELD && (!field || filter->id != ids_field_id(field)))
         return false;
     return field;
@@ -139,9 +138,9 @@ static bool passes(const struct filter *filter, const struct occurrence *occurre
     }
 }
 
-static bool stops_at(struct watcher *watcher, const struct occurrence *occurrence)
+static bool stops_at(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
-    const struct request *request = (struct request *)watcher;
+    const struct event_request *request = (struct event_request *)watcher;
     enum moment_kind kind = occurrence->moment.kind;
     if (kind == MOMENT_ARRIVAL && (!wants_bytecode(watcher, occurrence->method, occurrence->moment.offset) ||
                                    (request->kind == EVENT_METHOD_ENTRY && !occurrence->enters)))
@@ -205,7 +204,7 @@ static void take_location(struct exchange *exchange, struct filter *filter)
     filter->id = ids_method_id(method);
 }
 
-static void take_step(struct exchange *exchange, struct request *request)
+static void take_step(struct exchange *exchange, struct event_request *request)
 {
     const struct thread *thread = take_thread(exchange);
     uint64_t size = wire_take(exchange, 4), depth = wire_take(exchange, 4);
@@ -220,7 +219,7 @@ static void take_step(struct exchange *exchange, struct request *request)
     request->step.depth = (enum step_depth)depth;
 }
 
-static void take_filter(struct exchange *exchange, struct request *request)
+static void take_filter(struct exchange *exchange, struct event_request *request)
 {
     struct filter filter = {.kind = (enum filter_kind)wire_take(exchange, 1)};
     switch (filter.kind) {
@@ -261,7 +260,7 @@ static void take_filter(struct exchange *exchange, struct request *request)
     BUFFER_PUSH(&request->filters, struct filter, filter);
 }
 
-static void free_request(struct request *request)
+static void free_request(struct event_request *request)
 {
     EACH_FILTER(request)
     free(filter->pattern);
@@ -270,7 +269,7 @@ static void free_request(struct request *request)
     free(request);
 }
 
-static bool has_filter(const struct request *request, enum filter_kind kind)
+static bool has_filter(const struct event_request *request, enum filter_kind kind)
 {
     EACH_FILTER(request)
     if (filter->kind == kind)
@@ -281,11 +280,11 @@ static bool has_filter(const struct request *request, enum filter_kind kind)
 JDWP(request_set)
 {
     static uint32_t last_id;
-    struct request *request = problem_require_memory(calloc(1, sizeof *request));
+    struct event_request *request = problem_require_memory(calloc(1, sizeof *request));
     request->kind = (enum event_kind)wire_take(exchange, 1);
     request->policy = (enum suspend_policy)wire_take(exchange, 1);
     request->step =
-        (struct step){.watcher = {0, wants_bytecode, wants_field, .stops_at = stops_at}, .admits = admits_class};
+        (struct source_step){.watcher = {0, wants_bytecode, wants_field, .stops_at = stops_at}, .admits = admits_class};
     if (!find_moments(request->kind, &request->step.watcher.kinds))
         wire_fail(exchange, JDWP_INVALID_EVENT_TYPE);
     for (uint32_t count = wire_take_count(exchange); count > 0 && !exchange->error; count--)
@@ -298,7 +297,7 @@ JDWP(request_set)
         return;
     }
     /* The events of one moment are sent in the order of this list: entry, step, breakpoint, exit; the newest first. */
-    struct request **link = &requests;
+    struct event_request **link = &requests;
     while (*link && request->kind != EVENT_METHOD_ENTRY &&
            ((*link)->kind < request->kind || (*link)->kind == EVENT_METHOD_ENTRY))
         link = &(*link)->next;
@@ -312,8 +311,8 @@ JDWP(request_set)
 /* `id` is 0 for all of the kind. */
 static void clear(enum event_kind kind, uint32_t id)
 {
-    for (struct request **link = &requests; *link;) {
-        struct request *request = *link;
+    for (struct event_request **link = &requests; *link;) {
+        struct event_request *request = *link;
         if (request->kind != kind || (id && request->id != id)) {
             link = &request->next;
             continue;
@@ -338,12 +337,12 @@ JDWP(request_clear_breakpoints)
     clear(EVENT_BREAKPOINT, 0);
 }
 
-struct watcher *requests_watchers(bool is_backward)
+struct moment_watcher *requests_watchers(bool is_backward)
 {
     enum { FORWARD_ONLY = MOMENTS(THREAD_START) | MOMENTS(THREAD_END) | MOMENTS(PREPARATION) };
-    struct watcher *first = NULL, **end = &first;
-    for (struct request *each = requests; each; each = each->next) {
-        struct watcher *watcher = &each->step.watcher;
+    struct moment_watcher *first = NULL, **end = &first;
+    for (struct event_request *each = requests; each; each = each->next) {
+        struct moment_watcher *watcher = &each->step.watcher;
         watcher->has_hit = false;
         if (each->has_expired || (is_backward && watcher->kinds & FORWARD_ONLY))
             continue;
@@ -360,7 +359,7 @@ struct watcher *requests_watchers(bool is_backward)
     return first;
 }
 
-bool request_count_hit(struct request *request)
+bool request_count_hit(struct event_request *request)
 {
     if (request->has_expired)
         return false;

@@ -22,8 +22,8 @@ enum event_kind {
 
 enum suspend_policy { SUSPEND_NONE, SUSPEND_THREAD, SUSPEND_ALL };
 
-struct request {
-    struct step step; /* only its watcher, unless this is a step */
+struct event_request {
+    struct source_step step; /* only its watcher, unless this is a step */
     uint32_t id;
     enum event_kind kind;
     enum suspend_policy policy;
@@ -32,17 +32,17 @@ struct request {
     bool is_step_begun;
     uint32_t step_thread; /* the id of its object */
     struct buffer filters;
-    struct request *next;
+    struct event_request *next;
 };
 
-struct request *requests_first(void);
+struct event_request *requests_first(void);
 bool requests_have_step(uint32_t thread);
 /* Whether its filters of class names let this dotted name pass. */
-bool request_admits_name(const struct request *request, const char *name);
+bool request_admits_name(const struct event_request *request, const char *name);
 
 /* The watchers for a move, with their steps begun. */
-struct watcher *requests_watchers(bool is_backward);
+struct moment_watcher *requests_watchers(bool is_backward);
 /* Whether a move must ask for them again. */
 bool requests_have_changed(void);
 /* Counts a hit. Returns whether it is to be reported. */
-bool request_count_hit(struct request *request);
+bool request_count_hit(struct event_request *request);

@@ -5,10 +5,10 @@
 #include "debugger/jdwp/first_code.h"
 #include "debugger/jdwp/requests.h"
 #include "debugger/jdwp/session.h"
-#include "vm/classes/loader.h"
-#include "vm/classlib/java_thread.h"
-#include "vm/objects/object.h"
-#include "vm/threads/monitor.h"
+#include "vm/classlib/fields.h"
+#include "vm/inspect/library.h"
+#include "vm/inspect/locks.h"
+#include "vm/inspect/objects.h"
 
 #include <string.h>
 
@@ -53,8 +53,8 @@ JDWP(vm_top_level_groups)
     jref group = 0;
     for (const struct thread *thread = thread_oldest(); thread && !group; thread = thread->younger)
         group = thread->object ? java_thread_group(thread->object) : 0;
-    while (group && object_ref(group, LIBRARY_FIELD(group_parent)))
-        group = object_ref(group, LIBRARY_FIELD(group_parent));
+    while (group && object_peek_ref(group, LIBRARY_FIELD(group_parent)))
+        group = object_peek_ref(group, LIBRARY_FIELD(group_parent));
     wire_put(OUT, 4, group != 0);
     if (group)
         put_object(OUT, group);
@@ -98,7 +98,7 @@ JDWP(thread_name)
 {
     jref thread = take_thread_object(exchange);
     if (thread)
-        put_java_string(OUT, object_ref(thread, LIBRARY_FIELD(thread_name)));
+        put_java_string(OUT, object_peek_ref(thread, LIBRARY_FIELD(thread_name)));
 }
 
 JDWP(thread_status)
@@ -185,13 +185,13 @@ JDWP(thread_contended_monitor)
 JDWP(group_name)
 {
     jref group = take_group(exchange);
-    put_java_string(OUT, group ? object_ref(group, LIBRARY_FIELD(group_name)) : 0);
+    put_java_string(OUT, group ? object_peek_ref(group, LIBRARY_FIELD(group_name)) : 0);
 }
 
 JDWP(group_parent)
 {
     jref group = take_group(exchange);
-    put_object(OUT, group ? object_ref(group, LIBRARY_FIELD(group_parent)) : 0);
+    put_object(OUT, group ? object_peek_ref(group, LIBRARY_FIELD(group_parent)) : 0);
 }
 
 struct subgroups {

@@ -1,11 +1,7 @@
 /* The commands about classes and methods. */
 #include "debugger/core/frames.h"
 #include "debugger/jdwp/commands.h"
-#include "vm/classes/loader.h"
-#include "vm/classes/mirror.h"
-#include "vm/classes/module.h"
 #include "vm/classfile/bytecode.h"
-#include "vm/natives/lang/class_nesting.h"
 
 #include <string.h>
 

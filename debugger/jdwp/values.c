@@ -3,10 +3,8 @@
 
 #include "debugger/eval/scratch_machine.h"
 #include "debugger/jdwp/first_code.h"
-#include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
-#include "vm/objects/java_string.h"
-#include "vm/objects/object.h"
+#include "vm/inspect/objects.h"
 
 #include <string.h>
 
@@ -141,7 +139,7 @@ void put_value(struct buffer *out, char type, union value value)
 void put_java_string(struct buffer *out, jref string)
 {
     LOCAL_TEXT(text);
-    if (string && object_ref(string, LIBRARY_FIELD(string_bytes)))
+    if (string && object_peek_ref(string, LIBRARY_FIELD(string_bytes)))
         string_to_utf8(string, &text);
     wire_put_bytes(out, text_chars(&text), text.length);
 }

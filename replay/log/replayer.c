@@ -10,11 +10,11 @@
 #include "replay/log/events.h"
 #include "replay/log_printer.h"
 #include "replay/snapshots/boot_cache.h"
+#include "vm/control/perturbation.h"
 #include "vm/gc/script.h"
 #include "vm/gc/statistics.h"
+#include "vm/inspect/stacks.h"
 #include "vm/machine.h"
-#include "vm/threads/perturbation.h"
-#include "vm/threads/stack.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct request {
+struct chunk_request {
     uint64_t index, with_blobs;
     uint64_t is_for_cache; /* then the reply is a struct cache_answer */
     struct cache_request cache;
@@ -34,7 +34,7 @@ static bool fetch_from_parent(struct chunk_source *source, uint64_t index, bool 
                               struct problem *problem)
 {
     int channel = ((struct remote_chunks *)source)->channel;
-    struct request request = {.index = index, .with_blobs = with_blobs};
+    struct chunk_request request = {.index = index, .with_blobs = with_blobs};
     struct reply reply;
     parcel->length = 0;
     if (!descriptor_write_all(channel, &request, sizeof request) ||
@@ -48,7 +48,7 @@ static int cache_channel;
 
 static bool ask_for_cache(struct cache_request wanted, struct cache_answer *answer)
 {
-    struct request request = {.is_for_cache = true, .cache = wanted};
+    struct chunk_request request = {.is_for_cache = true, .cache = wanted};
     return descriptor_write_all(cache_channel, &request, sizeof request) &&
            descriptor_read_all(cache_channel, answer, sizeof *answer);
 }
@@ -87,7 +87,7 @@ static _Noreturn void run_child(const struct sandbox *sandbox, int channel, uint
 static void serve(int channel, struct chunk_source *source, const struct cache *cache)
 {
     LOCAL_BUFFER(parcel);
-    struct request request;
+    struct chunk_request request;
     while (descriptor_read_all(channel, &request, sizeof request)) {
         if (request.is_for_cache) {
             struct cache_answer answer = cache ? cache_serve(cache, request.cache) : (struct cache_answer){0};

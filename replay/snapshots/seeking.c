@@ -8,9 +8,9 @@
 #include "replay/snapshots/cache.h"
 #include "replay/snapshots/checkpoint.h"
 #include "replay/snapshots/snapshot.h"
-#include "vm/interp/probe.h"
+#include "vm/control/pausing.h"
+#include "vm/inspect/probes.h"
 #include "vm/machine.h"
-#include "vm/threads/context.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -154,7 +154,7 @@ static void on_thread_ended(struct observer *observer, struct thread *thread)
 {
     (void)observer;
     const struct thread *main = thread_by_id(MAIN_THREAD);
-    bool has_main_returned = !main || !main->activation;
+    bool has_main_returned = !main || !thread_has_frames(main);
     if (is_end_wanted() && !thread->daemon && thread != main && has_main_returned && !has_others_to_wait_for(thread))
         arrive(FOUND_ENDING, machine_tick());
 }

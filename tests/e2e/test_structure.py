@@ -17,6 +17,71 @@ MAY_INCLUDE = {
     "cli": {"cli", "cluster", "analysis", "debugger", "replay", "store", "vm", "base"},
 }
 
+# The subfolders of each layer, from the lowest up; "" is the layer's own files. A file includes only from those before
+# its own. The machine's public headers lie below all of its folders, since they include none but each other.
+ORDER = {
+    "vm": ["include", "arena", "math", "classfile", "world", "gc", "objects", "offheap", "threads", "classes",
+           "classlib", "linking", "interp", "compiler", "launch", "jni", "natives", "inspect", "control", ""],
+    "replay": ["", "worlds", "gc", "log", "snapshots", "sandbox"],
+    "debugger": ["core", "eval", "console", "jdwp", ""],
+    "analysis": ["", "state", "races", "hunt", "heap", "oom", "gc", "activity", "diff", "timeline"],
+    "cluster": ["network", "", "sweep"],
+    "cli": ["", "heap", "java", "cluster", "debug", "hunt", "web", "commands"],
+}
+# The includes that point up all the same, and why they must.
+CYCLES = {
+    ("vm/gc", "vm/objects"): "a collector traces from the roots, and throws OutOfMemoryError",
+    ("vm/gc", "vm/threads"): "it wakes the Reference Handler",
+    ("vm/gc", "vm/classes"): "it unloads classes",
+    ("vm/objects", "vm/threads"): "an exception is pending on a thread, and its constructor is a call",
+    ("vm/objects", "vm/classes"): "strings and exceptions need their classes loaded, and a class has an object",
+    ("vm/objects", "vm/classlib"): "the library registers finalizers, and says which frames a trace hides",
+    ("vm/objects", "vm/interp"): "probes hear of what clone copies",
+    ("vm/threads", "vm/classes"): "a call from C loads its class, and loading locks and calls",
+    ("vm/threads", "vm/classlib"): "a thread has a java.lang.Thread, whose methods run on it",
+    ("vm/threads", "vm/linking"): "a virtual call from C selects its method",
+    ("vm/threads", "vm/interp"): "a thread runs the interpreter, which blocks and switches threads",
+    ("vm/classes", "vm/classlib"): "class loaders are written in Java",
+    ("vm/classes", "vm/linking"): "defining a class resolves its supertypes, and resolving loads classes",
+    ("vm/classes", "vm/interp"): "a new or redefined method needs an entry",
+    ("vm/classes", "vm/compiler"): "a redefinition discards compiled code",
+    ("vm/classlib", "vm/linking"): "reflection's objects stand for resolved members",
+    ("vm/linking", "vm/interp"): "a method that linking makes up needs an entry",
+    ("vm/linking", "vm/compiler"): "so do the primitives of method handles, from compiled code",
+    ("vm/interp", "vm/compiler"): "each tier hands over to the other",
+    ("vm/interp", "vm/launch"): "observers hear of the end while main's frame is still there",
+    ("vm/interp", "vm/natives"): "bytecode calls natives, which call Java",
+    ("vm/jni", "vm/natives"): "native code prints and fails as the natives of files do",
+    ("replay/gc", "replay/log"): "a survey is a replay, and a replay follows a survey's script",
+    ("replay/gc", "replay/snapshots"): "surveys are kept in the cache",
+    ("replay/log", "replay/snapshots"): "a replay may start from a booted machine, which is checked against the log",
+    ("cluster", "cluster/sweep"): "Slurm runs a sweep's cells, whose results name their node",
+    ("cli", "cli/java"): "a replay takes the collector's options as a launch does",
+}
+
+# All of the machine that code outside it may include.
+PUBLIC = re.compile(r"""vm/(\w+|(arena|world|include|inspect|control)/\w+
+    |classfile/(classfile|bytecode|descriptor|symbol|symbol_map|jimage)|classlib/fields
+    |gc/(flags|statistics|history|script|services)|launch/(options|option_syntax|spelling|prelink))\.h""", re.VERBOSE)
+# Who may change the machine. All others only read it.
+MAY_CONTROL = {
+    "vm/control/evaluation.h": ("debugger/eval/", "debugger/jdwp/"),
+    "vm/control/heap.h": ("analysis/oom/more_heap.c",),
+    "vm/control/pausing.h": ("debugger/eval/", "replay/snapshots/"),
+    "vm/control/perturbation.h": ("analysis/hunt/", "replay/log/"),
+    "vm/control/warming.h": ("analysis/hunt/warmup.c",),
+}
+# Members of public structures that say how a method or a thread runs, which depends on the tier.
+TIER_MEMBERS = re.compile(r"(->|\.)(activation|translation|compiled_entry)\b")
+
+# Who may know the names of the class library's private fields. The last is for heap graphs, which may be of any JDK.
+KNOW_FIELDS = ("vm/classlib/", "vm/natives/", "analysis/heap/jdk_fields.h")
+FIELD_TABLES = {"vm/classlib/jdk17.c": r'\.fields\[\w+\] =\s*\{[^,]*,\s*"(\w+)"',
+                "analysis/heap/jdk_fields.h": r'"(\w+)"'}
+FIELD_BY_NAME = re.compile(r"""KNOWN_FIELD|known_field
+    |(graph_get_\w+|graph_find_field|class_declared_field\w*)\(([^();"]|\([^();"]*\))*(\w+\()?"\w+"
+    |field\w*(\[\w+\])?(->|\.)name(->text)?(\s*[!=]=\s*\w+\(|,\s*)"\w+"\)""", re.VERBOSE)
+
 # Functions whose result follows from their arguments alone, and what the linker supplies.
 PURE = re.compile(r"""mem(cpy|move|set|cmp|chr|rchr|mem|pcpy)|bcmp|stpcpy|v?snprintf|sqrtf?|fmaf?|fmodf?
     |str(n?len|n?cmp|n?cpy|r?chr|chrnul|str|c?spn|pbrk)
@@ -35,6 +100,48 @@ HOST_BINDINGS: dict[str, set[str]] = {
 
 def sources(layer):
     return sorted(path.relative_to(harness.ROOT) for path in (harness.ROOT / layer).rglob("*.[ch]"))
+
+
+def all_texts():
+    return {str(source): (harness.ROOT / source).read_text() for layer in MAY_INCLUDE for source in sources(layer)}
+
+
+def includes_of(texts):
+    return [(file, included) for file, text in texts.items()
+            for included in re.findall(r'^#\s*include "(.*)"', text, re.M) if not included.endswith(".pb-c.h")]
+
+
+def folder_of(file):
+    return "/".join(file.split("/")[:-1][:2])
+
+
+def rank_of(file):
+    layer, _, subfolder = folder_of(file).partition("/")
+    return ORDER.get(layer, [""]).index(subfolder)
+
+
+def upward_includes(texts):
+    """The pairs of folders, within a layer, of which the lower includes the higher."""
+    return {(folder_of(file), folder_of(included)) for file, included in includes_of(texts)
+            if file.split("/")[0] == included.split("/")[0] and not PUBLIC.fullmatch(included)
+            and rank_of(file) < rank_of(included)}
+
+
+def reaches_into_machine(texts):
+    outside = {file: text for file, text in texts.items() if not file.startswith("vm/")}
+    public = {file: text for file, text in texts.items() if PUBLIC.fullmatch(file)}
+    return ([f"{file} includes {included}" for file, included in includes_of(outside | public)
+             if included.startswith("vm/") and not PUBLIC.fullmatch(included)
+             or included.startswith("vm/control/") and not file.startswith(MAY_CONTROL.get(included, ()))]
+            + [f"{file} reads {found[2]}" for file, text in outside.items() for found in TIER_MEMBERS.finditer(text)])
+
+
+def private_fields_named(texts):
+    """Look-ups of a field by a literal name; and, however it is used, a name from the tables that is no plain word."""
+    names = {name for table, pattern in FIELD_TABLES.items() for name in re.findall(pattern, texts[table])}
+    telling = re.compile("|".join(f'"{name}"' for name in names if not name.islower()))
+    return [f"{file} has {found[0]}" for file, text in texts.items() if not file.startswith(KNOW_FIELDS)
+            for pattern in (FIELD_BY_NAME, telling) for found in pattern.finditer(text)]
 
 
 def symbols_of_machine():
@@ -57,6 +164,51 @@ class Layers(unittest.TestCase):
     def test_every_file_starts_by_saying_what_it_is_for(self):
         files = [source for layer in [*MAY_INCLUDE, "tests"] for source in sources(layer)]
         self.assertEqual([str(file) for file in files if not (harness.ROOT / file).read_text().startswith("/*")], [])
+
+
+class Walls(unittest.TestCase):
+    """Each rule holds, and is then shown a line that breaks it."""
+
+    maxDiff = None
+
+    @classmethod
+    def setUpClass(cls):
+        cls.texts = all_texts()
+
+    def planted(self, file, line):
+        return {table: self.texts[table] for table in FIELD_TABLES} | {file: line}
+
+    def test_subfolders_include_downwards_but_for_the_named_cycles(self):
+        self.assertEqual({folder_of(file) for file in self.texts if file.split("/")[0] in ORDER}
+                         - {f"{layer}/{name}".rstrip("/") for layer in ORDER for name in ORDER[layer]}, set())
+        self.assertEqual(upward_includes(self.texts), set(CYCLES))
+        self.assertEqual(upward_includes({"vm/objects/a.c": '#include "vm/natives/native.h"',
+                                          "analysis/heap/a.c": '#include "analysis/oom/suspects.h"'}),
+                         {("vm/objects", "vm/natives"), ("analysis/heap", "analysis/oom")})
+
+    def test_only_the_public_headers_of_the_machine_are_used_outside_it(self):
+        self.assertEqual(reaches_into_machine(self.texts), [])
+        for file, line in [("analysis/races/a.c", '#include "vm/objects/object.h"'),
+                           ("replay/log/a.c", '#include "vm/gc/heap.h"'),
+                           ("vm/inspect/objects.h", '#include "vm/objects/object.h"'),
+                           ("vm/inspect/objects.h", '#include "vm/control/evaluation.h"'),
+                           ("analysis/races/a.c", '#include "vm/control/evaluation.h"'),
+                           ("cli/a.c", "if (thread->activation)")]:
+            with self.subTest(file=file, line=line):
+                self.assertEqual(len(reaches_into_machine({file: line})), 1)
+
+    def test_private_fields_are_named_only_behind_the_seam(self):
+        self.assertEqual(private_fields_named(self.texts), [])
+        for file, line in [("vm/threads/a.c", 'KNOWN_FIELD("java/lang/Thread", "name")'),
+                           ("debugger/jdwp/a.c", 'class_declared_field(class_of(thread), SYMBOL("tid"))'),
+                           ("analysis/hunt/a.c", 'field->name == SYMBOL("interrupted")'),
+                           ("analysis/oom/a.c", 'strcmp(class->fields[i].name, "queue") == 0'),
+                           ("analysis/oom/a.c", 'graph_get_object(graph, parent_of(map), "table")'),
+                           ("analysis/oom/a.c", 'claim(thread, "threadLocals")'),
+                           ("debugger/eval/a.c", 'find(object, "detailMessage")')]:
+            with self.subTest(file=file, line=line):
+                self.assertEqual(len(private_fields_named(self.planted(file, line))), 1)
+                self.assertEqual(private_fields_named(self.planted("vm/natives/lang/a.c", line)), [])
 
 
 class Machine(unittest.TestCase):

@@ -11,3 +11,6 @@ _Noreturn void machine_fail(const char *format, ...) __attribute__((format(print
 #define INVARIANT(condition)                                                                                         \
     (__builtin_expect(!(condition), 0) ? machine_fail("internal error: %s at %s:%d", #condition, __FILE__, __LINE__) \
                                        : (void)0)
+
+/* Ends the run with an exit status, as Runtime.halt does. */
+_Noreturn void machine_exit(int status);

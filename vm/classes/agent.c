@@ -6,10 +6,10 @@
 #include "vm/classes/module.h"
 #include "vm/classlib/upcalls.h"
 #include "vm/launch/options.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 #include "vm/threads/call.h"
 
 #include <string.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/classes/class.h"
+#include "vm/inspect/loaders.h"
 #include "vm/observer.h"
 
 /* Why something happens to a class: for another class, or else for the bytecode or native method that is running. */
@@ -18,10 +19,3 @@ struct class_cause class_cause_here(void);
 void class_event(enum class_event_kind kind, struct class *class, const char *source, struct class_cause cause);
 void class_event_step(enum class_step_kind kind, const struct symbol *name, const struct loader *loader,
                       struct class *by);
-
-/* Totals since the machine started, for management. Arrays and primitives do not count. */
-struct class_counts {
-    uint64_t loaded, linked, initialised, unloaded;
-};
-
-struct class_counts class_event_counts(void);

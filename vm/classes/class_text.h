@@ -5,9 +5,8 @@
 
 #include "vm/arena/text.h"
 #include "vm/classes/class.h"
+#include "vm/inspect/classes.h"
 
-/* java.util.Map$Entry, from an internal name. */
-const char *describe_dotted(struct text *text, const char *name, size_t length);
 /* int[] or java.lang.String, from the field type that starts at `type`. */
 const char *describe_type(struct text *text, const char *type);
 /* void Holder.name(int, long); without the holder if that is NULL. */

@@ -4,22 +4,10 @@
 #pragma once
 
 #include "vm/classes/class.h"
+#include "vm/inspect/heap.h"
+#include "vm/inspect/loaders.h"
 #include "vm/objects/roots.h"
 
-struct root_block;
-
-struct class_unit {
-    struct loader *loader;
-    bool is_hidden;                 /* holds one hidden class and its arrays */
-    bool on_trial, reached;         /* see class_unloading.h */
-    bool might_be_gone;             /* see class_unloading_forbid */
-    VECTOR(struct class *) classes; /* in the order of their definition, arrays included */
-    struct root_block *roots;
-    struct class_unit *next; /* in the order of creation */
-};
-
-/* The boot loader's unit, from which `next` leads to all others. */
-struct class_unit *class_unit_first(void);
 struct class_unit *class_unit_new(struct loader *loader, bool is_hidden);
 void class_unit_add(struct class_unit *unit, struct class *class);
 
@@ -27,8 +15,6 @@ void class_unit_add(struct class_unit *unit, struct class *class);
 jref *class_unit_new_root(struct class_unit *unit);
 /* Keeps `class` alive for as long as the unit. */
 void class_unit_depend_on(struct class_unit *unit, struct class *class);
-/* Visits the mirrors and the slots. */
-void class_unit_visit_roots(struct class_unit *unit, root_visitor visit, void *context);
 
 /* For class_unloading.c. The first changes what loader_visit_roots visits. */
 extern bool class_units_skip_those_on_trial;

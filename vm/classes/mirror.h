@@ -2,20 +2,7 @@
 #pragma once
 
 #include "vm/classes/class.h"
-
-/* Where the VM keeps its own 32-bit fields in a mirror. They are fixed so that collectors need no look-up. */
-enum { MIRROR_CLASS_OFFSET = 12, MIRROR_BYTES_OFFSET = 16 };
-
-/* NULL only while the mirror is being made. */
-static inline struct class *mirror_class(jref mirror)
-{
-    return wide_pointer(*(uint32_t *)((char *)object_at(mirror) + MIRROR_CLASS_OFFSET));
-}
-
-static inline uint32_t mirror_bytes(jref mirror)
-{
-    return *(uint32_t *)((char *)object_at(mirror) + MIRROR_BYTES_OFFSET);
-}
+#include "vm/inspect/classes.h"
 
 /* Lays out the static fields and makes the mirror. May collect; false with OutOfMemoryError pending. Until
  * mirror_bootstrap it does nothing. */

@@ -2,15 +2,7 @@
 #pragma once
 
 #include "vm/classes/class.h"
-
-struct module {
-    const struct symbol *name;               /* NULL for a loader's unnamed module */
-    const struct symbol *version, *location; /* or NULL */
-    struct loader *loader;
-    jref *object; /* use module_object */
-    bool is_open, reads_all_unnamed;
-    VECTOR(struct module *) reads;
-};
+#include "vm/inspect/loaders.h"
 
 struct package {
     const struct symbol *name; /* internal form; empty for the unnamed package */
@@ -23,10 +15,6 @@ struct package {
 /* Exists from the start, but has no object until the class library defines it. */
 struct module *module_java_base(void);
 struct module *module_new(struct loader *loader, const struct symbol *name);
-/* The module behind a java.lang.Module. */
-struct module *module_of(jref object);
-/* Null early in boot. */
-jref module_object(const struct module *module);
 /* Ties a module to its object, and stores that in the mirrors of the classes that were loaded before. */
 void module_set_object(struct module *module, jref object);
 

@@ -19,7 +19,7 @@ static enum attribute_kind kind_of(const struct symbol *name, uint16_t version)
     return ATTRIBUTE_UNKNOWN;
 }
 
-bool attributes_next(struct parser *parser, struct attribute_reader *reader)
+bool attributes_next(struct classfile_parser *parser, struct attribute_reader *reader)
 {
     TRY(parser_need(parser, 6));
     uint16_t name = take_u2(parser);
@@ -29,7 +29,7 @@ bool attributes_next(struct parser *parser, struct attribute_reader *reader)
     return true;
 }
 
-bool attributes_once(struct parser *parser, struct attribute_reader *reader)
+bool attributes_once(struct classfile_parser *parser, struct attribute_reader *reader)
 {
     enum attribute_kind kind = reader->kind;
     if (reader->seen & 1U << kind) {
@@ -41,7 +41,7 @@ bool attributes_once(struct parser *parser, struct attribute_reader *reader)
     return true;
 }
 
-bool attributes_keep(struct parser *parser, struct attribute_reader *reader, struct attribute *body)
+bool attributes_keep(struct classfile_parser *parser, struct attribute_reader *reader, struct attribute *body)
 {
     TRY(attributes_once(parser, reader));
     if (body)
@@ -49,7 +49,7 @@ bool attributes_keep(struct parser *parser, struct attribute_reader *reader, str
     return parser_skip(parser, reader->length);
 }
 
-bool attributes_take_flag(struct parser *parser, const struct attribute_reader *reader, const char *place,
+bool attributes_take_flag(struct classfile_parser *parser, const struct attribute_reader *reader, const char *place,
                           uint16_t *access)
 {
     REQUIRE(parser, reader->length == 0, "Invalid %s %s attribute length %u", attribute_table[reader->kind].name, place,
@@ -59,8 +59,8 @@ bool attributes_take_flag(struct parser *parser, const struct attribute_reader *
     return true;
 }
 
-bool attributes_take_other(struct parser *parser, struct attribute_reader *reader, struct attribute *annotations,
-                           struct attribute *type_annotations)
+bool attributes_take_other(struct classfile_parser *parser, struct attribute_reader *reader,
+                           struct attribute *annotations, struct attribute *type_annotations)
 {
     switch (reader->kind) {
     case ATTRIBUTE_RuntimeVisibleAnnotations:
@@ -111,7 +111,7 @@ static uint16_t mark_of(const struct symbol *type)
     return type == SYMBOL("Ljdk/internal/vm/annotation/Contended;") ? MARK_CONTENDED : 0;
 }
 
-uint16_t attributes_marks(const struct parser *parser, struct attribute annotations)
+uint16_t attributes_marks(const struct classfile_parser *parser, struct attribute annotations)
 {
     if (!parser->privileged || annotations.length < 2)
         return 0;

@@ -12,7 +12,7 @@ enum {
 static const char format_error[] = "java/lang/ClassFormatError";
 
 /* The first refusal stands. Returns whether this is it. */
-__attribute__((format(printf, 3, 0))) static bool set_error(struct parser *parser, const char *error_class,
+__attribute__((format(printf, 3, 0))) static bool set_error(struct classfile_parser *parser, const char *error_class,
                                                             const char *format, va_list arguments)
 {
     if (parser->error->class_name)
@@ -22,7 +22,7 @@ __attribute__((format(printf, 3, 0))) static bool set_error(struct parser *parse
     return true;
 }
 
-bool parser_refuse(struct parser *parser, const char *format, ...)
+bool parser_refuse(struct classfile_parser *parser, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -32,7 +32,7 @@ bool parser_refuse(struct parser *parser, const char *format, ...)
     return false;
 }
 
-bool parser_refuse_plainly(struct parser *parser, const char *format, ...)
+bool parser_refuse_plainly(struct classfile_parser *parser, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -41,7 +41,7 @@ bool parser_refuse_plainly(struct parser *parser, const char *format, ...)
     return false;
 }
 
-bool parser_refuse_as(struct parser *parser, const char *error_class, const char *format, ...)
+bool parser_refuse_as(struct classfile_parser *parser, const char *error_class, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -50,7 +50,7 @@ bool parser_refuse_as(struct parser *parser, const char *error_class, const char
     return false;
 }
 
-static bool check_version(struct parser *parser, bool preview)
+static bool check_version(struct classfile_parser *parser, bool preview)
 {
     static const char error[] = "java/lang/UnsupportedClassVersionError";
     const char *name = parser->name;
@@ -85,7 +85,7 @@ static bool check_version(struct parser *parser, bool preview)
                             name, major, minor);
 }
 
-static bool take_this_class(struct parser *parser, const struct parse_request *request)
+static bool take_this_class(struct classfile_parser *parser, const struct parse_request *request)
 {
     struct classfile *file = parser->file;
     file->this_class = take_u2(parser);
@@ -103,7 +103,7 @@ static bool take_this_class(struct parser *parser, const struct parse_request *r
     return true;
 }
 
-static bool take_super_class(struct parser *parser)
+static bool take_super_class(struct classfile_parser *parser)
 {
     struct classfile *file = parser->file;
     uint16_t index = file->super_class = take_u2(parser);
@@ -113,7 +113,7 @@ static bool take_super_class(struct parser *parser)
     return true;
 }
 
-static bool take_interfaces(struct parser *parser)
+static bool take_interfaces(struct classfile_parser *parser)
 {
     struct classfile *file = parser->file;
     file->interface_count = take_u2(parser);
@@ -136,7 +136,7 @@ static bool take_interfaces(struct parser *parser)
     return true;
 }
 
-static bool parse_file(struct parser *parser, const struct parse_request *request)
+static bool parse_file(struct classfile_parser *parser, const struct parse_request *request)
 {
     struct classfile *file = parser->file;
     TRY(parser_need(parser, 8));
@@ -169,7 +169,7 @@ struct classfile *classfile_parse(const struct parse_request *request, struct cl
     file->is_hidden = request->hidden;
     file->bytes = request->bytes;
     file->length = (uint32_t)request->length;
-    struct parser parser = {
+    struct classfile_parser parser = {
         .at = file->bytes,
         .end = file->bytes + file->length,
         .file = file,

@@ -3,11 +3,11 @@
 
 #include <stddef.h>
 
-struct decoded decode_instruction(const uint8_t *code, uint32_t code_length, uint32_t offset)
+struct decoded_bytecode decode_instruction(const uint8_t *code, uint32_t code_length, uint32_t offset)
 {
     const uint8_t *at = code + offset;
     uint8_t opcode = *at;
-    struct decoded decoded = {.opcode = opcode, .length = bytecode_info[opcode].length};
+    struct decoded_bytecode decoded = {.opcode = opcode, .length = bytecode_info[opcode].length};
     switch (opcode) {
     case BC_iload_0 ... BC_aload_3:
         decoded.opcode = BC_iload + (opcode - BC_iload_0) / 4;
@@ -48,7 +48,7 @@ struct decoded decode_instruction(const uint8_t *code, uint32_t code_length, uin
         decoded.operand = (int32_t)read_u4(at + 1);
         break;
     case BC_wide:
-        decoded = (struct decoded){at[1], true, at[1] == BC_iinc ? 6 : 4, read_u2(at + 2)};
+        decoded = (struct decoded_bytecode){at[1], true, at[1] == BC_iinc ? 6 : 4, read_u2(at + 2)};
         break;
     case BC_tableswitch:
     case BC_lookupswitch:
@@ -60,33 +60,33 @@ struct decoded decode_instruction(const uint8_t *code, uint32_t code_length, uin
     return decoded;
 }
 
-struct shuffle decode_shuffle(uint8_t opcode)
+struct stack_shuffle decode_shuffle(uint8_t opcode)
 {
-    static const struct shuffle shuffles[] = {
+    static const struct stack_shuffle shuffles[] = {
         {1, 0, 0}, {2, 0, 0}, {1, 0, 2}, {1, 1, 2}, {1, 2, 2}, {2, 0, 2}, {2, 1, 2}, {2, 2, 2}, {1, 1, 1},
     };
     return shuffles[opcode - BC_pop];
 }
 
-static int32_t word_of(const struct switch_table *table, size_t index)
+static int32_t word_of(const struct decoded_switch *table, size_t index)
 {
     return (int32_t)read_u4(table->words + 4 * index);
 }
 
-struct switch_table decode_switch(const uint8_t *code, uint32_t offset)
+struct decoded_switch decode_switch(const uint8_t *code, uint32_t offset)
 {
-    struct switch_table table = {.words = code + ((offset + 4) & ~3U), .sparse = code[offset] == BC_lookupswitch};
+    struct decoded_switch table = {.words = code + ((offset + 4) & ~3U), .sparse = code[offset] == BC_lookupswitch};
     uint32_t second = (uint32_t)word_of(&table, 1);
     table.case_count = table.sparse ? second : (uint32_t)word_of(&table, 2) - second + 1;
     return table;
 }
 
-int32_t switch_distance(const struct switch_table *table, uint32_t index)
+int32_t switch_distance(const struct decoded_switch *table, uint32_t index)
 {
     return word_of(table, index == table->case_count ? 0 : 3 + index * (table->sparse ? 2 : 1));
 }
 
-bool switch_is_sorted(const struct switch_table *table)
+bool switch_is_sorted(const struct decoded_switch *table)
 {
     for (size_t i = 1; table->sparse && i < table->case_count; i++)
         if (word_of(table, 2 * i) >= word_of(table, 2 * i + 2))

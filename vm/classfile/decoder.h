@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-struct decoded {
+struct decoded_bytecode {
     uint8_t opcode;  /* iload for iload_2 and for wide iload; likewise ldc for ldc_w, goto for goto_w, jsr for jsr_w */
     bool wide;       /* had the prefix */
     uint16_t length; /* in bytes */
@@ -13,7 +13,7 @@ struct decoded {
 };
 
 /* The instruction must be one for which bytecode_length is not 0. */
-struct decoded decode_instruction(const uint8_t *code, uint32_t code_length, uint32_t offset);
+struct decoded_bytecode decode_instruction(const uint8_t *code, uint32_t code_length, uint32_t offset);
 
 static inline bool opcode_loads_local(uint8_t opcode)
 {
@@ -53,7 +53,7 @@ static inline char opcode_array_element(uint8_t opcode)
 
 /* What pop to swap do, in slots: take `top` and then `under`, and put back `top` (unless it is a pop), `under`, and
  * `top` again (if it is a dup). */
-struct shuffle {
+struct stack_shuffle {
     uint8_t top, under, copies;
 };
 
@@ -62,16 +62,16 @@ static inline bool opcode_shuffles(uint8_t opcode)
     return opcode >= BC_pop && opcode <= BC_swap;
 }
 
-struct shuffle decode_shuffle(uint8_t opcode);
+struct stack_shuffle decode_shuffle(uint8_t opcode);
 
-struct switch_table {
+struct decoded_switch {
     const uint8_t *words; /* from the default's on */
     uint32_t case_count;
     bool sparse; /* a lookupswitch */
 };
 
-struct switch_table decode_switch(const uint8_t *code, uint32_t offset);
+struct decoded_switch decode_switch(const uint8_t *code, uint32_t offset);
 /* The distance to a case's code. The index `case_count` gives the default's. */
-int32_t switch_distance(const struct switch_table *table, uint32_t index);
-bool switch_is_sorted(const struct switch_table *table);
+int32_t switch_distance(const struct decoded_switch *table, uint32_t index);
+bool switch_is_sorted(const struct decoded_switch *table);
 bool switch_padding_is_zero(const uint8_t *code, uint32_t offset);

@@ -37,7 +37,7 @@ static bool is_modified_utf8(const uint8_t *at, const uint8_t *end, bool overlon
     return true;
 }
 
-bool legal_utf8(struct parser *parser, const uint8_t *bytes, uint32_t length)
+bool legal_utf8(struct classfile_parser *parser, const uint8_t *bytes, uint32_t length)
 {
     REQUIRE(parser, !parser->strict || is_modified_utf8(bytes, bytes + length, parser->file->major_version <= 47),
             "Illegal UTF8 string in constant pool");
@@ -71,7 +71,7 @@ static bool is_qualified_name(const char *name, size_t length)
     return true;
 }
 
-static bool is_member_name(const struct parser *parser, const struct symbol *name, const char *forbidden)
+static bool is_member_name(const struct classfile_parser *parser, const struct symbol *name, const char *forbidden)
 {
     if (parser->file->major_version < 49)
         return skip_identifier(name->text, false) == name->text + name->length;
@@ -79,7 +79,7 @@ static bool is_member_name(const struct parser *parser, const struct symbol *nam
 }
 
 /* Returns what follows a field type, or NULL. Two faults have messages of their own, which then stay the first. */
-static const char *skip_field_type(struct parser *parser, const char *type)
+static const char *skip_field_type(struct classfile_parser *parser, const char *type)
 {
     size_t dimensions = 0;
     while (type[dimensions] == '[')
@@ -104,7 +104,7 @@ static const char *skip_field_type(struct parser *parser, const char *type)
     return end ? end + 1 : NULL;
 }
 
-bool legal_class_name(struct parser *parser, const struct symbol *name)
+bool legal_class_name(struct classfile_parser *parser, const struct symbol *name)
 {
     if (!parser->strict)
         return true;
@@ -117,7 +117,7 @@ bool legal_class_name(struct parser *parser, const struct symbol *name)
 }
 
 /* Whether a check has still to be made. A failed check ends the parse, so it can be noted as passed at once. */
-static bool is_due(struct parser *parser, uint16_t index, uint8_t check)
+static bool is_due(struct classfile_parser *parser, uint16_t index, uint8_t check)
 {
     if (!parser->strict || parser->legal_as[index] & check)
         return false;
@@ -125,7 +125,7 @@ static bool is_due(struct parser *parser, uint16_t index, uint8_t check)
     return true;
 }
 
-bool legal_field_name(struct parser *parser, uint16_t name)
+bool legal_field_name(struct classfile_parser *parser, uint16_t name)
 {
     const struct symbol *text = parser_text(parser, name);
     if (!is_due(parser, name, AS_FIELD_NAME) || is_member_name(parser, text, ".;[/"))
@@ -133,7 +133,7 @@ bool legal_field_name(struct parser *parser, uint16_t name)
     return parser_refuse_plainly(parser, "Illegal field name \"%s\" in class %s", text->text, parser->name);
 }
 
-bool legal_method_name(struct parser *parser, uint16_t name)
+bool legal_method_name(struct classfile_parser *parser, uint16_t name)
 {
     const struct symbol *text = parser_text(parser, name);
     if (!is_due(parser, name, AS_METHOD_NAME) || text == SYMBOL("<init>") || text == SYMBOL("<clinit>") ||
@@ -142,14 +142,14 @@ bool legal_method_name(struct parser *parser, uint16_t name)
     return parser_refuse_plainly(parser, "Illegal method name \"%s\" in class %s", text->text, parser->name);
 }
 
-bool parser_refuse_descriptor(struct parser *parser, const char *what, const struct symbol *name,
+bool parser_refuse_descriptor(struct classfile_parser *parser, const char *what, const struct symbol *name,
                               const struct symbol *descriptor)
 {
     return parser_refuse_plainly(parser, "%s \"%s\" in class %s has illegal signature \"%s\"", what, name->text,
                                  parser->name, descriptor->text);
 }
 
-bool legal_field_descriptor(struct parser *parser, const struct symbol *name, uint16_t descriptor)
+bool legal_field_descriptor(struct classfile_parser *parser, const struct symbol *name, uint16_t descriptor)
 {
     const struct symbol *text = parser_text(parser, descriptor);
     return !is_due(parser, descriptor, AS_FIELD_DESCRIPTOR) ||
@@ -157,7 +157,7 @@ bool legal_field_descriptor(struct parser *parser, const struct symbol *name, ui
            parser_refuse_descriptor(parser, "Field", name, text);
 }
 
-static bool is_method_descriptor(struct parser *parser, const char *at, bool must_be_void)
+static bool is_method_descriptor(struct classfile_parser *parser, const char *at, bool must_be_void)
 {
     if (*at++ != '(')
         return false;
@@ -169,7 +169,7 @@ static bool is_method_descriptor(struct parser *parser, const char *at, bool mus
     return at && !*at;
 }
 
-bool legal_method_descriptor(struct parser *parser, const struct symbol *name, uint16_t descriptor)
+bool legal_method_descriptor(struct classfile_parser *parser, const struct symbol *name, uint16_t descriptor)
 {
     const struct symbol *text = parser_text(parser, descriptor);
     bool special = name->text[0] == '<';
@@ -191,12 +191,12 @@ static bool has_two_visibilities(uint16_t access)
 }
 
 /* `flags` if the class file's version is from `first` to `last`, else none. */
-static uint16_t in_versions(const struct parser *parser, uint16_t first, uint16_t last, uint16_t flags)
+static uint16_t in_versions(const struct classfile_parser *parser, uint16_t first, uint16_t last, uint16_t flags)
 {
     return parser->file->major_version >= first && parser->file->major_version <= last ? flags : 0;
 }
 
-bool legal_class_access(struct parser *parser, uint16_t *access, uint16_t known)
+bool legal_class_access(struct classfile_parser *parser, uint16_t *access, uint16_t known)
 {
     uint16_t flags = *access & (known | in_versions(parser, 53, UINT16_MAX, ACC_MODULE));
     if (flags & ACC_INTERFACE)
@@ -212,7 +212,7 @@ bool legal_class_access(struct parser *parser, uint16_t *access, uint16_t known)
            parser_refuse_plainly(parser, "Illegal class modifiers in class %s: 0x%X", parser->name, flags);
 }
 
-bool legal_field_access(struct parser *parser, uint16_t access)
+bool legal_field_access(struct classfile_parser *parser, uint16_t access)
 {
     bool illegal = has_two_visibilities(access) || has_all(access, ACC_FINAL | ACC_VOLATILE);
     if (parser->file->access & ACC_INTERFACE)
@@ -222,7 +222,7 @@ bool legal_field_access(struct parser *parser, uint16_t access)
            parser_refuse_plainly(parser, "Illegal field modifiers in class %s: 0x%X", parser->name, access);
 }
 
-static bool is_illegal_method(const struct parser *parser, const struct symbol *name, uint16_t access)
+static bool is_illegal_method(const struct classfile_parser *parser, const struct symbol *name, uint16_t access)
 {
     uint16_t version = parser->file->major_version;
     bool in_interface = parser->file->access & ACC_INTERFACE;
@@ -244,7 +244,7 @@ static bool is_illegal_method(const struct parser *parser, const struct symbol *
     return has_two_visibilities(access) || (access & forbidden);
 }
 
-bool legal_method_access(struct parser *parser, const struct symbol *name, uint16_t access)
+bool legal_method_access(struct classfile_parser *parser, const struct symbol *name, uint16_t access)
 {
     return !parser->strict || !is_illegal_method(parser, name, access) ||
            parser_refuse_plainly(parser, "Method %s in class %s has illegal modifiers: 0x%X", name->text, parser->name,

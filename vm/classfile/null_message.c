@@ -24,7 +24,7 @@ struct origins {
     uint16_t slots[]; /* the offset of the instruction that pushed each */
 };
 
-struct tracer {
+struct null_source_tracer {
     const struct classfile *file;
     const struct method_info *method;
     struct origins **before; /* by offset; NULL until it is reached */
@@ -39,13 +39,13 @@ static size_t origins_bytes(uint32_t size)
     return sizeof(struct origins) + size * sizeof(uint16_t);
 }
 
-static struct decoded instruction_at(const struct tracer *t, uint32_t offset)
+static struct decoded_bytecode instruction_at(const struct null_source_tracer *t, uint32_t offset)
 {
     return decode_instruction(t->method->code, t->method->code_length, offset);
 }
 
 /* What is known at `offset` also flows back into `now`, and so on to the instruction's later successors. */
-static void flow_to(struct tracer *t, uint32_t offset)
+static void flow_to(struct null_source_tracer *t, uint32_t offset)
 {
     struct origins *known = t->before[offset], *now = t->now;
     t->steps += now->size;
@@ -73,7 +73,7 @@ struct effect {
     uint32_t popped, pushed;
 };
 
-static struct effect effect_of(const struct tracer *t, uint32_t offset, struct decoded instruction)
+static struct effect effect_of(const struct null_source_tracer *t, uint32_t offset, struct decoded_bytecode instruction)
 {
     uint8_t opcode = instruction.opcode;
     if (opcode >= BC_getstatic && opcode <= BC_invokedynamic) {
@@ -96,7 +96,7 @@ static struct effect effect_of(const struct tracer *t, uint32_t offset, struct d
                            slots_of_letters(bytecode_info[opcode].pushes)};
 }
 
-static void apply_shuffle(struct origins *now, struct shuffle shuffle)
+static void apply_shuffle(struct origins *now, struct stack_shuffle shuffle)
 {
     uint16_t taken[4];
     now->size -= shuffle.top + shuffle.under;
@@ -107,12 +107,12 @@ static void apply_shuffle(struct origins *now, struct shuffle shuffle)
         now->slots[now->size++] = taken[i];
 }
 
-static void trace_instruction(struct tracer *t, uint32_t offset, struct decoded instruction)
+static void trace_instruction(struct null_source_tracer *t, uint32_t offset, struct decoded_bytecode instruction)
 {
     uint8_t opcode = instruction.opcode;
     struct origins *now = memcpy(t->now, t->before[offset], origins_bytes(t->before[offset]->size));
     if (opcode_shuffles(opcode)) {
-        struct shuffle shuffle = decode_shuffle(opcode);
+        struct stack_shuffle shuffle = decode_shuffle(opcode);
         if (now->size < shuffle.top + shuffle.under)
             return;
         apply_shuffle(now, shuffle);
@@ -135,7 +135,7 @@ static void trace_instruction(struct tracer *t, uint32_t offset, struct decoded 
     if (opcode_branches(opcode) || opcode == BC_jsr)
         flow_to(t, offset + (uint32_t)instruction.operand);
     if (opcode_switches(opcode)) {
-        struct switch_table table = decode_switch(t->method->code, offset);
+        struct decoded_switch table = decode_switch(t->method->code, offset);
         flow_to(t, offset + (uint32_t)switch_distance(&table, table.case_count));
         for (uint32_t i = 0; i < table.case_count && t->slots_kept <= MAX_SLOTS; i++)
             flow_to(t, offset + (uint32_t)switch_distance(&table, i));
@@ -143,7 +143,7 @@ static void trace_instruction(struct tracer *t, uint32_t offset, struct decoded 
 }
 
 /* Sweeps the code until it comes upon `goal` and that has been reached. */
-static void trace_to(struct tracer *t, uint32_t goal)
+static void trace_to(struct null_source_tracer *t, uint32_t goal)
 {
     flow_to(t, 0);
     t->now->size = 1;
@@ -155,7 +155,7 @@ static void trace_to(struct tracer *t, uint32_t goal)
     while (t->reached_more) {
         t->reached_more = false;
         for (uint32_t offset = 0; offset < t->method->code_length; t->steps++) {
-            struct decoded instruction = instruction_at(t, offset);
+            struct decoded_bytecode instruction = instruction_at(t, offset);
             if (t->before[offset])
                 trace_instruction(t, offset, instruction);
             offset += instruction.length;
@@ -166,7 +166,7 @@ static void trace_to(struct tracer *t, uint32_t goal)
 }
 
 /* java.lang.Object and java.lang.String lose their package. */
-static void write_class(struct tracer *t, uint16_t member)
+static void write_class(struct null_source_tracer *t, uint16_t member)
 {
     const struct symbol *name = constant_text(t->file, t->file->constants[member].first);
     size_t skipped =
@@ -175,7 +175,7 @@ static void write_class(struct tracer *t, uint16_t member)
 }
 
 /* Among parameters so does every class whose name starts like one of those two. */
-static void write_method(struct tracer *t, uint16_t member)
+static void write_method(struct null_source_tracer *t, uint16_t member)
 {
     write_class(t, member);
     text_printf(t->out, ".%s(", constant_member_name(t->file, member)->text);
@@ -191,7 +191,7 @@ static void write_method(struct tracer *t, uint16_t member)
     text_printf(t->out, ")");
 }
 
-static void write_local(struct tracer *t, uint32_t offset, uint32_t local, bool holds_argument)
+static void write_local(struct null_source_tracer *t, uint32_t offset, uint32_t local, bool holds_argument)
 {
     struct code_table table = code_table_open(t->file, t->method, SYMBOL("LocalVariableTable"));
     for (const uint8_t *entry; (entry = code_table_next(&table));) {
@@ -215,7 +215,7 @@ static void write_local(struct tracer *t, uint32_t offset, uint32_t local, bool 
         text_printf(t->out, "<parameter%u>", number);
 }
 
-static uint32_t origin_of(const struct tracer *t, uint32_t offset, uint32_t depth)
+static uint32_t origin_of(const struct null_source_tracer *t, uint32_t offset, uint32_t depth)
 {
     const struct origins *origins = t->before[offset];
     return origins && depth < origins->size ? origins->slots[origins->size - 1 - depth] : UNKNOWN_ORIGIN;
@@ -227,12 +227,12 @@ static bool is_call(uint8_t opcode)
 }
 
 /* Writes the value that lies `depth` slots under the top of the stack before `user`, if it has a name. */
-static bool write_expression(struct tracer *t, uint32_t user, uint32_t depth, int detail, int nesting)
+static bool write_expression(struct null_source_tracer *t, uint32_t user, uint32_t depth, int detail, int nesting)
 {
     uint32_t offset = origin_of(t, user, depth);
     if (offset == UNKNOWN_ORIGIN || detail == 0 || nesting > MAX_NESTING || t->out->length > MAX_MESSAGE)
         return false;
-    struct decoded source = instruction_at(t, offset);
+    struct decoded_bytecode source = instruction_at(t, offset);
     uint16_t index = (uint16_t)source.operand;
     const uint8_t *operands = t->method->code + offset + 1;
     switch (source.opcode) {
@@ -276,7 +276,7 @@ static bool write_expression(struct tracer *t, uint32_t user, uint32_t depth, in
     }
 }
 
-static bool write_action(struct tracer *t, struct decoded instruction)
+static bool write_action(struct null_source_tracer *t, struct decoded_bytecode instruction)
 {
     static const char *const elements[] = {"int", "long", "float", "double", "object", "byte/boolean", "char", "short"};
     uint16_t index = (uint16_t)instruction.operand;
@@ -319,8 +319,8 @@ static bool write_action(struct tracer *t, struct decoded instruction)
 bool null_message_append(struct text *out, const struct classfile *file, const struct method_info *method,
                          uint32_t offset)
 {
-    struct tracer *t = &(struct tracer){.file = file, .method = method, .out = out};
-    struct decoded failed = instruction_at(t, offset);
+    struct null_source_tracer *t = &(struct null_source_tracer){.file = file, .method = method, .out = out};
+    struct decoded_bytecode failed = instruction_at(t, offset);
     if (!write_action(t, failed))
         return false;
     t->before = meta_allocate((method->code_length + 1) * sizeof(struct origins *));

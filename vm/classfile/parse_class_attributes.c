@@ -11,7 +11,7 @@ enum {
                     1 << CONSTANT_METHOD_TYPE | 1 << CONSTANT_DYNAMIC,
 };
 
-static bool take_bootstrap(struct parser *parser, struct bootstrap_info *bootstrap, const uint8_t *end)
+static bool take_bootstrap(struct classfile_parser *parser, struct bootstrap_info *bootstrap, const uint8_t *end)
 {
     TRY(parser_need(parser, 4));
     bootstrap->method_handle = take_u2(parser);
@@ -29,7 +29,7 @@ static bool take_bootstrap(struct parser *parser, struct bootstrap_info *bootstr
     return true;
 }
 
-static bool take_bootstraps(struct parser *parser, uint32_t length)
+static bool take_bootstraps(struct classfile_parser *parser, uint32_t length)
 {
     struct classfile *file = parser->file;
     REQUIRE(parser, length >= 2, "Invalid BootstrapMethods attribute length %u", length);
@@ -44,7 +44,7 @@ static bool take_bootstraps(struct parser *parser, uint32_t length)
     return true;
 }
 
-static bool take_enclosing_method(struct parser *parser, uint32_t length)
+static bool take_enclosing_method(struct classfile_parser *parser, uint32_t length)
 {
     REQUIRE(parser, length == 4, "Wrong EnclosingMethod attribute length %u", length);
     TRY(parser_need(parser, 4));
@@ -58,14 +58,15 @@ static bool take_enclosing_method(struct parser *parser, uint32_t length)
     return true;
 }
 
-static bool take_index(struct parser *parser, uint16_t *index)
+static bool take_index(struct classfile_parser *parser, uint16_t *index)
 {
     TRY(parser_need(parser, 2));
     *index = take_u2(parser);
     return true;
 }
 
-static bool take_class_attribute(struct parser *parser, struct attribute_reader *reader, struct attribute *record)
+static bool take_class_attribute(struct classfile_parser *parser, struct attribute_reader *reader,
+                                 struct attribute *record)
 {
     struct classfile *file = parser->file;
     uint16_t index = 0;
@@ -118,7 +119,7 @@ static bool take_class_attribute(struct parser *parser, struct attribute_reader 
     }
 }
 
-static bool take_inner_class(struct parser *parser)
+static bool take_inner_class(struct classfile_parser *parser)
 {
     uint16_t inner = take_u2(parser), outer = take_u2(parser), name = take_u2(parser), access = take_u2(parser);
     REQUIRE(parser, parser_has(parser, inner, CONSTANT_CLASS), "inner_class_info_index %u has bad constant type",
@@ -156,7 +157,7 @@ static uint32_t first_circular_entry(const struct classfile *file, const uint8_t
 }
 
 /* An entry that is there twice is an error. A table that only contradicts itself is ignored. */
-static bool check_inner_consistency(struct parser *parser, const uint8_t *entries, uint32_t count)
+static bool check_inner_consistency(struct classfile_parser *parser, const uint8_t *entries, uint32_t count)
 {
     uint32_t fault = first_circular_entry(parser->file, entries, count);
     bool identical = false;
@@ -179,7 +180,7 @@ static bool check_inner_consistency(struct parser *parser, const uint8_t *entrie
     return true;
 }
 
-static bool check_inner_classes(struct parser *parser, struct attribute *table)
+static bool check_inner_classes(struct classfile_parser *parser, struct attribute *table)
 {
     uint32_t declared_length = table->length;
     uint16_t count = 0;
@@ -194,7 +195,8 @@ static bool check_inner_classes(struct parser *parser, struct attribute *table)
     return true;
 }
 
-static bool check_class_list(struct parser *parser, struct attribute list, const char *attribute, const char *element)
+static bool check_class_list(struct classfile_parser *parser, struct attribute list, const char *attribute,
+                             const char *element)
 {
     uint16_t count = 0;
     parser->at = list.bytes;
@@ -208,7 +210,7 @@ static bool check_class_list(struct parser *parser, struct attribute list, const
     return true;
 }
 
-bool parse_class_attributes(struct parser *parser)
+bool parse_class_attributes(struct classfile_parser *parser)
 {
     struct classfile *file = parser->file;
     struct attribute record = {0};

@@ -6,7 +6,7 @@
 
 enum { LOCAL_ENTRY_BYTES = 10 };
 
-static bool take_handlers(struct parser *parser, struct method_info *method)
+static bool take_handlers(struct classfile_parser *parser, struct method_info *method)
 {
     TRY(parser_need(parser, 2));
     method->handler_count = take_u2(parser);
@@ -29,7 +29,7 @@ static bool take_handlers(struct parser *parser, struct method_info *method)
     return true;
 }
 
-static bool take_line_numbers(struct parser *parser, const struct method_info *method, uint32_t length)
+static bool take_line_numbers(struct classfile_parser *parser, const struct method_info *method, uint32_t length)
 {
     TRY(parser_need(parser, 2));
     uint32_t count = take_u2(parser);
@@ -41,7 +41,8 @@ static bool take_line_numbers(struct parser *parser, const struct method_info *m
     return true;
 }
 
-static bool take_local(struct parser *parser, const struct method_info *method, const char *table, bool generic)
+static bool take_local(struct classfile_parser *parser, const struct method_info *method, const char *table,
+                       bool generic)
 {
     uint16_t start = take_u2(parser), length = take_u2(parser), name = take_u2(parser), type = take_u2(parser);
     uint16_t slot = take_u2(parser);
@@ -57,7 +58,8 @@ static bool take_local(struct parser *parser, const struct method_info *method, 
     return true;
 }
 
-static bool take_locals(struct parser *parser, const struct method_info *method, uint32_t length, bool generic)
+static bool take_locals(struct classfile_parser *parser, const struct method_info *method, uint32_t length,
+                        bool generic)
 {
     const char *table = generic ? "LocalVariableTypeTable" : "LocalVariableTable";
     TRY(parser_need(parser, 2));
@@ -71,7 +73,8 @@ static bool take_locals(struct parser *parser, const struct method_info *method,
     return true;
 }
 
-static bool take_code_attribute(struct parser *parser, struct attribute_reader *reader, struct method_info *method)
+static bool take_code_attribute(struct classfile_parser *parser, struct attribute_reader *reader,
+                                struct method_info *method)
 {
     switch (reader->kind) {
     case ATTRIBUTE_LineNumberTable:
@@ -86,7 +89,7 @@ static bool take_code_attribute(struct parser *parser, struct attribute_reader *
     }
 }
 
-bool parse_code(struct parser *parser, struct method_info *method, uint32_t length)
+bool parse_code(struct classfile_parser *parser, struct method_info *method, uint32_t length)
 {
     const uint8_t *start = parser->at;
     TRY(parser_need(parser, 8));
@@ -145,7 +148,7 @@ static uint64_t local_key(const uint8_t *entry)
     return (uint64_t)read_u4(entry) << 32 | (uint32_t)read_u2(entry + 4) << 16 | read_u2(entry + 8);
 }
 
-bool parse_compare_local_tables(struct parser *parser, const struct method_info *method)
+bool parse_compare_local_tables(struct classfile_parser *parser, const struct method_info *method)
 {
     enum { UNDECLARED, DECLARED, GIVEN_GENERIC_TYPE };
     if (parser->file->major_version < 49)

@@ -29,7 +29,7 @@ static const struct {
     [CONSTANT_PACKAGE] = {2, 53},
 };
 
-static bool read_text(struct parser *parser, union constant *constant)
+static bool read_text(struct classfile_parser *parser, union constant *constant)
 {
     uint16_t length = take_u2(parser);
     TRY(parser_need(parser, length + 1U) && legal_utf8(parser, parser->at, length));
@@ -39,7 +39,7 @@ static bool read_text(struct parser *parser, union constant *constant)
 }
 
 /* Each entry also makes sure of the byte after it, which is the next one's tag. */
-static bool read_entries(struct parser *parser)
+static bool read_entries(struct classfile_parser *parser)
 {
     struct classfile *file = parser->file;
     for (uint32_t index = 1; index < file->constant_count; index++) {
@@ -84,13 +84,13 @@ static bool read_entries(struct parser *parser)
     return true;
 }
 
-static bool points_at(struct parser *parser, uint16_t index, enum constant_tag tag)
+static bool points_at(struct classfile_parser *parser, uint16_t index, enum constant_tag tag)
 {
     REQUIRE(parser, parser_has(parser, index, tag), "Invalid constant pool index %u", index);
     return true;
 }
 
-static bool check_handle_target(struct parser *parser, uint32_t index, union constant handle)
+static bool check_handle_target(struct classfile_parser *parser, uint32_t index, union constant handle)
 {
     uint16_t target = handle.second;
     REQUIRE(parser, target > 0 && target < parser->file->constant_count, "Invalid constant pool index %u", target);
@@ -111,7 +111,7 @@ static bool check_handle_target(struct parser *parser, uint32_t index, union con
                                               target, parser->name, expected);
 }
 
-static bool check_references(struct parser *parser, uint32_t index)
+static bool check_references(struct classfile_parser *parser, uint32_t index)
 {
     union constant constant = parser->file->constants[index];
     switch (parser->file->tags[index]) {
@@ -138,7 +138,7 @@ static bool check_references(struct parser *parser, uint32_t index)
     }
 }
 
-static bool check_name_and_type(struct parser *parser, union constant pair)
+static bool check_name_and_type(struct classfile_parser *parser, union constant pair)
 {
     const struct symbol *name = parser_text(parser, pair.first), *descriptor = parser_text(parser, pair.second);
     if (descriptor->length == 0 || name->length == 0)
@@ -149,7 +149,7 @@ static bool check_name_and_type(struct parser *parser, union constant pair)
     return legal_field_name(parser, pair.first) && legal_field_descriptor(parser, name, pair.second);
 }
 
-static bool check_member(struct parser *parser, uint16_t index)
+static bool check_member(struct classfile_parser *parser, uint16_t index)
 {
     const struct classfile *file = parser->file;
     const struct symbol *name = constant_member_name(file, index),
@@ -165,7 +165,7 @@ static bool check_member(struct parser *parser, uint16_t index)
     return true;
 }
 
-static bool check_handle_name(struct parser *parser, union constant handle)
+static bool check_handle_name(struct classfile_parser *parser, union constant handle)
 {
     if (handle.first < INVOKE_VIRTUAL || handle.first > NEW_INVOKE_SPECIAL)
         return true;
@@ -176,7 +176,7 @@ static bool check_handle_name(struct parser *parser, union constant handle)
     return true;
 }
 
-static bool check_texts(struct parser *parser, uint16_t index)
+static bool check_texts(struct classfile_parser *parser, uint16_t index)
 {
     union constant constant = parser->file->constants[index];
     switch (parser->file->tags[index]) {
@@ -199,7 +199,7 @@ static bool check_texts(struct parser *parser, uint16_t index)
     }
 }
 
-bool parse_constants(struct parser *parser)
+bool parse_constants(struct classfile_parser *parser)
 {
     struct classfile *file = parser->file;
     TRY(parser_need(parser, 3));

@@ -12,7 +12,7 @@ enum {
     MAX_ARGUMENT_SLOTS = 255,
 };
 
-static bool take_signature(struct parser *parser, struct member_info *member)
+static bool take_signature(struct classfile_parser *parser, struct member_info *member)
 {
     TRY(parser_need(parser, 2));
     uint16_t index = take_u2(parser);
@@ -23,7 +23,8 @@ static bool take_signature(struct parser *parser, struct member_info *member)
 }
 
 /* `members` are `count` structures of `size` bytes, each of which starts with a member_info. */
-static bool check_distinct(struct parser *parser, const char *what, const void *members, size_t size, uint16_t count)
+static bool check_distinct(struct classfile_parser *parser, const char *what, const void *members, size_t size,
+                           uint16_t count)
 {
     if (!parser->strict || count < 2)
         return true;
@@ -40,7 +41,7 @@ static bool check_distinct(struct parser *parser, const char *what, const void *
     return true;
 }
 
-static bool take_constant_value(struct parser *parser, struct field_info *field, uint32_t length)
+static bool take_constant_value(struct classfile_parser *parser, struct field_info *field, uint32_t length)
 {
     REQUIRE(parser, !field->constant_value, "Duplicate ConstantValue attribute");
     REQUIRE(parser, length == 2, "Invalid ConstantValue field attribute length %u", length);
@@ -64,7 +65,8 @@ static bool take_constant_value(struct parser *parser, struct field_info *field,
     return true;
 }
 
-static bool take_field_attribute(struct parser *parser, struct attribute_reader *reader, struct field_info *field)
+static bool take_field_attribute(struct classfile_parser *parser, struct attribute_reader *reader,
+                                 struct field_info *field)
 {
     struct member_info *member = &field->member;
     switch (reader->kind) {
@@ -84,7 +86,7 @@ static bool take_field_attribute(struct parser *parser, struct attribute_reader 
 }
 
 /* The name and the descriptor of a field or a record component; the two texts say which in a message. */
-static bool take_typed_name(struct parser *parser, struct member_info *member, const char *name_role,
+static bool take_typed_name(struct classfile_parser *parser, struct member_info *member, const char *name_role,
                             const char *descriptor_role)
 {
     uint16_t name = take_u2(parser), descriptor = take_u2(parser);
@@ -97,7 +99,7 @@ static bool take_typed_name(struct parser *parser, struct member_info *member, c
     return legal_field_descriptor(parser, member->name, descriptor);
 }
 
-static bool parse_field(struct parser *parser, struct field_info *field)
+static bool parse_field(struct classfile_parser *parser, struct field_info *field)
 {
     struct member_info *member = &field->member;
     TRY(parser_need(parser, 8));
@@ -111,7 +113,7 @@ static bool parse_field(struct parser *parser, struct field_info *field)
     return true;
 }
 
-bool parse_fields(struct parser *parser)
+bool parse_fields(struct classfile_parser *parser)
 {
     struct classfile *file = parser->file;
     TRY(parser_need(parser, 2));
@@ -122,7 +124,7 @@ bool parse_fields(struct parser *parser)
     return check_distinct(parser, "field", file->fields, sizeof *file->fields, file->field_count);
 }
 
-static bool take_exceptions(struct parser *parser, struct method_info *method, uint32_t length)
+static bool take_exceptions(struct classfile_parser *parser, struct method_info *method, uint32_t length)
 {
     method->exceptions = (struct attribute){parser->at, length};
     TRY(parser_need(parser, 2));
@@ -137,7 +139,8 @@ static bool take_exceptions(struct parser *parser, struct method_info *method, u
     return true;
 }
 
-static bool take_method_attribute(struct parser *parser, struct attribute_reader *reader, struct method_info *method)
+static bool take_method_attribute(struct classfile_parser *parser, struct attribute_reader *reader,
+                                  struct method_info *method)
 {
     struct member_info *member = &method->member;
     switch (reader->kind) {
@@ -172,7 +175,7 @@ static bool take_method_attribute(struct parser *parser, struct attribute_reader
     }
 }
 
-static bool take_method_header(struct parser *parser, struct member_info *member)
+static bool take_method_header(struct classfile_parser *parser, struct member_info *member)
 {
     uint16_t version = parser->file->major_version;
     uint16_t access = take_u2(parser), name = take_u2(parser), descriptor = take_u2(parser);
@@ -201,7 +204,7 @@ static bool take_method_header(struct parser *parser, struct member_info *member
     return true;
 }
 
-static bool parse_method(struct parser *parser, struct method_info *method)
+static bool parse_method(struct classfile_parser *parser, struct method_info *method)
 {
     struct member_info *member = &method->member;
     TRY(parser_need(parser, 8) && take_method_header(parser, member));
@@ -214,7 +217,7 @@ static bool parse_method(struct parser *parser, struct method_info *method)
     return !parser->strict || !method->code || parse_compare_local_tables(parser, method);
 }
 
-bool parse_methods(struct parser *parser)
+bool parse_methods(struct classfile_parser *parser)
 {
     struct classfile *file = parser->file;
     TRY(parser_need(parser, 2));
@@ -225,7 +228,7 @@ bool parse_methods(struct parser *parser)
     return check_distinct(parser, "method", file->methods, sizeof *file->methods, file->method_count);
 }
 
-static bool parse_component(struct parser *parser, struct member_info *member)
+static bool parse_component(struct classfile_parser *parser, struct member_info *member)
 {
     TRY(parser_need(parser, 6));
     TRY(take_typed_name(parser, member, "name in Record attribute", "descriptor in Record attribute"));
@@ -243,7 +246,7 @@ static bool parse_component(struct parser *parser, struct member_info *member)
     return true;
 }
 
-bool parse_record_components(struct parser *parser, struct attribute record)
+bool parse_record_components(struct classfile_parser *parser, struct attribute record)
 {
     struct classfile *file = parser->file;
     parser->at = record.bytes;

@@ -8,7 +8,7 @@
 #include "vm/classfile/classfile.h"
 #include "vm/classfile/try.h"
 
-struct parser {
+struct classfile_parser {
     const uint8_t *at, *end;
     struct classfile *file;
     struct class_error *error;
@@ -21,9 +21,11 @@ struct parser {
 };
 
 /* Refuse with a ClassFormatError. parser_refuse adds " in class file NAME", as most messages end. */
-bool parser_refuse(struct parser *parser, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
-bool parser_refuse_plainly(struct parser *parser, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
-bool parser_refuse_as(struct parser *parser, const char *error_class, const char *format, ...)
+bool parser_refuse(struct classfile_parser *parser, const char *format, ...)
+    __attribute__((format(printf, 2, 3), cold));
+bool parser_refuse_plainly(struct classfile_parser *parser, const char *format, ...)
+    __attribute__((format(printf, 2, 3), cold));
+bool parser_refuse_as(struct classfile_parser *parser, const char *error_class, const char *format, ...)
     __attribute__((format(printf, 3, 4), cold));
 
 #define REQUIRE(parser, condition, ...)                \
@@ -33,36 +35,36 @@ bool parser_refuse_as(struct parser *parser, const char *error_class, const char
     } while (0)
 
 /* Must come before the bytes are taken. */
-static inline bool parser_need(struct parser *parser, size_t count)
+static inline bool parser_need(struct classfile_parser *parser, size_t count)
 {
     return count <= (size_t)(parser->end - parser->at) || parser_refuse_plainly(parser, "Truncated class file");
 }
 
-static inline bool parser_skip(struct parser *parser, size_t count)
+static inline bool parser_skip(struct classfile_parser *parser, size_t count)
 {
     TRY(parser_need(parser, count));
     parser->at += count;
     return true;
 }
 
-static inline uint16_t take_u2(struct parser *parser)
+static inline uint16_t take_u2(struct classfile_parser *parser)
 {
     parser->at += 2;
     return read_u2(parser->at - 2);
 }
 
-static inline uint32_t take_u4(struct parser *parser)
+static inline uint32_t take_u4(struct classfile_parser *parser)
 {
     parser->at += 4;
     return read_u4(parser->at - 4);
 }
 
-static inline bool parser_has(const struct parser *parser, uint32_t index, enum constant_tag tag)
+static inline bool parser_has(const struct classfile_parser *parser, uint32_t index, enum constant_tag tag)
 {
     return constant_tag_at(parser->file, index) == tag;
 }
 
-static inline const struct symbol *parser_text(const struct parser *parser, uint16_t index)
+static inline const struct symbol *parser_text(const struct classfile_parser *parser, uint16_t index)
 {
     return parser->file->constants[index].utf8;
 }
@@ -111,39 +113,39 @@ struct attribute_reader {
 };
 
 /* attribute_reader.c */
-bool attributes_next(struct parser *parser, struct attribute_reader *reader);
+bool attributes_next(struct classfile_parser *parser, struct attribute_reader *reader);
 /* Refuses a second attribute of the current kind. */
-bool attributes_once(struct parser *parser, struct attribute_reader *reader);
+bool attributes_once(struct classfile_parser *parser, struct attribute_reader *reader);
 /* attributes_once, and steps over the body, which `body` gets unless it is NULL. */
-bool attributes_keep(struct parser *parser, struct attribute_reader *reader, struct attribute *body);
+bool attributes_keep(struct classfile_parser *parser, struct attribute_reader *reader, struct attribute *body);
 /* For Synthetic and Deprecated. `place` is "field", "method" or "classfile". */
-bool attributes_take_flag(struct parser *parser, const struct attribute_reader *reader, const char *place,
+bool attributes_take_flag(struct classfile_parser *parser, const struct attribute_reader *reader, const char *place,
                           uint16_t *access);
 /* Keeps the annotations that everything may have, and steps over any other attribute. */
-bool attributes_take_other(struct parser *parser, struct attribute_reader *reader, struct attribute *annotations,
-                           struct attribute *type_annotations);
+bool attributes_take_other(struct classfile_parser *parser, struct attribute_reader *reader,
+                           struct attribute *annotations, struct attribute *type_annotations);
 /* The vm_marks among a RuntimeVisibleAnnotations attribute. */
-uint16_t attributes_marks(const struct parser *parser, struct attribute annotations);
+uint16_t attributes_marks(const struct classfile_parser *parser, struct attribute annotations);
 
 /* legality.c. Each passes anything unless the parser is strict. Texts are given by constant pool index. */
-bool legal_utf8(struct parser *parser, const uint8_t *bytes, uint32_t length);
-bool legal_class_name(struct parser *parser, const struct symbol *name);
-bool legal_field_name(struct parser *parser, uint16_t name);
-bool legal_method_name(struct parser *parser, uint16_t name);
-bool legal_field_descriptor(struct parser *parser, const struct symbol *name, uint16_t descriptor);
-bool legal_method_descriptor(struct parser *parser, const struct symbol *name, uint16_t descriptor);
-bool legal_field_access(struct parser *parser, uint16_t access);
-bool legal_method_access(struct parser *parser, const struct symbol *name, uint16_t access);
+bool legal_utf8(struct classfile_parser *parser, const uint8_t *bytes, uint32_t length);
+bool legal_class_name(struct classfile_parser *parser, const struct symbol *name);
+bool legal_field_name(struct classfile_parser *parser, uint16_t name);
+bool legal_method_name(struct classfile_parser *parser, uint16_t name);
+bool legal_field_descriptor(struct classfile_parser *parser, const struct symbol *name, uint16_t descriptor);
+bool legal_method_descriptor(struct classfile_parser *parser, const struct symbol *name, uint16_t descriptor);
+bool legal_field_access(struct classfile_parser *parser, uint16_t access);
+bool legal_method_access(struct classfile_parser *parser, const struct symbol *name, uint16_t access);
 /* Drops from `access` what its class file version does not know, and checks the rest. */
-bool legal_class_access(struct parser *parser, uint16_t *access, uint16_t known);
-bool parser_refuse_descriptor(struct parser *parser, const char *what, const struct symbol *name,
+bool legal_class_access(struct classfile_parser *parser, uint16_t *access, uint16_t known);
+bool parser_refuse_descriptor(struct classfile_parser *parser, const char *what, const struct symbol *name,
                               const struct symbol *descriptor);
 
-bool parse_constants(struct parser *parser);
-bool parse_fields(struct parser *parser);
-bool parse_methods(struct parser *parser);
-bool parse_code(struct parser *parser, struct method_info *method, uint32_t length);
+bool parse_constants(struct classfile_parser *parser);
+bool parse_fields(struct classfile_parser *parser);
+bool parse_methods(struct classfile_parser *parser);
+bool parse_code(struct classfile_parser *parser, struct method_info *method, uint32_t length);
 /* Checks the local variable tables of a method's code against each other. */
-bool parse_compare_local_tables(struct parser *parser, const struct method_info *method);
-bool parse_record_components(struct parser *parser, struct attribute record);
-bool parse_class_attributes(struct parser *parser);
+bool parse_compare_local_tables(struct classfile_parser *parser, const struct method_info *method);
+bool parse_record_components(struct classfile_parser *parser, struct attribute record);
+bool parse_class_attributes(struct classfile_parser *parser);

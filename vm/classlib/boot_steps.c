@@ -1,9 +1,9 @@
 /* What the class library expects the VM to do before any of the user's code runs. */
 #include "vm/classlib/boot_steps.h"
 
+#include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/java_thread.h"
-#include "vm/launch/boot.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/observer.h"

@@ -1,6 +1,8 @@
 /* The steps from which each JDK's table makes up its boot. Each may run Java, and leave an exception pending. */
 #pragma once
 
+enum { BOOT_FAILED_STATUS = 1 };
+
 /* String's initialiser leaves that to the VM. */
 void boot_allow_compact_strings(void);
 void boot_make_thread_groups(void);

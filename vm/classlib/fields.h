@@ -36,6 +36,7 @@ enum library_field {
     FIELD_form_entry,
     FIELD_buffer_capacity, FIELD_buffer_address,
     FIELD_synchronizer_owner,
+    FIELD_list_modifications,
     LIBRARY_FIELD_COUNT
 };
 // clang-format on
@@ -53,6 +54,13 @@ bool library_has_field(enum library_field role);
 uint16_t library_version(void);
 
 struct field;
+struct symbol;
+
+extern const struct symbol *library_field_names[LIBRARY_FIELD_COUNT];
+const struct symbol *library_field_find_name(enum library_field role);
+
+/* The field's name, whether or not its class is loaded; NULL if this JDK has none. */
+#define LIBRARY_FIELD_NAME(role) (library_field_names[FIELD_##role] ?: library_field_find_name(FIELD_##role))
 
 /* Whether it is the one field whose reference the collectors treat as weak. */
 bool library_is_referent(const struct field *field);

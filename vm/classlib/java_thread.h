@@ -2,21 +2,12 @@
 #pragma once
 
 #include "vm/classlib/fields.h"
+#include "vm/inspect/library.h"
 #include "vm/objects/object.h"
-
-/* The object that has a thread's status, group, priority, daemon flag and stack size. These never collect. */
-jref java_thread_details(jref thread);
 
 #define JAVA_THREAD_DETAIL(type, thread, role) OBJECT_FIELD(type, java_thread_details(thread), LIBRARY_FIELD(role))
 
-/* JVMTI's bits; 0 before it has started. */
-int32_t java_thread_status(jref thread);
-/* Null once it has ended. */
-jref java_thread_group(jref thread);
-int32_t java_thread_priority(jref thread);
-void java_thread_visit_subgroups(jref group, void (*visit)(jref subgroup, void *context), void *context);
-
-/* The rest may run Java, and leave an exception pending. */
+/* These may run Java, and leave an exception pending. */
 
 void java_thread_make_first_groups(void);
 /* Gives the current thread an object of this name in the main group. */

@@ -24,7 +24,7 @@ static const struct injected_field injected_fields[] = {
 };
 
 /* The library's classes expect HotSpot's order: each step relies on those before it. */
-static const struct boot_step boot_steps[] = {
+static const struct library_boot_step boot_steps[] = {
     {.class_name = "java/lang/String"},
     {.run = boot_allow_compact_strings},
     {.class_name = "java/lang/System"},
@@ -119,6 +119,7 @@ const struct class_library jdk17 = {
     .fields[FIELD_form_entry] = {"java/lang/invoke/LambdaForm", "vmentry"},
     .fields[FIELD_buffer_capacity] = {"java/nio/Buffer", "capacity"},
     .fields[FIELD_buffer_address] = {"java/nio/Buffer", "address"},
+    .fields[FIELD_list_modifications] = {"java/util/AbstractList", "modCount"},
     .fields[FIELD_synchronizer_owner] = {"java/util/concurrent/locks/AbstractOwnableSynchronizer",
                                          "exclusiveOwnerThread"},
 

@@ -6,12 +6,14 @@
 #include "vm/classes/module.h"
 #include "vm/classlib/known_field.h"
 #include "vm/objects/object.h"
+#include "vm/revision.h"
 #include "vm/threads/call.h"
 
 #include <string.h>
 
 const struct class_library *class_library MACHINE_STATE = &jdk17;
 uint32_t library_field_offsets[LIBRARY_FIELD_COUNT] MACHINE_STATE;
+const struct symbol *library_field_names[LIBRARY_FIELD_COUNT] MACHINE_STATE;
 
 uint32_t known_field_offset(const char *class_name, const char *field_name)
 {
@@ -52,6 +54,12 @@ uint32_t library_field_find(enum library_field role)
     return library_field_offsets[role] = known_field_offset(field->class_name, field->name);
 }
 
+const struct symbol *library_field_find_name(enum library_field role)
+{
+    const struct library_field_name *field = field_in_role(role);
+    return library_field_names[role] = field ? symbol_of(field->name) : NULL;
+}
+
 bool library_is_referent(const struct field *field)
 {
     const struct library_field_name *referent = field_in_role(FIELD_reference_referent);
@@ -88,4 +96,14 @@ bool library_replaces(const struct method *method)
         if (strcmp(each->name, method->name->text) == 0 && strcmp(each->class_name, holder->name->text) == 0)
             return holder->module->name && strcmp(each->module, holder->module->name->text) == 0;
     return false;
+}
+
+const struct symbol *library_linked_name(const struct class *from, const struct symbol *name)
+{
+    if (name != SYMBOL("java/lang/ProcessEnvironment") || from->loader->kind != LOADER_BOOT ||
+        !revision_has(CHANGE_variables_on_demand))
+        return name;
+    bool is_caller = from->name == SYMBOL("java/lang/System") || from->name == SYMBOL("java/lang/ProcessBuilder") ||
+                     from->name == SYMBOL("java/lang/ProcessImpl");
+    return is_caller ? SYMBOL("java/lang/OnDemandEnvironment") : name;
 }

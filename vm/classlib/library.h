@@ -8,6 +8,7 @@
 
 struct class;
 struct method;
+struct symbol;
 
 struct library_field_name {
     const char *class_name, *name;
@@ -31,7 +32,7 @@ struct injected_field {
 };
 
 /* It initialises a class, or else runs a function, which may leave an exception pending. */
-struct boot_step {
+struct library_boot_step {
     const char *class_name;
     void (*run)(void);
 };
@@ -49,7 +50,7 @@ struct class_library {
 
     /* Each of these lists is whole, and ends in an entry that is all zero. */
     const struct injected_field *injected_fields;
-    const struct boot_step *boot_steps;
+    const struct library_boot_step *boot_steps;
     const struct replaced_method *replaced_methods;
 };
 
@@ -60,6 +61,10 @@ extern const struct class_library *class_library;
 
 /* Whether a native stands in for the method's bytecode. Such a method takes no ticks and shows no frame. */
 bool library_replaces(const struct method *method);
+
+/* The class that `name` means in the code of `from`. That is `name` itself, but for the library's own calls of
+ * ProcessEnvironment, which go to OnDemandEnvironment (replay/worlds/live/java.base). Never collects. */
+const struct symbol *library_linked_name(const struct class *from, const struct symbol *name);
 
 /* Short forms for the tables' descriptors. */
 #define TYPE_OBJECT "Ljava/lang/Object;"

@@ -1,5 +1,5 @@
 /* Walks the ConcurrentHashMap inside System.props. */
-#include "vm/classlib/properties.h"
+#include "vm/inspect/library.h"
 
 #include "vm/classlib/fields.h"
 #include "vm/classlib/known_field.h"

@@ -2,7 +2,7 @@
  * Public methods are the same in every JDK, and are called by name: see vm/threads/call.h. */
 #pragma once
 
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 
 // clang-format off
 enum upcall {

@@ -4,7 +4,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
 #include "vm/compiler/generator.h"
-#include "vm/interp/probe.h"
+#include "vm/inspect/probes.h"
 #include "vm/offheap/offheap.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Hands the heap to markcompact, which needs nothing of its predecessor but clear marks. */
-#include "vm/gc/enlargement.h"
+#include "vm/control/heap.h"
 
 #include "vm/gc/flags.h"
 #include "vm/gc/pause.h"

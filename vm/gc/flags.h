@@ -57,3 +57,11 @@ bool gc_flags_settle(struct text *error);
 
 /* A note for the user if the options asked for a collector that there is not; otherwise NULL. */
 const char *gc_flags_note(void);
+
+/* The smallest -Xmx, and the largest that 32-bit references reach. */
+#define HEAP_LEAST_BYTES (2UL << 20)
+#define HEAP_LIMIT_BYTES (29UL << 30)
+
+/* Offers a JVM option to the heap. Returns false if it is not one of the heap's; true, with a message in `error` if its
+ * value is wrong, otherwise. */
+bool heap_take_option(const char *option, struct text *error);

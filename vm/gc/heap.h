@@ -4,15 +4,11 @@
 #pragma once
 
 #include "vm/arena/text.h"
-#include "vm/objects/value.h"
+#include "vm/control/heap.h"
+#include "vm/gc/flags.h"
+#include "vm/inspect/heap.h"
+#include "vm/inspect/values.h"
 
-/* The smallest -Xmx, and the largest that 32-bit references reach. */
-#define HEAP_LEAST_BYTES (2UL << 20)
-#define HEAP_LIMIT_BYTES (29UL << 30)
-
-/* Offers a JVM option to the heap. Returns false if it is not one of the heap's; true, with a message in `error` if its
- * value is wrong, otherwise. */
-bool heap_take_option(const char *option, struct text *error);
 /* Sets up the collector that the options chose. False, with a message, if they contradict one another. */
 bool heap_create(struct text *error);
 
@@ -45,9 +41,6 @@ static inline jref heap_allocate(size_t bytes)
     jref object = heap_try_allocate(bytes);
     return object ? object : heap_allocate_slowly(bytes);
 }
-
-/* How many allocations were asked for so far; the same under every collector. */
-uint64_t heap_allocation_count(void);
 
 enum heap_barrier {
     BARRIER_NONE,
@@ -101,9 +94,7 @@ size_t heap_boot_metaspace_charge(size_t bytes);
 /* Takes the charge back when the class is unloaded. */
 void heap_refund_metaspace(size_t bytes);
 
-/* As System.gc(). */
-void heap_collect_explicitly(void);
-/* The same between two bytecodes, whatever the options say. */
+/* As System.gc(), but between two bytecodes, and whatever the options say. */
 void heap_collect_unasked(bool clear_soft);
 
 /* Prints what -Xlog:gc* shows when the machine exits. */

@@ -62,7 +62,7 @@ bool model_has_class(jref object)
     if (address - ARENA_METADATA_START >= ARENA_METADATA_SIZE || address % sizeof(void *))
         return false;
     const struct class *class = class_of(object);
-    if (class->kind >= CLASS_PRIMITIVE || !class->name || !model_bytes(object))
+    if (class->kind >= CLASS_PRIMITIVE || !class->name || !object_size(object))
         return false;
     /* Only while the first classes are loaded does a class that is not unloaded lack a mirror. */
     return class->mirror || class->loader == loader_boot();

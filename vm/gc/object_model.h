@@ -4,6 +4,7 @@
 
 #include "vm/classes/class_unloading.h"
 #include "vm/classes/mirror.h"
+#include "vm/inspect/objects.h"
 #include "vm/objects/roots.h"
 
 /* For the loops that are written once and compiled into each tracer, with its visitor inlined. */
@@ -54,16 +55,6 @@ static inline void model_forward(jref object, jref copy)
 static inline jref model_forwardee(jref object)
 {
     return object_at(object)->number;
-}
-
-static inline size_t model_bytes(jref object)
-{
-    const struct class *class = class_of(object);
-    if (class->kind >= CLASS_REFERENCE_ARRAY) {
-        size_t length = (uint32_t)((struct array *)object_at(object))->length;
-        return align_up(ARRAY_HEADER_BYTES + (length << class->element_shift), OBJECT_ALIGNMENT);
-    }
-    return class->kind == CLASS_MIRROR ? mirror_bytes(object) : class->instance_bytes;
 }
 
 static inline bool model_is_leaf(jref object)

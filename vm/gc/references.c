@@ -160,7 +160,7 @@ static size_t keep_referent(const struct tracer *tracer, jref reference, unsigne
     return referent_is_dead(tracer, reference) ? tracer->keep(model_referent(reference), follow) : 0;
 }
 
-struct keeping {
+struct keep_context {
     const struct tracer *tracer;
     unsigned follow;
     size_t bytes;
@@ -168,14 +168,14 @@ struct keeping {
 
 static void keep_class_root(jref *slot, void *context)
 {
-    struct keeping *keeping = context;
+    struct keep_context *keeping = context;
     keeping->bytes += keeping->tracer->keep(slot, keeping->follow);
 }
 
 /* Whatever is kept may turn out to be an instance of a class that seemed unused. */
 static size_t keep_classes(const struct tracer *tracer, unsigned follow)
 {
-    struct keeping keeping = {tracer, follow, 0};
+    struct keep_context keeping = {tracer, follow, 0};
     if (tracer->unloads)
         model_keep_live_classes(tracer->survives, keep_class_root, &keeping);
     return keeping.bytes;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "vm/gc/object_model.h"
+#include "vm/inspect/heap.h"
 #include "vm/observer.h"
 
 /* What the references need from a collection in progress. */
@@ -25,7 +26,6 @@ void references_process(const struct tracer *tracer);
 
 /* The table's own slots, for a collector that moves objects after references_process. */
 void references_visit_table(slot_visitor visit, void *context);
-void references_visit_roots(slot_visitor visit, void *context);
 
 /* For a heap that follows: clears the references as the collector of the recording did. */
 void references_apply(const struct gc_effects *effects);

@@ -1,8 +1,8 @@
 /* The part of probes that serves PROBE_ARRIVAL: which bytecodes an instruction stands for. `filter` may be NULL. */
 #pragma once
 
+#include "vm/inspect/probes.h"
 #include "vm/interp/instruction.h"
-#include "vm/interp/probe.h"
 
 bool arrival_needs_probe(probe_filter filter, struct method *method, const struct instruction *at);
 

@@ -7,6 +7,7 @@
 #include "vm/interp/arrival.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
+#include "vm/interp/probe_report.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/observer.h"

@@ -1,8 +1,8 @@
 /* The interpreter's side of probes. `op` is what the instruction does when it is not probed. */
 #pragma once
 
+#include "vm/inspect/probes.h"
 #include "vm/interp/instruction.h"
-#include "vm/interp/probe.h"
 
 bool probe_is_wanted(struct method *method, const struct instruction *at, enum op op);
 

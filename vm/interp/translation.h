@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/classes/class.h"
+#include "vm/control/warming.h"
 #include "vm/interp/instruction.h"
 
 enum { SITE_INLINE_ROOTS = 32, SITE_PRIMITIVES = 16 };
@@ -50,10 +51,6 @@ struct translation {
     uint32_t extent;                /* the highest frame that the compiled code makes, in slots above its own */
     struct compiled_entry *entries; /* by instruction, all zero where there is none; or NULL */
 };
-
-/* Sets the method's translation, entry and tick_length. Runs no Java and collects only when it fails: false with an
- * exception pending. */
-bool translate(struct method *method);
 
 static inline const struct site *translation_site(const struct translation *translation, const struct instruction *at)
 {

@@ -29,7 +29,7 @@ static void exchange(struct jni_call *call, struct world_call message)
     shared_memory_flush();
     message.arguments[0] = current_thread->slot;
     while (world_perform(&message) >= 0 && message.output.length == 0) {
-        thread_wait_descriptor(io_take_descriptor(message.result), POLLIN, NO_TIMEOUT);
+        thread_wait_descriptor(world_take_descriptor(message.result), POLLIN, NO_TIMEOUT);
         message = (struct world_call){.operation = WORLD_jni_await, .arguments = {current_thread->slot}};
     }
     if (message.result < 0) {

@@ -3,6 +3,7 @@
 
 #include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
+#include "vm/classlib/boot_steps.h"
 #include "vm/classlib/java_thread.h"
 #include "vm/classlib/library.h"
 #include "vm/launch/launcher.h"
@@ -42,7 +43,7 @@ static void check_step(void)
 static void boot_library(void)
 {
     loader_bootstrap();
-    for (const struct boot_step *step = class_library->boot_steps; step->class_name || step->run; step++) {
+    for (const struct library_boot_step *step = class_library->boot_steps; step->class_name || step->run; step++) {
         if (step->run)
             step->run();
         else

@@ -1,9 +1,7 @@
 /* The first thread: it boots the class library, runs the launcher, and ends the machine. */
 #pragma once
 
-#include "vm/objects/value.h"
-
-enum { BOOT_FAILED_STATUS = 1 };
+#include "vm/inspect/values.h"
 
 /* Makes that thread. False if its stack is too large. */
 bool boot_prepare(uint64_t boot_seed, uint64_t seed);
@@ -18,6 +16,3 @@ struct method;
 /* A thread's outermost frame is about to return. If it is main's, observers hear `ending` while its locals are there.
  */
 void boot_note_last_return(const struct method *method);
-
-/* Ends the run with an exit status, as Runtime.halt does. */
-_Noreturn void machine_exit(int status);

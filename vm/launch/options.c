@@ -55,7 +55,7 @@ static const struct {
     {"-jar", "jar file specification"},
 };
 
-struct parser {
+struct option_parser {
     const char *const *next, *const *end;
     struct text *error;
     bool has_class_path, names_source_file;
@@ -80,7 +80,7 @@ static bool vm_refused(struct text *error)
     return false;
 }
 
-static bool pass_on(struct parser *parser, const char *option)
+static bool pass_on(struct option_parser *parser, const char *option)
 {
     if (option_after(option, "-Djava.class.path="))
         parser->has_class_path = true;
@@ -89,7 +89,7 @@ static bool pass_on(struct parser *parser, const char *option)
     return vm_options_take(option, parser->error) || vm_refused(parser->error);
 }
 
-static bool refuse_missing_value(struct parser *parser, const char *name)
+static bool refuse_missing_value(struct option_parser *parser, const char *name)
 {
     const char *wanted = "modules to be specified";
     for (size_t i = 0; i < COUNT_OF(missing_values); i++)
@@ -99,7 +99,7 @@ static bool refuse_missing_value(struct parser *parser, const char *name)
     return false;
 }
 
-static bool choose_mode(struct parser *parser, enum launch_mode mode, const char *name)
+static bool choose_mode(struct option_parser *parser, enum launch_mode mode, const char *name)
 {
     if (options.mode == LAUNCH_SOURCE) {
         text_printf(parser->error, "Error: Option %s is not allowed with --source", name);
@@ -109,7 +109,7 @@ static bool choose_mode(struct parser *parser, enum launch_mode mode, const char
     return true;
 }
 
-static bool take_with_value(struct parser *parser, const char *name, const char *value)
+static bool take_with_value(struct option_parser *parser, const char *name, const char *value)
 {
     if (!value || (!*value && !option_is_class_path(name)))
         return refuse_missing_value(parser, name);
@@ -135,14 +135,14 @@ static bool take_with_value(struct parser *parser, const char *name, const char 
 }
 
 /* The launcher's own options may have a value that starts with a dash, and the VM's may not. */
-static const char *next_value(struct parser *parser, const char *name)
+static const char *next_value(struct option_parser *parser, const char *name)
 {
     if (parser->next == parser->end || (**parser->next == '-' && !option_is_class_path(name)))
         return NULL;
     return keep(*parser->next++);
 }
 
-static bool take_plain(struct parser *parser, const char *word)
+static bool take_plain(struct option_parser *parser, const char *word)
 {
     bool known = false;
     for (size_t i = 0; i < COUNT_OF(request_options); i++) {
@@ -167,7 +167,7 @@ static bool take_plain(struct parser *parser, const char *word)
     return true;
 }
 
-static bool take_option(struct parser *parser, const char *word)
+static bool take_option(struct option_parser *parser, const char *word)
 {
     const char *rest = NULL;
     if ((rest = option_after(word, OPTION_IMPLIED "-XX:Prelink="))) {
@@ -191,7 +191,7 @@ static bool take_option(struct parser *parser, const char *word)
     return name && option_takes_value(name) ? take_with_value(parser, name, equals + 1) : take_plain(parser, word);
 }
 
-static bool take_program(struct parser *parser)
+static bool take_program(struct option_parser *parser)
 {
     if (!options.what && parser->next < parser->end)
         options.what = keep(*parser->next++);
@@ -222,7 +222,7 @@ static bool take_program(struct parser *parser)
 
 bool options_parse(const char *const *arguments, size_t count, struct text *error)
 {
-    struct parser parser = {.next = arguments, .end = arguments + count, .error = error};
+    struct option_parser parser = {.next = arguments, .end = arguments + count, .error = error};
     vm_options_begin();
     while (!options.what && parser.next < parser.end && **parser.next == '-') {
         const char *word = keep(*parser.next++);

@@ -15,7 +15,7 @@ enum {
     LARGEST_STACK_BYTES = 1024 * 1024 * KILOBYTE,
 };
 
-enum verdict { TAKEN, REFUSED, IGNORED, UNKNOWN };
+enum option_outcome { TAKEN, REFUSED, IGNORED, UNKNOWN };
 
 /* The library reads these as properties under jdk.module. A repeatable one is numbered from 0. */
 static const struct module_option {
@@ -54,7 +54,7 @@ __attribute__((format(printf, 1, 2))) static const char *keep_formatted(const ch
     return text_chars(&text);
 }
 
-__attribute__((format(printf, 2, 3))) static enum verdict refuse(struct text *error, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static enum option_outcome refuse(struct text *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -86,7 +86,7 @@ static bool is_reserved_property(const char *name)
            option_is_among(name, "java.vm.name java.vm.vendor java.vm.version jdk.debug");
 }
 
-static enum verdict take_property(const char *assignment, struct text *error)
+static enum option_outcome take_property(const char *assignment, struct text *error)
 {
     struct property property = split_assignment(assignment);
     if (*property.value && option_is_among(property.name, "java.ext.dirs java.endorsed.dirs"))
@@ -97,7 +97,7 @@ static enum verdict take_property(const char *assignment, struct text *error)
     return TAKEN;
 }
 
-static enum verdict take_module_option(const char *option, struct text *error)
+static enum option_outcome take_module_option(const char *option, struct text *error)
 {
     for (size_t i = 0; i < COUNT_OF(module_options); i++) {
         const struct module_option *known = &module_options[i];
@@ -115,7 +115,7 @@ static enum verdict take_module_option(const char *option, struct text *error)
     return UNKNOWN;
 }
 
-static enum verdict take_assertions(const char *option)
+static enum option_outcome take_assertions(const char *option)
 {
     LOCAL_TEXT(head);
     size_t head_length = strcspn(option, ":");
@@ -138,7 +138,7 @@ static enum verdict take_assertions(const char *option)
     return TAKEN;
 }
 
-static enum verdict take_stack_size(const char *option, const char *size, uint64_t unit, struct text *error)
+static enum option_outcome take_stack_size(const char *option, const char *size, uint64_t unit, struct text *error)
 {
     uint64_t units = 0;
     if (!option_parse_size(size, &units))
@@ -153,7 +153,7 @@ static enum verdict take_stack_size(const char *option, const char *size, uint64
     return TAKEN;
 }
 
-static enum verdict take_boot_class_path(const char *path)
+static enum option_outcome take_boot_class_path(const char *path)
 {
     while (*path) {
         size_t length = strcspn(path, ":");
@@ -164,7 +164,7 @@ static enum verdict take_boot_class_path(const char *path)
     return TAKEN;
 }
 
-static enum verdict take_verification(const char *option, const char *which, struct text *error)
+static enum option_outcome take_verification(const char *option, const char *which, struct text *error)
 {
     if (*which && !option_is_among(which, ":none :remote :all"))
         return refuse(error, "Unrecognized verification option: %s", option);
@@ -172,7 +172,7 @@ static enum verdict take_verification(const char *option, const char *which, str
     return TAKEN;
 }
 
-static enum verdict offer_to_heap(const char *option, struct text *error)
+static enum option_outcome offer_to_heap(const char *option, struct text *error)
 {
     if (!heap_take_option(option, error))
         return UNKNOWN;
@@ -187,7 +187,7 @@ static bool is_number(const char *text)
 }
 
 /* `setting` is what follows -XX:. */
-static enum verdict check_flag_form(const char *setting, struct property flag, struct text *error)
+static enum option_outcome check_flag_form(const char *setting, struct property flag, struct text *error)
 {
     bool has_sign = *setting == '+' || *setting == '-';
     enum hotspot_flag_kind kind = hotspot_flag_kind(flag.name);
@@ -202,7 +202,7 @@ static enum verdict check_flag_form(const char *setting, struct property flag, s
     return TAKEN;
 }
 
-static enum verdict apply_flag(const char *option, struct property flag, struct text *error)
+static enum option_outcome apply_flag(const char *option, struct property flag, struct text *error)
 {
     uint64_t number = 0;
     bool is_count = option_parse_size(flag.value, &number);
@@ -227,16 +227,16 @@ static enum verdict apply_flag(const char *option, struct property flag, struct 
     return TAKEN;
 }
 
-static enum verdict take_flag(const char *option, const char *setting, struct text *error)
+static enum option_outcome take_flag(const char *option, const char *setting, struct text *error)
 {
     bool has_sign = *setting == '+' || *setting == '-';
     struct property flag = split_assignment(setting + has_sign);
     if (has_sign)
         flag.value = *setting == '+' ? "true" : "false";
-    enum verdict form = check_flag_form(setting, flag, error);
+    enum option_outcome form = check_flag_form(setting, flag, error);
     if (form == REFUSED)
         return REFUSED;
-    enum verdict verdict = offer_to_heap(option, error);
+    enum option_outcome verdict = offer_to_heap(option, error);
     if (verdict == UNKNOWN && form == TAKEN)
         verdict = apply_flag(option, flag, error);
     if (verdict == TAKEN)
@@ -261,7 +261,7 @@ static bool is_always_so(const char *option)
     return option_is_among(option, "-Xint -Xshare:off -Xshare:auto -Xdebug -Xnoagent -Xnoclassgc");
 }
 
-static enum verdict take_extra_option(const char *option, struct text *error)
+static enum option_outcome take_extra_option(const char *option, struct text *error)
 {
     if (option_after(option, "-agentlib:") || option_after(option, "-agentpath:") || option_after(option, "-Xrun"))
         return refuse(error, "%s is not supported: reprise cannot load native (JVMTI) agents", option);
@@ -275,7 +275,7 @@ static enum verdict take_extra_option(const char *option, struct text *error)
         options.preview = true;
         return TAKEN;
     }
-    enum verdict verdict = take_assertions(option);
+    enum option_outcome verdict = take_assertions(option);
     if (verdict == UNKNOWN)
         verdict = take_module_option(option, error);
     if (verdict == UNKNOWN)
@@ -287,7 +287,7 @@ static enum verdict take_extra_option(const char *option, struct text *error)
     return means_nothing_here(option) ? IGNORED : UNKNOWN;
 }
 
-static enum verdict take(const char *option, struct text *error)
+static enum option_outcome take(const char *option, struct text *error)
 {
     const char *rest = NULL;
     if (option_after(option, "-Dcom.sun.management") && !options.management_agent) {
@@ -313,7 +313,7 @@ static enum verdict take(const char *option, struct text *error)
 
 bool vm_options_take(const char *option, struct text *error)
 {
-    enum verdict verdict = take(option, error);
+    enum option_outcome verdict = take(option, error);
     if (verdict == IGNORED)
         vector_push(&options.ignored, option);
     if (verdict == UNKNOWN && !first_unknown)

@@ -3,15 +3,8 @@
 
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
+#include "vm/inspect/classes.h"
 #include "vm/objects/object.h"
-
-/* Calls `method` with the site's arguments, followed by the appendix if there is one. */
-struct linked_call {
-    struct method *method;
-    jref *appendix;
-    const uint8_t *site; /* invokedynamic's bytecode: each instruction is linked on its own */
-    struct linked_call *next;
-};
 
 /* These may run Java, and return NULL with an exception pending. */
 const struct linked_call *call_site_link_dynamic(struct class *caller, uint16_t index, const uint8_t *site);

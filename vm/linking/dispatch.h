@@ -5,11 +5,7 @@
 #pragma once
 
 #include "vm/classes/class.h"
-
-static inline bool method_is_virtual(const struct method *method)
-{
-    return !(method->access & (ACC_STATIC | ACC_PRIVATE)) && method->name->text[0] != '<';
-}
+#include "vm/inspect/classes.h"
 
 static inline bool method_stands_for_conflict(const struct method *method)
 {
@@ -27,9 +23,6 @@ struct method *dispatch_find_in_interfaces(struct class *class, const struct sym
 /* The slot that a class has for a method of its interfaces, or -1. */
 int32_t dispatch_find_interface_slot(const struct class *class, const struct symbol *name,
                                      const struct symbol *descriptor);
-/* The nearest virtual method in a class or its superclasses, else what its interfaces give; or NULL. */
-struct method *dispatch_find_instance_method(struct class *class, const struct symbol *name,
-                                             const struct symbol *descriptor);
 
 /* What select_interface_method gives, or NULL if that takes more than a look. Never collects. */
 struct method *dispatch_known_selection(struct class *receiver, struct class *named, struct method *resolved);

@@ -5,10 +5,10 @@
 #include "vm/classes/class_text.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
+#include "vm/classlib/library.h"
 #include "vm/linking/access.h"
 #include "vm/linking/constraints.h"
 #include "vm/linking/dispatch.h"
-#include "vm/natives/lang/environment.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/threads/call.h"
@@ -63,7 +63,7 @@ struct class *resolve_class(struct class *from, uint16_t index)
         return entry->class;
     if (resolve_repeat_failure(from, index))
         return NULL;
-    struct class *class = loader_load(from->loader, environment_linked_name(from, constant_text(from->file, index)));
+    struct class *class = loader_load(from->loader, library_linked_name(from, constant_text(from->file, index)));
     bool resolved = class && loader_check_package_access(from->loader, class, from) && access_check_class(from, class);
     /* Another thread may have settled the entry meanwhile, and then its outcome holds. */
     if (entry->class) {

@@ -6,6 +6,7 @@
 
 #include "vm/classes/class.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/control/evaluation.h"
 
 enum call_kind {
     CALL_STATIC,
@@ -43,11 +44,6 @@ bool resolve_named_call(struct class *from, struct class *named, const struct sy
 
 /* The method that invokeinterface of `resolved` through `named` reaches. Collects only when it throws. */
 struct method *select_interface_method(struct class *receiver, struct class *named, struct method *resolved);
-/* What a virtual or interface call of any instance method reaches. Collects only when it throws. */
-struct method *select_method(struct class *receiver, struct method *resolved);
 
-/* Throws what calling a method with ACC_ABSTRACT must: AbstractMethodError or, for a vtable entry that stands for
- * conflicting defaults, IncompatibleClassChangeError. */
-void throw_abstract_method(struct class *receiver, struct method *selected);
 /* Throws ClassCastException with HotSpot's description of both classes. */
 void throw_class_cast(struct class *actual, struct class *wanted);

@@ -8,7 +8,6 @@
 #include "vm/classlib/reflection.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
-#include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/objects/string_table.h"
@@ -160,26 +159,4 @@ jref backtrace_of_thread(const struct thread *thread, uint32_t limit)
     }
     meta_free(frames);
     return exception_pending() ? 0 : elements;
-}
-
-NATIVE(throwable_fill_in_stack_trace, "java/lang/Throwable.fillInStackTrace(I)Ljava/lang/Throwable;")
-{
-    backtrace_fill(args[0].ref);
-    /* With no memory for its trace, the exception is still the one to throw. */
-    exception_take();
-    return args[0];
-}
-
-NATIVE(stack_trace_element_init_all,
-       "java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V")
-{
-    if (!args[0].ref || !args[1].ref)
-        return throw_null_pointer();
-    if (array_length(args[0].ref) != DEPTH(args[1].ref))
-        return throw_plain("java/lang/IndexOutOfBoundsException");
-    for (int32_t i = 0; i < DEPTH(args[1].ref) && !exception_pending(); i++) {
-        struct backtrace_frame frame = frame_of(args[1].ref, i);
-        backtrace_describe(array_ref(args[0].ref, i), wide_pointer(frame.method), frame.offset);
-    }
-    return NO_VALUE;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/classes/class.h"
+#include "vm/inspect/objects.h"
 #include "vm/threads/thread.h"
 
 struct backtrace_frame {
@@ -14,12 +15,6 @@ void backtrace_fill(jref throwable);
 /* The same for an error that was made in advance; allocates nothing, and keeps as many frames as it has room for. */
 void backtrace_fill_reserved(jref throwable);
 void backtrace_reserve(jref throwable);
-
-/* The innermost frame. False if there is none, or if a hidden frame was further in. Never collects. */
-bool backtrace_top(jref throwable, struct method **method, uint32_t *offset);
-
-/* The frame so many out from the innermost. False past the last. Never collects. */
-bool backtrace_at(jref throwable, int32_t index, struct method **method, uint32_t *offset);
 
 /* Fills in a StackTraceElement. May collect. */
 void backtrace_describe(jref element, struct method *method, uint32_t offset);

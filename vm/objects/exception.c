@@ -4,7 +4,6 @@
 #include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
-#include "vm/launch/boot.h"
 #include "vm/launch/options.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/java_string.h"

@@ -1,15 +1,10 @@
 /* Throwing from C. A pending exception is state on the thread: the C code returns, and its callers test for it. */
 #pragma once
 
+#include "vm/control/evaluation.h"
+#include "vm/inspect/threads.h"
 #include "vm/threads/thread.h"
 
-static inline bool exception_pending(void)
-{
-    return current_thread->exception != 0;
-}
-
-/* Returns the pending exception, which is then no longer pending. */
-jref exception_take(void);
 /* Whether an instance of this boot class is pending. Never collects. */
 bool exception_pending_is(const char *class_name);
 

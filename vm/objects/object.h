@@ -2,11 +2,11 @@
 #pragma once
 
 #include "vm/classes/class.h"
+#include "vm/control/evaluation.h"
 #include "vm/gc/heap.h"
+#include "vm/inspect/objects.h"
 
-/* These may collect, and return null with an exception pending. object_new runs no constructor and no initialiser. */
-jref object_new(struct class *class);
-jref array_new(struct class *array_class, int32_t length);
+/* These may collect, and return null with an exception pending. */
 jref array_new_of(struct class *component, int32_t length);
 jref array_new_primitive(char type, int32_t length);
 /* `bytes` must not point into the Java heap. */
@@ -36,17 +36,6 @@ static inline void object_set_ref(jref object, uint32_t offset, jref value)
     heap_store(object, &OBJECT_FIELD(jref, object, offset), value);
 }
 
-static inline int32_t array_length(jref array)
-{
-    return ((struct array *)object_at(array))->length;
-}
-
-/* Valid until the next call that may collect. */
-static inline void *array_elements(jref array)
-{
-    return ((struct array *)object_at(array))->elements;
-}
-
 static inline jref array_ref(jref array, int32_t index)
 {
     return ((jref *)array_elements(array))[index];
@@ -63,16 +52,5 @@ static inline size_t array_bytes(const struct class *array_class, int32_t length
     return align_up(ARRAY_HEADER_BYTES + ((size_t)length << array_class->element_shift), OBJECT_ALIGNMENT);
 }
 
-/* The size of a value in memory, and reading and writing one with no barrier and at any alignment. */
-size_t value_bytes(char type);
-union value value_load(const void *place, char type);
-void value_store(void *place, char type, union value value);
-
-/* Read and write a field or element of any type, given by its descriptor letter. */
+/* Reads a field or element of any type, given by its descriptor letter. */
 union value object_read(jref object, size_t offset, char type);
-void object_write(jref object, size_t offset, char type, union value value);
-
-/* Wraps a primitive in a new Integer, Long and so on. May collect. */
-jref object_box(char type, union value value);
-/* Returns the descriptor letter of a box and its value, or 0 for null and any other object. Never collects. */
-char object_unbox(jref box, union value *value);

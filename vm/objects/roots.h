@@ -1,27 +1,12 @@
 /* The references that the machine holds outside the heap, and how C code adds its own. */
 #pragma once
 
-#include "vm/objects/value.h"
-
-/* Called for slots that are not null, each once; may store a new address in the slot. */
-typedef void (*root_visitor)(jref *slot, void *context);
-
-static inline void root_visit(jref *slot, root_visitor visit, void *context)
-{
-    if (*slot)
-        visit(slot, context);
-}
-
-/* Every root, in an order that depends on the execution alone. */
-void roots_visit(root_visitor visit, void *context);
-/* Those that are neither a thread's nor a class's. */
-void roots_visit_global(root_visitor visit, void *context);
+#include "vm/control/evaluation.h"
+#include "vm/inspect/heap.h"
+#include "vm/inspect/values.h"
 
 /* Makes a MACHINE_STATE variable a root for good. */
 void roots_add_global(jref *slot);
-
-/* Adds a module's own table of roots for good. */
-void roots_add_source(void (*source)(root_visitor visit, void *context));
 
 struct local_root {
     jref *slot;

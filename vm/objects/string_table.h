@@ -2,10 +2,9 @@
 #pragma once
 
 #include "vm/classfile/symbol.h"
+#include "vm/control/evaluation.h"
 #include "vm/objects/roots.h"
 
-/* For String.intern: the table does not keep the string alive. */
-jref string_intern(jref string);
 /* For literals and names: the string stays for good. */
 jref string_intern_symbol(const struct symbol *symbol);
 

@@ -10,9 +10,9 @@
 
 #include "vm/arena/failure.h"
 #include "vm/bindings.h"
-#include "vm/natives/io/io.h"
 #include "vm/offheap/offheap.h"
 #include "vm/revision.h"
+#include "vm/world/answers.h"
 #include "vm/world/digest.h"
 
 #include <errno.h>
@@ -35,12 +35,13 @@ static uint8_t *const piece_states = (uint8_t *)ARENA_MAPPED_START;
 enum { FIRST_PIECE = PIECE_COUNT >> PIECE_SHIFT };
 
 /* It ends with the origin of each followed piece, which saves a read the search for its mapping. */
-struct origin {
+struct piece_origin {
     uint32_t number, piece; /* the world's number for the mapping, and which of its pieces this is */
 };
 
-enum { ORIGINS_PIECE = PIECE_COUNT - (PIECE_COUNT * sizeof(struct origin) >> PIECE_SHIFT) };
-static struct origin *const origins = (struct origin *)(ARENA_MAPPED_START + ((size_t)ORIGINS_PIECE << PIECE_SHIFT));
+enum { ORIGINS_PIECE = PIECE_COUNT - (PIECE_COUNT * sizeof(struct piece_origin) >> PIECE_SHIFT) };
+static struct piece_origin *const origins =
+    (struct piece_origin *)(ARENA_MAPPED_START + ((size_t)ORIGINS_PIECE << PIECE_SHIFT));
 
 struct mapping {
     size_t first_piece, end_piece;
@@ -178,7 +179,7 @@ static bool bring_in(const struct mapping *mapping, size_t piece, const char *ne
     piece_states[piece] = revision_has(CHANGE_followed_mappings) ? PIECE_FOLLOWED : PIECE_PRESENT;
     if (piece_states[piece] == PIECE_FOLLOWED) {
         arena_use(&origins[piece], sizeof *origins);
-        origins[piece] = (struct origin){(uint32_t)mapping->number, (uint32_t)(piece - mapping->first_piece)};
+        origins[piece] = (struct piece_origin){(uint32_t)mapping->number, (uint32_t)(piece - mapping->first_piece)};
     }
     return true;
 }
@@ -305,7 +306,7 @@ static inline bool is_current_word(int64_t address)
         !world->mapping_holds)
         return false;
     memcpy(&word, (void *)address, sizeof word);
-    struct origin origin = origins[piece];
+    struct piece_origin origin = origins[piece];
     return world->mapping_holds(world, origin.number, (int64_t)((size_t)origin.piece << PIECE_SHIFT | within), word);
 }
 
@@ -338,7 +339,7 @@ int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, i
     if (world_perform(&call) < 0)
         return call.result;
     struct mapping mapping = {first, first + pieces, call.result, offset, length, .mode = mode};
-    io_take_answer(&call, &mapping.file, sizeof mapping.file);
+    world_take_answer(&call, &mapping.file, sizeof mapping.file);
     vector_push(&mappings, mapping);
     memmove(mappings.items + place + 1, mappings.items + place, (mappings.count - 1 - place) * sizeof mapping);
     mappings.items[place] = mapping;

@@ -2,8 +2,8 @@
 #include "vm/offheap/shared_memory.h"
 
 #include "vm/arena/text.h"
-#include "vm/natives/io/io.h"
 #include "vm/offheap/offheap.h"
+#include "vm/world/answers.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -52,7 +52,7 @@ static bool fetch(int64_t address, size_t length, char *copy)
                                   .arguments = {address + (int64_t)done, (int64_t)size}};
         if (world_perform(&call) < 0)
             return false;
-        io_take_answer(&call, copy + done, size);
+        world_take_answer(&call, copy + done, size);
     }
     return true;
 }

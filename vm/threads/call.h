@@ -2,12 +2,9 @@
 #pragma once
 
 #include "vm/classes/class.h"
+#include "vm/control/evaluation.h"
 
 #include <stdarg.h>
-
-/* Runs exactly this method, whose class must be initialised already. `args` is laid out like its first locals, and is
- * copied before anything can collect. */
-union value call_method(struct method *method, const union value *args);
 
 /* By name, in boot classes, which they load and initialise. The arguments follow the descriptor: int for Z, B, C, S and
  * I, int64_t for J, double for F and D, jref for references. They are rooted before anything can collect. */

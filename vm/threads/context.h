@@ -1,6 +1,8 @@
 /* The stacks of threads, and moving between them and the host's. */
 #pragma once
 
+#include "vm/control/evaluation.h"
+#include "vm/control/pausing.h"
 #include "vm/threads/thread.h"
 
 /* Gives a thread a Java stack of this size and a C stack to match, on which it will start in `start`. False if there is
@@ -10,13 +12,8 @@ bool context_create(struct thread *thread, uint64_t java_stack_bytes, void (*sta
 /* Makes `next` the current thread. If the one that is left has ended, it is freed. */
 void context_switch_to(struct thread *next);
 
-/* From the host, in a machine that will be thrown away: makes `thread` the current one, and has it go on in `start`, on
- * top of its frames. */
-void context_divert(struct thread *thread, void (*start)(void));
-
-/* From the host: runs the current thread until one of the next two is called. */
+/* From the host: runs the current thread until context_pause or context_leave. */
 void context_enter(void);
-void context_pause(void);
 _Noreturn void context_leave(void);
 
 /* Whether the caller runs on a thread's stack. */

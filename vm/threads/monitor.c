@@ -5,7 +5,7 @@
  * can take it first. */
 #include "vm/threads/monitor.h"
 
-#include "vm/interp/probe.h"
+#include "vm/inspect/probes.h"
 #include "vm/objects/exception.h"
 #include "vm/observer.h"
 #include "vm/threads/scheduling.h"

@@ -1,6 +1,7 @@
 /* Java monitors. An uncontended one is its owner's slot in the object's header; queues exist only while in use. */
 #pragma once
 
+#include "vm/inspect/locks.h"
 #include "vm/threads/thread.h"
 
 /* Enters it if that needs no waiting. Never collects. */
@@ -13,8 +14,6 @@ bool monitor_exit(jref object);
 uint32_t monitor_exit_frame(const union value *frame);
 /* The same if that is exactly `count` locks, which is 0 or 1; otherwise false, with nothing changed. */
 bool monitor_try_exit_frame(uint32_t count, const union value *frame);
-/* NULL if it is free. */
-struct thread *monitor_owner(jref object);
 
 /* As Object.wait, notify and notifyAll, with their exceptions. */
 void monitor_wait(jref object, int64_t timeout_nanos);

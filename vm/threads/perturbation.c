@@ -2,12 +2,11 @@
 #include "vm/threads/perturbation.h"
 
 #include "vm/arena/failure.h"
+#include "vm/inspect/thread_dump.h"
 #include "vm/interp/liveness.h"
-#include "vm/launch/boot.h"
 #include "vm/objects/object.h"
 #include "vm/observer.h"
 #include "vm/threads/scheduling.h"
-#include "vm/threads/thread_dump.h"
 
 enum { STANDARD_ERROR = 2, HALTED_STATUS = 1 };
 

@@ -1,21 +1,9 @@
-/* Perturbations: what a Java platform may do at any time, and this one does only when the world says so. A hunt uses
- * them to vary a run. They arrive as wakes, so a recording keeps them like any other input. */
+/* Carries out the perturbations of vm/control/perturbation.h. */
 #pragma once
 
+#include "vm/control/perturbation.h"
 #include "vm/threads/thread.h"
 #include "vm/world/world.h"
-
-/* The subject of WORLD_WAKE_COLLECT is a set of these. */
-enum perturbation_collection {
-    PERTURB_CLEAR_SOFT = 1,
-    PERTURB_FORGET_DEAD_LOCALS = 2, /* first, as compiled code may */
-};
-
-/* The subject of WORLD_WAKE_HALT. */
-enum perturbation_halt { PERTURB_HALT_FAILED, PERTURB_HALT_DEADLOCKED, PERTURB_HALT_HUNG, PERTURB_HALT_COUNT };
-
-/* Whether the specification lets this thread wake for no reason. Takes NULL. */
-bool perturbation_can_wake(const struct thread *thread);
 
 /* For a wake of a kind from WORLD_WAKE_SPURIOUS on. May collect. */
 void perturbation_apply(struct world_wake wake);

@@ -1,6 +1,8 @@
 /* Who runs: the runnable threads, blocking and waking, and the machine's stops. */
 #pragma once
 
+#include "vm/control/evaluation.h"
+#include "vm/inspect/threads.h"
 #include "vm/threads/thread.h"
 
 /* Why a thread blocks, and what else may end the wait. */
@@ -16,8 +18,6 @@ struct block {
 
 /* Runs other threads until this one is woken. */
 enum wake_cause scheduling_block(struct block block);
-/* Makes a blocked thread runnable. Switches no thread, so a collector may call it. */
-void scheduling_wake(struct thread *thread, enum wake_cause cause);
 /* Lets a blocked thread go on waiting in another queue, with no timeout. */
 void scheduling_requeue(struct thread *thread, enum thread_state state, struct wait_queue *queue);
 void scheduling_yield(void);
@@ -25,10 +25,7 @@ void scheduling_yield(void);
 void scheduling_add(struct thread *thread);
 /* Leaves an ended thread for good. */
 _Noreturn void scheduling_leave(void);
-/* As Thread.suspend and resume. */
-void scheduling_suspend(struct thread *thread, bool suspended);
 bool scheduling_is_runnable(const struct thread *thread);
-uint32_t scheduling_runnable_count(void);
 
 /* From here on the scheduler decides, and the world is polled at the end of each slice. */
 void scheduling_end_boot(void);

@@ -1,17 +1,12 @@
 /* What ThreadMXBean reports of a thread's past. The costly accounts are kept only once Java has asked for them. */
 #pragma once
 
+#include "vm/inspect/threads.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
 struct thread;
-
-struct thread_account {
-    uint64_t allocated_bytes; /* up to its last switch; depends on the collector */
-    int64_t blocked_nanos, waited_nanos;
-    int64_t *running_sum; /* the one of those two that its present wait adds to, or NULL */
-    int64_t wait_start;
-};
 
 struct thread_counts {
     uint64_t started;

@@ -1,7 +1,7 @@
 /* The machine's rolling digest. */
 #include "vm/world/digest.h"
 
-#include "vm/gc/heap.h"
+#include "vm/inspect/heap.h"
 #include "vm/machine.h"
 
 #define XXH_INLINE_ALL

@@ -10,8 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-struct lookup {
-    int (*resolve)(struct lookup *lookup); /* returns 0 or an EAI_ code */
+struct name_lookup {
+    int (*resolve)(struct name_lookup *lookup); /* returns 0 or an EAI_ code */
     int reply_socket;
     int family;
     struct host_address address;
@@ -20,7 +20,7 @@ struct lookup {
     char name[];
 };
 
-static void answer_append(struct lookup *lookup, const void *bytes, size_t length)
+static void answer_append(struct name_lookup *lookup, const void *bytes, size_t length)
 {
     if (length > sizeof lookup->answer - lookup->answer_length)
         return;
@@ -36,7 +36,7 @@ static bool is_repeated(const struct addrinfo *list, const struct addrinfo *entr
     return false;
 }
 
-static int resolve_addresses(struct lookup *lookup)
+static int resolve_addresses(struct name_lookup *lookup)
 {
     struct addrinfo *list, hints = {.ai_family = lookup->family, .ai_socktype = SOCK_STREAM};
     int error = getaddrinfo(lookup->name, NULL, &hints, &list);
@@ -51,7 +51,7 @@ static int resolve_addresses(struct lookup *lookup)
     return 0;
 }
 
-static int resolve_name(struct lookup *lookup)
+static int resolve_name(struct name_lookup *lookup)
 {
     char name[NI_MAXHOST];
     int error = getnameinfo(&lookup->address.any, lookup->address.length, name, sizeof name, NULL, 0, NI_NAMEREQD);
@@ -62,7 +62,7 @@ static int resolve_name(struct lookup *lookup)
 
 static void *run_lookup(void *argument)
 {
-    struct lookup *lookup = argument;
+    struct name_lookup *lookup = argument;
     lookup->answer_length = 1;
     int error = lookup->resolve(lookup);
     lookup->answer[0] = error ? WORLD_LOOKUP_FAILED : WORLD_LOOKUP_FOUND;
@@ -76,7 +76,7 @@ static void *run_lookup(void *argument)
 }
 
 /* Signals are blocked in it, so that they reach the thread that runs the machine. Returns 0 or an errno. */
-static int start_thread(struct lookup *lookup)
+static int start_thread(struct name_lookup *lookup)
 {
     pthread_t thread;
     sigset_t all, previous;
@@ -87,12 +87,13 @@ static int start_thread(struct lookup *lookup)
     return error ? error : pthread_detach(thread);
 }
 
-static int64_t start_lookup(struct live_world *world, const struct world_call *call, int (*resolve)(struct lookup *))
+static int64_t start_lookup(struct live_world *world, const struct world_call *call,
+                            int (*resolve)(struct name_lookup *))
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) < 0)
         return -errno;
-    struct lookup *lookup = live_grow(NULL, 0, 1, sizeof *lookup + call->inputs[0].length + 1);
+    struct name_lookup *lookup = live_grow(NULL, 0, 1, sizeof *lookup + call->inputs[0].length + 1);
     lookup->resolve = resolve;
     lookup->reply_socket = ends[1];
     lookup->family = (int)call->arguments[0];

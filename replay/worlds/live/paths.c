@@ -20,7 +20,7 @@ enum {
     ATTRIBUTE_BYTES = 65536, /* Linux's limit for a value and for a list */
 };
 
-struct place {
+struct relative_path {
     int directory;
     const char *path;
     bool is_descriptor; /* the descriptor itself is meant */
@@ -31,22 +31,22 @@ static int host_directory(const struct live_world *world, int64_t descriptor)
     return descriptor == WORLD_CURRENT_DIRECTORY ? AT_FDCWD : live_host_descriptor(world, descriptor);
 }
 
-static struct place place_of(struct live_world *world, const struct world_call *call)
+static struct relative_path place_of(struct live_world *world, const struct world_call *call)
 {
-    struct place place = {host_directory(world, call->arguments[0]), live_input_text(world, call, 0), false};
+    struct relative_path place = {host_directory(world, call->arguments[0]), live_input_text(world, call, 0), false};
     place.is_descriptor = place.directory != AT_FDCWD && !*place.path;
     return place;
 }
 
 /* The AT_ flags in a call's second argument, completed for its place. */
-static int place_flags(struct place place, const struct world_call *call)
+static int place_flags(struct relative_path place, const struct world_call *call)
 {
     return (int)call->arguments[1] | (place.is_descriptor ? AT_EMPTY_PATH : 0);
 }
 
 LIVE(open)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     int flags = (int)call->arguments[1];
     int host = (int)TEMP_FAILURE_RETRY(
         openat(place.directory, place.path, flags | O_CLOEXEC | O_NONBLOCK, (mode_t)call->arguments[2]));
@@ -84,7 +84,7 @@ static struct world_file_time file_time(struct statx_timestamp time)
 
 LIVE(status)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     struct statx found;
     if (statx(place.directory, place.path, place_flags(place, call), STATX_BASIC_STATS | STATX_BTIME, &found) < 0)
         return -errno;
@@ -107,14 +107,14 @@ LIVE(status)
 
 LIVE(file_mode)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     struct stat status;
     return fstatat(place.directory, place.path, &status, place_flags(place, call)) < 0 ? -errno : (int)status.st_mode;
 }
 
 LIVE(access)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     return live_result(faccessat(place.directory, place.path, (int)call->arguments[1], 0));
 }
 
@@ -129,7 +129,7 @@ LIVE(real_path)
 
 LIVE(read_link)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     char target[PATH_MAX + 1];
     ssize_t length = readlinkat(place.directory, place.path, target, sizeof target);
     if (length < 0)
@@ -160,13 +160,13 @@ LIVE(list)
 
 LIVE(make_directory)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     return live_result(mkdirat(place.directory, place.path, (mode_t)call->arguments[1]));
 }
 
 LIVE(make_node)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     return live_result(mknodat(place.directory, place.path, (mode_t)call->arguments[1], (dev_t)call->arguments[2]));
 }
 
@@ -178,20 +178,20 @@ LIVE(make_link)
 
 LIVE(remove)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     return live_result(unlinkat(place.directory, place.path, (int)call->arguments[1]));
 }
 
 LIVE(rename)
 {
-    struct place from = place_of(world, call);
+    struct relative_path from = place_of(world, call);
     const char *to = live_input_text(world, call, 1);
     return live_result(renameat(from.directory, from.path, host_directory(world, call->arguments[1]), to));
 }
 
 LIVE(change_mode)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     mode_t mode = (mode_t)call->arguments[1];
     return live_result(place.is_descriptor ? fchmod(place.directory, mode)
                                            : fchmodat(place.directory, place.path, mode, 0));
@@ -199,14 +199,14 @@ LIVE(change_mode)
 
 LIVE(change_owner)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     return live_result(fchownat(place.directory, place.path, (uid_t)call->arguments[2], (gid_t)call->arguments[3],
                                 place_flags(place, call)));
 }
 
 LIVE(change_times)
 {
-    struct place place = place_of(world, call);
+    struct relative_path place = place_of(world, call);
     const struct world_file_times *given = call->inputs[1].data;
     struct timespec times[2] = {{given->accessed.seconds, given->accessed.nanos},
                                 {given->modified.seconds, given->modified.nanos}};
@@ -264,13 +264,13 @@ LIVE(attribute_list)
 
 LIVE(attribute_set)
 {
-    struct place file = place_of(world, call);
+    struct relative_path file = place_of(world, call);
     return live_result(fsetxattr(file.directory, file.path, call->inputs[1].data, call->inputs[1].length, 0));
 }
 
 LIVE(attribute_remove)
 {
-    struct place file = place_of(world, call);
+    struct relative_path file = place_of(world, call);
     return live_result(fremovexattr(file.directory, file.path));
 }
 

@@ -3,7 +3,7 @@
  * A path is absolute, and its directories are no symbolic links. An entry without a node hides what the host has. */
 #include "replay/worlds/simulated/parts.h"
 #include "vm/arena/text.h"
-#include "vm/classes/symbol_map.h"
+#include "vm/classfile/symbol_map.h"
 
 #include <fcntl.h>
 #include <limits.h>

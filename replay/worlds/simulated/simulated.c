@@ -1,8 +1,8 @@
 /* The simulated world's dispatch, its clocks, and the threads that wait for it. */
 #include "base/bytes.h"
 #include "replay/worlds/simulated/parts.h"
+#include "vm/inspect/threads.h"
 #include "vm/machine.h"
-#include "vm/threads/thread.h"
 
 #include <poll.h>
 #include <signal.h>

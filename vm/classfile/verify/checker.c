@@ -268,7 +268,7 @@ static bool push_group(struct checker *c, uint32_t slots, const vtype *group)
 
 static bool check_shuffle(struct checker *c, uint8_t opcode)
 {
-    struct shuffle shuffle = decode_shuffle(opcode);
+    struct stack_shuffle shuffle = decode_shuffle(opcode);
     vtype top[2] = {0}, under[2] = {0};
     return pop_group(c, opcode, shuffle.top, top) && pop_group(c, opcode, shuffle.under, under) &&
            (shuffle.copies < 1 || push_group(c, shuffle.top, top)) && push_group(c, shuffle.under, under) &&
@@ -280,7 +280,7 @@ static bool check_switch(struct checker *c)
     if (c->v->file->major_version < 51 && !switch_padding_is_zero(c->method->code, c->frame.offset))
         return checker_refuse_code(c, "Nonzero padding byte in lookupswitch or tableswitch");
     TRY(checker_pop(c, TYPE_INT));
-    struct switch_table table = decode_switch(c->method->code, c->frame.offset);
+    struct decoded_switch table = decode_switch(c->method->code, c->frame.offset);
     if (!switch_is_sorted(&table))
         return checker_refuse_code(c, "Bad lookupswitch instruction");
     TRY(check_jump(c, switch_distance(&table, table.case_count)));
@@ -305,7 +305,7 @@ static bool check_return(struct checker *c, uint8_t opcode)
            checker_refuse_type(c, checker_popped(c), ((struct typed){FROM_SIGNATURE, 0, c->result}), "Bad return type");
 }
 
-static bool check_instruction(struct checker *c, struct decoded instruction)
+static bool check_instruction(struct checker *c, struct decoded_bytecode instruction)
 {
     uint8_t opcode = instruction.opcode;
     const struct bytecode_info *info = &bytecode_info[opcode];
@@ -425,7 +425,7 @@ static bool enter_map(struct checker *c, const struct type_frame *map, bool reac
 
 /* A handler sees the locals as they were before a store, and so is checked before it. It is checked again only when
  * they have changed. */
-static bool check_covered_instruction(struct checker *c, struct decoded instruction)
+static bool check_covered_instruction(struct checker *c, struct decoded_bytecode instruction)
 {
     bool due = c->handlers_due || (c->marks[c->frame.offset] & AT_TRY);
     bool early = opcode_stores_local(instruction.opcode);
@@ -441,7 +441,7 @@ static bool check_code(struct checker *c)
     const struct type_frame *map = c->maps, *maps_end = c->maps + c->map_count;
     bool reached_from_above = true;
     for (uint32_t offset = 0; offset < method->code_length;) {
-        struct decoded instruction = decode_instruction(method->code, method->code_length, offset);
+        struct decoded_bytecode instruction = decode_instruction(method->code, method->code_length, offset);
         c->frame.offset = offset;
         c->stack_before = c->frame.stack_size;
         if (map < maps_end && map->offset == offset)

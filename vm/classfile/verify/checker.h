@@ -96,4 +96,4 @@ static inline struct typed typed_by_rule(vtype type)
 }
 
 /* checker_constants.c: the instructions that name a constant. */
-bool checker_check_constant_user(struct checker *c, struct decoded instruction);
+bool checker_check_constant_user(struct checker *c, struct decoded_bytecode instruction);

@@ -203,7 +203,7 @@ static bool check_class_user(struct checker *c, uint8_t opcode, uint16_t index)
     }
 }
 
-bool checker_check_constant_user(struct checker *c, struct decoded instruction)
+bool checker_check_constant_user(struct checker *c, struct decoded_bytecode instruction)
 {
     uint8_t opcode = instruction.opcode;
     uint16_t index = (uint16_t)instruction.operand;

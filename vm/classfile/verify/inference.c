@@ -12,16 +12,16 @@ static bool check_not_last(struct inference *f, const struct flow_node *node)
 }
 
 /* A subroutine could run a `new` again unnoticed, so objects that are not yet constructed do not pass jsr or ret. */
-static void forget_unconstructed(struct inference *f, struct flow_state *state)
+static void forget_unconstructed(struct inference *f, struct inferred_state *state)
 {
-    struct flow_state forgetful = *state;
+    struct inferred_state forgetful = *state;
     forgetful.subroutine_count = 0;
     inference_replace(f, &forgetful, TYPE_NEW, TYPE_UNINITIALISED_THIS - 1, TYPE_TOP);
     state->locals = forgetful.locals;
     state->stack = forgetful.stack;
 }
 
-static bool flow_to_handler(struct inference *f, const struct handler_info *handler, struct flow_state state)
+static bool flow_to_handler(struct inference *f, const struct handler_info *handler, struct inferred_state state)
 {
     struct flow_node *node = f->node_at[handler->handler];
     struct stack_item caught = {
@@ -34,8 +34,8 @@ static bool flow_to_handler(struct inference *f, const struct handler_info *hand
 }
 
 /* A constructor that throws may or may not have finished, so its handlers get the states before and after. */
-static bool flow_to_handlers(struct inference *f, const struct flow_node *node, struct flow_state before,
-                             struct flow_state after)
+static bool flow_to_handlers(struct inference *f, const struct flow_node *node, struct inferred_state before,
+                             struct inferred_state after)
 {
     uint8_t opcode = node->instruction.opcode;
     if (opcode == BC_jsr || opcode == BC_ret)
@@ -53,7 +53,7 @@ static bool flow_to_handlers(struct inference *f, const struct flow_node *node, 
 }
 
 /* The locals that the subroutine has not touched are again what they were at the jsr. */
-static bool return_to(struct inference *f, struct flow_node *ret, struct flow_state state, struct flow_node *jsr)
+static bool return_to(struct inference *f, struct flow_node *ret, struct inferred_state state, struct flow_node *jsr)
 {
     TRY(check_not_last(f, jsr));
     if (jsr->returner && jsr->returner != ret)
@@ -68,7 +68,7 @@ static bool return_to(struct inference *f, struct flow_node *ret, struct flow_st
         f->v->effort_left--;
     } while (state.subroutines[--state.subroutine_count].entry != entry);
 
-    const struct flow_state *caller = &jsr->state;
+    const struct inferred_state *caller = &jsr->state;
     vtype *locals = inference_copy_locals(
         f, &state, caller->local_count > state.local_count ? caller->local_count : state.local_count);
     for (uint32_t i = 0; i < state.local_count; i++)
@@ -77,7 +77,7 @@ static bool return_to(struct inference *f, struct flow_node *ret, struct flow_st
     return inference_merge(f, &state, jsr + 1);
 }
 
-static bool flow_out_of_subroutine(struct inference *f, struct flow_node *ret, const struct flow_state *state)
+static bool flow_out_of_subroutine(struct inference *f, struct flow_node *ret, const struct inferred_state *state)
 {
     uint32_t entry = (uint32_t)(state->locals[ret->instruction.operand] - TYPE_RETURN_ADDRESS);
     TRY(verification_spend(f->v, f->node_count));
@@ -89,9 +89,9 @@ static bool flow_out_of_subroutine(struct inference *f, struct flow_node *ret, c
     return true;
 }
 
-static bool flow_to_cases(struct inference *f, const struct flow_node *node, const struct flow_state *state)
+static bool flow_to_cases(struct inference *f, const struct flow_node *node, const struct inferred_state *state)
 {
-    struct switch_table table = decode_switch(f->method->code, node->offset);
+    struct decoded_switch table = decode_switch(f->method->code, node->offset);
     for (uint32_t i = table.case_count; i-- > 0;)
         TRY(inference_merge(f, state, target_of(f, node, switch_distance(&table, i))));
     return inference_merge(f, state, target_of(f, node, switch_distance(&table, table.case_count)));
@@ -100,7 +100,7 @@ static bool flow_to_cases(struct inference *f, const struct flow_node *node, con
 static bool visit(struct inference *f, struct flow_node *node)
 {
     uint8_t opcode = node->instruction.opcode;
-    struct flow_state state = node->state;
+    struct inferred_state state = node->state;
     TRY(verification_spend(f->v, 1 + f->method->handler_count) && inference_step(f, node, &state));
     if (state.stack_slots > f->method->max_stack)
         return inference_refuse(f, "Stack size too large");
@@ -124,7 +124,7 @@ bool verify_by_inference(struct verification *v)
     struct inference f = {.v = v, .method = v->method, .mask_words = (v->method->max_locals + 63U) / 64};
     TRY(inference_prepare(&f));
     vtype *locals = verification_allocate(v, v->method->max_locals * sizeof *locals);
-    struct flow_state entry = {.locals = locals, .local_count = verification_entry_locals(v, locals, &f.result)};
+    struct inferred_state entry = {.locals = locals, .local_count = verification_entry_locals(v, locals, &f.result)};
     if (entry.local_count > 0 && locals[0] == TYPE_UNINITIALISED_THIS)
         entry.flags = MAY_BE_UNCONSTRUCTED;
     TRY(inference_merge(&f, &entry, f.nodes));

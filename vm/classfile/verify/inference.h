@@ -13,7 +13,7 @@ struct stack_item {
 };
 
 /* A subroutine that is running on every path to an instruction. */
-struct subroutine {
+struct active_subroutine {
     uint32_t entry;    /* its offset */
     uint64_t *touched; /* a bit for each local that it has read or written */
 };
@@ -23,21 +23,21 @@ enum flow_flag {
     MAY_HAVE_FAILED = 2,      /* in a handler around the call to the superclass's constructor */
 };
 
-struct flow_state {
+struct inferred_state {
     const struct stack_item *stack;
     const vtype *locals;
-    const struct subroutine *subroutines; /* the outermost first */
+    const struct active_subroutine *subroutines; /* the outermost first */
     uint32_t stack_slots, local_count, subroutine_count;
     uint8_t flags; /* enum flow_flag */
 };
 
 struct flow_node {
-    struct decoded instruction;
+    struct decoded_bytecode instruction;
     uint32_t offset;
     bool reached, changed;
-    bool restricted;            /* names a member that verification_find_protected restricts */
-    struct flow_node *returner; /* of a jsr: the ret that comes back to it */
-    struct flow_state state;    /* before the instruction */
+    bool restricted;             /* names a member that verification_find_protected restricts */
+    struct flow_node *returner;  /* of a jsr: the ret that comes back to it */
+    struct inferred_state state; /* before the instruction */
 };
 
 struct inference {
@@ -58,19 +58,19 @@ bool inference_prepare(struct inference *f);
 /* inference_merge.c */
 bool inference_is_assignable(struct inference *f, vtype from, vtype to);
 /* Widens the state of `node` so that it also covers `state`, and marks the node if that changed it. */
-bool inference_merge(struct inference *f, const struct flow_state *state, struct flow_node *node);
+bool inference_merge(struct inference *f, const struct inferred_state *state, struct flow_node *node);
 /* Each of these gives `state` a copy of one part, to be changed. */
-vtype *inference_copy_locals(struct inference *f, struct flow_state *state, uint32_t count);
-struct subroutine *inference_copy_subroutines(struct inference *f, struct flow_state *state, uint32_t count);
+vtype *inference_copy_locals(struct inference *f, struct inferred_state *state, uint32_t count);
+struct active_subroutine *inference_copy_subroutines(struct inference *f, struct inferred_state *state, uint32_t count);
 /* Replaces the types from `first` to `last`, in the locals and on the stack. */
-void inference_replace(struct inference *f, struct flow_state *state, vtype first, vtype last, vtype replacement);
+void inference_replace(struct inference *f, struct inferred_state *state, vtype first, vtype last, vtype replacement);
 /* Tells the running subroutines that a local was read or written. */
-void inference_touch(struct inference *f, struct flow_state *state, uint32_t local);
+void inference_touch(struct inference *f, struct inferred_state *state, uint32_t local);
 
-static inline bool subroutine_touched(const struct subroutine *subroutine, uint32_t local)
+static inline bool subroutine_touched(const struct active_subroutine *subroutine, uint32_t local)
 {
     return subroutine->touched[local / 64] >> local % 64 & 1;
 }
 
 /* inference_step.c. Changes `state` as the instruction does. */
-bool inference_step(struct inference *f, const struct flow_node *node, struct flow_state *state);
+bool inference_step(struct inference *f, const struct flow_node *node, struct inferred_state *state);

@@ -70,7 +70,7 @@ bool inference_is_assignable(struct inference *f, vtype from, vtype to)
     return join(f->v, from, to, true) == to && f->v->outcome == VERIFY_PASSED;
 }
 
-vtype *inference_copy_locals(struct inference *f, struct flow_state *state, uint32_t count)
+vtype *inference_copy_locals(struct inference *f, struct inferred_state *state, uint32_t count)
 {
     vtype *locals = verification_allocate(f->v, count * sizeof *locals);
     memcpy(locals, state->locals, (count < state->local_count ? count : state->local_count) * sizeof *locals);
@@ -79,9 +79,9 @@ vtype *inference_copy_locals(struct inference *f, struct flow_state *state, uint
     return locals;
 }
 
-struct subroutine *inference_copy_subroutines(struct inference *f, struct flow_state *state, uint32_t count)
+struct active_subroutine *inference_copy_subroutines(struct inference *f, struct inferred_state *state, uint32_t count)
 {
-    struct subroutine *copies = verification_allocate(f->v, count * sizeof *copies);
+    struct active_subroutine *copies = verification_allocate(f->v, count * sizeof *copies);
     for (uint32_t i = 0; i < count; i++) {
         copies[i].touched = verification_allocate(f->v, f->mask_words * sizeof(uint64_t));
         if (i < state->subroutine_count) {
@@ -95,7 +95,7 @@ struct subroutine *inference_copy_subroutines(struct inference *f, struct flow_s
 }
 
 /* The copy is also an array, with the top first. */
-static struct stack_item *copy_stack(struct inference *f, struct flow_state *state)
+static struct stack_item *copy_stack(struct inference *f, struct inferred_state *state)
 {
     struct stack_item *items = verification_allocate(f->v, state->stack_slots * sizeof *items), *copy = items;
     for (const struct stack_item *item = state->stack; item; item = item->below, copy++)
@@ -104,9 +104,9 @@ static struct stack_item *copy_stack(struct inference *f, struct flow_state *sta
     return items;
 }
 
-void inference_touch(struct inference *f, struct flow_state *state, uint32_t local)
+void inference_touch(struct inference *f, struct inferred_state *state, uint32_t local)
 {
-    struct subroutine *copies = NULL;
+    struct active_subroutine *copies = NULL;
     f->v->effort_left -= state->subroutine_count;
     for (uint32_t i = 0; i < state->subroutine_count && f->v->effort_left >= 0; i++) {
         if (subroutine_touched(&state->subroutines[i], local))
@@ -117,7 +117,7 @@ void inference_touch(struct inference *f, struct flow_state *state, uint32_t loc
     }
 }
 
-void inference_replace(struct inference *f, struct flow_state *state, vtype first, vtype last, vtype replacement)
+void inference_replace(struct inference *f, struct inferred_state *state, vtype first, vtype last, vtype replacement)
 {
     f->v->effort_left -= state->local_count + state->stack_slots;
     vtype *locals = NULL;
@@ -140,7 +140,7 @@ void inference_replace(struct inference *f, struct flow_state *state, vtype firs
     }
 }
 
-static bool merge_stack(struct inference *f, const struct flow_state *state, struct flow_node *node)
+static bool merge_stack(struct inference *f, const struct inferred_state *state, struct flow_node *node)
 {
     if (state->stack_slots != node->state.stack_slots)
         return inference_refuse(f, "Inconsistent stack height %u != %u", state->stack_slots, node->state.stack_slots);
@@ -164,9 +164,9 @@ static bool merge_stack(struct inference *f, const struct flow_state *state, str
     return true;
 }
 
-static void merge_locals(struct inference *f, const struct flow_state *state, struct flow_node *node)
+static void merge_locals(struct inference *f, const struct inferred_state *state, struct flow_node *node)
 {
-    struct flow_state *known = &node->state;
+    struct inferred_state *known = &node->state;
     if (known->local_count > state->local_count) {
         known->local_count = state->local_count;
         node->changed = true;
@@ -189,13 +189,13 @@ static void merge_locals(struct inference *f, const struct flow_state *state, st
 
 /* Keeps the subroutines that both states are in, with the locals that either has touched. Without `merged` it only
  * finds out whether that differs from `known`. */
-static bool join_subroutines(struct inference *f, const struct flow_state *state, struct flow_state *known,
-                             struct subroutine *merged)
+static bool join_subroutines(struct inference *f, const struct inferred_state *state, struct inferred_state *known,
+                             struct active_subroutine *merged)
 {
     bool differs = false;
     uint32_t kept = 0, next = 0;
     for (uint32_t i = 0; i < known->subroutine_count; i++) {
-        struct subroutine ours = known->subroutines[i];
+        struct active_subroutine ours = known->subroutines[i];
         uint32_t match = next;
         while (match < state->subroutine_count && state->subroutines[match].entry != ours.entry)
             match++;
@@ -219,9 +219,9 @@ static bool join_subroutines(struct inference *f, const struct flow_state *state
     return differs;
 }
 
-bool inference_merge(struct inference *f, const struct flow_state *state, struct flow_node *node)
+bool inference_merge(struct inference *f, const struct inferred_state *state, struct flow_node *node)
 {
-    struct flow_state *known = &node->state;
+    struct inferred_state *known = &node->state;
     if (!node->reached) {
         *known = *state;
         node->reached = node->changed = true;

@@ -72,7 +72,7 @@ static bool check_switch(struct inference *f, const struct flow_node *node)
 {
     if (!switch_padding_is_zero(f->method->code, node->offset))
         return inference_refuse(f, "Non zero padding bytes in switch");
-    struct switch_table table = decode_switch(f->method->code, node->offset);
+    struct decoded_switch table = decode_switch(f->method->code, node->offset);
     if (!switch_is_sorted(&table))
         return inference_refuse(f, "Unsorted lookup switch");
     TRY(check_target(f, node, switch_distance(&table, table.case_count), "Illegal default target in switch"));

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-struct step {
+struct inference_step {
     struct inference *f;
     const struct flow_node *node;
-    struct flow_state *state;
+    struct inferred_state *state;
     uint8_t opcode;
     uint16_t index; /* of a local or a constant */
 };
@@ -17,7 +17,7 @@ struct step {
             return inference_refuse((step)->f, __VA_ARGS__); \
     } while (0)
 
-static bool pop_any(struct step *s, vtype *type)
+static bool pop_any(struct inference_step *s, vtype *type)
 {
     const struct stack_item *top = s->state->stack;
     DEMAND(s, top, "Unable to pop operand off an empty stack");
@@ -28,7 +28,7 @@ static bool pop_any(struct step *s, vtype *type)
 }
 
 /* If a reference is expected, any will do here. Its class is checked once all operands are off the stack. */
-static bool pop_kind(struct step *s, vtype expected, vtype *type)
+static bool pop_kind(struct inference_step *s, vtype expected, vtype *type)
 {
     TRY(pop_any(s, type));
     if (type_is_reference(expected))
@@ -42,13 +42,13 @@ static bool pop_kind(struct step *s, vtype expected, vtype *type)
     return true;
 }
 
-static vtype kind_of_letter(const struct step *s, char letter)
+static vtype kind_of_letter(const struct inference_step *s, char letter)
 {
     return letter == 'A' ? s->f->v->object : (vtype)letter;
 }
 
 /* Pops what the table of bytecodes lists, but for its first `spared`. */
-static bool pop_listed(struct step *s, size_t spared, vtype *deepest)
+static bool pop_listed(struct inference_step *s, size_t spared, vtype *deepest)
 {
     const char *pops = bytecode_info[s->opcode].pops;
     for (size_t i = strlen(pops); i-- > spared;)
@@ -56,7 +56,7 @@ static bool pop_listed(struct step *s, size_t spared, vtype *deepest)
     return true;
 }
 
-static bool push(struct step *s, vtype type)
+static bool push(struct inference_step *s, vtype type)
 {
     struct stack_item *item = verification_allocate(s->f->v, sizeof *item);
     *item = (struct stack_item){type, s->state->stack};
@@ -71,7 +71,7 @@ static bool is_return_address(vtype type)
 }
 
 /* `letter` is from the table of bytecodes. */
-static bool read_local(struct step *s, char letter)
+static bool read_local(struct inference_step *s, char letter)
 {
     const vtype *locals = s->state->locals;
     uint32_t index = s->index;
@@ -96,16 +96,16 @@ static bool read_local(struct step *s, char letter)
 }
 
 /* For the instructions that take more than an initialised reference. */
-static bool pop_loose_reference(struct step *s, vtype *type)
+static bool pop_loose_reference(struct inference_step *s, vtype *type)
 {
     vtype top = s->state->stack ? s->state->stack->type : TYPE_TOP;
     bool allowed = type_is_uninitialised(top) || (s->opcode == BC_astore && is_return_address(top));
     return allowed ? pop_any(s, type) : pop_listed(s, 0, type);
 }
 
-static bool store_local(struct step *s)
+static bool store_local(struct inference_step *s)
 {
-    struct flow_state *state = s->state;
+    struct inferred_state *state = s->state;
     vtype type = TYPE_TOP;
     TRY(s->opcode == BC_astore ? pop_loose_reference(s, &type) : pop_listed(s, 0, &type));
     uint32_t first = s->index, last = first + type_is_wide(type);
@@ -119,7 +119,7 @@ static bool store_local(struct step *s)
     return true;
 }
 
-static bool access_array(struct step *s)
+static bool access_array(struct inference_step *s)
 {
     static const char *const plurals[] = {
         "ints", "longs", "floats", "doubles", "objects or arrays", "bytes or Booleans", "chars", "shorts"};
@@ -135,7 +135,7 @@ static bool access_array(struct step *s)
 }
 
 /* `group` gets the items with the top first, and ends in TYPE_VOID. */
-static bool pop_group(struct step *s, uint32_t slots, vtype *group)
+static bool pop_group(struct inference_step *s, uint32_t slots, vtype *group)
 {
     for (; slots > 0; group++) {
         TRY(pop_any(s, group));
@@ -145,16 +145,16 @@ static bool pop_group(struct step *s, uint32_t slots, vtype *group)
     return true;
 }
 
-static void push_group(struct step *s, const vtype group[2])
+static void push_group(struct inference_step *s, const vtype group[2])
 {
     for (int i = 1; i >= 0; i--)
         if (group[i] != TYPE_VOID)
             push(s, group[i]);
 }
 
-static bool shuffle_stack(struct step *s)
+static bool shuffle_stack(struct inference_step *s)
 {
-    struct shuffle shuffle = decode_shuffle(s->opcode);
+    struct stack_shuffle shuffle = decode_shuffle(s->opcode);
     vtype top[2] = {TYPE_VOID, TYPE_VOID}, under[2] = {TYPE_VOID, TYPE_VOID};
     TRY(pop_group(s, shuffle.top, top) && pop_group(s, shuffle.under, under));
     if (shuffle.copies >= 1)
@@ -165,7 +165,7 @@ static bool shuffle_stack(struct step *s)
     return true;
 }
 
-static bool access_field(struct step *s)
+static bool access_field(struct inference_step *s)
 {
     struct verification *v = s->f->v;
     bool stores = s->opcode == BC_putstatic || s->opcode == BC_putfield;
@@ -185,7 +185,7 @@ static bool access_field(struct step *s)
     return stores || push(s, type);
 }
 
-static bool construct(struct step *s)
+static bool construct(struct inference_step *s)
 {
     struct verification *v = s->f->v;
     vtype object = TYPE_TOP, holder = type_of_member_class(v, s->index);
@@ -204,7 +204,7 @@ static bool construct(struct step *s)
     return true;
 }
 
-static bool take_receiver(struct step *s)
+static bool take_receiver(struct inference_step *s)
 {
     struct verification *v = s->f->v;
     vtype object = TYPE_TOP, holder = type_of_member_class(v, s->index);
@@ -220,7 +220,7 @@ static bool take_receiver(struct step *s)
     return true;
 }
 
-static bool call(struct step *s)
+static bool call(struct inference_step *s)
 {
     struct verification *v = s->f->v;
     const struct signature *signature = signature_of_member(v, s->index);
@@ -240,7 +240,7 @@ static bool call(struct step *s)
     return signature->result == TYPE_VOID || push(s, type_on_stack(signature->result));
 }
 
-static bool leave(struct step *s)
+static bool leave(struct inference_step *s)
 {
     DEMAND(s, s->opcode != BC_return || !(s->state->flags & MAY_BE_UNCONSTRUCTED),
            "Constructor must call super() or this()");
@@ -251,7 +251,7 @@ static bool leave(struct step *s)
     return true;
 }
 
-static bool allocate_object(struct step *s)
+static bool allocate_object(struct inference_step *s)
 {
     vtype made = TYPE_NEW + s->node->offset;
     for (const struct stack_item *item = s->state->stack; item; item = item->below)
@@ -260,7 +260,7 @@ static bool allocate_object(struct step *s)
     return push(s, made);
 }
 
-static bool enter_subroutine(struct step *s)
+static bool enter_subroutine(struct inference_step *s)
 {
     uint32_t entry = s->node->offset + (uint32_t)s->node->instruction.operand, depth = s->state->subroutine_count;
     for (uint32_t i = 0; i < depth; i++)
@@ -269,9 +269,10 @@ static bool enter_subroutine(struct step *s)
     return push(s, TYPE_RETURN_ADDRESS + entry);
 }
 
-bool inference_step(struct inference *f, const struct flow_node *node, struct flow_state *state)
+bool inference_step(struct inference *f, const struct flow_node *node, struct inferred_state *state)
 {
-    struct step *s = &(struct step){f, node, state, node->instruction.opcode, (uint16_t)node->instruction.operand};
+    struct inference_step *s =
+        &(struct inference_step){f, node, state, node->instruction.opcode, (uint16_t)node->instruction.operand};
     char pushed = bytecode_info[s->opcode].pushes[0];
     vtype type = TYPE_TOP;
     switch (s->opcode) {

@@ -18,21 +18,21 @@ struct scratch_chunk {
     char bytes[];
 };
 
-void *scratch_allocate(struct scratch *scratch, size_t size)
+void *scratch_allocate(struct verifier_memory *scratch, size_t size)
 {
     size = align_up(size, sizeof(vtype));
     if (!scratch->chunks || size > scratch->room - scratch->used) {
         size_t room = size > CHUNK_BYTES ? size : CHUNK_BYTES;
         struct scratch_chunk *chunk = meta_allocate(sizeof *chunk + room);
         *chunk = (struct scratch_chunk){scratch->chunks, room};
-        *scratch = (struct scratch){chunk, 0, room};
+        *scratch = (struct verifier_memory){chunk, 0, room};
     }
     scratch->used += size;
     return scratch->chunks->bytes + scratch->used - size;
 }
 
 /* Keeps the newest chunk, which is all that most methods need. */
-static void scratch_clear(struct scratch *scratch)
+static void scratch_clear(struct verifier_memory *scratch)
 {
     if (!scratch->chunks)
         return;

@@ -113,7 +113,7 @@ struct signature {
 };
 
 /* Zeroed memory that is given back all at once. */
-struct scratch {
+struct verifier_memory {
     struct scratch_chunk *chunks;
     size_t used, room; /* of the newest chunk */
 };
@@ -130,7 +130,7 @@ struct verification {
     vtype this_type, super_type, object, throwable, cloneable, serializable;
     uint64_t *constants;      /* by index, once needed: a class's or a descriptor's vtype, or a struct signature */
     struct key_table classes; /* from a name to its class, and from a class to its alias */
-    struct scratch class_scratch, method_scratch;
+    struct verifier_memory class_scratch, method_scratch;
     size_t method_bytes;
     int64_t effort_left;
 };
@@ -147,7 +147,7 @@ static inline bool verification_spend(struct verification *v, size_t steps)
 
 /* Lasts until the next method. It always succeeds, but past the limit the next verification_spend fails. */
 void *verification_allocate(struct verification *v, size_t size) __attribute__((returns_nonnull));
-void *scratch_allocate(struct scratch *scratch, size_t size) __attribute__((returns_nonnull));
+void *scratch_allocate(struct verifier_memory *scratch, size_t size) __attribute__((returns_nonnull));
 void verification_begin_method(struct verification *v, const struct method_info *method);
 void verification_free(struct verification *v);
 

@@ -129,7 +129,7 @@ static void rescan_modified(uintptr_t start, uintptr_t end)
 
 static void add_survivors(void)
 {
-    for (uintptr_t at = generations.from->start; at < generations.from->top; at += model_bytes(ref_at(at))) {
+    for (uintptr_t at = generations.from->start; at < generations.from->top; at += object_size(ref_at(at))) {
         model_note_class(ref_at(at));
         model_visit(ref_at(at), FOLLOW_ALL, marker_add, NULL);
     }

@@ -88,7 +88,7 @@ static inline void trace(jref *slot, void *context)
     (void)context;
     if (!*slot || survives(slot))
         return;
-    size_t bytes = model_bytes(*slot);
+    size_t bytes = object_size(*slot);
     jref object = *slot = evacuate_if_sparse(*slot, bytes);
     bitmap_set_range(MARKS, object, ref_at(address_of(object) + bytes));
     pause_work.marked_bytes += bytes;

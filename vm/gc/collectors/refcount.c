@@ -45,7 +45,7 @@ static void count_up(jref *slot, void *context)
         return;
     uint8_t *bits = header_bits(object);
     if (!bitmap_test(MARKS, object)) {
-        size_t bytes = model_bytes(object);
+        size_t bytes = object_size(object);
         bitmap_set_range(MARKS, object, ref_at(address_of(object) + bytes));
         counted_bytes += bytes;
         *bits = (*bits & (uint8_t)~HEADER_COUNT) | 1;
@@ -128,7 +128,7 @@ static void release_zeroes(void)
     for (jref object; (object = take_zero());) {
         if (*header_bits(object) & HEADER_COUNT)
             continue;
-        size_t bytes = model_bytes(object);
+        size_t bytes = object_size(object);
         bitmap_clear_range(MARKS, object, ref_at(address_of(object) + bytes));
         counted_bytes -= bytes;
         pause_work.marked_bytes += bytes;

@@ -1,7 +1,7 @@
 /* Bitmaps with one bit for each 8 bytes of the heap, so that a reference is its own index. Ranges are half open. */
 #pragma once
 
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 
 enum { BITMAP_WORD_BITS = 64 };
 

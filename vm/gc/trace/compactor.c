@@ -22,7 +22,7 @@
 enum { CARD_STRIPE_BYTES = 16 * CHUNK_BYTES };
 
 /* Everything here counts in words of 8 bytes, as references do. */
-struct span {
+struct word_span {
     jref start, end;
 };
 
@@ -33,7 +33,7 @@ struct segment {
 };
 
 static struct {
-    struct span sources[COMPACTOR_SPACE_LIMIT];
+    struct word_span sources[COMPACTOR_SPACE_LIMIT];
     struct segment segments[COMPACTOR_SPACE_LIMIT];
     uint32_t source_count, segment_count;
     uint32_t live, assigned;
@@ -70,7 +70,8 @@ size_t compactor_begin(struct bump_space *const *sources, uint32_t count)
 {
     uint32_t rank = 0;
     for (uint32_t i = 0; i < count; i++) {
-        struct span source = plan.sources[i] = (struct span){ref_at(sources[i]->start), ref_at(sources[i]->top)};
+        struct word_span source = plan.sources[i] =
+            (struct word_span){ref_at(sources[i]->start), ref_at(sources[i]->top)};
         for (jref word = source.start; word < source.end; word += BITMAP_WORD_BITS) {
             RANKS[word / BITMAP_WORD_BITS] = rank;
             rank += bitmap_word_count(MARKS[word / BITMAP_WORD_BITS]);
@@ -89,9 +90,9 @@ size_t compactor_rank_of(uintptr_t address)
 }
 
 /* The chunk of this number among all the sources', cut to its source; false past the last. */
-static bool find_chunk(uint32_t number, struct span *chunk)
+static bool find_chunk(uint32_t number, struct word_span *chunk)
 {
-    for (const struct span *source = plan.sources; source < plan.sources + plan.source_count; source++) {
+    for (const struct word_span *source = plan.sources; source < plan.sources + plan.source_count; source++) {
         uint32_t count = (source->end - source->start + CHUNK_REFS - 1) / CHUNK_REFS;
         if (number < count) {
             chunk->start = source->start + number * CHUNK_REFS;
@@ -104,24 +105,24 @@ static bool find_chunk(uint32_t number, struct span *chunk)
 }
 
 /* The first marked object that starts in the chunk, or its end. */
-static jref first_object(struct span chunk)
+static jref first_object(struct word_span chunk)
 {
     return bitmap_find(MARKS, true, (jref)size_max(chunk.start, OVERHANGS[chunk.start / CHUNK_REFS]), chunk.end);
 }
 
 static inline jref words_of(jref object)
 {
-    return (jref)(model_bytes(object) / OBJECT_ALIGNMENT);
+    return (jref)(object_size(object) / OBJECT_ALIGNMENT);
 }
 
 /* The last object whose rank is not above `limit`. */
 static jref object_below(uint32_t limit)
 {
-    struct span chunk, found = {0, 0};
+    struct word_span chunk, found = {0, 0};
     for (uint32_t number = 0; find_chunk(number, &chunk) && rank_of(chunk.start) <= limit; number++) {
         jref first = first_object(chunk);
         if (first < chunk.end && rank_of(first) <= limit)
-            found = (struct span){first, chunk.end};
+            found = (struct word_span){first, chunk.end};
     }
     jref last = 0;
     for (jref object = found.start; object < found.end && rank_of(object) <= limit;
@@ -232,7 +233,7 @@ static void move_runs(jref start, jref end)
 static void relocate_chunks(uint32_t worker)
 {
     (void)worker;
-    for (struct span chunk; find_chunk(workers_claim(&progress.next_chunk), &chunk);) {
+    for (struct word_span chunk; find_chunk(workers_claim(&progress.next_chunk), &chunk);) {
         jref first = first_object(chunk);
         if (first == chunk.end)
             continue;
@@ -253,7 +254,7 @@ static void update_cards(uint32_t worker)
 static void find_moving_range(bool sliding)
 {
     jref start = UINT32_MAX, end = 0;
-    for (const struct span *source = plan.sources; source < plan.sources + plan.source_count; source++) {
+    for (const struct word_span *source = plan.sources; source < plan.sources + plan.source_count; source++) {
         start = (jref)size_min(start, source->start);
         end = (jref)size_max(end, source->end);
     }
@@ -286,7 +287,7 @@ void compactor_move(struct extent old, bool sliding, bool parallel)
     if (old.start < old.end)
         perform(update_cards, parallel);
     perform(relocate_chunks, parallel);
-    for (const struct span *source = plan.sources; source < plan.sources + plan.source_count; source++) {
+    for (const struct word_span *source = plan.sources; source < plan.sources + plan.source_count; source++) {
         if (plan.moves_later)
             move_runs(source->start, source->end);
         marks_clear(address_of(source->start), address_of(source->end));

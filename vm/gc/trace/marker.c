@@ -78,7 +78,7 @@ ALWAYS_INLINE size_t scan(struct worker *worker, uint64_t entry, unsigned follow
     jref object = (jref)entry, done = (jref)(entry >> 32);
     if (!done && bitmap_test(MARKS, object))
         return 0;
-    size_t bytes = model_bytes(object);
+    size_t bytes = object_size(object);
     jref end = object + (jref)(bytes / OBJECT_ALIGNMENT);
     if (!done) {
         if (!atomic)

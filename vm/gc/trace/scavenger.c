@@ -59,7 +59,7 @@ static __attribute__((cold)) jref strand(jref object)
 static jref evacuate(jref object)
 {
     struct scavenge *task = run.task;
-    size_t bytes = model_bytes(object);
+    size_t bytes = object_size(object);
     uint32_t age = *header_bits(object) & HEADER_COUNT;
     bool stays_young = !task->promote || (age < task->tenuring_threshold && bytes <= bump_free(task->to));
     uintptr_t place = stays_young ? task->to->top : task->promote(bytes);

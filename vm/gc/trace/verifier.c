@@ -6,7 +6,7 @@
 #include "vm/gc/spaces/cards.h"
 #include "vm/gc/trace/work_stack.h"
 
-struct verification {
+struct heap_verification {
     const char *when, *cause;
     jref holder; /* null for the roots */
     jref highest;
@@ -14,7 +14,7 @@ struct verification {
 
 static struct work_stack gray MACHINE_STATE = WORK_STACK_AT(STACK_VERIFIER);
 
-static _Noreturn void report(const struct verification *check, const jref *slot, const char *fault)
+static _Noreturn void report(const struct heap_verification *check, const jref *slot, const char *fault)
 {
     if (!check->holder)
         machine_fail("the heap is damaged %s a collection (%s): a root %s (%#lx)", check->when, check->cause, fault,
@@ -33,7 +33,7 @@ static const char *fault_of_new_object(jref object)
         return "refers to something without a class";
     if (*header_bits(object) & HEADER_FORWARDED)
         return "refers to an object that has moved";
-    uintptr_t end = start + model_bytes(object);
+    uintptr_t end = start + object_size(object);
     if (!collector->holds((struct extent){start, end}))
         return "refers to an object that reaches into free memory";
     if (bitmap_find(VERIFIED_WORDS, true, object, ref_at(end)) != ref_at(end))
@@ -46,7 +46,7 @@ static const char *fault_of_new_object(jref object)
 
 static void check_slot(jref *slot, void *context)
 {
-    struct verification *check = context;
+    struct heap_verification *check = context;
     jref object = *slot;
     if (!object)
         return;
@@ -58,7 +58,7 @@ static void check_slot(jref *slot, void *context)
     const char *fault = fault_of_new_object(object);
     if (fault)
         report(check, slot, fault);
-    jref end = ref_at(address_of(object) + model_bytes(object));
+    jref end = ref_at(address_of(object) + object_size(object));
     bitmap_set(VERIFIED_STARTS, object);
     bitmap_set_range(VERIFIED_WORDS, object, end);
     check->highest = (jref)size_max(check->highest, end);
@@ -69,7 +69,7 @@ void verifier_check(const char *when, const char *cause)
 {
     /* The two bitmaps are clear again before anything can take a snapshot, so they are never declared. */
     jref lowest = ref_at(ARENA_HEAP_START);
-    struct verification check = {.when = when, .cause = cause, .highest = lowest};
+    struct heap_verification check = {.when = when, .cause = cause, .highest = lowest};
     model_visit_roots(false, check_slot, &check);
     while (work_stack_depth(&gray)) {
         check.holder = (jref)work_stack_pop(&gray);

@@ -74,6 +74,6 @@ ALWAYS_INLINE size_t work_stack_scan(struct work_stack *stack, uint64_t entry, s
 ALWAYS_INLINE jref work_stack_scan_top(struct work_stack *stack, unsigned follow, slot_visitor visit, void *context)
 {
     uint64_t entry = work_stack_pop(stack);
-    work_stack_scan(stack, entry, model_bytes((jref)entry), follow, visit, context);
+    work_stack_scan(stack, entry, object_size((jref)entry), follow, visit, context);
     return (jref)entry;
 }

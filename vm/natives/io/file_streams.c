@@ -2,10 +2,10 @@
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
 #include "vm/natives/io/io.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 #include "vm/threads/call.h"
 
 #include <errno.h>

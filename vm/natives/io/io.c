@@ -4,9 +4,9 @@
 #include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 #include "vm/offheap/mapping.h"
 #include "vm/offheap/offheap.h"
 #include "vm/revision.h"
@@ -112,43 +112,6 @@ int64_t io_status(int64_t result, bool reading)
     return IO_THROWN;
 }
 
-/* Answers. */
-
-static _Noreturn void refuse_answer(const struct world_call *call)
-{
-    machine_fail("the world's answer to %s is malformed: result %ld, with %zu bytes",
-                 world_operation_info[call->operation].name, call->result, call->output.length);
-}
-
-void io_take_answer(const struct world_call *call, void *answer, size_t size)
-{
-    if (call->output.length != size)
-        refuse_answer(call);
-    if (size)
-        memcpy(answer, call->output.data, size);
-}
-
-size_t io_take_texts(const struct world_call *call, struct text *texts)
-{
-    const char *bytes = call->output.data;
-    size_t length = call->output.length, count = 0;
-    if (length == 0)
-        return 0;
-    if (bytes[length - 1] != 0)
-        refuse_answer(call);
-    for (size_t at = 0; at < length; at += strlen(bytes + at) + 1)
-        count++;
-    text_append(texts, bytes, length);
-    return count;
-}
-
-int io_take_descriptor(int64_t result)
-{
-    if (result >= WORLD_DESCRIPTOR_LIMIT || result < -INT32_MAX)
-        machine_fail("the world answered with the impossible descriptor %ld", result);
-    return (int)result;
-}
-
 int64_t io_perform(struct world_call *call)
 {
     offheap_flush_mappings();
@@ -216,10 +179,10 @@ int io_open(int directory, const char *path, int flags, int mode, bool refuse_di
         if (io_perform(&call) != -EAGAIN)
             break;
     }
-    int descriptor = io_take_descriptor(call.result);
+    int descriptor = world_take_descriptor(call.result);
     if (descriptor >= 0 && call.output.length) {
         struct descriptor *state = state_of(descriptor);
-        io_take_answer(&call, &state->file, sizeof state->file);
+        world_take_answer(&call, &state->file, sizeof state->file);
         state->writes_file = true;
         if (flags & O_TRUNC)
             mapping_file_changed(state->file, 0, INT64_MAX);
@@ -241,7 +204,7 @@ static uint8_t stream_of(int descriptor)
 
 int64_t io_duplicate(int descriptor)
 {
-    int copy = io_take_descriptor(WORLD_ASK(duplicate, descriptor));
+    int copy = world_take_descriptor(WORLD_ASK(duplicate, descriptor));
     uint8_t stream = stream_of(descriptor);
     state_of(copy)->stream = stream;
     return copy;
@@ -261,7 +224,7 @@ int64_t io_pipe(int32_t ends[2])
     struct world_call call = {.operation = WORLD_pipe};
     if (world_perform(&call) < 0)
         return call.result;
-    io_take_answer(&call, ends, 2 * sizeof *ends);
+    world_take_answer(&call, ends, 2 * sizeof *ends);
     return 0;
 }
 
@@ -327,7 +290,7 @@ int64_t io_fetch(int descriptor, size_t most, int64_t position, const void **byt
             call.arguments[2] = position;
         }
         if (io_perform(&call) >= 0 && ((size_t)call.result != call.output.length || call.output.length > most))
-            refuse_answer(&call);
+            world_refuse_answer(&call);
         *bytes = call.output.data;
         int64_t result = call.result;
         if (result != -EAGAIN || (result = io_await(descriptor, POLLIN)) != 0)
@@ -344,7 +307,7 @@ int64_t io_offer(int descriptor, const void *bytes, size_t length, int64_t posit
         call.arguments[1] = position;
     }
     if (io_perform(&call) > (int64_t)length)
-        refuse_answer(&call);
+        world_refuse_answer(&call);
     note_written(descriptor, position, call.result);
     return call.result;
 }

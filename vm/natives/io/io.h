@@ -4,7 +4,8 @@
 #pragma once
 
 #include "vm/arena/text.h"
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
+#include "vm/world/answers.h"
 #include "vm/world/world.h"
 
 /* The values of sun.nio.ch.IOStatus. */
@@ -31,11 +32,6 @@ union value io_long_result(int64_t result);
 /* What NIO expects for a transfer's result: the count, IO_EOF for a read of nothing, IO_UNAVAILABLE, IO_INTERRUPTED,
  * or IO_THROWN with IOException pending. */
 int64_t io_status(int64_t result, bool reading);
-
-/* Copies an answer of fixed size. An answer of another size, which only a forged recording holds, ends the machine. */
-void io_take_answer(const struct world_call *call, void *answer, size_t size);
-/* A result that is a new descriptor or a failure, checked in the same way. */
-int io_take_descriptor(int64_t result);
 
 /* The mode that the program chose. The world itself never blocks. A new descriptor is blocking. */
 bool io_is_blocking(int descriptor);
@@ -95,6 +91,3 @@ int64_t io_pipe(int32_t ends[2]);
 /* As fcntl's locks, where `length` is INT64_MAX for all the rest. With `wait` it parks until it has the lock, or until
  * another thread wakes it, which gives -EINTR. Without, a lock that another process holds gives -EAGAIN. */
 int64_t io_lock(int descriptor, int type, int64_t start, int64_t length, bool wait);
-
-/* Appends a call's output, which is texts that each end in a zero byte, and returns how many there are. */
-size_t io_take_texts(const struct world_call *call, struct text *texts);

@@ -1,8 +1,8 @@
 /* The natives of java.util.prefs. They report a failure as its errno. */
 #include "vm/natives/io/io.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 
 #include <fcntl.h>
 

@@ -2,10 +2,10 @@
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
 #include "vm/natives/io/io.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +34,7 @@ static struct world_file_status status_of(const char *path)
     struct world_file_status status = {0};
     struct world_call call = IO_PATH_CALL(status, path, HERE);
     if (io_perform(&call) == 0)
-        io_take_answer(&call, &status, sizeof status);
+        world_take_answer(&call, &status, sizeof status);
     return status;
 }
 
@@ -43,7 +43,7 @@ static bool take_volume(const char *path, struct world_volume_status *volume)
     struct world_call call = IO_PATH_CALL(volume_status, path, 0);
     if (io_perform(&call) < 0)
         return false;
-    io_take_answer(&call, volume, sizeof *volume);
+    world_take_answer(&call, volume, sizeof *volume);
     return true;
 }
 
@@ -181,7 +181,7 @@ NATIVE(file_list, "java/io/UnixFileSystem.list(Ljava/io/File;)[Ljava/lang/String
     size_t count = 0;
     for (size_t added = 1; added; count += added) {
         struct world_call call = {.operation = WORLD_list, .arguments = {directory}};
-        added = world_perform(&call) < 0 ? 0 : io_take_texts(&call, &names);
+        added = world_perform(&call) < 0 ? 0 : world_take_texts(&call, &names);
     }
     io_close(directory);
 

@@ -1,5 +1,6 @@
 /* System.arraycopy, with HotSpot's messages. */
-#include "vm/interp/probe.h"
+#include "vm/inspect/probes.h"
+#include "vm/interp/probe_report.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/classfile/symbol.h"
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 
 /* The internal form of a class or package name: its dots become slashes. Never collects. */
 const struct symbol *class_name_from_string(jref dotted);

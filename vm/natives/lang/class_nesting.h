@@ -2,6 +2,4 @@
 #pragma once
 
 #include "vm/classes/class.h"
-
-/* As Class.getModifiers. Never collects. */
-int32_t class_modifiers(struct class *class);
+#include "vm/inspect/classes.h"

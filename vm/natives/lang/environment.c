@@ -1,6 +1,4 @@
 /* The natives that read environment variables: all at once for ProcessEnvironment, singly for OnDemandEnvironment. */
-#include "vm/natives/lang/environment.h"
-
 #include "vm/classes/loader.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/natives/io/io.h"
@@ -14,15 +12,6 @@
 #define WHOLE "java/lang/ProcessEnvironment"
 #define ON_DEMAND "java/lang/OnDemandEnvironment"
 
-const struct symbol *environment_linked_name(const struct class *from, const struct symbol *name)
-{
-    if (name != SYMBOL(WHOLE) || from->loader->kind != LOADER_BOOT || !revision_has(CHANGE_variables_on_demand))
-        return name;
-    bool is_caller = from->name == SYMBOL("java/lang/System") || from->name == SYMBOL("java/lang/ProcessBuilder") ||
-                     from->name == SYMBOL("java/lang/ProcessImpl");
-    return is_caller ? SYMBOL(ON_DEMAND) : name;
-}
-
 static void set_bytes(const jref *array, int32_t index, const char *bytes, size_t length)
 {
     jref element = exception_pending() ? 0 : array_new_bytes(bytes, length);
@@ -35,7 +24,7 @@ NATIVE(process_environment, WHOLE ".environ()[[B")
     struct world_call call = {.operation = WORLD_environment};
     world_perform(&call);
     LOCAL_TEXT(texts);
-    size_t count = io_take_texts(&call, &texts);
+    size_t count = world_take_texts(&call, &texts);
     VECTOR(const char *) variables = {0};
     for (const char *text = texts.chars; count-- > 0; text += strlen(text) + 1)
         if (strchr(text, '='))

@@ -8,11 +8,11 @@
 #include "vm/launch/options.h"
 #include "vm/natives/desktop.h"
 #include "vm/natives/io/io.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 #include "vm/offheap/shared_memory.h"
 #include "vm/threads/call.h"
 
@@ -119,7 +119,7 @@ NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
     int64_t handle = io_perform(&call);
     if (handle <= 0) {
         LOCAL_TEXT(reason);
-        io_take_texts(&call, &reason);
+        world_take_texts(&call, &reason);
         return exists ? throw_new(LINK_ERROR, "%s: %s", path, text_chars(&reason)) : bool_value(false);
     }
     shared_memory_begin();

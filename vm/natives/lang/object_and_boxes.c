@@ -1,4 +1,5 @@
 /* The natives of Object, String, Float, Double, Shutdown and their small kin. */
+#include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
 #include "vm/launch/boot.h"
 #include "vm/launch/options.h"

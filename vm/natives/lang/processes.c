@@ -2,10 +2,10 @@
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
 #include "vm/natives/io/io.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -56,9 +56,9 @@ NATIVE(process_start, "java/lang/ProcessImpl.forkAndExec(I[B[B[BI[BI[B[IZ)I")
         return throw_new("java/io/IOException", "error=%d, %s", (int)-(uint64_t)call.result,
                          io_error_text(call.result, &reason));
     }
-    io_take_answer(&call, streams, sizeof streams);
+    world_take_answer(&call, streams, sizeof streams);
     for (int stream = 0; stream < STANDARD_STREAMS; stream++)
-        ((int32_t *)array_elements(args[STREAMS].ref))[stream] = io_take_descriptor(streams[stream]);
+        ((int32_t *)array_elements(args[STREAMS].ref))[stream] = world_take_descriptor(streams[stream]);
     return int_value((int32_t)call.result);
 }
 
@@ -66,7 +66,7 @@ NATIVE(process_wait, HANDLE "waitForProcessExit0(JZ)I")
 {
     int64_t id = args[0].j, outcome;
     while ((outcome = WORLD_ASK(process_outcome, id, args[2].i)) == -EAGAIN) {
-        int watch = io_take_descriptor(WORLD_ASK(process_watch, id));
+        int watch = world_take_descriptor(WORLD_ASK(process_watch, id));
         /* A program that has used up its descriptors must still learn of the exit. */
         if (watch < 0) {
             thread_wait_descriptor(NO_DESCRIPTOR, 0, UNWATCHED_PAUSE_NANOS);
@@ -90,7 +90,7 @@ static struct world_process status_of(int64_t id)
     struct world_process process = {id, UNKNOWN, UNKNOWN, UNKNOWN};
     struct world_call call = {.operation = WORLD_process_status, .arguments = {id}};
     if (world_perform(&call) >= 0)
-        io_take_answer(&call, &process, sizeof process);
+        world_take_answer(&call, &process, sizeof process);
     return process;
 }
 

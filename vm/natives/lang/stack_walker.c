@@ -17,25 +17,25 @@
 enum { CLASSES_ONLY = 0x2, FOR_CALLER_CLASS = 0x4, SHOW_HIDDEN = 0x20, WITH_LOCALS = 0x100 };
 
 /* A walk that is under way. Java names it by its number, since its address differs between builds. */
-struct cursor {
+struct walker_position {
     int64_t number;
     struct stack_walk walk;
     bool has_frame; /* `walk` is at one that has not been handed out */
-    struct cursor *next;
+    struct walker_position *next;
 };
 
-static struct cursor *cursors MACHINE_STATE;
+static struct walker_position *cursors MACHINE_STATE;
 static int64_t walks_begun MACHINE_STATE;
 
-static struct cursor **link_to(int64_t number)
+static struct walker_position **link_to(int64_t number)
 {
-    struct cursor **link = &cursors;
+    struct walker_position **link = &cursors;
     while (*link && (*link)->number != number)
         link = &(*link)->next;
     return link;
 }
 
-static void advance(struct cursor *cursor)
+static void advance(struct walker_position *cursor)
 {
     cursor->has_frame = stack_next(&cursor->walk);
 }
@@ -47,7 +47,7 @@ static bool is_walkers_own(const struct class *class)
 }
 
 /* Returns the index after the last frame that it stored. Collects only when it throws. */
-static int32_t fill_batch(struct cursor *cursor, int64_t mode, int32_t count, int32_t start, jref frames)
+static int32_t fill_batch(struct walker_position *cursor, int64_t mode, int32_t count, int32_t start, jref frames)
 {
     int32_t index = start;
     for (; cursor->has_frame && index - start < count && index < array_length(frames); advance(cursor)) {
@@ -78,7 +78,7 @@ NATIVE(walker_begin, WALKER ".callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/O
     int32_t skipped = args[3].i, count = args[4].i, start = args[5].i;
     if (mode & WITH_LOCALS)
         return throw_new("java/lang/UnsupportedOperationException", "reprise does not implement LiveStackFrame");
-    struct cursor cursor = {.number = ++walks_begun, .walk = stack_walk(current_thread)};
+    struct walker_position cursor = {.number = ++walks_begun, .walk = stack_walk(current_thread)};
     do
         advance(&cursor);
     while (cursor.has_frame && is_walkers_own(cursor.walk.method->holder));
@@ -97,7 +97,7 @@ NATIVE(walker_begin, WALKER ".callStackWalk(JIII[Ljava/lang/Object;)Ljava/lang/O
 
 NATIVE(walker_fetch, WALKER ".fetchStackFrames(JJII[Ljava/lang/Object;)I")
 {
-    struct cursor *cursor = *link_to(args[3].j);
+    struct walker_position *cursor = *link_to(args[3].j);
     if (!cursor)
         return throw_new("java/lang/InternalError", "doStackWalk: corrupted buffers");
     return int_value(fill_batch(cursor, args[1].j, args[5].i, args[6].i, args[7].ref));

@@ -3,11 +3,11 @@
 #include "vm/launch/boot.h"
 #include "vm/launch/options.h"
 #include "vm/natives/io/io.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 #include "vm/threads/scheduling.h"
 
 #include <string.h>
@@ -116,7 +116,7 @@ NATIVE(platform_properties, RAW_PROPERTIES ".platformProperties()[Ljava/lang/Str
     struct world_call call = {.operation = WORLD_platform};
     world_perform(&call);
     LOCAL_TEXT(texts);
-    size_t count = io_take_texts(&call, &texts);
+    size_t count = world_take_texts(&call, &texts);
     jref array = new_strings((uint32_t)raw_constant("FIXED_LENGTH"));
     ROOTED(array);
     for (size_t i = 0; i < COUNT_OF(fixed); i++)

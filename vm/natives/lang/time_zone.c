@@ -1,8 +1,8 @@
 /* The natives of java.util.TimeZone. */
 #include "vm/natives/io/io.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/objects/java_string.h"
+#include "vm/objects/platform_string.h"
 
 NATIVE(time_zone_name, "java/util/TimeZone.getSystemTimeZoneID(Ljava/lang/String;)Ljava/lang/String;")
 {
@@ -15,7 +15,7 @@ NATIVE(time_zone_by_offset, "java/util/TimeZone.getSystemGMTOffsetID()Ljava/lang
     struct world_call call = {.operation = WORLD_time_zone_offset};
     world_perform(&call);
     int64_t seconds;
-    io_take_answer(&call, &seconds, sizeof seconds);
+    world_take_answer(&call, &seconds, sizeof seconds);
     int64_t minutes = seconds / 60, size = minutes < 0 ? -minutes : minutes;
     LOCAL_TEXT(name);
     text_printf(&name, "GMT");

@@ -1,5 +1,6 @@
 /* Unsafe's reads and writes, in the heap and off it. One thread runs at a time, so each is atomic among threads. */
-#include "vm/interp/probe.h"
+#include "vm/inspect/probes.h"
+#include "vm/interp/probe_report.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"

@@ -27,7 +27,7 @@ static void settle_flags(void)
     world_perform(&call);
     struct text texts = {0}; /* kept for good */
     const char *name = NULL;
-    for (size_t left = io_take_texts(&call, &texts), at = 0; left > 0; left--, at += strlen(texts.chars + at) + 1) {
+    for (size_t left = world_take_texts(&call, &texts), at = 0; left > 0; left--, at += strlen(texts.chars + at) + 1) {
         if (name)
             vector_push(&flags, (struct property){name, texts.chars + at});
         name = name ? NULL : texts.chars + at;

@@ -65,7 +65,7 @@ static bool take_times(int processor, struct world_processor_times *times)
     struct world_call call = {.operation = WORLD_processor_times, .arguments = {processor}};
     if (world_perform(&call) < 0)
         return false;
-    io_take_answer(&call, times, sizeof *times);
+    world_take_answer(&call, times, sizeof *times);
     return true;
 }
 

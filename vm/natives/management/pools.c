@@ -39,7 +39,7 @@ void pools_settle(void *bytes, size_t size)
     void *proposal = meta_copy(bytes, size);
     struct world_call call = {.operation = WORLD_settle, .output = {proposal, size}};
     world_perform(&call);
-    io_take_answer(&call, bytes, size);
+    world_take_answer(&call, bytes, size);
     meta_free(proposal);
 }
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "vm/gc/history.h"
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 
 /* A pool is an index into a past_pause's usages; a manager is an index into heap_statistics' managers. */
 enum {

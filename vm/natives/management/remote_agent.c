@@ -1,7 +1,7 @@
 /* What the JMX agent of -Dcom.sun.management.jmxremote asks of the VM. */
 #include "vm/natives/io/io.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
+#include "vm/objects/platform_string.h"
 
 #include <sys/stat.h>
 

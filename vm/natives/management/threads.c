@@ -2,14 +2,14 @@
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
 #include "vm/gc/statistics.h"
-#include "vm/natives/management/synchronizers.h"
+#include "vm/inspect/locks.h"
 #include "vm/natives/native.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/threads/call.h"
-#include "vm/threads/deadlock.h"
 #include "vm/threads/stack.h"
+#include "vm/threads/synchronizers.h"
 #include "vm/world/world.h"
 
 #define THREADS "sun/management/ThreadImpl."
@@ -188,7 +188,7 @@ struct figures {
     int64_t blocked_count, blocked_millis, waited_count, waited_millis;
 };
 
-struct request {
+struct thread_info_request {
     uint32_t depth;
     bool monitors;
     const jref *synchronizers; /* a root: all that are held, or null */
@@ -217,7 +217,7 @@ static bool set_part(const jref *parts, enum part part, jref array)
     return array;
 }
 
-static bool capture_frames(const jref *parts, const struct thread *thread, const struct request *request)
+static bool capture_frames(const jref *parts, const struct thread *thread, const struct thread_info_request *request)
 {
     uint32_t count = 0;
     for (struct stack_walk walk = stack_walk(thread); count < request->depth && stack_next(&walk);)
@@ -270,7 +270,7 @@ static int32_t list_synchronizers(const struct thread *thread, jref held, jref o
     return count;
 }
 
-static jref capture(const struct thread *thread, const struct request *request)
+static jref capture(const struct thread *thread, const struct thread_info_request *request)
 {
     struct class *object_class = KNOWN_CLASS("java/lang/Object");
     uint32_t locking_frames = request->monitors ? request->depth : 0;
@@ -313,7 +313,7 @@ static jref describe_threads(const union value *ids, int32_t depth, bool monitor
         return 0;
     jref held = synchronizers ? synchronizers_held() : 0;
     ROOTED(held);
-    struct request request = {(uint32_t)depth, monitors, &held, frame_class};
+    struct thread_info_request request = {(uint32_t)depth, monitors, &held, frame_class};
 
     int32_t count = ids->ref ? array_length(ids->ref) : (int32_t)thread_counts.live;
     jref captures = exception_pending() ? 0 : array_new_of(KNOWN_CLASS("java/lang/Object"), count);

@@ -1,9 +1,9 @@
 /* com.sun.security.auth.module.UnixSystem: who the process is, for JAAS's Unix login. */
 #include "vm/classes/loader.h"
 #include "vm/natives/io/io.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 
 #define UNIX_SYSTEM "com/sun/security/auth/module/UnixSystem"
 

@@ -5,10 +5,10 @@
 #include "vm/gc/heap.h"
 #include "vm/gc/log_output.h"
 #include "vm/launch/options.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 #include "vm/world/world.h"
 
 #include <string.h>

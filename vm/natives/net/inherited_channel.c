@@ -1,7 +1,7 @@
 /* System.inheritedChannel: the socket that inetd or systemd gave the process as its standard input. */
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/natives/net/inet_address.h"
+#include "vm/objects/platform_string.h"
 
 #define INHERITED "sun/nio/ch/InheritedChannel."
 

@@ -1,12 +1,12 @@
 /* The names of hosts. A look-up parks only its own thread, and as on HotSpot cannot be interrupted. */
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
-#include "vm/natives/io/platform_string.h"
 #include "vm/natives/native.h"
 #include "vm/natives/net/inet_address.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 
 #include <string.h>
 
@@ -20,7 +20,7 @@ enum preference { PREFER_IPV4, PREFER_IPV6, PREFER_HOSTS_ORDER };
 /* Appends what was found, or else the reason. May block. */
 static bool look_up(struct world_call *request, struct text *answer)
 {
-    int descriptor = io_take_descriptor(world_perform(request));
+    int descriptor = world_take_descriptor(world_perform(request));
     if (descriptor < 0) {
         io_error_text(descriptor, answer);
         return false;

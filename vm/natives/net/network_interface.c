@@ -16,30 +16,30 @@
 #define BINDING "java/net/InterfaceAddress"
 #define RETURNS_INTERFACE "Ljava/net/NetworkInterface;"
 
-struct table {
+struct address_table {
     struct world_interface_address *rows;
     int32_t count;
 };
 
-static void table_free(struct table *table)
+static void table_free(struct address_table *table)
 {
     meta_free(table->rows);
 }
 
 /* Declares the host's addresses; there are none if an exception is pending. */
-#define LOCAL_TABLE(name) struct table name __attribute__((cleanup(table_free))) = table_load()
+#define LOCAL_TABLE(name) struct address_table name __attribute__((cleanup(table_free))) = table_load()
 
-static struct table table_load(void)
+static struct address_table table_load(void)
 {
     bool has_ipv6 = socket_feature(WORLD_HAS_IPV6);
     struct world_call call = {.operation = WORLD_interface_addresses};
     if (exception_pending())
-        return (struct table){0};
+        return (struct address_table){0};
     if (world_perform(&call) < 0) {
         io_throw_as(SOCKET_EXCEPTION, call.result);
-        return (struct table){0};
+        return (struct address_table){0};
     }
-    struct table table = {.rows = meta_copy(call.output.data, call.output.length)};
+    struct address_table table = {.rows = meta_copy(call.output.data, call.output.length)};
     for (size_t i = 0; i < call.output.length / sizeof *table.rows; i++) {
         struct world_interface_address row = table.rows[i];
         row.name[sizeof row.name - 1] = 0;
@@ -70,7 +70,7 @@ static bool selects(const struct selection *selection, const struct world_interf
 }
 
 /* Whether a row is the first of a top interface or, given a parent, of one of its aliases. */
-static bool opens_interface(const struct table *table, int32_t index, const struct selection *parent)
+static bool opens_interface(const struct address_table *table, int32_t index, const struct selection *parent)
 {
     const struct world_interface_address *row = &table->rows[index];
     if (parent && (!selects(parent, row) || parent->is_alias || !strchr(row->name, ':')))
@@ -108,7 +108,7 @@ static bool set_new_array(jref holder, uint32_t offset, const char *component_na
     return array != 0;
 }
 
-static bool add_addresses(jref object, const struct table *table, const struct selection *selection)
+static bool add_addresses(jref object, const struct address_table *table, const struct selection *selection)
 {
     ROOTED(object);
     uint32_t addresses = KNOWN_FIELD(INTERFACE, "addrs"), bindings = KNOWN_FIELD(INTERFACE, "bindings");
@@ -134,9 +134,9 @@ static bool add_addresses(jref object, const struct table *table, const struct s
     return true;
 }
 
-static jref new_interfaces(const struct table *table, const struct selection *parent, jref parent_object);
+static jref new_interfaces(const struct address_table *table, const struct selection *parent, jref parent_object);
 
-static jref new_interface(const struct table *table, const struct world_interface_address *row, bool alias)
+static jref new_interface(const struct address_table *table, const struct world_interface_address *row, bool alias)
 {
     struct selection selection = selection_of(row, alias);
     jref object = call_new(INTERFACE, "()V");
@@ -156,7 +156,7 @@ static jref new_interface(const struct table *table, const struct world_interfac
 }
 
 /* The top interfaces, or the aliases of `parent`. */
-static jref new_interfaces(const struct table *table, const struct selection *parent, jref parent_object)
+static jref new_interfaces(const struct address_table *table, const struct selection *parent, jref parent_object)
 {
     ROOTED(parent_object);
     int32_t left = 0;
@@ -202,7 +202,7 @@ NATIVE(interface_by_index, INTERFACE ".getByIndex0(I)" RETURNS_INTERFACE)
     return NO_VALUE;
 }
 
-static const struct world_interface_address *row_with_address(const struct table *table, jref object)
+static const struct world_interface_address *row_with_address(const struct address_table *table, jref object)
 {
     struct world_address wanted = inet_address_read(object);
     for (int32_t i = table->count - 1; i >= 0; i--) {
@@ -241,7 +241,7 @@ static struct world_interface_status status_of(jref name, const char *detail)
     if (world_perform(&call) < 0)
         socket_throw_detailed(SOCKET_EXCEPTION, call.result, detail);
     else
-        io_take_answer(&call, &status, sizeof status);
+        world_take_answer(&call, &status, sizeof status);
     return status;
 }
 

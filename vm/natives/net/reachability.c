@@ -106,10 +106,10 @@ static bool means_unreachable(int64_t failure)
 static union value is_reachable(const struct probe *probe)
 {
     int family = probe->target.family, protocol = is_ipv6(probe) ? IPPROTO_ICMPV6 : IPPROTO_ICMP;
-    int descriptor = io_take_descriptor(WORLD_ASK(socket_create, family, SOCK_RAW, protocol));
+    int descriptor = world_take_descriptor(WORLD_ASK(socket_create, family, SOCK_RAW, protocol));
     bool raw = descriptor >= 0;
     if (!raw)
-        descriptor = io_take_descriptor(WORLD_ASK(socket_create, family, SOCK_STREAM));
+        descriptor = world_take_descriptor(WORLD_ASK(socket_create, family, SOCK_STREAM));
     if (descriptor < 0)
         return io_throw_as(SOCKET_EXCEPTION, descriptor);
     int64_t result = configure(descriptor, probe);

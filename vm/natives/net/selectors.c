@@ -37,7 +37,7 @@ static int32_t take_events(int selector, int64_t address, int32_t most)
         return (int32_t)io_status(call.result, false);
     if (call.result > most)
         machine_fail("the recording is damaged: a selector has more events than were asked for");
-    io_take_answer(&call, events, (size_t)call.result * sizeof(struct world_event));
+    world_take_answer(&call, events, (size_t)call.result * sizeof(struct world_event));
     return (int32_t)call.result;
 }
 
@@ -86,7 +86,7 @@ NATIVE(poll_all, "sun/nio/ch/PollSelectorImpl.poll(JII)I")
     int32_t ready = mark_ready(entries, count);
     if (ready != 0 || timeout == 0)
         return int_value(ready);
-    int selector = io_take_descriptor(WORLD_ASK(selector_create, 0));
+    int selector = world_take_descriptor(WORLD_ASK(selector_create, 0));
     int64_t result = selector;
     for (int32_t i = 0; i < count && result >= 0; i++)
         if (entries[i].fd >= 0)

@@ -61,7 +61,7 @@ static int64_t apply_defaults(int descriptor, int family, int type)
 
 int socket_open(int family, int type, int option)
 {
-    int descriptor = io_take_descriptor(WORLD_ASK(socket_create, family, type));
+    int descriptor = world_take_descriptor(WORLD_ASK(socket_create, family, type));
     int64_t result = descriptor < 0 ? descriptor : apply_defaults(descriptor, family, type);
     if (result >= 0 && option)
         result = socket_set_int(descriptor, SOL_SOCKET, option, true);
@@ -110,10 +110,10 @@ int64_t socket_connect(int descriptor, const struct world_address *address)
 int64_t socket_accept(int descriptor, struct world_address *peer)
 {
     struct world_call call, request = {.operation = WORLD_socket_accept, .arguments = {descriptor}};
-    int accepted = io_take_descriptor(perform_blocking(&request, POLLIN, &call));
+    int accepted = world_take_descriptor(perform_blocking(&request, POLLIN, &call));
     if (accepted >= 0) {
         struct world_connection ends;
-        io_take_answer(&call, &ends, sizeof ends);
+        world_take_answer(&call, &ends, sizeof ends);
         *peer = ends.peer;
     }
     return accepted;
@@ -123,7 +123,7 @@ int64_t socket_address(int descriptor, enum socket_end end, struct world_address
 {
     struct world_call call = {.operation = WORLD_socket_address, .arguments = {descriptor, end == SOCKET_PEER}};
     if (world_perform(&call) >= 0)
-        io_take_answer(&call, address, sizeof *address);
+        world_take_answer(&call, address, sizeof *address);
     return call.result;
 }
 
@@ -133,7 +133,7 @@ int64_t socket_get_option(int descriptor, int level, int name, void *value, size
                               .arguments = {descriptor, level, name, (int64_t)size}};
     memset(value, 0, size);
     if (world_perform(&call) >= 0)
-        io_take_answer(&call, value, size);
+        world_take_answer(&call, value, size);
     return call.result;
 }
 
@@ -193,7 +193,7 @@ int64_t socket_poll(int descriptor, int events, int64_t timeout_millis)
 
 union value socket_descriptor_value(int64_t result)
 {
-    return result < 0 ? io_throw(result) : int_value(io_take_descriptor(result));
+    return result < 0 ? io_throw(result) : int_value(world_take_descriptor(result));
 }
 
 static const char *exception_for(int64_t failure)

@@ -122,7 +122,7 @@ NATIVE(get_napi_id, EXTENDED "getIncomingNapiId0(I)I")
 /* It depends on how the kernel was configured. */
 NATIVE(has_napi_id, EXTENDED "incomingNapiIdSupported0()Z")
 {
-    int probe = io_take_descriptor(WORLD_ASK(socket_create, AF_INET, SOCK_STREAM));
+    int probe = world_take_descriptor(WORLD_ASK(socket_create, AF_INET, SOCK_STREAM));
     if (probe < 0)
         return bool_value(false);
     int32_t value;

@@ -132,7 +132,7 @@ NATIVE(file_key_init, "sun/nio/ch/FileKey.init(" FD ")V")
     if (io_perform(&call) < 0)
         return io_throw(call.result);
     struct world_file_status status;
-    io_take_answer(&call, &status, sizeof status);
+    world_take_answer(&call, &status, sizeof status);
     OBJECT_FIELD(int64_t, args[0].ref, KNOWN_FIELD("sun/nio/ch/FileKey", "st_dev")) = status.identity.device;
     OBJECT_FIELD(int64_t, args[0].ref, KNOWN_FIELD("sun/nio/ch/FileKey", "st_ino")) = status.identity.inode;
     return NO_VALUE;

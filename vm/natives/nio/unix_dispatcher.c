@@ -193,7 +193,7 @@ static union value fill_attributes(int directory, int64_t path, int flags, const
     if (perform_on(&call, path, NO_PATH) < 0)
         return unix_result(call.result);
     struct world_file_status status;
-    io_take_answer(&call, &status, sizeof status);
+    world_take_answer(&call, &status, sizeof status);
 #define SET(type, field, value) \
     OBJECT_FIELD(type, attributes->ref, KNOWN_FIELD("sun/nio/fs/UnixFileAttributes", field)) = (type)(value)
     SET(int32_t, "st_mode", status.mode);
@@ -255,7 +255,7 @@ NATIVE(unix_statvfs, UNIX "statvfs0(JLsun/nio/fs/UnixFileStoreAttributes;)V")
     if (perform_on(&call, args[0].j, NO_PATH) < 0)
         return unix_result(call.result);
     struct world_volume_status volume;
-    io_take_answer(&call, &volume, sizeof volume);
+    world_take_answer(&call, &volume, sizeof volume);
 #define STORE_FIELD(field) OBJECT_FIELD(int64_t, args[2].ref, KNOWN_FIELD("sun/nio/fs/UnixFileStoreAttributes", field))
     STORE_FIELD("f_frsize") = volume.block_size;
     STORE_FIELD("f_blocks") = volume.blocks;

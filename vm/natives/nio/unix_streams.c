@@ -94,7 +94,7 @@ NATIVE(directory_read, UNIX "readdir(J)[B")
         if (world_perform(&call) < 0)
             return unix_result(call.result);
         stream->position = stream->texts.length = 0;
-        io_take_texts(&call, &stream->texts);
+        world_take_texts(&call, &stream->texts);
     }
     const char *name = next_text(stream);
     return ref_value(name ? array_new_bytes(name, strlen(name)) : 0);
@@ -111,7 +111,7 @@ NATIVE(mounts_open, LINUX "setmntent0(JJ)J")
     if (world_perform(&call) < 0)
         return unix_result(call.result);
     int64_t number = stream_open(-1);
-    io_take_texts(&call, &stream_of(number)->texts);
+    world_take_texts(&call, &stream_of(number)->texts);
     return long_value(number);
 }
 

@@ -29,7 +29,7 @@ NATIVE(watch_event_offsets, SERVICE "eventOffsets()[I")
 
 NATIVE(watch_create, SERVICE "inotifyInit()I")
 {
-    return unix_result(io_take_descriptor(WORLD_ASK(notifier_create, 0)));
+    return unix_result(world_take_descriptor(WORLD_ASK(notifier_create, 0)));
 }
 
 NATIVE(watch_add, SERVICE "inotifyAddWatch(IJI)I")
@@ -62,7 +62,7 @@ NATIVE(watch_wakeup_pair, SERVICE "socketpair([I)V")
 /* The result is how many of the two descriptors the library is to try. Neither blocks, so it may as well try both. */
 NATIVE(watch_poll, SERVICE "poll(II)I")
 {
-    int either = io_take_descriptor(WORLD_ASK(either, args[0].i, args[1].i));
+    int either = world_take_descriptor(WORLD_ASK(either, args[0].i, args[1].i));
     if (either < 0)
         return unix_result(either);
     io_await(either, POLLIN);

@@ -1,7 +1,7 @@
 /* What Inflater and Deflater share: zlib streams inside the machine, which Java knows by small numbers. */
 #pragma once
 
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 
 #include <zlib.h>
 

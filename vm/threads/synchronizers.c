@@ -1,16 +1,16 @@
 /* Traces the heap from the roots. A walk over the spaces would also meet dead locks, which differ between collectors.
  */
-#include "vm/natives/management/synchronizers.h"
+#include "vm/threads/synchronizers.h"
 
 #include "vm/classes/loader.h"
 #include "vm/gc/object_model.h"
+#include "vm/inspect/locks.h"
 #include "vm/objects/object.h"
-#include "vm/threads/deadlock.h"
 
 /* The marks are a bit for each possible reference, in blocks that are made as they are needed. */
 enum { BLOCK_SHIFT = 19, BLOCK_BITS = 1 << BLOCK_SHIFT, BLOCK_COUNT = 1 << (32 - BLOCK_SHIFT) };
 
-struct search {
+struct synchronizer_search {
     uint8_t *marks[BLOCK_COUNT];
     VECTOR(jref) unvisited;
 };
@@ -19,7 +19,7 @@ static struct synchronizers found MACHINE_STATE;
 
 static void reach(jref *slot, void *context)
 {
-    struct search *search = context;
+    struct synchronizer_search *search = context;
     if (!*slot || model_is_leaf(*slot))
         return;
     uint8_t **block = &search->marks[*slot >> BLOCK_SHIFT];
@@ -41,7 +41,7 @@ static void visit_found(root_visitor visit, void *context)
 struct synchronizers synchronizers_find(void)
 {
     struct synchronizers held = {0};
-    struct search *search = meta_allocate(sizeof *search);
+    struct synchronizer_search *search = meta_allocate(sizeof *search);
     roots_visit(reach, search);
     while (search->unvisited.count) {
         jref object = search->unvisited.items[--search->unvisited.count];

@@ -1,5 +1,5 @@
 /* Finds cycles of waiting. A thread waits for at most one other, so following the chains once finds them all. */
-#include "vm/threads/deadlock.h"
+#include "vm/inspect/locks.h"
 
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"

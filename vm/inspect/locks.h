@@ -1,7 +1,10 @@
-/* Who waits for whom. Nothing here collects or runs Java, so observers may use it. */
+/* Locks, for reading: who holds them, and who waits for whom. Nothing here collects or runs Java. */
 #pragma once
 
-#include "vm/threads/thread.h"
+#include "vm/inspect/threads.h"
+
+/* NULL if the object's monitor is free. */
+struct thread *monitor_owner(jref object);
 
 /* The monitor that a thread enters or waits on, or the blocker that it is parked for; otherwise null. */
 jref deadlock_awaited_lock(const struct thread *thread);
@@ -24,3 +27,11 @@ struct deadlocks {
 enum deadlock_scope { DEADLOCK_MONITORS, DEADLOCK_SYNCHRONIZERS, DEADLOCK_INITIALISERS };
 
 struct deadlocks deadlock_find(enum deadlock_scope scope);
+
+struct synchronizers {
+    jref *items; /* free with meta_free */
+    uint32_t count, capacity;
+};
+
+/* The locks of java.util.concurrent that are held. It searches the heap. */
+struct synchronizers synchronizers_find(void);

@@ -5,7 +5,7 @@
  * then runs as usual. Probes change no tick. They are part of the machine, so a snapshot keeps them. */
 #pragma once
 
-#include "vm/classes/class.h"
+#include "vm/inspect/classes.h"
 
 enum probe_kind {
     PROBE_READ = 0x1,            /* of a field, a static field or an element */
@@ -69,9 +69,5 @@ typedef bool (*probe_filter)(enum probe_kind kind, struct method *method, uint32
  * Takes time in proportion to the translated code. Call it while the machine is paused, before it first runs, or from a
  * callback. */
 void probe_select(unsigned kinds, probe_filter filter);
-
-/* For natives: tells the observers of an access, if its kind is selected. */
-void probe_report(const struct access *access);
-void probe_report_elements(jref array, int32_t first, int32_t count, bool write);
 
 extern unsigned probe_kinds;

@@ -1,12 +1,12 @@
 /* Converts between strings and the host's bytes. The three usual encodings need no Java, so they work during boot. */
-#include "vm/natives/io/platform_string.h"
+#include "vm/objects/platform_string.h"
 
 #include "vm/classes/loader.h"
-#include "vm/natives/io/io.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
 #include "vm/threads/call.h"
+#include "vm/world/answers.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static enum encoding host_encoding(void)
     struct world_call call = {.operation = WORLD_platform};
     world_perform(&call);
     LOCAL_TEXT(texts);
-    size_t count = io_take_texts(&call, &texts);
+    size_t count = world_take_texts(&call, &texts);
     const char *found = "UTF-8", *name = text_chars(&texts);
     for (; count >= 2; count -= 2) {
         const char *value = name + strlen(name) + 1;

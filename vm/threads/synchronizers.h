@@ -2,15 +2,8 @@
 #pragma once
 
 #include "vm/arena/pool.h"
-#include "vm/objects/value.h"
-
-struct synchronizers {
-    jref *items; /* free with meta_free */
-    uint32_t count, capacity;
-};
-
-/* Never collects, so observers may use it. */
-struct synchronizers synchronizers_find(void);
+#include "vm/inspect/locks.h"
+#include "vm/inspect/values.h"
 
 /* An Object[] of those that are strongly reachable, in an order that is the same under every collector. Runs no Java;
  * null with an exception pending. */

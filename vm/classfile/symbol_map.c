@@ -1,5 +1,5 @@
 /* Open addressing with linear probing, at most half full. */
-#include "vm/classes/symbol_map.h"
+#include "vm/classfile/symbol_map.h"
 
 #include "vm/arena/pool.h"
 

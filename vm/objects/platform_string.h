@@ -4,7 +4,7 @@
 #pragma once
 
 #include "vm/arena/text.h"
-#include "vm/objects/value.h"
+#include "vm/inspect/values.h"
 
 /* Null with an exception pending. `bytes` may be the world's output, but must not point into the Java heap. */
 jref platform_string_new(const char *bytes, size_t length);

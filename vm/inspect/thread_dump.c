@@ -1,14 +1,14 @@
 /* Writes the thread dump. Tools parse this format, so it keeps HotSpot's words and fields. */
-#include "vm/threads/thread_dump.h"
+#include "vm/inspect/thread_dump.h"
 
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
 #include "vm/classlib/java_thread.h"
+#include "vm/inspect/locks.h"
 #include "vm/machine.h"
-#include "vm/natives/management/synchronizers.h"
 #include "vm/objects/object.h"
-#include "vm/threads/deadlock.h"
 #include "vm/threads/stack.h"
+#include "vm/threads/synchronizers.h"
 
 #include <string.h>
 

@@ -1,0 +1,31 @@
+/* The class library's private fields that readers of a heap graph know, by the role that they have.
+ *
+ * A graph may be a dump of any JDK, so vm/classlib cannot answer for it. A look-up of a field that this JDK lacks gives
+ * 0, and the reader must do without. */
+#pragma once
+
+#define JDK_STRING_UNITS "value"   /* char[] or byte[] */
+#define JDK_STRING_CODER "coder"   /* from JDK 9 on */
+#define JDK_STRING_OFFSET "offset" /* this and the next up to JDK 6 */
+#define JDK_STRING_COUNT "count"
+#define JDK_BOX_VALUE "value"
+
+#define JDK_THREAD_NAME "name"
+#define JDK_THREAD_TASK "target"
+#define JDK_THREAD_LOCALS "threadLocals"
+#define JDK_THREAD_INHERITABLE_LOCALS "inheritableThreadLocals"
+#define JDK_LOCAL_MAP_TABLE "table"
+#define JDK_LOCAL_ENTRY_VALUE "value"
+
+#define JDK_REFERENCE_REFERENT "referent"
+#define JDK_REFERENCE_NEXT_PENDING "discovered"
+
+#define JDK_THREAD_POOL_QUEUE "workQueue"
+#define JDK_FORK_JOIN_QUEUES "queues"
+
+#define JDK_BUFFER_CLEANER "cleaner"
+#define JDK_BUFFER_MAPPED_FILE "fd"
+#define JDK_BUFFER_CAPACITY "capacity"
+
+#define JDK_UNSAFE_REFERENCE_BYTES "ARRAY_OBJECT_INDEX_SCALE"
+#define JDK_UNSAFE_ARRAY_START "ARRAY_BYTE_BASE_OFFSET"

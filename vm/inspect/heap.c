@@ -1,0 +1,28 @@
+/* Reads the heap for those outside the machine, whichever collector has it. */
+#include "vm/inspect/heap.h"
+
+#include "vm/gc/object_model.h"
+#include "vm/gc/script_playback.h"
+#include "vm/gc/spaces/generations.h"
+#include "vm/inspect/objects.h"
+
+union value object_peek(jref object, size_t offset, char type)
+{
+    return value_load((const char *)object_at(object) + offset, type);
+}
+
+void heap_visit_slots(jref object, void (*visit)(jref *slot, void *context), void *context)
+{
+    model_visit(object, FOLLOW_ALL, visit, context);
+}
+
+bool heap_follows_script(void)
+{
+    return playback_is_on();
+}
+
+struct young_layout heap_young_layout(void)
+{
+    return (struct young_layout){generations.young_initial, generations.young_max,
+                                 (uint32_t)(generations.from - generations.survivors)};
+}

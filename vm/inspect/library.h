@@ -1,0 +1,20 @@
+/* What the class library keeps in its own objects, for reading, whichever JDK it is. Nothing here collects or runs
+ * Java. For a single private field, peek at the offset that vm/classlib/fields.h gives for its role. */
+#pragma once
+
+#include "vm/inspect/values.h"
+
+/* These take a java.lang.Thread, which need not have a struct thread. */
+
+/* The object that has a thread's status, group, priority, daemon flag and stack size. These never collect. */
+jref java_thread_details(jref thread);
+/* JVMTI's bits; 0 before it has started. */
+int32_t java_thread_status(jref thread);
+/* Null once it has ended. */
+jref java_thread_group(jref thread);
+int32_t java_thread_priority(jref thread);
+
+void java_thread_visit_subgroups(jref group, void (*visit)(jref subgroup, void *context), void *context);
+
+/* Calls `visit` with each name and value; a program may have put in objects that are no strings. Never collects. */
+void properties_visit(void (*visit)(jref name, jref value, void *context), void *context);

@@ -1,0 +1,25 @@
+/* Says what a frame holds, in terms that depend on no tier. */
+#include "vm/inspect/stacks.h"
+
+#include "vm/interp/frame.h"
+
+struct frame_map stack_frame_map(const struct stack_walk *walk)
+{
+    const struct translation *translation =
+        walk->method->access & ACC_NATIVE ? NULL : frame_translation(walk->frame, walk->at);
+    const struct site *site = translation ? translation_site(translation, walk->at) : NULL;
+    if (!site)
+        return (struct frame_map){0};
+    return (struct frame_map){translation->registers <= SITE_INLINE_ROOTS ? &site->roots : wide_pointer(site->roots),
+                              translation->stack_start, site->first};
+}
+
+struct method *stack_running_method(void)
+{
+    return frame_method(current_thread->activation->frame);
+}
+
+const union value *stack_top(void)
+{
+    return frame_stack_top();
+}
