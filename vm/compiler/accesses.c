@@ -4,41 +4,20 @@
 #include "vm/classes/loader.h"
 #include "vm/gc/heap.h"
 
-/* The members of a GET_OPS family, then those of a PUT_OPS family. */
-enum access_kind {
-    GET_BYTE,
-    GET_CHAR,
-    GET_SHORT,
-    GET_32,
-    GET_64,
-    PUT_BOOLEAN,
-    PUT_8,
-    PUT_16,
-    PUT_32,
-    PUT_64,
-    PUT_REFERENCE
-};
-
+/* By the type of an operation. */
 static const struct {
-    uint32_t opcode, shift;
-} accesses[] = {[GET_BYTE] = {X86_LOAD_SIGNED_8, 0},
-                [GET_CHAR] = {X86_LOAD_UNSIGNED_16, 1},
-                [GET_SHORT] = {X86_LOAD_SIGNED_16, 1},
-                [GET_32] = {X86_LOAD, 2},
-                [GET_64] = {X86_LOAD | X86_WIDE, 3},
-                [PUT_BOOLEAN] = {X86_STORE_8, 0},
-                [PUT_8] = {X86_STORE_8, 0},
-                [PUT_16] = {X86_STORE | X86_WORDS, 1},
-                [PUT_32] = {X86_STORE, 2},
-                [PUT_64] = {X86_STORE | X86_WIDE, 3},
-                [PUT_REFERENCE] = {X86_STORE, 2}};
+    uint32_t load, store, shift;
+} accesses[] = {['Z'] = {X86_LOAD_SIGNED_8, X86_STORE_8, 0},
+                ['B'] = {X86_LOAD_SIGNED_8, X86_STORE_8, 0},
+                ['C'] = {X86_LOAD_UNSIGNED_16, X86_STORE | X86_WORDS, 1},
+                ['S'] = {X86_LOAD_SIGNED_16, X86_STORE | X86_WORDS, 1},
+                ['I'] = {X86_LOAD, X86_STORE, 2},
+                ['J'] = {X86_LOAD | X86_WIDE, X86_STORE | X86_WIDE, 3},
+                ['L'] = {.shift = 2}};
 
-static enum access_kind kind_of(enum op op)
+void generate_reference_load(enum reg result, struct place_operand place)
 {
-    uint32_t kind = op >= OP_get_element_byte  ? op - OP_get_element_byte
-                    : op >= OP_get_static_byte ? op - OP_get_static_byte
-                                               : op - OP_get_field_byte - (op > OP_get_referent);
-    return kind < PUT_REFERENCE ? kind : PUT_REFERENCE;
+    x86(X86_LOAD, result, place);
 }
 
 static void store_by_call(uint64_t holder_and_value, jref *slot)
@@ -71,15 +50,15 @@ static struct place_operand length_of(enum reg array)
 }
 
 /* Makes the checks. The place may use RAX, and the holder of a static field is RCX. */
-static struct place_operand locate(struct generator *generator, enum access_kind kind, enum reg value, enum reg *holder)
+static struct place_operand locate(struct generator *generator, enum reg value, enum reg *holder)
 {
     const struct instruction *at = generator->step->at;
-    enum op op = generator->step->op;
-    if (op < OP_get_static_byte) {
+    const struct op_properties *op = properties_of(generator);
+    if (op->location == IN_field) {
         *holder = generator_use_object(generator, at->b);
         return in_object(*holder, (uint32_t)at->x);
     }
-    if (op < OP_get_element_byte) {
+    if (op->location == IN_static) {
         *holder = RCX;
         x86(X86_LOAD, RCX, at_offset(NO_REGISTER, at->y));
         return in_object(RCX, (uint32_t)at->x);
@@ -88,31 +67,33 @@ static struct place_operand locate(struct generator *generator, enum access_kind
     *holder = generator_use_object(generator, at->b);
     x86(X86_CMP, index, length_of(*holder));
     generator_exit_if(generator, IF_NOT_BELOW);
-    if (kind == PUT_REFERENCE)
+    if (op->kind == KIND_WRITE && op->type == 'L')
         generate_store_check(generator, *holder, value);
-    if (accesses[kind].shift == 0)
+    uint32_t shift = accesses[(uint8_t)op->type].shift;
+    if (shift == 0)
         return at_index(index, *holder, 3, ARRAY_HEADER_BYTES);
     x86(X86_LEA | X86_WIDE, RAX, in_object(*holder, 0));
-    return at_index(RAX, index, accesses[kind].shift, ARRAY_HEADER_BYTES);
+    return at_index(RAX, index, shift, ARRAY_HEADER_BYTES);
 }
 
 /* Returns a register with the lowest bit alone if the place is a boolean's. bastore serves boolean arrays too. */
-static enum reg narrow_byte(struct generator *generator, enum access_kind kind, enum reg holder, enum reg value)
+static enum reg narrow_byte(struct generator *generator, enum reg holder, enum reg value)
 {
+    bool is_boolean = properties_of(generator)->type == 'Z';
     int32_t constant;
     bool is_bit = generator_constant(generator, generator->step->at->a, 0, &constant) && (uint32_t)constant <= 1;
-    if (is_bit || (kind != PUT_BOOLEAN && generator->step->op != OP_put_element_8))
+    if (is_bit || (!is_boolean && generator->step->op != OP_put_element_8))
         return value;
     x86_move(RDX, value);
     x86_with_constant(X86_AND, in_register(RDX), 1);
-    if (kind != PUT_BOOLEAN) {
+    if (!is_boolean) {
         x86_with_constant(X86_CMP, class_word(holder), (int32_t)narrow_pointer(class_primitive_array('Z')));
         x86(X86_MOVE_IF + IF_NOT_EQUAL, RDX, in_register(value));
     }
     return RDX;
 }
 
-/* What has no place of its own in the families. */
+/* A constant's cell, an array's length or a referent. */
 static enum reg read_special(struct generator *generator)
 {
     const struct instruction *at = generator->step->at;
@@ -129,23 +110,32 @@ static enum reg read_special(struct generator *generator)
     return result;
 }
 
-void generate_access(struct generator *generator)
+void generate_read(struct generator *generator)
 {
     const struct instruction *at = generator->step->at;
-    enum op op = generator->step->op;
-    if (op == OP_load_cell || op == OP_array_length || op == OP_get_referent) {
+    const struct op_properties *op = properties_of(generator);
+    if (op->kind == KIND_FIXED_READ || generator->step->op == OP_get_referent) {
         generator_define(generator, at->a, read_special(generator));
         return;
     }
-    enum access_kind kind = kind_of(op);
-    enum reg holder, value = kind <= GET_64 ? generator_spare(generator) : generator_use(generator, at->a);
-    struct place_operand place = locate(generator, kind, value, &holder);
-    if (kind == PUT_REFERENCE)
+    enum reg holder, value = generator_spare(generator);
+    struct place_operand place = locate(generator, value, &holder);
+    if (op->type == 'L')
+        generate_reference_load(value, place);
+    else
+        x86(accesses[(uint8_t)op->type].load, value, place);
+    generator_define(generator, at->a, value);
+}
+
+void generate_write(struct generator *generator)
+{
+    const struct op_properties *op = properties_of(generator);
+    enum reg holder, value = generator_use(generator, generator->step->at->a);
+    struct place_operand place = locate(generator, value, &holder);
+    if (op->type == 'L')
         generate_reference_store(holder, place, value);
     else
-        x86(accesses[kind].opcode, narrow_byte(generator, kind, holder, value), place);
-    if (kind <= GET_64)
-        generator_define(generator, at->a, value);
+        x86(accesses[(uint8_t)op->type].store, narrow_byte(generator, holder, value), place);
 }
 
 /* As heap_try_allocate. */

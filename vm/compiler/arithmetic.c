@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-#define INTEGER_ENUMERATOR(name, unused) INTEGER_##name,
-enum integer_operation { INTEGER_ARITHMETIC(INTEGER_ENUMERATOR, ) };
-
 /* The second operand of an integer operation. */
 struct second {
     bool is_constant;
@@ -62,22 +59,23 @@ static void combine(uint32_t opcode, enum reg result, enum reg left, struct seco
 
 static enum reg integer_arithmetic(struct generator *generator)
 {
-    static const uint32_t opcodes[] = {[INTEGER_add] = X86_ADD,          [INTEGER_sub] = X86_SUB,
-                                       [INTEGER_mul] = X86_MULTIPLY,     [INTEGER_shl] = X86_SHIFT_LEFT,
-                                       [INTEGER_shr] = X86_SHIFT_SIGNED, [INTEGER_ushr] = X86_SHIFT_RIGHT,
-                                       [INTEGER_and] = X86_AND,          [INTEGER_or] = X86_OR,
-                                       [INTEGER_xor] = X86_XOR};
+    static const uint32_t opcodes[] = {[ARITHMETIC_add] = X86_ADD,          [ARITHMETIC_sub] = X86_SUB,
+                                       [ARITHMETIC_mul] = X86_MULTIPLY,     [ARITHMETIC_shl] = X86_SHIFT_LEFT,
+                                       [ARITHMETIC_shr] = X86_SHIFT_SIGNED, [ARITHMETIC_ushr] = X86_SHIFT_RIGHT,
+                                       [ARITHMETIC_and] = X86_AND,          [ARITHMETIC_or] = X86_OR,
+                                       [ARITHMETIC_xor] = X86_XOR};
     const struct instruction *at = generator->step->at;
-    uint32_t member = (generator->step->op - OP_iadd) % FAMILY_SIZE, size = member & ON_LONGS ? X86_WIDE : 0;
-    enum integer_operation operation = (generator->step->op - OP_iadd) / FAMILY_SIZE;
+    const struct op_properties *op = properties_of(generator);
+    uint32_t size = op->type == 'J' ? X86_WIDE : 0;
+    enum op_arithmetic operation = op->arithmetic;
     enum reg left = generator_use(generator, at->b);
     struct second right = {.is_constant = true, .constant = at->x};
-    if (!(member & WITH_CONSTANT) && !generator_constant(generator, at->c, size, &right.constant))
+    if (!op->with_constant && !generator_constant(generator, at->c, size, &right.constant))
         right = (struct second){.reg = generator_use(generator, at->c)};
     enum reg result = generator_spare(generator);
-    if (operation == INTEGER_div || operation == INTEGER_rem) {
-        x86_move(result, divide(generator, size, left, right, operation == INTEGER_rem));
-    } else if (operation >= INTEGER_shl && operation <= INTEGER_ushr) {
+    if (operation == ARITHMETIC_div || operation == ARITHMETIC_rem) {
+        x86_move(result, divide(generator, size, left, right, operation == ARITHMETIC_rem));
+    } else if (operation == ARITHMETIC_shl || operation == ARITHMETIC_shr || operation == ARITHMETIC_ushr) {
         x86_move(result, left);
         shift(opcodes[operation] | size, result, right);
     } else {
@@ -111,11 +109,14 @@ static uint64_t double_remainder(union value left, union value right)
     return double_value(fmod(left.d, right.d)).bits;
 }
 
-static void float_arithmetic(enum op op, enum reg result, enum reg left, enum reg right)
+static void float_arithmetic(const struct op_properties *op, enum reg result, enum reg left, enum reg right)
 {
-    static const uint32_t opcodes[] = {X86_FLOAT_ADD, X86_FLOAT_SUB, X86_FLOAT_MULTIPLY, X86_FLOAT_DIVIDE};
-    bool is_double = (op - OP_fadd) % 2;
-    if (op >= OP_frem) {
+    static const uint32_t opcodes[] = {[ARITHMETIC_add] = X86_FLOAT_ADD,
+                                       [ARITHMETIC_sub] = X86_FLOAT_SUB,
+                                       [ARITHMETIC_mul] = X86_FLOAT_MULTIPLY,
+                                       [ARITHMETIC_div] = X86_FLOAT_DIVIDE};
+    bool is_double = op->type == 'D';
+    if (op->arithmetic == ARITHMETIC_rem) {
         x86_move(RAX, left);
         x86_move(RDX, right);
         crossing_emit_help(is_double ? double_remainder : float_remainder);
@@ -123,7 +124,7 @@ static void float_arithmetic(enum op op, enum reg result, enum reg left, enum re
         return;
     }
     /* The order decides which of two NaNs comes out; see vm/interp/arithmetic.h. */
-    uint32_t opcode = opcodes[(op - OP_fadd) / 2];
+    uint32_t opcode = opcodes[op->arithmetic];
     bool right_first = opcode == X86_FLOAT_ADD || opcode == X86_FLOAT_MULTIPLY;
     to_vector(XMM0, right_first ? right : left);
     to_vector(XMM1, right_first ? left : right);
@@ -132,20 +133,20 @@ static void float_arithmetic(enum op op, enum reg result, enum reg left, enum re
 }
 
 /* An unordered pair sets the flags as "below" does. */
-static void compare(enum op op, enum reg result, enum reg left, enum reg right)
+static void compare(const struct op_properties *op, enum reg result, enum reg left, enum reg right)
 {
-    bool unordered_is_greater = op == OP_fcmpg || op == OP_dcmpg;
-    if (op == OP_lcmp) {
+    bool unordered_is_greater = op->nan_is_greater, is_long = op->type == 'J';
+    if (is_long) {
         x86(X86_CMP | X86_WIDE, left, in_register(right));
     } else {
         to_vector(XMM0, unordered_is_greater ? right : left);
         to_vector(XMM1, unordered_is_greater ? left : right);
-        x86(X86_FLOAT_COMPARE | (op >= OP_dcmpl ? X86_WORDS : 0), XMM0, in_register(XMM1));
+        x86(X86_FLOAT_COMPARE | (op->type == 'D' ? X86_WORDS : 0), XMM0, in_register(XMM1));
     }
     x86_load_constant(result, 0);
     x86_load_constant(RAX, 0);
-    x86(X86_SET_IF + (op == OP_lcmp ? IF_GREATER : IF_ABOVE), RAX, in_register(unordered_is_greater ? RAX : result));
-    x86(X86_SET_IF + (op == OP_lcmp ? IF_LESS : IF_BELOW), RAX, in_register(unordered_is_greater ? result : RAX));
+    x86(X86_SET_IF + (is_long ? IF_GREATER : IF_ABOVE), RAX, in_register(unordered_is_greater ? RAX : result));
+    x86(X86_SET_IF + (is_long ? IF_LESS : IF_BELOW), RAX, in_register(unordered_is_greater ? result : RAX));
     x86(X86_SUB, result, in_register(RAX));
 }
 
@@ -166,48 +167,61 @@ static void float_to_integer(struct generator *generator, enum reg result, enum 
     generator_exit_if(generator, IF_OVERFLOW);
 }
 
-static void convert(struct generator *generator, enum op op, enum reg result, enum reg input)
+static bool is_floating(char type)
 {
-    static const uint32_t moves[OP_COUNT] = {[OP_i2l] = X86_LOAD_SIGNED_32,
-                                             [OP_l2i] = X86_LOAD,
-                                             [OP_i2b] = X86_LOAD_SIGNED_8,
-                                             [OP_i2c] = X86_LOAD_UNSIGNED_16,
-                                             [OP_i2s] = X86_LOAD_SIGNED_16};
-    if (moves[op]) {
-        x86(moves[op], result, in_register(input));
-    } else if (op == OP_ineg || op == OP_lneg) {
-        x86_move(result, input);
-        x86_unary(X86_NEGATE | (op == OP_lneg ? X86_WIDE : 0), in_register(result));
-    } else if (op == OP_fneg || op == OP_dneg) {
-        x86_load_constant(result, op == OP_dneg ? 1UL << 63 : 1UL << 31);
+    return type == 'F' || type == 'D';
+}
+
+static void negate(char type, enum reg result, enum reg input)
+{
+    if (is_floating(type)) {
+        x86_load_constant(result, type == 'D' ? 1UL << 63 : 1UL << 31);
         x86(X86_XOR | X86_WIDE, result, in_register(input));
-    } else if (op == OP_f2d || op == OP_d2f) {
-        to_vector(XMM0, input);
-        x86(X86_FLOAT_RESIZE | precision(op == OP_d2f), XMM0, in_register(XMM0));
-        from_vector(result, op == OP_f2d);
-    } else if (op <= OP_l2d) {
-        integer_to_float(result, input, op >= OP_l2f ? X86_WIDE : 0, op == OP_i2d || op == OP_l2d);
     } else {
-        float_to_integer(generator, result, input, op == OP_f2l || op == OP_d2l ? X86_WIDE : 0, op >= OP_d2i);
+        x86_move(result, input);
+        x86_unary(X86_NEGATE | (type == 'J' ? X86_WIDE : 0), in_register(result));
+    }
+}
+
+static void convert(struct generator *generator, enum reg result, enum reg input)
+{
+    static const uint32_t moves_to[] = {['J'] = X86_LOAD_SIGNED_32,
+                                        ['I'] = X86_LOAD,
+                                        ['B'] = X86_LOAD_SIGNED_8,
+                                        ['C'] = X86_LOAD_UNSIGNED_16,
+                                        ['S'] = X86_LOAD_SIGNED_16};
+    char from = properties_of(generator)->type, to = properties_of(generator)->converts_to;
+    if (is_floating(from) && is_floating(to)) {
+        to_vector(XMM0, input);
+        x86(X86_FLOAT_RESIZE | precision(from == 'D'), XMM0, in_register(XMM0));
+        from_vector(result, to == 'D');
+    } else if (is_floating(to)) {
+        integer_to_float(result, input, from == 'J' ? X86_WIDE : 0, to == 'D');
+    } else if (is_floating(from)) {
+        float_to_integer(generator, result, input, to == 'J' ? X86_WIDE : 0, from == 'D');
+    } else {
+        x86(moves_to[(uint8_t)to], result, in_register(input));
     }
 }
 
 void generate_arithmetic(struct generator *generator)
 {
     const struct instruction *at = generator->step->at;
-    enum op op = generator->step->op;
-    if (op < OP_fadd) {
+    const struct op_properties *op = properties_of(generator);
+    if (op->kind == KIND_INTEGER) {
         generator_define(generator, at->a, integer_arithmetic(generator));
         return;
     }
-    bool is_binary = op <= OP_drem || op >= OP_lcmp;
+    bool is_binary = op->kind == KIND_FLOAT || op->kind == KIND_COMPARISON;
     enum reg left = generator_use(generator, at->b), right = is_binary ? generator_use(generator, at->c) : left;
     enum reg result = generator_spare(generator);
-    if (op <= OP_drem)
+    if (op->kind == KIND_FLOAT)
         float_arithmetic(op, result, left, right);
-    else if (op >= OP_lcmp)
+    else if (op->kind == KIND_COMPARISON)
         compare(op, result, left, right);
+    else if (op->kind == KIND_NEGATION)
+        negate(op->type, result, left);
     else
-        convert(generator, op, result, left);
+        convert(generator, result, left);
     generator_define(generator, at->a, result);
 }

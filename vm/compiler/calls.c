@@ -6,24 +6,20 @@
 #include "vm/compiler/lookup.h"
 #include "vm/threads/monitor.h"
 
-enum call_family { STATIC, DIRECT, VIRTUAL, INTERFACE, LINKED };
-
-enum { ARITIES = OP_call_direct_0 - OP_call_static_0 };
-
 static const struct call *call_of(const struct generator *generator)
 {
     return (const struct call *)generator->step->at;
 }
 
-static enum call_family family_of(const struct generator *generator)
+static enum op_dispatch dispatch_of(const struct generator *generator)
 {
-    return (generator->step->op - OP_call_static_0) / ARITIES;
+    return properties_of(generator)->dispatch;
 }
 
 static uint32_t argument_count(const struct generator *generator)
 {
-    uint32_t arity = (generator->step->op - OP_call_static_0) % ARITIES;
-    return arity <= CALL_DIRECT_ARGUMENTS ? arity : generator->step->at->b;
+    uint32_t arity = properties_of(generator)->arity;
+    return arity == ARITY_LISTED ? generator->step->at->b : arity;
 }
 
 uint32_t generator_argument(const struct generator *generator, uint32_t index)
@@ -45,11 +41,11 @@ static void guard_callee(struct generator *generator, enum reg receiver)
     const struct step *step = generator->step;
     const struct class *known = values_peek(&generator->values, slot_of(generator, step->at->a)).class;
     struct class *seen = wide_pointer(call_of(generator)->cached_class);
-    if (family_of(generator) == INTERFACE && known != seen) {
+    if (dispatch_of(generator) == BY_interface && known != seen) {
         x86_with_constant(X86_CMP, class_word(receiver), (int32_t)narrow_pointer(seen));
         generator_exit_as_stale_if(generator, IF_NOT_EQUAL);
         values_learn(&generator->values, receiver, seen);
-    } else if (family_of(generator) == VIRTUAL && (!known || known->vtable[step->at->x] != step->callee)) {
+    } else if (dispatch_of(generator) == BY_virtual && (!known || known->vtable[step->at->x] != step->callee)) {
         x86(X86_LOAD, RAX, class_word(receiver));
         x86_with_constant(X86_CMP, vtable_entry(generator), (int32_t)narrow_pointer(step->callee));
         generator_exit_as_stale_if(generator, IF_NOT_EQUAL);
@@ -60,7 +56,7 @@ static void guard_callee(struct generator *generator, enum reg receiver)
 static void select_callee(struct generator *generator, enum reg receiver)
 {
     x86(X86_LOAD, RAX, class_word(receiver));
-    if (family_of(generator) == VIRTUAL) {
+    if (dispatch_of(generator) == BY_virtual) {
         x86(X86_LOAD, RCX, vtable_entry(generator));
         return;
     }
@@ -85,7 +81,7 @@ static void enter_inlined(struct generator *generator)
         values->pinned = 0;
         values_copy(values, base + i, slot_of(generator, generator_argument(generator, i)));
     }
-    if (family_of(generator) == LINKED) {
+    if (dispatch_of(generator) == BY_linked) {
         enum reg appendix = values_spare(values);
         load_appendix(generator, appendix);
         values_define(values, (struct known_slot){.slot = base + count, .reg = (uint8_t)appendix});
@@ -128,7 +124,7 @@ static void call_really(struct generator *generator)
     uint32_t base = slot_of(generator, call->frame_slots), count = argument_count(generator);
     for (uint32_t i = 0; i < count; i++)
         values_store_as(values, base + i, slot_of(generator, generator_argument(generator, i)));
-    if (family_of(generator) == LINKED) {
+    if (dispatch_of(generator) == BY_linked) {
         load_appendix(generator, RAX);
         x86(X86_STORE | X86_WIDE, RAX, values_home(base + count));
     }
@@ -151,15 +147,14 @@ static void call_really(struct generator *generator)
 void generate_call(struct generator *generator)
 {
     const struct step *step = generator->step;
-    enum call_family family = family_of(generator);
-    if (family != STATIC && family != LINKED) {
+    if (op_has_receiver(step->op)) {
         enum reg receiver = generator_use_object(generator, step->at->a);
         if (step->callee)
             guard_callee(generator, receiver);
         else
             select_callee(generator, receiver);
     }
-    bool has_unchecked_receiver = family == LINKED && call_of(generator)->cached_class;
+    bool has_unchecked_receiver = dispatch_of(generator) == BY_linked && call_of(generator)->cached_class;
     if (has_unchecked_receiver)
         generator_use_object(generator, step->at->a);
     if (step->treatment == INLINED)

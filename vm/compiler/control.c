@@ -91,18 +91,20 @@ static void compare(uint32_t size, enum reg left, enum reg right, int32_t consta
 
 void generate_branch(struct generator *generator)
 {
-    static const enum condition conditions[] = {IF_EQUAL,    IF_NOT_EQUAL, IF_LESS,
-                                                IF_NOT_LESS, IF_GREATER,   IF_NOT_GREATER};
+    static const enum condition conditions[] = {
+        [TEST_eq] = IF_EQUAL,    [TEST_ne] = IF_NOT_EQUAL, [TEST_lt] = IF_LESS,
+        [TEST_ge] = IF_NOT_LESS, [TEST_gt] = IF_GREATER,   [TEST_le] = IF_NOT_GREATER};
+    const struct op_properties *op = properties_of(generator);
     const struct instruction *at = generator->step->at;
     struct step *target = step_at(generator, (uint32_t)at->x);
-    if (generator->step->op == OP_jump) {
+    if (op->kind == KIND_JUMP) {
         generate_jump(generator, target, at->y);
         return;
     }
-    uint32_t member = (generator->step->op - OP_if_ieq) % FAMILY_SIZE, size = member & ON_LONGS ? X86_WIDE : 0;
-    enum condition condition = conditions[(generator->step->op - OP_if_ieq) / FAMILY_SIZE];
+    uint32_t size = op->type == 'J' ? X86_WIDE : 0;
+    enum condition condition = conditions[op->test];
     int32_t first, second = (int16_t)at->b;
-    bool second_is_constant = member & WITH_CONSTANT || generator_constant(generator, at->b, size, &second);
+    bool second_is_constant = op->with_constant || generator_constant(generator, at->b, size, &second);
     if (second_is_constant && generator_constant(generator, at->a, size, &first)) {
         if (holds(condition, first, second))
             generate_jump(generator, target, at->y);

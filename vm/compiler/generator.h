@@ -15,6 +15,11 @@ struct generator {
     const void *exit;        /* the present step's, once it has one */
 };
 
+static inline const struct op_properties *properties_of(const struct generator *generator)
+{
+    return &op_properties[generator->step->op];
+}
+
 /* These take the number of a register of the step's own frame. */
 static inline uint32_t slot_of(const struct generator *generator, uint32_t number)
 {
@@ -50,8 +55,11 @@ static inline struct place_operand class_word(enum reg object)
 /* arithmetic.c */
 void generate_arithmetic(struct generator *generator);
 /* accesses.c */
-void generate_access(struct generator *generator);
+void generate_read(struct generator *generator);
+void generate_write(struct generator *generator);
 void generate_allocation(struct generator *generator);
+/* Loads a reference from a field or an element, as the result of a read. `place` may use RAX. */
+void generate_reference_load(enum reg result, struct place_operand place);
 /* Stores a reference, with the collector's barrier. `place` may use RAX. */
 void generate_reference_store(enum reg holder, struct place_operand place, enum reg value);
 /* types.c */

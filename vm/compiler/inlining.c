@@ -25,10 +25,8 @@ static enum treatment treatment_of(struct method *method, const struct instructi
 {
     if (op == OP_unresolved)
         return NOT_YET_RUN;
-    bool locks = op == OP_monitor_enter || op == OP_monitor_exit || op == OP_lock_method || op == OP_return_unlocking;
-    bool is_rare = op == OP_new_reference || op == OP_new_nested_array;
-    return is_rare || (locks && probe_kinds & PROBE_MONITORS) || probe_is_wanted(method, at, op) ? INTERPRETED
-                                                                                                 : COMPILED;
+    bool is_heard = op_properties[op].changes_owner && probe_kinds & PROBE_MONITORS;
+    return op_properties[op].never_compiled || is_heard || probe_is_wanted(method, at, op) ? INTERPRETED : COMPILED;
 }
 
 static void reach(struct search *search, uint32_t index, bool is_target, bool is_fresh)
@@ -56,13 +54,13 @@ static void reach_successors(struct search *search, uint32_t index)
     bool is_interpreted = treatment == INTERPRETED;
     search->reached++;
     search->needs_interpreter |= is_interpreted;
-    if (op >= OP_if_ieq && op <= OP_jump)
+    if (op_has_target(op))
         reach_by_jump(search, index, (uint32_t)at->x, is_interpreted);
-    const struct switch_table *table = op_is_switch(op) ? wide_pointer((uint32_t)at->x) : NULL;
+    const struct switch_table *table = op_is(op, KIND_SWITCH) ? wide_pointer((uint32_t)at->x) : NULL;
     for (uint32_t i = 0; table && i <= table->count; i++)
         reach_by_jump(search, index, table->cases[i].target, is_interpreted);
-    if (treatment != NOT_YET_RUN && op != OP_jump && op != OP_throw && !table && !op_is_return(op))
-        reach(search, index + 1 + op_is_call(op), false, is_interpreted);
+    if (treatment != NOT_YET_RUN && op_falls_through(op))
+        reach(search, index + 1 + op_is(op, KIND_CALL), false, is_interpreted);
 }
 
 /* An inlined method's exception handlers are left to the interpreter. */
@@ -81,9 +79,9 @@ static struct search explore(struct method *method, bool is_outermost)
 
 static struct method *sole_callee(const struct instruction *at, const struct site *site)
 {
-    if (site->op >= OP_call_virtual_0 && site->op <= OP_call_interface_n && site->targets_seen != 1)
+    if (op_selects_callee(site->op) && site->targets_seen != 1)
         return NULL;
-    bool is_virtual = site->op >= OP_call_virtual_0 && site->op <= OP_call_virtual_n;
+    bool is_virtual = op_properties[site->op].dispatch == BY_virtual;
     return wide_pointer(is_virtual ? ((const struct call *)at)->link : (uint32_t)at->x);
 }
 
@@ -124,7 +122,7 @@ static int32_t plan_call(struct inlining_plan *plan, const struct scope *scope)
                   search.reaches);
         returns = 0;
         for (uint32_t i = 0; i < callee->translation->count; i++)
-            returns += search.reaches[i].is_reached && op_is_return(callee->translation->sites[i].op);
+            returns += search.reaches[i].is_reached && op_is(callee->translation->sites[i].op, KIND_RETURN);
     }
     meta_free(search.reaches);
     return returns;
@@ -152,7 +150,7 @@ static void add_scope(struct inlining_plan *plan, struct scope contents, const s
         step.treatment = treatment_of(scope->method, step.at, step.op);
         scope->step_of[i] = plan->steps.count;
         vector_push(&plan->steps, step);
-        returns = op_is_call(step.op) && step.treatment == COMPILED ? plan_call(plan, scope) : -1;
+        returns = op_is(step.op, KIND_CALL) && step.treatment == COMPILED ? plan_call(plan, scope) : -1;
     }
     scope->after = plan->steps.count;
 }

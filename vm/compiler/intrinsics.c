@@ -113,8 +113,9 @@ static struct place_operand reference_place(struct generator *generator)
 
 static enum reg unsafe_get_reference(struct generator *generator, uint32_t opcode)
 {
+    (void)opcode;
     enum reg result = generator_spare(generator);
-    x86(opcode, result, reference_place(generator));
+    generate_reference_load(result, reference_place(generator));
     return result;
 }
 
@@ -166,8 +167,8 @@ static const struct intrinsic intrinsics[] = {
     {UNSAFE, "getIntVolatile", unsafe_get, X86_LOAD},
     {UNSAFE, "getLong", unsafe_get, X86_LOAD | X86_WIDE},
     {UNSAFE, "getLongVolatile", unsafe_get, X86_LOAD | X86_WIDE},
-    {UNSAFE, "getReference", unsafe_get_reference, X86_LOAD},
-    {UNSAFE, "getReferenceVolatile", unsafe_get_reference, X86_LOAD},
+    {UNSAFE, "getReference", unsafe_get_reference, 0},
+    {UNSAFE, "getReferenceVolatile", unsafe_get_reference, 0},
     {UNSAFE, "putReference", unsafe_put_reference, 0},
     {UNSAFE, "putReferenceVolatile", unsafe_put_reference, 0},
     {UNSAFE, "compareAndSetInt", unsafe_compare_and_set, X86_STORE},

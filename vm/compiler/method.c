@@ -7,34 +7,58 @@
 static void generate_operation(struct generator *generator)
 {
     const struct instruction *at = generator->step->at;
-    enum op op = generator->step->op;
-    if (op == OP_move)
+    switch (op_properties[generator->step->op].kind) {
+    case KIND_MOVE:
         values_copy(&generator->values, slot_of(generator, at->a), slot_of(generator, at->b));
-    else if (op == OP_constant)
+        break;
+    case KIND_CONSTANT:
         values_define(&generator->values, (struct known_slot){.slot = slot_of(generator, at->a),
                                                               .reg = NO_REGISTER,
                                                               .is_constant = true,
                                                               .bits = at->wide});
-    else if (op == OP_load_cell || (op >= OP_get_field_byte && op <= OP_array_length))
-        generate_access(generator);
-    else if (op <= OP_dcmpg)
+        break;
+    case KIND_INTEGER:
+    case KIND_FLOAT:
+    case KIND_NEGATION:
+    case KIND_CONVERSION:
+    case KIND_COMPARISON:
         generate_arithmetic(generator);
-    else if (op <= OP_jump)
+        break;
+    case KIND_BRANCH:
+    case KIND_JUMP:
         generate_branch(generator);
-    else if (op_is_switch(op))
+        break;
+    case KIND_SWITCH:
         generate_switch(generator);
-    else if (op == OP_new_object || op == OP_new_array)
+        break;
+    case KIND_READ:
+    case KIND_FIXED_READ:
+        generate_read(generator);
+        break;
+    case KIND_WRITE:
+        generate_write(generator);
+        break;
+    case KIND_ALLOCATION:
         generate_allocation(generator);
-    else if (op_is_call(op))
-        generate_call(generator);
-    else if (op_is_return(op))
-        generate_return(generator);
-    else if (op == OP_monitor_enter || op == OP_monitor_exit || op == OP_lock_method)
-        generate_locking(generator);
-    else if (op == OP_throw)
-        generator_exit_if(generator, ALWAYS);
-    else
+        break;
+    case KIND_TYPE_TEST:
         generate_type_test(generator);
+        break;
+    case KIND_LOCKING:
+        generate_locking(generator);
+        break;
+    case KIND_CALL:
+        generate_call(generator);
+        break;
+    case KIND_RETURN:
+        generate_return(generator);
+        break;
+    case KIND_THROW:
+    case KIND_INTERNAL:
+    case KIND_STUB:
+        generator_exit_if(generator, ALWAYS);
+        break;
+    }
 }
 
 static void generate_step(struct generator *generator)

@@ -55,9 +55,9 @@ bool arrival_needs_probe(probe_filter filter, struct method *method, const struc
     const struct site *site = translation_site(method->translation, at);
     if (wants_any(filter, method, first_offset(method, site, false), site->offset + 1U))
         return true;
-    if (site->op >= OP_if_ieq && site->op <= OP_jump)
+    if (op_has_target(site->op))
         return must_know_of_jump(filter, method, (uint32_t)at->x);
-    if (site->op != OP_table_switch && site->op != OP_lookup_switch)
+    if (!op_is(site->op, KIND_SWITCH))
         return false;
     const struct switch_table *table = wide_pointer((uint32_t)at->x);
     for (uint32_t i = 0; i <= table->count; i++)
@@ -88,7 +88,8 @@ static union value value_returned(union value *frame, const struct instruction *
     uint8_t opcode = frame_method(frame)->info->code[site->offset];
     if (opcode < BC_ireturn || opcode > BC_areturn)
         return NO_VALUE;
-    return site->op == OP_constant ? (union value){.bits = at->wide} : frame[op_is_return(site->op) ? at->a : at->b];
+    return site->op == OP_constant ? (union value){.bits = at->wide}
+                                   : frame[op_is(site->op, KIND_RETURN) ? at->a : at->b];
 }
 
 void arrival_report(probe_filter filter, union value *frame, const struct instruction *at, bool has_jumped)

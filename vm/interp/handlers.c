@@ -88,7 +88,7 @@ static jref lock_of(union value *frame)
 
 #define COMPUTE(name, result) op_##name: A = (result); NEXT
 
-#define DIVIDES(name) (OP_i##name == OP_idiv || OP_i##name == OP_irem)
+#define DIVIDES(name) (ARITHMETIC_##name == ARITHMETIC_div || ARITHMETIC_##name == ARITHMETIC_rem)
 #define ARITHMETIC_HANDLERS(name, unused)                                  \
     op_i##name: if (DIVIDES(name) && C.i == 0) goto division_by_zero;      \
         A = int_value(java_i##name(B.i, C.i)); NEXT                        \
@@ -125,7 +125,8 @@ static jref lock_of(union value *frame)
     GET(where, char, uint16_t, int_value)                                  \
     GET(where, short, int16_t, int_value)                                  \
     GET(where, 32, int32_t, int_value)                                     \
-    GET(where, 64, int64_t, long_value)
+    GET(where, 64, int64_t, long_value)                                    \
+    GET(where, ref, jref, ref_value)
 
 /* bastore serves boolean arrays too; x is their class. */
 #define BYTE_MASK_field 0xff
@@ -191,7 +192,7 @@ static jref lock_of(union value *frame)
         if (UNLIKELY(callee > stack_limit))                                                               \
             goto stack_overflow;                                                                          \
         COPY_##arity;                                                                                     \
-        if (OP_call_##kind##_0 == OP_call_linked_0)                                                       \
+        if (BY_##kind == BY_linked)                                                                       \
             callee[slots] = ref_value(*(jref *)wide_pointer(CALL->link));                                 \
         frame_header(callee)->call = narrow_pointer(pc);                                                  \
         frame_header(callee)->method = narrow_pointer(target);                                            \
@@ -234,7 +235,7 @@ static jref lock_of(union value *frame)
         CHARGE_AND_DISPATCH(-successor->tick_length)                       \
     }
 
-#define HANDLER_ADDRESS(name) &&op_##name,
+#define HANDLER_ADDRESS(name, ...) &&op_##name,
 
 /* NOLINTNEXTLINE(readability-function-size): threaded code needs all its labels in one function */
 void handlers_run(struct activation *activation)

@@ -12,11 +12,9 @@
 
 #include <string.h>
 
-enum { FIRST_STUB = OP_translate };
-
 uint32_t op_handlers[OP_COUNT] MACHINE_STATE;
 
-static struct instruction stubs[OP_COUNT - FIRST_STUB] MACHINE_STATE;
+static struct instruction stubs[OP_COUNT] MACHINE_STATE;
 
 /* What the outermost frame of an activation returns to. */
 static struct {
@@ -26,14 +24,15 @@ static struct {
 
 struct instruction *instruction_stub(enum op op)
 {
-    return &stubs[op - FIRST_STUB];
+    return &stubs[op];
 }
 
 void interpreter_initialise(void)
 {
     handlers_run(NULL);
-    for (enum op op = (enum op)FIRST_STUB; op < OP_COUNT; op++)
-        instruction_stub(op)->handler = op_handlers[op];
+    for (enum op op = 0; op < OP_COUNT; op++)
+        if (op_is(op, KIND_STUB))
+            instruction_stub(op)->handler = op_handlers[op];
     call_from_c.call.frame_slots = 1 + FRAME_HEADER_SLOTS;
     compiler_initialise();
     call_from_c.leave.handler = op_handlers[OP_leave];

@@ -52,21 +52,9 @@ void probe_report_elements(jref array, int32_t first, int32_t count, bool write)
     probe_report(&access);
 }
 
-static bool within(enum op op, enum op first, enum op last)
-{
-    return op >= first && op <= last;
-}
-
-static bool is_write(enum op op)
-{
-    return within(op, OP_put_field_boolean, OP_put_field_ref_call) ||
-           within(op, OP_put_static_boolean, OP_put_static_ref_call) ||
-           within(op, OP_put_element_boolean, OP_put_element_ref_call);
-}
-
 static const struct field *field_at(const struct method *method, const struct instruction *at, enum op op)
 {
-    if (!within(op, OP_get_field_byte, OP_put_static_ref_call))
+    if (op_properties[op].location != IN_field && op_properties[op].location != IN_static)
         return NULL;
     const uint8_t *bytecode = method->info->code + translation_site(method->translation, at)->offset;
     return method->holder->resolved[read_u2(bytecode + 1)].field;
@@ -74,28 +62,33 @@ static const struct field *field_at(const struct method *method, const struct in
 
 static struct method *fixed_callee(const struct instruction *at, enum op op)
 {
-    return op_is_call(op) && !within(op, OP_call_virtual_0, OP_call_interface_n) ? wide_pointer((uint32_t)at->x) : NULL;
+    return op_is(op, KIND_CALL) && !op_selects_callee(op) ? wide_pointer((uint32_t)at->x) : NULL;
 }
 
 /* 0 for an operation that has no probe. */
-static enum probe_kind kind_of(enum op op, const struct field *field)
+static enum probe_kind kind_of(enum op op)
 {
-    if (is_write(op)) {
-        bool of_reference = field ? descriptor_is_reference(field->descriptor->text[0]) : op >= OP_put_element_ref;
-        return of_reference ? PROBE_WRITE_REFERENCE : PROBE_WRITE;
-    }
-    if (within(op, OP_get_field_byte, OP_get_element_64))
+    switch (op_properties[op].kind) {
+    case KIND_READ:
         return PROBE_READ;
-    if (within(op, OP_new_object, OP_new_nested_array))
+    case KIND_WRITE:
+        return op_properties[op].type == 'L' ? PROBE_WRITE_REFERENCE : PROBE_WRITE;
+    case KIND_ALLOCATION:
         return PROBE_ALLOCATION;
-    if (within(op, OP_if_ieq, OP_lookup_switch))
+    case KIND_BRANCH:
+    case KIND_JUMP:
+    case KIND_SWITCH:
         return PROBE_BRANCH;
-    if (op_is_call(op))
+    case KIND_CALL:
         return PROBE_CALL;
-    return op == OP_monitor_enter  ? PROBE_LOCK
-           : op == OP_monitor_exit ? PROBE_UNLOCK
-           : op == OP_throw        ? PROBE_THROW
-                                   : 0;
+    case KIND_THROW:
+        return PROBE_THROW;
+    case KIND_LOCKING:
+        /* A synchronized method's lock is probed at its call, which is a stop point. */
+        return op == OP_monitor_enter ? PROBE_LOCK : op == OP_monitor_exit ? PROBE_UNLOCK : 0;
+    default:
+        return 0;
+    }
 }
 
 static bool is_selected(enum probe_kind kind, struct method *method, const struct instruction *at, enum op op)
@@ -109,9 +102,8 @@ static bool is_point_wanted(struct method *method, const struct instruction *at,
     if (!(probe_kinds & ~PROBE_ARRIVAL) || !translation_site(method->translation, at)->stop_point)
         return false;
     const struct method *callee = fixed_callee(at, op);
-    bool may_lock = op_is_call(op) && (!callee || callee->access & ACC_SYNCHRONIZED);
-    return is_selected(kind_of(op, field_at(method, at, op)), method, at, op) ||
-           (may_lock && is_selected(PROBE_LOCK, method, at, op));
+    bool may_lock = op_is(op, KIND_CALL) && (!callee || callee->access & ACC_SYNCHRONIZED);
+    return is_selected(kind_of(op), method, at, op) || (may_lock && is_selected(PROBE_LOCK, method, at, op));
 }
 
 bool probe_is_wanted(struct method *method, const struct instruction *at, enum op op)
@@ -134,11 +126,11 @@ static bool describe_access(struct access *access, union value *frame, const str
                                   .bytes = value_bytes(type),
                                   .field = field,
                                   .type = type,
-                                  .write = is_write(op),
+                                  .write = op_is(op, KIND_WRITE),
                                   .ordered = mode != MODE_PLAIN,
                                   .mode = mode};
     } else {
-        *access = elements_of(holder, frame[at->c].i, 1, is_write(op));
+        *access = elements_of(holder, frame[at->c].i, 1, op_is(op, KIND_WRITE));
     }
     if (access->write)
         access->value = frame[at->a];
@@ -148,13 +140,14 @@ static bool describe_access(struct access *access, union value *frame, const str
 static bool describe_call(struct probe_point *point, union value *frame, const struct instruction *at, enum op op)
 {
     point->callee = fixed_callee(at, op);
-    if (within(op, OP_call_direct_0, OP_call_interface_n)) {
+    if (op_has_receiver(op)) {
         point->object = frame[at->a].ref;
         if (!point->object)
             return false;
-        if (within(op, OP_call_virtual_0, OP_call_virtual_n))
+        if (op_properties[op].dispatch == BY_virtual)
             point->callee = class_of(point->object)->vtable[at->x];
-        else if (op >= OP_call_interface_0 && ((struct call *)at)->cached_class == object_at(point->object)->class)
+        else if (op_properties[op].dispatch == BY_interface &&
+                 ((struct call *)at)->cached_class == object_at(point->object)->class)
             point->callee = wide_pointer((uint32_t)at->x);
     }
     bool locks = point->callee && point->callee->access & ACC_SYNCHRONIZED;
@@ -169,9 +162,8 @@ static bool describe_call(struct probe_point *point, union value *frame, const s
 static bool describe(struct probe_point *point, union value *frame, const struct instruction *at, enum op op)
 {
     struct method *method = frame_method(frame);
-    *point = (struct probe_point){.kind = kind_of(op, field_at(method, at, op)),
-                                  .method = method,
-                                  .offset = translation_site(method->translation, at)->offset};
+    *point = (struct probe_point){
+        .kind = kind_of(op), .method = method, .offset = translation_site(method->translation, at)->offset};
     if (point->kind & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE))
         return describe_access(&point->access, frame, at, op);
     if (point->kind == PROBE_CALL)
@@ -202,7 +194,7 @@ enum op probe_pass(union value *frame, const struct instruction *at, enum op op,
     /* Meanwhile objects may have moved, and a debugger may have chosen other probes. */
     if (stops || may_arrive)
         goes_ahead = !exception_pending() && is_point_wanted(method, at, op) && describe(&point, frame, at, op);
-    if (within(op, OP_if_ieq, OP_lookup_switch))
+    if (kind_of(op) == PROBE_BRANCH)
         arrival_note_branch(frame);
     if (goes_ahead && point.access.bytes)
         OBSERVE(accessing, &point.access);

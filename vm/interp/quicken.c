@@ -4,7 +4,6 @@
 #include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/fields.h"
-#include "vm/gc/heap.h"
 #include "vm/inspect/probes.h"
 #include "vm/interp/install.h"
 #include "vm/linking/call_site.h"
@@ -38,36 +37,6 @@ static bool initialise(struct request *request, struct class *class)
     return true;
 }
 
-static enum op get_op(enum op first, char type)
-{
-    switch (type) {
-    case 'Z':
-    case 'B':
-        return first;
-    case 'C':
-        return first + 1;
-    case 'S':
-        return first + 2;
-    default:
-        return first + 2 + descriptor_slots(type);
-    }
-}
-
-static enum op put_op(enum op first, char type)
-{
-    switch (type) {
-    case 'Z':
-        return first;
-    case 'B':
-        return first + 1;
-    case 'C':
-    case 'S':
-        return first + 2;
-    default:
-        return descriptor_is_reference(type) ? first + 5 + heap_barrier : first + 2 + descriptor_slots(type);
-    }
-}
-
 static enum op quicken_field(struct request *request, enum bytecode access)
 {
     struct field *field = resolve_field(request->method, request->index, access);
@@ -80,19 +49,20 @@ static enum op quicken_field(struct request *request, enum bytecode access)
     translation->sites[request->at - translation->code].mode =
         field->access & ACC_VOLATILE ? MODE_VOLATILE : MODE_PLAIN;
     char type = field->descriptor->text[0];
+    enum op_location location = is_static ? IN_static : IN_field;
     if (access == BC_putfield || access == BC_putstatic)
-        return put_op(is_static ? OP_put_static_boolean : OP_put_field_boolean, type);
+        return op_for_write(location, type);
     if (library_is_referent(field))
         return OP_get_referent;
-    return get_op(is_static ? OP_get_static_byte : OP_get_field_byte, type);
+    return op_for_read(location, type);
 }
 
-static enum op call_op(struct request *request, enum op family, const void *target, bool has_receiver)
+static enum op call_op(struct request *request, enum op_dispatch dispatch, const void *target, bool has_receiver)
 {
     const struct symbol *descriptor = constant_member_descriptor(request->method->holder->file, request->index);
     uint32_t slots = descriptor_parameter_slots(descriptor->text) + has_receiver;
     request->at->x = operand_for(target);
-    return family + (slots <= CALL_DIRECT_ARGUMENTS ? slots : CALL_DIRECT_ARGUMENTS + 1);
+    return op_for_call(dispatch, slots);
 }
 
 static enum op linked_call_op(struct request *request, const struct linked_call *linked, bool has_receiver)
@@ -101,8 +71,8 @@ static enum op linked_call_op(struct request *request, const struct linked_call 
         return FAILED;
     ((struct call *)request->at)->link = narrow_pointer(linked->appendix);
     ((struct call *)request->at)->cached_class = has_receiver;
-    enum op family = linked->appendix ? OP_call_linked_0 : has_receiver ? OP_call_direct_0 : OP_call_static_0;
-    return call_op(request, family, linked->method, has_receiver);
+    enum op_dispatch dispatch = linked->appendix ? BY_linked : has_receiver ? BY_direct : BY_static;
+    return call_op(request, dispatch, linked->method, has_receiver);
 }
 
 static enum op quicken_call(struct request *request, enum bytecode invoke)
@@ -113,17 +83,16 @@ static enum op quicken_call(struct request *request, enum bytecode invoke)
         return FAILED;
     switch (target.kind) {
     case CALL_STATIC:
-        return initialise(request, target.method->holder) ? call_op(request, OP_call_static_0, target.method, false)
-                                                          : FAILED;
+        return initialise(request, target.method->holder) ? call_op(request, BY_static, target.method, false) : FAILED;
     case CALL_DIRECT:
-        return call_op(request, OP_call_direct_0, target.method, true);
+        return call_op(request, BY_direct, target.method, true);
     case CALL_VIRTUAL:
-        return call_op(request, OP_call_virtual_0, wide_pointer(target.vtable_index), true);
+        return call_op(request, BY_virtual, wide_pointer(target.vtable_index), true);
     case CALL_INTERFACE:
         if (!call->link)
             call->link = narrow_pointer(meta_copy(&target, sizeof target));
         call->cached_class = 0;
-        return call_op(request, OP_call_interface_0, NULL, true);
+        return call_op(request, BY_interface, NULL, true);
     default:
         return linked_call_op(request,
                               call_site_link_polymorphic(request->method->holder, request->index, target.method),

@@ -3,7 +3,6 @@
 
 #include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
-#include "vm/gc/heap.h"
 #include "vm/interp/emitter.h"
 #include "vm/objects/exception.h"
 
@@ -45,52 +44,38 @@ static struct instruction inputs(struct emitter *emitter, uint32_t first, const 
     return operands;
 }
 
-static void translate_integer_arithmetic(struct emitter *emitter, uint32_t first, enum op family, const char *pops)
+static void translate_integer_arithmetic(struct emitter *emitter, uint32_t first, uint8_t opcode)
 {
-    bool is_long = pops[0] == 'J', divides = family == OP_idiv || family == OP_irem;
-    enum op op = family + (is_long ? ON_LONGS : 0);
+    const char *pops = bytecode_info[opcode].pops;
+    enum op op = op_for_arithmetic(opcode, false);
+    bool divides = op_properties[op].arithmetic == ARITHMETIC_div || op_properties[op].arithmetic == ARITHMETIC_rem;
     int32_t constant;
-    if (is_small_constant(emitter, first + 1 + is_long, pops[1] == 'J', 32, &constant) && (!divides || constant > 0))
-        emit_result(emitter, op + WITH_CONSTANT, SITE_PLAIN, first,
+    if (is_small_constant(emitter, first + descriptor_slots(pops[0]), pops[1] == 'J', 32, &constant) &&
+        (!divides || constant > 0))
+        emit_result(emitter, op_for_arithmetic(opcode, true), SITE_PLAIN, first,
                     (struct instruction){.b = emitter_register(emitter, first), .x = constant});
     else
         emit_result(emitter, op, divides ? SITE_SAFE : SITE_PLAIN, first, inputs(emitter, first, pops));
 }
 
-/* From iadd to dcmpg, but for iinc. The operations are listed in the bytecodes' order. */
 static void translate_arithmetic(struct emitter *emitter, uint32_t first, uint8_t opcode)
 {
-    const char *pops = bytecode_info[opcode].pops;
-    enum op op;
-    if (opcode >= BC_i2l) {
-        op = OP_i2l + (opcode - BC_i2l);
-    } else if (opcode >= BC_ishl) {
-        translate_integer_arithmetic(emitter, first, OP_ishl + (opcode - BC_ishl) / 2 * FAMILY_SIZE, pops);
-        return;
-    } else if (opcode >= BC_ineg) {
-        op = OP_ineg + (opcode - BC_ineg);
-    } else if (pops[0] == 'I' || pops[0] == 'J') {
-        translate_integer_arithmetic(emitter, first, OP_iadd + (opcode - BC_iadd) / 4 * FAMILY_SIZE, pops);
-        return;
-    } else {
-        op = OP_fadd + (opcode - BC_iadd) / 4 * 2 + (pops[0] == 'D');
-    }
-    emit_result(emitter, op, SITE_PLAIN, first, inputs(emitter, first, pops));
+    enum op op = op_for_arithmetic(opcode, false);
+    if (op_is(op, KIND_INTEGER))
+        translate_integer_arithmetic(emitter, first, opcode);
+    else
+        emit_result(emitter, op, SITE_PLAIN, first, inputs(emitter, first, bytecode_info[opcode].pops));
 }
 
 /* `second` is the position of the second operand, or 0 for a test against zero or null. */
-static void translate_comparison(struct emitter *emitter, uint32_t condition, uint32_t first, uint32_t second,
+static void translate_comparison(struct emitter *emitter, enum op_test test, uint32_t first, uint32_t second,
                                  bool is_long)
 {
-    enum op op = OP_if_ieq + condition * FAMILY_SIZE + (is_long ? ON_LONGS : 0);
     struct instruction operands = {.a = emitter_register(emitter, first)};
     int32_t constant = 0;
-    if (second == 0 || is_small_constant(emitter, second, is_long, 16, &constant)) {
-        op += WITH_CONSTANT;
-        operands.b = (uint16_t)constant;
-    } else {
-        operands.b = emitter_register(emitter, second);
-    }
+    bool with_constant = second == 0 || is_small_constant(emitter, second, is_long, 16, &constant);
+    operands.b = with_constant ? (uint16_t)constant : emitter_register(emitter, second);
+    enum op op = op_for_branch(test, is_long, with_constant);
     emitter_settle(emitter, emitter->flow->stack_start, first);
     emit_branch(emitter, op, operands, place_of(emitter, (uint32_t)current_node(emitter)->operand), 1);
 }
@@ -179,18 +164,15 @@ static void translate_field(struct emitter *emitter, uint32_t first, uint8_t opc
 
 static void translate_element(struct emitter *emitter, uint32_t first, uint8_t opcode)
 {
-    static const enum op gets[] = {OP_get_element_32, OP_get_element_64,   OP_get_element_32,   OP_get_element_64,
-                                   OP_get_element_32, OP_get_element_byte, OP_get_element_char, OP_get_element_short};
-    static const enum op puts[] = {OP_put_element_32,  OP_put_element_64, OP_put_element_32, OP_put_element_64,
-                                   OP_put_element_ref, OP_put_element_8,  OP_put_element_16, OP_put_element_16};
+    static const char types[] = "IJFDLBCS"; /* from iaload to saload, and from iastore to sastore */
     struct instruction operands = inputs(emitter, first, "AI");
     if (opcode <= BC_saload) {
-        emit_result(emitter, gets[opcode - BC_iaload], SITE_STOP, first, operands);
+        emit_result(emitter, op_for_read(IN_element, types[opcode - BC_iaload]), SITE_STOP, first, operands);
         return;
     }
     operands.a = emitter_register(emitter, first + 2);
     operands.x = (int32_t)narrow_pointer(class_primitive_array('Z'));
-    emit(emitter, puts[opcode - BC_iastore] + (opcode == BC_aastore ? heap_barrier : 0), SITE_STOP, operands);
+    emit(emitter, op_for_write(IN_element, types[opcode - BC_iastore]), SITE_STOP, operands);
 }
 
 static void translate_ldc(struct emitter *emitter, uint16_t index)
@@ -236,12 +218,14 @@ static void translate_object_operation(struct emitter *emitter, uint32_t first, 
         break;
     }
     case BC_athrow:
-    case BC_monitorenter:
-    case BC_monitorexit: {
-        enum op op = node->opcode == BC_athrow ? OP_throw : OP_monitor_enter + (node->opcode - BC_monitorenter);
-        emit(emitter, op, SITE_STOP, inputs(emitter, first, "A"));
+        emit(emitter, OP_throw, SITE_STOP, inputs(emitter, first, "A"));
         break;
-    }
+    case BC_monitorenter:
+        emit(emitter, OP_monitor_enter, SITE_STOP, inputs(emitter, first, "A"));
+        break;
+    case BC_monitorexit:
+        emit(emitter, OP_monitor_exit, SITE_STOP, inputs(emitter, first, "A"));
+        break;
     default:
         translate_new_array(emitter, first, node);
     }
