@@ -1,4 +1,7 @@
-/* Generates accesses to fields and elements, and allocation. */
+/* Generates accesses to fields and elements, and allocation.
+ *
+ * Every access is made, in the program's order, and one OS thread runs them all, so no mode needs a fence. A reference
+ * is its object's address divided by 8, which the addressing mode undoes for nothing. */
 #include "vm/compiler/generator.h"
 
 #include "vm/classes/loader.h"

@@ -1,4 +1,8 @@
-/* Generates calls, real and inlined, returns, and the locking that goes with frames. */
+/* Generates calls, real and inlined, returns, and the locking that goes with frames.
+ *
+ * An inlined call only renames its arguments and changes the offset. A real one may collect, walk the stack or switch
+ * threads, so before it the caller's live slots and all headers are stored, and after it nothing is known but the
+ * result, and the budget is tested again. */
 #include "vm/compiler/generator.h"
 
 #include "vm/classfile/descriptor.h"

@@ -1,4 +1,17 @@
-/* Decides when to compile, and when to start again. */
+/* Decides when to compile, and when to start again.
+ *
+ * The interpreter counts a method's entries and rounds of loops. At the threshold inlining.c lists the steps to
+ * compile, and method.c generates them in one pass, while values.c tracks which slots are in registers. Only the common
+ * case of an instruction is generated. For all else the code exits (exit.h), and the interpreter runs that instruction
+ * and comes back at the next entry. Exits for a wrong guess count too, and have the method compiled again.
+ *
+ * Invariants:
+ * - After an exit the frames and the budget are what the interpreter would have had before that instruction.
+ * - Compiled code never reaches a stop: it exits as soon as one may be near (inlining.h).
+ * - No collection finds a reference in a register. Only the interpreter and real calls collect, and both get stored
+ *   frames, so the interpreter's root maps serve both tiers.
+ * - Compiled code keeps nothing on the C stack across a call (crossing.h). So to discard it is to rewrite the return
+ *   addresses in the Java frames. All is discarded at once, so no direct call outlives its target. */
 #include "vm/compiler/compiler.h"
 
 #include "vm/compiler/crossing.h"

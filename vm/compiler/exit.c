@@ -1,4 +1,8 @@
-/* An exit is two instructions and a description of what has not been stored. */
+/* An exit is two instructions and a description of what has not been stored.
+ *
+ * The description is made from what values.c knows as the exit is written, and holds only while those registers keep
+ * their values: generator.c shares one among a step's checks until a register is taken. Taking an exit stores the
+ * values and writes the headers of the inlined frames, which then return to the interpreter. */
 #include "vm/compiler/exit.h"
 
 #include "vm/compiler/space.h"

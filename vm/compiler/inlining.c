@@ -1,4 +1,10 @@
-/* Finds what can be reached, and decides what to inline. */
+/* Finds what can be reached, and decides what to inline.
+ *
+ * A search from the method's start and its handlers ends at each instruction that is still unresolved, so most code
+ * that has never run is left out. What it reaches becomes steps, in the order of the instructions. A call is followed
+ * by its callee's steps if it has had one target, which is small, is not being inlined already, and has no instruction
+ * that must be interpreted: the interpreter can come back only into the outermost method. A last pass, backwards, gives
+ * each step its offset. */
 #include "vm/compiler/inlining.h"
 
 #include "vm/compiler/intrinsics.h"

@@ -1,4 +1,9 @@
-/* Walks a method's plan, and hands each step to the part of the generator that knows it. */
+/* Walks a method's plan once, and hands each step to the part of the generator that knows its kind.
+ *
+ * A single pass is enough because nothing is known at a *fresh* step, and only those are reached from later steps or
+ * from the interpreter. Every other step has seen all its ways in by the time it is generated. The fresh steps of the
+ * method itself become its entries, which is how a running loop moves to compiled code. Nothing is published until the
+ * whole method has found room. */
 #include "vm/compiler/method.h"
 
 #include "vm/compiler/generator.h"

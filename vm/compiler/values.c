@@ -1,4 +1,10 @@
-/* Allocates registers as it goes, by giving up the one that was used longest ago. */
+/* Allocates registers as it goes, by giving up the one that was used longest ago.
+ *
+ * The frame is each value's home, and registers are a write-back cache of it. Invariants:
+ * - A slot that is not listed, or not `is_unstored`, has its value at home, unless it is dead.
+ * - An unstored value is in a register or constant, so an exit can describe it.
+ * - Slots may share a register, so a result goes to a spare one, and a copy takes no code.
+ * - The registers that the present instruction has asked for are pinned, and never given up. */
 #include "vm/compiler/values.h"
 
 #include "vm/compiler/crossing.h"

@@ -1,5 +1,8 @@
 /* The analysis behind root maps. Verified code cannot fail it, except by its limits; it checks just enough that the
- * translation of other code stays within its frame. */
+ * translation of other code stays within its frame.
+ *
+ * A work list holds the labels whose state has changed. Where paths disagree about a slot it becomes dead, and stays
+ * so, which is why the analysis ends. A handler is given the locals at the start of its range and after each store. */
 #include "vm/interp/flow.h"
 
 #include "vm/classfile/descriptor.h"

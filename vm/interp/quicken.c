@@ -1,4 +1,8 @@
-/* From a symbolic reference to the operation that uses it directly. */
+/* From a symbolic reference to the operation that uses it directly.
+ *
+ * Resolving can run Java, so other threads may run, and quicken the same instruction, meanwhile. A failure leaves it
+ * unresolved. So does a class that is still being initialised: the operation runs this once, and the next thread to
+ * come waits for the class. */
 #include "vm/interp/quicken.h"
 
 #include "vm/classes/loader.h"

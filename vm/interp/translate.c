@@ -1,4 +1,22 @@
-/* Chooses the instructions for each bytecode. Whatever names the constant pool starts as OP_unresolved. */
+/* Translates a method, at its first call, from stack bytecode to instructions over the registers of its frame.
+ *
+ * 1. decode.c makes a uniform node of each bytecode. A jsr subroutine gets a copy, a *context*, for each way to it.
+ * 2. flow.c finds the stack's height and the references at each label that can be reached.
+ * 3. This file goes through those labels' blocks in order, with a model of the operand stack (emitter.h). A load or a
+ *    constant only changes the model. A bytecode that does work takes its inputs from wherever the model has them, and
+ *    a store just after it redirects its result.
+ * 4. Whatever needs a constant resolved starts unresolved, and quicken.c finishes it when it first runs. So translating
+ *    runs no Java, and classes are loaded in the order in which the program reaches them.
+ *
+ * Invariants:
+ * - Ticks are counted in nodes, never in instructions, so folding changes none. Blocks keep their order, so `rest`
+ * never rises along the code, and clock.c can search it.
+ * - The stop points (SITE_STOP) are the accesses, calls, allocations, branches, throws and monitor bytecodes.
+ * Recordings switch threads at them, so another set would need a revision.
+ * - At a label every operand is in its own register: each edge settles the stack first.
+ * - An operand that stands for a local is settled before that local is overwritten.
+ * - Whatever can throw or collect has a root map. An operand that stands for another register is not in it, since that
+ *   register is. */
 #include "vm/interp/translation.h"
 
 #include "vm/classes/loader.h"
