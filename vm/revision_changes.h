@@ -19,3 +19,5 @@ CHANGE(named_streams, 2)
 CHANGE(redefined_attributes, 2)
 /* a request for a file lock says whether its thread waits for it */
 CHANGE(waiting_locks, 2)
+/* compare-and-set on memory that native code can reach is one request to the world */
+CHANGE(atomic_native_memory, 2)

@@ -37,6 +37,9 @@ class LikeHotSpot(JniCase):
         printed = self.assert_like_hotspot(*self.scene("blocking")).stdout
         self.assertIn("RUNNABLE app//Scenes.await(Native Method)", printed)
 
+    def test_atomics_of_java_and_of_native_code_lose_no_update(self):
+        self.assertEqual(self.assert_like_hotspot(*self.scene("counters")).stdout, "loaded\n30000 -30000\n")
+
     def test_native_code_writes_to_the_file_that_java_opened(self):
         self.assertEqual(self.assert_like_hotspot(*self.scene("descriptors")).stdout, "loaded\n" + "6 6\ntrue\n" * 2)
 

@@ -78,3 +78,14 @@ void *shared_memory_access(int64_t address, size_t length, bool write)
     shared.unwritten_length = length;
     return *copy;
 }
+
+int64_t shared_memory_exchange(int64_t address, size_t length, int64_t expected, int64_t value)
+{
+    shared_memory_notice(&value, length);
+    struct world_call call = {.operation = WORLD_memory_exchange,
+                              .arguments = {address, (int64_t)length, expected, value}};
+    int64_t found = expected;
+    if (world_perform(&call) != 0)
+        io_take_answer(&call, &found, sizeof found);
+    return found;
+}

@@ -19,5 +19,7 @@ void shared_memory_notice(const void *bytes, size_t length);
 
 /* As offheap_access, for a range that is not in a mapped file. Up to two results are valid at a time. */
 void *shared_memory_access(int64_t address, size_t length, bool write);
+/* Compare-and-set of 4 or 8 bytes that were just read, atomic against native code. Returns what was there. */
+int64_t shared_memory_exchange(int64_t address, size_t length, int64_t expected, int64_t value);
 /* Completes the last write. Called before native code goes on, and before a thread waits. Never collects. */
 void shared_memory_flush(void);

@@ -3,6 +3,7 @@
 #include "vm/natives/mapping.h"
 #include "vm/natives/native.h"
 #include "vm/natives/offheap.h"
+#include "vm/revision.h"
 #include "vm/runtime/exception.h"
 #include "vm/runtime/object.h"
 
@@ -56,13 +57,26 @@ static inline union value put(const union value *args, char type, bool ordered, 
     return NO_VALUE;
 }
 
-/* The write of an exchange that has `found` what it expects in a mapped file, unless another process came between. */
+static bool is_shared_with_native_code(int64_t address, char type)
+{
+    return !offheap_is_private(address, value_bytes(type)) &&
+           (uintptr_t)address - ARENA_MAPPED_START >= ARENA_MAPPED_SIZE && revision_has(CHANGE_atomic_native_memory);
+}
+
+/* The write of an exchange that has `found` what it expects, unless another process or native code came between. */
 static union value exchange_shared(const union value *args, char type, union value found, union value value)
 {
     if (probe_kinds)
         report(&args[BASE], value_bytes(type),
                (struct access){.type = type, .write = true, .ordered = true, .value = value});
     int64_t address = args[OFFSET].j;
+    if (is_shared_with_native_code(address, type)) {
+        int64_t expected = 0, stored = 0;
+        value_store(&expected, type, found);
+        value_store(&stored, type, value);
+        int64_t before = shared_memory_exchange(address, value_bytes(type), expected, stored);
+        return value_load(&before, type);
+    }
     return mapping_exchange(address, &value, value_bytes(type)) ? found : value_load((void *)address, type);
 }
 
@@ -72,7 +86,7 @@ static inline union value exchange(const union value *args, char type)
     union value found = get(args, type, true), value = args[VALUE + (type == 'J' ? 2 : 1)];
     if (found.bits != args[VALUE].bits || exception_pending())
         return found;
-    if (!args[BASE].ref && mapping_is_shared(args[OFFSET].j))
+    if (!args[BASE].ref && (mapping_is_shared(args[OFFSET].j) || is_shared_with_native_code(args[OFFSET].j, type)))
         return exchange_shared(args, type, found, value);
     put(args, type, true, value);
     return found;

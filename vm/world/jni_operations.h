@@ -27,7 +27,10 @@
     /* Arguments: an address; a length. Output: the bytes there. Or -EFAULT. */                                      \
     X(memory_read, 230, WORLD_PLAIN)                                                                                 \
     /* Argument: an address. Input: the bytes to put there. Result: 0 or -EFAULT. */                                 \
-    X(memory_write, 231, WORLD_PLAIN)
+    X(memory_write, 231, WORLD_PLAIN)                                                                                \
+    /* Arguments: an address; 4 or 8 bytes; the value expected there; the new one. Result: 0 if that was stored. */  \
+    /* Or 1, and the int64_t found as output. */                                                                     \
+    X(memory_exchange, 232, WORLD_PLAIN)
 
 /* What native code can ask for: (operands; bytes) -> value; bytes. Texts are modified UTF-8 and end in a zero byte. */
 #define JNI_REQUESTS(X)                                                                                      \

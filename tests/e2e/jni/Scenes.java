@@ -1,9 +1,12 @@
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +23,7 @@ public class Scenes {
     static native int attachAnother();
     static native void misbehave(int how);
     static native void markEnds(ByteBuffer buffer, Callable<?> meanwhile);
+    static native int addUntilTold(ByteBuffer counters);
     static native void take(long address);
     static native long writeTo(FileDescriptor descriptor);
 
@@ -56,6 +60,23 @@ public class Scenes {
         System.out.println(waiter.getState() + " " + waiter.getStackTrace()[0]);
         flag.put(0, (byte) 2);
         waiter.join();
+    }
+
+    static void sharedCounters() throws Exception {
+        VarHandle longs = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+        VarHandle ints = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
+        ByteBuffer counters = ByteBuffer.allocateDirect(24).order(ByteOrder.nativeOrder());
+        Thread adder = new Thread(() -> total = addUntilTold(counters));
+        adder.start();
+        while (counters.getLong(0) == 0)
+            Thread.sleep(1);
+        for (int i = 0; i < 30_000; i++) {
+            longs.getAndAdd(counters, 0, 1L);
+            ints.getAndAdd(counters, 8, -1);
+        }
+        counters.putLong(16, 1);
+        adder.join();
+        System.out.println((counters.getLong(0) - total) + " " + (counters.getInt(8) + total));
     }
 
     static long sum(ByteBuffer buffer) {
@@ -143,6 +164,7 @@ public class Scenes {
             case "hot" -> hotReads();
             case "threads" -> threads();
             case "blocking" -> blocking();
+            case "counters" -> sharedCounters();
             case "descriptors" -> descriptors();
             case "attach" -> System.out.println(attachAnother());
             case "ends" -> mappedEnds();

@@ -45,6 +45,20 @@ METHOD(jlong, entropy, jbyteArray array, jobject buffer)
     return result;
 }
 
+/* Adds to both counters until the flag after them is set, and returns how often. */
+METHOD(jint, addUntilTold, jobject buffer)
+{
+    int64_t *words = JNI(GetDirectBufferAddress, buffer);
+    jint count = 0;
+    for (; !__atomic_load_n(&words[2], __ATOMIC_SEQ_CST); count++) {
+        __sync_fetch_and_add(&words[0], 1);
+        __sync_fetch_and_add((int32_t *)&words[1], -1);
+        for (volatile int pause = 0; pause < 200; pause++)
+            continue;
+    }
+    return count;
+}
+
 METHOD(void, await, jobject buffer)
 {
     volatile char *flag = JNI(GetDirectBufferAddress, buffer);
