@@ -132,6 +132,7 @@ static void prepare_stage(const struct invocation *invocation)
         exit(EXIT_REPRISE_FAILED);
     launching_insert_gc_options(invocation, &arguments);
     launching_guard_keys(invocation);
+    launching_mask_keys(hunting.command, hunting.command_length, &arguments);
     struct problem problem;
     struct world *host = live_world_create(arguments.java_home, problem.text, sizeof problem.text);
     if (!host)

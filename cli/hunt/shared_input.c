@@ -2,6 +2,7 @@
 #include "cli/hunt/shared_input.h"
 
 #include "cli/output.h"
+#include "replay/live/key_guard.h"
 #include "store/problem.h"
 
 #include <errno.h>
@@ -39,6 +40,8 @@ struct world_bytes shared_input_bytes(void)
             TEMP_FAILURE_RETRY(read(STDIN_FILENO, input->bytes + input->length, sizeof input->bytes - input->length));
         input->is_read = count <= 0;
         input->length += input->is_read ? 0 : (size_t)count;
+        if (input->is_read)
+            key_guard_mask((char *)input->bytes, input->length);
     }
     pthread_mutex_unlock(&input->lock);
     if (input->length == sizeof input->bytes)

@@ -122,6 +122,14 @@ void launching_guard_keys(const struct invocation *invocation)
         key_guard_add_store(opening_store_path(&(struct invocation){0}));
 }
 
+void launching_mask_keys(char *const *words, size_t count, const struct java_arguments *prepared)
+{
+    for (size_t i = 0; i < count; i++)
+        key_guard_mask(words[i], strlen(words[i]));
+    for (size_t i = 0; i < prepared->count; i++)
+        key_guard_mask((char *)prepared->items[i], strlen(prepared->items[i]));
+}
+
 struct live_run *launching_prepare(const struct invocation *invocation)
 {
     static struct live_run run;
@@ -131,6 +139,7 @@ struct live_run *launching_prepare(const struct invocation *invocation)
     int status = java_arguments_prepare(&run.arguments, invocation->operands, invocation->operand_count);
     if (status)
         exit(status);
+    launching_mask_keys(invocation->operands, invocation->operand_count, &run.arguments);
     launching_insert_gc_options(invocation, &run.arguments);
     run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed, MACHINE_REVISION};
     run.scheduler = seeded_scheduler(seed);

@@ -41,3 +41,5 @@ int launching_exit_status(enum machine_outcome outcome);
 
 /* For a command that records: from now on, reprise's secret keys are kept from the program. */
 void launching_guard_keys(const struct invocation *invocation);
+/* Overwrites the guarded keys in JAVA_ARGS, both as typed and as prepared. */
+void launching_mask_keys(char *const *words, size_t count, const struct java_arguments *prepared);

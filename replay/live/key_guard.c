@@ -126,6 +126,14 @@ static void note_open(const struct live_world *world, int64_t descriptor)
         }
 }
 
+static void overwrite(void *digits, size_t count)
+{
+    memset(digits, MASK, count);
+    if (guard.warn)
+        guard.warn();
+    guard.warn = NULL;
+}
+
 /* Masks the answer from `start` to `end`. */
 static void mask(struct live_world *world, struct world_call *call, size_t start, size_t end)
 {
@@ -135,26 +143,36 @@ static void mask(struct live_world *world, struct world_call *call, size_t start
         call->output.length = 0;
         live_output_append(world, call, answer.data, answer.length);
     }
-    memset(world->output.bytes + start, MASK, end - start);
-    if (guard.warn)
-        guard.warn();
-    guard.warn = NULL;
+    overwrite(world->output.bytes + start, end - start);
+}
+
+/* Finds the next key, or start of one, from `*end` on. */
+static bool find_key(const struct key_digits *key, const char *text, size_t length, size_t *start, size_t *end)
+{
+    const char *found = memmem(text + *end, length - *end, key->digits, TELLTALE_DIGITS);
+    if (!found)
+        return false;
+    *start = *end = (size_t)(found - text);
+    while (*end < MIN(length, *start + KEY_DIGITS) && text[*end] == key->digits[*end - *start])
+        ++*end;
+    return true;
+}
+
+void key_guard_mask(char *text, size_t length)
+{
+    BUFFER_EACH (struct key_digits, key, &guard.keys)
+        for (size_t start, end = 0; find_key(key, text, length, &start, &end);)
+            overwrite(text + start, end - start);
 }
 
 /* `text` has the answer's bytes from `lead` on, and what came before them up to there. */
 static void mask_keys_in(struct live_world *world, struct world_call *call, const char *text, size_t length,
                          size_t lead)
 {
-    BUFFER_EACH (struct key_digits, key, &guard.keys) {
-        size_t end = 0;
-        for (const char *found; (found = memmem(text + end, length - end, key->digits, TELLTALE_DIGITS));) {
-            size_t start = end = (size_t)(found - text);
-            while (end < MIN(length, start + KEY_DIGITS) && text[end] == key->digits[end - start])
-                end++;
+    BUFFER_EACH (struct key_digits, key, &guard.keys)
+        for (size_t start, end = 0; find_key(key, text, length, &start, &end);)
             if (end > lead)
                 mask(world, call, MAX(start, lead) - lead, end - lead);
-        }
-    }
 }
 
 /* Also masks the rest of a key that began in earlier reads. */

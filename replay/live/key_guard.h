@@ -16,6 +16,9 @@ void key_guard_add_store(const char *directory);
 /* Whether the program must not have this entry of `environ`. */
 bool key_guard_withholds(const char *entry);
 
+/* For what reaches the program past the live world. Writes only where it finds a key. */
+void key_guard_mask(char *text, size_t length);
+
 /* For every call that the live world has answered. */
 struct live_world;
 void key_guard_screen(struct live_world *world, struct world_call *call);

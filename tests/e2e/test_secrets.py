@@ -122,6 +122,19 @@ class Keys(SecretsCase):
         self.assertEqual(self.reprise("replay", "last", status=1).stdout, MASKED + "\nnull\n")
         self.assert_not_held(key[:16], KEY[:16])
 
+    def test_a_key_in_the_arguments_is_masked(self):
+        (self.directory / "words").write_text(f"-Dfile={KEY}")
+        result = self.record_bare("@words", f"-Dtyped={KEY}", *program(f"shell:echo {KEY}"),
+                                  variables={"REPRISE_KEY": KEY, "JAVA_TOOL_OPTIONS": f"-Dvariable={KEY}"})
+        self.assertIn("secret key", result.stderr)
+        self.assert_not_held(KEY[:16], KEY[-16:])
+
+    def test_a_key_in_a_hunts_arguments_and_input_is_masked(self):
+        self.bare(harness.REPRISE, "hunt", "--trials", "2", "--jobs", "1", f"-Dtyped={KEY}", *program("input", "fail"),
+                  status=1, variables={"REPRISE_KEY": KEY}, stdin=KEY + "\n")
+        self.assertEqual(self.reprise("replay", "last", status=1).stdout, MASKED + "\n")
+        self.assert_not_held(KEY[:16], KEY[-16:])
+
     def test_other_hexadecimal_text_is_untouched(self):
         self.make_key(self.store)
         (self.directory / "digits").write_text(digits := random.Random(1).randbytes(100_000).hex())
