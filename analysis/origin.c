@@ -1,4 +1,4 @@
-/* Tells the program's classes from the JDK's, and finds the field behind an offset. */
+/* Tells the program's classes from the JDK's. */
 #include "analysis/origin.h"
 
 #include "vm/launch/option_syntax.h"
@@ -12,24 +12,6 @@ bool origin_is_program(const struct class *class)
     if (!class->file || (kind != LOADER_APPLICATION && kind != LOADER_CUSTOM))
         return false;
     return !class->module->name || !option_after(class->module->name->text, "jdk.");
-}
-
-static const struct field *declared_at(const struct class *class, uint64_t offset, bool is_static)
-{
-    for (const struct field *field = class->fields; field < class->fields + class->field_count; field++)
-        if (field->offset == offset && !(field->access & ACC_STATIC) == !is_static)
-            return field;
-    return NULL;
-}
-
-const struct field *origin_field_at(jref holder, uint64_t offset)
-{
-    const struct class *class = class_of(holder);
-    const struct field *field =
-        class->kind == CLASS_MIRROR && mirror_class(holder) ? declared_at(mirror_class(holder), offset, true) : NULL;
-    for (; class && !field; class = class->super)
-        field = declared_at(class, offset, false);
-    return field;
 }
 
 bool origin_is_conduit(const struct method *method)

@@ -27,9 +27,6 @@ static inline uint64_t origin_method_key(const struct method *method)
     return origin_mix(origin_mix(origin_class_key(method->holder), method->name->hash), method->descriptor->hash);
 }
 
-/* The field at an offset in an object, or the static field there in a mirror; NULL if there is none. */
-const struct field *origin_field_at(jref holder, uint64_t offset);
-
 /* Whether the method only passes an access on: a native one, or part of Unsafe or of a VarHandle. */
 bool origin_is_conduit(const struct method *method);
 

@@ -13,6 +13,7 @@
 #include "vm/launch/option_syntax.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/deadlock.h"
+#include "vm/runtime/layout.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/nudge.h"
 #include "vm/runtime/object.h"
@@ -175,7 +176,7 @@ static void describe_wait(struct text *text, const struct thread *thread)
 static const struct field *field_of(const struct access *access)
 {
     return access->field || class_is_array(class_of(access->holder)) ? access->field
-                                                                     : origin_field_at(access->holder, access->offset);
+                                                                     : layout_field_at(access->holder, access->offset);
 }
 
 static void describe_location(struct text *text, const struct access *access)

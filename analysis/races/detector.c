@@ -11,6 +11,7 @@
 #include "store/problem.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
+#include "vm/runtime/layout.h"
 #include "vm/runtime/loader.h"
 #include "vm/runtime/object.h"
 #include "vm/runtime/stack.h"
@@ -240,7 +241,7 @@ static __attribute__((noinline)) void conflict(const struct touch *touch, const 
     if ((race.is_ordered && !detector.options.reports_contention) ||
         (is_write && !access->write && !race.is_ordered && follows_from_publication(touch, earlier)))
         return;
-    race.field = access->field || is_element ? access->field : origin_field_at(access->holder, touch->offset);
+    race.field = access->field || is_element ? access->field : layout_field_at(access->holder, touch->offset);
     if (!race.is_monitor)
         race.is_benign = race.field ? benign_field(race.field, class_of(access->holder))
                                     : !is_element || (tag | touch->tag) & BENIGN_TAG || earlier.has_more;

@@ -27,6 +27,16 @@ class ConsoleCase(RecordingCase):
         return [(method, int(line)) for method, line in found[1:]]
 
 
+class IndirectWrites(ConsoleCase):
+    def test_a_field_of_every_object_shows_handles_and_reflection(self):
+        self.reprise("record", *program("Indirect"))
+        text = self.console("history Indirect$Cell.count", "history Indirect$Cell.second", "watch Indirect$Cell.count",
+                            "continue")
+        self.assertEqual(re.findall(r"\.(\w+ = \d+)$", text, re.M),
+                         ["count = 5", "count = 6", "count = 7", "second = 9"])
+        self.assertIn("Indirect$Cell.count: 0 -> 5", text)
+
+
 class Moving(ConsoleCase):
     def setUp(self):
         super().setUp()

@@ -225,3 +225,21 @@ uint32_t layout_statics(struct class *class, uint32_t start)
     class->static_run_count = (uint16_t)packer.runs.count;
     return (uint32_t)align_up(packer.end, OBJECT_ALIGNMENT);
 }
+
+static const struct field *declared_at(const struct class *class, uint64_t offset, bool is_static)
+{
+    for (const struct field *field = class->fields; field < class->fields + class->field_count; field++)
+        if (field->offset == offset && !(field->access & ACC_STATIC) == !is_static)
+            return field;
+    return NULL;
+}
+
+const struct field *layout_field_at(jref holder, uint64_t offset)
+{
+    const struct class *class = class_of(holder);
+    const struct field *field =
+        class->kind == CLASS_MIRROR && mirror_class(holder) ? declared_at(mirror_class(holder), offset, true) : NULL;
+    for (; class && !field; class = class->super)
+        field = declared_at(class, offset, false);
+    return field;
+}

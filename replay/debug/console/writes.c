@@ -4,6 +4,7 @@
 #include "replay/debug/roster.h"
 #include "store/buffer_items.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/runtime/layout.h"
 #include "vm/runtime/object.h"
 
 #include <inttypes.h>
@@ -21,13 +22,26 @@ static bool wants_field(struct watcher *watcher, const struct field *field)
            names_match_class(class_external_name(field->holder), watch->class_name);
 }
 
+/* The watched field of any object, if the access covers it. An atomic on a byte writes the whole word around that. */
+static const struct field *covered_field(struct watcher *watcher, const struct access *access)
+{
+    if (access->field)
+        return wants_field(watcher, access->field) ? access->field : NULL;
+    for (uint64_t at = 0; at < access->bytes && !class_of(access->holder)->component; at++) {
+        const struct field *field = layout_field_at(access->holder, access->offset + at);
+        if (field && wants_field(watcher, field))
+            return field;
+    }
+    return NULL;
+}
+
 /* Unsafe and copies name no field, so an object's writes are told by their addresses. */
 static bool is_watched_write(struct watcher *watcher, const struct occurrence *occurrence)
 {
     const struct place *place = &((struct write_watch *)watcher)->place;
     const struct access *access = &occurrence->access;
     if (!place->holder)
-        return access->field && wants_field(watcher, access->field);
+        return covered_field(watcher, access) != NULL;
     return object_at(access->holder)->number == place->holder && place->offset - access->offset < access->bytes;
 }
 
@@ -88,7 +102,8 @@ static bool is_copy(const struct occurrence *write)
 static struct place place_written(const struct write_watch *watch)
 {
     const struct access *access = &listening_now.access;
-    return watch->place.holder ? watch->place : scope_place_of(access->holder, access->field);
+    return watch->place.holder ? watch->place
+                               : scope_place_of(access->holder, covered_field((struct watcher *)watch, access));
 }
 
 static void display_place(FILE *stream, struct place place)
@@ -103,9 +118,10 @@ static void display_place(FILE *stream, struct place place)
 static void display_stored(FILE *stream, struct place place)
 {
     const struct access *access = &listening_now.access;
-    uint64_t bytes = 0;
-    value_store(&bytes, access->type, access->value);
-    display_briefly(stream, datum_of(place.type, value_load(&bytes, place.type)));
+    uint64_t words[2] = {0};
+    value_store(words, access->type, access->value);
+    const char *stored = (const char *)words + (place.offset - access->offset);
+    display_briefly(stream, datum_of(place.type, value_load(stored, place.type)));
 }
 
 void write_watch_display(const struct write_watch *watch)
@@ -209,6 +225,7 @@ bool console_last_write(const char *operands)
 struct copied {
     uint64_t tick;
     size_t position; /* in the text, where its value belongs */
+    struct place place;
 };
 
 /* The lines are gathered first, since the value of a copy takes another visit. */
@@ -232,10 +249,11 @@ static bool note_write(struct watcher *watcher, const struct occurrence *write)
         display_frame(lines, frame.method, frame.offset);
     }
     fputs(": ", lines);
-    if (!history.watch.place.holder && !(write->access.field->access & ACC_STATIC))
+    if (!history.watch.place.holder && !(covered_field(watcher, &write->access)->access & ACC_STATIC))
         fprintf(lines, "#%u.%s = ", names_object_id(write->access.holder), history.watch.field_name);
     if (is_copy(write))
-        BUFFER_PUSH(&history.copies, struct copied, {write->moment.tick, (size_t)ftell(lines)});
+        BUFFER_PUSH(&history.copies, struct copied,
+                    {write->moment.tick, (size_t)ftell(lines), place_written(&history.watch)});
     else
         display_stored(lines, place_written(&history.watch));
     fputc('\n', lines);
@@ -259,7 +277,7 @@ bool console_history(const char *operands)
         fwrite(text + done, 1, copy->position - done, console.out);
         done = copy->position;
         travel_to_tick(copy->tick + 1);
-        display_place(console.out, history.watch.place);
+        display_place(console.out, copy->place);
     }
     fputs(text + done, console.out);
     if (!length && is_whole)
