@@ -2,6 +2,7 @@
 #include "cli/opening.h"
 
 #include "cli/output.h"
+#include "replay/snapshots/cache.h"
 #include "store/buffer_items.h"
 #include "store/network.h"
 
@@ -58,6 +59,13 @@ const char *opening_cache_path(const struct invocation *invocation)
     static char path[PATH_MAX + sizeof "/cache"];
     snprintf(path, sizeof path, "%s/cache", opening_store_path(invocation));
     return path;
+}
+
+void opening_remove_checkpoints(const struct invocation *invocation, const struct recording_key *key)
+{
+    int code = cache_remove(opening_cache_path(invocation), key);
+    if (code)
+        say("warning: checkpoints may be left in %s: %s", opening_cache_path(invocation), strerror(code));
 }
 
 const char *opening_user_cache_path(void)

@@ -11,6 +11,8 @@ const char *opening_store_path(const struct invocation *invocation);
 
 /* Where replays keep their checkpoints and results. */
 const char *opening_cache_path(const struct invocation *invocation);
+/* Those of one recording, or of all for NULL. */
+void opening_remove_checkpoints(const struct invocation *invocation, const struct recording_key *key);
 
 /* The recording that an operand names. */
 struct recording_key opening_key(const struct invocation *invocation, size_t operand);

@@ -22,17 +22,22 @@
 #include <unistd.h>
 
 #define MAP_BYTES (1UL << 40)
+#define LMDB_MAGIC 0xBEEFC0DE
 
-enum { EMPTY_DATA_BYTES = 8 << 10 };
+enum { EMPTY_DATA_BYTES = 8 << 10, LMDB_MAGIC_OFFSET = 16 };
 
-static const char data_file[] = "data.mdb", lock_file[] = "lock.mdb", presence_file[] = "presence";
+static const char data_file[] = "data.mdb", lock_file[] = "lock.mdb", presence_file[] = "presence", key_file[] = "key";
 
 #define TABLE_NAME(name) #name,
 static const char *const table_names[TABLE_COUNT] = {TABLES(TABLE_NAME)};
 
 static int open_file(const struct store *store, const char *name, int flags)
 {
-    return openat(store->directory, name, O_RDWR | O_CREAT | O_CLOEXEC | flags, 0600);
+    int created = openat(store->directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (created < 0)
+        return errno == EEXIST ? openat(store->directory, name, O_RDWR | O_CLOEXEC | flags) : -1;
+    store_share(store, created);
+    return created;
 }
 
 static uint64_t file_size(const struct store *store, const char *name)
@@ -319,15 +324,44 @@ bool store_stat_data(const struct store *store, struct stat *status)
     return fstatat(store->directory, data_file, status, 0) == 0;
 }
 
+void store_share(const struct store *store, int descriptor)
+{
+    struct stat data, status;
+    if (!store_stat_data(store, &data) || fstat(descriptor, &status) < 0)
+        return;
+    /* Only root can give a file away, and only a group's members can give it to the group. */
+    bool has_group = fchown(descriptor, data.st_uid, data.st_gid) == 0 || fchown(descriptor, -1, data.st_gid) == 0;
+    mode_t writers =
+        S_IRWXU | (has_group && data.st_mode & S_IWGRP ? S_IRWXG : 0) | (data.st_mode & S_IWOTH ? S_IRWXO : 0);
+    fchmod(descriptor, S_ISDIR(status.st_mode) ? writers : writers & DEFFILEMODE);
+}
+
+/* The data file alone is a whole store, so it is known by its content. */
+static bool is_lmdb_file(const char *path)
+{
+    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return errno == EACCES;
+    uint32_t magic;
+    bool matches = pread(file, &magic, sizeof magic, LMDB_MAGIC_OFFSET) == sizeof magic && magic == LMDB_MAGIC;
+    close(file);
+    return matches;
+}
+
 bool store_owns_file(const char *path)
 {
     char real[PATH_MAX + sizeof presence_file];
     if (!realpath(path, real))
         return false;
     char *name = strrchr(real, '/') + 1;
-    bool has_such_a_name = !strcmp(name, data_file) || !strcmp(name, lock_file) || !strcmp(name, presence_file);
+    if (strcmp(name, data_file) != 0 && strcmp(name, lock_file) != 0 && strcmp(name, presence_file) != 0 &&
+        strcmp(name, key_file) != 0)
+        return false;
     memcpy(name, presence_file, sizeof presence_file);
-    return has_such_a_name && access(real, F_OK) == 0;
+    if (access(real, F_OK) == 0)
+        return true;
+    memcpy(name, data_file, sizeof data_file);
+    return is_lmdb_file(real);
 }
 
 void store_close(struct store *store)

@@ -36,6 +36,19 @@ bool disk_has_room(int descriptor, uint64_t bytes)
     return leaves_reserve(descriptor, bytes, &(uint64_t){0});
 }
 
+static bool check_reserve(const struct store *store, uint64_t bytes, struct problem *problem)
+{
+    uint64_t reserve;
+    return leaves_reserve(store->directory, bytes, &reserve) ||
+           problem_set(problem, "cannot write to the store %s: disk full, but for a reserve of %.1f MiB", store->path,
+                       (double)reserve / (1 << 20));
+}
+
+bool disk_check_room(const struct store *store, struct problem *problem)
+{
+    return store_check_writable(store, problem) && check_reserve(store, 0, problem);
+}
+
 struct disk_usage disk_used(struct transaction *transaction)
 {
     struct disk_usage usage = {0};
@@ -58,10 +71,9 @@ struct disk_growth disk_claim(struct transaction *transaction, struct disk_usage
     /* Keys that are hashes scatter, so each new row may change a page of its own. */
     struct disk_growth growth = {now.bytes - before.bytes,
                                  MIN((now.rows - before.rows) * PAGE_SIZE, before.tree_bytes)};
-    uint64_t reserve;
-    if (!leaves_reserve(transaction->store->directory, growth.added_bytes + growth.copied_bytes, &reserve))
-        transaction_fail(transaction, "cannot write to the store %s: disk full, but for a reserve of %.1f MiB",
-                         transaction->store->path, (double)reserve / (1 << 20));
+    struct problem problem;
+    if (!check_reserve(transaction->store, growth.added_bytes + growth.copied_bytes, &problem))
+        transaction_fail(transaction, "%s", problem.text);
     return growth;
 }
 

@@ -10,6 +10,9 @@
 /* Whether this many more bytes leave the reserve on the disk of an open file or directory. */
 bool disk_has_room(int descriptor, uint64_t bytes);
 
+/* Whether anything can be added: the store is writable, and its disk is not down to the reserve. */
+bool disk_check_room(const struct store *store, struct problem *problem);
+
 /* Of all tables, with the transaction's changes so far. */
 struct disk_usage {
     uint64_t bytes, tree_bytes, rows; /* the trees lack the values that have pages of their own */

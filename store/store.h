@@ -26,7 +26,10 @@ bool store_exists(const char *path);
 bool store_check_writable(const struct store *store, struct problem *problem);
 /* Of the file that recordings are written to. */
 bool store_stat_data(const struct store *store, struct stat *status);
-/* Whether writing over this file would destroy a store. */
+/* Gives a new file or directory in the store to those who may write to the store, as far as this user can. What root or
+ * a group's member leaves there is then not beyond the others' reach. */
+void store_share(const struct store *store, int descriptor);
+/* Whether writing over this file would destroy a store or its key. */
 bool store_owns_file(const char *path);
 void store_close(struct store *store);
 

@@ -2,16 +2,18 @@
 #include "cli/command.h"
 #include "cli/opening.h"
 #include "cli/output.h"
-#include "replay/snapshots/cache.h"
 #include "store/disk.h"
 
 static int compact(const struct invocation *invocation)
 {
     struct problem problem;
     uint64_t before, after;
+    struct store *store = opening_store(invocation);
+    if (!store_check_writable(store, &problem))
+        fail("%s", problem.text);
     /* First, since that makes room for the copy. */
-    cache_remove(opening_cache_path(invocation), NULL);
-    if (!disk_compact(opening_store(invocation), &before, &after, &problem))
+    opening_remove_checkpoints(invocation, NULL);
+    if (!disk_compact(store, &before, &after, &problem))
         fail("%s", problem.text);
     if (invocation->flags[FLAG_json])
         output_json(json_pack("{sIsI}", "before_bytes", (json_int_t)before, "after_bytes", (json_int_t)after));

@@ -8,6 +8,7 @@
 #include "cli/opening.h"
 #include "cli/output.h"
 #include "cli/progress.h"
+#include "store/disk.h"
 
 #include <string.h>
 
@@ -17,7 +18,7 @@ static void check_store(const struct invocation *invocation)
     struct problem problem;
     struct store *store = opening_store(invocation);
     const char *name = invocation->flags[FLAG_name], *passing = invocation->flags[FLAG_passing];
-    if ((name && !store_check_new_name(store, name, &problem)) ||
+    if (!disk_check_room(store, &problem) || (name && !store_check_new_name(store, name, &problem)) ||
         (passing && !store_check_new_name(store, passing, &problem)))
         fail("%s", problem.text);
     if (name && passing && strcmp(name, passing) == 0)

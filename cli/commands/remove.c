@@ -4,7 +4,6 @@
 #include "cli/output.h"
 #include "cluster/sweep/plan.h"
 #include "replay/snapshots/boot_cache.h"
-#include "replay/snapshots/cache.h"
 #include "store/buffer_items.h"
 #include "store/disk.h"
 #include "store/sweeps.h"
@@ -53,7 +52,7 @@ static void remove_recording(const struct invocation *invocation, struct store *
              id.text, LEAST_ID_DIGITS);
     if (!store_remove(store, &key, &problem))
         fail("%s", problem.text);
-    cache_remove(opening_cache_path(invocation), &key);
+    opening_remove_checkpoints(invocation, &key);
     if (opening_user_cache_path())
         boot_cache_clear(opening_user_cache_path());
     report(invocation, "recording", id.text, name);

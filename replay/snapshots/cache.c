@@ -7,6 +7,7 @@
 #include "store/packed_file.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -100,7 +101,15 @@ struct item {
     struct timespec used;
 };
 
-/* Appends a struct item for each file whose name starts so. */
+/* A store may have been put into a folder that had a `cache` of its own. */
+static bool is_item_name(const char *name)
+{
+    int length = 0;
+    sscanf(name, "%*16[0-9a-f]-%*16[0-9a-f]-%n", &length);
+    return length == sizeof "0123456789abcdef-0123456789abcdef-" - 1;
+}
+
+/* Appends a struct item for each one whose name starts so. */
 static void list_items(int directory, const char *prefix, struct buffer *items)
 {
     int copy = openat(directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -109,8 +118,8 @@ static void list_items(int directory, const char *prefix, struct buffer *items)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         struct stat status;
-        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 || fstatat(directory, entry->d_name, &status, 0) < 0 ||
-            !S_ISREG(status.st_mode))
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 || !is_item_name(entry->d_name) ||
+            fstatat(directory, entry->d_name, &status, 0) < 0 || !S_ISREG(status.st_mode))
             continue;
         struct item item = {.bytes = status.st_size, .used = status.st_mtim};
         snprintf(item.name, sizeof item.name, "%s", entry->d_name);
@@ -188,9 +197,10 @@ static bool copy_in(const struct cache *cache, const char *name)
         return false;
     char temporary[2 * NAME_MAX];
     snprintf(temporary, sizeof temporary, "%s.%08" PRIx32, name, randombytes_random());
-    int file = openat(cache->directory, temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    int file = openat(cache->directory, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0)
         return false;
+    store_share(cache->store, file);
     bool done = copy_file(cache->exchange, file) && renameat(cache->directory, temporary, cache->directory, name) == 0;
     close(file);
     if (!done)
@@ -226,13 +236,16 @@ struct cache_answer cache_serve(const struct cache *cache, struct cache_request 
 bool cache_create(struct cache *cache, const char *directory, struct store *store, const struct recording_key *key,
                   uint64_t limit_bytes)
 {
-    mkdir(directory, 0700);
-    *cache = (struct cache){.store = store,
-                            .key = *key,
-                            .directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC),
-                            .exchange = memfd_create("exchange", MFD_CLOEXEC),
-                            .limit_bytes = limit_bytes};
+    bool is_new = mkdir(directory, 0700) == 0;
+    *cache =
+        (struct cache){.store = store,
+                       .key = *key,
+                       .directory = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC | (is_new ? O_NOFOLLOW : 0)),
+                       .exchange = memfd_create("exchange", MFD_CLOEXEC),
+                       .limit_bytes = limit_bytes};
     snprintf(cache->prefix, sizeof cache->prefix, "%s-%016" PRIx64, recording_id_text(key).text, snapshot_build());
+    if (is_new && cache->directory >= 0)
+        store_share(store, cache->directory);
     if (cache->directory >= 0 && cache->exchange >= 0)
         return true;
     cache_close(cache);
@@ -247,14 +260,16 @@ void cache_close(struct cache *cache)
         close(cache->exchange);
 }
 
-void cache_remove(const char *directory, const struct recording_key *key)
+int cache_remove(const char *directory, const struct recording_key *key)
 {
-    int descriptor = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int descriptor = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC), code = 0;
     if (descriptor < 0)
-        return;
+        return errno == ENOENT || errno == ENOTDIR ? 0 : errno;
     LOCAL_BUFFER(items);
     list_items(descriptor, key ? recording_id_text(key).text : "", &items);
     BUFFER_EACH (struct item, item, &items)
-        unlinkat(descriptor, item->name, 0);
+        if (unlinkat(descriptor, item->name, 0) < 0 && errno != ENOENT)
+            code = errno;
     close(descriptor);
+    return code;
 }

@@ -51,5 +51,5 @@ struct cache_answer cache_serve(const struct cache *cache, struct cache_request 
 /* In the child: how it reaches its parent. */
 void cache_connect(int exchange, bool (*ask)(struct cache_request request, struct cache_answer *answer));
 
-/* Removes the items of one recording, or of all for NULL. */
-void cache_remove(const char *directory, const struct recording_key *key);
+/* Removes the items of one recording, or of all for NULL. Returns 0, or an errno if some may be left. */
+int cache_remove(const char *directory, const struct recording_key *key);

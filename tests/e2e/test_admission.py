@@ -1,4 +1,4 @@
-"""Which users of the host get into serve, debug --jdwp and web. Being another user takes root."""
+"""Which users of the host get into a store, serve, debug --jdwp and web. Being another user takes root."""
 
 import contextlib
 import fcntl
@@ -49,6 +49,26 @@ class Users(Case):
                                   "--pdeathsig=KILL", "sh", "-c", f'exec "{copy}" "$@"'])
         host.variables["XDG_CACHE_HOME"] = store / "cache"
         return host
+
+    def test_the_owner_can_remove_what_root_or_a_group_has_left_in_the_store(self):
+        owner, colleague = self.user(OWNER, self.store), self.user(STRANGER, self.store.with_name("colleague"))
+        colleague.prefix = [word.replace("--clear-groups", f"--groups={OWNER}") for word in colleague.prefix]
+        self.reprise("export", "secret", "secret.rec")
+        self.execute("chown", "-R", f":{OWNER}", self.store)
+        for visitor, modes in (self.here, "go-rwx"), (colleague, "g+rwX"):
+            self.execute("rm", "-rf", *(self.store / name for name in ("presence", "lock.mdb", "cache")))
+            self.execute("chmod", "-R", modes, self.store)
+            visitor.reprise("stack", "--store", self.store, "secret", "--at", "90%",
+                            env={"REPRISE_CHECKPOINT_SECONDS": "0"})
+            made = list((self.store / "cache").glob("*-*-*"))
+            self.assertTrue(made)
+            self.assertEqual({path.stat().st_mode & 0o777 for path in made}, {0o600 if visitor is self.here else 0o660})
+            self.assertEqual(owner.reprise("remove", "secret").stderr, "")
+            self.assertEqual(list((self.store / "cache").iterdir()), [])
+            self.reprise("import", "secret.rec")
+
+        os.chown(self.store / "cache", 0, 0)
+        self.assertIn("checkpoints may be left", owner.reprise("remove", "secret").stderr)
 
     def test_serve_without_keys_is_for_the_owner(self):
         owner, stranger = self.user(OWNER, self.store), self.user(STRANGER, self.store.with_name("stranger"))

@@ -121,10 +121,14 @@ class BadInput(RecordingCase):
 
     def test_no_result_replaces_a_file_of_the_store(self):
         (self.directory / "link").symlink_to(self.store / "data.mdb")
-        for path in (self.store / "data.mdb", self.store / "lock.mdb", "link"):
+        self.reprise("keygen")
+        (self.directory / "backup").mkdir()
+        self.execute("cp", self.store / "data.mdb", "backup")
+        for path in (self.store / "data.mdb", self.store / "lock.mdb", self.store / "key", "link", "backup/data.mdb"):
             self.assert_refused("part of a store", "export", "last", path)
         for _ in range(2):
             self.reprise("export", "last", "data.mdb")
+            self.reprise("export", "last", "key")
 
     def test_damaged_exports(self):
         whole = self.exported(*errand("time")).read_bytes()

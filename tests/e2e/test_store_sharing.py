@@ -139,7 +139,7 @@ class ReadOnly(SharingCase):
         reprise("export", "kept", "actual")
         self.assertEqual((self.directory / "actual").read_bytes(), (self.directory / "expected").read_bytes())
         for words in (["record", *errand("time")], ["import", "--name", "copy", "actual"], ["remove", "kept"],
-                      ["compact"]):
+                      ["compact"], ["hunt", "--trials", "1", *errand("time")]):
             self.assertRegex(reprise(*words, status=125).stderr, f"cannot write to the store .*{reason}")
         self.assertEqual({path: data for path, data in contents(self.store).items() if path.name != "cache"}, before)
 

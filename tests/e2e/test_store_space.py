@@ -131,6 +131,10 @@ class SmallDisk(Case):
         self.assert_reserve_left()
         self.assert_whole()
 
+    def test_a_hunt_whose_find_could_not_be_kept_does_not_start(self):
+        fill(self.store, but=MEGABYTE)
+        self.assert_refused("disk full", "hunt", "--trials", "1", *errand("time"))
+
     def test_caches_leave_the_reserve(self):
         fill(self.store, but=14 * MEGABYTE)
         settings = {"XDG_CACHE_HOME": self.store / "boots", "REPRISE_CHECKPOINT_SECONDS": "0"}
@@ -176,6 +180,17 @@ class Traces(Case):
         self.reprise("remove", SECRET, env={"REPRISE_CACHE_SIZE": "0"})
         self.assertEqual(self.holders(*needles) + files_under(self.store / "cache"), [])
         self.assert_whole()
+
+    def test_the_users_own_files_in_a_folder_called_cache_stay(self):
+        (self.store / "cache").mkdir(parents=True)
+        own = [self.store / "cache" / name for name in ("notes", "2024-01-01", "0123456789abcdef-old")]
+        for path in own:
+            path.write_bytes(bytes(MEGABYTE))
+        self.reprise("record", *errand("time"))
+        self.reprise("stack", "last", "--at", "90%",
+                     env={"REPRISE_CHECKPOINT_SECONDS": "0", "REPRISE_CACHE_SIZE": "1m"})
+        self.reprise("compact")
+        self.assertCountEqual(files_under(self.store / "cache"), own)
 
     def test_a_debugger_that_runs_on_keeps_no_checkpoint(self):
         self.reprise("record", *errand("time"))
