@@ -27,16 +27,26 @@ static _Noreturn void become(const char *const *words, char *const *environment,
     _exit(EXIT_NOT_STARTED);
 }
 
-static bool start(struct child *child, const char *const *words, char *const *environment, struct span input,
-                  bool talks, struct problem *problem)
+/* Negative, with errno set, on failure. */
+static int file_of(struct span input)
 {
-    int ends[2] = {-1, -1}, given = memfd_create("input", MFD_CLOEXEC);
+    int file = memfd_create("input", MFD_CLOEXEC);
+    if (file < 0 || (descriptor_write_all(file, input.data, input.length) && lseek(file, 0, SEEK_SET) == 0))
+        return file;
+    close(file);
+    return -1;
+}
+
+/* Closes `given`, the child's input. */
+static bool start(struct child *child, const char *const *words, char *const *environment, int given, bool talks,
+                  struct problem *problem)
+{
+    int ends[2] = {-1, -1};
     *child = (struct child){.pid = -1, .errors = memfd_create("errors", MFD_CLOEXEC), .printed_limit = PRINTED_LIMIT};
     /* If it were ignored, as a caller may have left it, the child's status would be lost. */
     signal(SIGCHLD, SIG_DFL);
     pid_t parent = getpid();
-    if (given >= 0 && child->errors >= 0 && descriptor_write_all(given, input.data, input.length) &&
-        lseek(given, 0, SEEK_SET) == 0 &&
+    if (given >= 0 && child->errors >= 0 &&
         (talks ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : pipe2(ends, O_CLOEXEC)) == 0 &&
         (child->pid = fork()) == 0)
         become(words, environment, (int[]){talks ? ends[1] : given, ends[1], child->errors}, parent);
@@ -53,12 +63,17 @@ static bool start(struct child *child, const char *const *words, char *const *en
 
 bool child_start(struct child *child, const char *const *words, struct span input, struct problem *problem)
 {
+    return start(child, words, environ, file_of(input), false, problem);
+}
+
+bool child_start_reading(struct child *child, const char *const *words, int input, struct problem *problem)
+{
     return start(child, words, environ, input, false, problem);
 }
 
 bool child_start_talking(struct child *child, const char *const *words, struct problem *problem)
 {
-    return start(child, words, environ, (struct span){0}, true, problem);
+    return start(child, words, environ, file_of((struct span){0}), true, problem);
 }
 
 bool child_read(struct child *child)
@@ -111,7 +126,7 @@ bool child_run(const char *const *words, char *const *environment, struct span i
                struct problem *problem)
 {
     struct child child;
-    if (!start(&child, words, environment, input, false, problem))
+    if (!start(&child, words, environment, file_of(input), false, problem))
         return false;
     child_finish(&child);
     if (child.ending)

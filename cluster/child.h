@@ -21,6 +21,8 @@ struct child {
 
 /* The child is killed when this process ends. words[0] is looked up in PATH. */
 bool child_start(struct child *child, const char *const *words, struct span input, struct problem *problem);
+/* The same with a descriptor as its input, which this closes. */
+bool child_start_reading(struct child *child, const char *const *words, int input, struct problem *problem);
 /* The same, but its input is whatever is written to `output`, until that is closed. */
 bool child_start_talking(struct child *child, const char *const *words, struct problem *problem);
 /* False at the end of its output. */

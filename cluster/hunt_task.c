@@ -12,6 +12,7 @@
 #include "store/buffer_items.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
@@ -54,6 +55,16 @@ static bool move_in(const struct task *task, struct problem *problem)
     return chdir(place) == 0 || problem_set(problem, "cannot enter %s: %s", place, strerror(errno));
 }
 
+/* An input that did not travel cannot be read: an empty one would have another program hunted. */
+static int open_input(const struct task *task)
+{
+    if (!task->hunt->input || !*task->hunt->input)
+        return open("/dev/null", (task->hunt->input ? O_RDONLY : O_WRONLY) | O_CLOEXEC);
+    char place[PLACE_BYTES];
+    snprintf(place, sizeof place, "%s%s", task->scratch.path, task->hunt->input);
+    return open(place, O_RDONLY | O_CLOEXEC);
+}
+
 static bool start_hunting(const struct task *task, struct child *child, struct problem *problem)
 {
     const Hunt *hunt = task->hunt;
@@ -70,7 +81,7 @@ static bool start_hunting(const struct task *task, struct child *child, struct p
     buffer_append(&words, passing, hunt->wants_passing ? sizeof passing : 0);
     buffer_append(&words, hunt->words, hunt->n_words * sizeof *hunt->words);
     BUFFER_PUSH(&words, const char *, NULL);
-    return child_start(child, BUFFER_ITEMS(&words, const char *), (struct span){0}, problem);
+    return child_start_reading(child, BUFFER_ITEMS(&words, const char *), open_input(task), problem);
 }
 
 /* NULL if it was killed, which says nothing of the program. */

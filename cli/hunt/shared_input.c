@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -15,6 +16,7 @@ enum { INPUT_LIMIT_MEGABYTES = 256 };
 static struct {
     pthread_mutex_t lock;
     bool is_read;
+    int error; /* of the read that failed, or 0 */
     size_t length;
     uint8_t bytes[(INPUT_LIMIT_MEGABYTES << 20) + 1];
 } * input;
@@ -39,11 +41,15 @@ struct world_bytes shared_input_bytes(void)
         ssize_t count =
             TEMP_FAILURE_RETRY(read(STDIN_FILENO, input->bytes + input->length, sizeof input->bytes - input->length));
         input->is_read = count <= 0;
+        input->error = count < 0 ? errno : 0;
         input->length += input->is_read ? 0 : (size_t)count;
         if (input->is_read)
             key_guard_mask((char *)input->bytes, input->length);
     }
     pthread_mutex_unlock(&input->lock);
+    if (input->error)
+        fail("the program reads standard input, which the hunt cannot read (%s); give it a file, with < FILE",
+             strerror(input->error));
     if (input->length == sizeof input->bytes)
         fail("a hunt keeps at most %d MB of standard input; let the program read a file instead",
              INPUT_LIMIT_MEGABYTES);

@@ -5,5 +5,5 @@
 
 /* Before any fork. */
 void shared_input_prepare(void);
-/* Lives as long as the process. Exits with a message if there is too much. */
+/* Lives as long as the process. Exits with a message if there is too much, or a read fails. */
 struct world_bytes shared_input_bytes(void);

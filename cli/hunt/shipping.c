@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char path_options[] = "-cp -classpath --class-path -p --module-path --upgrade-module-path";
@@ -136,6 +137,20 @@ bool shipping_add_program(struct shipment *shipment, const char *const *argument
         word_list_add(&shipment->words, arguments[next]);
     bool looks_here = !has_class_path && !runs_file && !(what && *what == '-');
     return (!looks_here || shipping_add_file(shipment, ".", problem)) && add_class_library(shipment, problem);
+}
+
+/* A pipe or a terminal stays behind: it may never end, and only a trial can tell whether the program wants it. */
+bool shipping_add_input(struct shipment *shipment, struct problem *problem)
+{
+    struct stat input, null;
+    if (fstat(STDIN_FILENO, &input) < 0)
+        return true;
+    if (S_ISCHR(input.st_mode) && stat("/dev/null", &null) == 0 && input.st_rdev == null.st_rdev)
+        shipment->input = "";
+    if (!S_ISREG(input.st_mode) || lseek(STDIN_FILENO, 0, SEEK_CUR) != 0)
+        return true;
+    shipment->input = "/dev/stdin";
+    return cargo_add(&shipment->cargo, shipment->input, NULL, problem);
 }
 
 void shipping_free(struct shipment *shipment)

@@ -12,6 +12,7 @@ struct shipment {
     struct word_list words; /* the caller's, and then JAVA_ARGS with its paths relative to `directory` */
     char directory[PATH_MAX];
     const char *java_home; /* points into the arguments */
+    const char *input;     /* as in the message Hunt */
 };
 
 /* `arguments` are as java_arguments_prepare gives them. What the host implied is left for the node to imply. */
@@ -19,4 +20,6 @@ bool shipping_add_program(struct shipment *shipment, const char *const *argument
                           struct problem *problem);
 /* After that, any other file or directory. */
 bool shipping_add_file(struct shipment *shipment, const char *path, struct problem *problem);
+/* Standard input, if it is a file. */
+bool shipping_add_input(struct shipment *shipment, struct problem *problem);
 void shipping_free(struct shipment *shipment);

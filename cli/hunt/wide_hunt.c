@@ -55,7 +55,7 @@ static bool load_cargo(const struct wide_hunt *self, struct shipment *shipment, 
     for (const struct given_flag *given = first; given < end; given++)
         if (given->flag == FLAG_ship && !shipping_add_file(shipment, given->value, problem))
             return false;
-    return cargo_finish(&shipment->cargo, problem);
+    return shipping_add_input(shipment, problem) && cargo_finish(&shipment->cargo, problem);
 }
 
 static bool define(struct wide_hunt *self, struct problem *problem)
@@ -68,6 +68,7 @@ static bool define(struct wide_hunt *self, struct problem *problem)
         hunt.n_words = shipment.words.count;
         hunt.directory = shipment.directory;
         hunt.java_home = (char *)shipment.java_home;
+        hunt.input = (char *)shipment.input;
         hunt.pieces = wire_bytes(buffer_span(&shipment.cargo.pieces));
         hunt.seed = self->hunting->seed;
         hunt.trials = self->invocation->flags[FLAG_trials] ? self->hunting->trials : 0;

@@ -171,6 +171,11 @@ class Worlds(Hunting):
         finding = self.report("hunt", "--jobs", "4", *program("input"), stdin="strict\n", status=1)
         self.assertIn("broken", finding["failure"]["message"])
 
+    def test_input_that_cannot_be_read_is_not_taken_for_empty(self):
+        result = self.execute("sh", "-c", '"$@" 0>/dev/null', "sh", harness.REPRISE, "hunt", "--jobs", "2",
+                              *program("input"), status=125)
+        self.assertIn("reads standard input", result.stderr)
+
 
 class Differences(Hunting):
     def test_input(self):

@@ -177,3 +177,10 @@ class Hunting(SlurmCase):
         self.assertEqual(list(self.store.parent.glob("reprise-work-*")), [])
         self.assert_refused(self.login.reprise(*hunt, "--ship", "absent", "@arguments", status=None),
                             "cannot ship absent")
+
+    def test_standard_input_travels_or_is_refused(self):
+        (self.directory / "expected").write_text("2")
+        hunt = ["hunt", "--slurm", "--jobs", "1", "--trials", "5",
+                "-cp", harness.compile_files(SOURCES / "Tickets.java"), "Tickets", "-", "locked"]
+        self.login.execute("sh", "-c", '"$@" <expected', "sh", harness.REPRISE, *hunt)
+        self.assert_refused(self.login.reprise(*hunt, stdin="2", status=None), "reads standard input")

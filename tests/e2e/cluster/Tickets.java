@@ -1,7 +1,7 @@
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Two threads sell a ticket each, `racy` or `locked`. The file that it is given says how many that makes. */
+/** Two threads sell a ticket each, `racy` or `locked`. The file that it is given, or `-`, says how many that makes. */
 public class Tickets {
     static class Counter {
         int sold;
@@ -14,7 +14,8 @@ public class Tickets {
     }
 
     public static void main(String[] arguments) throws Exception {
-        int expected = Integer.parseInt(Files.readString(Path.of(arguments[0])));
+        int expected = Integer.parseInt(arguments[0].equals("-") ? new String(System.in.readAllBytes())
+                                                                 : Files.readString(Path.of(arguments[0])));
         boolean locks = arguments[1].equals("locked");
         Counter counter = new Counter();
         Thread other = new Thread(() -> counter.sell(locks));
