@@ -1,6 +1,7 @@
 /* Finds the paths among the options. Once they are relative, they mean the same wherever the cargo is unloaded. */
 #include "cli/hunt/shipping.h"
 
+#include "cli/hunt/manifest.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 
@@ -49,6 +50,25 @@ static void append_relative(const char *directory, const char *absolute, struct 
     buffer_append(word, absolute, strlen(absolute));
 }
 
+/* With all that its manifest names by a relative path, if it is a jar. */
+static bool add_code(struct shipment *shipment, const char *absolute, struct problem *problem)
+{
+    struct blob_id name = blob_id_of((struct span){(const uint8_t *)absolute, strlen(absolute)});
+    if (!blob_set_add(&shipment->code, &name))
+        return true;
+    LOCAL_BUFFER(entries);
+    manifest_class_path(absolute, &entries);
+    bool added = cargo_add(&shipment->cargo, absolute, NULL, problem);
+    for (size_t at = 0; added && at < entries.length; at += strlen((const char *)entries.data + at) + 1) {
+        const char *entry = (const char *)entries.data + at;
+        char path[PATH_MAX], resolved[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s%s", (int)(basename(absolute) - absolute), absolute, entry);
+        if (*entry && *entry != '/' && resolve(path, resolved))
+            added = add_code(shipment, resolved, problem);
+    }
+    return added;
+}
+
 /* Ships the paths that stand in `word` from `start` to `end`, and adds the word as it must be on a node. */
 static bool add_paths(struct shipment *shipment, const char *word, const char *start, const char *end,
                       struct problem *problem)
@@ -61,7 +81,7 @@ static bool add_paths(struct shipment *shipment, const char *word, const char *s
         snprintf(path, sizeof path, "%.*s", (int)length, start);
         if (!resolve(path, absolute))
             buffer_append(&rewritten, start, length);
-        else if (cargo_add(&shipment->cargo, absolute, NULL, problem))
+        else if (add_code(shipment, absolute, problem))
             append_relative(shipment->directory, absolute, &rewritten);
         else
             return false;
@@ -156,5 +176,6 @@ bool shipping_add_input(struct shipment *shipment, struct problem *problem)
 void shipping_free(struct shipment *shipment)
 {
     cargo_free(&shipment->cargo);
+    blob_set_free(&shipment->code);
     word_list_free(&shipment->words);
 }

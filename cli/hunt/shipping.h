@@ -12,6 +12,7 @@ struct shipment {
     struct word_list words; /* the caller's, and then JAVA_ARGS with its paths relative to `directory` */
     char directory[PATH_MAX];
     const char *java_home; /* points into the arguments */
+    struct blob_set code;  /* the hashes of the paths whose manifests have been followed */
     const char *input;     /* as in the message Hunt */
 };
 

@@ -184,3 +184,19 @@ class Hunting(SlurmCase):
                 "-cp", harness.compile_files(SOURCES / "Tickets.java"), "Tickets", "-", "locked"]
         self.login.execute("sh", "-c", '"$@" <expected', "sh", harness.REPRISE, *hunt)
         self.assert_refused(self.login.reprise(*hunt, stdin="2", status=None), "reads standard input")
+
+    def test_a_manifests_class_path_travels(self):
+        classes = harness.compile_files(SOURCES / "Tickets.java")
+        (self.directory / "lib").mkdir()
+        (self.directory / "expected").write_text("2")
+        jars = {"app.jar": ("absent.jar lib/the%20ti\r\n ckets.jar", None),
+                "lib/the tickets.jar": ("../app.jar counter.jar", "Tickets.class"),
+                "lib/counter.jar": ("", "Tickets$Counter.class")}
+        for name, (entries, content) in jars.items():
+            with zipfile.ZipFile(self.directory / name, "w") as archive:
+                archive.writestr("META-INF/MANIFEST.MF", f"Main-Class: Tickets\r\nClass-Path: {entries}\r\n\r\n")
+                if content:
+                    archive.write(classes / content, content)
+        clean = self.login.report("hunt", "--slurm", "--jobs", "1", "--trials", "5", "--ship", "expected",
+                                  "-jar", "app.jar", "expected", "locked")
+        self.assertEqual((clean["found"], clean["trials"]), (False, 5))
