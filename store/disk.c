@@ -38,8 +38,11 @@ bool disk_has_room(int descriptor, uint64_t bytes)
 
 static bool check_reserve(const struct store *store, uint64_t bytes, struct problem *problem)
 {
+    /* The data file may be a link to another disk. */
+    int data = store->directory;
+    mdb_env_get_fd(store->environment, &data);
     uint64_t reserve;
-    return leaves_reserve(store->directory, bytes, &reserve) ||
+    return leaves_reserve(data, bytes, &reserve) ||
            problem_set(problem, "cannot write to the store %s: disk full, but for a reserve of %.1f MiB", store->path,
                        (double)reserve / (1 << 20));
 }
@@ -133,6 +136,12 @@ static int replace_with_compact_copy(struct store *store)
 /* Where the file has holes its space is back already, so a shorter one is not worth the reserve, or an error. */
 static bool shorten(struct store *store, const struct wiped *wiped, struct problem *problem)
 {
+    /* A copy would take the link's place, on the wrong disk, and leave the recordings in the old file too. */
+    struct stat entry;
+    if (fstatat(store->directory, data_file, &entry, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(entry.st_mode))
+        return wiped->has_holes ||
+               problem_set(problem, "cannot compact the store %s: its %s is a link; link the whole folder instead",
+                           store->path, data_file);
     if (wiped->has_holes && !disk_has_room(store->directory, wiped->used_bytes))
         return true;
     int code = replace_with_compact_copy(store);

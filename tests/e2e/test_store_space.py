@@ -135,6 +135,17 @@ class SmallDisk(Case):
         fill(self.store, but=MEGABYTE)
         self.assert_refused("disk full", "hunt", "--trials", "1", *errand("time"))
 
+    def test_a_data_file_that_is_linked_here_stays_here_and_leaves_the_reserve(self):
+        self.roomy.mkdir()
+        (link := self.roomy / "data.mdb").symlink_to(self.store / "data.mdb")
+        self.assertIn("reserve", self.reprise("record", "--store", self.roomy, *gulp(40)).stderr)
+        self.assert_reserve_left()
+        self.reprise("remove", "--store", self.roomy, "last")
+        self.reprise("compact", "--store", self.roomy)
+        self.assertTrue(link.is_symlink())
+        self.assertLess(self.taken(), 5 * MEGABYTE)
+        self.assert_whole()
+
     def test_caches_leave_the_reserve(self):
         fill(self.store, but=14 * MEGABYTE)
         settings = {"XDG_CACHE_HOME": self.store / "boots", "REPRISE_CHECKPOINT_SECONDS": "0"}
