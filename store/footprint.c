@@ -7,13 +7,19 @@
 
 enum { ROW_HEADER_BYTES = 10, PAGE_HEADER_BYTES = 16 };
 
-/* A value of half a page or more gets whole pages. The rest lies in the leaves of a tree, which are two thirds full. */
+/* A leaf has room for a whole number of rows, and on average holds seven tenths of that. */
+static uint64_t share_of_leaf(size_t row_length)
+{
+    return PAGE_SIZE * 10 / ((PAGE_SIZE - PAGE_HEADER_BYTES) / row_length * 7);
+}
+
+/* A value of half a page or more gets whole pages. The rest lies in the leaves of a tree. */
 static uint64_t row_bytes(size_t key_length, size_t value_length)
 {
     size_t row = ROW_HEADER_BYTES + key_length;
     if (row + value_length < (PAGE_SIZE - PAGE_HEADER_BYTES) / 2)
-        return (row + value_length) * 3 / 2;
-    return (row + sizeof(uint64_t)) * 3 / 2 + roundup(PAGE_HEADER_BYTES + value_length, PAGE_SIZE);
+        return share_of_leaf(row + value_length);
+    return share_of_leaf(row + sizeof(uint64_t)) + roundup(PAGE_HEADER_BYTES + value_length, PAGE_SIZE);
 }
 
 static uint64_t bytes_under(struct transaction *transaction, enum table table, struct span prefix)
