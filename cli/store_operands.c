@@ -3,6 +3,7 @@
 
 #include "base/buffer_items.h"
 #include "cli/output.h"
+#include "replay/snapshots/cache.h"
 #include "store/network.h"
 
 #include <limits.h>
@@ -58,6 +59,13 @@ const char *operand_cache_path(const struct invocation *invocation)
     static char path[PATH_MAX + sizeof "/cache"];
     snprintf(path, sizeof path, "%s/cache", operand_store_path(invocation));
     return path;
+}
+
+void operand_remove_checkpoints(const struct invocation *invocation, const struct recording_key *key)
+{
+    int code = cache_remove(operand_cache_path(invocation), key);
+    if (code)
+        say("warning: checkpoints may be left in %s: %s", operand_cache_path(invocation), strerror(code));
 }
 
 const char *operand_user_cache_path(void)

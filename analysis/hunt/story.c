@@ -175,7 +175,7 @@ static void describe_wait(struct text *text, const struct thread *thread)
 static const struct field *field_of(const struct access *access)
 {
     return access->field || class_is_array(class_of(access->holder)) ? access->field
-                                                                     : origin_field_at(access->holder, access->offset);
+                                                                     : layout_field_at(access->holder, access->offset);
 }
 
 static void describe_location(struct text *text, const struct access *access)

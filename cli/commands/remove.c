@@ -5,7 +5,6 @@
 #include "cli/store_operands.h"
 #include "cluster/sweep/cells.h"
 #include "replay/snapshots/boot_cache.h"
-#include "replay/snapshots/cache.h"
 #include "store/disk.h"
 #include "store/sweeps.h"
 
@@ -53,7 +52,7 @@ static void remove_recording(const struct invocation *invocation, struct store *
              id.text, LEAST_ID_DIGITS);
     if (!store_remove(store, &key, &problem))
         fail("%s", problem.text);
-    cache_remove(operand_cache_path(invocation), &key);
+    operand_remove_checkpoints(invocation, &key);
     if (operand_user_cache_path())
         boot_cache_clear(operand_user_cache_path());
     report(invocation, "recording", id.text, name);

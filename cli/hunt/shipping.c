@@ -1,6 +1,7 @@
 /* Finds the paths among the options. Once they are relative, they mean the same wherever the bundle is unloaded. */
 #include "cli/hunt/shipping.h"
 
+#include "cli/hunt/manifest.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char path_options[] = "-cp -classpath --class-path -p --module-path --upgrade-module-path";
@@ -48,6 +50,25 @@ static void append_relative(const char *directory, const char *absolute, struct 
     buffer_append(word, absolute, strlen(absolute));
 }
 
+/* With all that its manifest names by a relative path, if it is a jar. */
+static bool add_code(struct shipment *shipment, const char *absolute, struct problem *problem)
+{
+    struct blob_id name = blob_id_of((struct span){(const uint8_t *)absolute, strlen(absolute)});
+    if (!blob_set_add(&shipment->code, &name))
+        return true;
+    LOCAL_BUFFER(entries);
+    manifest_class_path(absolute, &entries);
+    bool added = file_bundle_add(&shipment->bundle, absolute, NULL, problem);
+    for (size_t at = 0; added && at < entries.length; at += strlen((const char *)entries.data + at) + 1) {
+        const char *entry = (const char *)entries.data + at;
+        char path[PATH_MAX], resolved[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s%s", (int)(basename(absolute) - absolute), absolute, entry);
+        if (*entry && *entry != '/' && resolve(path, resolved))
+            added = add_code(shipment, resolved, problem);
+    }
+    return added;
+}
+
 /* Ships the paths that stand in `word` from `start` to `end`, and adds the word as it must be on a node. */
 static bool add_paths(struct shipment *shipment, const char *word, const char *start, const char *end,
                       struct problem *problem)
@@ -60,7 +81,7 @@ static bool add_paths(struct shipment *shipment, const char *word, const char *s
         snprintf(path, sizeof path, "%.*s", (int)length, start);
         if (!resolve(path, absolute))
             buffer_append(&rewritten, start, length);
-        else if (file_bundle_add(&shipment->bundle, absolute, NULL, problem))
+        else if (add_code(shipment, absolute, problem))
             append_relative(shipment->directory, absolute, &rewritten);
         else
             return false;
@@ -138,8 +159,23 @@ bool shipping_add_program(struct shipment *shipment, const char *const *argument
     return (!looks_here || shipping_add_file(shipment, ".", problem)) && add_class_library(shipment, problem);
 }
 
+/* A pipe or a terminal stays behind: it may never end, and only a trial can tell whether the program wants it. */
+bool shipping_add_input(struct shipment *shipment, struct problem *problem)
+{
+    struct stat input, null;
+    if (fstat(STDIN_FILENO, &input) < 0)
+        return true;
+    if (S_ISCHR(input.st_mode) && stat("/dev/null", &null) == 0 && input.st_rdev == null.st_rdev)
+        shipment->input = "";
+    if (!S_ISREG(input.st_mode) || lseek(STDIN_FILENO, 0, SEEK_CUR) != 0)
+        return true;
+    shipment->input = "/dev/stdin";
+    return file_bundle_add(&shipment->bundle, shipment->input, NULL, problem);
+}
+
 void shipping_free(struct shipment *shipment)
 {
     file_bundle_free(&shipment->bundle);
+    blob_set_free(&shipment->code);
     word_list_free(&shipment->words);
 }

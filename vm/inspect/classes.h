@@ -229,6 +229,8 @@ struct method *dispatch_find_instance_method(struct class *class, const struct s
 
 /* The name as Class.getName gives it. Valid for as long as the class; never collects. */
 const char *class_external_name(struct class *class);
+/* The field at an offset in an object, or the static field there in a mirror; NULL if there is none. */
+const struct field *layout_field_at(jref holder, uint64_t offset);
 /* As Class.getModifiers. Never collects. */
 int32_t class_modifiers(struct class *class);
 /* Appends java.util.Map$Entry for an internal name, and returns text_chars(text). */
