@@ -96,6 +96,14 @@ HOST_BINDINGS: dict[str, set[str]] = {
     "vm/machine.c": {"host_bindings"},
     "vm/gc/trace/workers.c": {"gc_services"},
 }
+# The simulated world is restored with the machine. These are its variables that need not be.
+SIMULATED = "replay/worlds/simulated"
+SIMULATED_HOST_STATE = {
+    f"{SIMULATED}/simulated.c": {"simulated_options", "world", "output"},  # bindings, and one call's answer
+    f"{SIMULATED}/host.c": {"answers"},  # the host's, which every trial must get alike
+    f"{SIMULATED}/class_host.c": {"host", "world", "status"},  # it stands in for the host
+}
+HOST_ALLOCATORS = re.compile(r"(m|c|re)alloc|strn?dup|v?asprintf|mmap|tsearch|(buffer|hash_map)_\w+")
 
 
 def sources(layer):
@@ -144,13 +152,20 @@ def private_fields_named(texts):
             for pattern in (FIELD_BY_NAME, telling) for found in pattern.finditer(text)]
 
 
-def symbols_of_machine():
-    """Yields (source, name, section) for every symbol of vm's objects."""
-    objects = [str(source.with_suffix(".o")) for source in sources("vm") if source.suffix == ".c"]
+def symbols_of(folder):
+    """Yields (source, name, section) for every symbol of the folder's objects."""
+    objects = [str(source.with_suffix(".o")) for source in sources(folder) if source.suffix == ".c"]
     listed = harness.run(["nm", "--format=sysv", "--print-file-name", *objects], cwd=harness.BUILD / "release")
     assert listed.returncode == 0, listed.stderr
     for stem, name, section in re.findall(r"^(\S+)\.o:([^\s|]+) *\|.*\|(.*)$", listed.stdout, re.MULTILINE):
         yield f"{stem}.c", name, section
+
+
+def unsaved_variables(symbols, allowed):
+    # The compiler numbers a function's static variables: world.0.
+    return [f"{name} in {source} is not MACHINE_STATE" for source, name, section in symbols
+            if section.startswith((".data", ".bss", ".tdata", ".tbss", "*COM*"))
+            and name.partition(".")[0] not in allowed.get(source, ())]
 
 
 class Layers(unittest.TestCase):
@@ -215,7 +230,7 @@ class Machine(unittest.TestCase):
     maxDiff = None
 
     def test_asks_the_host_for_nothing(self):
-        symbols = list(symbols_of_machine())
+        symbols = list(symbols_of("vm"))
         defined = {name for _, name, section in symbols if section != "*UND*"}
         outside = [(source, name) for source, name, _ in symbols if name not in defined]
         self.assertIn(("vm/arena/arena.c", "mmap"), outside)
@@ -223,8 +238,13 @@ class Machine(unittest.TestCase):
                           if not PURE.fullmatch(name) and name not in HOST_CALLS.get(source, ())], [])
 
     def test_has_all_its_state_where_snapshots_find_it(self):
-        symbols = list(symbols_of_machine())
+        symbols = list(symbols_of("vm"))
         self.assertIn(("vm/launch/options.c", "options", "machine_state"), symbols)
-        self.assertEqual([f"{name} in {source} is not MACHINE_STATE" for source, name, section in symbols
-                          if section.startswith((".data", ".bss", ".tdata", ".tbss", "*COM*"))
-                          and name not in HOST_BINDINGS.get(source, ())], [])
+        self.assertEqual(unsaved_variables(symbols, HOST_BINDINGS), [])
+
+    def test_so_has_the_simulated_world(self):
+        symbols = list(symbols_of(SIMULATED))
+        self.assertIn((f"{SIMULATED}/overlay.c", "overlay", "machine_state"), symbols)
+        self.assertEqual(unsaved_variables(symbols, SIMULATED_HOST_STATE), [])
+        allocating = {source for source, name, _ in symbols if HOST_ALLOCATORS.fullmatch(name)}
+        self.assertEqual(allocating, set(SIMULATED_HOST_STATE))
