@@ -34,7 +34,7 @@ enum {
     FEWEST_REPLACED = 64,
 };
 
-struct heap_sample {
+struct sampled_object {
     jref object;
     uint64_t bytes; /* that it stands for */
 };
@@ -51,7 +51,7 @@ static struct {
 
 static void watch(jref object, uint64_t bytes)
 {
-    ((struct heap_sample *)object_tracker_add(&run.witnesses, object))->bytes = bytes;
+    ((struct sampled_object *)object_tracker_add(&run.witnesses, object))->bytes = bytes;
     run.witness_count++;
     run.watched_bytes += bytes;
     run.surviving_bytes += bytes;
@@ -60,7 +60,7 @@ static void watch(jref object, uint64_t bytes)
 static void on_sifted(struct object_tracker *tracker, void *record, bool survives)
 {
     (void)tracker;
-    run.surviving_bytes -= survives ? 0 : ((struct heap_sample *)record)->bytes;
+    run.surviving_bytes -= survives ? 0 : ((struct sampled_object *)record)->bytes;
 }
 
 /* An array that is copied into a larger one dies too, so the heap must also have become emptier. */
@@ -186,7 +186,7 @@ static bool has_released_unnoticed(void)
     uint64_t live = 0;
     GRAPH_EACH_OBJECT (object, &graph)
         live += graph_is_live(&graph, object) ? graph_bytes(&graph, object) : 0;
-    BUFFER_EACH (struct heap_sample, witness, &run.witnesses.records)
+    BUFFER_EACH (struct sampled_object, witness, &run.witnesses.records)
         run.surviving_bytes -= graph_is_live(&graph, machine_graph_find(&graph, witness->object)) ? 0 : witness->bytes;
     graph_free(&graph);
     return is_released_at(live);
@@ -246,7 +246,7 @@ static enum more_heap_outcome run_on(struct more_heap *trial, uintptr_t top)
 void more_heap_try(struct more_heap *trial, const struct ownership *ownership, const struct suspects *suspects,
                    const struct suspect *suspect)
 {
-    object_tracker_create(&run.witnesses, sizeof(struct heap_sample), false);
+    object_tracker_create(&run.witnesses, sizeof(struct sampled_object), false);
     run.witnesses.sifted = on_sifted;
     run.requested_bytes = trial->requested_bytes;
     trial->heap_bytes = heap_statistics().limit_bytes;

@@ -4,7 +4,7 @@
 #include "cli/cluster/dispatching.h"
 #include "cli/command.h"
 #include "cli/hunt/hunt_options.h"
-#include "cli/hunt/wide_hunt.h"
+#include "cli/hunt/slurm_hunt.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/store_operands.h"
@@ -68,7 +68,7 @@ static int hunt(const struct invocation *invocation)
     const struct hunt_options *hunting = hunt_options_prepare(invocation);
     check_store(invocation);
     json_t *finding =
-        invocation->flags[FLAG_slurm] ? wide_hunt_run(invocation, hunting) : hunt_here(invocation, hunting);
+        invocation->flags[FLAG_slurm] ? slurm_hunt_run(invocation, hunting) : hunt_here(invocation, hunting);
     bool found = json_is_true(json_object_get(finding, "found"));
     if (invocation->flags[FLAG_json]) {
         output_json(finding);

@@ -2,7 +2,7 @@
 #include "cli/hunt/hunt_options.h"
 
 #include "analysis/hunt/junit.h"
-#include "cli/hunt/hunt_words.h"
+#include "cli/hunt/hunt_arguments.h"
 #include "cli/hunt/shared_input.h"
 #include "cli/java/launching.h"
 #include "cli/output.h"
@@ -125,7 +125,7 @@ static void prepare_rules(const struct invocation *invocation)
 static void prepare_stage(const struct invocation *invocation)
 {
     static struct java_arguments arguments;
-    struct word_list words = hunt_words(invocation);
+    struct word_list words = hunt_arguments(invocation);
     hunting.command = (char *const *)words.items;
     hunting.command_length = words.count;
     if (java_arguments_prepare(&arguments, hunting.command, hunting.command_length))

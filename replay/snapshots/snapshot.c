@@ -48,7 +48,7 @@
 #include <link.h>
 #include <xxhash.h>
 
-struct extent {
+struct memory_range {
     char *start;
     size_t length;
 };
@@ -95,7 +95,7 @@ static void search_range(void *start, size_t size, void *context)
         while (page < end && !is_in_gap(&search->left_out, page) && !page_is_zero(page))
             page += PAGE_BYTES;
         if (page > first)
-            BUFFER_PUSH(search->extents, struct extent, {first, (size_t)(page - first)});
+            BUFFER_PUSH(search->extents, struct memory_range, {first, (size_t)(page - first)});
     }
 }
 
@@ -143,7 +143,7 @@ struct snapshot *snapshot_take(void)
     LOCAL_BUFFER(extents);
     find_extents(snapshot->gaps, &extents);
     size_t cursor = 0;
-    BUFFER_EACH (struct extent, extent, &extents)
+    BUFFER_EACH (struct memory_range, extent, &extents)
         for (char *page = extent->start; page < extent->start + extent->length; page += PAGE_BYTES)
             BUFFER_PUSH(&snapshot->entries, struct page_entry, {page, share_or_copy(&cursor, page)});
     total_bytes += snapshot->entries.capacity + snapshot->variables.capacity;
@@ -157,7 +157,7 @@ void snapshot_restore(struct snapshot *snapshot)
     LOCAL_BUFFER(spared); /* pages that will be free heap, and are left as they are */
     find_extents((struct heap_gaps){0}, &extents);
     size_t cursor = 0;
-    BUFFER_EACH (struct extent, extent, &extents)
+    BUFFER_EACH (struct memory_range, extent, &extents)
         for (char *page = extent->start; page < extent->start + extent->length; page += PAGE_BYTES) {
             if (is_in_gap(&snapshot->gaps, page))
                 BUFFER_PUSH(&spared, char *, page);
@@ -228,16 +228,16 @@ uint64_t snapshot_build(void)
 void snapshot_write(void (*put)(void *stream, const void *bytes, size_t length), void *stream)
 {
     LOCAL_BUFFER(extents);
-    BUFFER_PUSH(&extents, struct extent, {machine_variables, MACHINE_VARIABLES_BYTES});
+    BUFFER_PUSH(&extents, struct memory_range, {machine_variables, MACHINE_VARIABLES_BYTES});
     find_extents(heap_gaps(), &extents);
-    BUFFER_EACH (struct extent, extent, &extents) {
+    BUFFER_EACH (struct memory_range, extent, &extents) {
         put(stream, extent, sizeof *extent);
         put(stream, extent->start, extent->length);
     }
-    put(stream, &(struct extent){0}, sizeof(struct extent));
+    put(stream, &(struct memory_range){0}, sizeof(struct memory_range));
 }
 
-static bool is_the_machines(struct extent extent)
+static bool is_the_machines(struct memory_range extent)
 {
     return (extent.start == machine_variables && extent.length == MACHINE_VARIABLES_BYTES) ||
            arena_contains((uintptr_t)extent.start, extent.length);
@@ -246,7 +246,7 @@ static bool is_the_machines(struct extent extent)
 bool snapshot_read(bool (*get)(void *stream, void *bytes, size_t length), void *stream)
 {
     snapshot_discard_machine();
-    for (struct extent extent; get(stream, &extent, sizeof extent);) {
+    for (struct memory_range extent; get(stream, &extent, sizeof extent);) {
         if (!extent.length)
             return true;
         if (!is_the_machines(extent) || !get(stream, extent.start, extent.length))

@@ -5,7 +5,7 @@
 #include "cli/java/word_list.h"
 
 /* With --from it also enters that run's working directory. Exits with a message if the words name nothing to run. */
-struct word_list hunt_words(const struct invocation *invocation);
+struct word_list hunt_arguments(const struct invocation *invocation);
 
 /* The class that --junit names, or NULL. It lives as long as the process. */
 const char *hunt_test_class(const struct invocation *invocation);

@@ -1,6 +1,6 @@
 /* A build tool starts its tests from temporary files, and only then sets the real class path and the tests' properties.
  * So --from replays the run, and takes the properties as they are when the test class is initialised. */
-#include "cli/hunt/hunt_words.h"
+#include "cli/hunt/hunt_arguments.h"
 
 #include "analysis/hunt/junit.h"
 #include "analysis/origin.h"
@@ -127,7 +127,7 @@ static const char *program_among(const struct invocation *invocation)
     return NULL;
 }
 
-struct word_list hunt_words(const struct invocation *invocation)
+struct word_list hunt_arguments(const struct invocation *invocation)
 {
     const char *test = invocation->flags[FLAG_junit], *program = program_among(invocation);
     if (test && program)

@@ -1,6 +1,6 @@
 /* The tasks are served from a scratch store, so they cannot read the user's, and only the first failure gets into it.
  */
-#include "cli/hunt/wide_hunt.h"
+#include "cli/hunt/slurm_hunt.h"
 
 #include "analysis/hunt/finding.h"
 #include "analysis/hunt/junit.h"
@@ -26,7 +26,7 @@ static const flag_set own_flags = FLAG(name) | FLAG(model) | FLAG(passing) | FLA
                                   FLAG(hunt_seed) | FLAG(slurm) | FLAG(sbatch) | FLAG(sweep_listen) | FLAG(ship) |
                                   FLAG(json) | FLAG(store);
 
-struct wide_hunt {
+struct slurm_hunt {
     const struct invocation *invocation;
     const struct hunt_options *hunting;
     struct peer keeper;
@@ -36,7 +36,7 @@ struct wide_hunt {
     const json_t *chosen; /* the one that found a failure, or else any */
 };
 
-static bool load_cargo(const struct wide_hunt *self, struct shipment *shipment, struct problem *problem)
+static bool load_shipment(const struct slurm_hunt *self, struct shipment *shipment, struct problem *problem)
 {
     const struct given_flag *first = self->invocation->given, *end = first + self->invocation->given_count;
     for (const struct given_flag *given = first; given < end; given++)
@@ -58,10 +58,10 @@ static bool load_cargo(const struct wide_hunt *self, struct shipment *shipment, 
     return shipping_add_input(shipment, problem) && file_bundle_finish(&shipment->bundle, problem);
 }
 
-static bool define(struct wide_hunt *self, struct problem *problem)
+static bool define(struct slurm_hunt *self, struct problem *problem)
 {
     struct shipment shipment = {.bundle.store = self->keeper.store};
-    bool defined = load_cargo(self, &shipment, problem);
+    bool defined = load_shipment(self, &shipment, problem);
     if (defined) {
         Hunt hunt = HUNT__INIT;
         hunt.words = (char **)shipment.words.items;
@@ -88,7 +88,7 @@ static bool has_found(const json_t *report)
 
 static bool look(struct dispatch *dispatch, bool have_ended, struct problem *problem)
 {
-    struct wide_hunt *self = dispatch->context;
+    struct slurm_hunt *self = dispatch->context;
     for (size_t i = 0; i < self->tasks; i++) {
         struct blob_id cell = hunt_task_cell(&self->id, i);
         if (self->reports[i])
@@ -108,7 +108,7 @@ static bool look(struct dispatch *dispatch, bool have_ended, struct problem *pro
                        self->tasks - self->reported, self->tasks);
 }
 
-static bool search(struct wide_hunt *self, struct problem *problem)
+static bool search(struct slurm_hunt *self, struct problem *problem)
 {
     char operand[sizeof "--hunt " + 2 * sizeof self->id] = "--hunt ";
     sodium_bin2hex(operand + sizeof "--hunt", 2 * sizeof self->id + 1, self->id.bytes, sizeof self->id);
@@ -124,7 +124,7 @@ static bool search(struct wide_hunt *self, struct problem *problem)
 }
 
 /* Returns the whole finding, which the recording has. */
-static json_t *take_recordings(struct wide_hunt *self, struct problem *problem)
+static json_t *take_recordings(struct slurm_hunt *self, struct problem *problem)
 {
     const char *const *flags = self->invocation->flags;
     struct peer own = peer_of_store(operand_store(self->invocation));
@@ -148,7 +148,7 @@ static json_t *take_recordings(struct wide_hunt *self, struct problem *problem)
 }
 
 /* Tasks do not know each other's schedules, so the most of any is all that is known to be distinct. */
-static void sum_up(const struct wide_hunt *self, json_t *finding)
+static void sum_up(const struct slurm_hunt *self, json_t *finding)
 {
     static const struct {
         const char *name;
@@ -171,12 +171,12 @@ static void sum_up(const struct wide_hunt *self, json_t *finding)
                                json_pack("{sI sn s[]}", "seed", (json_int_t)self->hunting->seed, "node", "story"));
 }
 
-json_t *wide_hunt_run(const struct invocation *invocation, const struct hunt_options *hunting)
+json_t *slurm_hunt_run(const struct invocation *invocation, const struct hunt_options *hunting)
 {
     uint64_t tasks = flag_number(invocation, FLAG_hunt_jobs, DEFAULT_TASKS);
     if (tasks > SLURM_TASK_LIMIT)
         fail("--jobs can be at most %d with --slurm", SLURM_TASK_LIMIT);
-    struct wide_hunt self = {invocation, hunting, .tasks = MIN(tasks, hunting->trials)};
+    struct slurm_hunt self = {invocation, hunting, .tasks = MIN(tasks, hunting->trials)};
     struct problem problem;
     struct scratch scratch;
     waiting_catch_signals();

@@ -5,4 +5,4 @@
 #include "cli/flags.h"
 
 /* Returns what `hunt --json` prints, having stored any recording that it names. Exits with a message if it fails. */
-json_t *wide_hunt_run(const struct invocation *invocation, const struct hunt_options *hunting);
+json_t *slurm_hunt_run(const struct invocation *invocation, const struct hunt_options *hunting);
