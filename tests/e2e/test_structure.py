@@ -2,6 +2,7 @@
 
 import re
 import unittest
+from collections import Counter
 from pathlib import Path
 
 import harness
@@ -144,6 +145,14 @@ def reaches_into_machine(texts):
             + [f"{file} reads {found[2]}" for file, text in outside.items() for found in TIER_MEMBERS.finditer(text)])
 
 
+def shared_type_names(texts):
+    """The names of types that a header defines and that mean something else in another file."""
+    types = [(name, file) for file, text in texts.items()
+             for name in re.findall(r"^(?:struct|union|enum) (\w+)\s\{", text, re.M)]
+    counts = Counter(name for name, _ in types)
+    return sorted({name for name, file in types if file.endswith(".h") and counts[name] > 1})
+
+
 def private_fields_named(texts):
     """Look-ups of a field by a literal name; and, however it is used, a name from the tables that is no plain word."""
     names = {name for table, pattern in FIELD_TABLES.items() for name in re.findall(pattern, texts[table])}
@@ -224,6 +233,10 @@ class Walls(unittest.TestCase):
             with self.subTest(file=file, line=line):
                 self.assertEqual(len(private_fields_named(self.planted(file, line))), 1)
                 self.assertEqual(private_fields_named(self.planted("vm/natives/lang/a.c", line)), [])
+
+    def test_a_type_in_a_header_has_its_name_to_itself(self):
+        self.assertEqual(shared_type_names(self.texts), [])
+        self.assertEqual(shared_type_names({"a.h": "struct plan {", "b.c": "enum plan {"}), ["plan"])
 
 
 class Machine(unittest.TestCase):
