@@ -21,3 +21,5 @@ CHANGE(redefined_attributes, 2)
 CHANGE(waiting_locks, 2)
 /* compare-and-set on memory that native code can reach is one request to the world */
 CHANGE(atomic_native_memory, 2)
+/* the natives and fields that came with JDK 21 and 25 are known, of which later updates of 17 may have some */
+CHANGE(later_jdks, 2)

@@ -97,10 +97,8 @@ static struct buffer describe_mirror_fields(struct heap_graph *graph, const stru
         struct graph_field described = describe_field(graph, field);
         if (described.type != 'L' || described.is_static)
             continue;
-        const char *name =
-            field->name == LIBRARY_FIELD_NAME(class_protection_domain) ? "protectionDomain" : described.name;
-        char *bracketed = graph_allocate(graph, strlen(name) + 2, 1);
-        sprintf(bracketed, "<%s>", name);
+        char *bracketed = graph_allocate(graph, strlen(described.name) + 2, 1);
+        sprintf(bracketed, "<%s>", described.name);
         described.name = bracketed;
         described.is_static = true;
         BUFFER_PUSH(&fields, struct graph_field, described);

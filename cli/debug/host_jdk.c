@@ -10,7 +10,8 @@
 
 struct world *host_jdk_world(void)
 {
-    char *home = java_host_find_jdk();
+    unsigned version;
+    char *home = java_host_find_jdk(&version);
     struct problem problem = {"calls in expressions can use only the classes that the run has loaded"};
     struct world *world = home ? jdk_world_create(home, &problem) : NULL;
     if (!world)

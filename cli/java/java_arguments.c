@@ -270,7 +270,8 @@ static bool expand(struct word_list *words, char *const *given, size_t count)
 int java_arguments_prepare(struct java_arguments *prepared, char *const *words, size_t count)
 {
     *prepared = (struct java_arguments){0};
-    char *java_home = java_host_find_jdk();
+    unsigned version;
+    char *java_home = java_host_find_jdk(&version);
     if (!java_home)
         return STATUS_FAILURE;
     struct word_list expanded = {0};
@@ -280,6 +281,7 @@ int java_arguments_prepare(struct java_arguments *prepared, char *const *words, 
         return STATUS_REFUSED;
     }
     insert_host_defaults(&expanded, java_home);
+    word_list_insert(&expanded, 0, OPTION_JDK "%u", version);
     for (size_t i = 0, end = end_of_options(&expanded); i <= end && i < expanded.count; i++)
         live_expect_path(expanded.items[i]);
     *prepared = (struct java_arguments){java_home, expanded.items, expanded.count};

@@ -2,6 +2,7 @@
 #include "cli/java/java_host.h"
 
 #include "vm/classfile/jimage.h"
+#include "vm/classlib/versions.h"
 
 #include <dirent.h>
 #include <err.h>
@@ -15,9 +16,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { STATUS_FAILURE = 125, JAVA_FEATURE_VERSION = 17, VERSION_CHARS = 64 };
+enum { STATUS_FAILURE = 125, VERSION_CHARS = 64 };
 
-static const char remedy[] = "install OpenJDK 17 (Debian: openjdk-17-jdk-headless) or set JAVA_HOME to it";
+static const char remedy[] =
+    "install OpenJDK " LIBRARY_VERSIONS " (Debian: default-jdk-headless) or set JAVA_HOME to it";
 
 static bool join_path(char path[PATH_MAX], const char *directory, const char *name)
 {
@@ -58,7 +60,7 @@ static bool read_release_version(const char *home, char version[VERSION_CHARS])
 /* Some builds have no release file. The version of the library's own class files then tells which Java it is. */
 static bool read_image_version(const char *home, char version[VERSION_CHARS])
 {
-    enum { MAJOR_VERSION_OFFSET = 7, MAJOR_VERSION_OF_JAVA_0 = 44 };
+    enum { MAJOR_VERSION_OFFSET = 7 };
     char path[PATH_MAX];
     int descriptor = join_path(path, home, "lib/modules") ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor < 0)
@@ -74,18 +76,18 @@ static bool read_image_version(const char *home, char version[VERSION_CHARS])
                  jimage_find_class(&image, "java.base", "java/lang/Object", &object) == JIMAGE_FOUND &&
                  object.length > MAJOR_VERSION_OFFSET;
     if (found)
-        snprintf(version, VERSION_CHARS, "%d", object.bytes[MAJOR_VERSION_OFFSET] - MAJOR_VERSION_OF_JAVA_0);
+        snprintf(version, VERSION_CHARS, "%d", object.bytes[MAJOR_VERSION_OFFSET] - LIBRARY_CLASS_FILE_OFFSET);
     munmap(bytes, length);
     return found;
 }
 
-static bool is_usable_jdk(const char *home, const char *origin)
+static bool is_usable_jdk(const char *home, const char *origin, unsigned *feature_version)
 {
     char version[VERSION_CHARS], image[PATH_MAX];
     if (!read_release_version(home, version) && !read_image_version(home, version))
         warnx("%s (%s) is not a JDK: it has neither a release file nor a class library; %s", home, origin, remedy);
-    else if (strtol(version, NULL, 10) != JAVA_FEATURE_VERSION)
-        warnx("%s (%s) is Java %s, and reprise needs 17; %s", home, origin, version, remedy);
+    else if (!library_is_known(*feature_version = (unsigned)strtoul(version, NULL, 10)))
+        warnx("%s (%s) is Java %s, and reprise needs " LIBRARY_VERSIONS "; %s", home, origin, version, remedy);
     else if (!join_path(image, home, "lib/modules") || access(image, R_OK) != 0)
         warnx("%s (%s) is not a whole JDK: lib/modules cannot be read; %s", home, origin, remedy);
     else
@@ -93,7 +95,7 @@ static bool is_usable_jdk(const char *home, const char *origin)
     return false;
 }
 
-char *java_host_find_jdk(void)
+char *java_host_find_jdk(unsigned *version)
 {
     const char *variable = getenv("JAVA_HOME");
     bool is_set = variable && *variable;
@@ -102,7 +104,7 @@ char *java_host_find_jdk(void)
         warnx("there is no JDK at %s (JAVA_HOME); %s", variable, remedy);
     else if (!home)
         warnx("no JDK: JAVA_HOME is not set and there is no java on the path; %s", remedy);
-    else if (is_usable_jdk(home, is_set ? "JAVA_HOME" : "the java on the path"))
+    else if (is_usable_jdk(home, is_set ? "JAVA_HOME" : "the java on the path", version))
         return home;
     free(home);
     return NULL;

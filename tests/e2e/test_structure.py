@@ -62,7 +62,7 @@ CYCLES = {
 
 # All of the machine that code outside it may include.
 PUBLIC = re.compile(r"""vm/(\w+|(arena|world|include|inspect|control)/\w+
-    |classfile/(classfile|bytecode|descriptor|symbol|symbol_map|jimage)|classlib/fields
+    |classfile/(classfile|bytecode|descriptor|symbol|symbol_map|jimage)|classlib/(fields|versions)
     |gc/(flags|statistics|history|script|services)|launch/(options|option_syntax|spelling|prelink))\.h""", re.VERBOSE)
 # Who may change the machine. All others only read it.
 MAY_CONTROL = {

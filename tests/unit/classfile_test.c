@@ -10,7 +10,8 @@ static size_t image_length;
 
 static uint8_t *open_image(void)
 {
-    char *home = java_host_find_jdk();
+    unsigned version;
+    char *home = java_host_find_jdk(&version);
     CU_ASSERT_PTR_NOT_NULL_FATAL(home);
     uint8_t *bytes = image_map(home, &image_length);
     free(home);

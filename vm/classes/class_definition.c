@@ -14,6 +14,7 @@
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/fields.h"
 #include "vm/classlib/upcalls.h"
+#include "vm/classlib/versions.h"
 #include "vm/interp/interpreter.h"
 #include "vm/launch/options.h"
 #include "vm/linking/access.h"
@@ -43,6 +44,7 @@ static struct classfile *parse(const struct class_definition *definition)
                                     .hidden = definition->is_hidden,
                                     .privileged = definition->is_privileged || kind <= LOADER_PLATFORM,
                                     .trusted = kind == LOADER_BOOT || !options.verify,
+                                    .jdk = library_version(),
                                     .preview = options.preview};
     struct class_error error = {0};
     struct classfile *file = classfile_parse(&request, &error);

@@ -109,17 +109,37 @@ static void place_references(struct packer *packer, enum field_group group)
     }
 }
 
-static bool is_injected_into(const struct injected_field *injected, const struct class *class)
+static bool declares_field(const struct classfile *file, const char *name)
 {
-    return class->loader->kind == LOADER_BOOT && strcmp(injected->class_name, class->name->text) == 0;
+    for (uint32_t i = 0; i < file->field_count; i++)
+        if (strcmp(file->fields[i].member.name->text, name) == 0)
+            return true;
+    return false;
+}
+
+/* Returns how many there are, and stores them unless `fields` is NULL. */
+static uint16_t inject_fields(struct class *class, struct field *fields)
+{
+    uint16_t count = 0;
+    const struct class_library *library = class->loader->kind == LOADER_BOOT ? class_library : NULL;
+    for (; library; library = library->earlier)
+        for (const struct injected_field *each = library->injected_fields; each && each->name; each++) {
+            if (strcmp(each->class_name, class->name->text) != 0 || declares_field(class->file, each->name))
+                continue;
+            if (fields)
+                fields[count] = (struct field){.holder = class,
+                                               .name = symbol_of(each->name),
+                                               .descriptor = symbol_of(each->descriptor),
+                                               .access = ACC_PRIVATE};
+            count++;
+        }
+    return count;
 }
 
 static void make_fields(struct class *class)
 {
     const struct classfile *file = class->file;
-    uint32_t injected_count = 0;
-    for (const struct injected_field *each = class_library->injected_fields; each->name; each++)
-        injected_count += is_injected_into(each, class);
+    uint16_t injected_count = inject_fields(class, NULL);
     class->fields = meta_allocate((file->field_count + injected_count) * sizeof *class->fields);
     for (uint32_t i = 0; i < file->field_count; i++) {
         const struct field_info *info = &file->fields[i];
@@ -129,12 +149,8 @@ static void make_fields(struct class *class)
                                                              .info = info,
                                                              .access = info->member.access};
     }
-    for (const struct injected_field *each = class_library->injected_fields; injected_count && each->name; each++)
-        if (is_injected_into(each, class))
-            class->fields[class->field_count++] = (struct field){.holder = class,
-                                                                 .name = symbol_of(each->name),
-                                                                 .descriptor = symbol_of(each->descriptor),
-                                                                 .access = ACC_PRIVATE};
+    if (injected_count)
+        class->field_count += inject_fields(class, class->fields + class->field_count);
 }
 
 static void inherit(struct packer *packer, const struct class *super)

@@ -18,6 +18,16 @@ void mirror_update_module(struct class *class)
     object_set_ref(class->mirror, LIBRARY_FIELD(class_module), module_object(class->module));
 }
 
+/* What earlier JDKs ask natives for. */
+static void fill_declared_fields(struct class *class)
+{
+    OBJECT_FIELD(uint16_t, class->mirror, LIBRARY_FIELD(class_modifiers)) = (uint16_t)class_modifiers(class);
+    OBJECT_FIELD(bool, class->mirror, LIBRARY_FIELD(class_is_primitive)) = class->primitive != 0;
+    if (class->component && class->component->mirror)
+        object_set_ref(class->mirror, LIBRARY_FIELD(class_protection_domain),
+                       object_ref(class->component->mirror, LIBRARY_FIELD(class_protection_domain)));
+}
+
 bool mirror_create(struct class *class)
 {
     if (!java_lang_class)
@@ -35,6 +45,8 @@ bool mirror_create(struct class *class)
     if (class->component)
         object_set_ref(mirror, LIBRARY_FIELD(class_component), class->component->mirror);
     mirror_update_module(class);
+    if (library_has_field(FIELD_class_modifiers))
+        fill_declared_fields(class);
     return true;
 }
 

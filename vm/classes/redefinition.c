@@ -7,6 +7,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classfile/replacement.h"
 #include "vm/classlib/fields.h"
+#include "vm/classlib/versions.h"
 #include "vm/compiler/compiler.h"
 #include "vm/interp/interpreter.h"
 #include "vm/launch/options.h"
@@ -54,6 +55,7 @@ static bool check(struct replacement *replacement)
                                     .name = class->name,
                                     .privileged = class->loader->kind <= LOADER_PLATFORM,
                                     .trusted = !options.verify,
+                                    .jdk = library_version(),
                                     .preview = options.preview};
     struct class_error error = {0};
     replacement->file = classfile_parse(&request, &error);

@@ -2,8 +2,9 @@
 #include "vm/arena/pool.h"
 #include "vm/classfile/key_table.h"
 #include "vm/classfile/parser.h"
+#include "vm/classlib/versions.h"
 
-enum { OLDEST_VERSION = 45, NEWEST_VERSION = 61, FIRST_PREVIEW_VERSION = 56, PREVIEW_MINOR_VERSION = 0xffff };
+enum { OLDEST_VERSION = 45, FIRST_PREVIEW_VERSION = 56, PREVIEW_MINOR_VERSION = 0xffff };
 enum {
     CLASS_FLAGS =
         ACC_PUBLIC | ACC_FINAL | ACC_SUPER | ACC_INTERFACE | ACC_ABSTRACT | ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM
@@ -50,7 +51,7 @@ bool parser_refuse_as(struct classfile_parser *parser, const char *error_class, 
     return false;
 }
 
-static bool check_version(struct classfile_parser *parser, bool preview)
+static bool check_version(struct classfile_parser *parser, unsigned newest, bool preview)
 {
     static const char error[] = "java/lang/UnsupportedClassVersionError";
     const char *name = parser->name;
@@ -59,25 +60,25 @@ static bool check_version(struct classfile_parser *parser, bool preview)
         return parser_refuse_as(parser, error,
                                 "%s (class file version %u.%u) was compiled with an invalid major version", name, major,
                                 minor);
-    if (major > NEWEST_VERSION)
+    if (major > newest)
         return parser_refuse_as(
             parser, error,
             "%s has been compiled by a more recent version of the Java Runtime (class file version "
-            "%u.%u), this version of the Java Runtime only recognizes class file versions up to %d.0",
-            name, major, minor, NEWEST_VERSION);
+            "%u.%u), this version of the Java Runtime only recognizes class file versions up to %u.0",
+            name, major, minor, newest);
     if (major < FIRST_PREVIEW_VERSION || minor == 0)
         return true;
     if (minor != PREVIEW_MINOR_VERSION)
         return parser_refuse_as(parser, error,
                                 "%s (class file version %u.%u) was compiled with an invalid non-zero minor version",
                                 name, major, minor);
-    if (major != NEWEST_VERSION)
+    if (major != newest)
         return parser_refuse_as(
             parser, error,
             "%s (class file version %u.%u) was compiled with preview features that are unsupported. "
             "This version of the Java Runtime only recognizes preview features for class file "
-            "version %d.%d",
-            name, major, minor, NEWEST_VERSION, PREVIEW_MINOR_VERSION);
+            "version %u.%d",
+            name, major, minor, newest, PREVIEW_MINOR_VERSION);
     return preview ||
            parser_refuse_as(parser, error,
                             "Preview features are not enabled for %s (class file version %u.%u). Try running with "
@@ -144,7 +145,8 @@ static bool parse_file(struct classfile_parser *parser, const struct parse_reque
     REQUIRE(parser, magic == 0xcafebabe, "Incompatible magic value %u", magic);
     file->minor_version = take_u2(parser);
     file->major_version = take_u2(parser);
-    TRY(check_version(parser, request->preview) && parse_constants(parser) && parser_need(parser, 8));
+    TRY(check_version(parser, LIBRARY_CLASS_FILE_OFFSET + (request->jdk ?: LIBRARY_FIRST_VERSION), request->preview) &&
+        parse_constants(parser) && parser_need(parser, 8));
     file->access = take_u2(parser);
     TRY(legal_class_access(parser, &file->access, CLASS_FLAGS));
     REQUIRE(parser, !parser->module_tag, "Unknown constant tag %u", parser->module_tag);

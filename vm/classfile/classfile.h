@@ -134,6 +134,7 @@ struct parse_request {
     bool privileged;           /* vm_marks count */
     bool trusted;              /* the checks that HotSpot makes only when it verifies are left out */
     bool hidden;               /* `name` is the class's name whatever the file says */
+    uint16_t jdk;              /* whose class files are the newest allowed; 0 for the first that the machine runs */
     bool preview;              /* --enable-preview */
 };
 

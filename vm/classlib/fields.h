@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A `link` leads from an object to the machine's structure for it. The last five of a thread's lie in the object that
- * java_thread_details gives. Those of `system` are static. */
+/* A `link` leads from an object to the machine's structure for it. A thread's status, group, priority, daemon flag and
+ * stack size lie in the object that java_thread_details gives. Those of `system` are static. */
 // clang-format off
 enum library_field {
     FIELD_string_bytes, FIELD_string_coder, FIELD_string_is_compact,
@@ -18,15 +18,15 @@ enum library_field {
     FIELD_element_module_name, FIELD_element_module_version,
     FIELD_class_module, FIELD_class_loader, FIELD_class_component,
     FIELD_class_data, FIELD_class_protection_domain, FIELD_class_signers,
-    FIELD_class_redefinitions,
+    FIELD_class_redefinitions, FIELD_class_modifiers, FIELD_class_is_primitive,
     FIELD_loader_parent, FIELD_loader_name, FIELD_loader_name_and_id,
     FIELD_loader_unnamed_module, FIELD_loader_parallel_locks, FIELD_loader_link,
     FIELD_module_name, FIELD_module_loader, FIELD_module_link,
     FIELD_thread_name, FIELD_thread_java_id, FIELD_thread_link,
     FIELD_thread_interrupted, FIELD_thread_park_blocker, FIELD_thread_status,
     FIELD_thread_group, FIELD_thread_priority, FIELD_thread_daemon,
-    FIELD_thread_stack_bytes,
-    FIELD_group_name, FIELD_group_parent, FIELD_group_children,
+    FIELD_thread_stack_bytes, FIELD_thread_details,
+    FIELD_group_name, FIELD_group_parent, FIELD_group_children, FIELD_group_weak_children,
     FIELD_system_properties, FIELD_system_security_manager, FIELD_system_version,
     FIELD_system_directory,
     FIELD_reference_referent, FIELD_reference_queue, FIELD_reference_next_pending,
@@ -49,9 +49,6 @@ uint32_t library_field_find(enum library_field role);
 
 /* Whether this JDK has a field in that role at all. */
 bool library_has_field(enum library_field role);
-
-/* Of the running JDK, as in Runtime.version().feature(). */
-uint16_t library_version(void);
 
 struct field;
 struct symbol;

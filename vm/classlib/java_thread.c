@@ -17,7 +17,7 @@ static jref system_group MACHINE_STATE, main_group MACHINE_STATE;
 
 jref java_thread_details(jref thread)
 {
-    return thread;
+    return library_has_field(FIELD_thread_details) ? object_ref(thread, LIBRARY_FIELD(thread_details)) : thread;
 }
 
 int32_t java_thread_status(jref thread)
@@ -41,6 +41,12 @@ void java_thread_visit_subgroups(jref group, void (*visit)(jref subgroup, void *
     for (int32_t i = 0; children && i < array_length(children); i++)
         if (array_ref(children, i))
             visit(array_ref(children, i), context);
+    children = library_has_field(FIELD_group_weak_children) ? object_ref(group, LIBRARY_FIELD(group_weak_children)) : 0;
+    for (int32_t i = 0; children && i < array_length(children); i++) {
+        jref child = array_ref(children, i) ? object_ref(array_ref(children, i), LIBRARY_FIELD(reference_referent)) : 0;
+        if (child)
+            visit(child, context);
+    }
 }
 
 void java_thread_make_first_groups(void)
@@ -50,7 +56,7 @@ void java_thread_make_first_groups(void)
     system_group = call_new(GROUP, "()V");
     jref name = system_group ? string_new("main") : 0;
     if (name)
-        main_group = call_new(GROUP, "(Ljava/lang/Void;L" GROUP ";Ljava/lang/String;)V", 0, system_group, name);
+        main_group = upcall(UPCALL_group_new_main, 0, system_group, name).ref;
 }
 
 /* Thread's constructor copies from the current thread, so the object must be that before it is constructed. */
@@ -60,7 +66,8 @@ void java_thread_attach(const char *name)
     jref object = object_new(class);
     if (!object)
         return;
-    JAVA_THREAD_DETAIL(int32_t, object, thread_priority) = NORMAL_PRIORITY;
+    if (java_thread_details(object))
+        JAVA_THREAD_DETAIL(int32_t, object, thread_priority) = NORMAL_PRIORITY;
     thread_adopt_object(object);
     jref text = string_new(name);
     if (!text)

@@ -2,13 +2,10 @@
 #include "vm/classlib/boot_steps.h"
 #include "vm/classlib/library.h"
 
-#define LINKAGE "java/lang/invoke/MethodHandleNatives"
-#define LAUNCHER "sun/launcher/LauncherHelper"
-
 static const struct injected_field injected_fields[] = {
     {"java/lang/Class", "unused", "J"},
     {"java/lang/Class", "unused", "J"},
-    {"java/lang/Class", "protection_domain", "Ljava/lang/Object;"},
+    {"java/lang/Class", "protectionDomain", "Ljava/lang/Object;"},
     {"java/lang/Class", "signers", "Ljava/lang/Object;"},
     {"java/lang/Class", "source_file", "Ljava/lang/Object;"},
     {"java/lang/ClassLoader", "loader_data", "J"},
@@ -47,10 +44,9 @@ static const struct library_boot_step boot_steps[] = {
 
 /* Math.fma has an exactly specified result, which its bytecode takes 8 microseconds to find with BigDecimal. For the
  * others see vm/natives/instrument/attach.c. */
-static const struct replaced_method replaced_methods[] = {
+static const struct replaced_methods replaced_methods[] = {
     {"java.base", "java/lang/Math", "fma"},
-    {"jdk.attach", "sun/tools/attach/VirtualMachineImpl", "<init>"},
-    {"jdk.attach", "sun/tools/attach/VirtualMachineImpl", "execute"},
+    {"jdk.attach", "sun/tools/attach/VirtualMachineImpl", "<init> execute"},
     {0},
 };
 
@@ -80,7 +76,7 @@ const struct class_library jdk17 = {
     .fields[FIELD_class_loader] = {"java/lang/Class", "classLoader"},
     .fields[FIELD_class_component] = {"java/lang/Class", "componentType"},
     .fields[FIELD_class_data] = {"java/lang/Class", "classData"},
-    .fields[FIELD_class_protection_domain] = {"java/lang/Class", "protection_domain"},
+    .fields[FIELD_class_protection_domain] = {"java/lang/Class", "protectionDomain"},
     .fields[FIELD_class_signers] = {"java/lang/Class", "signers"},
     .fields[FIELD_class_redefinitions] = {"java/lang/Class", "classRedefinedCount"},
     .fields[FIELD_loader_parent] = {"java/lang/ClassLoader", "parent"},
@@ -148,6 +144,8 @@ const struct class_library jdk17 = {
     .upcalls[UPCALL_direct_buffer_new] = {"java/nio/DirectByteBuffer", "<init>", "(JI)V"},
     .upcalls[UPCALL_thread_uncaught] = {"java/lang/Thread", ".dispatchUncaughtException", "(Ljava/lang/Throwable;)V"},
     .upcalls[UPCALL_thread_exit] = {"java/lang/Thread", ".exit", "()V"},
+    .upcalls[UPCALL_group_new_main] = {"java/lang/ThreadGroup", "<init>",
+                                       "(Ljava/lang/Void;Ljava/lang/ThreadGroup;" TYPE_STRING ")V"},
     .upcalls[UPCALL_group_add] = {NULL, "add", "(Ljava/lang/Thread;)V"},
     .upcalls[UPCALL_system_start_loader] = {"java/lang/System", "initPhase3", "()V"},
     .upcalls[UPCALL_system_shut_down] = {"java/lang/Shutdown", "shutdown", "()V"},

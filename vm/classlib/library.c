@@ -5,6 +5,8 @@
 #include "vm/classes/loader.h"
 #include "vm/classes/module.h"
 #include "vm/classlib/known_field.h"
+#include "vm/classlib/versions.h"
+#include "vm/launch/option_syntax.h"
 #include "vm/objects/object.h"
 #include "vm/revision.h"
 #include "vm/threads/call.h"
@@ -25,6 +27,24 @@ uint32_t known_field_offset(const char *class_name, const char *field_name)
         machine_fail("the class library is not that of OpenJDK %u: %s has no field %s", class_library->version,
                      class_name, field_name);
     return field->offset;
+}
+
+static const struct class_library *library_of(uint64_t version)
+{
+    const struct class_library *library = &jdk25;
+    while (library && library->version != version)
+        library = library->earlier;
+    return library;
+}
+
+bool library_is_known(uint64_t version)
+{
+    return library_of(version) != NULL;
+}
+
+void library_select(uint16_t version)
+{
+    class_library = library_of(version);
 }
 
 uint16_t library_version(void)
@@ -92,9 +112,10 @@ union value upcall(enum upcall role, ...)
 bool library_replaces(const struct method *method)
 {
     const struct class *holder = method->holder;
-    for (const struct replaced_method *each = class_library->replaced_methods; each->name; each++)
-        if (strcmp(each->name, method->name->text) == 0 && strcmp(each->class_name, holder->name->text) == 0)
-            return holder->module->name && strcmp(each->module, holder->module->name->text) == 0;
+    for (const struct class_library *library = class_library; library; library = library->earlier)
+        for (const struct replaced_methods *each = library->replaced_methods; each && each->names; each++)
+            if (strcmp(each->class_name, holder->name->text) == 0 && option_is_among(method->name->text, each->names))
+                return holder->module->name && strcmp(each->module, holder->module->name->text) == 0;
     return false;
 }
 
@@ -106,4 +127,18 @@ const struct symbol *library_linked_name(const struct class *from, const struct 
     bool is_caller = from->name == SYMBOL("java/lang/System") || from->name == SYMBOL("java/lang/ProcessBuilder") ||
                      from->name == SYMBOL("java/lang/ProcessImpl");
     return is_caller ? SYMBOL("java/lang/OnDemandEnvironment") : name;
+}
+
+void library_rename_native(const struct class_library *library, struct text *signature)
+{
+    for (const struct renamed_native *each = library->renamed_natives; each && each->now; each++) {
+        const char *rest = option_after(text_chars(signature), each->now);
+        if (!rest)
+            continue;
+        LOCAL_TEXT(earlier);
+        text_printf(&earlier, "%s%s", each->before, rest);
+        signature->length = 0;
+        text_append(signature, earlier.chars, earlier.length);
+        return;
+    }
 }

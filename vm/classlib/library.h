@@ -9,6 +9,7 @@
 struct class;
 struct method;
 struct symbol;
+struct text;
 
 struct library_field_name {
     const char *class_name, *name;
@@ -26,7 +27,8 @@ struct library_method_name {
         .name = ""   \
     }
 
-/* A field that the VM adds to a boot class. Those called `unused` only give the object its size on HotSpot. */
+/* A field that the VM adds to a boot class, unless that declares it. Those called `unused` only give the object its
+ * size on HotSpot. */
 struct injected_field {
     const char *class_name, *name, *descriptor;
 };
@@ -37,9 +39,15 @@ struct library_boot_step {
     void (*run)(void);
 };
 
-/* A method whose bytecode a native stands in for. */
-struct replaced_method {
-    const char *module, *class_name, *name;
+/* Methods whose bytecode a native stands in for; their names have spaces between them. */
+struct replaced_methods {
+    const char *module, *class_name, *names;
+};
+
+/* Natives whose signatures begin with `now` began with `before` in the earlier JDK, and find their arguments in the
+ * same places. */
+struct renamed_native {
+    const char *now, *before;
 };
 
 struct class_library {
@@ -48,13 +56,15 @@ struct class_library {
     struct library_field_name fields[LIBRARY_FIELD_COUNT];
     struct library_method_name upcalls[UPCALL_COUNT];
 
-    /* Each of these lists is whole, and ends in an entry that is all zero. */
-    const struct injected_field *injected_fields;
+    /* Each list ends in an entry that is all zero, and may be NULL. Boot steps take the place of the earlier JDK's, and
+     * the rest add to them. */
     const struct library_boot_step *boot_steps;
-    const struct replaced_method *replaced_methods;
+    const struct injected_field *injected_fields;
+    const struct replaced_methods *replaced_methods;
+    const struct renamed_native *renamed_natives;
 };
 
-extern const struct class_library jdk17;
+extern const struct class_library jdk17, jdk21, jdk25;
 
 /* That of the running machine. */
 extern const struct class_library *class_library;
@@ -66,7 +76,12 @@ bool library_replaces(const struct method *method);
  * ProcessEnvironment, which go to OnDemandEnvironment (replay/worlds/live/java.base). Never collects. */
 const struct symbol *library_linked_name(const struct class *from, const struct symbol *name);
 
+/* Turns a native's signature into the one that it had before `library`. */
+void library_rename_native(const struct class_library *library, struct text *signature);
+
 /* Short forms for the tables' descriptors. */
+#define LINKAGE "java/lang/invoke/MethodHandleNatives"
+#define LAUNCHER "sun/launcher/LauncherHelper"
 #define TYPE_OBJECT "Ljava/lang/Object;"
 #define TYPE_CLASS "Ljava/lang/Class;"
 #define TYPE_STRING "Ljava/lang/String;"

@@ -43,7 +43,10 @@ static void check_step(void)
 static void boot_library(void)
 {
     loader_bootstrap();
-    for (const struct library_boot_step *step = class_library->boot_steps; step->class_name || step->run; step++) {
+    const struct class_library *library = class_library;
+    while (!library->boot_steps)
+        library = library->earlier;
+    for (const struct library_boot_step *step = library->boot_steps; step->class_name || step->run; step++) {
         if (step->run)
             step->run();
         else

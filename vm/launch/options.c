@@ -2,6 +2,7 @@
 #include "vm/launch/options.h"
 
 #include "vm/arena/arena.h"
+#include "vm/classlib/versions.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/vm_options.h"
 
@@ -220,9 +221,24 @@ static bool take_program(struct option_parser *parser)
     return options.mode != LAUNCH_SOURCE || pass_on(parser, "--add-modules=ALL-DEFAULT");
 }
 
+static bool take_jdk(struct option_parser *parser)
+{
+    const char *named = parser->next < parser->end ? option_after(*parser->next, OPTION_JDK) : NULL;
+    uint64_t version = LIBRARY_FIRST_VERSION;
+    if (named && !(option_parse_size(named, &version) && library_is_known(version))) {
+        text_printf(parser->error, "This reprise runs JDK " LIBRARY_VERSIONS ", and not JDK %s.", named);
+        return false;
+    }
+    parser->next += named != NULL;
+    library_select((uint16_t)version);
+    return true;
+}
+
 bool options_parse(const char *const *arguments, size_t count, struct text *error)
 {
     struct option_parser parser = {.next = arguments, .end = arguments + count, .error = error};
+    if (!take_jdk(&parser))
+        return false;
     vm_options_begin();
     while (!options.what && parser.next < parser.end && **parser.next == '-') {
         const char *word = keep(*parser.next++);

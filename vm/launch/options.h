@@ -13,6 +13,8 @@
 /* Prefixes that cli/ gives to options for the VM that did not come from the command line. */
 #define OPTION_IMPLIED "--implied="     /* by the host or by reprise; not among vm_arguments */
 #define OPTION_INHERITED "--inherited=" /* from JAVA_TOOL_OPTIONS or its kin */
+/* Comes first, with the version of the JDK. */
+#define OPTION_JDK OPTION_IMPLIED "--jdk="
 /* Says that the main class's word is the name of a source file that exists. */
 #define OPTION_SOURCE_FILE "--source-file"
 

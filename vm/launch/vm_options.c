@@ -1,6 +1,7 @@
 /* The options that `java` passes on to its VM. Messages have HotSpot's wording, since scripts look for it. */
 #include "vm/launch/vm_options.h"
 
+#include "vm/classlib/versions.h"
 #include "vm/gc/heap.h"
 #include "vm/launch/hotspot_flags.h"
 #include "vm/launch/option_syntax.h"
@@ -323,10 +324,10 @@ bool vm_options_take(const char *option, struct text *error)
 
 void vm_options_begin(void)
 {
-    static const struct property identity[] = {
+    const struct property identity[] = {
         {"java.vm.specification.name", "Java Virtual Machine Specification"},
         {"java.vm.specification.vendor", "Oracle Corporation"},
-        {"java.vm.specification.version", "17"},
+        {"java.vm.specification.version", keep_formatted("%u", library_version())},
         {"java.vm.name", "reprise 64-Bit VM"},
         {"java.vm.vendor", "reprise"},
         {"java.vm.info", "interpreted mode"},
@@ -341,7 +342,7 @@ void vm_options_begin(void)
     first_unknown = NULL;
     for (size_t i = 0; i < COUNT_OF(identity); i++)
         vector_push(&options.properties, identity[i]);
-    vm_options_set_property("java.vm.version", keep_formatted("17+%u-reprise", revision_in_force()));
+    vm_options_set_property("java.vm.version", keep_formatted("%u+%u-reprise", library_version(), revision_in_force()));
 }
 
 static void refuse_unknown_flag(const char *setting, struct text *error)

@@ -4,6 +4,7 @@
 #include "vm/arena/text.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/module.h"
+#include "vm/classlib/library.h"
 #include "vm/jni/jni.h"
 #include "vm/natives/desktop.h"
 
@@ -37,9 +38,12 @@ native_function native_find_built_in(const struct method *method)
         return NULL;
     LOCAL_TEXT(signature);
     text_printf(&signature, "%s.%s%s", method->holder->name->text, method->name->text, method->descriptor->text);
-    for (const struct native_entry *entry = natives_start; entry < natives_end; entry++)
-        if (strcmp(entry->signature, signature.chars) == 0 && revision_has(entry->change))
-            return entry->function;
+    for (const struct class_library *library = class_library; library; library = library->earlier) {
+        for (const struct native_entry *entry = natives_start; entry < natives_end; entry++)
+            if (strcmp(entry->signature, signature.chars) == 0 && revision_has(entry->change))
+                return entry->function;
+        library_rename_native(library, &signature);
+    }
     bool is_the_librarys = method->holder->loader->kind <= LOADER_PLATFORM;
     return is_the_librarys && native_only_prepares(method) ? native_do_nothing : NULL;
 }

@@ -34,9 +34,8 @@ static uint32_t depth_limit(void)
     return (uint32_t)limit;
 }
 
-/* Stores at most `limit` frames, or with NULL only counts them. Leaves out those that are making a `thrown`; with none,
- * hidden frames show, as in HotSpot's traces of other threads. */
-static uint32_t collect(const struct thread *thread, struct class *thrown, struct backtrace_frame *frames,
+/* Stores at most `limit` frames, or with NULL only counts them. Leaves out those that are making a `thrown`. */
+static uint32_t collect(const struct thread *thread, struct class *thrown, bool shows_hidden, struct backtrace_frame *frames,
                         uint32_t limit)
 {
     uint32_t count = 0, flags = 0;
@@ -47,7 +46,7 @@ static uint32_t collect(const struct thread *thread, struct class *thrown, struc
         if (making && walk.method->name == making && class_is_subtype(thrown, walk.method->holder))
             continue;
         making = NULL;
-        if (thrown && walk.method->marks & MARK_HIDDEN) {
+        if (!shows_hidden && walk.method->marks & MARK_HIDDEN) {
             flags = count == 0 ? UNDER_HIDDEN_FRAME : 0;
             continue;
         }
@@ -62,7 +61,7 @@ static uint32_t collect(const struct thread *thread, struct class *thrown, struc
 static void store_frames(jref throwable, jref backtrace)
 {
     object_set_ref(throwable, BACKTRACE_OFFSET, backtrace);
-    DEPTH(throwable) = (int32_t)collect(current_thread, class_of(throwable), array_elements(backtrace),
+    DEPTH(throwable) = (int32_t)collect(current_thread, class_of(throwable), false, array_elements(backtrace),
                                         (uint32_t)array_length(backtrace) / INTS_A_FRAME);
 }
 
@@ -76,7 +75,7 @@ void backtrace_fill(jref throwable)
     if (!has_traces())
         return;
     ROOTED(throwable);
-    uint32_t depth = collect(current_thread, class_of(throwable), NULL, depth_limit());
+    uint32_t depth = collect(current_thread, class_of(throwable), false, NULL, depth_limit());
     jref backtrace = array_new_primitive('I', (int32_t)(depth * INTS_A_FRAME));
     if (backtrace)
         store_frames(throwable, backtrace);
@@ -141,12 +140,22 @@ void backtrace_describe(jref element, struct method *method, uint32_t offset)
     set_symbol(&element, LIBRARY_FIELD(element_module_version), class->module->version);
 }
 
-jref backtrace_of_thread(const struct thread *thread, uint32_t limit)
+void backtrace_describe_all(jref elements, jref backtrace)
+{
+    ROOTED(elements);
+    ROOTED(backtrace);
+    for (int32_t i = 0; backtrace && i < array_length(elements) && !exception_pending(); i++) {
+        struct backtrace_frame frame = ((struct backtrace_frame *)array_elements(backtrace))[i];
+        backtrace_describe(array_ref(elements, i), wide_pointer(frame.method), (uint16_t)frame.offset);
+    }
+}
+
+jref backtrace_of_thread(const struct thread *thread, bool shows_hidden)
 {
     /* The frames are copied first, since the thread may run on while their class is initialised. */
-    uint32_t depth = collect(thread, NULL, NULL, limit < depth_limit() ? limit : depth_limit());
+    uint32_t depth = collect(thread, NULL, shows_hidden, NULL, depth_limit());
     struct backtrace_frame *frames = meta_allocate(depth * sizeof *frames);
-    collect(thread, NULL, frames, depth);
+    collect(thread, NULL, shows_hidden, frames, depth);
     struct class *element_class = KNOWN_CLASS("java/lang/StackTraceElement");
     jref elements = array_new_of(element_class, (int32_t)depth);
     ROOTED(elements);

@@ -18,5 +18,7 @@ void backtrace_reserve(jref throwable);
 
 /* Fills in a StackTraceElement. May collect. */
 void backtrace_describe(jref element, struct method *method, uint32_t offset);
-/* A new StackTraceElement[] with at most `limit` of a thread's frames. May collect. */
-jref backtrace_of_thread(const struct thread *thread, uint32_t limit);
+/* Fills in all of an array's from the first frames of a Throwable's backtrace. May collect. */
+void backtrace_describe_all(jref elements, jref backtrace);
+/* A new StackTraceElement[] with a thread's frames. May collect. */
+jref backtrace_of_thread(const struct thread *thread, bool shows_hidden);

@@ -84,7 +84,7 @@ static int32_t status_of(const struct thread *thread)
 
 void thread_publish_state(const struct thread *thread)
 {
-    if (thread->object)
+    if (thread->object && java_thread_details(thread->object))
         JAVA_THREAD_DETAIL(int32_t, thread->object, thread_status) = status_of(thread);
 }
 

@@ -5,6 +5,7 @@
 #include "vm/classlib/fields.h"
 #include "vm/classlib/known_field.h"
 #include "vm/classlib/reflection.h"
+#include "vm/classlib/versions.h"
 #include "vm/launch/options.h"
 #include "vm/natives/lang/class_names.h"
 #include "vm/natives/native.h"
@@ -92,6 +93,13 @@ NATIVE(class_tell_primitive, CLASS ".isPrimitive()Z")
 NATIVE(class_tell_hidden, CLASS ".isHidden()Z")
 {
     return bool_value(mirror_class(args[0].ref)->is_hidden);
+}
+
+NATIVE_SINCE(later_jdks, class_file_version, CLASS ".getClassFileVersion0()I")
+{
+    const struct classfile *file = class_element(mirror_class(args[0].ref))->file;
+    return int_value(file ? (int32_t)((uint32_t)file->minor_version << 16 | file->major_version)
+                          : LIBRARY_CLASS_FILE_OFFSET + library_version());
 }
 
 NATIVE(class_tell_record, CLASS ".isRecord0()Z")

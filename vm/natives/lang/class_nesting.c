@@ -82,6 +82,8 @@ NATIVE(reflection_get_access_flags, "jdk/internal/reflect/Reflection.getClassAcc
     return int_value(class_is_array(class) ? 0 : class->access & WRITTEN_FLAGS);
 }
 
+NATIVE_ALIAS_SINCE(later_jdks, reflection_get_access_flags, CLASS ".getClassAccessFlagsRaw0()I");
+
 NATIVE(class_get_simple_name, CLASS ".getSimpleBinaryName0()Ljava/lang/String;")
 {
     struct class *class = mirror_class(args[0].ref);

@@ -30,3 +30,7 @@ NATIVE(reference_wait_for_pending, "java/lang/ref/Reference.waitForReferencePend
     references_wait_for_pending();
     return NO_VALUE;
 }
+
+NATIVE_ALIAS_SINCE(later_jdks, native_true, "java/lang/ref/Finalizer.isFinalizationEnabled()Z");
+/* It is for the flight recorder's statistics. */
+NATIVE_ALIAS_SINCE(later_jdks, native_do_nothing, "java/lang/ref/Finalizer.reportComplete(Ljava/lang/Object;)V");

@@ -1,6 +1,7 @@
 /* The natives of System, and those that tell the library about its process: properties and clocks. */
 #include "vm/classes/loader.h"
 #include "vm/launch/boot.h"
+#include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 #include "vm/natives/io/io.h"
 #include "vm/natives/native.h"
@@ -124,6 +125,11 @@ NATIVE(platform_properties, RAW_PROPERTIES ".platformProperties()[Ljava/lang/Str
     for (const char *name = texts.chars; count >= 2; count -= 2) {
         const char *value = name + strlen(name) + 1;
         set_platform_property(&array, name, value);
+        /* The names that later JDKs have for these. */
+        if (strcmp(name, "file.encoding") == 0)
+            set_platform_property(&array, "native.encoding", value);
+        if (option_after(name, "sun.std"))
+            set_platform_property(&array, option_after(name, "sun."), value);
         name = value + strlen(value) + 1;
     }
     return ref_value(array);
@@ -161,10 +167,17 @@ FIGURE_NATIVE(vm_effective_group, VM ".getegid()J", EFFECTIVE_GROUP)
 
 NATIVE_ALIAS(native_do_nothing, VM ".initialize()V");
 
+NATIVE_SINCE(later_jdks, has_preview_features, "jdk/internal/misc/PreviewFeatures.isPreviewEnabled()Z")
+{
+    return bool_value(options.preview);
+}
+
 /* There is no class data archive. */
 NATIVE_CONSTANT(CDS ".isDumpingClassList0()Z", false);
 NATIVE_CONSTANT(CDS ".isDumpingArchive0()Z", false);
 NATIVE_CONSTANT(CDS ".isSharingEnabled0()Z", false);
+NATIVE_ALIAS_SINCE(later_jdks, native_do_nothing, CDS ".getCDSConfigStatus()I");
+NATIVE_ALIAS_SINCE(later_jdks, native_do_nothing, CDS ".needsClassInitBarrier0(Ljava/lang/Class;)Z");
 NATIVE_ALIAS(native_do_nothing, CDS ".initializeFromArchive(Ljava/lang/Class;)V");
 
 /* This fixes the order of Set.of. Given 0 the library would read the clock instead. */

@@ -5,6 +5,7 @@
 #include "vm/objects/backtrace.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/offheap/offheap.h"
 #include "vm/threads/call.h"
 #include "vm/threads/monitor.h"
 #include "vm/threads/scheduling.h"
@@ -17,6 +18,8 @@ NATIVE(thread_current, THREAD ".currentThread()Ljava/lang/Thread;")
     return ref_value(current_thread->object);
 }
 
+NATIVE_ALIAS_SINCE(later_jdks, thread_current, THREAD ".currentCarrierThread()Ljava/lang/Thread;");
+
 NATIVE(thread_yield, THREAD ".yield()V")
 {
     scheduling_yield();
@@ -24,19 +27,37 @@ NATIVE(thread_yield, THREAD ".yield()V")
     return NO_VALUE;
 }
 
-NATIVE(thread_sleep, THREAD ".sleep(J)V")
+static union value sleep_for(int64_t nanos)
 {
-    if (args[0].j < 0)
+    if (nanos < 0)
         return throw_new("java/lang/IllegalArgumentException", "timeout value is negative");
     if (thread_throw_if_interrupted("sleep interrupted"))
         return NO_VALUE;
     current_thread->waited_count++;
-    if (args[0].j == 0)
+    if (nanos == 0)
         scheduling_yield();
     else
-        scheduling_block(BLOCK(THREAD_SLEEPING, .timeout_nanos = nanos_of_millis(args[0].j)));
+        scheduling_block(BLOCK(THREAD_SLEEPING, .timeout_nanos = nanos));
     thread_throw_if_interrupted("sleep interrupted");
     return NO_VALUE;
+}
+
+NATIVE(thread_sleep, THREAD ".sleep(J)V")
+{
+    return sleep_for(args[0].j < 0 ? -1 : nanos_of_millis(args[0].j));
+}
+
+NATIVE_SINCE(later_jdks, thread_sleep_nanos, THREAD ".sleep0(J)V")
+{
+    return sleep_for(args[0].j);
+}
+
+/* The library counts in the VM's memory. It gives the main thread one of the numbers below the first. */
+NATIVE_SINCE(later_jdks, thread_id_counter, THREAD ".getNextThreadIdOffset()J")
+{
+    const int64_t first_id = 4, counter = offheap_allocate(sizeof first_id);
+    offheap_store(counter, &first_id, sizeof first_id);
+    return long_value(counter);
 }
 
 static void run_java(void)
@@ -83,10 +104,16 @@ NATIVE(thread_traces, THREAD ".dumpThreads([Ljava/lang/Thread;)[[Ljava/lang/Stac
     ROOTED(traces);
     for (int32_t i = 0; i < array_length(args[0].ref) && !exception_pending(); i++) {
         const struct thread *thread = array_ref(args[0].ref, i) ? thread_of(array_ref(args[0].ref, i)) : NULL;
-        jref trace = thread ? backtrace_of_thread(thread, UINT32_MAX) : 0;
+        jref trace = thread ? backtrace_of_thread(thread, true) : 0;
         array_set_ref(traces, i, trace);
     }
     return ref_value(traces);
+}
+
+NATIVE_SINCE(later_jdks, thread_trace, THREAD ".getStackTrace0()Ljava/lang/Object;")
+{
+    const struct thread *thread = thread_of(args[0].ref);
+    return ref_value(thread ? backtrace_of_thread(thread, false) : 0);
 }
 
 NATIVE(thread_stop, THREAD ".stop0(Ljava/lang/Object;)V")

@@ -13,16 +13,25 @@ NATIVE(throwable_fill_in_stack_trace, "java/lang/Throwable.fillInStackTrace(I)Lj
     return args[0];
 }
 
-NATIVE(stack_trace_element_init_all,
-       "java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V")
+#define DESCRIBE_ALL "java/lang/StackTraceElement.initStackTraceElements([Ljava/lang/StackTraceElement;"
+
+static union value describe_all(jref elements, jref backtrace, int32_t depth)
+{
+    if (array_length(elements) != depth)
+        return throw_plain("java/lang/IndexOutOfBoundsException");
+    backtrace_describe_all(elements, backtrace);
+    return NO_VALUE;
+}
+
+NATIVE(elements_of_throwable, DESCRIBE_ALL "Ljava/lang/Throwable;)V")
 {
     if (!args[0].ref || !args[1].ref)
         return throw_null_pointer();
-    if (array_length(args[0].ref) != OBJECT_FIELD(int32_t, args[1].ref, LIBRARY_FIELD(throwable_depth)))
-        return throw_plain("java/lang/IndexOutOfBoundsException");
-    struct method *method;
-    uint32_t offset;
-    for (int32_t i = 0; !exception_pending() && backtrace_at(args[1].ref, i, &method, &offset); i++)
-        backtrace_describe(array_ref(args[0].ref, i), method, offset);
-    return NO_VALUE;
+    return describe_all(args[0].ref, object_ref(args[1].ref, LIBRARY_FIELD(throwable_backtrace)),
+                        OBJECT_FIELD(int32_t, args[1].ref, LIBRARY_FIELD(throwable_depth)));
+}
+
+NATIVE_SINCE(later_jdks, elements_of_backtrace, DESCRIBE_ALL "Ljava/lang/Object;I)V")
+{
+    return args[0].ref && args[1].ref ? describe_all(args[0].ref, args[1].ref, args[2].i) : throw_null_pointer();
 }

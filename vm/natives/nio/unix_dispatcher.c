@@ -187,11 +187,12 @@ NATIVE(unix_getgrnam, UNIX "getgrnam0(J)I")
 
 /* Status. */
 
-static union value fill_attributes(int directory, int64_t path, int flags, const union value *attributes)
+/* Returns 0, or an error's negative number. */
+static int64_t read_attributes(int directory, int64_t path, int flags, const union value *attributes)
 {
     struct world_call call = CALL(status, directory, flags);
     if (perform_on(&call, path, NO_PATH) < 0)
-        return unix_result(call.result);
+        return call.result;
     struct world_file_status status;
     world_take_answer(&call, &status, sizeof status);
 #define SET(type, field, value) \
@@ -215,7 +216,23 @@ static union value fill_attributes(int directory, int64_t path, int flags, const
         SET(int64_t, "st_birthtime_nsec", status.born.nanos);
     }
 #undef SET
-    return NO_VALUE;
+    return 0;
+}
+
+static union value fill_attributes(int directory, int64_t path, int flags, const union value *attributes)
+{
+    return unix_result(read_attributes(directory, path, flags, attributes));
+}
+
+/* These two return an error's number in place of throwing. */
+NATIVE_SINCE(later_jdks, unix_try_stat, UNIX "stat0(J" ATTRIBUTES ")I")
+{
+    return int_value((int32_t)-read_attributes(HERE, args[0].j, 0, &args[2]));
+}
+
+NATIVE_SINCE(later_jdks, unix_try_access, UNIX "access0(JI)I")
+{
+    return int_value((int32_t)-perform_on(&CALL(access, HERE, args[2].i), args[0].j, NO_PATH));
 }
 
 NATIVE(unix_stat, UNIX "stat0(J" ATTRIBUTES ")V")
