@@ -4,6 +4,7 @@
 #include "debugger/jdwp/commands.h"
 #include "debugger/jdwp/session.h"
 #include "vm/classlib/fields.h"
+#include "vm/classlib/versions.h"
 #include "vm/control/evaluation.h"
 #include "vm/inspect/objects.h"
 

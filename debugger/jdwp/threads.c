@@ -106,7 +106,8 @@ JDWP(thread_status)
     static const uint8_t statuses[] = {
         [THREAD_RUNNABLE] = STATUS_RUNNING,  [THREAD_BLOCKED] = STATUS_MONITOR,  [THREAD_WAITING] = STATUS_WAIT,
         [THREAD_PARKED] = STATUS_WAIT,       [THREAD_IN_WORLD] = STATUS_RUNNING, [THREAD_IN_VM] = STATUS_RUNNING,
-        [THREAD_SLEEPING] = STATUS_SLEEPING, [THREAD_ENDED] = STATUS_ZOMBIE};
+        [THREAD_SLEEPING] = STATUS_SLEEPING, [THREAD_CARRYING] = STATUS_WAIT,    [THREAD_UNMOUNTED] = STATUS_WAIT,
+        [THREAD_ENDED] = STATUS_ZOMBIE};
     jref object = take_thread_object(exchange);
     if (!object)
         return;

@@ -20,6 +20,11 @@ jref java_thread_details(jref thread)
     return library_has_field(FIELD_thread_details) ? object_ref(thread, LIBRARY_FIELD(thread_details)) : thread;
 }
 
+bool java_thread_is_virtual(jref thread)
+{
+    return class_of(thread)->name == SYMBOL("java/lang/VirtualThread");
+}
+
 int32_t java_thread_status(jref thread)
 {
     return JAVA_THREAD_DETAIL(int32_t, thread, thread_status);

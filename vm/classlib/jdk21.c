@@ -2,6 +2,9 @@
 #include "vm/classlib/library.h"
 
 #define THREAD_DETAILS "java/lang/Thread$FieldHolder"
+#define VIRTUAL "java/lang/VirtualThread"
+#define CONTINUATION "jdk/internal/vm/Continuation"
+#define CHUNK "jdk/internal/vm/StackChunk"
 #define FILE_SYSTEM "java/io/UnixFileSystem."
 #define RANDOM_FILE "java/io/RandomAccessFile."
 #define UNIX "sun/nio/fs/UnixNativeDispatcher."
@@ -11,6 +14,8 @@ static const struct injected_field injected_fields[] = {
     {"java/lang/Thread", "unused", "I"},
     {"java/lang/Thread", "unused", "S"},
     {"java/lang/Thread", "unused", "Z"},
+    {CHUNK, "references", "[" TYPE_OBJECT},
+    {CHUNK, "words", "[I"},
     {0},
 };
 
@@ -83,6 +88,15 @@ const struct class_library jdk21 = {
     .fields[FIELD_thread_priority] = {THREAD_DETAILS, "priority"},
     .fields[FIELD_thread_daemon] = {THREAD_DETAILS, "daemon"},
     .fields[FIELD_thread_stack_bytes] = {THREAD_DETAILS, "stackSize"},
+    .fields[FIELD_virtual_state] = {VIRTUAL, "state"},
+    .fields[FIELD_virtual_continuation] = {VIRTUAL, "cont"},
+    .fields[FIELD_continuation_chunk] = {CONTINUATION, "tail"},
+    .fields[FIELD_continuation_scope] = {CONTINUATION, "scope"},
+    .fields[FIELD_continuation_task] = {CONTINUATION, "target"},
+    .fields[FIELD_task_thread] = {VIRTUAL "$VThreadContinuation$1", "val$vthread"},
+    .fields[FIELD_chunk_references] = {CHUNK, "references"},
+    .fields[FIELD_chunk_words] = {CHUNK, "words"},
+    .fields[FIELD_chunk_reference_count] = {CHUNK, "sp"}, /* to Java it is empty while this is 0 */
     .fields[FIELD_group_weak_children] = {"java/lang/ThreadGroup", "weaks"},
 
     .upcalls[UPCALL_link_call_site] = {LINKAGE, "linkCallSite",
@@ -91,6 +105,7 @@ const struct class_library jdk21 = {
     .upcalls[UPCALL_link_dynamic_constant] = {LINKAGE, "linkDynamicConstant",
                                               "(" TYPE_OBJECT "-I" TYPE_OBJECT TYPE_OBJECT TYPE_OBJECT TYPE_OBJECT
                                               ")" TYPE_OBJECT},
+    .upcalls[UPCALL_continuation_enter] = {CONTINUATION, "enter", "(L" CONTINUATION ";Z)V"},
     .upcalls[UPCALL_group_add] = LIBRARY_GONE,
     .upcalls[UPCALL_launcher_show_version] = {"java/lang/VersionProps", "print", "(Z)V"},
 };

@@ -1,11 +1,13 @@
 /* The private parts of OpenJDK 25's class library, where they differ from 21's. */
 #include "vm/classlib/library.h"
 
+#define VIRTUAL "java/lang/VirtualThread"
+
 static const struct injected_field injected_fields[] = {
     {"java/lang/invoke/ResolvedMethodName", "vmtarget", "I"},
     {"java/lang/invoke/CallSite", "unused", "J"},
     {"java/lang/invoke/CallSite", "unused", "J"},
-    {"java/lang/VirtualThread", "unused", "J"},
+    {VIRTUAL, "unused", "J"},
     {0},
 };
 
@@ -22,6 +24,10 @@ const struct class_library jdk25 = {
     .renamed_natives = renamed_natives,
     .fields[FIELD_class_modifiers] = {"java/lang/Class", "modifiers"},
     .fields[FIELD_class_is_primitive] = {"java/lang/Class", "primitive"},
+    .fields[FIELD_virtual_next] = {VIRTUAL, "next"},
+    .fields[FIELD_virtual_is_listed] = {VIRTUAL, "onWaitingList"},
+    .fields[FIELD_virtual_notified] = {VIRTUAL, "notified"},
+    .fields[FIELD_virtual_timeout] = {VIRTUAL, "timeout"},
     .fields[FIELD_system_security_manager] = LIBRARY_GONE,
 
     .upcalls[UPCALL_group_new_main] = {"java/lang/ThreadGroup", "<init>",

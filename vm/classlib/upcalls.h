@@ -14,6 +14,7 @@ enum upcall {
     UPCALL_signal_dispatch,
     UPCALL_direct_buffer_new,
     UPCALL_thread_uncaught, UPCALL_thread_exit,
+    UPCALL_continuation_enter,
     UPCALL_group_new_main, UPCALL_group_add,
     UPCALL_system_start_loader, UPCALL_system_shut_down,
     UPCALL_module_load, UPCALL_module_transformed,

@@ -49,7 +49,7 @@ static enum reg running_thread(struct generator *generator, uint32_t opcode)
 {
     enum reg result = generator_spare(generator);
     x86(X86_LOAD | X86_WIDE, RAX, at_address(&current_thread));
-    x86(opcode, result, at_offset(RAX, offsetof(struct thread, object)));
+    x86(opcode, result, at_offset(RAX, offsetof(struct thread, current)));
     return result;
 }
 

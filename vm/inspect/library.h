@@ -6,7 +6,8 @@
 
 /* These take a java.lang.Thread, which need not have a struct thread. */
 
-/* The object that has a thread's status, group, priority, daemon flag and stack size. These never collect. */
+bool java_thread_is_virtual(jref thread);
+/* The object that has a thread's status, group, priority, daemon flag and stack size; null for a virtual thread. */
 jref java_thread_details(jref thread);
 /* JVMTI's bits; 0 before it has started. */
 int32_t java_thread_status(jref thread);

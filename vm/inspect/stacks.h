@@ -20,6 +20,11 @@ struct stack_walk {
 struct stack_walk stack_walk(const struct thread *thread);
 bool stack_next(struct stack_walk *walk);
 
+/* The frames of a jdk.internal.vm.Continuation that is not running, such as an unmounted virtual thread's. They are
+ * copied to the caller's `memory`, of stack_frozen_bytes; that is 0 if there are none. */
+size_t stack_frozen_bytes(jref continuation);
+struct stack_walk stack_walk_frozen(jref continuation, void *memory);
+
 static inline bool stack_is_exhausted(const struct stack_walk *walk)
 {
     return !walk->activation;

@@ -26,6 +26,8 @@ static const struct {
     [THREAD_SLEEPING] = {"waiting on condition", "TIMED_WAITING (sleeping)", "TIMED_WAITING (sleeping)", NULL},
     [THREAD_IN_WORLD] = {"runnable", "RUNNABLE", "RUNNABLE", NULL},
     [THREAD_IN_VM] = {"waiting on condition", "RUNNABLE", "RUNNABLE", NULL},
+    [THREAD_CARRYING] = {"carrying a virtual thread", "RUNNABLE", "RUNNABLE", NULL},
+    [THREAD_UNMOUNTED] = {"unmounted", "WAITING", "WAITING", NULL},
     [THREAD_ENDED] = {"terminated", "TERMINATED", "TERMINATED", NULL},
 };
 

@@ -1,7 +1,10 @@
 /* Threads, for reading.
  *
- * A struct thread is a platform thread: it has stacks of its own, and is freed when it ends. Keep its `id`, never the
- * pointer, while the machine runs. A java.lang.Thread need not have one, so thread_of may give NULL for any.
+ * A platform thread has a struct thread from its start to its end. A virtual thread has one only while it is mounted,
+ * holds a monitor or waits for one; it gets the same `id` each time. So keep the id, never the pointer, while the
+ * machine runs, and expect NULL from thread_of and thread_by_id.
+ *
+ * A mounted virtual thread runs in place of its carrier, which waits in THREAD_CARRYING with just its own frames.
  *
  * Readers ask thread_has_frames and vm/inspect/stacks.h about a thread's frames, never its `activation`. */
 #pragma once
@@ -11,21 +14,24 @@
 
 struct activation;
 struct class;
+struct continuation;
 struct local_root;
 
-/* How many may be alive at once. */
+/* How many platform threads may be alive at once. */
 enum { THREAD_LIMIT = 32768 };
 
 enum { NO_TIMEOUT = -1, NO_DESCRIPTOR = -1 };
 
 enum thread_state {
     THREAD_RUNNABLE,
-    THREAD_BLOCKED,  /* entering the monitor of `blocker` */
-    THREAD_WAITING,  /* in Object.wait on `blocker` */
-    THREAD_PARKED,   /* in Unsafe.park */
-    THREAD_SLEEPING, /* in Thread.sleep */
-    THREAD_IN_WORLD, /* for a descriptor or a time; Java calls this runnable */
-    THREAD_IN_VM,    /* in a wait_queue of the VM's, such as a class's initialisation; Java calls this runnable */
+    THREAD_BLOCKED,   /* entering the monitor of `blocker` */
+    THREAD_WAITING,   /* in Object.wait on `blocker` */
+    THREAD_PARKED,    /* in Unsafe.park */
+    THREAD_SLEEPING,  /* in Thread.sleep */
+    THREAD_IN_WORLD,  /* for a descriptor or a time; Java calls this runnable */
+    THREAD_IN_VM,     /* in a wait_queue of the VM's, such as a class's initialisation; Java calls this runnable */
+    THREAD_CARRYING,  /* its `mounted` runs on its stacks */
+    THREAD_UNMOUNTED, /* a virtual thread, which the library mounts again when it sees fit */
     THREAD_ENDED,
 };
 
@@ -58,12 +64,14 @@ struct thread_account {
 struct thread {
     jref exception; /* pending, or null */
     jref object;    /* the java.lang.Thread */
+    jref current;   /* what Thread.currentThread gives: `object`, except while the library mounts or unmounts */
+    jref scoped_value_cache;
     jref blocker;
     jref stop_request; /* from Thread.stop */
     uint32_t id;       /* from 1 in the order of starting, never used again; what the three interfaces call it */
     uint32_t slot;     /* marks its locks; used again after it ends */
     enum thread_state state;
-    bool daemon, timed, park_permit, suspended;
+    bool is_virtual, daemon, timed, park_permit, suspended;
     bool exception_came_through; /* it left Java frames and is pending in C, so observers have heard of it */
 
     struct activation *activation; /* the innermost run of the interpreter, or NULL */
@@ -73,6 +81,11 @@ struct thread {
     void *saved_c_stack;
     void *stacks;
     void (*start)(void), (*body)(void);
+
+    struct thread *carrier, *mounted;  /* each of the two has the other, while a virtual thread is mounted */
+    struct continuation *continuation; /* the innermost that it runs, or NULL */
+    union value *frozen_at;            /* where its outermost frame was, which the frames of its locks go by */
+    void (*resume)(void);              /* ends the call in which it was unmounted; or NULL */
 
     struct class *awaited_class; /* whose initialisation it waits for, or NULL */
     struct wait_queue *queue;    /* that it is in, or NULL */
@@ -102,7 +115,12 @@ static inline bool thread_has_frames(const struct thread *thread)
     return thread->activation != NULL;
 }
 
-/* How many ticks it has run. */
+static inline bool thread_is_unmounted(const struct thread *thread)
+{
+    return thread->is_virtual && !thread->carrier;
+}
+
+/* How many ticks it has run; a virtual thread, since it was mounted. Those count for its carrier afterwards. */
 uint64_t thread_ticks(const struct thread *thread);
 uint32_t scheduling_runnable_count(void);
 

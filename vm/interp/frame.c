@@ -2,6 +2,7 @@
 #include "vm/interp/frame.h"
 
 #include "vm/classfile/descriptor.h"
+#include "vm/classlib/java_virtual_thread.h"
 #include "vm/interp/decode.h"
 #include "vm/linking/resolve.h"
 #include "vm/objects/exception.h"
@@ -106,6 +107,8 @@ static const struct catch_entry *find_catch(struct method *method, const struct 
 
 int32_t frame_unwind(struct activation *activation)
 {
+    if (activation->is_frozen)
+        return -1;
     if (!current_thread->exception_came_through)
         OBSERVE(thrown, current_thread->exception);
     activation->unwinding = true;
@@ -116,6 +119,8 @@ int32_t frame_unwind(struct activation *activation)
             const struct catch_entry *entry =
                 find_catch(frame_method(frame), translation_site(translation, activation->at));
             if (entry) {
+                if (current_thread->is_virtual && java_virtual_catches_all(frame_method(frame)))
+                    OBSERVE(uncaught, current_thread->exception);
                 frame[translation->stack_start] = ref_value(exception_take());
                 activation->at = wide_pointer(entry->instruction);
                 activation->unwinding = false;

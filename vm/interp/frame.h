@@ -22,6 +22,8 @@ struct activation {
     struct instruction *at;
     union value *outermost;
     bool unwinding; /* the innermost frame's operand stack is gone */
+    bool is_thawed; /* it begins by finishing the instruction or the native call that it is at */
+    bool is_frozen; /* its frames are in the heap now: the pending exception is none, and only gets it out */
     struct activation *outer;
 };
 

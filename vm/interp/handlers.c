@@ -251,6 +251,13 @@ void handlers_run(struct activation *activation)
     struct instruction *pc = activation->at;
     int64_t budget = machine_clock.remaining;
     struct crossing crossing;
+    if (UNLIKELY(activation->is_thawed)) {
+        if (!instruction_is_stub(pc))
+            goto waited;
+        if (exception_pending())
+            goto unwind;
+        RETURN_VALUE(0, NO_VALUE)
+    }
     CHARGE_AND_DISPATCH(-frame_method(fp)->tick_length)
 
     /* Values and arithmetic. */
@@ -374,8 +381,8 @@ op_monitor_enter:
     if (monitor_try_enter(B.ref, fp))
         NEXT
     SAVE;
-    monitor_enter(B.ref, fp);
-    goto resume_after;
+    monitor_enter_or_unmount(B.ref);
+    goto waited;
 op_monitor_exit:
     CHECK_NULL(B.ref);
     if (UNLIKELY(!monitor_exit(B.ref)))
@@ -385,7 +392,10 @@ op_lock_method:
     if (monitor_try_enter(lock_of(fp), fp))
         NEXT
     SAVE;
-    monitor_enter(lock_of(fp), fp);
+    monitor_enter_or_unmount(lock_of(fp));
+waited:
+    if (exception_pending())
+        goto unwind;
     goto resume_after;
 
     /* Calls and returns. A return masks its value with y, which narrows booleans and chars. */

@@ -57,22 +57,43 @@ void interpreter_forward_method(struct method *method, struct method *successor)
     method->tick_length = 0;
 }
 
+static union value *place_outermost_frame(void)
+{
+    union value *result = frame_stack_top(), *frame = result + 1 + FRAME_HEADER_SLOTS;
+    *result = NO_VALUE;
+    *frame_header(frame) =
+        (struct frame_header){.call = narrow_pointer(&call_from_c), .resume = stub_address(STUB_RETURN_TO_INTERPRETER)};
+    return frame;
+}
+
 union value interpreter_run(struct method *method, const union value *args)
 {
     if (!call_depth_enter())
         return NO_VALUE;
     struct thread *thread = current_thread;
-    union value *result = frame_stack_top(), *frame = result + 1 + FRAME_HEADER_SLOTS;
+    union value *frame = place_outermost_frame();
     if (method->argument_slots)
         memcpy(frame, args, method->argument_slots * sizeof *args);
-    *result = NO_VALUE;
-    *frame_header(frame) = (struct frame_header){narrow_pointer(&call_from_c), narrow_pointer(method),
-                                                 stub_address(STUB_RETURN_TO_INTERPRETER)};
+    frame_header(frame)->method = narrow_pointer(method);
     struct activation activation = {
         .frame = frame, .at = method->entry, .outermost = frame, .outer = thread->activation};
     thread->activation = &activation;
     handlers_run(&activation);
     thread->activation = activation.outer;
     call_depth_leave();
-    return *result;
+    return frame[-1 - FRAME_HEADER_SLOTS];
+}
+
+void interpreter_resume(void (*thaw)(struct activation *activation))
+{
+    if (!call_depth_enter())
+        return;
+    struct thread *thread = current_thread;
+    struct activation activation = {
+        .outermost = place_outermost_frame(), .is_thawed = true, .outer = thread->activation};
+    thread->activation = &activation;
+    thaw(&activation);
+    handlers_run(&activation);
+    thread->activation = activation.outer;
+    call_depth_leave();
 }

@@ -120,6 +120,29 @@ void context_switch_to(struct thread *next)
     arrive();
 }
 
+void context_mount(struct thread *thread)
+{
+    struct thread *carrier = current_thread;
+    thread->carrier = carrier;
+    carrier->mounted = thread;
+    thread->stacks = carrier->stacks;
+    thread->stack_base = frame_stack_top();
+    thread->stack_limit = carrier->stack_limit;
+    carrier->saved_roots = local_roots;
+    local_roots = NULL;
+    current_thread = thread;
+}
+
+void context_unmount(void)
+{
+    struct thread *thread = current_thread, *carrier = thread->carrier;
+    thread->carrier = carrier->mounted = NULL;
+    thread->stacks = NULL;
+    thread->saved_roots = NULL;
+    local_roots = carrier->saved_roots;
+    current_thread = carrier;
+}
+
 void context_enter(void)
 {
     announce_move(current_thread);

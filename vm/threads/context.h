@@ -12,6 +12,10 @@ bool context_create(struct thread *thread, uint64_t java_stack_bytes, void (*sta
 /* Makes `next` the current thread. If the one that is left has ended, it is freed. */
 void context_switch_to(struct thread *next);
 
+/* Makes a virtual thread the current one, on the stacks of its carrier and above its frames; and the carrier again. */
+void context_mount(struct thread *thread);
+void context_unmount(void);
+
 /* From the host: runs the current thread until context_pause or context_leave. */
 void context_enter(void);
 _Noreturn void context_leave(void);

@@ -1,14 +1,19 @@
 /* The monitor's bits of an object's state are 0 when it is unlocked, its owner's slot, or the index of a struct monitor
- * while other threads wait. Recursion is counted by the owner's list of held locks, not here.
+ * while other threads wait or the slot is too large for the bits. Recursion is counted by the owner's list of held
+ * locks, not here.
  *
  * Leaving a monitor wakes the first thread in line, but does not hand the monitor over: as on HotSpot, a running thread
- * can take it first. */
+ * can take it first. Unmounted virtual threads have a line of their own, whose first is woken too. It may have to wait
+ * for a carrier, and all of those may be pinned by threads in the other line. */
 #include "vm/threads/monitor.h"
 
+#include "vm/classlib/java_virtual_thread.h"
 #include "vm/inspect/probes.h"
+#include "vm/interp/frame.h"
 #include "vm/objects/exception.h"
 #include "vm/observer.h"
 #include "vm/threads/scheduling.h"
+#include "vm/threads/virtual_thread.h"
 #include "vm/world/world.h"
 
 #include <string.h>
@@ -17,8 +22,10 @@ enum { HAS_QUEUES = 1 << (OBJECT_MONITOR_BITS - 1), LOCK_BITS = (2 * HAS_QUEUES 
 
 struct monitor {
     uint32_t index, owner;
+    uint32_t object_number; /* while it is in use */
+    bool is_in_use;
     uint32_t users; /* threads that wait to enter or for a notification, or were woken and have not run yet */
-    struct wait_queue entering, waiting;
+    struct wait_queue entering, entering_unmounted, waiting;
 };
 
 static struct {
@@ -39,7 +46,39 @@ static void set_lock_word(jref object, uint32_t word)
 static struct monitor *queues_of(jref object)
 {
     uint32_t word = lock_word(object);
-    return word & HAS_QUEUES ? monitors.all.items[word - HAS_QUEUES] : NULL;
+    if (!(word & HAS_QUEUES))
+        return NULL;
+    /* The bits hold only the low part of the index. With more monitors than that, the object's number decides. */
+    struct monitor **monitor = &monitors.all.items[word - HAS_QUEUES];
+    while (!(*monitor)->is_in_use || (*monitor)->object_number != object_at(object)->number)
+        monitor += HAS_QUEUES;
+    return *monitor;
+}
+
+static struct monitor *inflate(jref object)
+{
+    struct monitor *monitor = queues_of(object);
+    if (monitor)
+        return monitor;
+    if (monitors.unused.count == 0) {
+        vector_push(&monitors.unused, meta_copy(&(struct monitor){.index = monitors.all.count}, sizeof *monitor));
+        vector_push(&monitors.all, monitors.unused.items[0]);
+    }
+    monitor = monitors.unused.items[--monitors.unused.count];
+    monitor->owner = lock_word(object);
+    monitor->object_number = object_at(object)->number;
+    monitor->is_in_use = true;
+    set_lock_word(object, HAS_QUEUES + monitor->index % HAS_QUEUES);
+    return monitor;
+}
+
+static void deflate_if_idle(jref object, struct monitor *monitor)
+{
+    if (monitor->users > 0 || monitor->owner >= HAS_QUEUES)
+        return;
+    set_lock_word(object, monitor->owner);
+    monitor->is_in_use = false;
+    vector_push(&monitors.unused, monitor);
 }
 
 static uint32_t owner_slot(jref object)
@@ -56,29 +95,23 @@ static void report_owner(jref object, uint32_t slot)
 static void set_owner(jref object, uint32_t slot)
 {
     report_owner(object, slot);
-    struct monitor *monitor = queues_of(object);
-    if (!monitor) {
+    if (!((lock_word(object) & HAS_QUEUES) || slot >= HAS_QUEUES)) {
         set_lock_word(object, slot);
         return;
     }
+    struct monitor *monitor = inflate(object);
     monitor->owner = slot;
     if (!slot && monitor->entering.first)
         scheduling_wake(monitor->entering.first, WAKE_NOTIFIED);
+    if (!slot && monitor->entering_unmounted.first)
+        virtual_thread_unblock(monitor->entering_unmounted.first);
+    deflate_if_idle(object, monitor);
 }
 
 /* Makes the object the current thread's blocker, which keeps it alive and up to date. */
 static struct monitor *begin_use(jref object)
 {
-    struct monitor *monitor = queues_of(object);
-    if (!monitor) {
-        if (monitors.unused.count == 0) {
-            vector_push(&monitors.unused, meta_copy(&(struct monitor){.index = monitors.all.count}, sizeof *monitor));
-            vector_push(&monitors.all, monitors.unused.items[0]);
-        }
-        monitor = monitors.unused.items[--monitors.unused.count];
-        monitor->owner = lock_word(object);
-        set_lock_word(object, HAS_QUEUES + monitor->index);
-    }
+    struct monitor *monitor = inflate(object);
     monitor->users++;
     current_thread->blocker = object;
     return monitor;
@@ -95,11 +128,18 @@ static jref acquire_and_end_use(struct monitor *monitor)
     thread->blocker = 0;
     monitor->owner = thread->slot;
     report_owner(object, thread->slot);
-    if (--monitor->users == 0) {
-        set_lock_word(object, thread->slot);
-        vector_push(&monitors.unused, monitor);
-    }
+    monitor->users--;
+    deflate_if_idle(object, monitor);
     return object;
+}
+
+/* The same for the current thread's blocker; but null if it has been unmounted instead, to try `again` later. */
+static jref acquire_or_unmount(void (*again)(void))
+{
+    struct monitor *monitor = queues_of(current_thread->blocker);
+    if (monitor->owner && virtual_thread_unmount(THREAD_BLOCKED, &monitor->entering_unmounted, NO_TIMEOUT, again))
+        return 0;
+    return acquire_and_end_use(monitor);
 }
 
 bool monitor_try_enter(jref object, union value *frame)
@@ -120,6 +160,19 @@ void monitor_enter(jref object, union value *frame)
         return;
     object = acquire_and_end_use(begin_use(object));
     vector_push(&current_thread->locks, (struct held_lock){object, true, frame});
+}
+
+static void finish_entering(void)
+{
+    jref object = acquire_or_unmount(finish_entering);
+    if (object)
+        vector_push(&current_thread->locks, (struct held_lock){object, true, current_thread->activation->frame});
+}
+
+void monitor_enter_or_unmount(jref object)
+{
+    begin_use(object);
+    finish_entering();
 }
 
 bool monitor_exit(jref object)
@@ -172,6 +225,18 @@ static bool check_owner(jref object)
     return false;
 }
 
+/* A thread that was notified returns normally, or the notification would be lost. */
+static void finish_notified_wait(void)
+{
+    acquire_or_unmount(finish_notified_wait);
+}
+
+static void finish_wait(void)
+{
+    if (acquire_or_unmount(finish_wait))
+        thread_throw_if_interrupted(NULL);
+}
+
 void monitor_wait(jref object, int64_t timeout_nanos)
 {
     if (!check_owner(object) || thread_throw_if_interrupted(NULL))
@@ -179,12 +244,14 @@ void monitor_wait(jref object, int64_t timeout_nanos)
     struct monitor *monitor = begin_use(object);
     set_owner(object, 0);
     current_thread->waited_count++;
+    if (virtual_thread_unmount(THREAD_WAITING, &monitor->waiting, timeout_nanos, finish_wait))
+        return;
     enum wake_cause cause =
         scheduling_block(BLOCK(THREAD_WAITING, .queue = &monitor->waiting, .timeout_nanos = timeout_nanos));
-    acquire_and_end_use(monitor);
-    /* A thread that was notified returns normally, or the notification would be lost. */
-    if (cause != WAKE_NOTIFIED)
-        thread_throw_if_interrupted(NULL);
+    if (cause == WAKE_NOTIFIED)
+        finish_notified_wait();
+    else
+        finish_wait();
 }
 
 /* The specification lets notify wake any waiter, so the world picks one. */
@@ -204,7 +271,12 @@ void monitor_notify(jref object, bool all)
     while (monitor && monitor->waiting.first) {
         struct thread *waiter = all ? monitor->waiting.first : pick_waiter(monitor);
         waiter->blocked_count++;
-        scheduling_requeue(waiter, THREAD_BLOCKED, &monitor->entering);
+        bool is_unmounted = thread_is_unmounted(waiter);
+        if (is_unmounted) {
+            java_virtual_notify(waiter->object);
+            waiter->resume = finish_notified_wait;
+        }
+        scheduling_requeue(waiter, THREAD_BLOCKED, is_unmounted ? &monitor->entering_unmounted : &monitor->entering);
         if (!all)
             break;
     }

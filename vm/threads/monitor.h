@@ -8,6 +8,9 @@
 bool monitor_try_enter(jref object, union value *frame);
 /* May block, and so collect. `frame` is the Java frame that will hold the lock, NULL for C code. */
 void monitor_enter(jref object, union value *frame);
+/* For the running Java frame, after monitor_try_enter has failed. A virtual thread may be frozen instead of blocking:
+ * see continuation_freeze. */
+void monitor_enter_or_unmount(jref object);
 /* False, with nothing thrown, if this thread does not hold it. Never collects. */
 bool monitor_exit(jref object);
 /* Leaves the locks that `frame` still holds, and returns how many. */
@@ -15,6 +18,6 @@ uint32_t monitor_exit_frame(const union value *frame);
 /* The same if that is exactly `count` locks, which is 0 or 1; otherwise false, with nothing changed. */
 bool monitor_try_exit_frame(uint32_t count, const union value *frame);
 
-/* As Object.wait, notify and notifyAll, with their exceptions. */
+/* As Object.wait, notify and notifyAll, with their exceptions. The first, too, may freeze a virtual thread. */
 void monitor_wait(jref object, int64_t timeout_nanos);
 void monitor_notify(jref object, bool all);

@@ -12,7 +12,8 @@ enum { STANDARD_ERROR = 2, HALTED_STATUS = 1 };
 
 bool perturbation_can_wake(const struct thread *thread)
 {
-    return thread && (thread->state == THREAD_WAITING || thread->state == THREAD_PARKED);
+    return thread && !thread_is_unmounted(thread) &&
+           (thread->state == THREAD_WAITING || thread->state == THREAD_PARKED);
 }
 
 static void collect(uint32_t manner)

@@ -151,6 +151,17 @@ static struct schedule_answer choose(enum schedule_cause cause)
                                     question.tick + BOOT_SLICE_TICKS};
 }
 
+static void note_switch(const struct thread *next)
+{
+    uint64_t tick = clock_tick();
+    digest_add(tick);
+    digest_add(next->id);
+    current_thread->ticks += tick - scheduling.switched_at;
+    scheduling.switched_at = tick;
+    account_switch();
+    OBSERVE(thread_changed, next, true);
+}
+
 static void reschedule(enum schedule_cause cause)
 {
     if (scheduling.booted && scheduling.ids.count > 0)
@@ -168,12 +179,7 @@ static void reschedule(enum schedule_cause cause)
     arm_clock();
     if (next == current_thread)
         return;
-    digest_add(tick);
-    digest_add(next->id);
-    current_thread->ticks += tick - scheduling.switched_at;
-    scheduling.switched_at = tick;
-    account_switch();
-    OBSERVE(thread_changed, next, true);
+    note_switch(next);
     context_switch_to(next);
 }
 
@@ -208,6 +214,28 @@ enum wake_cause scheduling_block(struct block block)
 void scheduling_yield(void)
 {
     reschedule(SCHEDULE_YIELD);
+}
+
+void scheduling_mount(struct thread *thread)
+{
+    stop_waiting(thread);
+    thread->runnable_index = NOT_LISTED;
+    set_state(thread, THREAD_RUNNABLE);
+    set_state(current_thread, THREAD_CARRYING);
+    note_switch(thread);
+    context_mount(thread);
+}
+
+void scheduling_unmount(enum thread_state state, struct wait_queue *queue)
+{
+    struct thread *thread = current_thread, *carrier = thread->carrier;
+    join_queue(thread, queue);
+    set_state(thread, state);
+    set_state(carrier, THREAD_RUNNABLE);
+    note_switch(carrier);
+    carrier->ticks += thread->ticks;
+    thread->ticks = 0;
+    context_unmount();
 }
 
 void scheduling_add(struct thread *thread)

@@ -22,6 +22,11 @@ enum wake_cause scheduling_block(struct block block);
 void scheduling_requeue(struct thread *thread, enum thread_state state, struct wait_queue *queue);
 void scheduling_yield(void);
 
+/* Lets a virtual thread run in place of the current one; and gives the place back, leaving the virtual thread in this
+ * state and queue. The slice goes on, and the scheduler is not asked. */
+void scheduling_mount(struct thread *thread);
+void scheduling_unmount(enum thread_state state, struct wait_queue *queue);
+
 void scheduling_add(struct thread *thread);
 /* Leaves an ended thread for good. */
 _Noreturn void scheduling_leave(void);

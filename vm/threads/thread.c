@@ -28,7 +28,12 @@ enum {
     STATUS_BLOCKED = 0x400,
 };
 
-enum { SMALLEST_STACK_BYTES = 64 * 1024, LARGEST_STACK_BYTES = 1 << 30, ID_BUCKETS = 4096, DESCRIPTOR_BUCKETS = 1024 };
+enum {
+    SMALLEST_STACK_BYTES = 64 * 1024,
+    LARGEST_STACK_BYTES = 1 << 30,
+    FIRST_ID_BUCKETS = 256,
+    DESCRIPTOR_BUCKETS = 1024
+};
 
 struct thread *current_thread MACHINE_STATE;
 
@@ -37,6 +42,7 @@ static struct {
     VECTOR(struct thread *) by_slot; /* slot 0 means no thread */
     VECTOR(uint32_t) free_slots;
     struct thread **by_id;                 /* chains through `next_by_id` */
+    uint32_t id_buckets;                   /* a power of two, and no fewer than the slots */
     struct wait_queue *descriptor_waiters; /* by descriptor, modulo their number */
     uint32_t last_id, live, non_daemons;
     struct wait_queue last_survivor;
@@ -52,9 +58,29 @@ struct thread *thread_in_slot(uint32_t slot)
     return threads.by_slot.items[slot];
 }
 
+static struct thread **chain_of(uint32_t id)
+{
+    return &threads.by_id[id & (threads.id_buckets - 1)];
+}
+
+static void index_by_id(struct thread *thread)
+{
+    thread->next_by_id = *chain_of(thread->id);
+    *chain_of(thread->id) = thread;
+}
+
+static void grow_index(void)
+{
+    meta_free(threads.by_id);
+    threads.id_buckets = threads.id_buckets ? 2 * threads.id_buckets : FIRST_ID_BUCKETS;
+    threads.by_id = meta_allocate(threads.id_buckets * sizeof(struct thread *));
+    for (struct thread *thread = threads.oldest; thread; thread = thread->younger)
+        index_by_id(thread);
+}
+
 struct thread *thread_by_id(uint32_t id)
 {
-    struct thread *thread = threads.by_id[id % ID_BUCKETS];
+    struct thread *thread = *chain_of(id);
     while (thread && thread->id != id)
         thread = thread->next_by_id;
     return thread;
@@ -84,51 +110,53 @@ static int32_t status_of(const struct thread *thread)
 
 void thread_publish_state(const struct thread *thread)
 {
-    if (thread->object && java_thread_details(thread->object))
-        JAVA_THREAD_DETAIL(int32_t, thread->object, thread_status) = status_of(thread);
+    jref object = thread->carrier ? thread->carrier->object : thread->object;
+    jref details = object ? java_thread_details(object) : 0;
+    if (details)
+        OBJECT_FIELD(int32_t, details, LIBRARY_FIELD(thread_status)) = status_of(thread);
 }
 
 static void enlist(struct thread *thread)
 {
     if (!threads.by_id) {
-        threads.by_id = meta_allocate(ID_BUCKETS * sizeof(struct thread *));
         threads.descriptor_waiters = meta_allocate(DESCRIPTOR_BUCKETS * sizeof(struct wait_queue));
         vector_push(&threads.by_slot, NULL);
     }
+    if (threads.by_slot.count > threads.id_buckets)
+        grow_index();
     if (threads.free_slots.count == 0) {
         vector_push(&threads.free_slots, threads.by_slot.count);
         vector_push(&threads.by_slot, NULL);
     }
     thread->slot = threads.free_slots.items[--threads.free_slots.count];
     threads.by_slot.items[thread->slot] = thread;
-    thread->id = ++threads.last_id;
-    thread->next_by_id = threads.by_id[thread->id % ID_BUCKETS];
-    threads.by_id[thread->id % ID_BUCKETS] = thread;
+    thread->id = thread->id ?: ++threads.last_id;
+    index_by_id(thread);
     thread->older = threads.youngest;
     *(threads.youngest ? &threads.youngest->younger : &threads.oldest) = thread;
     threads.youngest = thread;
-    threads.live++;
+    threads.live += !thread->is_virtual;
     threads.non_daemons += !thread->daemon;
 }
 
 static void delist(struct thread *thread)
 {
-    struct thread **link = &threads.by_id[thread->id % ID_BUCKETS];
+    struct thread **link = chain_of(thread->id);
     while (*link != thread)
         link = &(*link)->next_by_id;
     *link = thread->next_by_id;
     vector_push(&threads.free_slots, thread->slot);
     *(thread->older ? &thread->older->younger : &threads.oldest) = thread->younger;
     *(thread->younger ? &thread->younger->older : &threads.youngest) = thread->older;
-    threads.live--;
+    threads.live -= !thread->is_virtual;
     threads.non_daemons -= !thread->daemon;
-    if (threads.non_daemons == 1)
+    if (threads.non_daemons == 1 && !thread->is_virtual)
         wait_queue_wake_all(&threads.last_survivor);
 }
 
 void thread_adopt_object(jref object)
 {
-    current_thread->object = object;
+    current_thread->object = current_thread->current = object;
     OBJECT_FIELD(int64_t, object, LIBRARY_FIELD(thread_link)) = current_thread->id;
 }
 
@@ -159,7 +187,7 @@ void thread_retire_object(void)
     monitor_exit(thread->object);
     monitor_exit_frame(NULL);
     OBSERVE(thread_ended, thread);
-    thread->object = 0;
+    thread->object = thread->current = 0;
 }
 
 static void live(void)
@@ -183,7 +211,7 @@ static struct thread *create(jref object, bool daemon, uint64_t stack_bytes, voi
         meta_free(thread);
         return NULL;
     }
-    thread->object = object;
+    thread->object = thread->current = object;
     thread->daemon = daemon;
     enlist(thread);
     scheduling_add(thread);
@@ -212,6 +240,26 @@ void thread_start(jref object, void (*body)(void))
     OBSERVE(thread_started, thread);
 }
 
+struct thread *thread_create_virtual(jref object)
+{
+    int64_t *link = &OBJECT_FIELD(int64_t, object, LIBRARY_FIELD(thread_link));
+    struct thread *thread = meta_allocate(sizeof *thread);
+    thread->object = object;
+    thread->id = (uint32_t)*link;
+    thread->is_virtual = thread->daemon = true;
+    thread->state = THREAD_UNMOUNTED;
+    enlist(thread);
+    *link = thread->id;
+    return thread;
+}
+
+void thread_free_virtual(struct thread *thread)
+{
+    delist(thread);
+    meta_free(thread->locks.items);
+    meta_free(thread);
+}
+
 void thread_outlive_others(void)
 {
     while (threads.non_daemons > 1)
@@ -221,13 +269,15 @@ void thread_outlive_others(void)
 void thread_interrupt(struct thread *thread)
 {
     thread->park_permit = true;
+    thread = thread_on_top(thread);
     if (thread->state == THREAD_WAITING || thread->state == THREAD_PARKED || thread->state == THREAD_SLEEPING)
         scheduling_wake(thread, WAKE_INTERRUPTED);
 }
 
 bool thread_is_interrupted(void)
 {
-    return current_thread->object && OBJECT_FIELD(bool, current_thread->object, LIBRARY_FIELD(thread_interrupted));
+    jref object = thread_platform(current_thread)->object;
+    return object && OBJECT_FIELD(bool, object, LIBRARY_FIELD(thread_interrupted));
 }
 
 bool thread_throw_if_interrupted(const char *message)
@@ -235,7 +285,7 @@ bool thread_throw_if_interrupted(const char *message)
     thread_deliver_stop();
     if (exception_pending() || !thread_is_interrupted())
         return exception_pending();
-    OBJECT_FIELD(bool, current_thread->object, LIBRARY_FIELD(thread_interrupted)) = false;
+    OBJECT_FIELD(bool, thread_platform(current_thread)->object, LIBRARY_FIELD(thread_interrupted)) = false;
     if (message)
         throw_new("java/lang/InterruptedException", "%s", message);
     else
@@ -288,7 +338,8 @@ void wait_queue_wake_all(struct wait_queue *queue)
 
 void thread_visit_roots(struct thread *thread, root_visitor visit, void *context)
 {
-    jref *own[] = {&thread->exception, &thread->object, &thread->blocker, &thread->stop_request};
+    jref *own[] = {&thread->exception,    &thread->object,  &thread->blocker,
+                   &thread->stop_request, &thread->current, &thread->scoped_value_cache};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         root_visit(own[i], visit, context);
     for (uint32_t i = 0; i < thread->locks.count; i++)

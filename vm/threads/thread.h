@@ -11,6 +11,18 @@
 
 struct thread *thread_in_slot(uint32_t slot);
 
+/* The platform thread that it is, or that it is mounted on. Parking, interrupts and the host belong to that. */
+static inline struct thread *thread_platform(struct thread *thread)
+{
+    return thread->carrier ? thread->carrier : thread;
+}
+
+/* The one that runs, or waits, on a platform thread's stacks. */
+static inline struct thread *thread_on_top(struct thread *platform)
+{
+    return platform->mounted ? platform->mounted : platform;
+}
+
 /* Makes the thread that boots the machine; `start` must not return. False if its stack is too large. */
 bool thread_create_first(void (*start)(void));
 /* Makes a java.lang.Thread stand for the current thread. */
@@ -19,6 +31,9 @@ void thread_adopt_object(jref object);
 void thread_retire_object(void);
 /* Starts a thread for this object, which runs `body`; or throws OutOfMemoryError. */
 void thread_start(jref object, void (*body)(void));
+/* The struct thread of a virtual thread that has none, without stacks and not runnable. */
+struct thread *thread_create_virtual(jref object);
+void thread_free_virtual(struct thread *thread);
 /* Blocks until all other threads are daemons. */
 void thread_outlive_others(void);
 /* Stores the state in Thread.threadStatus. */

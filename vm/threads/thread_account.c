@@ -27,13 +27,13 @@ void account_switch(void)
     if (!charging_allocations)
         return;
     uint64_t allocated = heap_statistics().allocated_bytes;
-    current_thread->account.allocated_bytes += allocated - charged_bytes;
+    thread_platform(current_thread)->account.allocated_bytes += allocated - charged_bytes;
     charged_bytes = allocated;
 }
 
 void account_state_changed(struct thread *thread)
 {
-    if (!timing_waits)
+    if (!timing_waits || thread->is_virtual)
         return;
     struct thread_account *account = &thread->account;
     bool waits = thread->state == THREAD_WAITING || thread->state == THREAD_PARKED || thread->state == THREAD_SLEEPING;

@@ -15,10 +15,8 @@
 
 NATIVE(thread_current, THREAD ".currentThread()Ljava/lang/Thread;")
 {
-    return ref_value(current_thread->object);
+    return ref_value(current_thread->current);
 }
-
-NATIVE_ALIAS_SINCE(later_jdks, thread_current, THREAD ".currentCarrierThread()Ljava/lang/Thread;");
 
 NATIVE(thread_yield, THREAD ".yield()V")
 {
@@ -87,12 +85,12 @@ NATIVE(thread_list, THREAD ".getThreads()[Ljava/lang/Thread;")
 {
     int32_t count = 0;
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        count += thread->object != 0;
+        count += thread->object && !thread->is_virtual;
     /* An allocation switches no thread, but making the array's class might. */
     jref array = array_new_of(KNOWN_CLASS(THREAD), count);
     int32_t index = 0;
     for (const struct thread *thread = thread_oldest(); array && thread && index < count; thread = thread->younger)
-        if (thread->object)
+        if (thread->object && !thread->is_virtual)
             array_set_ref(array, index++, thread->object);
     return ref_value(array);
 }
@@ -163,7 +161,7 @@ NATIVE_ALIAS(native_do_nothing, THREAD ".clearInterruptEvent()V");
 
 NATIVE(unsafe_park, UNSAFE ".park(ZJ)V")
 {
-    struct thread *thread = current_thread;
+    struct thread *thread = thread_platform(current_thread);
     bool absolute = args[1].i;
     int64_t time = args[2].j;
     if (!thread->park_permit && !thread_is_interrupted() && time >= 0 && !(absolute && time == 0)) {
@@ -181,8 +179,8 @@ NATIVE(unsafe_unpark, UNSAFE ".unpark(Ljava/lang/Object;)V")
     struct thread *thread = args[1].ref ? thread_of(args[1].ref) : NULL;
     if (thread) {
         thread->park_permit = true;
-        if (thread->state == THREAD_PARKED)
-            scheduling_wake(thread, WAKE_NOTIFIED);
+        if (thread_on_top(thread)->state == THREAD_PARKED)
+            scheduling_wake(thread_on_top(thread), WAKE_NOTIFIED);
     }
     return NO_VALUE;
 }

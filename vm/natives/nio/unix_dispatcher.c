@@ -188,7 +188,7 @@ NATIVE(unix_getgrnam, UNIX "getgrnam0(J)I")
 /* Status. */
 
 /* Returns 0, or an error's negative number. */
-static int64_t read_attributes(int directory, int64_t path, int flags, const union value *attributes)
+static int64_t read_status(int directory, int64_t path, int flags, const union value *attributes)
 {
     struct world_call call = CALL(status, directory, flags);
     if (perform_on(&call, path, NO_PATH) < 0)
@@ -221,13 +221,13 @@ static int64_t read_attributes(int directory, int64_t path, int flags, const uni
 
 static union value fill_attributes(int directory, int64_t path, int flags, const union value *attributes)
 {
-    return unix_result(read_attributes(directory, path, flags, attributes));
+    return unix_result(read_status(directory, path, flags, attributes));
 }
 
 /* These two return an error's number in place of throwing. */
 NATIVE_SINCE(later_jdks, unix_try_stat, UNIX "stat0(J" ATTRIBUTES ")I")
 {
-    return int_value((int32_t)-read_attributes(HERE, args[0].j, 0, &args[2]));
+    return int_value((int32_t)-read_status(HERE, args[0].j, 0, &args[2]));
 }
 
 NATIVE_SINCE(later_jdks, unix_try_access, UNIX "access0(JI)I")
