@@ -138,7 +138,7 @@ const struct class_library jdk17 = {
                                              "(" TYPE_CLASS "Ljava/security/ProtectionDomain;)V"},
     .upcalls[UPCALL_loader_append_jar] = {NULL, "appendToClassPathForInstrumentation", "(" TYPE_STRING ")V"},
     .upcalls[UPCALL_loader_find_native] = {"java/lang/ClassLoader", "findNative",
-                                           "(Ljava/lang/ClassLoader;" TYPE_STRING ")J"},
+                                           "(Ljava/lang/ClassLoader;-" TYPE_CLASS TYPE_STRING "-" TYPE_STRING ")J"},
     .upcalls[UPCALL_finalizer_register] = {"java/lang/ref/Finalizer", "register", "(" TYPE_OBJECT ")V"},
     .upcalls[UPCALL_signal_dispatch] = {"jdk/internal/misc/Signal", "dispatch", "(I)V"},
     .upcalls[UPCALL_direct_buffer_new] = {"java/nio/DirectByteBuffer", "<init>", "(JI)V"},

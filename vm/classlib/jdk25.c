@@ -32,5 +32,7 @@ const struct class_library jdk25 = {
 
     .upcalls[UPCALL_group_new_main] = {"java/lang/ThreadGroup", "<init>",
                                        "(-Ljava/lang/Void;Ljava/lang/ThreadGroup;" TYPE_STRING ")V"},
+    .upcalls[UPCALL_loader_find_native] = {"java/lang/ClassLoader", "findNative",
+                                           "(Ljava/lang/ClassLoader;" TYPE_CLASS TYPE_STRING TYPE_STRING ")J"},
     .upcalls[UPCALL_loader_check_package] = LIBRARY_GONE,
 };

@@ -2,6 +2,7 @@
 #include "vm/classes/class_text.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/upcalls.h"
+#include "vm/classlib/versions.h"
 #include "vm/jni/jni.h"
 #include "vm/jni/request.h"
 #include "vm/objects/exception.h"
@@ -30,7 +31,14 @@ static void append_escaped(struct text *name, const char *text, size_t length)
 static int64_t find_function(const struct method *method, const struct text *name)
 {
     jref string = string_new(text_chars(name));
-    return string ? upcall(UPCALL_loader_find_native, loader_object(method->holder->loader), string).j : 0;
+    ROOTED(string);
+    /* For the warning about native access. */
+    jref java_name = string && library_version() >= 25 ? string_new(method->name->text) : 0;
+    if (exception_pending())
+        return 0;
+    return upcall(UPCALL_loader_find_native, loader_object(method->holder->loader), method->holder->mirror, string,
+                  java_name)
+        .j;
 }
 
 bool jni_bind(struct method *method)

@@ -26,13 +26,19 @@ static bool step(struct stack_walk *walk)
     return true;
 }
 
+/* HotSpot has no frames for entering and leaving a continuation. */
+static bool switches_stacks(const struct method *native)
+{
+    return native->holder->name == SYMBOL("jdk/internal/vm/Continuation");
+}
+
 bool stack_next(struct stack_walk *walk)
 {
     while (step(walk)) {
         /* Of the frames at stubs, only those of native methods exist as far as Java is concerned. */
         const struct translation *translation = frame_translation(walk->frame, walk->at);
         walk->offset = translation ? translation_site(translation, walk->at)->offset : 0;
-        if (translation || (walk->method->info && walk->method->access & ACC_NATIVE))
+        if (translation || (walk->method->info && walk->method->access & ACC_NATIVE && !switches_stacks(walk->method)))
             return true;
     }
     return false;

@@ -104,9 +104,10 @@ static bool run_on_load(int64_t handle, jref library, const char *path)
     return false;
 }
 
-NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
+/* The arguments begin with the library, its path and whether it is built in. */
+static union value load_library(const union value *args, bool is_jni, bool exists)
 {
-    bool is_built_in = args[2].i, is_jni = args[3].i, exists = args[4].i;
+    bool is_built_in = args[2].i;
     if (is_built_in)
         return bool_value(true);
     LOCAL_TEXT(text);
@@ -129,6 +130,22 @@ NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
     }
     HANDLE(args[0].ref) = handle;
     return bool_value(true);
+}
+
+NATIVE(libraries_load, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZZ)Z")
+{
+    return load_library(args, args[3].i, args[4].i);
+}
+
+NATIVE_SINCE(later_jdks, libraries_load_jni, LIBRARIES ".load(" LIBRARY "Ljava/lang/String;ZZ)Z")
+{
+    return load_library(args, true, args[3].i);
+}
+
+NATIVE_SINCE(later_jdks, library_find_entry, "jdk/internal/loader/NativeLibrary.findEntry0(JLjava/lang/String;)J")
+{
+    LOCAL_TEXT(name);
+    return long_value(args[0].j ? find_symbol(args[0].j, string_to_utf8(args[2].ref, &name)) : 0);
 }
 
 /* A built-in library has no handle. */
