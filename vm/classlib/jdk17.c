@@ -141,7 +141,7 @@ const struct class_library jdk17 = {
                                            "(Ljava/lang/ClassLoader;-" TYPE_CLASS TYPE_STRING "-" TYPE_STRING ")J"},
     .upcalls[UPCALL_finalizer_register] = {"java/lang/ref/Finalizer", "register", "(" TYPE_OBJECT ")V"},
     .upcalls[UPCALL_signal_dispatch] = {"jdk/internal/misc/Signal", "dispatch", "(I)V"},
-    .upcalls[UPCALL_direct_buffer_new] = {"java/nio/DirectByteBuffer", "<init>", "(JI)V"},
+    .upcalls[UPCALL_direct_buffer_new] = {"java/nio/DirectByteBuffer", "<init>", "(JI-J)V"},
     .upcalls[UPCALL_thread_uncaught] = {"java/lang/Thread", ".dispatchUncaughtException", "(Ljava/lang/Throwable;)V"},
     .upcalls[UPCALL_thread_exit] = {"java/lang/Thread", ".exit", "()V"},
     .upcalls[UPCALL_group_new_main] = {"java/lang/ThreadGroup", "<init>",

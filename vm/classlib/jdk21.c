@@ -106,6 +106,7 @@ const struct class_library jdk21 = {
                                               "(" TYPE_OBJECT "-I" TYPE_OBJECT TYPE_OBJECT TYPE_OBJECT TYPE_OBJECT
                                               ")" TYPE_OBJECT},
     .upcalls[UPCALL_continuation_enter] = {CONTINUATION, "enter", "(L" CONTINUATION ";Z)V"},
+    .upcalls[UPCALL_direct_buffer_new] = {"java/nio/DirectByteBuffer", "<init>", "(J-IJ)V"},
     .upcalls[UPCALL_group_add] = LIBRARY_GONE,
     .upcalls[UPCALL_launcher_show_version] = {"java/lang/VersionProps", "print", "(Z)V"},
 };

@@ -31,3 +31,9 @@ enum upcall {
 /* The arguments are as for call_static, after the receiver if there is one; a constructor returns its new object.
  * It does nothing in a JDK that has no method in that role. May collect, block and throw. */
 union value upcall(enum upcall role, ...);
+
+/* A ByteBuffer over memory that it does not own. JDKs differ in the type of its capacity. */
+static inline jref upcall_new_direct_buffer(int64_t address, int64_t capacity)
+{
+    return upcall(UPCALL_direct_buffer_new, address, (int)capacity, capacity).ref;
+}

@@ -179,7 +179,7 @@ SERVE(write_array)
 
 SERVE(new_buffer)
 {
-    return jni_local(call, upcall(UPCALL_direct_buffer_new, operands[0], (int)operands[1]).ref);
+    return jni_local(call, upcall_new_direct_buffer(operands[0], operands[1]));
 }
 
 /* Null unless it is a direct buffer. */

@@ -35,8 +35,8 @@ static uint32_t depth_limit(void)
 }
 
 /* Stores at most `limit` frames, or with NULL only counts them. Leaves out those that are making a `thrown`. */
-static uint32_t collect(const struct thread *thread, struct class *thrown, bool shows_hidden, struct backtrace_frame *frames,
-                        uint32_t limit)
+static uint32_t collect(const struct thread *thread, struct class *thrown, bool shows_hidden,
+                        struct backtrace_frame *frames, uint32_t limit)
 {
     uint32_t count = 0, flags = 0;
     const struct symbol *making = thrown ? SYMBOL("fillInStackTrace") : NULL;

@@ -1,4 +1,5 @@
 /* jdk.internal.perf.Perf: counters that the library keeps of itself. No other process reads them. */
+#include "vm/classlib/upcalls.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
@@ -17,7 +18,7 @@ static union value new_counter(int32_t capacity, const void *value, int32_t leng
     if (!address)
         return throw_plain("java/lang/OutOfMemoryError");
     offheap_store(address, value, (size_t)(length < capacity ? length : capacity));
-    return ref_value(call_new("java/nio/DirectByteBuffer", "(JI)V", address, capacity));
+    return ref_value(upcall_new_direct_buffer(address, capacity));
 }
 
 NATIVE(perf_create_long, PERF ".createLong(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;")

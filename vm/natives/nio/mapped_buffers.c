@@ -1,6 +1,7 @@
 /* The natives that map files: those of FileChannelImpl, MappedMemoryUtils and the reader of the JDK's image. */
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
+#include "vm/classlib/upcalls.h"
 #include "vm/natives/io/io.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
@@ -64,5 +65,5 @@ NATIVE(image_map, "jdk/internal/jimage/NativeImageBuffer.getNativeMap(Ljava/lang
     int64_t size = IO_ASK(size, descriptor);
     int64_t address = size <= INT32_MAX ? mapping_create(descriptor, MAPPING_READ_ONLY, 0, size) : -EFBIG;
     io_close(descriptor);
-    return ref_value(address < 0 ? 0 : call_new("java/nio/DirectByteBuffer", "(JI)V", address, (int)size));
+    return ref_value(address < 0 ? 0 : upcall_new_direct_buffer(address, size));
 }
