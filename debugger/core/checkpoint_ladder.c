@@ -46,6 +46,7 @@ enum {
 
 #define SPACING_SECONDS 0.25
 
+/* A checkpoint in the list, be it a regular one or a rung. */
 struct milestone {
     uint64_t tick, allocations;
     uint64_t reach; /* up to here it is near enough */

@@ -1,4 +1,4 @@
-/* What a collector is. heap.c calls it, and it is built from the spaces, tracers and policies beside this file. */
+/* What a collector is. heap.c calls it, and it is built from spaces/, trace/ and policy.h. */
 #pragma once
 
 #include "vm/gc/heap.h"

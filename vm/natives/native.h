@@ -5,6 +5,8 @@
  *         return int_value(object_identity_hash(args[0].ref));
  *     }
  *
+ * A new one takes NATIVE_SINCE instead, which is below.
+ *
  * `args` is laid out like the method's first locals: the receiver first, two slots for a long or a double. It is a
  * root, so args[n].ref is right even after a collection; a copy of it is not. registerNatives()V and initIDs()V need no
  * definition. A native method without one throws UnsatisfiedLinkError that names it. */
@@ -31,7 +33,7 @@ struct __attribute__((aligned(32))) native_entry {
         __attribute__((used, section("native_table"))) = {signature, function, CHANGE_##change}
 
 /* A run that met the UnsatisfiedLinkError of a missing method must meet it again in its replay. So a method that the
- * first revision lacks names the row of vm/revision.h that brought it. */
+ * first revision lacks names the row of vm/revision_changes.h that brought it. */
 #define NATIVE_SINCE(change, function, signature)    \
     static union value function(union value *args);  \
     NATIVE_ALIAS_SINCE(change, function, signature); \

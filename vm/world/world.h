@@ -41,7 +41,7 @@ enum world_wake_kind {
     WORLD_WAKE_TIMEOUT,
     WORLD_WAKE_READY,
     WORLD_WAKE_SIGNAL,
-    /* The rest are perturbations: see vm/threads/perturbation.h. */
+    /* The rest are perturbations: see vm/control/perturbation.h. Recordings hold these numbers, so add at the end. */
     WORLD_WAKE_SPURIOUS,
     WORLD_WAKE_COLLECT,
     WORLD_WAKE_REHASH, /* the subject seeds the identity hashes that are still to come */
