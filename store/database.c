@@ -183,6 +183,7 @@ static void close_data(struct store *store)
     store->environment = NULL;
     store->read_bytes = 0;
     store->has_written = false;
+    store->tables[TABLE_meta] = 0;
 }
 
 void database_renew(struct store *store)

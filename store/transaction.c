@@ -85,8 +85,8 @@ static bool may_hold_deleted_rows(struct transaction *transaction)
     struct store *store = transaction->store;
     uint64_t before = store->last_deletion;
     struct span value;
-    /* A new store has no tables yet. */
-    if (transaction->failed || mdb_txn_id(transaction->handle) == 1)
+    /* This one is to open the tables of a new store, though another process may have made them meanwhile. */
+    if (transaction->failed || !store->tables[TABLE_meta])
         return false;
     if (transaction_get(transaction, TABLE_meta, KEY(deletion_key), &value) == VALUE_INTACT &&
         value.length == sizeof before)
