@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import harness
+import jdks
 import programs
 import workloads
 from checks import PROCESSORS, Selector, describe, run_checks, selector, simple_check
@@ -27,9 +28,9 @@ RECORDING_SECONDS = 60
 
 def java_arguments_by_name(selected: Selector) -> dict[str, Sequence[harness.Word]]:
     found: dict[str, Sequence[harness.Word]] = {}
-    for batch in programs.batches(selected):
+    for batch in programs.batches(selected, jdks.VERSIONS[:1]):
         classes = batch.compile()
-        found |= {programs.name_of(source): programs.java_arguments(source, classes) for source in batch.sources}
+        found |= {program.name: program.java_arguments(classes) for program in batch.programs}
     return found | {f"workloads/{name}": workloads.java_arguments(name) for name in workloads.NAMES
                     if selected(f"workloads/{name}")}
 

@@ -26,8 +26,10 @@ IS_SANITIZED = REPRISE.parent.name.endswith("asan")
 JAVA_HOME = Path(os.environ.get("JAVA_HOME") or Path(shutil.which("java") or "java").resolve().parents[1])
 JAVA = JAVA_HOME / "bin/java"
 # The reference: the collector that reprise's default follows, and Math as the class library's source defines it.
-HOTSPOT: list[str | Path] = [JAVA, "-XX:+UseSerialGC", "-XX:+UnlockDiagnosticVMOptions", "-XX:-UseLibmIntrinsic"]
-JAVAC: list[str | Path] = [JAVA_HOME / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]
+HOTSPOT_OPTIONS = ["-XX:+UseSerialGC", "-XX:+UnlockDiagnosticVMOptions", "-XX:-UseLibmIntrinsic"]
+HOTSPOT: list[str | Path] = [JAVA, *HOTSPOT_OPTIONS]
+JAVAC_OPTIONS = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"]
+JAVAC: list[str | Path] = [JAVA_HOME / "bin/javac", *JAVAC_OPTIONS]
 TIMEOUT_SECONDS = 300
 
 Word = str | Path
@@ -72,9 +74,9 @@ def stress_options(interval: int) -> list[str]:
     return [*collector, f"-XX:CollectEvery={interval}", "-Xmx2g"]
 
 
-def compile_sources(sources: Mapping[str, str], options: Sequence[Word] = ()) -> Path:
+def compile_sources(sources: Mapping[str, str], options: Sequence[Word] = (), jdk: Path = JAVA_HOME) -> Path:
     """Compiles {file name: text}, or finds the result of having done so. Do not write to the returned directory."""
-    compiler = (JAVA_HOME.resolve(), (JAVA_HOME / "lib/modules").stat().st_mtime)
+    compiler = (jdk.resolve(), (jdk / "lib/modules").stat().st_mtime)
     key = hashlib.sha256(repr((compiler, sorted(sources.items()), list(map(str, options)))).encode()).hexdigest()
     classes = BUILD / "classes" / key[:20]
     if classes.exists():
@@ -84,7 +86,8 @@ def compile_sources(sources: Mapping[str, str], options: Sequence[Word] = ()) ->
         for name, text in sources.items():
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_text(text, encoding="utf-8")
-        compiled = run([*JAVAC, "-encoding", "UTF-8", "-g", "-d", "classes", *options, *sources], cwd=Path(scratch))
+        compiled = run([jdk / "bin/javac", *JAVAC_OPTIONS, "-encoding", "UTF-8", "-g", "-d", "classes", *options,
+                        *sources], cwd=Path(scratch))
         if compiled.returncode != 0:
             raise AssertionError(compiled.stderr)
         try:
@@ -95,8 +98,8 @@ def compile_sources(sources: Mapping[str, str], options: Sequence[Word] = ()) ->
     return classes
 
 
-def compile_files(*files: Path, options: Sequence[Word] = ()) -> Path:
-    return compile_sources({file.name: file.read_text(encoding="utf-8") for file in files}, options)
+def compile_files(*files: Path, options: Sequence[Word] = (), jdk: Path = JAVA_HOME) -> Path:
+    return compile_sources({file.name: file.read_text(encoding="utf-8") for file in files}, options, jdk)
 
 
 def compile_java(**classes: str) -> Path:

@@ -15,8 +15,10 @@ from pathlib import Path
 
 import harness
 
+VERSIONS = ["17", "21", "25"]  # that reprise runs
 # Each version, with what conda-forge is asked for.
 LISTED = {
+    "17": "openjdk=17",
     "17.0.3": "openjdk=17.0.3=h1e1ecb3_1",  # the oldest there, in a build that has no release file
     "17.0.10": "openjdk=17.0.10",  # the last without birth times
     "21": "openjdk=21",
@@ -44,9 +46,13 @@ def install(version: str) -> Path | None:
     return (prefix / "bin/java").resolve().parents[1] if mark.exists() else None
 
 
+def is_version(jdk: Path, version: str) -> bool:
+    return bool(re.search(rf'"{re.escape(version)}\D', harness.run([jdk / "bin/java", "-fullversion"]).stderr))
+
+
 def find(version: str) -> Path | None:
     for javac in sorted(each for folder in USUAL_FOLDERS for each in folder.glob("*/bin/javac")):
-        if re.search(rf'"{re.escape(version)}\D', harness.run([javac.with_name("java"), "-fullversion"]).stderr):
+        if is_version(javac.parents[1], version):
             return javac.resolve().parents[1]
     return None
 
@@ -54,7 +60,14 @@ def find(version: str) -> Path | None:
 @functools.cache
 def home(version: str) -> Path:
     """The JAVA_HOME of a listed version."""
+    if is_version(harness.JAVA_HOME, version):
+        return harness.JAVA_HOME
     if found := install(version) or find(version):
         return found
     reason = f"JDK {version} is not on this machine, and there is no micromamba to install it"
     raise AssertionError(reason) if os.environ.get("REPRISE_ALL_JDKS") else unittest.SkipTest(reason)
+
+
+def hotspot(version: str) -> list[harness.Word]:
+    """The start of a command that runs that JDK's own VM as the reference."""
+    return [home(version) / "bin/java", *harness.HOTSPOT_OPTIONS]

@@ -6,11 +6,10 @@ import unittest
 from pathlib import Path
 
 import harness
+import jdks
 
 PAGE = harness.ROOT / "docs/natives.md"
 BINDER = harness.BUILD / "release/native-binder"
-# The page lists what any of these lacks, and a definition needs its method in one of them.
-SUPPORTED_JDKS = [harness.JAVA_HOME]
 # Methods, or whole classes, that a supported JDK may lack.
 OPTIONAL = re.compile(r"""
     java/lang/OnDemandEnvironment\..*  # reprise's own class
@@ -58,11 +57,16 @@ class Natives(unittest.TestCase):
         assert built.returncode == 0, built.stdout + built.stderr
         cls.definitions = output_of(BINDER, "--definitions")
         classes = {each.partition(".")[0] for each in cls.definitions}
-        cls.methods = {method for jdk in SUPPORTED_JDKS for method in methods_of(jdk, classes)}
-        cls.natives = [method for method in cls.methods if method.kind == "native"]
-        questions = "".join(f"{each.loader} {each.holder} {each.name} {each.descriptor}\n" for each in cls.natives)
-        unbound = set(output_of(BINDER, stdin=questions))
-        cls.unbound = [method for method in cls.natives if signature(method) in unbound]
+        # The page lists what any JDK lacks, and a definition needs its method in one of them.
+        cls.methods, cls.natives, cls.unbound = [], [], []
+        for version in jdks.VERSIONS:
+            methods = methods_of(jdks.home(version), classes)
+            natives = [method for method in methods if method.kind == "native"]
+            questions = "".join(f"{each.loader} {each.holder} {each.name} {each.descriptor}\n" for each in natives)
+            unbound = set(output_of(BINDER, version, stdin=questions))
+            cls.methods += methods
+            cls.natives += natives
+            cls.unbound += [method for method in natives if signature(method) in unbound]
 
     def test_the_page_lists_what_is_not_bound(self):
         self.assertIn("java/lang/Object.hashCode()I", map(signature, self.natives))

@@ -81,7 +81,7 @@ static bool is_true(const jref *attributes, const char *name)
     return flag && call_static("java/lang/Boolean", "parseBoolean", "(Ljava/lang/String;)Z", flag).i;
 }
 
-static struct agent *agent_new(const jref *attributes)
+static struct agent *agent_new(const jref *attributes, enum agent_entry entry, const char *jar)
 {
     bool may_retransform = is_true(attributes, "Can-Retransform-Classes");
     bool may_redefine = is_true(attributes, "Can-Redefine-Classes");
@@ -94,8 +94,10 @@ static struct agent *agent_new(const jref *attributes)
     class_unloading_forbid();
     agent->instrumentation = class_unit_new_root(loader_boot()->unit);
     agent->may_retransform = may_retransform;
+    agent->jar = meta_copy(jar, strlen(jar));
     vector_push(&agents, agent);
-    *agent->instrumentation = upcall(UPCALL_agent_new, (int64_t)agents.count - 1, may_redefine, false).ref;
+    bool warns = entry == AGENT_ATTACHED && !options_flag("EnableDynamicAgentLoading");
+    *agent->instrumentation = upcall(UPCALL_agent_new, (int64_t)agents.count - 1, may_redefine, false, warns).ref;
     return exception_pending() ? NULL : agent;
 }
 
@@ -124,7 +126,7 @@ bool agent_start(enum agent_entry entry, const char *jar, const char *arguments,
     jref boot_entries = attribute(&attributes, "Boot-Class-Path");
     if (boot_entries)
         append_boot_class_path(boot_entries, jar);
-    struct agent *agent = agent_new(&attributes);
+    struct agent *agent = agent_new(&attributes, entry, jar);
     if (agent && entry != AGENT_OF_EXECUTABLE_JAR)
         agent_append_to_search(path, false);
     jref text = arguments && !exception_pending() ? platform_string_new(arguments, strlen(arguments)) : 0;

@@ -8,6 +8,7 @@
 
 struct agent {
     jref *instrumentation;
+    const char *jar;
     bool may_retransform;     /* its manifest says Can-Retransform-Classes */
     bool has_transformers[2]; /* ordinary ones, and those that were added as retransformable */
     VECTOR(struct thread *) transforming;

@@ -60,6 +60,8 @@ static const struct renamed_native renamed_natives[] = {
     WRAPPED(UNIX "write"),
     WRAPPED("sun/nio/ch/NativeThread.current"),
     WRAPPED("sun/nio/ch/NativeThread.signal"),
+    {"sun/nio/ch/UnixFileDispatcherImpl.allocationGranularity0", "sun/nio/ch/FileChannelImpl.initIDs"},
+    {"sun/nio/ch/UnixFileDispatcherImpl.unmap0", "sun/nio/ch/FileChannelImpl.unmap0"},
     {"sun/nio/ch/UnixFileDispatcherImpl.", "sun/nio/ch/FileDispatcherImpl."},
     {"sun/nio/ch/UnixDispatcher.", "sun/nio/ch/FileDispatcherImpl."},
     {"sun/nio/ch/SocketDispatcher.write", "sun/nio/ch/FileDispatcherImpl.write"},
@@ -107,6 +109,7 @@ const struct class_library jdk21 = {
                                               ")" TYPE_OBJECT},
     .upcalls[UPCALL_continuation_enter] = {CONTINUATION, "enter", "(L" CONTINUATION ";Z)V"},
     .upcalls[UPCALL_direct_buffer_new] = {"java/nio/DirectByteBuffer", "<init>", "(J-IJ)V"},
+    .upcalls[UPCALL_agent_new] = {"sun/instrument/InstrumentationImpl", "<init>", "(JZZZ)V"},
     .upcalls[UPCALL_group_add] = LIBRARY_GONE,
     .upcalls[UPCALL_launcher_show_version] = {"java/lang/VersionProps", "print", "(Z)V"},
 };

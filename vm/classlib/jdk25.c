@@ -34,5 +34,6 @@ const struct class_library jdk25 = {
                                        "(-Ljava/lang/Void;Ljava/lang/ThreadGroup;" TYPE_STRING ")V"},
     .upcalls[UPCALL_loader_find_native] = {"java/lang/ClassLoader", "findNative",
                                            "(Ljava/lang/ClassLoader;" TYPE_CLASS TYPE_STRING TYPE_STRING ")J"},
+    .upcalls[UPCALL_system_property] = {"java/lang/System", "getProperty", "(" TYPE_STRING ")" TYPE_STRING},
     .upcalls[UPCALL_loader_check_package] = LIBRARY_GONE,
 };

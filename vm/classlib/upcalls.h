@@ -16,7 +16,7 @@ enum upcall {
     UPCALL_thread_uncaught, UPCALL_thread_exit,
     UPCALL_continuation_enter,
     UPCALL_group_new_main, UPCALL_group_add,
-    UPCALL_system_start_loader, UPCALL_system_shut_down,
+    UPCALL_system_start_loader, UPCALL_system_shut_down, UPCALL_system_property,
     UPCALL_module_load, UPCALL_module_transformed,
     UPCALL_agent_new, UPCALL_agent_premain, UPCALL_agent_main,
     UPCALL_agent_transform,

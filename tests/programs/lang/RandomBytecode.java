@@ -1,13 +1,13 @@
-// options: -XX:-OmitStackTraceInFastThrow --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// options: -XX:-OmitStackTraceInFastThrow
+// jars: asm
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 /**
  * Seeded, well-typed methods of shapes that javac never writes: every stack shuffle, locals that change under the

@@ -1,10 +1,9 @@
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+// jars: asm
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.invoke.*;
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.*;
+import org.objectweb.asm.*;
 
 /** What only other compilers write: far jumps, dynamic constants, narrowing stores and returns, unpaired monitors. */
 public class RareBytecode {

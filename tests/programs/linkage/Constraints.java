@@ -1,8 +1,7 @@
 // Two loaders that each have a class Token, and the ways in which the VM keeps them from mixing the two up.
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.Opcodes;
+// jars: asm
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
 
 public class Constraints implements Opcodes {
     static final String TAKES_TOKENS = "(I[LToken;)V";

@@ -1,7 +1,6 @@
 // Classes that must not be defined, and the errors that say why.
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import jdk.internal.org.objectweb.asm.ClassWriter;
+// jars: asm
+import org.objectweb.asm.ClassWriter;
 
 public class Definitions extends Sandbox {
     void load(String name) {

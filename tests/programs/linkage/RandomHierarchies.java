@@ -1,10 +1,9 @@
 // Seeded hierarchies over two packages, with one method in every access, and each call that can be made on them.
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// jars: asm
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import jdk.internal.org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.ClassWriter;
 
 public class RandomHierarchies extends Sandbox {
     static final int[] OF_INTERFACES = {ACC_PUBLIC, ACC_PUBLIC, ACC_PUBLIC | ACC_ABSTRACT, ACC_PUBLIC | ACC_STATIC};

@@ -1,10 +1,9 @@
 // Field offsets in seeded chains of classes, and in the JDK's classes that are padded or have injected fields.
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// jars: asm
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Random;
-import jdk.internal.org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.ClassWriter;
 import sun.misc.Unsafe;
 
 public class RandomLayouts extends Sandbox {

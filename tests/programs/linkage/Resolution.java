@@ -1,9 +1,8 @@
 // Symbolic references that do not resolve. Each is tried twice, since a failure must repeat.
-// javac: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-// options: --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// jars: asm
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
 
 public class Resolution extends Sandbox {
     void attempt(String label, Consumer<MethodVisitor> body) {

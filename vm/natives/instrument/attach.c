@@ -1,6 +1,8 @@
 /* The Attach API, as far as a program can load a Java agent into itself, which Mockito does. HotSpot is spoken to over
  * a socket; here the two methods that would use it are replaced. */
 #include "vm/classes/agent.h"
+#include "vm/classlib/versions.h"
+#include "vm/launch/options.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
@@ -61,7 +63,11 @@ NATIVE(attach_execute, MACHINE ".execute(Ljava/lang/String;[Ljava/lang/Object;)L
         return throw_new("java/io/IOException", REFUSAL);
     LOCAL_TEXT(option);
     LOCAL_TEXT(answer);
-    text_printf(&answer, "return code: %d\n", load_agent(string_to_utf8(array_ref(words, OPTION), &option)));
+    if (library_version() >= 21 && !options_flag_is_on("EnableDynamicAgentLoading", true))
+        text_printf(&answer, "Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch "
+                             "target VM.");
+    else
+        text_printf(&answer, "return code: %d\n", load_agent(string_to_utf8(array_ref(words, OPTION), &option)));
     jref bytes = array_new_bytes(answer.chars, answer.length);
     return ref_value(bytes ? call_new("java/io/ByteArrayInputStream", "([B)V", bytes) : 0);
 }

@@ -8,6 +8,9 @@
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
+
+#include <string.h>
 
 #define INSTRUMENTATION "sun/instrument/InstrumentationImpl"
 
@@ -19,6 +22,12 @@ NATIVE(instrumentation_is_modifiable, INSTRUMENTATION ".isModifiableClass0(JLjav
 NATIVE(instrumentation_may_retransform, INSTRUMENTATION ".isRetransformClassesSupported0(J)Z")
 {
     return bool_value(agent_numbered(args[1].j)->may_retransform);
+}
+
+NATIVE_SINCE(later_jdks, instrumentation_jar, INSTRUMENTATION ".jarFile(J)Ljava/lang/String;")
+{
+    const char *jar = agent_numbered(args[1].j)->jar;
+    return ref_value(platform_string_new(jar, strlen(jar)));
 }
 
 static jref field_of_definition(jref definition, const struct symbol *name)

@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Where each class keeps its FileDescriptor. */
@@ -193,6 +194,12 @@ NATIVE(input_available, "java/io/FileInputStream.available0()I")
         return NO_VALUE;
     int64_t count = IO_ASK(available, descriptor);
     return count < 0 ? io_throw(count) : int_value(count < INT32_MAX ? (int32_t)count : INT32_MAX);
+}
+
+NATIVE_SINCE(later_jdks, input_is_regular, "java/io/FileInputStream.isRegularFile0(Ljava/io/FileDescriptor;)Z")
+{
+    int64_t mode = IO_ASK(file_mode, io_descriptor(args[1].ref));
+    return bool_value(mode >= 0 && S_ISREG(mode));
 }
 
 NATIVE(output_open, "java/io/FileOutputStream.open0(Ljava/lang/String;Z)V")

@@ -3,6 +3,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
 #include "vm/classlib/known_field.h"
+#include "vm/classlib/upcalls.h"
 #include "vm/jni/jni.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
@@ -73,10 +74,7 @@ static bool open_what_java_would_have(void)
     int64_t java = open_of_jdk("server/libjvm.so") > 0 ? open_of_jdk("libjava.so") : 0;
     int64_t set_encoding = java > 0 ? find_symbol(java, "InitializeEncoding") : 0;
     jref key = set_encoding ? string_new("sun.jnu.encoding") : 0;
-    jref encoding = key ? call_static("sun/security/action/GetPropertyAction", "privilegedGetProperty",
-                                      "(Ljava/lang/String;)Ljava/lang/String;", key)
-                              .ref
-                        : 0;
+    jref encoding = key ? upcall(UPCALL_system_property, key).ref : 0;
     if (encoding)
         jni_call_with_text(set_encoding, string_to_symbol(encoding)->text);
     is_done = !exception_pending();

@@ -5,6 +5,7 @@
 #include "vm/launch/options.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
+#include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
 #include "vm/objects/string_table.h"
 #include "vm/observer.h"
@@ -62,6 +63,11 @@ NATIVE_CONSTANT("java/util/concurrent/atomic/AtomicLong.VMSupportsCS8()Z", true)
 /* There are no vector registers, so the Vector API runs its own Java code, as under a HotSpot without C2. */
 NATIVE_CONSTANT("jdk/internal/vm/vector/VectorSupport.registerNatives()I", 0);
 NATIVE_CONSTANT("jdk/internal/vm/vector/VectorSupport.getMaxLaneCount(Ljava/lang/Class;)I", -1);
+
+NATIVE_SINCE(later_jdks, vector_features, "jdk/internal/vm/vector/VectorSupport.getCPUFeatures()Ljava/lang/String;")
+{
+    return ref_value(string_new(""));
+}
 
 NATIVE(same_bits, "java/lang/Float.floatToRawIntBits(F)I")
 {

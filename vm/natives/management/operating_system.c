@@ -42,6 +42,13 @@ NATIVE(groups_are_used, GROUPS "isUseContainerSupport()Z")
     return bool_value(heeds_groups());
 }
 
+/* Only -XshowSettings asks. */
+NATIVE_SINCE(later_jdks, groups_set_limits, GROUPS "isContainerized0()Z")
+{
+    return bool_value(figure(WORLD_FIGURE_ALLOWED_MEMORY_BYTES) < figure(WORLD_FIGURE_MEMORY_BYTES) ||
+                      options.processors < figure(WORLD_FIGURE_ONLINE_PROCESSORS));
+}
+
 /* The bean asks for these where the library has found no limit. In version 2 it looks at no ancestor of the group. */
 static union value memory_figure(enum world_figure allowed, enum world_figure of_host)
 {

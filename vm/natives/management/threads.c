@@ -1,7 +1,9 @@
 /* The natives of ThreadMXBean. */
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
+#include "vm/classlib/versions.h"
 #include "vm/gc/statistics.h"
+#include "vm/inspect/library.h"
 #include "vm/inspect/locks.h"
 #include "vm/natives/native.h"
 #include "vm/objects/backtrace.h"
@@ -16,16 +18,25 @@
 #define MANAGEMENT "sun/management/VMManagementImpl."
 #define INFO "java/lang/management/ThreadInfo"
 
-enum { NANOS_PER_MILLI = 1000000, CURRENT_THREAD = 0, STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000 };
+enum { NANOS_PER_MILLI = 1000000, CURRENT_THREAD = 0 };
+enum { STATE_IN_OBJECT_WAIT = 0x191, STATE_SUSPENDED = 0x100000, STATE_IN_NATIVE = 0x400000 };
+
+/* The bean knows only platform threads. This is the first of them from `thread` on, or NULL. */
+static struct thread *platform_from(struct thread *thread)
+{
+    while (thread && thread->is_virtual)
+        thread = thread->younger;
+    return thread;
+}
 
 /* By Thread.getId. NULL if it is not alive. */
 static struct thread *thread_with(int64_t id)
 {
     if (id == CURRENT_THREAD)
-        return current_thread;
-    struct thread *thread = thread_oldest();
+        return thread_platform(current_thread);
+    struct thread *thread = platform_from(thread_oldest());
     while (thread && OBJECT_FIELD(int64_t, thread->object, LIBRARY_FIELD(thread_java_id)) != id)
-        thread = thread->younger;
+        thread = platform_from(thread->younger);
     return thread;
 }
 
@@ -56,7 +67,7 @@ NATIVE(threads_daemons, MANAGEMENT "getDaemonThreadCount()I")
 {
     int32_t count = 0;
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        count += thread->daemon;
+        count += thread->daemon && !thread->is_virtual;
     return int_value(count);
 }
 
@@ -82,7 +93,10 @@ NATIVE(threads_measure_allocation, MANAGEMENT "isThreadAllocatedMemoryEnabled()Z
 static int64_t processor_nanos(int64_t id)
 {
     const struct thread *thread = thread_with(id);
-    return thread ? (int64_t)(thread_ticks(thread) * MODELLED_NANOS_PER_TICK) : -1;
+    if (!thread)
+        return -1;
+    uint64_t ticks = thread_ticks(thread) + (thread->mounted ? thread_ticks(thread->mounted) : 0);
+    return (int64_t)(ticks * MODELLED_NANOS_PER_TICK);
 }
 
 static int64_t allocated_bytes(int64_t id)
@@ -147,10 +161,25 @@ NATIVE(threads_reset_waits, THREADS "resetContentionTimes0(J)V")
 
 /* Deadlocks. */
 
+/* Puts NULL in place of each cycle that has a virtual thread, and returns how many threads are left. */
+static int32_t keep_platform_cycles(struct deadlocks *found)
+{
+    uint32_t kept = 0;
+    for (uint32_t start = 0, end; start < found->threads.count; start = end + 1) {
+        bool has_virtual = false;
+        for (end = start; found->threads.items[end]; end++)
+            has_virtual |= found->threads.items[end]->is_virtual;
+        for (uint32_t index = start; has_virtual && index < end; index++)
+            found->threads.items[index] = NULL;
+        kept += has_virtual ? 0 : end - start;
+    }
+    return (int32_t)kept;
+}
+
 static union value deadlocked_threads(bool synchronizers)
 {
     struct deadlocks found = deadlock_find(synchronizers ? DEADLOCK_SYNCHRONIZERS : DEADLOCK_MONITORS);
-    int32_t count = (int32_t)(found.threads.count - found.cycle_count);
+    int32_t count = keep_platform_cycles(&found);
     jref array = count ? array_new_of(KNOWN_CLASS("java/lang/Thread"), count) : 0;
     for (uint32_t index = 0, filled = 0; array && index < found.threads.count; index++)
         if (found.threads.items[index])
@@ -200,7 +229,7 @@ static struct figures figures_of(struct thread *thread)
     const struct thread_account *account = account_of(thread);
     bool timed = account_is_timing_waits();
     return (struct figures){
-        .state = OBJECT_FIELD(int32_t, thread->object, LIBRARY_FIELD(thread_status)) |
+        .state = (thread->mounted ? STATE_IN_OBJECT_WAIT : java_thread_status(thread->object)) |
                  (thread->suspended ? STATE_SUSPENDED : 0) | (thread->state == THREAD_IN_WORLD ? STATE_IN_NATIVE : 0),
         .blocked_count = (int64_t)thread->blocked_count,
         .blocked_millis = timed ? account->blocked_nanos / NANOS_PER_MILLI : -1,
@@ -270,6 +299,15 @@ static int32_t list_synchronizers(const struct thread *thread, jref held, jref o
     return count;
 }
 
+/* A monitor that a virtual thread holds counts as its carrier's. */
+static jref lock_owner(const struct thread *thread)
+{
+    if (thread->state == THREAD_PARKED && library_version() >= 21)
+        return deadlock_synchronizer_owner(deadlock_awaited_lock(thread));
+    struct thread *owner = deadlock_lock_owner(thread);
+    return owner && !thread_is_unmounted(owner) ? thread_platform(owner)->object : 0;
+}
+
 static jref capture(const struct thread *thread, const struct thread_info_request *request)
 {
     struct class *object_class = KNOWN_CLASS("java/lang/Object");
@@ -285,10 +323,10 @@ static jref capture(const struct thread *thread, const struct thread_info_reques
         return 0;
     list_monitors(thread, locking_frames, array_ref(parts, PART_MONITORS), array_ref(parts, PART_DEPTHS));
     list_synchronizers(thread, *request->synchronizers, array_ref(parts, PART_SYNCHRONIZERS));
-    const struct thread *owner = deadlock_lock_owner(thread);
     array_set_ref(parts, PART_THREAD, thread->object);
-    array_set_ref(parts, PART_LOCK, deadlock_awaited_lock(thread));
-    array_set_ref(parts, PART_OWNER, owner ? owner->object : 0);
+    /* A carrier is said to wait for its virtual thread. */
+    array_set_ref(parts, PART_LOCK, thread->mounted ? thread->mounted->object : deadlock_awaited_lock(thread));
+    array_set_ref(parts, PART_OWNER, thread->mounted ? thread->mounted->object : lock_owner(thread));
     return parts;
 }
 
@@ -319,12 +357,12 @@ static jref describe_threads(const union value *ids, int32_t depth, bool monitor
     jref captures = exception_pending() ? 0 : array_new_of(KNOWN_CLASS("java/lang/Object"), count);
     ROOTED(captures);
     struct figures *figures = meta_allocate((size_t)count * sizeof *figures);
-    struct thread *next = thread_oldest();
+    struct thread *next = platform_from(thread_oldest());
     for (int32_t index = 0; index < count && !exception_pending(); index++) {
         struct thread *thread = ids->ref ? thread_with(((int64_t *)array_elements(ids->ref))[index]) : next;
         if (!thread)
             continue;
-        next = thread->younger;
+        next = platform_from(thread->younger);
         figures[index] = figures_of(thread);
         jref parts = capture(thread, &request);
         array_set_ref(captures, index, parts);

@@ -18,6 +18,11 @@ NATIVE(has_ipv6, NET "isIPv6Available0()Z")
 }
 NATIVE_ALIAS(has_ipv6, "java/net/InetAddressImplFactory.isIPv6Supported()Z");
 
+NATIVE_SINCE(later_jdks, has_ipv4, "java/net/InetAddress.isIPv4Available()Z")
+{
+    return bool_value(socket_feature(WORLD_HAS_IPV4));
+}
+
 NATIVE(has_reuse_port, NET "isReusePortAvailable0()Z")
 {
     return bool_value(socket_feature(WORLD_HAS_REUSE_PORT));

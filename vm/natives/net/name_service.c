@@ -37,14 +37,12 @@ static bool look_up(struct world_call *request, struct text *answer)
     return found;
 }
 
-static bool is_preferred(const struct world_address *address)
+static bool is_preferred(const struct world_address *address, enum preference preference)
 {
-    jref statics = KNOWN_CLASS("java/net/InetAddress")->mirror;
-    int32_t preference = OBJECT_FIELD(int32_t, statics, KNOWN_FIELD("java/net/InetAddress", "preferIPv6Address"));
     return preference == PREFER_HOSTS_ORDER || (preference == PREFER_IPV6) == (address->family == AF_INET6);
 }
 
-static jref new_addresses(const struct text *answer, jref name)
+static jref new_addresses(const struct text *answer, jref name, enum preference preference)
 {
     ROOTED(name);
     const struct world_address *found = (const struct world_address *)text_chars(answer);
@@ -53,7 +51,7 @@ static jref new_addresses(const struct text *answer, jref name)
     ROOTED(addresses);
     /* Two passes: the preferred ones, then the others. */
     for (int32_t step = 0; addresses && step < 2 * count && filled < count; step++) {
-        if (is_preferred(&found[step % count]) != (step < count))
+        if (is_preferred(&found[step % count], preference) != (step < count))
             continue;
         jref address = inet_address_new(&found[step % count], name);
         if (!address)
@@ -63,7 +61,7 @@ static jref new_addresses(const struct text *answer, jref name)
     return addresses;
 }
 
-static union value find_addresses(const union value *name, int family)
+static union value find_addresses(const union value *name, int family, enum preference preference)
 {
     LOCAL_TEXT(bytes);
     LOCAL_TEXT(answer);
@@ -72,18 +70,31 @@ static union value find_addresses(const union value *name, int family)
     struct world_call request = {
         .operation = WORLD_lookup_addresses, .arguments = {family}, .inputs = {{text_chars(&bytes), bytes.length}}};
     if (look_up(&request, &answer))
-        return ref_value(new_addresses(&answer, name->ref));
+        return ref_value(new_addresses(&answer, name->ref, preference));
     return throw_new(UNKNOWN_HOST, "%s: %s", text_chars(&bytes), text_chars(&answer));
 }
 
 NATIVE(find_ipv4_addresses, IPV4 "lookupAllHostAddr(Ljava/lang/String;)[Ljava/net/InetAddress;")
 {
-    return find_addresses(&args[1], AF_INET);
+    return find_addresses(&args[1], AF_INET, PREFER_HOSTS_ORDER);
 }
 
 NATIVE(find_all_addresses, IPV6 "lookupAllHostAddr(Ljava/lang/String;)[Ljava/net/InetAddress;")
 {
-    return find_addresses(&args[1], AF_UNSPEC);
+    jref statics = KNOWN_CLASS("java/net/InetAddress")->mirror;
+    int32_t preference = OBJECT_FIELD(int32_t, statics, KNOWN_FIELD("java/net/InetAddress", "preferIPv6Address"));
+    return find_addresses(&args[1], AF_UNSPEC, (enum preference)preference);
+}
+
+NATIVE_SINCE(later_jdks, find_by_policy, IPV6 "lookupAllHostAddr(Ljava/lang/String;I)[Ljava/net/InetAddress;")
+{
+    enum { WANTS_IPV4 = 1, WANTS_IPV6 = 2, IPV4_FIRST = 4, IPV6_FIRST = 8 }; /* InetAddressResolver.LookupPolicy */
+    int32_t policy = args[2].i, wanted = policy & (WANTS_IPV4 | WANTS_IPV6);
+    int family = wanted == WANTS_IPV4 ? AF_INET : wanted == WANTS_IPV6 ? AF_INET6 : AF_UNSPEC;
+    return find_addresses(&args[1], family,
+                          policy & IPV6_FIRST   ? PREFER_IPV6
+                          : policy & IPV4_FIRST ? PREFER_IPV4
+                                                : PREFER_HOSTS_ORDER);
 }
 
 NATIVE(find_name, IPV4 "getHostByAddr([B)Ljava/lang/String;")

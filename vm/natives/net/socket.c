@@ -2,6 +2,7 @@
 #include "vm/natives/net/socket.h"
 
 #include "vm/arena/failure.h"
+#include "vm/classlib/upcalls.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/threads/call.h"
@@ -16,9 +17,7 @@ static bool prefers_ipv4(void)
     jref name = string_new("java.net.preferIPv4Stack");
     if (!name)
         return false;
-    jref value = call_static("sun/security/action/GetPropertyAction", "privilegedGetProperty",
-                             "(Ljava/lang/String;)Ljava/lang/String;", name)
-                     .ref;
+    jref value = upcall(UPCALL_system_property, name).ref;
     return value && call_static("java/lang/Boolean", "parseBoolean", "(Ljava/lang/String;)Z", value).i;
 }
 

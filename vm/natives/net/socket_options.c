@@ -114,6 +114,23 @@ TCP_OPTION("TcpKeepAliveIntvl0", "I", TCP_KEEPINTVL)
 NATIVE_ALIAS_SINCE(early_updates_of_17, get_TCP_KEEPCNT, EXTENDED "getTcpkeepAliveProbes0(I)I");
 NATIVE_ALIAS_SINCE(early_updates_of_17, set_TCP_KEEPCNT, EXTENDED "setTcpkeepAliveProbes0(II)V");
 
+/* Of these two, the last argument says whether the socket is IPv6's. Such a one may send with IPv4 too. */
+NATIVE_SINCE(later_jdks, get_dont_fragment, EXTENDED "getIpDontFragment0(IZ)Z")
+{
+    union value discovery = args[1].i ? get_extended(args[0].i, IPPROTO_IPV6, IPV6_MTU_DISCOVER)
+                                      : get_extended(args[0].i, IPPROTO_IP, IP_MTU_DISCOVER);
+    return bool_value(discovery.i == IP_PMTUDISC_DO);
+}
+
+NATIVE_SINCE(later_jdks, set_dont_fragment, EXTENDED "setIpDontFragment0(IZZ)V")
+{
+    int descriptor = args[0].i, discovery = args[1].i ? IP_PMTUDISC_DO : IP_PMTUDISC_DONT;
+    int64_t result = args[2].i ? socket_set_int(descriptor, IPPROTO_IPV6, IPV6_MTU_DISCOVER, discovery) : 0;
+    if (result >= 0)
+        result = socket_set_int(descriptor, IPPROTO_IP, IP_MTU_DISCOVER, discovery);
+    return extended_result(result, NO_VALUE);
+}
+
 NATIVE(get_napi_id, EXTENDED "getIncomingNapiId0(I)I")
 {
     return get_extended(args[0].i, SOL_SOCKET, SO_INCOMING_NAPI_ID);

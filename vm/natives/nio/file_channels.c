@@ -8,9 +8,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define DISPATCHER "sun/nio/ch/FileDispatcherImpl."
+#define UNIX_DISPATCHER "sun/nio/ch/UnixFileDispatcherImpl."
 #define FD "Ljava/io/FileDescriptor;"
 
 /* The descriptor in the first argument of a static method. */
@@ -115,10 +117,39 @@ NATIVE(dispatcher_set_direct, DISPATCHER "setDirect0(" FD ")I")
     return int_status(WORLD_ASK(set_direct, subject(args), true), false);
 }
 
+NATIVE_SINCE(later_jdks, dispatcher_available, UNIX_DISPATCHER "available0(" FD ")I")
+{
+    int64_t count = IO_ASK(available, subject(args));
+    return int_value(count < 0 ? 0 : count < INT32_MAX ? (int32_t)count : INT32_MAX);
+}
+
+NATIVE_SINCE(later_jdks, dispatcher_is_special, UNIX_DISPATCHER "isOther0(" FD ")Z")
+{
+    int64_t mode = IO_ASK(file_mode, subject(args));
+    return mode < 0 ? io_throw(mode) : bool_value(!S_ISREG(mode) && !S_ISDIR(mode) && !S_ISLNK(mode));
+}
+
+/* `args`: the source, a position in it, a count, the target. */
+static union value transfer(const union value *args)
+{
+    int64_t result = io_transfer(subject(args), io_descriptor(args[5].ref), args[1].j, args[3].j);
+    return long_value(result == -EINVAL ? IO_UNSUPPORTED_CASE : io_status(result, false));
+}
+
 NATIVE(channel_transfer, "sun/nio/ch/FileChannelImpl.transferTo0(" FD "JJ" FD ")J")
 {
-    int64_t result = io_transfer(io_descriptor(args[1].ref), io_descriptor(args[6].ref), args[2].j, args[4].j);
-    return long_value(result == -EINVAL ? IO_UNSUPPORTED_CASE : io_status(result, false));
+    return transfer(args + 1);
+}
+
+NATIVE_SINCE(later_jdks, dispatcher_transfer_to, DISPATCHER "transferTo0(" FD "JJ" FD "Z)J")
+{
+    return transfer(args);
+}
+
+/* The answer on a Linux without copy_file_range, after which the library reads and writes. */
+NATIVE_SINCE(later_jdks, dispatcher_transfer_from, DISPATCHER "transferFrom0(" FD FD "JJZ)J")
+{
+    return long_value(IO_UNSUPPORTED);
 }
 
 NATIVE(channel_transfer_limit, "sun/nio/ch/FileChannelImpl.maxDirectTransferSize0()I")
@@ -126,15 +157,32 @@ NATIVE(channel_transfer_limit, "sun/nio/ch/FileChannelImpl.maxDirectTransferSize
     return int_value(INT32_MAX & -PAGE_BYTES); /* Linux's limit for one sendfile */
 }
 
+/* All zero with an exception pending. */
+static struct world_file_identity identity_of(jref file_descriptor)
+{
+    struct world_file_status status = {0};
+    struct world_call call = IO_PATH_CALL(status, "", io_descriptor(file_descriptor));
+    if (io_perform(&call) < 0)
+        io_throw(call.result);
+    else
+        world_take_answer(&call, &status, sizeof status);
+    return status.identity;
+}
+
 NATIVE(file_key_init, "sun/nio/ch/FileKey.init(" FD ")V")
 {
-    struct world_call call = IO_PATH_CALL(status, "", io_descriptor(args[1].ref));
-    if (io_perform(&call) < 0)
-        return io_throw(call.result);
-    struct world_file_status status;
-    world_take_answer(&call, &status, sizeof status);
-    OBJECT_FIELD(int64_t, args[0].ref, KNOWN_FIELD("sun/nio/ch/FileKey", "st_dev")) = status.identity.device;
-    OBJECT_FIELD(int64_t, args[0].ref, KNOWN_FIELD("sun/nio/ch/FileKey", "st_ino")) = status.identity.inode;
+    struct world_file_identity identity = identity_of(args[1].ref);
+    OBJECT_FIELD(int64_t, args[0].ref, KNOWN_FIELD("sun/nio/ch/FileKey", "st_dev")) = identity.device;
+    OBJECT_FIELD(int64_t, args[0].ref, KNOWN_FIELD("sun/nio/ch/FileKey", "st_ino")) = identity.inode;
+    return NO_VALUE;
+}
+
+NATIVE_SINCE(later_jdks, file_key_parts, "sun/nio/ch/FileKey.init(" FD "[J)V")
+{
+    struct world_file_identity identity = identity_of(args[0].ref);
+    int64_t *parts = array_elements(args[1].ref);
+    parts[0] = identity.device;
+    parts[1] = identity.inode;
     return NO_VALUE;
 }
 
@@ -211,19 +259,24 @@ NATIVE(util_vector_limit, "sun/nio/ch/IOUtil.iovMax()I")
     return int_value(IO_VECTOR_LIMIT);
 }
 
+NATIVE_SINCE(later_jdks, util_vector_byte_limit, "sun/nio/ch/IOUtil.writevMax()J")
+{
+    return long_value(INT32_MAX);
+}
+
 NATIVE_ALIAS(native_do_nothing, "sun/nio/ch/NativeThread.init()V");
 /* False makes the library pre-close a descriptor first, so that a thread that is not yet waiting cannot miss it. */
 NATIVE_ALIAS(native_do_nothing, "sun/nio/ch/NativeThread.supportPendingSignals0()Z");
 
 NATIVE(native_thread_current, "sun/nio/ch/NativeThread.current()J")
 {
-    return long_value(current_thread->id);
+    return long_value(thread_platform(current_thread)->id);
 }
 
 NATIVE(native_thread_signal, "sun/nio/ch/NativeThread.signal(J)V")
 {
     struct thread *thread = thread_by_id((uint32_t)args[0].j);
     if (thread)
-        thread_signal(thread);
+        thread_signal(thread_on_top(thread));
     return NO_VALUE;
 }

@@ -19,16 +19,27 @@ NATIVE(channel_map_alignment, "sun/nio/ch/FileChannelImpl.initIDs()J")
     return long_value(PAGE_BYTES);
 }
 
-NATIVE(channel_map, "sun/nio/ch/FileChannelImpl.map0(IJJZ)J")
+/* From args[1] on: the mode, the offset, the length, and whether it is to be MAP_SYNC. */
+static union value map_file(jref file_descriptor, const union value *args)
 {
     /* MAP_SYNC promises that a store is durable with no further call, which a copy of the file cannot give. */
     if (args[6].i)
         return io_throw(-EOPNOTSUPP);
-    int descriptor = io_descriptor(object_ref(args[0].ref, KNOWN_FIELD("sun/nio/ch/FileChannelImpl", "fd")));
+    int descriptor = io_descriptor(file_descriptor);
     int64_t address = mapping_create(descriptor, (enum mapping_mode)args[1].i, args[2].j, args[4].j);
     if (address == -ENOMEM)
         return throw_new("java/lang/OutOfMemoryError", "Map failed");
     return address < 0 ? io_throw(address) : long_value(address);
+}
+
+NATIVE(channel_map, "sun/nio/ch/FileChannelImpl.map0(IJJZ)J")
+{
+    return map_file(object_ref(args[0].ref, KNOWN_FIELD("sun/nio/ch/FileChannelImpl", "fd")), args);
+}
+
+NATIVE_SINCE(later_jdks, dispatcher_map, "sun/nio/ch/UnixFileDispatcherImpl.map0(Ljava/io/FileDescriptor;IJJZ)J")
+{
+    return map_file(args[0].ref, args);
 }
 
 NATIVE(channel_unmap, "sun/nio/ch/FileChannelImpl.unmap0(JJ)I")

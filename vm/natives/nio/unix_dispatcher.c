@@ -1,4 +1,4 @@
-/* The natives behind java.nio.file: UnixNativeDispatcher but for its streams, and UnixCopyFile.
+/* The natives behind java.nio.file: UnixNativeDispatcher but for its streams, and the copying of files.
  *
  * The library passes a path as the address of its bytes, and expects UnixException with the errno. */
 #include "vm/classes/loader.h"
@@ -73,19 +73,31 @@ UNIX_NATIVE(unix_lchown, "lchown0(JII)V", args[0].j, NO_PATH,
 UNIX_NATIVE(unix_fchown, "fchown(III)V", NO_PATH, NO_PATH, CALL(change_owner, args[0].i, 0, args[1].i, args[2].i))
 UNIX_NATIVE(unix_fremovexattr, "fremovexattr0(IJ)V", args[1].j, NO_PATH, CALL(attribute_remove, args[0].i))
 
+/* Linux cannot change the mode of a link itself, so the library never asks for that. */
+NATIVE_ALIAS_SINCE(later_jdks, native_do_nothing, UNIX "fchmodatNoFollowSupported0()Z");
+
+NATIVE_SINCE(later_jdks, unix_fchmodat, UNIX "fchmodat0(IJII)V")
+{
+    return unix_result(args[4].i ? -ENOTSUP : perform_on(&CALL(change_mode, args[0].i, args[3].i), args[1].j, NO_PATH));
+}
+
+static bool attributes_have(const struct symbol *field)
+{
+    const struct class *attributes = KNOWN_CLASS("sun/nio/fs/UnixFileAttributes");
+    return attributes && class_declared_field(attributes, field);
+}
+
 /* Before 17.0.11 the library has no field for a birth time's nanoseconds, and on Linux knows no birth time at all. */
 static bool library_has_birth_times(void)
 {
-    if (!revision_has(CHANGE_early_updates_of_17))
-        return true;
-    const struct class *attributes = KNOWN_CLASS("sun/nio/fs/UnixFileAttributes");
-    return attributes && class_declared_field(attributes, SYMBOL("st_birthtime_nsec"));
+    return !revision_has(CHANGE_early_updates_of_17) || attributes_have(SYMBOL("st_birthtime_nsec"));
 }
 
 NATIVE(unix_capabilities, UNIX "init()I")
 {
-    enum { OPENAT = 2, FUTIMES = 4, FUTIMENS = 8, LUTIMES = 16, XATTR = 32, BIRTH_TIME = 1 << 16 };
-    return int_value(OPENAT | FUTIMES | FUTIMENS | LUTIMES | XATTR | (library_has_birth_times() ? BIRTH_TIME : 0));
+    /* JDKs number these differently: openat, extended attributes, and three ways to set times. Linux has them all. */
+    enum { SYSTEM_CALLS = 0x3e, BIRTH_TIME = 1 << 16 };
+    return int_value(SYSTEM_CALLS | (library_has_birth_times() ? BIRTH_TIME : 0));
 }
 
 /* Descriptors. */
@@ -215,6 +227,8 @@ static int64_t read_status(int directory, int64_t path, int flags, const union v
         SET(int64_t, "st_birthtime_sec", status.born.seconds);
         SET(int64_t, "st_birthtime_nsec", status.born.nanos);
     }
+    if (revision_has(CHANGE_later_jdks) && attributes_have(SYMBOL("birthtime_available")))
+        SET(bool, "birthtime_available", true); /* where there is none, both stand in the time of the last write */
 #undef SET
     return 0;
 }
@@ -318,6 +332,11 @@ NATIVE(unix_futimens, UNIX "futimens(IJJ)V")
     return change_times(args[0].i, NO_PATH, 0, &args[1], NANOS);
 }
 
+NATIVE_SINCE(later_jdks, unix_utimensat, UNIX "utimensat0(IJJJI)V")
+{
+    return change_times(args[0].i, args[1].j, args[7].i, &args[3], NANOS);
+}
+
 /* Extended attributes. */
 
 /* The call's second argument is the room at `address`. */
@@ -367,11 +386,9 @@ static int64_t copy_through_machine(int source, int target)
     return count;
 }
 
-NATIVE(unix_copy, "sun/nio/fs/UnixCopyFile.transfer(IIJ)V")
+static union value copy_file(int target, int source, int64_t cancel_flag)
 {
     enum { CANCELLABLE_STEP = 1 << 20 };
-    int target = args[0].i, source = args[1].i;
-    int64_t cancel_flag = args[2].j;
     for (bool direct = true;;) {
         int64_t count =
             direct ? io_transfer(source, target, IO_CURRENT_POSITION, cancel_flag ? CANCELLABLE_STEP : INT64_MAX)
@@ -389,3 +406,18 @@ NATIVE(unix_copy, "sun/nio/fs/UnixCopyFile.transfer(IIJ)V")
         }
     }
 }
+
+NATIVE(unix_copy, "sun/nio/fs/UnixCopyFile.transfer(IIJ)V")
+{
+    return copy_file(args[0].i, args[1].i, args[2].j);
+}
+NATIVE_ALIAS_SINCE(later_jdks, unix_copy, "sun/nio/fs/LinuxNativeDispatcher.directCopy0(IIJ)I");
+
+/* The buffer that the library offers is not needed. */
+NATIVE_SINCE(later_jdks, unix_copy_buffered, "sun/nio/fs/UnixFileSystem.bufferedCopy0(IIJIJ)V")
+{
+    return copy_file(args[0].i, args[1].i, args[5].j);
+}
+
+/* Advice to the host's page cache. */
+NATIVE_ALIAS_SINCE(later_jdks, native_do_nothing, "sun/nio/fs/LinuxNativeDispatcher.posix_fadvise(IJJI)I");

@@ -1,6 +1,7 @@
 package java.lang;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.charset.Charset;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
 import java.util.Arrays;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import jdk.internal.misc.VM;
 
 /**
  * Asks the world for one environment variable at a time, so that a recording holds no others.
@@ -27,6 +29,11 @@ import java.util.concurrent.ConcurrentHashMap;
 final class OnDemandEnvironment extends AbstractMap<Object, Object> {
     /** In place of the number of variables in a block: it has changes, as WORLD_SPAWN_WITH_CHANGES describes them. */
     private static final int CHANGES = -1;
+
+    /** How ProcessEnvironment spells names and values. */
+    private static final Charset CHARSET = "17".equals(VM.getSavedProperty("java.specification.version"))
+            ? Charset.defaultCharset()
+            : Charset.forName(VM.getSavedProperty("sun.jnu.encoding"));
 
     private static final Map<Text, Optional<String>> ANSWERS = new ConcurrentHashMap<>();
 
@@ -77,7 +84,7 @@ final class OnDemandEnvironment extends AbstractMap<Object, Object> {
         Optional<String> answer = ANSWERS.get(name);
         if (answer == null) {
             byte[] value = ask(name.bytes);
-            ANSWERS.putIfAbsent(name, value == null ? Optional.empty() : Optional.of(new String(value)));
+            ANSWERS.putIfAbsent(name, value == null ? Optional.empty() : Optional.of(new String(value, CHARSET)));
             answer = ANSWERS.get(name);
         }
         return answer.orElse(null);
@@ -222,14 +229,14 @@ final class OnDemandEnvironment extends AbstractMap<Object, Object> {
         }
     }
 
-    /** A name or a value. Two are equal if the host spells them alike, which in JDK 17 is by the default charset. */
+    /** A name or a value. Two are equal if the host spells them alike. */
     private static final class Text {
         final String string;
         final byte[] bytes;
 
         Text(String string) {
             this.string = string;
-            bytes = string.getBytes();
+            bytes = string.getBytes(CHARSET);
         }
 
         static boolean isName(String name) {
