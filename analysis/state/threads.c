@@ -2,9 +2,12 @@
 #include "analysis/state/threads.h"
 
 #include "base/printable.h"
+#include "vm/inspect/library.h"
 #include "vm/inspect/locks.h"
 #include "vm/inspect/stacks.h"
+#include "vm/inspect/thread_census.h"
 #include "vm/inspect/thread_dump.h"
+#include "vm/inspect/thread_view.h"
 #include "vm/machine.h"
 
 #include <string.h>
@@ -16,6 +19,16 @@ json_t *threads_name_json(const struct thread *thread)
     LOCAL_TEXT(name);
     stack_describe_thread_name(&name, thread);
     return printable_json(text_chars(&name));
+}
+
+static json_t *object_name_json(jref object)
+{
+    struct thread outline;
+    if (!object)
+        return NULL;
+    if (!thread_outline(object, &outline))
+        outline = (struct thread){.object = object, .is_virtual = java_thread_is_virtual(object)};
+    return threads_name_json(&outline);
 }
 
 json_t *threads_stack_json(const struct thread *thread)
@@ -54,7 +67,6 @@ static json_t *held_json(const struct thread *thread, const struct synchronizers
 static json_t *thread_json(const struct thread *thread, const struct synchronizers *synchronizers)
 {
     jref awaited = deadlock_awaited_lock(thread);
-    const struct thread *obstacle = deadlock_held_up_by(thread);
     const char *state = thread_dump_state(thread);
     return json_pack("{so sI sb ss# sI sf so so so? so? so?}", "name", threads_name_json(thread), "id",
                      (json_int_t)thread->id, "daemon", thread->daemon, "state", state, (int)strcspn(state, " "),
@@ -62,27 +74,37 @@ static json_t *thread_json(const struct thread *thread, const struct synchronize
                      threads_stack_json(thread), "holds", held_json(thread, synchronizers), "waits_for",
                      awaited ? lock_json(awaited) : NULL, "waits_for_class",
                      thread->awaited_class ? printable_json(class_external_name(thread->awaited_class)) : NULL,
-                     "held_up_by", obstacle ? threads_name_json(obstacle) : NULL);
+                     "held_up_by", object_name_json(deadlock_obstacle(thread)));
+}
+
+static json_t *entry_json(struct census_entry entry, const struct synchronizers *synchronizers)
+{
+    LOCAL_THREAD_VIEW(view);
+    const struct thread *thread = thread_view_of(&view, entry.object);
+    json_t *described = thread_json(thread, synchronizers);
+    json_object_update_new(described,
+                           json_pack("{sb sI so? so?}", "virtual", thread->is_virtual, "count", (json_int_t)entry.count,
+                                     "carrier", thread->carrier ? threads_name_json(thread->carrier) : NULL, "carries",
+                                     thread->mounted ? threads_name_json(thread->mounted) : NULL));
+    return described;
 }
 
 json_t *threads_json(void)
 {
     json_t *threads = json_array(), *cycles = json_array(), *cycle = NULL;
     struct synchronizers synchronizers = synchronizers_find();
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        if (thread->object)
-            json_array_append_new(threads, thread_json(thread, &synchronizers));
+    LOCAL_THREAD_CENSUS(census);
+    for (uint32_t i = 0; i < census.entries.count; i++)
+        json_array_append_new(threads, entry_json(census.entries.items[i], &synchronizers));
     meta_free(synchronizers.items);
 
-    struct deadlocks deadlocks = deadlock_find(DEADLOCK_INITIALISERS);
-    for (uint32_t i = 0; i < deadlocks.threads.count; i++) {
+    for (uint32_t i = 0; i < census.deadlocks.members.count; i++) {
         if (!cycle)
             json_array_append_new(cycles, cycle = json_array());
-        if (deadlocks.threads.items[i])
-            json_array_append_new(cycle, threads_name_json(deadlocks.threads.items[i]));
+        if (census.deadlocks.members.items[i])
+            json_array_append_new(cycle, object_name_json(census.deadlocks.members.items[i]));
         else
             cycle = NULL;
     }
-    meta_free(deadlocks.threads.items);
     return json_pack("{sI so so}", "tick", (json_int_t)machine_tick(), "threads", threads, "deadlocks", cycles);
 }

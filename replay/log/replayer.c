@@ -242,7 +242,7 @@ static bool is_possible(const PollEvent__Wake *wake, const struct world_wake *ea
     if (wake->cause == POLL_EVENT__WAKE__CAUSE__signal)
         return wake->subject > 0 && wake->subject < NSIG;
     if (wake->cause > POLL_EVENT__WAKE__CAUSE__spurious)
-        return wake->cause <= POLL_EVENT__WAKE__CAUSE__halt;
+        return wake->cause <= POLL_EVENT__WAKE__CAUSE__carriers;
     for (size_t i = 0; i < count; i++)
         if (earlier[i].kind != WORLD_WAKE_SIGNAL && earlier[i].kind <= WORLD_WAKE_SPURIOUS &&
             earlier[i].subject == wake->subject)

@@ -2,10 +2,13 @@
 #include "vm/classlib/java_thread.h"
 
 #include "vm/classes/loader.h"
+#include "vm/classlib/java_virtual_thread.h"
 #include "vm/classlib/upcalls.h"
+#include "vm/inspect/thread_view.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/threads/call.h"
+#include "vm/threads/thread.h"
 
 #define THREAD "java/lang/Thread"
 #define GROUP "java/lang/ThreadGroup"
@@ -25,19 +28,32 @@ bool java_thread_is_virtual(jref thread)
     return class_of(thread)->name == SYMBOL("java/lang/VirtualThread");
 }
 
+uint32_t java_thread_link(jref thread)
+{
+    return (uint32_t)OBJECT_FIELD(int64_t, thread, LIBRARY_FIELD(thread_link));
+}
+
 int32_t java_thread_status(jref thread)
 {
-    return JAVA_THREAD_DETAIL(int32_t, thread, thread_status);
+    struct thread outline;
+    if (!java_thread_is_virtual(thread))
+        return JAVA_THREAD_DETAIL(int32_t, thread, thread_status);
+    if (thread_outline(thread, &outline))
+        return thread_status_bits(&outline);
+    bool is_new = !OBJECT_FIELD(int32_t, thread, LIBRARY_FIELD(virtual_state));
+    return is_new ? 0 : thread_status_bits(&(struct thread){.state = THREAD_ENDED});
 }
 
 jref java_thread_group(jref thread)
 {
-    return JAVA_THREAD_DETAIL(jref, thread, thread_group);
+    if (!java_thread_is_virtual(thread))
+        return JAVA_THREAD_DETAIL(jref, thread, thread_group);
+    return java_thread_status(thread) && java_virtual_phase(thread) == VIRTUAL_DEAD ? 0 : java_virtual_group();
 }
 
 int32_t java_thread_priority(jref thread)
 {
-    return JAVA_THREAD_DETAIL(int32_t, thread, thread_priority);
+    return java_thread_is_virtual(thread) ? NORMAL_PRIORITY : JAVA_THREAD_DETAIL(int32_t, thread, thread_priority);
 }
 
 void java_thread_visit_subgroups(jref group, void (*visit)(jref subgroup, void *context), void *context)

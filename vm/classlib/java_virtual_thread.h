@@ -6,6 +6,18 @@
 /* The thread that this continuation is the body of. */
 jref java_virtual_of(jref continuation);
 
+jref java_virtual_continuation(jref thread);
+
+/* What its own state says of a thread that is not mounted. */
+enum virtual_phase { VIRTUAL_DEAD, VIRTUAL_READY, VIRTUAL_PARKED, VIRTUAL_PARKED_TIMED, VIRTUAL_IN_MONITOR };
+
+/* VIRTUAL_DEAD before its start too. */
+enum virtual_phase java_virtual_phase(jref thread);
+/* The group that they all are in. */
+jref java_virtual_group(void);
+/* For one that is about to be mounted: has the library queue it again, as if it had run and yielded. */
+void java_virtual_begin_yielding(jref thread);
+
 /* Whether it is the method in which a virtual thread catches what its task did not. */
 bool java_virtual_catches_all(const struct method *method);
 

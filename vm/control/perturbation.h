@@ -15,3 +15,5 @@ enum perturbation_halt { PERTURB_HALT_FAILED, PERTURB_HALT_DEADLOCKED, PERTURB_H
 
 /* Whether the specification lets this thread wake for no reason. Takes NULL. */
 bool perturbation_can_wake(const struct thread *thread);
+/* Whether the scheduler of virtual threads has fewer carriers, and only because of the number of processors. */
+bool perturbation_can_have_carriers(uint32_t count);

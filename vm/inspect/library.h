@@ -7,6 +7,8 @@
 /* These take a java.lang.Thread, which need not have a struct thread. */
 
 bool java_thread_is_virtual(jref thread);
+/* The `id` of its struct thread; 0 before it has first run, and after its end. */
+uint32_t java_thread_link(jref thread);
 /* The object that has a thread's status, group, priority, daemon flag and stack size; null for a virtual thread. */
 jref java_thread_details(jref thread);
 /* JVMTI's bits; 0 before it has started. */

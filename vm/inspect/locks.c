@@ -3,6 +3,9 @@
 
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
+#include "vm/inspect/library.h"
+#include "vm/inspect/thread_view.h"
+#include "vm/objects/heap_search.h"
 #include "vm/objects/object.h"
 #include "vm/threads/monitor.h"
 
@@ -33,44 +36,81 @@ struct thread *deadlock_lock_owner(const struct thread *thread)
     return owner ? thread_of(owner) : NULL;
 }
 
-static struct thread *held_up_by(const struct thread *thread, enum deadlock_scope scope)
+static jref obstacle_of(const struct thread *thread, enum deadlock_scope scope)
 {
+    if (thread->state == THREAD_PARKED)
+        return scope == DEADLOCK_MONITORS ? 0 : deadlock_synchronizer_owner(deadlock_awaited_lock(thread));
+    const struct thread *other = NULL;
     if (thread->state == THREAD_IN_VM && thread->awaited_class && scope == DEADLOCK_INITIALISERS)
-        return thread->awaited_class->initialiser;
-    bool counts = thread->state == THREAD_BLOCKED || (scope != DEADLOCK_MONITORS && thread->state == THREAD_PARKED);
-    struct thread *owner = counts ? deadlock_lock_owner(thread) : NULL;
-    return owner == thread && thread->state == THREAD_BLOCKED ? NULL : owner;
+        other = thread->awaited_class->initialiser;
+    else if (thread->state == THREAD_BLOCKED)
+        other = deadlock_lock_owner(thread);
+    return other && other->id != thread->id ? other->object : 0;
+}
+
+jref deadlock_obstacle(const struct thread *thread)
+{
+    return obstacle_of(thread, DEADLOCK_INITIALISERS);
 }
 
 struct thread *deadlock_held_up_by(const struct thread *thread)
 {
-    return held_up_by(thread, DEADLOCK_INITIALISERS);
+    jref obstacle = deadlock_obstacle(thread);
+    return obstacle ? thread_of(obstacle) : NULL;
+}
+
+static jref next_in_chain(jref object, enum deadlock_scope scope)
+{
+    struct thread outline;
+    return thread_outline(object, &outline) ? obstacle_of(&outline, scope) : 0;
+}
+
+struct thread_objects deadlock_platform_threads(void)
+{
+    struct thread_objects all = {0};
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        if (!thread->is_virtual && thread->object && thread_of(thread->object))
+            vector_push(&all, thread->object);
+    return all;
+}
+
+struct deadlock_cycles deadlock_find_among(const struct thread_objects *threads, enum deadlock_scope scope)
+{
+    struct deadlock_cycles found = {0};
+    struct object_set reached = {0};
+    for (uint32_t i = 0; i < threads->count; i++) {
+        jref end = threads->items[i], member = end;
+        uint32_t steps = 0;
+        for (; end && object_set_add(&reached, end); end = next_in_chain(end, scope))
+            steps++;
+        /* It has run into itself, and not into an earlier chain, if it passed its end on the way. */
+        for (; end && steps && member != end; steps--)
+            member = next_in_chain(member, scope);
+        if (!end || !steps)
+            continue;
+        for (; steps; steps--, member = next_in_chain(member, scope))
+            vector_push(&found.members, member);
+        vector_push(&found.members, 0);
+        found.count++;
+    }
+    object_set_free(&reached);
+    return found;
 }
 
 struct deadlocks deadlock_find(enum deadlock_scope scope)
 {
-    uint32_t slots = 0;
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        if (thread->slot >= slots)
-            slots = thread->slot + 1;
-    /* For each slot, the id of the thread whose chain came by first. */
-    uint32_t *reached_from = meta_allocate(slots * sizeof *reached_from);
-
+    struct thread_objects platform = deadlock_platform_threads();
+    struct thread_objects members = deadlock_find_among(&platform, scope).members;
     struct deadlocks found = {0};
-    for (struct thread *start = thread_oldest(); start; start = start->younger) {
-        struct thread *at = start;
-        for (; at && !reached_from[at->slot]; at = held_up_by(at, scope))
-            reached_from[at->slot] = start->id;
-        if (!at || reached_from[at->slot] != start->id)
-            continue;
-        struct thread *member = at;
-        do {
-            vector_push(&found.threads, member);
-            member = held_up_by(member, scope);
-        } while (member != at);
-        vector_push(&found.threads, NULL);
-        found.cycle_count++;
+    for (uint32_t first = 0, end = 0; first < members.count; first = ++end) {
+        bool has_virtual = false;
+        for (; members.items[end]; end++)
+            has_virtual |= java_thread_is_virtual(members.items[end]);
+        for (uint32_t i = first; i <= end && !has_virtual; i++)
+            vector_push(&found.threads, i < end ? thread_of(members.items[i]) : NULL);
+        found.cycle_count += !has_virtual;
     }
-    meta_free(reached_from);
+    meta_free(members.items);
+    meta_free(platform.items);
     return found;
 }

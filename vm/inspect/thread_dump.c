@@ -5,6 +5,8 @@
 #include "vm/classes/mirror.h"
 #include "vm/classlib/java_thread.h"
 #include "vm/inspect/locks.h"
+#include "vm/inspect/thread_census.h"
+#include "vm/inspect/thread_view.h"
 #include "vm/machine.h"
 #include "vm/objects/object.h"
 #include "vm/threads/stack.h"
@@ -26,8 +28,8 @@ static const struct {
     [THREAD_SLEEPING] = {"waiting on condition", "TIMED_WAITING (sleeping)", "TIMED_WAITING (sleeping)", NULL},
     [THREAD_IN_WORLD] = {"runnable", "RUNNABLE", "RUNNABLE", NULL},
     [THREAD_IN_VM] = {"waiting on condition", "RUNNABLE", "RUNNABLE", NULL},
-    [THREAD_CARRYING] = {"carrying a virtual thread", "RUNNABLE", "RUNNABLE", NULL},
-    [THREAD_UNMOUNTED] = {"unmounted", "WAITING", "WAITING", NULL},
+    [THREAD_CARRYING] = {"carrying a virtual thread", "WAITING (carrying)", "WAITING (carrying)", NULL},
+    [THREAD_UNMOUNTED] = {"waiting for a carrier", "RUNNABLE", "RUNNABLE", NULL},
     [THREAD_ENDED] = {"terminated", "TERMINATED", "TERMINATED", NULL},
 };
 
@@ -89,7 +91,7 @@ static void describe_frames(struct text *text, const struct thread *thread)
         text_printf(text, "\tat ");
         append_escaped(text, frame.chars, frame.length);
         text_printf(text, "\n");
-        if (depth == 0 && awaited)
+        if (depth == 0 && awaited && wordings[thread->state].awaiting)
             describe_lock(text, wordings[thread->state].awaiting, awaited);
         if (depth == 0 && thread->awaited_class) {
             text_printf(text, "\t- waiting on the Class initialization monitor for ");
@@ -101,14 +103,32 @@ static void describe_frames(struct text *text, const struct thread *thread)
     }
 }
 
-static void describe_thread(struct text *text, const struct thread *thread, const struct synchronizers *synchronizers)
+static void describe_mounting(struct text *text, const struct thread *thread, uint32_t count)
+{
+    if (thread->carrier || thread->mounted) {
+        text_printf(text, thread->mounted                    ? "   Carrying virtual thread "
+                          : thread->state == THREAD_RUNNABLE ? "   Mounted on "
+                                                             : "   Pinned to ");
+        describe_name(text, thread->mounted ? thread->mounted : thread->carrier);
+        text_printf(text, "\n");
+    }
+    if (count > 1)
+        text_printf(text, "   The first of %u virtual threads with these frames and this state\n", count);
+}
+
+static void describe_thread(struct text *text, const struct thread *thread, uint32_t count,
+                            const struct synchronizers *synchronizers)
 {
     describe_name(text, thread);
     text_printf(text, " #%ld%s prio=%d os_prio=0 ticks=%lu share=%.1f%% tid=0x%016x nid=0x%x %s\n",
-                OBJECT_FIELD(int64_t, thread->object, LIBRARY_FIELD(thread_java_id)), thread->daemon ? " daemon" : "",
+                OBJECT_FIELD(int64_t, thread->object, LIBRARY_FIELD(thread_java_id)),
+                thread->is_virtual ? " virtual"
+                : thread->daemon   ? " daemon"
+                                   : "",
                 java_thread_priority(thread->object), thread_ticks(thread), 100 * thread_dump_share(thread), thread->id,
                 thread->id, wordings[thread->state].summary);
     text_printf(text, "   java.lang.Thread.State: %s\n", thread_dump_state(thread));
+    describe_mounting(text, thread, count);
     describe_frames(text, thread);
     const char *heading = "\n   Locked ownable synchronizers:\n";
     for (const jref *lock = synchronizers->items; lock < synchronizers->items + synchronizers->count; lock++)
@@ -120,31 +140,34 @@ static void describe_thread(struct text *text, const struct thread *thread, cons
     text_printf(text, "\n");
 }
 
-/* `cycle` ends in NULL. */
-static void describe_cycle(struct text *text, struct thread *const *cycle)
+/* `cycle` ends in null. */
+static void describe_cycle(struct text *text, const jref *cycle)
 {
+    LOCAL_THREAD_VIEW(view);
     text_printf(text, "\nFound one Java-level deadlock:\n=============================\n");
-    for (struct thread *const *member = cycle; *member; member++) {
-        jref lock = deadlock_awaited_lock(*member);
-        describe_name(text, *member);
+    for (const jref *member = cycle; *member; member++) {
+        const struct thread *thread = thread_view_of(&view, *member);
+        jref lock = deadlock_awaited_lock(thread);
+        describe_name(text, thread);
         if (!lock)
             text_printf(text, ":\n  waiting on the Class initialization monitor for ");
-        else if ((*member)->state == THREAD_PARKED)
+        else if (thread->state == THREAD_PARKED)
             text_printf(text, ":\n  waiting for ownable synchronizer 0x%016lx, (a ", address_of(lock));
         else
             text_printf(text, ":\n  waiting to lock monitor 0x%016lx (object 0x%016lx, a ", address_of(lock),
                         address_of(lock));
-        describe_class(text, lock ? class_of(lock) : (*member)->awaited_class, lock ? "),\n" : ",\n");
+        describe_class(text, lock ? class_of(lock) : thread->awaited_class, lock ? "),\n" : ",\n");
         text_printf(text, "  which is held by ");
-        describe_name(text, deadlock_held_up_by(*member));
+        describe_name(text, thread_view_of(&view, member[1] ?: *cycle));
         text_printf(text, "\n\n");
     }
     text_printf(text, "Java stack information for the threads listed above:\n"
                       "===================================================\n");
-    for (struct thread *const *member = cycle; *member; member++) {
-        describe_name(text, *member);
+    for (const jref *member = cycle; *member; member++) {
+        const struct thread *thread = thread_view_of(&view, *member);
+        describe_name(text, thread);
         text_printf(text, ":\n");
-        describe_frames(text, *member);
+        describe_frames(text, thread);
     }
 }
 
@@ -152,15 +175,16 @@ void thread_dump(struct text *text)
 {
     text_printf(text, "Full thread dump reprise (tick %lu):\n\n", machine_tick());
     struct synchronizers synchronizers = synchronizers_find();
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        if (thread->object)
-            describe_thread(text, thread, &synchronizers);
+    LOCAL_THREAD_CENSUS(census);
+    LOCAL_THREAD_VIEW(view);
+    for (const struct census_entry *each = census.entries.items; each < census.entries.items + census.entries.count;
+         each++)
+        describe_thread(text, thread_view_of(&view, each->object), each->count, &synchronizers);
     meta_free(synchronizers.items);
-    struct deadlocks deadlocks = deadlock_find(DEADLOCK_INITIALISERS);
-    for (uint32_t index = 0; index < deadlocks.threads.count; index++)
-        if (index == 0 || !deadlocks.threads.items[index - 1])
-            describe_cycle(text, deadlocks.threads.items + index);
-    if (deadlocks.cycle_count)
-        text_printf(text, "\nFound %u deadlock%s.\n\n", deadlocks.cycle_count, deadlocks.cycle_count > 1 ? "s" : "");
-    meta_free(deadlocks.threads.items);
+    const struct thread_objects *members = &census.deadlocks.members;
+    for (uint32_t index = 0; index < members->count; index++)
+        if (index == 0 || !members->items[index - 1])
+            describe_cycle(text, members->items + index);
+    if (census.deadlocks.count)
+        text_printf(text, "\nFound %u deadlock%s.\n\n", census.deadlocks.count, census.deadlocks.count > 1 ? "s" : "");
 }

@@ -2,11 +2,13 @@
 #include "vm/threads/perturbation.h"
 
 #include "vm/arena/failure.h"
+#include "vm/classlib/virtual_scheduler.h"
 #include "vm/inspect/thread_dump.h"
 #include "vm/interp/liveness.h"
 #include "vm/objects/object.h"
 #include "vm/observer.h"
 #include "vm/threads/scheduling.h"
+#include "vm/threads/virtual_thread.h"
 
 enum { STANDARD_ERROR = 2, HALTED_STATUS = 1 };
 
@@ -14,6 +16,11 @@ bool perturbation_can_wake(const struct thread *thread)
 {
     return thread && !thread_is_unmounted(thread) &&
            (thread->state == THREAD_WAITING || thread->state == THREAD_PARKED);
+}
+
+bool perturbation_can_have_carriers(uint32_t count)
+{
+    return virtual_scheduler_parallelism_below(count) != NULL;
 }
 
 static void collect(uint32_t manner)
@@ -49,6 +56,14 @@ void perturbation_apply(struct world_wake wake)
         return;
     case WORLD_WAKE_REHASH:
         object_seed_hashes((uint64_t)wake.subject << 32);
+        return;
+    case WORLD_WAKE_POSTPONE:
+        virtual_thread_postpone(wake.subject);
+        return;
+    case WORLD_WAKE_CARRIERS:
+        if (!perturbation_can_have_carriers(wake.subject))
+            machine_fail("the world gave virtual threads %u carriers, which they cannot have", wake.subject);
+        *virtual_scheduler_parallelism_below(wake.subject) = (int32_t)wake.subject;
         return;
     default:
         halt(wake.subject);

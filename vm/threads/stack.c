@@ -92,7 +92,9 @@ void stack_describe(struct text *text, const struct thread *thread, uint32_t lim
 void stack_describe_thread_name(struct text *text, const struct thread *thread)
 {
     jref name = thread->object ? object_ref(thread->object, LIBRARY_FIELD(thread_name)) : 0;
-    if (name)
+    if (thread->is_virtual && !(name && string_length(name)))
+        text_printf(text, "VirtualThread[#%ld]", OBJECT_FIELD(int64_t, thread->object, LIBRARY_FIELD(thread_java_id)));
+    else if (name)
         string_to_utf8(name, text);
     else
         text_printf(text, "main");

@@ -88,10 +88,10 @@ struct thread *thread_by_id(uint32_t id)
 
 struct thread *thread_of(jref thread_object)
 {
-    return thread_by_id((uint32_t)OBJECT_FIELD(int64_t, thread_object, LIBRARY_FIELD(thread_link)));
+    return thread_by_id(java_thread_link(thread_object));
 }
 
-static int32_t status_of(const struct thread *thread)
+int32_t thread_status_bits(const struct thread *thread)
 {
     int32_t waiting = STATUS_ALIVE | STATUS_WAITING | (thread->timed ? STATUS_TIMED : STATUS_UNTIMED);
     switch (thread->state) {
@@ -103,6 +103,8 @@ static int32_t status_of(const struct thread *thread)
         return waiting | STATUS_PARKED;
     case THREAD_SLEEPING:
         return waiting | STATUS_SLEEPING;
+    case THREAD_ENDED:
+        return STATUS_TERMINATED;
     default:
         return STATUS_ALIVE | STATUS_RUNNABLE;
     }
@@ -112,8 +114,8 @@ void thread_publish_state(const struct thread *thread)
 {
     jref object = thread->carrier ? thread->carrier->object : thread->object;
     jref details = object ? java_thread_details(object) : 0;
-    if (details)
-        OBJECT_FIELD(int32_t, details, LIBRARY_FIELD(thread_status)) = status_of(thread);
+    if (details && thread->state != THREAD_ENDED)
+        OBJECT_FIELD(int32_t, details, LIBRARY_FIELD(thread_status)) = thread_status_bits(thread);
 }
 
 static void enlist(struct thread *thread)

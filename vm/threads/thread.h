@@ -36,6 +36,8 @@ struct thread *thread_create_virtual(jref object);
 void thread_free_virtual(struct thread *thread);
 /* Blocks until all other threads are daemons. */
 void thread_outlive_others(void);
+/* Its state as Thread.threadStatus has it. */
+int32_t thread_status_bits(const struct thread *thread);
 /* Stores the state in Thread.threadStatus. */
 void thread_publish_state(const struct thread *thread);
 

@@ -18,6 +18,7 @@ static struct {
     struct wait_queue unblocked, unblocker;
     /* From virtual_thread_unmount to virtual_thread_run; no other thread runs in between. */
     struct block parting;
+    VECTOR(uint32_t) postponing; /* ids of carriers */
 } virtual_threads MACHINE_STATE;
 
 #define LINK(object) OBJECT_FIELD(int64_t, object, LIBRARY_FIELD(thread_link))
@@ -33,8 +34,27 @@ static struct thread *mount(jref object)
     return thread;
 }
 
+void virtual_thread_postpone(uint32_t carrier)
+{
+    vector_push(&virtual_threads.postponing, carrier);
+}
+
+static bool take_postponement(void)
+{
+    for (uint32_t i = 0; i < virtual_threads.postponing.count; i++)
+        if (virtual_threads.postponing.items[i] == current_thread->id) {
+            virtual_threads.postponing.items[i] = virtual_threads.postponing.items[--virtual_threads.postponing.count];
+            return true;
+        }
+    return false;
+}
+
 void virtual_thread_run(const jref *continuation)
 {
+    if (take_postponement()) {
+        java_virtual_begin_yielding(java_virtual_of(*continuation));
+        return;
+    }
     struct thread *carrier = current_thread, *thread = mount(java_virtual_of(*continuation));
     bool is_frozen = continuation_run(continuation, true);
     if (!is_frozen) {

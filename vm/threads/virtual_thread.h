@@ -8,6 +8,9 @@
  */
 void virtual_thread_run(const jref *continuation);
 
+/* Has the next virtual thread that this carrier would mount yield instead, before it has run at all. */
+void virtual_thread_postpone(uint32_t carrier);
+
 /* If the current thread is a virtual one that may leave its carrier now, this freezes it, as continuation_freeze does.
  * It then waits in that state and queue, and `resume` runs when it is mounted again; the library may do so early. If
  * not, nothing has changed. May collect. */

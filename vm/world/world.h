@@ -46,6 +46,8 @@ enum world_wake_kind {
     WORLD_WAKE_COLLECT,
     WORLD_WAKE_REHASH, /* the subject seeds the identity hashes that are still to come */
     WORLD_WAKE_HALT,
+    WORLD_WAKE_POSTPONE, /* the virtual thread that the subject is about to mount goes back into the queue */
+    WORLD_WAKE_CARRIERS, /* virtual threads may have as many as the subject from now on */
 };
 
 struct world_wake {
