@@ -41,6 +41,10 @@ static unsigned variations_of(const struct choice *choice)
         return VARIATION(GC) | (choice->argument & PERTURB_FORGET_DEAD_LOCALS ? VARIATION(LIVENESS) : 0);
     case CHOICE_REHASH:
         return VARIATION(HASHES);
+    case CHOICE_POSTPONE:
+        return VARIATION(MOUNTING);
+    case CHOICE_CARRIERS:
+        return VARIATION(CARRIERS);
     case CHOICE_DELAY:
         return VARIATION(CLOCK);
     default:
@@ -60,7 +64,7 @@ uint64_t plan_schedule_hash(const struct plan *plan)
 {
     uint64_t hash = 1;
     BUFFER_EACH (const struct choice, choice, &plan->choices)
-        if (choice->kind <= CHOICE_TIMEOUT)
+        if (choice->kind <= CHOICE_TIMEOUT || choice->kind == CHOICE_POSTPONE)
             hash = origin_mix(origin_mix(hash, choice_point_key(&choice->moment)),
                               (uint64_t)choice->kind << 32 | choice->argument);
     return hash;

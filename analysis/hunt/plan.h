@@ -7,15 +7,17 @@
 #include "base/bytes.h"
 
 /* identifier, as --without spells it, what a report calls it */
-#define VARIATIONS(X)                                                  \
-    X(GC, "gc", "the moment of a collection")                          \
-    X(LIVENESS, "liveness", "a collection that ignores dead locals")   \
-    X(NOTIFY, "notify", "which waiter notify wakes")                   \
-    X(SPURIOUS, "spurious", "a spurious wake-up")                      \
-    X(TIMEOUTS, "timeouts", "a short timeout that overtakes a thread") \
-    X(HASHES, "hashes", "identity hashes")                             \
-    X(SET_ORDER, "set-order", "the order of Set.of and Map.of")        \
-    X(CLASS_INIT, "class-init", "which thread initialises a class")    \
+#define VARIATIONS(X)                                                           \
+    X(GC, "gc", "the moment of a collection")                                   \
+    X(LIVENESS, "liveness", "a collection that ignores dead locals")            \
+    X(NOTIFY, "notify", "which waiter notify wakes")                            \
+    X(SPURIOUS, "spurious", "a spurious wake-up")                               \
+    X(TIMEOUTS, "timeouts", "a short timeout that overtakes a thread")          \
+    X(HASHES, "hashes", "identity hashes")                                      \
+    X(SET_ORDER, "set-order", "the order of Set.of and Map.of")                 \
+    X(CLASS_INIT, "class-init", "which thread initialises a class")             \
+    X(MOUNTING, "mounting", "the order in which virtual threads get a carrier") \
+    X(CARRIERS, "carriers", "more carriers for virtual threads")                \
     X(CLOCK, "clock", "what the clock shows, and so unseeded random numbers")
 
 #define VARIATION_ENUMERATOR(identifier, spelling, words) VARY_##identifier,
@@ -32,6 +34,7 @@ enum choice_point_kind {
     AT_START,
     AT_POINT, /* see points.h */
     AT_CLASS_INIT,
+    AT_MOUNT, /* of the virtual thread that is the `object`; no switch is made here */
     AT_NOTIFY,
     /* At the rest the thread gives way, if another can run. */
     AT_SLICE_END,
@@ -61,6 +64,8 @@ enum choice_kind {
     CHOICE_COLLECT, /* enum perturbation_collection */
     CHOICE_REHASH,  /* a seed */
     CHOICE_DELAY,   /* nanoseconds */
+    CHOICE_POSTPONE,
+    CHOICE_CARRIERS, /* how many */
 };
 
 struct choice {

@@ -4,12 +4,15 @@
 
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
+#include "analysis/scheduler_work.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/classlib/fields.h"
 #include "vm/inspect/loaders.h"
+#include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
+#include "vm/inspect/threads.h"
 #include "vm/launch/option_syntax.h"
 
 #include <string.h>
@@ -98,6 +101,8 @@ static bool is_candidate(enum probe_kind kind, const struct method *method, cons
 {
     if (points.set == POINTS_NONE || (field && field->access & ACC_FINAL && points.set < POINTS_PROGRAM))
         return false;
+    if (virtual_scheduler_step(method, callee))
+        return true;
     if (keeps_threads(method) && kind != PROBE_CALL)
         return field && field->name == LIBRARY_FIELD_NAME(thread_interrupted);
     if (kind == PROBE_LOCK ||
@@ -155,7 +160,7 @@ static bool includes_lock(const struct probe_point *point)
     return points.set >= POINTS_SYNCHRONISATION || is_contended(origin_class_key(class_of(point->object)));
 }
 
-const struct probe_point *points_recognise(const struct probe_point *probed)
+static const struct probe_point *recognise(const struct probe_point *probed)
 {
     bool is_open = probed->object && is_open_call(probed->kind, probed->method, probed->offset, probed->callee);
     const struct probe_point *point = is_open ? close_call(probed) : probed;
@@ -165,11 +170,27 @@ const struct probe_point *points_recognise(const struct probe_point *probed)
     return is_sure || is_candidate(point->kind, point->method, point->access.field, point->callee) ? point : NULL;
 }
 
+/* The insides of the scheduler of virtual threads are no more the program's than the kernel's are. */
+static bool is_within_scheduler(const struct probe_point *point)
+{
+    return !origin_is_program(point->method->holder) && virtual_scheduler_exists() &&
+           !virtual_scheduler_step(point->method, point->callee) &&
+           (virtual_scheduler_is_carrier(current_thread) || scheduler_work_roles() & ~(1U << SCHEDULER_LISTS));
+}
+
+const struct probe_point *points_recognise(const struct probe_point *probed)
+{
+    const struct probe_point *point = recognise(probed);
+    return point && !is_within_scheduler(point) ? point : NULL;
+}
+
 uint64_t points_site(const struct probe_point *point)
 {
     uint64_t site = origin_mix(origin_method_key(point->method), point->offset);
     if (origin_is_program(point->method->holder))
         return site;
+    if (virtual_scheduler_step(point->method, point->callee) == STEP_MOUNTS)
+        return origin_mix(site, object_peek(point->object, LIBRARY_FIELD(thread_java_id), 'J').bits);
     struct stack_walk walk = stack_walk(current_thread);
     for (int depth = 0; depth < FRAMES_SEARCHED && stack_next(&walk); depth++)
         if (!walk.method->holder->is_hidden && origin_is_program(walk.method->holder))

@@ -16,6 +16,9 @@
 #include "vm/inspect/locks.h"
 #include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
+#include "vm/inspect/thread_census.h"
+#include "vm/inspect/thread_view.h"
+#include "vm/inspect/virtual_scheduler.h"
 #include "vm/launch/option_syntax.h"
 
 #include <inttypes.h>
@@ -149,9 +152,12 @@ static void describe_lock(struct text *text, jref lock)
 static void describe_wait(struct text *text, const struct thread *thread)
 {
     jref lock = deadlock_awaited_lock(thread);
-    const struct thread *obstacle = deadlock_held_up_by(thread);
+    LOCAL_THREAD_VIEW(view);
+    const struct thread *obstacle = thread_view_of(&view, deadlock_obstacle(thread));
     struct class *thread_class = loader_find_loaded(loader_boot(), SYMBOL("java/lang/Thread"));
-    if (thread->awaited_class) {
+    if (thread->state == THREAD_UNMOUNTED) {
+        text_printf(text, "waits for a carrier");
+    } else if (thread->awaited_class) {
         text_printf(text, "waits for the initialisation of %s", class_external_name(thread->awaited_class));
     } else if (thread->state == THREAD_WAITING && class_is_subtype(class_of(lock), thread_class) && thread_of(lock)) {
         text_printf(text, "joins \"");
@@ -168,6 +174,11 @@ static void describe_wait(struct text *text, const struct thread *thread)
     if (obstacle) {
         text_printf(text, thread->awaited_class ? ", begun by \"" : ", held by \"");
         stack_describe_thread_name(text, obstacle);
+        text_printf(text, "\"");
+    }
+    if (thread->carrier && thread->state != THREAD_RUNNABLE) {
+        text_printf(text, ", and pins its carrier \"");
+        stack_describe_thread_name(text, thread->carrier);
         text_printf(text, "\"");
     }
 }
@@ -219,9 +230,23 @@ static void describe_intent(struct text *text, const struct probe_point *point)
             return;
         text_printf(text, " before it ");
         describe_access(text, &point->access);
+    } else if (virtual_scheduler_step(point->method, point->callee)) {
+        text_printf(text, " before it calls %s", point->method->name->text);
     } else if (point->callee) {
         text_printf(text, " before it calls %s", point->callee->name->text);
     }
+}
+
+static void tell_postponement(jref object)
+{
+    static const char text[] = "gets no carrier yet, though it is its turn";
+    LOCAL_THREAD_VIEW(view);
+    const struct thread *thread = thread_view_of(&view, object);
+    json_t *step = tell(thread, place_of_thread(thread), text);
+    const json_t *before = json_array_get(story.steps, json_array_size(story.steps) - 2);
+    if (json_equal(json_object_get(before, "thread"), json_object_get(step, "thread")) &&
+        json_equal(json_object_get(before, "text"), json_object_get(step, "text")))
+        json_array_remove(story.steps, json_array_size(story.steps) - 1);
 }
 
 static void on_choice(const struct choice *choice)
@@ -234,7 +259,9 @@ static void on_choice(const struct choice *choice)
     case CHOICE_SWITCH:
         if (choice->moment.kind > AT_SLICE_END && trial_is_programs(subject))
             tell(subject, NULL, "is the next to run, though another has waited longer");
-        story.overtaker = choice_preempts(choice) && !trial_is_programs(subject) ? subject : NULL;
+        story.overtaker =
+            choice_preempts(choice) && !trial_is_programs(subject) && !virtual_scheduler_is_carrier(subject) ? subject
+                                                                                                             : NULL;
         break;
     case CHOICE_NOTIFY:
         tell(subject, place_of_thread(subject), "is the one that notify wakes, though another has waited longer");
@@ -253,6 +280,12 @@ static void on_choice(const struct choice *choice)
         break;
     case CHOICE_REHASH:
         tell(NULL, NULL, "objects get other identity hashes than in the plain run");
+        break;
+    case CHOICE_POSTPONE:
+        tell_postponement(choice->moment.object);
+        break;
+    case CHOICE_CARRIERS:
+        tell(NULL, NULL, "virtual threads may have %u carriers, as with that many processors", choice->argument);
         break;
     case CHOICE_DELAY:
         tell(NULL, NULL, "the clock is %u ns ahead of the plain run's", choice->argument);
@@ -326,7 +359,7 @@ static void on_switch(const struct choice_point *moment, const struct probe_poin
 {
     const struct thread *thread = current_thread;
     follow_turn();
-    if (has_room() && moment->kind <= AT_SLICE_END) {
+    if (has_room() && moment->kind <= AT_SLICE_END && !virtual_scheduler_is_carrier(thread)) {
         tell_preemption(moment, point);
     } else if (has_room() && moment->kind == AT_BLOCK && (story.stops.length || story.has_returned) &&
                thread_has_frames(thread) && thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
@@ -340,6 +373,22 @@ static void on_switch(const struct choice_point *moment, const struct probe_poin
         *key_map_at(&story.open_calls, thread->id) = library_call_key(&call);
     }
     story.turn_thread = 0;
+}
+
+/* A virtual thread that waits leaves its carrier, which the trial does not count as a switch. */
+static void on_thread_changed(struct observer *observer, const struct thread *next, bool takes_over)
+{
+    (void)observer;
+    if (!takes_over || next != current_thread->carrier || !has_room())
+        return;
+    follow_turn();
+    LOCAL_THREAD_VIEW(view);
+    const struct thread *thread = thread_view_of(&view, current_thread->object);
+    if (!thread || !(story.stops.length || story.has_returned) || !is_at_work(thread))
+        return;
+    LOCAL_TEXT(text);
+    describe_wait(&text, thread);
+    tell(thread, place_of_thread(thread), "%s", thread->state == THREAD_UNMOUNTED ? "yields" : text_chars(&text));
 }
 
 static bool is_new_deed(uint64_t key)
@@ -510,9 +559,14 @@ static void tell_exception(jref exception)
 static void tell_who_is_where(enum verdict_kind kind)
 {
     size_t count = 0;
-    for (const struct thread *thread = thread_oldest(); thread && count < LAST_WORDS; thread = thread->younger) {
-        bool counts = !thread->daemon || deadlock_held_up_by(thread) || thread->state == THREAD_RUNNABLE;
-        if (!thread_has_frames(thread) || !counts)
+    LOCAL_THREAD_CENSUS(census);
+    LOCAL_THREAD_VIEW(view);
+    for (uint32_t i = 0; i < census.entries.count && count < LAST_WORDS; i++) {
+        const struct thread *thread = thread_view_of(&view, census.entries.items[i].object);
+        bool counts = thread->is_virtual ? thread->state == THREAD_UNMOUNTED || is_at_work(thread)
+                                         : thread_has_frames(thread) && (!thread->daemon || deadlock_obstacle(thread) ||
+                                                                         thread->state == THREAD_RUNNABLE);
+        if (!counts)
             continue;
         LOCAL_TEXT(text);
         describe_wait(&text, thread);
@@ -539,7 +593,10 @@ static void on_failure(const struct verdict *verdict, jref exception)
 void story_attach(struct trial *trial)
 {
     static const struct trial_listener narrator = {on_choice, on_switch, on_failure};
-    static struct observer observer = {.accessing = on_access, .locking = on_locking, .thread_ended = on_thread_ended};
+    static struct observer observer = {.accessing = on_access,
+                                       .locking = on_locking,
+                                       .thread_ended = on_thread_ended,
+                                       .thread_changed = on_thread_changed};
     buffer_free(&story.stops);
     key_map_free(&story.open_calls);
     forget_untold_deeds();

@@ -8,6 +8,7 @@
  *          then does not matter. */
 #include "analysis/hunt/strategy.h"
 
+#include "analysis/hunt/virtual_order.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "vm/control/perturbation.h"
@@ -143,6 +144,7 @@ static void vary(struct decider *decider, const struct choice_point *moment)
     (void)decider;
     if (draw.method == POS)
         *contestant_of(moment->thread) = (struct thread_priority){any_priority(), moment->object};
+    virtual_order_vary(moment);
     if (moment->kind == AT_START && draw.rehashes)
         trial_vary(CHOICE_REHASH, (uint32_t)below(UINT32_MAX));
     if (moment->kind == AT_START && draw.delays)
@@ -199,6 +201,7 @@ struct decider *strategy_draw(uint64_t seed, unsigned variations, struct trial_h
     draw = (struct draw){.random = seed};
     draw_method(experience);
     draw_variations(variations, experience);
+    virtual_order_draw(origin_mix(seed, 1), variations);
     strategy.contestants.length = 0;
     strategy.experience = experience;
     strategy.decider = (struct decider){vary, pick, picked};

@@ -19,6 +19,7 @@
 #include "vm/classlib/fields.h"
 #include "vm/control/perturbation.h"
 #include "vm/inspect/stacks.h"
+#include "vm/inspect/virtual_scheduler.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -118,7 +119,9 @@ void trial_note_program_start(void)
 
 bool trial_is_programs(const struct thread *thread)
 {
-    return thread->id >= inherited.first_program_thread || !thread->daemon;
+    if (thread->is_virtual)
+        return true;
+    return (thread->id >= inherited.first_program_thread && !virtual_scheduler_is_carrier(thread)) || !thread->daemon;
 }
 
 static bool is_open(void)
@@ -191,6 +194,10 @@ static bool apply(enum choice_kind kind, uint32_t argument)
         return run.moment.kind < AT_NOTIFY && add_perturbation(WORLD_WAKE_COLLECT, argument);
     case CHOICE_REHASH:
         return add_perturbation(WORLD_WAKE_REHASH, argument);
+    case CHOICE_POSTPONE:
+        return run.moment.kind == AT_MOUNT && add_perturbation(WORLD_WAKE_POSTPONE, current_thread->id);
+    case CHOICE_CARRIERS:
+        return perturbation_can_have_carriers(argument) && add_perturbation(WORLD_WAKE_CARRIERS, argument);
     case CHOICE_DELAY:
         simulated_advance(argument);
         return true;
@@ -277,7 +284,13 @@ static void on_approaching(struct observer *observer, const struct probe_point *
     if (++runner_of(current_thread->id)->points_since_yield > POINTS_BETWEEN_IDLE_YIELDS)
         run.idle_yields = 0;
     uint64_t site = points_site(point);
-    bool says_it_spins = point->callee && point->callee->name == SYMBOL("onSpinWait");
+    enum scheduler_step step = virtual_scheduler_step(point->method, point->callee);
+    if (step == STEP_MOUNTS) {
+        begin_moment(AT_MOUNT, site, point->object);
+        machine_end_slice_at(machine_tick());
+        return;
+    }
+    bool says_it_spins = step == STEP_YIELDS || (point->callee && point->callee->name == SYMBOL("onSpinWait"));
     bool gives_way = is_spinning(site) || says_it_spins;
     if (says_it_spins)
         note_yield();
@@ -557,7 +570,7 @@ static uint32_t pick_thread(const struct schedule_question *question, bool is_tu
         count--;
     }
     uint32_t usual = gives_way ? longest_waiting(threads, count) : question->current;
-    struct decider *decider = run.has_moment && is_open() ? run.trial->decider : NULL;
+    struct decider *decider = run.has_moment && is_open() && kind != AT_MOUNT ? run.trial->decider : NULL;
     uint32_t chosen = decider && count > 1 ? decider->pick(decider, &run.moment, threads, count, usual) : usual;
     if (chosen != usual)
         log_choice(&run.moment, CHOICE_SWITCH, chosen);
@@ -574,10 +587,21 @@ static void begin_turn(uint32_t id)
         run.trial->threads += trial_is_programs(thread);
         run.trial->last_thread = MAX(run.trial->last_thread, id);
     }
-    if (!thread->daemon)
+    if (!thread->daemon || thread->is_virtual)
         run.standstill_jumps = 0;
     runner->turn = ++run.turns;
     run.watched_site = 0;
+}
+
+/* Mounting and unmounting are switches that the scheduler is not asked about. */
+static void on_thread_changed(struct observer *observer, const struct thread *thread, bool takes_over)
+{
+    (void)observer;
+    struct verdict verdict;
+    if (takes_over && thread_is_unmounted(thread))
+        begin_turn(thread->id);
+    else if (takes_over && thread == current_thread->carrier && is_open() && verdict_find_cycle(&verdict))
+        conclude(verdict, 0);
 }
 
 static struct schedule_answer choose(struct scheduler *scheduler, const struct schedule_question *question)
@@ -638,6 +662,7 @@ struct observer *trial_observer(void)
                                       .uncaught = on_uncaught,
                                       .thread_started = on_thread_started,
                                       .thread_ended = on_thread_ended,
+                                      .thread_changed = on_thread_changed,
                                       .ending = on_ending};
     return &host.observer;
 }

@@ -1,11 +1,13 @@
 /* Recognises deadlocks, and puts failures into words. */
 #include "analysis/hunt/verdict.h"
 
+#include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
 #include "vm/classlib/fields.h"
 #include "vm/inspect/locks.h"
 #include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
+#include "vm/inspect/thread_view.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -66,24 +68,26 @@ bool verdict_exception_is(jref exception, const char *name)
     return false;
 }
 
-static const struct thread *held_up_for_good_by(const struct thread *thread)
+static jref held_up_for_good_by(jref object)
 {
-    return thread->timed ? NULL : deadlock_held_up_by(thread);
+    struct thread thread;
+    return thread_outline(object, &thread) && !thread.timed ? deadlock_obstacle(&thread) : 0;
 }
 
 bool verdict_find_cycle(struct verdict *verdict)
 {
-    const struct thread *at = held_up_for_good_by(current_thread);
-    for (uint32_t steps = 0; at && at != current_thread && steps < THREAD_LIMIT; steps++)
+    jref start = current_thread->object, at = held_up_for_good_by(start);
+    for (uint32_t steps = 0; at && at != start && steps < THREAD_LIMIT; steps++)
         at = held_up_for_good_by(at);
-    if (at != current_thread)
+    if (!at || at != start)
         return false;
     LOCAL_TEXT(text);
-    describe_name(&text, at);
+    LOCAL_THREAD_VIEW(view);
+    describe_name(&text, current_thread);
     do {
-        text_printf(&text, "%s waits for ", at == current_thread ? "" : ", which");
-        describe_name(&text, at = held_up_for_good_by(at));
-    } while (at != current_thread);
+        text_printf(&text, "%s waits for ", at == start ? "" : ", which");
+        describe_name(&text, thread_view_of(&view, at = held_up_for_good_by(at)));
+    } while (at != start);
     *verdict = verdict_of(VERDICT_DEADLOCK, 0, "%s", text_chars(&text));
     return true;
 }
@@ -96,6 +100,10 @@ bool verdict_find_standstill(struct verdict *verdict)
     if (!verdict)
         return true;
     LOCAL_TEXT(names);
+    if (virtual_standstill_describe_pinning(&names)) {
+        *verdict = verdict_of(VERDICT_DEADLOCK, 0, "%s", text_chars(&names));
+        return true;
+    }
     uint32_t count = 0;
     /* One without frames is only waiting to shut the machine down. */
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
@@ -103,7 +111,8 @@ bool verdict_find_standstill(struct verdict *verdict)
             text_printf(&names, "%s", count > 1 ? ", " : "");
             describe_name(&names, thread);
         }
-    *verdict = verdict_of(VERDICT_DEADLOCK, 0, "every thread that is no daemon waits for good: %s%s",
-                          text_chars(&names), count > NAMES_SHOWN ? ", ..." : "");
+    text_printf(&names, "%s", count > NAMES_SHOWN ? ", ..." : "");
+    virtual_standstill_describe_waiters(&names);
+    *verdict = verdict_of(VERDICT_DEADLOCK, 0, "every thread that is no daemon waits for good: %s", text_chars(&names));
     return true;
 }

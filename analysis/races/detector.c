@@ -2,11 +2,18 @@
  * and Freund, 2009).
  *
  * Clocks hold ticks, not counters, so an access's stamp also says when it was. A cell is void if its stamps are older
- * than its object, so neither an allocation nor a fresh start has to clear any. */
+ * than its object, so neither an allocation nor a fresh start has to clear any.
+ *
+ * The scheduler of virtual threads is Java code, whose queues would order any two threads that it has run. So a thread
+ * is muted while it works for the scheduler: its accesses neither race nor order. The edges that are promised are
+ * added instead, from a start and from an unpark. The scheduler's own threads are always muted, except that a carrier
+ * announces a virtual thread's end with that thread's clock, which is how a join gets its edge. */
 #include "analysis/races/detector.h"
 
 #include "analysis/origin.h"
 #include "analysis/races/benign.h"
+#include "analysis/races/vector_clock.h"
+#include "analysis/scheduler_work.h"
 #include "base/buffer_items.h"
 #include "base/problem.h"
 #include "vm/classlib/fields.h"
@@ -45,14 +52,12 @@ struct readers {
     uint32_t tags[READERS_KEPT];
 };
 
-struct vector_clock {
-    uint64_t *times;
-    uint32_t count, capacity;
-};
-
 struct thread_clock {
     bool exists;
-    uint32_t lane;
+    bool is_schedulers; /* the scheduler of virtual threads started it */
+    bool may_be_muted;  /* otherwise its stack need not be looked at */
+    bool has_parked;    /* a virtual thread, which has yet to learn what its unparkers knew */
+    uint32_t lane, tenure;
     struct vector_clock clock;
     struct vector_clock published; /* up to where it has seen others' references through a reported race */
     const struct class *initialising;
@@ -60,6 +65,7 @@ struct thread_clock {
 
 struct lane_use {
     uint32_t lane, thread;
+    uint32_t previous;   /* the lane's use before this one */
     uint64_t start, end; /* `end` is 0 while it runs, and once the lane has been handed on */
 };
 
@@ -79,7 +85,7 @@ static struct {
     struct shadow_cell *planes[WORD_BYTES]; /* by the offset in a word, so that whole words touch only the first */
     struct birth *births;
     uint64_t time_offset, latest_time, floor;
-    struct buffer runners, tenures;
+    struct buffer runners, tenures, latest_tenures; /* the last by lane */
     uint32_t lane_count;
     struct vector_clock departed; /* the threads that shutting down waits for */
     struct item_pool clocks, readers;
@@ -88,34 +94,6 @@ static struct {
 static uint64_t now(void)
 {
     return detector.latest_time = machine_tick() + detector.time_offset;
-}
-
-static uint64_t time_in(const struct vector_clock *clock, uint32_t lane)
-{
-    return lane < clock->count ? clock->times[lane] : 0;
-}
-
-static void widen(struct vector_clock *clock, uint32_t count)
-{
-    if (count > clock->capacity) {
-        clock->capacity = count + count / 2 + 4;
-        clock->times = problem_require_memory(reallocarray(clock->times, clock->capacity, sizeof *clock->times));
-    }
-    while (clock->count < count)
-        clock->times[clock->count++] = 0;
-}
-
-static void advance(struct vector_clock *clock, uint32_t lane, uint64_t time)
-{
-    widen(clock, lane + 1);
-    clock->times[lane] = MAX(clock->times[lane], time);
-}
-
-static void join(struct vector_clock *into, const struct vector_clock *from)
-{
-    widen(into, from->count);
-    for (uint32_t lane = 0; lane < from->count; lane++)
-        into->times[lane] = MAX(into->times[lane], from->times[lane]);
 }
 
 static uint32_t stock_take(struct item_pool *stock, size_t size)
@@ -143,10 +121,11 @@ static uint32_t take_lane(const struct vector_clock *known)
     struct lane_use *tenures = BUFFER_ITEMS(&detector.tenures, struct lane_use);
     size_t count = BUFFER_COUNT(&detector.tenures, struct lane_use);
     for (size_t i = count; i-- > 0 && count - i <= LANES_SEARCHED;)
-        if (tenures[i].end && tenures[i].end <= time_in(known, tenures[i].lane)) {
+        if (tenures[i].end && tenures[i].end <= vector_clock_time(known, tenures[i].lane)) {
             tenures[i].end = 0;
             return tenures[i].lane;
         }
+    BUFFER_PUSH(&detector.latest_tenures, uint32_t, 0);
     return detector.lane_count++ % (1 << LANE_BITS);
 }
 
@@ -157,31 +136,44 @@ static struct thread_clock *add_runner(uint32_t thread, struct vector_clock know
         BUFFER_PUSH(&detector.runners, struct thread_clock, {0});
     struct thread_clock *runner = &BUFFER_ITEMS(&detector.runners, struct thread_clock)[thread];
     *runner = (struct thread_clock){.exists = true, .lane = take_lane(&known), .clock = known};
-    BUFFER_PUSH(&detector.tenures, struct lane_use, {runner->lane, thread, now(), 0});
+    uint32_t *latest = &BUFFER_ITEMS(&detector.latest_tenures, uint32_t)[runner->lane];
+    runner->tenure = BUFFER_COUNT(&detector.tenures, struct lane_use);
+    BUFFER_PUSH(&detector.tenures, struct lane_use, {runner->lane, thread, *latest, now(), 0});
+    *latest = runner->tenure;
+    return runner;
+}
+
+static inline struct thread_clock *runner_of(const struct thread *thread)
+{
+    struct thread_clock *runners = BUFFER_ITEMS(&detector.runners, struct thread_clock);
+    if (thread->id < BUFFER_COUNT(&detector.runners, struct thread_clock) && runners[thread->id].exists)
+        return &runners[thread->id];
+    struct thread_clock *runner = add_runner(thread->id, (struct vector_clock){0});
+    runner->is_schedulers = virtual_scheduler_is_carrier(thread);
+    runner->may_be_muted = true;
     return runner;
 }
 
 static inline struct thread_clock *running(void)
 {
-    uint32_t thread = current_thread->id;
-    struct thread_clock *runners = BUFFER_ITEMS(&detector.runners, struct thread_clock);
-    if (thread < BUFFER_COUNT(&detector.runners, struct thread_clock) && runners[thread].exists)
-        return &runners[thread];
-    return add_runner(thread, (struct vector_clock){0});
+    return runner_of(current_thread);
 }
 
 static struct race_side side_of(struct stamp stamp, bool write, uint32_t tag)
 {
-    const struct lane_use *tenure = (const struct lane_use *)(detector.tenures.data + detector.tenures.length) - 1;
-    while (tenure->lane != stamp.lane || tenure->start > stamp.time)
-        tenure--;
+    const struct lane_use *tenures = BUFFER_ITEMS(&detector.tenures, struct lane_use);
+    const struct lane_use *tenure = &tenures[BUFFER_ITEMS(&detector.latest_tenures, uint32_t)[stamp.lane]];
+    while (tenure->start > stamp.time)
+        tenure = &tenures[tenure->previous];
     return (struct race_side){tenure->thread, stamp.time - detector.time_offset, write, tag};
 }
 
 static void drop_write(struct shadow_cell *cell)
 {
-    if (cell->write.has_more)
+    if (cell->write.has_more) {
+        vector_clock_clear(clock_of(cell));
         BUFFER_PUSH(&detector.clocks.unused, uint32_t, cell->write_note);
+    }
     cell->write = (struct stamp){0};
 }
 
@@ -215,7 +207,7 @@ struct touch {
 
 static inline bool is_unordered(const struct thread_clock *runner, struct stamp earlier)
 {
-    return earlier.lane != runner->lane && earlier.time > time_in(&runner->clock, earlier.lane);
+    return earlier.lane != runner->lane && earlier.time > vector_clock_time(&runner->clock, earlier.lane);
 }
 
 /* A final field makes what it leads to safe to read, however its holder was published. The library's objects and arrays
@@ -223,7 +215,7 @@ static inline bool is_unordered(const struct thread_clock *runner, struct stamp 
 static bool follows_from_publication(const struct touch *touch, struct stamp write)
 {
     jref holder = touch->access->holder;
-    return write.time <= time_in(&touch->runner->published, write.lane) &&
+    return write.time <= vector_clock_time(&touch->runner->published, write.lane) &&
            (detector.births[holder].is_behind_final ||
             (!origin_is_program(class_of(holder)) && class_of(holder)->kind != CLASS_MIRROR));
 }
@@ -250,9 +242,10 @@ static __attribute__((noinline)) void conflict(const struct touch *touch, const 
 
     /* Where the library reads plainly, fences that natives do not report supply the order. */
     if (is_write && !access->write && race.is_benign && earlier.has_more)
-        join(&touch->runner->clock, clock_of(cell));
+        vector_clock_join(&touch->runner->clock, clock_of(cell));
     else if (is_write && !access->write && !race.is_ordered && access->type == 'L')
-        advance(race.is_benign ? &touch->runner->clock : &touch->runner->published, earlier.lane, earlier.time);
+        vector_clock_advance(race.is_benign ? &touch->runner->clock : &touch->runner->published, earlier.lane,
+                             earlier.time);
 }
 
 static __attribute__((noinline)) void add_reader(struct shadow_cell *cell, const struct touch *touch)
@@ -278,12 +271,10 @@ static __attribute__((noinline)) void add_reader(struct shadow_cell *cell, const
 
 static void release(struct shadow_cell *cell, const struct touch *touch)
 {
-    if (!cell->write.has_more) {
+    if (!cell->write.has_more)
         cell->write_note = stock_take(&detector.clocks, sizeof(struct vector_clock));
-        clock_of(cell)->count = 0;
-    }
-    join(clock_of(cell), &touch->runner->clock);
-    advance(clock_of(cell), touch->runner->lane, touch->stamp.time);
+    vector_clock_join(clock_of(cell), &touch->runner->clock);
+    vector_clock_advance(clock_of(cell), touch->runner->lane, touch->stamp.time);
     cell->write = touch->stamp;
     cell->write.has_more = true;
 }
@@ -292,7 +283,25 @@ static void acquire(jref holder, uint64_t offset)
 {
     const struct shadow_cell *cell = cell_at(holder, offset);
     if (cell->write.has_more)
-        join(&running()->clock, clock_of(cell));
+        vector_clock_join(&running()->clock, clock_of(cell));
+}
+
+static __attribute__((noinline)) bool find_whether_muted(struct thread_clock *runner)
+{
+    unsigned roles = scheduler_work_roles();
+    if (roles & ~(1U << SCHEDULER_RETIRES))
+        return true;
+    runner->may_be_muted = roles != 0;
+    if (runner->has_parked)
+        acquire(current_thread->object, LIBRARY_FIELD(thread_link));
+    runner->has_parked = false;
+    return runner->is_schedulers && !roles;
+}
+
+static inline bool is_muted(void)
+{
+    struct thread_clock *runner = running();
+    return runner->may_be_muted ? find_whether_muted(runner) : runner->is_schedulers;
 }
 
 static inline void touch_cell(const struct touch *touch)
@@ -303,7 +312,7 @@ static inline void touch_cell(const struct touch *touch)
         conflict(touch, cell, cell->write, true, cell->write.has_more ? 0 : cell->write_note);
     if (!access->write) {
         if (access->ordered && cell->write.has_more)
-            join(&touch->runner->clock, clock_of(cell));
+            vector_clock_join(&touch->runner->clock, clock_of(cell));
         if (access->ordered && !detector.options.reports_contention)
             return;
         if (cell->read.has_more || is_unordered(touch->runner, cell->read)) {
@@ -360,6 +369,8 @@ static void on_access(struct observer *observer, const struct access *access)
             detector.births[access->value.ref].is_behind_final = true;
         return;
     }
+    if (is_muted())
+        return;
     struct touch touch = touch_of(access);
     /* Every use of a class comes after its initialisation, so what that does races with nothing. */
     if (touch.runner->initialising && touch.runner->initialising->state != CLASS_INITIALISING)
@@ -387,7 +398,7 @@ static void on_locking(struct observer *observer, jref object, bool takes)
 {
     (void)observer;
     /* Threads take it as they start and end, which would order any two that did not overlap. */
-    if (class_of(object)->name == SYMBOL("java/lang/ThreadGroup"))
+    if (class_of(object)->name == SYMBOL("java/lang/ThreadGroup") || is_muted())
         return;
     if (!takes) {
         release_at(object, MONITOR_OFFSET);
@@ -416,25 +427,44 @@ bool race_probe_filter(enum probe_kind kind, struct method *method, uint32_t off
                        struct method *callee)
 {
     (void)offset;
+    if (kind == PROBE_CALL && virtual_scheduler_role(method))
+        return true;
     if (kind == PROBE_CALL)
         return callee && (is_thread_method(callee, SYMBOL("isAlive")) || begins_shutdown(method, callee) ||
                           callee->name == SYMBOL("getAndClearReferencePendingList"));
     return !field || !(field->access & ACC_FINAL) || kind == PROBE_WRITE_REFERENCE;
 }
 
+static void follow_scheduler(const struct probe_point *point)
+{
+    enum scheduler_step step = virtual_scheduler_step(point->method, point->callee);
+    struct thread_clock *runner = running();
+    runner->may_be_muted = true;
+    bool is_handing_over = step == STEP_STARTS || step == STEP_UNPARKS;
+    if (runner->has_parked && (is_handing_over || step == STEP_PARKS))
+        acquire(current_thread->object, LIBRARY_FIELD(thread_link));
+    runner->has_parked |= step == STEP_PARKS;
+    if (is_handing_over && (runner->is_schedulers ? scheduler_work_roles() & 1U << SCHEDULER_RETIRES
+                                                  : !(scheduler_work_roles() & 1U << SCHEDULER_POLLS)))
+        release_at(point->object, LIBRARY_FIELD(thread_link));
+}
+
 static void on_approaching(struct observer *observer, const struct probe_point *point)
 {
     (void)observer;
+    if (point->kind == PROBE_CALL && virtual_scheduler_role(point->method))
+        follow_scheduler(point);
     if (point->kind != PROBE_CALL || !point->callee)
         return;
-    if (is_thread_method(point->callee, SYMBOL("isAlive")) && !thread_of(point->object))
+    if (is_thread_method(point->callee, SYMBOL("isAlive")) && !java_thread_is_virtual(point->object) &&
+        !thread_of(point->object))
         acquire(point->object, MONITOR_OFFSET);
     if (begins_shutdown(point->method, point->callee))
-        join(&running()->clock, &detector.departed);
+        vector_clock_join(&running()->clock, &detector.departed);
     /* A collection stops every thread, so finalizers and cleaners come after all that went before it. */
     if (point->callee->name == SYMBOL("getAndClearReferencePendingList"))
-        for (uint32_t lane = 0; lane < detector.lane_count; lane++)
-            advance(&running()->clock, lane, now());
+        for (uint32_t lane = 0; lane < MIN(detector.lane_count, 1U << LANE_BITS); lane++)
+            vector_clock_advance(&running()->clock, lane, now());
 }
 
 static void on_thrown(struct observer *observer, jref exception)
@@ -466,34 +496,55 @@ static void on_thread_started(struct observer *observer, struct thread *thread)
     if (thread == current_thread)
         return;
     struct vector_clock known = {0};
-    join(&known, &running()->clock);
-    advance(&known, running()->lane, now());
-    add_runner(thread->id, known);
+    if (thread->is_virtual) {
+        const struct shadow_cell *start = cell_at(thread->object, LIBRARY_FIELD(thread_link));
+        if (start->write.has_more)
+            vector_clock_join(&known, clock_of(start));
+        add_runner(thread->id, known);
+        return;
+    }
+    bool is_schedulers = is_muted() && (running()->is_schedulers || scheduler_work_roles() != 1U << SCHEDULER_LISTS);
+    vector_clock_join(&known, &running()->clock);
+    vector_clock_advance(&known, running()->lane, now());
+    add_runner(thread->id, known)->is_schedulers = is_schedulers;
 }
 
 static void free_runner(struct thread_clock *runner)
 {
-    free(runner->clock.times);
-    free(runner->published.times);
+    vector_clock_clear(&runner->clock);
+    vector_clock_clear(&runner->published);
     *runner = (struct thread_clock){0};
+}
+
+static void hand_clock_to_carrier(const struct thread *carrier)
+{
+    struct vector_clock known = {0};
+    vector_clock_join(&known, &running()->clock);
+    vector_clock_advance(&known, running()->lane, now());
+    struct thread_clock *heir = runner_of(carrier);
+    if (heir->is_schedulers)
+        vector_clock_clear(&heir->clock);
+    vector_clock_join(&heir->clock, &known);
+    vector_clock_clear(&known);
 }
 
 static void on_thread_ended(struct observer *observer, struct thread *thread)
 {
     (void)observer;
-    release_at(thread->object, LIBRARY_FIELD(thread_link));
-    release_at(java_thread_details(thread->object), LIBRARY_FIELD(thread_status));
+    if (thread->is_virtual) {
+        hand_clock_to_carrier(thread->carrier);
+    } else {
+        release_at(thread->object, LIBRARY_FIELD(thread_link));
+        release_at(java_thread_details(thread->object), LIBRARY_FIELD(thread_status));
+    }
     if (!thread->daemon) {
-        join(&detector.departed, &running()->clock);
-        advance(&detector.departed, running()->lane, now());
+        vector_clock_join(&detector.departed, &running()->clock);
+        vector_clock_advance(&detector.departed, running()->lane, now());
     }
     /* The first thread goes on, to shut the machine down. */
     if (thread->id == 1)
         return;
-    struct lane_use *tenure = (struct lane_use *)(detector.tenures.data + detector.tenures.length) - 1;
-    while (tenure->thread != thread->id)
-        tenure--;
-    tenure->end = now();
+    BUFFER_ITEMS(&detector.tenures, struct lane_use)[running()->tenure].end = now();
     free_runner(running());
 }
 
@@ -507,7 +558,8 @@ void race_detector_forget(void)
 {
     BUFFER_EACH (struct thread_clock, runner, &detector.runners)
         free_runner(runner);
-    detector.runners.length = detector.tenures.length = detector.lane_count = detector.departed.count = 0;
+    detector.runners.length = detector.tenures.length = detector.latest_tenures.length = detector.lane_count = 0;
+    vector_clock_clear(&detector.departed);
     detector.floor = detector.latest_time + 1;
     detector.time_offset = detector.floor - machine_tick();
 }
