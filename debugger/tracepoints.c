@@ -34,7 +34,7 @@ static void begin_line(uint32_t thread_id)
 {
     FILE *out = display_output();
     fprintf(out, "[%" PRIu64 " ", occurrences_now.moment.tick);
-    display_thread(out, thread_by_id(thread_id));
+    display_thread(out, ids_thread(thread_id));
     fputs("] ", out);
 }
 
@@ -48,7 +48,7 @@ static void end_line(void)
 static bool print_expression(const struct statement *statement, bool may_call)
 {
     struct problem problem;
-    struct evaluation evaluation = {.thread = current_thread, .may_call = may_call, .problem = &problem};
+    struct evaluation evaluation = {.thread = current_thread->id, .may_call = may_call, .problem = &problem};
     struct datum result;
     bool has_value = evaluation_run(&evaluation, statement->expression, &result);
     if (!evaluation.wanted_call) {

@@ -122,6 +122,9 @@ interface Activity extends TickRange {
 interface ThreadAtInstant {
     name: string;
     daemon: boolean;
+    virtual: boolean;
+    count: number;
+    carrier: string | null;
     state: string;
     stack: string[];
     holds: {class: string}[];

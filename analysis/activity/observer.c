@@ -5,6 +5,7 @@
 #include "vm/inspect/loaders.h"
 #include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
+#include "vm/inspect/thread_view.h"
 #include "vm/machine.h"
 #include "vm/world/world.h"
 
@@ -61,6 +62,12 @@ static void note_name(const struct thread *thread)
         *place = keep(text_chars(&name));
 }
 
+static bool is_ready(const struct thread *unmounted)
+{
+    struct thread outline;
+    return thread_outline(unmounted->object, &outline) && outline.state == THREAD_UNMOUNTED;
+}
+
 static enum activity_state state_of(const struct thread *thread)
 {
     switch (thread->state) {
@@ -72,6 +79,8 @@ static enum activity_state state_of(const struct thread *thread)
         return ACTIVITY_sleeping;
     case THREAD_IN_WORLD:
         return ACTIVITY_io;
+    case THREAD_UNMOUNTED:
+        return is_ready(thread) ? ACTIVITY_runnable : ACTIVITY_waiting;
     case THREAD_ENDED:
         return ACTIVITY_ended;
     default:
@@ -98,6 +107,9 @@ static void on_thread_started(struct observer *observer, struct thread *thread)
 {
     (void)observer;
     change(thread, state_of(thread));
+    /* It may be unmounted whenever the names are sampled. */
+    if (thread->is_virtual)
+        note_name(thread);
 }
 
 static void on_thread_ended(struct observer *observer, struct thread *thread)

@@ -82,6 +82,11 @@ static void read_class(struct activity *activity, uint64_t tick, const ClassEven
 static void read_switch(struct activity *activity, const Event *event)
 {
     bool blocks = event->switch_->cause == SWITCH_EVENT__CAUSE__block;
+    /* The log does not say when a virtual thread and its carrier changed places. */
+    const struct state_change *last =
+        (const struct state_change *)(activity->changes.data + activity->changes.length) - 1;
+    if (last->thread != event->thread)
+        activity_add_change(activity, (struct state_change){event->tick, last->thread, ACTIVITY_waiting});
     activity_add_change(
         activity, (struct state_change){event->tick, event->thread, blocks ? ACTIVITY_waiting : ACTIVITY_runnable});
     activity_add_change(activity, (struct state_change){event->tick, event->switch_->to, ACTIVITY_running});

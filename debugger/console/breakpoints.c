@@ -58,7 +58,7 @@ static bool is_at_breakpoint(struct moment_watcher *watcher, const struct occurr
         return false;
     if (!point->condition)
         return true;
-    struct evaluation evaluation = {.thread = current_thread, .problem = &condition_problem};
+    struct evaluation evaluation = {.thread = current_thread->id, .problem = &condition_problem};
     struct datum result;
     bool is_boolean =
         evaluation_run(&evaluation, point->condition, &result) &&

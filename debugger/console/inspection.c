@@ -2,6 +2,8 @@
 #include "base/buffer_items.h"
 #include "debugger/console/commands.h"
 #include "debugger/core/checksum.h"
+#include "debugger/core/ids.h"
+#include "vm/inspect/thread_census.h"
 #include "vm/inspect/thread_dump.h"
 #include "vm/machine.h"
 
@@ -14,7 +16,7 @@ static int next_listed_line; /* 0 to list around the frame's */
 
 bool console_find_frame(struct frame *frame)
 {
-    const struct thread *thread = thread_by_id(console.thread);
+    const struct thread *thread = ids_thread(console.thread);
     if (thread && frames_find(thread, console.frame_index, frame))
         return true;
     REFUSE("there is no frame here");
@@ -23,7 +25,7 @@ bool console_find_frame(struct frame *frame)
 
 struct evaluation console_evaluation(bool may_call)
 {
-    return (struct evaluation){thread_by_id(console.thread), console.frame_index, may_call,
+    return (struct evaluation){ids_thread(console.thread) ? console.thread : 0, console.frame_index, may_call,
                                .problem = &console.problem};
 }
 
@@ -60,7 +62,7 @@ static void show_end(void)
 bool console_when(const char *operands)
 {
     (void)operands;
-    const struct thread *thread = thread_by_id(console.thread);
+    const struct thread *thread = ids_thread(console.thread);
     struct frame frame, top;
     if (occurrences_now.moment.kind == MOMENT_END) {
         show_end();
@@ -122,7 +124,7 @@ bool console_where(const char *operands)
     if (!console_find_frame(&selected))
         return false;
     LOCAL_BUFFER(frames);
-    frames_list(thread_by_id(console.thread), &frames);
+    frames_list(ids_thread(console.thread), &frames);
     uint32_t index = 0;
     BUFFER_EACH (struct frame, frame, &frames) {
         if (index == console.frame_index || !is_hidden(frame)) {
@@ -138,10 +140,15 @@ bool console_where(const char *operands)
 bool console_threads(const char *operands)
 {
     (void)operands;
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger) {
+    LOCAL_THREAD_CENSUS(census);
+    for (const struct census_entry *each = census.entries.items; each < census.entries.items + census.entries.count;
+         each++) {
+        const struct thread *thread = ids_thread_of(each->object);
         fprintf(console.out, "%c %-3u ", thread->id == console.thread ? '>' : ' ', thread->id);
         display_thread(console.out, thread);
-        fprintf(console.out, " %s", thread_dump_state(thread));
+        if (each->count > 1)
+            fprintf(console.out, " and %u more like it", each->count - 1);
+        fprintf(console.out, "%s %s", thread->is_virtual ? " virtual" : "", thread_dump_state(thread));
         struct frame frame;
         console_first_own_frame(thread, &frame);
         if (frame.method) {
@@ -153,26 +160,37 @@ bool console_threads(const char *operands)
     return true;
 }
 
+static uint32_t find_thread_named(const char *wanted)
+{
+    struct thread_objects threads = thread_objects_find();
+    uint32_t id = 0;
+    for (uint32_t i = 0; i < threads.count && !id; i++) {
+        const struct thread *thread = ids_thread_of(threads.items[i]);
+        LOCAL_TEXT(name);
+        stack_describe_thread_name(&name, thread);
+        id = strcmp(text_chars(&name), wanted) == 0 ? thread->id : 0;
+    }
+    meta_free(threads.items);
+    return id;
+}
+
 bool console_thread(const char *operands)
 {
     uint64_t id;
-    bool is_number = console_number(operands, 0, &id);
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger) {
-        LOCAL_TEXT(name);
-        stack_describe_thread_name(&name, thread);
-        if (is_number ? thread->id != id : strcmp(text_chars(&name), operands) != 0)
-            continue;
-        struct frame frame;
-        console.thread = thread->id;
-        console.frame_index = console_first_own_frame(thread, &frame);
-        return console_when("");
-    }
-    return REFUSE("there is no thread %s at this instant", operands);
+    if (!console_number(operands, 0, &id))
+        id = find_thread_named(operands);
+    const struct thread *thread = id <= UINT32_MAX ? ids_thread((uint32_t)id) : NULL;
+    if (!thread)
+        return REFUSE("there is no thread %s at this instant", operands);
+    struct frame frame;
+    console.thread = thread->id;
+    console.frame_index = console_first_own_frame(thread, &frame);
+    return console_when("");
 }
 
 static bool select_frame(uint64_t index)
 {
-    const struct thread *thread = thread_by_id(console.thread);
+    const struct thread *thread = ids_thread(console.thread);
     struct frame frame;
     if (!thread || index > UINT32_MAX || !frames_find(thread, (uint32_t)index, &frame))
         return REFUSE("there is no such frame");
@@ -196,8 +214,8 @@ static bool select_neighbour(const char *operands, int direction)
     if (!console_number(operands, 1, &count))
         return false;
     LOCAL_BUFFER(frames);
-    if (thread_by_id(console.thread))
-        frames_list(thread_by_id(console.thread), &frames);
+    if (ids_thread(console.thread))
+        frames_list(ids_thread(console.thread), &frames);
     uint64_t index = console.frame_index;
     while (count > 0 && (index += (uint64_t)direction) < BUFFER_COUNT(&frames, struct frame))
         count -= !is_hidden(&BUFFER_ITEMS(&frames, struct frame)[index]);

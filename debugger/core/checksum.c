@@ -5,7 +5,9 @@
 #include "debugger/core/frames.h"
 #include "debugger/core/ids.h"
 #include "vm/classfile/descriptor.h"
+#include "vm/classlib/fields.h"
 #include "vm/inspect/objects.h"
+#include "vm/inspect/thread_census.h"
 
 #include <xxhash.h>
 
@@ -22,7 +24,9 @@ static void mix_value(uint64_t *hash, char type, union value value)
 uint64_t checksum_stacks(void)
 {
     uint64_t hash = 0;
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger) {
+    struct thread_objects threads = thread_objects_find();
+    for (uint32_t i = 0; i < threads.count; i++) {
+        const struct thread *thread = ids_thread_of(threads.items[i]);
         mix(&hash, (uint64_t)thread->id << 8 | thread->state);
         LOCAL_BUFFER(frames);
         frames_list(thread, &frames);
@@ -34,6 +38,7 @@ uint64_t checksum_stacks(void)
                     mix_value(&hash, each.type[0], value);
         }
     }
+    meta_free(threads.items);
     return hash;
 }
 
@@ -44,7 +49,7 @@ static void mix_fields(uint64_t *hash, jref object, const struct class *class, u
             mix_value(hash, field->descriptor->text[0], object_peek(object, field->offset, field->descriptor->text[0]));
 }
 
-static bool add_object(jref object, void *sum)
+static uint64_t hash_of(jref object)
 {
     const struct class *class = class_of(object);
     uint64_t hash = object_at(object)->number;
@@ -57,7 +62,18 @@ static bool add_object(jref object, void *sum)
         mix_fields(&hash, object, mirror_class(object), ACC_STATIC);
     for (; class; class = class->super)
         mix_fields(&hash, object, class, 0);
-    *(uint64_t *)sum += hash;
+    return hash;
+}
+
+static bool add_object(jref object, void *sum)
+{
+    *(uint64_t *)sum += hash_of(object);
+    /* A chunk's words have addresses and dead registers, so they are taken out again. checksum_stacks has the locals.
+     */
+    bool is_chunk = class_of(object)->name == SYMBOL("jdk/internal/vm/StackChunk");
+    jref words = is_chunk ? object_peek_ref(object, LIBRARY_FIELD(chunk_words)) : 0;
+    if (words)
+        *(uint64_t *)sum -= hash_of(words);
     return true;
 }
 

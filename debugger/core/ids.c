@@ -5,6 +5,10 @@
 #include "base/problem.h"
 #include "debugger/core/frames.h"
 #include "vm/inspect/heap.h"
+#include "vm/inspect/library.h"
+#include "vm/inspect/thread_view.h"
+#include "vm/inspect/virtual_scheduler.h"
+#include "vm/machine.h"
 
 #include <string.h>
 
@@ -86,6 +90,38 @@ jref ids_object(uint32_t id)
     if (id && !remembered(id))
         ids_visit_heap(refresh_until, &id);
     return id ? remembered(id) : 0;
+}
+
+const struct thread *ids_thread_of(jref object)
+{
+    static struct buffer memory;
+    memory.length = 0;
+    return thread_view_in(buffer_extend(&memory, thread_view_bytes(object)), object);
+}
+
+static bool is_other_thread(jref object, void *context)
+{
+    struct address *wanted = context;
+    if (java_thread_is_virtual(object) && java_thread_link(object) == wanted->id)
+        wanted->object = object;
+    return !wanted->object;
+}
+
+const struct thread *ids_thread(uint32_t id)
+{
+    static struct address last;
+    static uint64_t last_tick;
+    const struct thread *known = id ? thread_by_id(id) : NULL;
+    if (known ? !thread_is_unmounted(known) : !id || !virtual_scheduler_exists())
+        return known;
+    if (known)
+        return ids_thread_of(known->object);
+    if (last.id != id || last.era != era || last_tick != machine_tick()) {
+        last = (struct address){id, 0, era};
+        last_tick = machine_tick();
+        ids_visit_heap(is_other_thread, &last);
+    }
+    return ids_thread_of(last.object);
 }
 
 bool ids_next_class(struct class_walk *walk)

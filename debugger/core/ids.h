@@ -15,6 +15,13 @@ void ids_forget_addresses(void);
 /* Calls `visit` for each reachable object, the nearest to the roots first, until it returns false. */
 void ids_visit_heap(bool (*visit)(jref object, void *context), void *context);
 
+struct thread;
+
+/* A live thread of any kind, or NULL. An unmounted one is a view (vm/inspect/thread_view.h), which holds until either
+ * is asked for another, and may take a search of the heap. */
+const struct thread *ids_thread(uint32_t id);
+const struct thread *ids_thread_of(jref object);
+
 static inline uint32_t ids_class_id(const struct class *class)
 {
     return class->mirror ? object_at(class->mirror)->number : 0;

@@ -154,7 +154,7 @@ static bool has_yet_to_arrive(const struct thread *thread, const struct frame *t
 static void begin_stretch(struct moment_watcher *watcher)
 {
     struct source_step *step = (struct source_step *)watcher;
-    const struct thread *thread = thread_by_id(step->thread);
+    const struct thread *thread = ids_thread(step->thread);
     const struct step_place *own = goes_anywhere(step) ? NULL : own_frame(step);
     step->last = (struct step_place){0};
     LOCAL_BUFFER(frames);
@@ -177,7 +177,7 @@ bool step_begin(struct source_step *step)
                                             .begin_stretch = begin_stretch,
                                             .stops_at = stops_at,
                                             .next = step->watcher.next};
-    const struct thread *thread = thread_by_id(step->thread);
+    const struct thread *thread = ids_thread(step->thread);
     LOCAL_BUFFER(frames);
     if (thread)
         frames_list(thread, &frames);

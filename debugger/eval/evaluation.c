@@ -18,7 +18,8 @@ enum { NAME_BYTES = 1024 };
 
 static bool find_frame(const struct evaluation *evaluation, struct frame *frame)
 {
-    return evaluation->thread && frames_find(evaluation->thread, evaluation->frame_index, frame);
+    const struct thread *thread = ids_thread(evaluation->thread);
+    return thread && frames_find(thread, evaluation->frame_index, frame);
 }
 
 static bool load(struct evaluation *evaluation, struct lvalue place, const char *name, struct datum *result)
@@ -58,7 +59,7 @@ static struct class *named_class(const struct evaluation *evaluation, const stru
     for (size_t i = 0; i < COUNT_OF(packages) && !class; i++) {
         char whole[2 * NAME_BYTES];
         snprintf(whole, sizeof whole, "%s%s", packages[i], name);
-        class = invocation_load(evaluation->thread->id, whole);
+        class = invocation_load(evaluation->thread, whole);
     }
     return class;
 }
@@ -66,7 +67,8 @@ static struct class *named_class(const struct evaluation *evaluation, const stru
 static bool evaluate_name(struct evaluation *evaluation, const char *name, struct datum *result)
 {
     if (strcmp(name, "$exception") == 0) {
-        *result = datum_of('L', ref_value(evaluation->thread ? evaluation->thread->exception : 0));
+        *result =
+            datum_of('L', ref_value(ids_thread(evaluation->thread) ? ids_thread(evaluation->thread)->exception : 0));
         return true;
     }
     struct frame frame;
@@ -155,7 +157,7 @@ static bool call(struct evaluation *evaluation, struct method_invocation *callin
     evaluation->wanted_call = !evaluation->may_call;
     if (!evaluation->may_call)
         return REFUSE("no method can be called here");
-    calling->thread = evaluation->thread ? evaluation->thread->id : 0;
+    calling->thread = evaluation->thread;
     calling->is_virtual = true;
     if (!invocation_perform(calling, evaluation->problem))
         return false;

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 struct evaluation {
-    const struct thread *thread; /* or NULL */
+    uint32_t thread; /* its id, or 0 */
     uint32_t frame_index;
     bool may_call; /* never inside a watcher */
     struct problem *problem;

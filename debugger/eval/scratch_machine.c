@@ -172,6 +172,15 @@ static bool explain(enum machine_outcome outcome, struct problem *problem)
     return problem_set(problem, "the call needs what a replay does not have: %s", simulated_refusal());
 }
 
+/* An unmounted thread has no stacks, and a carrier's are in use, so another runs the task in its name. */
+static struct thread *lender_for(const struct thread *thread)
+{
+    struct thread *lender = thread_is_unmounted(thread) ? thread_oldest() : thread_by_id(thread->id);
+    while (lender && (!lender->object || thread_is_unmounted(lender)))
+        lender = lender->younger;
+    return lender && lender->mounted ? lender->mounted : lender;
+}
+
 bool scratch_machine_run(uint32_t thread_id, void (*task)(void *context), void *context, struct problem *problem)
 {
     if (occurrences_now.moment.kind == MOMENT_END)
@@ -179,9 +188,11 @@ bool scratch_machine_run(uint32_t thread_id, void (*task)(void *context), void *
     if (!scratch_machine_show_copy())
         make_copy();
     scratch_machine_note_change();
-    struct thread *thread = thread_by_id(thread_id);
-    if (!thread || !thread->object)
+    const struct thread *asked = ids_thread(thread_id);
+    struct thread *thread = asked && asked->object ? lender_for(asked) : NULL;
+    if (!thread)
         return problem_set(problem, "that thread has ended");
+    thread->current = asked->object;
     scratch.task = task;
     scratch.context = context;
     scratch.is_task_done = false;

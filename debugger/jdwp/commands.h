@@ -1,4 +1,4 @@
-/* All the commands of JDWP 17. Each has a function, in the file that is named after its subject.
+/* All the commands of JDWP 25. Each has a function, in the file that is named after its subject.
  *
  * The last column says which machine it reads, while there is a copy: the ORIGINAL, the one that has its SUBJECT, or
  * EITHER, because the answer is the same. */
@@ -84,6 +84,7 @@
     X(11, 12, thread_suspend_count, EITHER)                 \
     X(11, 13, thread_monitors, SUBJECT)                     \
     X(11, 14, would_change, EITHER) /* ForceEarlyReturn */  \
+    X(11, 15, thread_is_virtual, EITHER)                    \
     X(12, 1, group_name, EITHER)                            \
     X(12, 2, group_parent, EITHER)                          \
     X(12, 3, group_children, SUBJECT)                       \

@@ -7,6 +7,8 @@
 #include "debugger/jdwp/requests.h"
 #include "debugger/jdwp/session.h"
 #include "debugger/jdwp/values.h"
+#include "vm/inspect/library.h"
+#include "vm/inspect/thread_census.h"
 
 #include <string.h>
 
@@ -120,6 +122,7 @@ void events_send_death(void)
 struct counted {
     uint32_t id;
     size_t signature, name; /* of a class: where they are in the texts */
+    bool is_virtual;
 };
 
 static int by_id(const void *a, const void *b)
@@ -130,15 +133,18 @@ static int by_id(const void *a, const void *b)
 struct census events_take_census(void)
 {
     struct census census = {0};
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        if (thread->object)
-            BUFFER_PUSH(&census.threads, struct counted, {.id = ids_object_id(thread->object)});
+    struct thread_objects threads = thread_objects_find();
+    for (const jref *each = threads.items; each < threads.items + threads.count; each++)
+        if (java_thread_link(*each))
+            BUFFER_PUSH(&census.threads, struct counted,
+                        {.id = ids_object_id(*each), .is_virtual = java_thread_is_virtual(*each)});
+    meta_free(threads.items);
     for (struct class_walk walk = {0}; ids_next_class(&walk);) {
         if (!is_visible_class(walk.class))
             continue;
         size_t signature = census.texts.length;
         put_signature(&census.texts, walk.class);
-        BUFFER_PUSH(&census.classes, struct counted, {ids_class_id(walk.class), signature, census.texts.length});
+        BUFFER_PUSH(&census.classes, struct counted, {ids_class_id(walk.class), signature, census.texts.length, false});
         buffer_append(&census.texts, class_external_name(walk.class), strlen(class_external_name(walk.class)) + 1);
     }
     BUFFER_SORT(&census.threads, struct counted, by_id);
@@ -156,7 +162,8 @@ static void send_missing(enum event_kind kind, const struct buffer *some, const 
             continue;
         struct composite composite = {0};
         for (const struct event_request *each = requests_first(); each; each = each->next) {
-            if (each->kind != kind || (texts && !request_admits_name(each, (const char *)texts + counted->name)))
+            if (each->kind != kind || (counted->is_virtual && each->wants_no_virtual) ||
+                (texts && !request_admits_name(each, (const char *)texts + counted->name)))
                 continue;
             struct buffer *out = add_event(&composite, kind, each->id, SUSPEND_NONE);
             if (texts)

@@ -33,7 +33,7 @@ static void make(void *context)
 static uint32_t any_thread(void)
 {
     const struct thread *thread = current_thread->object ? current_thread : thread_oldest();
-    while (thread && !thread->object)
+    while (thread && (!thread->object || thread_is_unmounted(thread)))
         thread = thread->younger;
     return thread ? thread->id : 0;
 }

@@ -7,6 +7,7 @@
 #include "debugger/jdwp/commands.h"
 #include "debugger/jdwp/first_code.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/inspect/library.h"
 
 #include <string.h>
 
@@ -22,6 +23,7 @@ enum filter_kind {
     FILTER_STEP,
     FILTER_INSTANCE,
     FILTER_SOURCE_NAME,
+    FILTER_PLATFORM_THREADS,
 };
 
 struct filter {
@@ -129,6 +131,8 @@ static bool passes(const struct filter *filter, const struct occurrence *occurre
     case FILTER_EXCEPTION:
         return kind == MOMENT_THROW && (!filter->id || has_supertype(class_of(occurrence->object), filter->id)) &&
                (frames_find_handler(current_thread, occurrence->object, &frame) ? filter->caught : filter->uncaught);
+    case FILTER_PLATFORM_THREADS:
+        return !java_thread_is_virtual(occurrence->object);
     case FILTER_INSTANCE:
         if (occurrence->access.field)
             return filter->id == ids_object_id(occurrence->access.holder);
@@ -208,7 +212,7 @@ static void take_step(struct exchange *exchange, struct event_request *request)
 {
     const struct thread *thread = take_thread(exchange);
     uint64_t size = wire_take(exchange, 4), depth = wire_take(exchange, 4);
-    if (!thread || size > 1 || depth > STEP_OUT || request->kind != EVENT_STEP) {
+    if (!thread || !thread->id || size > 1 || depth > STEP_OUT || request->kind != EVENT_STEP) {
         wire_fail(exchange, JDWP_ILLEGAL_ARGUMENT);
         return;
     }
@@ -240,6 +244,11 @@ static void take_filter(struct exchange *exchange, struct event_request *request
     case FILTER_CLASS_EXCLUDE:
     case FILTER_SOURCE_NAME:
         filter.pattern = wire_take_string(exchange);
+        break;
+    case FILTER_PLATFORM_THREADS:
+        if (request->kind != EVENT_THREAD_START && request->kind != EVENT_THREAD_DEATH)
+            wire_fail(exchange, JDWP_ILLEGAL_ARGUMENT);
+        request->wants_no_virtual = true;
         break;
     case FILTER_LOCATION:
         take_location(exchange, &filter);

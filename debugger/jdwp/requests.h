@@ -30,6 +30,7 @@ struct event_request {
     uint32_t countdown; /* 0 without a count */
     bool has_expired;
     bool is_step_begun;
+    bool wants_no_virtual;
     uint32_t step_thread; /* the id of its object */
     struct buffer filters;
     struct event_request *next;

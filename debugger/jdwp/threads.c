@@ -9,6 +9,7 @@
 #include "vm/inspect/library.h"
 #include "vm/inspect/locks.h"
 #include "vm/inspect/objects.h"
+#include "vm/inspect/thread_census.h"
 
 #include <string.h>
 
@@ -32,15 +33,25 @@ static const struct thread *take_suspended(struct exchange *exchange)
     return thread;
 }
 
-/* Of one group, or of all for null. */
+/* Of one group, or of all for null. The protocol lets virtual threads be among all, but not among a group's. */
 static void put_threads(struct buffer *out, jref group)
 {
     struct wire_list list = wire_list_begin(out);
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        if (thread->object && thread_of(thread->object) && (!group || java_thread_group(thread->object) == group)) {
-            wire_list_add(&list);
-            put_object(out, thread->object);
-        }
+    if (group) {
+        struct thread_objects platform = deadlock_platform_threads();
+        for (const jref *each = platform.items; each < platform.items + platform.count; each++)
+            if (java_thread_group(*each) == group) {
+                wire_list_add(&list);
+                put_object(out, *each);
+            }
+        meta_free(platform.items);
+        return;
+    }
+    LOCAL_THREAD_CENSUS(census);
+    for (uint32_t i = 0; i < census.entries.count; i++) {
+        wire_list_add(&list);
+        put_object(out, census.entries.items[i].object);
+    }
 }
 
 JDWP(vm_all_threads)
@@ -106,15 +117,21 @@ JDWP(thread_status)
     static const uint8_t statuses[] = {
         [THREAD_RUNNABLE] = STATUS_RUNNING,  [THREAD_BLOCKED] = STATUS_MONITOR,  [THREAD_WAITING] = STATUS_WAIT,
         [THREAD_PARKED] = STATUS_WAIT,       [THREAD_IN_WORLD] = STATUS_RUNNING, [THREAD_IN_VM] = STATUS_RUNNING,
-        [THREAD_SLEEPING] = STATUS_SLEEPING, [THREAD_CARRYING] = STATUS_WAIT,    [THREAD_UNMOUNTED] = STATUS_WAIT,
+        [THREAD_SLEEPING] = STATUS_SLEEPING, [THREAD_CARRYING] = STATUS_WAIT,    [THREAD_UNMOUNTED] = STATUS_RUNNING,
         [THREAD_ENDED] = STATUS_ZOMBIE};
     jref object = take_thread_object(exchange);
     if (!object)
         return;
-    const struct thread *thread = thread_of(object);
+    const struct thread *thread = ids_thread_of(object);
     bool is_new = !java_thread_status(object);
     wire_put(OUT, 4, thread ? statuses[thread->state] : is_new ? UINT32_MAX : STATUS_ZOMBIE);
     wire_put(OUT, 4, session_suspend_count(ids_object_id(object)) > 0);
+}
+
+JDWP(thread_is_virtual)
+{
+    jref thread = take_thread_object(exchange);
+    wire_put(OUT, 1, thread && java_thread_is_virtual(thread));
 }
 
 JDWP(thread_group)
@@ -163,7 +180,7 @@ JDWP(thread_monitors)
     struct wire_list list = wire_list_begin(OUT);
     for (uint32_t i = thread->locks.count; i-- > 0;) {
         const struct held_lock *lock = &thread->locks.items[i];
-        if (!lock->outermost || monitor_owner(lock->object) != thread)
+        if (!lock->outermost || lock->object == thread->blocker)
             continue;
         wire_list_add(&list);
         put_tagged_object(OUT, lock->object);

@@ -73,10 +73,10 @@ struct field *take_field(struct exchange *exchange)
     return field && field->info ? field : wire_fail(exchange, JDWP_INVALID_FIELDID);
 }
 
-struct thread *take_thread(struct exchange *exchange)
+const struct thread *take_thread(struct exchange *exchange)
 {
     jref object = take_instance(exchange, "java/lang/Thread", JDWP_INVALID_THREAD);
-    struct thread *thread = object ? thread_of(object) : NULL;
+    const struct thread *thread = ids_thread_of(object);
     return thread ? thread : wire_fail(exchange, JDWP_INVALID_THREAD);
 }
 

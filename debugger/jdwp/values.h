@@ -16,7 +16,7 @@ struct class *take_class(struct exchange *exchange);
 struct method *take_method(struct exchange *exchange);
 struct field *take_field(struct exchange *exchange);
 /* One that is alive. */
-struct thread *take_thread(struct exchange *exchange);
+const struct thread *take_thread(struct exchange *exchange);
 
 /* With a tag, or of this type without one. */
 struct datum take_value(struct exchange *exchange);

@@ -16,8 +16,13 @@ function threadEntry(thread, place) {
     const {name, state, holds, waits_for: awaited, held_up_by: obstacle} = thread;
     const tone = state === "RUNNABLE" ? "good" : state === "BLOCKED" ? "bad" : "plain";
     return folded(
-        [html("span", "name", name), badge(state.toLowerCase().replace("_", " "), tone)],
+        [
+            html("span", "name", thread.count > 1 ? `${name} and ${counted(thread.count - 1, "other")}` : name),
+            thread.virtual && badge("virtual", "plain"),
+            badge(state.toLowerCase().replace("_", " "), tone),
+        ],
         () => [
+            thread.carrier && html("p", "hint", `${state === "RUNNABLE" ? "mounted on" : "pins"} ${thread.carrier}`),
             awaited && html("p", "hint", "waits for a ", breakable(awaited.class), obstacle && `, held by ${obstacle}`),
             holds.length > 0 && html("p", "hint", "holds ", breakable(holds.map(lock => `a ${lock.class}`).join(", "))),
             thread.stack.length ? stack(thread.stack) : html("p", "hint", "It runs no Java code."),
