@@ -6,6 +6,8 @@
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "replay/snapshots/rewind.h"
+#include "vm/launch/option_syntax.h"
+#include "vm/launch/options.h"
 #include "vm/launch/prelink.h"
 
 #include <string.h>
@@ -44,8 +46,10 @@ void stage_create(const struct stage_options *options)
 void stage_add_option(const char *option)
 {
     buffer_extend(&stage.arguments, sizeof option);
-    memmove(stage.arguments.data + sizeof option, stage.arguments.data, stage.arguments.length - sizeof option);
-    memcpy(stage.arguments.data, &option, sizeof option);
+    const char **words = BUFFER_ITEMS(&stage.arguments, const char *);
+    size_t count = BUFFER_COUNT(&stage.arguments, char *), place = count > 1 && option_after(words[0], OPTION_JDK);
+    memmove(words + place + 1, words + place, (count - place - 1) * sizeof option);
+    words[place] = option;
     stage.has_early = false;
 }
 
