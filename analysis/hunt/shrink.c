@@ -34,6 +34,7 @@ struct shrinker {
     struct trial trial;
     uint64_t cost, trials, weight;
     bool has_narrowed;
+    unsigned searched_without; /* a set of variations */
 };
 
 static size_t count_of(const struct plan *plan)
@@ -232,7 +233,8 @@ static bool lengthen_turns(struct shrinker *self)
            try_candidate(self);
 }
 
-static bool search_bounded(struct shrinker *self, struct setting setting, size_t most_preemptions)
+/* Among plans like the candidate. */
+static bool search_near_candidate(struct shrinker *self, size_t most_preemptions)
 {
     struct site_list sites = {0};
     /* Few bugs need more than two, so a plan with more is worth a longer look. */
@@ -240,14 +242,33 @@ static bool search_bounded(struct shrinker *self, struct setting setting, size_t
     uint64_t most_cost = self->cost + factor * BOUNDING_EFFORT,
              most_trials = factor * count * BOUNDING_TRIALS_PER_PREEMPTION;
     bool has_shrunk = false;
-    plan_copy(&self->candidate, self->best);
-    self->candidate.setting = setting;
     for (uint64_t i = 0;
          i < most_trials && (self->cost < most_cost || i < LEAST_TRIALS) && !has_shrunk && !is_spent(self); i++)
         has_shrunk = try_decider(
             self, preemption_bounding_draw(origin_mix(1, self->trials), &self->candidate, most_preemptions, &sites));
     site_list_free(&sites);
     return has_shrunk;
+}
+
+static bool search_bounded(struct shrinker *self, struct setting setting, size_t most_preemptions)
+{
+    plan_copy(&self->candidate, self->best);
+    self->candidate.setting = setting;
+    return search_near_candidate(self, most_preemptions);
+}
+
+/* A change to the carriers or their queue renumbers the threads, so the switches have to be found anew without it. */
+static bool search_without(struct shrinker *self, enum choice_kind kind, unsigned variation)
+{
+    if (!(plan_variations(self->best) & variation & ~self->searched_without))
+        return false;
+    self->searched_without |= variation;
+    self->candidate.setting = self->best->setting;
+    self->candidate.choices.length = 0;
+    BUFFER_EACH (struct choice, choice, &self->best->choices)
+        if (choice->kind != kind)
+            BUFFER_PUSH(&self->candidate.choices, struct choice, *choice);
+    return search_near_candidate(self, plan_preemptions(self->best));
 }
 
 static bool save_a_preemption(struct shrinker *self)
@@ -278,7 +299,9 @@ void shrink(struct plan *plan, const struct verdict *verdict, uint64_t boot_seed
     try_plain_boot(&self, boot_seed);
     while (lengthen_turns(&self) || drop_alike(&self, have_same_kind) || drop_alike(&self, have_same_thread) ||
            drop_alike(&self, have_same_site) || drop_runs(&self) || soften(&self) || redirect(&self) ||
-           narrow_points(&self) || save_a_preemption(&self) || cut_across(&self))
+           narrow_points(&self) || save_a_preemption(&self) || cut_across(&self) ||
+           search_without(&self, CHOICE_CARRIERS, VARIATION(CARRIERS)) ||
+           search_without(&self, CHOICE_POSTPONE, VARIATION(MOUNTING)))
         continue;
     try_plain_boot(&self, boot_seed);
     buffer_free(&self.candidate.choices);

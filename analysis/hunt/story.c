@@ -563,7 +563,7 @@ static void tell_who_is_where(enum verdict_kind kind)
     LOCAL_THREAD_VIEW(view);
     for (uint32_t i = 0; i < census.entries.count && count < LAST_WORDS; i++) {
         const struct thread *thread = thread_view_of(&view, census.entries.items[i].object);
-        bool counts = thread->is_virtual ? thread->state == THREAD_UNMOUNTED || is_at_work(thread)
+        bool counts = thread->is_virtual ? thread->state == THREAD_UNMOUNTED || thread->carrier || is_at_work(thread)
                                          : thread_has_frames(thread) && (!thread->daemon || deadlock_obstacle(thread) ||
                                                                          thread->state == THREAD_RUNNABLE);
         if (!counts)

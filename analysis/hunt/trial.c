@@ -12,6 +12,7 @@
 #include "analysis/hunt/trial.h"
 
 #include "analysis/hunt/points.h"
+#include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
@@ -443,7 +444,8 @@ static void judge_idleness(void)
     struct verdict verdict;
     if (!run.standstill_jumps++)
         run.standstill_start = simulated_elapsed();
-    if (!verdict_find_standstill(NULL) && simulated_next_deadline() >= 0)
+    if (simulated_next_deadline() >= 0 &&
+        (!verdict_find_standstill(NULL) || (has_waited_enough() && virtual_standstill_has_sleeper())))
         run.standstill_jumps = 0;
     else if (has_waited_enough())
         conclude(verdict_find_standstill(&verdict) ? verdict

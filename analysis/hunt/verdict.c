@@ -95,7 +95,7 @@ bool verdict_find_cycle(struct verdict *verdict)
 bool verdict_find_standstill(struct verdict *verdict)
 {
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        if (!thread->daemon && (thread->timed || thread->state == THREAD_RUNNABLE))
+        if (!thread->daemon && (virtual_standstill_is_timed(thread) || thread->state == THREAD_RUNNABLE))
             return false;
     if (!verdict)
         return true;

@@ -5,8 +5,32 @@
 #include "vm/inspect/stacks.h"
 #include "vm/inspect/thread_census.h"
 #include "vm/inspect/thread_view.h"
+#include "vm/launch/option_syntax.h"
 
 enum { NAMES_SHOWN = 4 };
+
+bool virtual_standstill_is_timed(const struct thread *thread)
+{
+    for (struct stack_walk walk = stack_walk(thread); thread->timed && stack_next(&walk);) {
+        if (!(walk.method->access & ACC_NATIVE) &&
+            !option_after(walk.method->holder->name->text, "java/util/concurrent/"))
+            break;
+        if (walk.method->name == SYMBOL("close"))
+            return false;
+    }
+    return thread->timed;
+}
+
+bool virtual_standstill_has_sleeper(void)
+{
+    struct thread_objects all = thread_objects_find();
+    struct thread thread;
+    bool has_sleeper = false;
+    for (uint32_t i = 0; i < all.count && !has_sleeper; i++)
+        has_sleeper = thread_outline(all.items[i], &thread) && thread.is_virtual && thread.timed;
+    meta_free(all.items);
+    return has_sleeper;
+}
 
 struct name_list {
     struct text text;
