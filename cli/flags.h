@@ -47,6 +47,7 @@
     X(trace, "--trace", "METHOD", "print each call of Class.method and its result; may be repeated")             \
     X(trial_heap, "--try-heap", "SIZE", "the largest heap to try (default: 8 times -Xmx); 0 tries none")         \
     X(trial_ticks, "--try-ticks", "N", "how far to run past the failure (default: see docs/memory.md)")          \
+    X(own, "--own", "PREFIX,...", "the packages or classes that are yours (default: see docs/memory.md)")        \
     X(summary, "--summary", NULL, "the spaces and how full they are (the default)")                              \
     X(histo, "--histo", NULL, "live objects by class")                                                           \
     X(garbage, "--all", NULL, "with --histo: count garbage too")                                                 \

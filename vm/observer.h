@@ -68,6 +68,8 @@ struct gc_effects {
     enum gc_failure failure; /* the OutOfMemoryError that the allocation ends in */
 };
 
+enum offheap_kind { OFFHEAP_UNSAFE, OFFHEAP_ZLIB, OFFHEAP_MAPPING };
+
 struct observer {
     void (*class_changed)(struct observer *observer, const struct class_event *event);
     void (*class_stepped)(struct observer *observer, const struct class_step *step);
@@ -83,6 +85,8 @@ struct observer {
     void (*exhausted)(struct observer *observer, size_t bytes);
     /* The VM is about to throw an OutOfMemoryError of its own, for the heap or the metaspace. */
     void (*ran_out)(struct observer *observer, const char *message);
+    /* The current thread has got a block outside the heap; or, if it has no bytes, has given it back. */
+    void (*offheap_changed)(struct observer *observer, enum offheap_kind kind, int64_t address, size_t bytes);
     /* See vm/inspect/probes.h. `approaching` may call machine_end_slice_at(machine_tick()) to stop before the point. */
     void (*approaching)(struct observer *observer, const struct probe_point *point);
     void (*arrived)(struct observer *observer, const struct arrival *arrival);

@@ -10,6 +10,7 @@
 
 #include "vm/arena/failure.h"
 #include "vm/bindings.h"
+#include "vm/observer.h"
 #include "vm/offheap/offheap.h"
 #include "vm/revision.h"
 #include "vm/world/answers.h"
@@ -344,6 +345,7 @@ int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, i
     memmove(mappings.items + place + 1, mappings.items + place, (mappings.count - 1 - place) * sizeof mapping);
     mappings.items[place] = mapping;
     arena_use(piece_states + first, pieces);
+    OBSERVE(offheap_changed, OFFHEAP_MAPPING, (int64_t)piece_start(first), (size_t)length);
     return (int64_t)piece_start(first);
 }
 
@@ -353,6 +355,7 @@ int64_t mapping_destroy(int64_t address)
     if (!mapping || piece_start(mapping->first_piece) != (char *)address)
         return -EINVAL;
     offheap_flush_mappings();
+    OBSERVE(offheap_changed, OFFHEAP_MAPPING, address, 0);
     size_t pieces = mapping->end_piece - mapping->first_piece;
     memset(piece_states + mapping->first_piece, PIECE_ABSENT, pieces);
     arena_discard((void *)address, pieces << PIECE_SHIFT);

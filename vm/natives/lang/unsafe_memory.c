@@ -4,6 +4,7 @@
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/observer.h"
 #include "vm/offheap/mapping.h"
 #include "vm/offheap/offheap.h"
 #include "vm/revision.h"
@@ -163,16 +164,25 @@ NATIVE_ALIAS(native_do_nothing, UNSAFE ".fullFence()V");
 
 NATIVE(unsafe_allocate, UNSAFE ".allocateMemory0(J)J")
 {
-    return long_value(offheap_allocate((size_t)args[1].j));
+    int64_t address = offheap_allocate((size_t)args[1].j);
+    if (address)
+        OBSERVE(offheap_changed, OFFHEAP_UNSAFE, address, (size_t)args[1].j);
+    return long_value(address);
 }
 
 NATIVE(unsafe_reallocate, UNSAFE ".reallocateMemory0(JJ)J")
 {
-    return long_value(offheap_resize(args[1].j, (size_t)args[3].j));
+    int64_t address = offheap_resize(args[1].j, (size_t)args[3].j);
+    if (address) {
+        OBSERVE(offheap_changed, OFFHEAP_UNSAFE, args[1].j, 0);
+        OBSERVE(offheap_changed, OFFHEAP_UNSAFE, address, (size_t)args[3].j);
+    }
+    return long_value(address);
 }
 
 NATIVE(unsafe_free, UNSAFE ".freeMemory0(J)V")
 {
+    OBSERVE(offheap_changed, OFFHEAP_UNSAFE, args[1].j, 0);
     offheap_free(args[1].j);
     return NO_VALUE;
 }

@@ -4,6 +4,7 @@
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/observer.h"
 #include "vm/offheap/offheap.h"
 
 /* A deflater takes 256 KB, and programs leave thousands for the cleaner, so they have an arena to themselves. */
@@ -14,11 +15,15 @@ static VECTOR(uint32_t) spare_handles MACHINE_STATE;
 
 static void *allocate(void *pool, uInt count, uInt size)
 {
-    return pool_allocate(pool, (size_t)count * size);
+    void *block = pool_allocate(pool, (size_t)count * size);
+    if (block)
+        OBSERVE(offheap_changed, OFFHEAP_ZLIB, (int64_t)block, (size_t)count * size);
+    return block;
 }
 
 static void release(void *pool, void *block)
 {
+    OBSERVE(offheap_changed, OFFHEAP_ZLIB, (int64_t)block, 0);
     pool_free(pool, block);
 }
 
