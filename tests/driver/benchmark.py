@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import harness
+import jdks
 import workloads
 
 SMALL_PROGRAMS = {source.stem.lower(): source for source in sorted(Path(__file__).parent.glob("benchmarks/*.java"))}
@@ -43,8 +44,8 @@ class Row:
         return statistics.median(sample.peak_bytes for sample in self.samples[mode]) / MEGABYTE
 
 
-def measure(command: Sequence[harness.Word], scratch: str) -> Sample:
-    environment = harness.environment({"REPRISE_STORE": f"{scratch}/store"})
+def measure(command: Sequence[harness.Word], scratch: str, jdk: Path) -> Sample:
+    environment = harness.environment({"REPRISE_STORE": f"{scratch}/store", "JAVA_HOME": jdk})
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, stdout=output,
                                    stderr=errors)
@@ -56,24 +57,25 @@ def measure(command: Sequence[harness.Word], scratch: str) -> Sample:
         return Sample(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output.read())
 
 
-def measure_program(name: str, words: list[str], hotspot_modes: list[str], repeats: int, warm: bool) -> Row:
+def measure_program(name: str, words: list[str], jdk: Path, hotspot_modes: list[str], repeats: int,
+                    warm: bool) -> Row:
     commands: dict[str, list[harness.Word]] = {
-        mode: [harness.JAVA, *HOTSPOT_MODES[mode], "-XX:+UseSerialGC", *words] for mode in hotspot_modes}
+        mode: [jdk / "bin/java", *HOTSPOT_MODES[mode], "-XX:+UseSerialGC", *words] for mode in hotspot_modes}
     commands |= {mode: [harness.REPRISE, mode, *words] for mode in ("run", "record")}
     commands["replay"] = [harness.REPRISE, "replay", "last"]
     samples: dict[str, list[Sample]] = {mode: [] for mode in commands}
     with tempfile.TemporaryDirectory(prefix="reprise-benchmark-") as scratch:
         for _ in range(2 * warm):  # a boot is kept when it has been seen twice
-            measure(commands["record"], scratch)
+            measure(commands["record"], scratch, jdk)
         for repeat in range(repeats):
             place = scratch if warm else tempfile.mkdtemp(dir=scratch)
             # A process pays for the state in which the one before it left the memory. An empty store has no replay.
             for mode in random.sample(list(commands), len(commands)) if warm else commands:
-                samples[mode].append(measure(commands[mode], place))
+                samples[mode].append(measure(commands[mode], place, jdk))
             for mode in commands:
                 if samples[mode][-1].output != samples[BASE][0].output:
                     sys.exit(f"{name}: the output of {mode} differs from that of {BASE}")
-        measure([harness.REPRISE, "export", "last", "export"], place)
+        measure([harness.REPRISE, "export", "last", "export"], place, jdk)
         return Row(name, samples, Path(place, "export").stat().st_size)
 
 
@@ -117,6 +119,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("tests/benchmark", description=__doc__)
     parser.add_argument("programs", metavar="PROGRAM", nargs="*", default=["hello", "ecj"],
                         help=f"all (hello and the workloads), or any of {', '.join(names)} (default: hello ecj)")
+    parser.add_argument("--jdk", choices=jdks.VERSIONS, help="the version for both, in place of JAVA_HOME's")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--scale", type=int, default=1, help="how much work each workload does")
     parser.add_argument("--cold", action="store_true", help="record into an empty store each time")
@@ -128,7 +131,8 @@ def main() -> None:
         parser.error(f"no such program: {', '.join(sorted(unknown))}")
     if min(arguments.repeats, arguments.scale) < 1:
         parser.error("--repeats and --scale must be at least 1")
-    if arguments.zero and not (harness.JAVA_HOME / "lib/zero").exists():
+    jdk = jdks.home(arguments.jdk) if arguments.jdk else harness.JAVA_HOME
+    if arguments.zero and not (jdk / "lib/zero").exists():
         parser.error("--zero needs the package openjdk-17-jre-zero")
 
     hotspot_modes = [BASE] + ["java -zero"] * arguments.zero + ["java"] * arguments.jit
@@ -136,7 +140,7 @@ def main() -> None:
     for name in chosen:
         print(f"Measuring {name}", file=sys.stderr)
         words = [*java_arguments(name), str(arguments.scale)]
-        rows.append(measure_program(name, words, hotspot_modes, arguments.repeats, not arguments.cold))
+        rows.append(measure_program(name, words, jdk, hotspot_modes, arguments.repeats, not arguments.cold))
     print_report(rows)
 
 

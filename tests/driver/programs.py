@@ -30,19 +30,13 @@ STRESS_INTERVAL = int(os.environ.get("REPRISE_COLLECT_EVERY", 1500))
 TIMEOUT_SECONDS = 120
 
 
-def is_among(version: str, versions: Sequence[str]) -> bool:
-    """No versions at all stand for every one."""
-    return not versions or any(int(version) >= int(each[:-1]) if each.endswith("+") else version == each
-                               for each in versions)
-
-
 def directive(source: Path, name: str, version: str) -> list[str]:
     lines = re.findall(rf"^// {name}((?: \d+\+?)*):(.*)", source.read_text(encoding="utf-8"), re.MULTILINE)
-    return shlex.split(" ".join(words for versions, words in lines if is_among(version, versions.split())))
+    return shlex.split(" ".join(words for versions, words in lines if jdks.is_among(version, versions.split())))
 
 
 def suits(source: Path, version: str) -> bool:
-    return is_among(version, directive(source, "jdk", version))
+    return jdks.is_among(version, directive(source, "jdk", version))
 
 
 def is_program(source: Path) -> bool:

@@ -111,6 +111,7 @@ class Case(unittest.TestCase):
     """Each test gets `directory`, where its commands run, and `store`, which lies outside it and does not exist yet."""
 
     maxDiff = 4000
+    jdk = JAVA_HOME  # for reprise and for HotSpot
 
     def setUp(self) -> None:
         scratch = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="reprise-test-")))
@@ -118,11 +119,14 @@ class Case(unittest.TestCase):
         self.directory = scratch / "work"
         self.directory.mkdir()
 
+    def choosing_the_jdk(self) -> dict[str, Word]:
+        return {} if self.jdk == JAVA_HOME else {"JAVA_HOME": self.jdk}
+
     def execute(self, *command: Word, status: int | None = 0, env: Mapping[str, Word | None] | None = None,
                 stdin: str = "", timeout: float = TIMEOUT_SECONDS) -> Result:
         """Runs a command and checks its exit status, unless `status` is None."""
-        result = run(command, cwd=self.directory, env={"REPRISE_STORE": self.store, **(env or {})}, stdin=stdin,
-                     timeout=timeout)
+        result = run(command, cwd=self.directory, stdin=stdin, timeout=timeout,
+                     env={"REPRISE_STORE": self.store, **self.choosing_the_jdk(), **(env or {})})
         if status is not None:
             self.assertEqual(result.returncode, status, f"{command}\n{result.stdout[-2000:]}\n{result.stderr[:4000]}")
         return result
@@ -131,7 +135,7 @@ class Case(unittest.TestCase):
         return self.execute(REPRISE, *words, **settings)
 
     def hotspot(self, *words: Word, **settings: Any) -> Result:
-        return self.execute(*HOTSPOT, *words, **settings)
+        return self.execute(self.jdk / "bin/java", *HOTSPOT_OPTIONS, *words, **settings)
 
     def report(self, command: str, *words: Word, **settings: Any) -> Any:
         """What a command prints with --json."""
@@ -153,7 +157,8 @@ class Case(unittest.TestCase):
     def start(self, *words: Word, env: Mapping[str, Word | None] | None = None) -> "subprocess.Popen[str]":
         """Starts reprise with pipes for its three streams. It is killed when the test ends."""
         process = self.enterContext(subprocess.Popen(
-            [REPRISE, *words], cwd=self.directory, env=environment({"REPRISE_STORE": self.store, **(env or {})}),
+            [REPRISE, *words], cwd=self.directory,
+            env=environment({"REPRISE_STORE": self.store, **self.choosing_the_jdk(), **(env or {})}),
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"))
         self.addCleanup(process.kill)
         return process

@@ -11,6 +11,7 @@ import os
 import re
 import shutil
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 
 import harness
@@ -71,3 +72,9 @@ def home(version: str) -> Path:
 def hotspot(version: str) -> list[harness.Word]:
     """The start of a command that runs that JDK's own VM as the reference."""
     return [home(version) / "bin/java", *harness.HOTSPOT_OPTIONS]
+
+
+def is_among(version: str, versions: Sequence[str]) -> bool:
+    """Each is like 21, or 21+ for that and the later ones. No versions at all stand for every one."""
+    return not versions or any(int(version) >= int(each[:-1]) if each.endswith("+") else version == each
+                               for each in versions)

@@ -4,6 +4,7 @@ import zipfile
 from pathlib import Path
 
 import harness
+import jdks
 
 JARS = "/usr/share/java"
 SOURCES = Path(__file__).parent / "agents"
@@ -68,7 +69,7 @@ public class Covered {
 """
 
 
-class Agents(harness.Case):
+class OnEveryJdk:
     def make_jar(self, manifest, classes=None):
         with zipfile.ZipFile(self.directory / "agent.jar", "w") as jar:
             jar.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\r\n{manifest}\r\n")
@@ -85,15 +86,46 @@ class Agents(harness.Case):
         self.assertIn("third!", self.assert_like_hotspot("-Xshare:off", "-jar", "agent.jar").stdout)
 
     def test_attaches_itself_and_redefines_classes_in_use(self):
-        exports = [f"--add-exports=java.base/jdk.internal.org.objectweb.{each}=ALL-UNNAMED"
-                   for each in ("asm", "asm.tree")]
+        asm = f"{JARS}/asm-all.jar"
         self.make_jar("Agent-Class: Redefining\r\nCan-Retransform-Classes: true\r\nCan-Redefine-Classes: true",
-                      harness.compile_files(SOURCES / "Redefining.java", options=exports))
-        recorded = self.assert_like_hotspot(*exports, "-Djdk.attach.allowAttachSelf", "-cp", "agent.jar", "Redefining")
+                      harness.compile_files(SOURCES / "Redefining.java", options=["-cp", asm]))
+        recorded = self.assert_like_hotspot("-Djdk.attach.allowAttachSelf", "-cp", f"agent.jar:{asm}", "Redefining")
         self.assertIn("aaaa aaaa 4900000\n", recorded.stdout)
         plain = self.report("verify", "last", *harness.stress_options(5000), env={"REPRISE_COMPILE_AFTER": "0"})
         self.assertEqual(plain["outcome"], "same")
 
+    def test_objects_have_hotspots_sizes(self):
+        self.make_jar("Premain-Class: Sizes", harness.compile_files(SOURCES / "Sizes.java"))
+        printed = self.assert_like_hotspot("-Xshare:off", "-javaagent:agent.jar", "Sizes").stdout
+        self.assertIn("java.lang.String 24\n", printed)
+
+
+class LaterJdk(OnEveryJdk):
+    def setUp(self):
+        super().setUp()
+        self.jdk = jdks.home(self.version)
+
+    def test_loading_an_agent_later_warns_unless_a_flag_decides(self):
+        self.make_jar("Agent-Class: Agent\r\nCan-Retransform-Classes: true")
+        classes = harness.compile_java(Late="""class Late { public static void main(String[] a) throws Exception {
+            com.sun.tools.attach.VirtualMachine.attach("" + ProcessHandle.current().pid()).loadAgent("agent.jar"); } }""")
+        for flags, status, message in (([], 0, "loaded dynamically"), (["-XX:+EnableDynamicAgentLoading"], 0, ""),
+                                       (["-XX:-EnableDynamicAgentLoading"], 1, "loading is not enabled")):
+            words = [*flags, "-Djdk.attach.allowAttachSelf", "-cp", classes, "Late"]
+            printed = self.reprise("run", *words, status=status).stderr
+            self.assertEqual(printed, self.hotspot(*words, status=status).stderr)
+            self.assertIn(message, printed)
+
+
+class Jdk21(LaterJdk, harness.Case):
+    version = "21"
+
+
+class Jdk25(LaterJdk, harness.Case):
+    version = "25"
+
+
+class Agents(OnEveryJdk, harness.Case):
     def test_mockito_mocks_a_final_class(self):
         jars = ":".join(f"{JARS}/{name}.jar"
                         for name in ("mockito-core", "byte-buddy", "byte-buddy-agent", "objenesis"))

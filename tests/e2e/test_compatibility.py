@@ -127,14 +127,13 @@ class Replays(Release):
             self.assertIn("loaded", recorded.stdout)
 
     def test_an_agent(self):
-        exports = [f"--add-exports=java.base/jdk.internal.org.objectweb.{each}=ALL-UNNAMED"
-                   for each in ("asm", "asm.tree")]
+        asm = "/usr/share/java/asm-all.jar"
         with zipfile.ZipFile(self.directory / "agent.jar", "w") as jar:
             jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nAgent-Class: Redefining\n"
                          "Can-Retransform-Classes: true\nCan-Redefine-Classes: true\n")
-            for file in harness.compile_files(HERE / "agents/Redefining.java", options=exports).iterdir():
+            for file in harness.compile_files(HERE / "agents/Redefining.java", options=["-cp", asm]).iterdir():
                 jar.write(file, file.name)
-        recorded = self.assert_replays(*exports, "-Djdk.attach.allowAttachSelf", "-cp", "agent.jar", "Redefining")
+        recorded = self.assert_replays("-Djdk.attach.allowAttachSelf", "-cp", f"agent.jar:{asm}", "Redefining")
         self.assertIn("aaaa aaaa 4900000\n", recorded.stdout)
 
 

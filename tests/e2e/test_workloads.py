@@ -1,23 +1,40 @@
-"""Each workload prints under `record` what it prints on HotSpot, and verifies.
+"""On each JDK, each workload prints under `record` what it prints on HotSpot, and verifies.
 
-It does so as it was recorded, in the interpreter alone, and in the collector's stress mode.
+On JAVA_HOME it does so as it was recorded, in the interpreter alone, and in the collector's stress mode. On the others it
+does so under another collector, of which the workloads take turns.
 """
 
 import harness
+import jdks
 import workloads
 
 STRESS_INTERVAL = 20011
 
 
-class Workloads(harness.Case):
+class WorkloadCase(harness.Case):
     slow = True
 
-    def check(self, name):
+    def record_workload(self, name):
         words = workloads.java_arguments(name)
-        printed = self.record(*words).stdout
+        printed = self.reprise("record", *words).stdout
         # An update of a compiler changes the checksum of what it writes. HotSpot then has the last word.
         if printed != (workloads.FOLDER / name / "expected").read_text():
             self.assertEqual(printed, self.hotspot(*words).stdout)
+
+
+class LaterJdks(WorkloadCase):
+    def check(self, name, version):
+        self.jdk = jdks.home(version)
+        self.record_workload(name)
+        others = [each for each in harness.collector_names() if each not in ("serial", "epsilon")]
+        collector = others[(workloads.NAMES.index(name) + int(version)) % len(others)]
+        self.assertEqual(self.report("verify", "last", "--gc", collector)["outcome"], "same")
+
+
+class Workloads(WorkloadCase):
+    def check(self, name):
+        self.record_workload(name)
+        self.assertEqual(self.report("verify", "last")["outcome"], "same")
         self.assertEqual(self.report("verify", "last", env={"REPRISE_COMPILE_AFTER": "0"})["outcome"], "same")
         stressed = self.report("verify", "last", *harness.stress_options(STRESS_INTERVAL))
         self.assertEqual(stressed["outcome"], "same")
@@ -35,3 +52,6 @@ class Workloads(harness.Case):
 
 for workload in workloads.NAMES:
     setattr(Workloads, f"test_{workload}", lambda self, name=workload: self.check(name))
+    for later in jdks.VERSIONS[1:]:
+        setattr(LaterJdks, f"test_{workload}_on_{later}",
+                lambda self, name=workload, version=later: self.check(name, version))

@@ -75,4 +75,4 @@ static inline bool image_same_package(const struct class *one, const struct clas
     return length == image_package_length(other) && memcmp(one->file->name->text, other->file->name->text, length) == 0;
 }
 
-static const struct class_hierarchy image_hierarchy = {image_load, image_file, image_super, image_same_package};
+static const struct class_hierarchy image_hierarchy = {image_load, image_file, image_super, image_same_package, NULL};

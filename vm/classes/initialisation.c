@@ -6,6 +6,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classfile/verifier.h"
 #include "vm/classlib/fields.h"
+#include "vm/classlib/versions.h"
 #include "vm/launch/options.h"
 #include "vm/linking/constraints.h"
 #include "vm/objects/exception.h"
@@ -40,7 +41,7 @@ static bool hierarchy_same_package(const struct class *one, const struct class *
 bool class_verify(struct class *class, const struct classfile *file)
 {
     static const struct class_hierarchy hierarchy = {hierarchy_load, hierarchy_file, hierarchy_super,
-                                                     hierarchy_same_package};
+                                                     hierarchy_same_package, library_version};
     class_event_step(CLASS_STEP_VERIFYING, class->name, class->loader, NULL);
     struct class_error error = {0};
     enum verify_outcome outcome = verifier_verify(class, file, &hierarchy, &error);

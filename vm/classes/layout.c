@@ -1,10 +1,12 @@
-/* Field layout: primitives from the largest down, then references, each in the smallest gap that holds it. */
+/* Field layout: primitives from the largest down, then references, each in the smallest gap that holds it. From JDK 25
+ * on, references come first where the superclass ends in one. */
 #include "vm/classes/layout.h"
 
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/library.h"
+#include "vm/classlib/versions.h"
 
 #include <string.h>
 
@@ -166,6 +168,16 @@ static void inherit(struct packer *packer, const struct class *super)
         leave_gap(packer, super->gaps.items[i].offset, super->gaps.items[i].offset + super->gaps.items[i].size);
 }
 
+static bool ends_in_reference(const struct class *class)
+{
+    const struct field *last = NULL;
+    for (; class; class = class->super)
+        for (const struct field *field = class->fields; field < class->fields + class->field_count; field++)
+            if (group_of(field) != GROUP_STATIC && (!last || field->offset > last->offset))
+                last = field;
+    return last && descriptor_is_reference(last->descriptor->text[0]);
+}
+
 static void pad(struct packer *packer)
 {
     packer->end += CONTENDED_PADDING;
@@ -189,8 +201,12 @@ void layout_instance(struct class *class)
     bool is_contended = class->file->marks & MARK_CONTENDED;
     if (is_contended)
         pad(&packer);
+    bool references_first = library_version() >= 25 && ends_in_reference(class->super);
+    if (references_first)
+        place_references(&packer, GROUP_PLAIN);
     place_primitives(&packer, GROUP_PLAIN);
-    place_references(&packer, GROUP_PLAIN);
+    if (!references_first)
+        place_references(&packer, GROUP_PLAIN);
     if (has_contended_fields) {
         pad(&packer);
         place_primitives(&packer, GROUP_CONTENDED);

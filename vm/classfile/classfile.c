@@ -145,8 +145,8 @@ static bool parse_file(struct classfile_parser *parser, const struct parse_reque
     REQUIRE(parser, magic == 0xcafebabe, "Incompatible magic value %u", magic);
     file->minor_version = take_u2(parser);
     file->major_version = take_u2(parser);
-    TRY(check_version(parser, LIBRARY_CLASS_FILE_OFFSET + (request->jdk ?: LIBRARY_FIRST_VERSION), request->preview) &&
-        parse_constants(parser) && parser_need(parser, 8));
+    TRY(check_version(parser, LIBRARY_CLASS_FILE_OFFSET + parser->jdk, request->preview) && parse_constants(parser) &&
+        parser_need(parser, 8));
     file->access = take_u2(parser);
     TRY(legal_class_access(parser, &file->access, CLASS_FLAGS));
     REQUIRE(parser, !parser->module_tag, "Unknown constant tag %u", parser->module_tag);
@@ -175,6 +175,7 @@ struct classfile *classfile_parse(const struct parse_request *request, struct cl
         .at = file->bytes,
         .end = file->bytes + file->length,
         .file = file,
+        .jdk = request->jdk ?: LIBRARY_FIRST_VERSION,
         .error = error,
         .name = request->name ? request->name->text : "<Unknown>",
         .strict = !request->trusted,

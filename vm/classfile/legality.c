@@ -169,13 +169,15 @@ static bool is_method_descriptor(struct classfile_parser *parser, const char *at
     return at && !*at;
 }
 
-bool legal_method_descriptor(struct classfile_parser *parser, const struct symbol *name, uint16_t descriptor)
+bool legal_method_descriptor(struct classfile_parser *parser, const struct symbol *name, uint16_t descriptor,
+                             bool suits_name)
 {
     const struct symbol *text = parser_text(parser, descriptor);
-    bool special = name->text[0] == '<';
+    bool special = suits_name && name->text[0] == '<';
     if (!parser->strict || (!special && !is_due(parser, descriptor, AS_METHOD_DESCRIPTOR)))
         return true;
-    bool bad_initialiser = name == SYMBOL("<clinit>") && text != SYMBOL("()V") && parser->file->major_version >= 51;
+    bool bad_initialiser =
+        special && name == SYMBOL("<clinit>") && text != SYMBOL("()V") && parser->file->major_version >= 51;
     return (!bad_initialiser && is_method_descriptor(parser, text->text, special)) ||
            parser_refuse_descriptor(parser, "Method", name, text);
 }

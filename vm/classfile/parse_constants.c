@@ -145,7 +145,8 @@ static bool check_name_and_type(struct classfile_parser *parser, union constant 
         return parser_refuse_plainly(parser, "Illegal zero length constant pool entry at %d in class %s",
                                      descriptor->length == 0 ? pair.second : pair.first, parser->name);
     if (descriptor->text[0] == '(')
-        return legal_method_name(parser, pair.first) && legal_method_descriptor(parser, name, pair.second);
+        return legal_method_name(parser, pair.first) &&
+               legal_method_descriptor(parser, name, pair.second, parser->jdk < 21);
     return legal_field_name(parser, pair.first) && legal_field_descriptor(parser, name, pair.second);
 }
 
@@ -162,7 +163,8 @@ static bool check_member(struct classfile_parser *parser, uint16_t index)
     }
     REQUIRE(parser, tag != CONSTANT_METHOD || name->text[0] != '<' || name == SYMBOL("<init>"),
             "Bad method name at constant pool index %u", file->constants[file->constants[index].second].first);
-    return true;
+    return tag != CONSTANT_METHOD ||
+           legal_method_descriptor(parser, name, file->constants[file->constants[index].second].second, true);
 }
 
 static bool check_handle_name(struct classfile_parser *parser, union constant handle)
@@ -193,7 +195,7 @@ static bool check_texts(struct classfile_parser *parser, uint16_t index)
     case CONSTANT_METHOD_HANDLE:
         return check_handle_name(parser, constant);
     case CONSTANT_METHOD_TYPE:
-        return legal_method_descriptor(parser, SYMBOL("type"), constant.first);
+        return legal_method_descriptor(parser, SYMBOL("type"), constant.first, false);
     default:
         return true;
     }

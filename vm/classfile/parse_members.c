@@ -196,7 +196,7 @@ static bool take_method_header(struct classfile_parser *parser, struct member_in
     if (member->name == SYMBOL("<init>") && (parser->file->access & ACC_INTERFACE))
         return parser_refuse_plainly(parser, "Interface cannot have a method named <init>, class file %s",
                                      parser->name);
-    TRY(legal_method_descriptor(parser, member->name, descriptor));
+    TRY(legal_method_descriptor(parser, member->name, descriptor, true));
     REQUIRE(parser,
             !parser->strict ||
                 descriptor_parameter_slots(member->descriptor->text) + !(access & ACC_STATIC) <= MAX_ARGUMENT_SLOTS,

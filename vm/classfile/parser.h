@@ -13,6 +13,7 @@ struct classfile_parser {
     struct classfile *file;
     struct class_error *error;
     const char *name;          /* what messages call the class */
+    uint16_t jdk;              /* whose checks it makes */
     bool strict;               /* the file is not trusted */
     bool privileged;           /* vm_marks count */
     uint8_t module_tag;        /* of the first constant that only a module-info may have */
@@ -133,7 +134,9 @@ bool legal_class_name(struct classfile_parser *parser, const struct symbol *name
 bool legal_field_name(struct classfile_parser *parser, uint16_t name);
 bool legal_method_name(struct classfile_parser *parser, uint16_t name);
 bool legal_field_descriptor(struct classfile_parser *parser, const struct symbol *name, uint16_t descriptor);
-bool legal_method_descriptor(struct classfile_parser *parser, const struct symbol *name, uint16_t descriptor);
+/* With `suits_name`, that of an initialiser must be one that it can have. */
+bool legal_method_descriptor(struct classfile_parser *parser, const struct symbol *name, uint16_t descriptor,
+                             bool suits_name);
 bool legal_field_access(struct classfile_parser *parser, uint16_t access);
 bool legal_method_access(struct classfile_parser *parser, const struct symbol *name, uint16_t access);
 /* Drops from `access` what its class file version does not know, and checks the rest. */

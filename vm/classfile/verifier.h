@@ -17,6 +17,7 @@ struct class_hierarchy {
     const struct classfile *(*file)(const struct class *class);
     struct class *(*super)(const struct class *class);                        /* NULL for java.lang.Object */
     bool (*same_package)(const struct class *one, const struct class *other); /* same loader, same package name */
+    uint16_t (*jdk)(void); /* whose HotSpot it follows; may be NULL for the first that the machine runs */
 };
 
 enum verify_outcome {

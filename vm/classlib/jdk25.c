@@ -5,8 +5,6 @@
 
 static const struct injected_field injected_fields[] = {
     {"java/lang/invoke/ResolvedMethodName", "vmtarget", "I"},
-    {"java/lang/invoke/CallSite", "unused", "J"},
-    {"java/lang/invoke/CallSite", "unused", "J"},
     {VIRTUAL, "unused", "J"},
     {0},
 };

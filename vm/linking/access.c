@@ -6,6 +6,7 @@
 #include "vm/classes/module.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/classlib/fields.h"
+#include "vm/classlib/versions.h"
 #include "vm/linking/resolve.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
@@ -142,15 +143,45 @@ static bool permits(const struct class *supertype, const struct class *class)
            lists_class(supertype->file, supertype->file->permitted_subclasses, class->name);
 }
 
+/* Appends where a class is: in which module or else package, and of which loader. */
+static const char *describe_home(struct text *text, const struct class *class, bool as_module)
+{
+    if (as_module)
+        text_printf(text, "module '%s' with loader ",
+                    class->module->name ? class->module->name->text : "unnamed module");
+    else
+        text_printf(text, "package '%s' with classloader ",
+                    class->package->name->length ? class->package->name->text : "unnamed");
+    return describe_loader(text, class->loader);
+}
+
+static void refuse_unpermitted(struct class *class, struct class *sealed)
+{
+    const char *name = class_external_name(class), *sealed_name = class_external_name(sealed);
+    bool by_module = sealed->module != class->module;
+    if (library_version() < 25) {
+        const char *relation = !class_is_interface(sealed) ? "inherit from sealed class"
+                               : class_is_interface(class) ? "extend sealed interface"
+                                                           : "implement sealed interface";
+        throw_new(INCOMPATIBLE_CHANGE, "class %s cannot %s %s", name, relation, sealed_name);
+    } else if (by_module || (!(class->access & ACC_PUBLIC) && sealed->package != class->package)) {
+        LOCAL_TEXT(home);
+        LOCAL_TEXT(sealed_home);
+        throw_new(INCOMPATIBLE_CHANGE, "Failed same %s subclass %s is in %s, and sealed class %s is in %s",
+                  by_module ? "module check:" : "package check: non-public", name,
+                  describe_home(&home, class, by_module), sealed_name, describe_home(&sealed_home, sealed, by_module));
+    } else {
+        throw_new(INCOMPATIBLE_CHANGE,
+                  "Failed listed permitted subclass check: class %s is not a permitted subclass of %s", name,
+                  sealed_name);
+    }
+}
+
 static bool check_supertype(struct class *class, struct class *supertype)
 {
     bool is_interface = class_is_interface(supertype);
     if (!permits(supertype, class)) {
-        const char *relation = !is_interface               ? "inherit from sealed class"
-                               : class_is_interface(class) ? "extend sealed interface"
-                                                           : "implement sealed interface";
-        throw_new(INCOMPATIBLE_CHANGE, "class %s cannot %s %s", class_external_name(class), relation,
-                  class_external_name(supertype));
+        refuse_unpermitted(class, supertype);
         return false;
     }
     enum class_access verdict = judge_class(class, supertype);
@@ -179,8 +210,8 @@ bool access_check_supertypes(struct class *class)
                   class_external_name(super));
         return false;
     }
-    /* A subclass of the reflection accessors would escape every check. */
-    if (class->loader->kind != LOADER_BOOT && class->loader->kind != LOADER_REFLECTION &&
+    /* A subclass of the reflection accessors would escape every check. JDK 25 has no such accessors. */
+    if (library_version() < 25 && class->loader->kind != LOADER_BOOT && class->loader->kind != LOADER_REFLECTION &&
         super->package->name == SYMBOL("jdk/internal/reflect")) {
         LOCAL_TEXT(loader);
         throw_new(ILLEGAL_ACCESS, "class %s loaded by %s cannot access jdk/internal/reflect superclass %s",

@@ -6,6 +6,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
 #include "vm/classlib/library.h"
+#include "vm/classlib/versions.h"
 #include "vm/linking/access.h"
 #include "vm/linking/constraints.h"
 #include "vm/linking/dispatch.h"
@@ -103,7 +104,12 @@ struct field *resolve_named_field(struct class *from, struct class *named, const
 {
     struct field *field = find_field(named, name, descriptor);
     if (!field) {
-        throw_new("java/lang/NoSuchFieldError", "%s", name->text);
+        LOCAL_TEXT(type);
+        if (library_version() >= 21)
+            throw_new("java/lang/NoSuchFieldError", "Class %s does not have member field '%s %s'",
+                      class_external_name(named), describe_type(&type, descriptor->text), name->text);
+        else
+            throw_new("java/lang/NoSuchFieldError", "%s", name->text);
         return NULL;
     }
     if (from && (!access_check_field(from, named, field) || !constraints_add_field(from, field)))
@@ -253,7 +259,8 @@ static bool check_special(const struct method_reference *reference, const struct
         return false;
     }
     if (from && class_is_interface(named) && !from->is_magic_accessor && !is_same_or_direct_interface(from, named)) {
-        text_printf(&text, ", is in an indirect superinterface of %s", class_external_name(from));
+        text_printf(&text, ", is %s superinterface of %s",
+                    library_version() >= 25 ? "not in a direct" : "in an indirect", class_external_name(from));
         return throw_about_method(INCOMPATIBLE_CHANGE, "Interface method reference: ", method->holder, reference,
                                   text_chars(&text));
     }

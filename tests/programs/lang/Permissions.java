@@ -1,3 +1,4 @@
+// jdk: 17 21
 // options: -Djava.security.manager=allow
 import com.sun.security.auth.module.UnixSystem;
 import java.net.SocketPermission;

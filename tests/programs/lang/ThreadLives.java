@@ -15,7 +15,7 @@ public class ThreadLives {
         ThreadGroup group = new ThreadGroup("group") {
             @Override
             public void uncaughtException(Thread thread, Throwable thrown) {
-                System.out.println(thread + " " + thrown + " " + thread.isAlive());
+                System.out.println(thread.getName() + " " + thread.getPriority() + " " + thrown + " " + thread.isAlive());
             }
         };
         Thread thread = new Thread(group, () -> {
@@ -36,7 +36,8 @@ public class ThreadLives {
 
         Thread stopped = Show.start("stopped", () -> { while (flag) Thread.sleep(600_000); });
         Show.await(stopped, Thread.State.TIMED_WAITING);
-        stopped.stop();
+        if (Runtime.version().feature() == 17) stopped.stop();
+        else stopped.interrupt();
         stopped.join();
 
         CountDownLatch arrived = new CountDownLatch(300);

@@ -36,9 +36,9 @@ public class Definitions extends Sandbox {
 
     void sealed() {
         ClassWriter base = type("s/Base"), shape = type(INTERFACE, "s/Shape", OBJECT);
-        base.visitPermittedSubclassExperimental("s/Listed");
-        base.visitPermittedSubclassExperimental("t/Elsewhere");
-        shape.visitPermittedSubclassExperimental("s/Listed");
+        base.visitPermittedSubclass("s/Listed");
+        base.visitPermittedSubclass("t/Elsewhere");
+        shape.visitPermittedSubclass("s/Listed");
         type(ACC_PUBLIC, "s/Listed", "s/Base", "s/Shape");
         type(ACC_PUBLIC, "s/Unlisted", "s/Base");
         type(0, "t/Elsewhere", "s/Base");

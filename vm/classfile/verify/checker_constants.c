@@ -125,8 +125,9 @@ static bool check_special_holder(struct checker *c, uint16_t index)
         return checker_refuse_code(c,
                                    "Bad invokespecial instruction: current class isn't assignable to reference class.");
     return v->file->tags[index] != CONSTANT_INTERFACE_METHOD ||
-           checker_refuse_code(
-               c, "Bad invokespecial instruction: interface method reference is in an indirect superinterface.");
+           checker_refuse_code(c, "Bad invokespecial instruction: interface method %s superinterface.",
+                               verification_follows(v, 25) ? "to invoke is not in a direct"
+                                                           : "reference is in an indirect");
 }
 
 static bool check_call_operands(struct checker *c, uint8_t opcode, uint16_t index)

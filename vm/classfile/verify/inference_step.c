@@ -190,7 +190,8 @@ static bool construct(struct inference_step *s)
     struct verification *v = s->f->v;
     vtype object = TYPE_TOP, holder = type_of_member_class(v, s->index);
     TRY(pop_any(s, &object));
-    DEMAND(s, type_is_uninitialised(object), "Expecting to find unitialized object on stack");
+    DEMAND(s, type_is_uninitialised(object), "Expecting to find %s object on stack",
+           verification_follows(v, 21) ? "uninitialized" : "unitialized");
     if (object == TYPE_UNINITIALISED_THIS) {
         DEMAND(s, holder == v->this_type || holder == v->super_type, "Call to wrong initialization method");
         s->state->flags &= ~MAY_BE_UNCONSTRUCTED;

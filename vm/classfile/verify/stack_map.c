@@ -138,13 +138,17 @@ bool stack_map_read(struct checker *c)
     c->maps = verification_allocate(c->v, c->map_count * sizeof *c->maps);
     struct type_frame frame = c->frame;
     TRY(append_types(&reader, 0, &frame.locals, &frame.local_count, c->method->max_locals));
+    /* From JDK 25 on, HotSpot reads frames until the attribute ends, unless it says that it has none. */
+    bool reads_to_end = verification_follows(c->v, 25);
     for (uint32_t i = 0; i < c->map_count; i++, frame.offset++) {
+        if (reads_to_end && reader.at == reader.end)
+            return refuse_table(&reader, "wrong attribute size");
         TRY(take_frame(&reader, &frame));
         if (frame.offset >= c->method->code_length || !c->marks[frame.offset])
             return checker_refuse(c, (struct fault){FAULT_BAD_MAP, .frame = &frame}, "StackMapTable error: bad offset");
         c->maps[i] = frame;
     }
-    return reader.at == reader.end || refuse_table(&reader, "wrong attribute size");
+    return reader.at == reader.end || (reads_to_end && !c->map_count) || refuse_table(&reader, "wrong attribute size");
 }
 
 /* The rest may meet a table that stack_map_read has not passed. Past the end it reads zeros, and notes that. */

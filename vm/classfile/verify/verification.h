@@ -135,6 +135,11 @@ struct verification {
     int64_t effort_left;
 };
 
+static inline bool verification_follows(const struct verification *v, uint16_t jdk_or_later)
+{
+    return v->hierarchy->jdk && v->hierarchy->jdk() >= jdk_or_later;
+}
+
 /* Returns whether this is the first ending, in which case the caller writes the message. */
 bool verification_refuse(struct verification *v, const char *error_class) __attribute__((cold));
 bool verification_too_complex(struct verification *v) __attribute__((cold));

@@ -1,6 +1,7 @@
 /* java.lang.Process and ProcessHandle. */
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
+#include "vm/classlib/versions.h"
 #include "vm/natives/io/io.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
@@ -53,8 +54,11 @@ NATIVE(process_start, "java/lang/ProcessImpl.forkAndExec(I[B[B[BI[BI[B[IZ)I")
         .inputs = {{text_chars(&command), command.length}, {text_chars(&environment), environment.length}}};
     if (io_perform(&call) < 0) {
         LOCAL_TEXT(reason);
-        return throw_new("java/io/IOException", "error=%d, %s", (int)-(uint64_t)call.result,
-                         io_error_text(call.result, &reason));
+        int number = (int)-(uint64_t)call.result;
+        io_error_text(call.result, &reason);
+        return library_version() >= 21
+                   ? throw_new("java/io/IOException", "Exec failed, error: %d (%s) ", number, text_chars(&reason))
+                   : throw_new("java/io/IOException", "error=%d, %s", number, text_chars(&reason));
     }
     world_take_answer(&call, streams, sizeof streams);
     for (int stream = 0; stream < STANDARD_STREAMS; stream++)

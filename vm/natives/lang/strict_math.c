@@ -1,5 +1,6 @@
 /* java.lang.StrictMath, which java.lang.Math calls too. */
 #include "vm/math/strict_math.h"
+#include "vm/classlib/versions.h"
 #include "vm/natives/native.h"
 
 #define UNARY(name)                                           \
@@ -16,12 +17,17 @@ UNARY(acos)
 UNARY(atan)
 UNARY(log)
 UNARY(log10)
-UNARY(log1p)
 UNARY(expm1)
 UNARY(sinh)
 UNARY(cosh)
 UNARY(tanh)
 UNARY(sqrt)
+
+/* Outside its domain, the Java code of later JDKs gives another NaN than the processor. */
+NATIVE(math_log1p, "java/lang/StrictMath.log1p(D)D")
+{
+    return double_value(args[0].d < -1 && library_version() >= 21 ? __builtin_nan("") : strict_log1p(args[0].d));
+}
 
 NATIVE(math_atan2, "java/lang/StrictMath.atan2(DD)D")
 {
