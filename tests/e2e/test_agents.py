@@ -108,7 +108,8 @@ class LaterJdk(OnEveryJdk):
     def test_loading_an_agent_later_warns_unless_a_flag_decides(self):
         self.make_jar("Agent-Class: Agent\r\nCan-Retransform-Classes: true")
         classes = harness.compile_java(Late="""class Late { public static void main(String[] a) throws Exception {
-            com.sun.tools.attach.VirtualMachine.attach("" + ProcessHandle.current().pid()).loadAgent("agent.jar"); } }""")
+            com.sun.tools.attach.VirtualMachine.attach("" + ProcessHandle.current().pid()).loadAgent("agent.jar");
+        } }""")
         for flags, status, message in (([], 0, "loaded dynamically"), (["-XX:+EnableDynamicAgentLoading"], 0, ""),
                                        (["-XX:-EnableDynamicAgentLoading"], 1, "loading is not enabled")):
             words = [*flags, "-Djdk.attach.allowAttachSelf", "-cp", classes, "Late"]

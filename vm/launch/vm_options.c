@@ -222,6 +222,8 @@ static enum option_outcome apply_flag(const char *option, struct property flag, 
         options.verify = strcmp(flag.value, "true") == 0;
     } else if (strcmp(flag.name, "UseContainerSupport") == 0) {
         return revision_has(CHANGE_control_group_limits) ? TAKEN : IGNORED;
+    } else if (strcmp(flag.name, "EnableDynamicAgentLoading") == 0) {
+        return library_version() >= 21 ? TAKEN : IGNORED;
     } else if (!option_is_among(flag.name, plain_flags) && !option_is_among(flag.name, host_flags)) {
         return IGNORED;
     }

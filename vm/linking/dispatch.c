@@ -3,6 +3,7 @@
 
 #include "vm/classes/class_text.h"
 #include "vm/classfile/descriptor.h"
+#include "vm/classlib/versions.h"
 #include "vm/interp/interpreter.h"
 #include "vm/linking/resolve.h"
 #include "vm/objects/exception.h"
@@ -232,9 +233,9 @@ void dispatch_throw_conflict(struct class *class, const struct method *method)
 
 static void throw_unimplemented(struct class *receiver, const struct method *resolved, const struct method *selected)
 {
-    /* Through an interface, HotSpot reports conflicting defaults as a missing method. */
+    /* Through an interface, HotSpot before 25 reports conflicting defaults as a missing method. */
     bool is_conflict = method_stands_for_conflict(selected);
-    if (is_conflict && !class_is_interface(resolved->holder)) {
+    if (is_conflict && (!class_is_interface(resolved->holder) || library_version() >= 25)) {
         dispatch_throw_conflict(selected->holder, selected);
         return;
     }

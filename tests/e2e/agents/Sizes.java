@@ -7,7 +7,7 @@ public class Sizes {
     static final String CLASSES = """
             java.lang.String java.lang.Thread java.lang.VirtualThread java.lang.Thread$FieldHolder java.lang.ThreadGroup
             java.lang.Module java.lang.InternalError java.lang.Throwable java.lang.StackFrameInfo java.net.URLClassLoader
-            java.lang.invoke.MemberName java.lang.invoke.ResolvedMethodName java.lang.invoke.MutableCallSite
+            java.lang.invoke.MemberName java.lang.invoke.MutableCallSite
             java.lang.invoke.ConstantCallSite java.lang.invoke.MethodHandleNatives$CallSiteContext
             java.lang.ref.SoftReference java.lang.ref.Finalizer java.lang.reflect.Method java.lang.reflect.Field
             java.lang.VirtualThread$VThreadContinuation jdk.internal.misc.CarrierThread

@@ -26,7 +26,8 @@ UNARY(sqrt)
 /* Outside its domain, the Java code of later JDKs gives another NaN than the processor. */
 NATIVE(math_log1p, "java/lang/StrictMath.log1p(D)D")
 {
-    return double_value(args[0].d < -1 && library_version() >= 21 ? __builtin_nan("") : strict_log1p(args[0].d));
+    bool is_outside = __builtin_signbit(args[0].d) && !(args[0].d >= -1);
+    return double_value(is_outside && library_version() >= 21 ? __builtin_nan("") : strict_log1p(args[0].d));
 }
 
 NATIVE(math_atan2, "java/lang/StrictMath.atan2(DD)D")
