@@ -1,8 +1,8 @@
 """Records and verifies each of OpenJDK's own tests that tests/jtreg/tests.txt lists. Exit status 0 is a pass.
 
-A line of the list has a test's path; then the JDKs that it is for, as in @17 or @21+, unless it is for all; then options
-for the JVM; then the test's arguments. The tests run in an empty network namespace and, if this is run as root, as the
-user nobody.
+A line of the list has a test's path; then the JDKs that it is for, as in @17 or @21+, unless it is for all; then
+options for the JVM; then the test's arguments. The tests run in an empty network namespace and, if this is run as root,
+as the user nobody.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """On each JDK, each workload prints under `record` what it prints on HotSpot, and verifies.
 
-On JAVA_HOME it does so as it was recorded, in the interpreter alone, and in the collector's stress mode. On the others it
-does so under another collector, of which the workloads take turns.
+On JAVA_HOME it does so as it was recorded, in the interpreter alone, and in the collector's stress mode. On the others
+it does so under another collector; the collectors take turns.
 """
 
 import harness
