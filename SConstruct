@@ -8,6 +8,7 @@ Targets: the program and its JDK folder (the default), objects, unit, native-bin
 
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -33,6 +34,8 @@ GCC_INTERPRETER = ["-fno-gcse", "-fno-crossjumping", "-fno-tree-vectorize"]
 CHART_LIBRARY = "/usr/share/javascript/chart.js/chart.min.js"
 PAGE_KINDS = (".js", ".css")
 OWN_CLASSES = "replay/worlds/live/java.base"
+# Embedded classes must load on the oldest JDK. --release would say so too, but cannot be combined with --patch-module.
+EMBEDDED_JAVA = ["-source", "17", "-target", "17", "-XDstringConcat=inline", "-Xlint:all,-serial,-options", "-Werror"]
 
 
 def find_jdk():
@@ -100,7 +103,7 @@ def escaped(content):
 def write_runner_class(target, source, env):
     """Writes junit_runner_class of analysis/hunt/junit.h."""
     folder = Path(str(target[0])).parent
-    subprocess.run([f"{jdk}/bin/javac", "-XDstringConcat=inline", "-d", folder, str(source[0])], check=True)
+    subprocess.run([f"{jdk}/bin/javac", *EMBEDDED_JAVA, "-d", folder, str(source[0])], check=True)
     content = (folder / "reprise/JUnitRunner.class").read_bytes()
     Path(str(target[0])).write_text(
         '#include "analysis/hunt/junit.h"\nconst struct simulated_class junit_runner_class = '
@@ -116,8 +119,8 @@ def compile_junit_runner():
 def write_own_classes(target, source, env):
     """Writes own_classes of replay/worlds/live/own_classes.h."""
     with tempfile.TemporaryDirectory() as folder, open(str(target[0]), "w") as table:
-        subprocess.run([f"{jdk}/bin/javac", "-XDstringConcat=inline", "-Xlint:all,-serial", "-Werror", "--patch-module",
-                        f"java.base={OWN_CLASSES}", "-d", folder, *map(str, source)], check=True)
+        subprocess.run([f"{jdk}/bin/javac", *EMBEDDED_JAVA, "--patch-module", f"java.base={OWN_CLASSES}", "-d", folder,
+                        *map(str, source)], check=True)
         table.write('#include "replay/worlds/live/own_classes.h"\nconst struct own_class own_classes[] = {\n')
         for file in sorted(Path(folder).rglob("*.class")):
             name, content = file.relative_to(folder).with_suffix(""), file.read_bytes()
@@ -148,10 +151,14 @@ def compile_page():
 
 def build_jdk(program):
     def link(target, source, env):
-        return subprocess.call(["tools/link-jdk", jdk, str(program.dir.Dir("jdk"))])
+        folder = str(program.dir.Dir("jdk"))
+        shutil.rmtree(folder, ignore_errors=True)
+        return subprocess.call([program.abspath, "jdk", folder], env={**os.environ, "JAVA_HOME": jdk})
 
-    return NoCache(env.Command(program.dir.File("jdk/bin/java"), ["tools/java", "tools/link-jdk", Value(jdk)],
-                               Action(link, "link $TARGET")))
+    script = env.Command(program.dir.File("jdk/bin/java"), ["cli/commands/jdk.c", Value(jdk)],
+                         Action(link, "link $TARGET"))
+    Requires(script, program)
+    return NoCache(script)
 
 
 def install(target, source, env):

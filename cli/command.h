@@ -40,6 +40,7 @@
     X(remove) \
     X(check) \
     X(compact) \
+    X(jdk) \
     X(manual) \
     X(complete)
 /* clang-format on */

@@ -3,6 +3,7 @@
 
 #include "analysis/hunt/finding.h"
 #include "base/printable.h"
+#include "cli/java/jdk_search.h"
 #include "store/footprint.h"
 
 #include <stdlib.h>
@@ -50,6 +51,7 @@ json_t *description_json(struct store *store, const struct recording *recording)
     const Launch *launch = recording->launch;
     char started[64], *command = description_command(recording);
     description_start(recording, "%FT%T%z", started, sizeof started);
+    struct jdk jdk = jdk_of_launch(launch->arguments, launch->n_arguments);
 
     json_t *object = json_object();
 #define SET(name, value) json_object_set_new(object, name, value)
@@ -57,6 +59,8 @@ json_t *description_json(struct store *store, const struct recording *recording)
     SET("name", printable_json(summary->name));
     SET("group", printable_json(launch->group));
     SET("command", printable_json(command));
+    SET("jdk", printable_json(jdk.version));
+    SET("java_home", printable_json(jdk.home));
     SET("started", json_string(started));
     SET("seconds", json_real(summary->millis / 1000.0));
     SET("state", json_string(description_state(store, recording)));

@@ -1,5 +1,6 @@
 /* Prints --help and the man page. */
 #include "cli/help.h"
+#include "vm/classlib/versions.h"
 
 #include <string.h>
 
@@ -14,9 +15,9 @@ struct definition {
 };
 
 static const struct definition variables[] = {
-    {"JAVA_HOME", "the JDK 17 whose class library programs run on (default: that of the java on the path)"},
+    {"JAVA_HOME", "the JDK " LIBRARY_VERSIONS " that programs run on (default: that of the java on the path)"},
     {"REPRISE_STORE", "where recordings are (default: reprise in $XDG_DATA_HOME or ~/.local/share)"},
-    {"REPRISE_OPTIONS", "options of record, for lib/reprise/jdk/bin/java, which takes JAVA_ARGS alone"},
+    {"REPRISE_OPTIONS", "options of record, for the bin/java that `reprise jdk` makes, which takes JAVA_ARGS alone"},
     {"REPRISE_CACHE_SIZE", "the most that a cache may take, such as 1g; 0 turns the caches off"},
     {0},
 };

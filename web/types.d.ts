@@ -54,6 +54,7 @@ interface Recording {
     command: string;
     started: string;
     state: string;
+    jdk: string;
     collector: string;
     exit_status: number | null;
     seconds: number;

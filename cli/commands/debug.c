@@ -90,7 +90,7 @@ static int open_console(const struct invocation *invocation)
     const char *source_path = invocation->flags[FLAG_source];
     struct terminal terminal = terminal_start(source_path ? source_path : ".:src:src/main/java:src/test/java");
     tzset();
-    debugging.classes = host_jdk_world();
+    debugging.classes = host_jdk_world(operand_recording(invocation, 0));
     int status = start(invocation, run_console, terminal.channel);
     terminal_stop(terminal);
     return status;
@@ -105,7 +105,7 @@ static int open_port(const struct invocation *invocation)
     if (invocation->flags[FLAG_at] &&
         !instant_resolve(invocation->flags[FLAG_at], recording, &chunks.source, &(struct instant){0}, &problem))
         fail("%s", problem.text);
-    debugging.classes = host_jdk_world();
+    debugging.classes = host_jdk_world(recording);
     signal(SIGPIPE, SIG_IGN);
     for (int listener = jdwp_port_listen(flag_number(invocation, FLAG_jdwp, 0));;) {
         int connection = jdwp_port_accept(listener, operand_store_path(invocation));

@@ -2,6 +2,7 @@
 #include "cli/cluster/sweep_list.h"
 #include "cli/command.h"
 #include "cli/description.h"
+#include "cli/java/jdk_search.h"
 #include "cli/output.h"
 #include "cli/store_operands.h"
 #include "store/footprint.h"
@@ -17,6 +18,7 @@ static void print_row(struct store *store, const struct recording *recording)
     const Summary *summary = recording->summary;
     char started[32], state[32], *command = description_command(recording);
     description_start(recording, "%F %T", started, sizeof started);
+    struct jdk jdk = jdk_of_launch(recording->launch->arguments, recording->launch->n_arguments);
     if (summary->has_exit_status)
         snprintf(state, sizeof state, "exit %d", summary->exit_status);
     else
@@ -24,8 +26,9 @@ static void print_row(struct store *store, const struct recording *recording)
                  summary->state == SUMMARY__STATE__complete ? "failed" : description_state(store, recording));
     printf("%s  ", recording_id_text(&recording->key).text);
     printable_print(stdout, summary->name);
-    printf("%*s  %-19s  %-10s %14" PRIu64 " %9s  ", NAME_WIDTH - (int)strnlen(summary->name, NAME_WIDTH), "", started,
-           state, summary->ticks, output_size(footprint_bytes(store, &recording->key)).text);
+    printf("%*s  %-19s  %-10s %14" PRIu64 " %9s  %3ld  ", NAME_WIDTH - (int)strnlen(summary->name, NAME_WIDTH), "",
+           started, state, summary->ticks, output_size(footprint_bytes(store, &recording->key)).text,
+           strtol(jdk.version, NULL, 10));
     /* The main class and its arguments say more than the class path before them. */
     size_t length = strlen(command), skipped = length > COMMAND_WIDTH ? length - COMMAND_WIDTH : 0;
     fputs(skipped ? "..." : "", stdout);
@@ -46,8 +49,8 @@ static int list(const struct invocation *invocation)
     const struct recording_key *keys = (const struct recording_key *)listed.data;
     bool as_json = invocation->flags[FLAG_json];
     if (!as_json && listed.length)
-        printf("%-16s  %-*s  %-19s  %-10s %14s %9s  %s\n", "ID", NAME_WIDTH, "NAME", "STARTED", "STATE", "TICKS",
-               "SIZE", "COMMAND");
+        printf("%-16s  %-*s  %-19s  %-10s %14s %9s  %s  %s\n", "ID", NAME_WIDTH, "NAME", "STARTED", "STATE", "TICKS",
+               "SIZE", "JDK", "COMMAND");
 
     struct output_array array = {0};
     for (size_t i = 0; i < listed.length / sizeof *keys; i++) {

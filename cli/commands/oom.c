@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/heap/diagnosis_text.h"
 #include "cli/heap/dumps.h"
+#include "cli/java/jdk_search.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
 #include "cli/store_operands.h"
@@ -43,8 +44,11 @@ static int oom(const struct invocation *invocation)
     const struct recording *recording = operand_recording(invocation, 0);
     struct stored_chunks chunks = store_chunks(operand_store(invocation), recording);
     uint64_t failure_tick = investigation_read_log(&chunks.source);
-    if (failure_tick && trial.most_heap_bytes)
-        trial.host = class_host_create(recording, &chunks.source, failure_tick);
+    if (failure_tick && trial.most_heap_bytes) {
+        char *jdk_home = jdk_search_like(jdk_of_launch(recording->launch->arguments, recording->launch->n_arguments));
+        trial.host = class_host_create(&chunks.source, failure_tick, jdk_home);
+        free(jdk_home);
+    }
     return replaying_start(&(struct replaying){.invocation = invocation,
                                                .body = investigate,
                                                .context = &trial,

@@ -4,6 +4,7 @@
 #include "cli/java/launching.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
+#include "cli/store_operands.h"
 #include "debugger/core/occurrences.h"
 #include "debugger/core/recorded_classes.h"
 #include "debugger/eval/scratch_machine.h"
@@ -50,7 +51,7 @@ static int replay(const struct invocation *invocation)
         replaying.observers = occurrences_observer();
     }
     if (invocation->flags[FLAG_log])
-        replaying.context = host_jdk_world();
+        replaying.context = host_jdk_world(operand_recording(invocation, 0));
     return replaying_start(&replaying);
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/hunt/junit.h"
 #include "analysis/origin.h"
 #include "analysis/state/system_properties.h"
+#include "cli/java/jdk_search.h"
 #include "cli/output.h"
 #include "cli/replay_query.h"
 #include "cli/store_operands.h"
@@ -13,6 +14,7 @@
 #include "vm/machine.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -87,6 +89,18 @@ static void enter_directory(const json_t *properties, const char *recording)
         fail("cannot enter %s, where \"%s\" ran: %s", directory, recording, strerror(errno));
 }
 
+/* The recorded options and classes are meant for that version. */
+static void choose_jdk(const struct recording *recording)
+{
+    struct jdk recorded = jdk_of_launch(recording->launch->arguments, recording->launch->n_arguments);
+    char *home = jdk_search_like(recorded);
+    if (!home)
+        fail("\"%s\" ran on JDK %s, and none of that version was found; set JAVA_HOME to one", recording->summary->name,
+             recorded.version);
+    setenv("JAVA_HOME", home, true);
+    free(home);
+}
+
 static void add_recorded(struct word_list *words, const struct invocation *invocation, bool wants_program)
 {
     struct store *store = operand_store(invocation);
@@ -96,6 +110,7 @@ static void add_recorded(struct word_list *words, const struct invocation *invoc
     if (!store_find(store, invocation->flags[FLAG_model], &key, &problem) ||
         !store_load(store, &key, &recording, &problem))
         fail("%s", problem.text);
+    choose_jdk(&recording);
     struct property_watch watch = {{.class_changed = watch_class}, .test_class = hunt_test_class(invocation)};
     json_t *properties = replay_query(invocation, &key, (struct question){read_properties, &watch, &watch.observer});
     enter_directory(properties, recording.summary->name);

@@ -2,7 +2,8 @@
 #include "cli/java/java_arguments.h"
 
 #include "base/typed_file.h"
-#include "cli/java/java_host.h"
+#include "cli/java/jdk_search.h"
+#include "cli/java/wildcards.h"
 #include "cli/java/word_list.h"
 #include "replay/worlds/live/host_limits.h"
 #include "replay/worlds/live/live.h"
@@ -162,7 +163,7 @@ static bool expand_vm_option_files(struct word_list *words)
 
 static void insert_class_path(struct word_list *words, size_t index, const char *prefix, const char *class_path)
 {
-    char *expanded = java_host_expand_class_path(class_path);
+    char *expanded = wildcards_expand(class_path);
     word_list_insert(words, index, "%s%s", prefix, expanded);
     free(expanded);
 }
@@ -270,8 +271,7 @@ static bool expand(struct word_list *words, char *const *given, size_t count)
 int java_arguments_prepare(struct java_arguments *prepared, char *const *words, size_t count)
 {
     *prepared = (struct java_arguments){0};
-    unsigned version;
-    char *java_home = java_host_find_jdk(&version);
+    char version[JDK_VERSION_CHARS], *java_home = jdk_search_usual(version);
     if (!java_home)
         return STATUS_FAILURE;
     struct word_list expanded = {0};
@@ -281,7 +281,7 @@ int java_arguments_prepare(struct java_arguments *prepared, char *const *words, 
         return STATUS_REFUSED;
     }
     insert_host_defaults(&expanded, java_home);
-    word_list_insert(&expanded, 0, OPTION_JDK "%u", version);
+    word_list_insert(&expanded, 0, OPTION_JDK "%s", version);
     for (size_t i = 0, end = end_of_options(&expanded); i <= end && i < expanded.count; i++)
         live_expect_path(expanded.items[i]);
     *prepared = (struct java_arguments){java_home, expanded.items, expanded.count};

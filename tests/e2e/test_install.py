@@ -54,7 +54,7 @@ class Installed(Case):
     def test_the_package(self):
         package = self.execute(harness.ROOT / "tools/build-package").stdout.strip()
         depends = self.execute("dpkg-deb", "--field", package, "Depends").stdout
-        self.assertRegex(depends, r"liblmdb0 .*openjdk-17-jdk-headless")
+        self.assertRegex(depends, r"liblmdb0 .*openjdk-\d+-jdk-headless")
         self.execute("dpkg-deb", "--extract", package, "root")
         self.assert_works_from(self.directory / "root/usr")
         self.assertTrue((self.directory / "root/usr/share/man/man1/reprise.1.gz").exists())

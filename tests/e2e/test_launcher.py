@@ -306,8 +306,8 @@ class Jdks(Launcher):
         self.assertIn("is not a JDK", self.refusal(JAVA_HOME=self.directory))
 
     def test_wrong(self):
-        (self.directory / "release").write_text('JAVA_VERSION="21.0.2"\n')
-        self.assertIn("is Java 21.0.2, and reprise needs 17", self.refusal(JAVA_HOME=self.directory))
+        (self.directory / "release").write_text('JAVA_VERSION="22.0.2"\n')
+        self.assertIn("is Java 22.0.2, and reprise needs 17, 21 or 25", self.refusal(JAVA_HOME=self.directory))
         (self.directory / "release").write_text('JAVA_VERSION="17"\n')
         self.assertIn("lib/modules", self.refusal(JAVA_HOME=self.directory))
 

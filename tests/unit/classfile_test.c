@@ -2,7 +2,7 @@
 #include "tests/unit/image_classes.h"
 #include "tests/unit/unit.h"
 
-#include "cli/java/java_host.h"
+#include "cli/java/jdk_search.h"
 
 #include <stdlib.h>
 
@@ -10,8 +10,7 @@ static size_t image_length;
 
 static uint8_t *open_image(void)
 {
-    unsigned version;
-    char *home = java_host_find_jdk(&version);
+    char version[JDK_VERSION_CHARS], *home = jdk_search_usual(version);
     CU_ASSERT_PTR_NOT_NULL_FATAL(home);
     uint8_t *bytes = image_map(home, &image_length);
     free(home);

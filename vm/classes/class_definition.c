@@ -183,7 +183,7 @@ static void make_methods(struct class *draft)
                                             .access = member->access,
                                             .marks = member->marks | (draft->is_hidden ? MARK_HIDDEN : 0)};
         if (member->name == SYMBOL("finalize") && member->descriptor == SYMBOL("()V") && !(member->access & ACC_STATIC))
-            draft->has_finalizer = info->code_length != 1 || info->code[0] != BC_return;
+            draft->has_finalizer = !options.never_finalizes && (info->code_length != 1 || info->code[0] != BC_return);
     }
 }
 

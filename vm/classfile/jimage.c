@@ -57,13 +57,8 @@ const char *jimage_open(struct jimage *image, const void *bytes, size_t length)
 
     struct jimage_resource object;
     enum jimage_outcome outcome = jimage_find_class(image, NULL, "java/lang/Object", &object);
-    return outcome == JIMAGE_ABSENT ? "it does not hold java.lang.Object" : jimage_refusal(outcome);
-}
-
-const char *jimage_refusal(enum jimage_outcome outcome)
-{
-    if (outcome == JIMAGE_COMPRESSED)
-        return "it is compressed (make the image again without jlink's --compress)";
+    if (outcome == JIMAGE_ABSENT)
+        return "it does not hold java.lang.Object";
     return outcome == JIMAGE_DAMAGED ? "it is damaged or cut short" : NULL;
 }
 
@@ -137,12 +132,11 @@ static enum jimage_outcome find_resource(const struct jimage *image, const struc
         return JIMAGE_DAMAGED;
     if (!location_is(image, fields, name))
         return JIMAGE_ABSENT;
-    if (fields[FIELD_PACKED])
-        return JIMAGE_COMPRESSED;
-    if (fields[FIELD_OFFSET] > image->data_size || fields[FIELD_SIZE] > image->data_size - fields[FIELD_OFFSET])
+    uint64_t length = fields[FIELD_PACKED] ?: fields[FIELD_SIZE];
+    if (fields[FIELD_OFFSET] > image->data_size || length > image->data_size - fields[FIELD_OFFSET])
         return JIMAGE_DAMAGED;
-    *found = (struct jimage_resource){image->strings + fields[FIELD_MODULE], image->data + fields[FIELD_OFFSET],
-                                      fields[FIELD_SIZE]};
+    *found = (struct jimage_resource){image->strings + fields[FIELD_MODULE], image->data + fields[FIELD_OFFSET], length,
+                                      fields[FIELD_PACKED] != 0};
     return JIMAGE_FOUND;
 }
 

@@ -17,9 +17,10 @@ struct jimage_resource {
     const char *module; /* all three point into the image */
     const uint8_t *bytes;
     size_t length;
+    bool is_packed; /* by jlink's --compress */
 };
 
-enum jimage_outcome { JIMAGE_FOUND, JIMAGE_ABSENT, JIMAGE_COMPRESSED, JIMAGE_DAMAGED };
+enum jimage_outcome { JIMAGE_FOUND, JIMAGE_ABSENT, JIMAGE_DAMAGED };
 
 /* `bytes` is the whole file, and must outlive `image`. Returns NULL, or a constant text that says why it is refused. */
 const char *jimage_open(struct jimage *image, const void *bytes, size_t length);
@@ -30,6 +31,3 @@ enum jimage_outcome jimage_find_class(const struct jimage *image, const char *mo
 
 /* The module that holds the classes of a package, or NULL. Its parts may be separated by slashes or by dots. */
 const char *jimage_package_module(const struct jimage *image, const char *package, size_t length);
-
-/* A constant text that explains JIMAGE_COMPRESSED or JIMAGE_DAMAGED; NULL for the other outcomes. */
-const char *jimage_refusal(enum jimage_outcome outcome);

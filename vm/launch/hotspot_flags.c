@@ -1,6 +1,8 @@
 /* The names that `java -XX:+PrintFlagsFinal` lists when all are unlocked, and the aliases that it still takes. */
 #include "vm/launch/hotspot_flags.h"
 
+#include "vm/arena/pool.h"
+#include "vm/classlib/versions.h"
 #include "vm/launch/option_syntax.h"
 
 static const char switches[] =
@@ -201,18 +203,116 @@ static const char texts[] =
     "SharedClassListFile ShenandoahGCHeuristics ShenandoahGCMode StartFlightRecording TraceJVMTI VerifyGCType "
     "VerifySubSet ";
 
+/* What each JDK has changed, the newest first. The first row that has a name says what it is. */
+static const struct {
+    uint16_t since;
+    enum hotspot_flag_kind kind;
+    const char *names;
+} changes[] = {
+    {25, FLAG_SWITCH,
+     "AOTAdapterCaching AOTCacheParallelRelocation AOTClassLinking AOTCompileEagerly "
+     "AOTInvokeDynamicLinking AOTPrintTrainingInfo AOTRecordTraining AOTReplayTraining AOTStubCaching "
+     "AOTVerifyTrainingData AbortVMOnAOTCodeFailure AlwaysRecordEvolDependencies CaptureBailoutInformation "
+     "DeoptimizeOnAllocationException EnableX86ECoreOpts LibJVMCICompilerThreadHidden LoopMultiversioning "
+     "MergeStores PrintCompilerMemoryStatisticsAtExit PrintMemoryMapAtExit PrintVMInfoAtExit "
+     "ProfileExceptionHandlers ReduceAllocationMerges ShenandoahAllowOldMarkingPreemption "
+     "ShenandoahCardBarrier ShenandoahGenerationalAdaptiveTenuring ShenandoahGenerationalCensusAtEvac "
+     "ShenandoahGenerationalCensusIgnoreOlderCohorts SkipTier2IfPossible StressMacroExpansion "
+     "StressUnstableIfTraps UseAPX UseCompactObjectHeaders UseDilithiumIntrinsics UseIntPolyIntrinsics "
+     "UseKyberIntrinsics UseObjectMonitorTable UseStoreStoreForCtor ZStressFastMediumPageAllocation "
+     "ZUseMediumPageSizeRange "},
+    {25, FLAG_NUMBER,
+     "AOTCodeMaxSize AbortVMOnSafepointTimeoutDelay AutoVectorizationOverrideProfitability "
+     "FullGCHeapDumpLimit G1NumCodeRootsCostSampleThreshold G1NumCollectionsKeepPinned G1OldCSetGroupSize "
+     "G1RetainRegionLiveThresholdPercent LightweightFastLockingSpins ServiceThreadCleanupInterval "
+     "ShenandoahAgingCyclePeriod ShenandoahCoalesceChance ShenandoahDoNotIgnoreGrowthAfterYoungCycles "
+     "ShenandoahExpediteMixedThreshold ShenandoahExpeditePromotionsThreshold "
+     "ShenandoahGenerationalHumongousReserve ShenandoahGenerationalMaxTenuringAge "
+     "ShenandoahGenerationalMinTenuringAge ShenandoahGenerationalTenuringCohortPopulationThreshold "
+     "ShenandoahGenerationalTenuringMortalityRateThreshold ShenandoahGuaranteedOldGCInterval "
+     "ShenandoahGuaranteedYoungGCInterval ShenandoahIgnoreGarbageThreshold "
+     "ShenandoahIgnoreOldGrowthBelowPercentage ShenandoahMaxYoungPercentage "
+     "ShenandoahMinOldGenGrowthPercent ShenandoahMinYoungPercentage ShenandoahMinimumOldTimeMs "
+     "ShenandoahNoProgressThreshold ShenandoahOldCompactionReserve ShenandoahOldEvacRatioPercent "
+     "ShenandoahOldEvacWaste ShenandoahOldGarbageThreshold ShenandoahPromoEvacWaste "
+     "SuperWordAutomaticAlignment SuperWordStoreToLoadForwardingFailureDetection Tier0ProfileDelayFactor "
+     "Tier2ProfileDelayFactor TypeProfileSubTypeCheckCommonThreshold UserThreadWaitAttemptsAtExit "
+     "VerifyConstraintCasts X86ICacheSync "},
+    {25, FLAG_TEXT, "AOTCache AOTCacheOutput AOTConfiguration AOTMode LogClassLoadingCauseFor "},
+    {25, FLAG_OBSOLETE, "PerfDataSamplingInterval UseLinuxPosixThreadCPUClocks ZGenerational ZMarkStackSpaceLimit "},
+    {25, FLAG_UNKNOWN,
+     "AdaptiveSizePolicyCollectionCostMargin ArrayAllocatorMallocLimit BaseFootPrintEstimate "
+     "DefaultMaxRAMFraction DoReserveCopyInSuperWord DontYieldALot EnableWaitForParallelLoad "
+     "ExpandSubTypeCheckAtParseTime G1ConcRSHotCardLimit G1ConcRSLogCacheSize G1ConcRefinementGreenZone "
+     "G1ConcRefinementRedZone G1ConcRefinementServiceIntervalMillis G1ConcRefinementThresholdStep "
+     "G1ConcRefinementYellowZone G1UseAdaptiveConcRefinement G1UsePreventiveGC "
+     "GCLockerEdenExpansionPercent GCLockerRetryAllocationCount HeapFirstMaximumCompactionCount "
+     "InitialRAMFraction InlineCacheBufferSize MaxGCMinorPauseMillis MaxRAMFraction MinRAMFraction "
+     "NUMAPageScanRate OldSize ParallelOldDeadWoodLimiterMean ParallelOldDeadWoodLimiterStdDev "
+     "PostLoopMultiversioning PreserveAllAnnotations PrintMethodFlushingStatistics "
+     "PrintPreciseRTMLockingStatistics ProcessDistributionStride RTMAbortRatio RTMAbortThreshold "
+     "RTMLockingCalculationDelay RTMLockingThreshold RTMRetryCount RTMSpinLoopCount RTMTotalCountIncrRate "
+     "RefDiscoveryPolicy RegisterFinalizersAtInit ScavengeBeforeFullGC ShenandoahHumongousThreshold "
+     "ShenandoahIUBarrier TLABStats TimeLinearScan UseCounterDecay UseEmptySlotsInSupers UseHugeTLBFS "
+     "UseNotificationThread UseRTMDeopt UseRTMForStackLocks UseRTMLocking UseRTMXendForLockBusy UseSHM "
+     "UseVtableBasedCHA VerifyGCLevel VerifyObjectStartArray VerifyRememberedSets ZAsyncUnmappingLimit "
+     "ZVerifyViews "},
+    {21, FLAG_SWITCH,
+     "AlwaysPreTouchStacks AutoCreateSharedArchive CIPrintCompilerName DelayCompilerStubsGeneration "
+     "DoJVMTIVirtualThreadTransitions DuplicateBackedge ErrorLogSecondaryErrorDetails G1UseConcRefinement "
+     "InlineSecondarySupersTest OptimizeUnstableIf ReplayCompiles ReplayIgnoreInitErrors ReplayReduce "
+     "ShowCarrierFrames StressIncrementalInlining StressSecondarySupers TraceDeoptimization "
+     "UseChaCha20Intrinsics UseGraalJIT UseMadvPopulateWrite UsePoly1305Intrinsics UseSecondarySupersCache "
+     "UseSecondarySupersTable UseSystemMemoryBarrier UseThreadsLockThrottleLock "
+     "UseVectorizedHashCodeIntrinsic VMContinuations VerifySecondarySupers ZBufferStoreBarriers "
+     "ZCollectionIntervalOnly ZGenerational ZVerifyRemembered "},
+    {21, FLAG_NUMBER,
+     "CodeEntryAlignment G1NumCardsCostSampleThreshold G1RemSetArrayOfCardsEntries "
+     "G1RemSetCoarsenHowlBitmapToHowlFullPercent G1RemSetCoarsenHowlToFullPercent "
+     "G1RemSetFreeMemoryKeepExcessRatio G1RemSetFreeMemoryRescheduleDelayMillis "
+     "G1RemSetFreeMemoryStepDurationMillis G1RemSetHowlMaxNumBuckets G1RemSetHowlNumBuckets "
+     "G1RestoreRetainedRegionChunksPerWorker GCCardSizeInBytes InlineFrequencyRatio JVMCICompilerIdleDelay "
+     "JVMCINativeLibraryThreadFraction JVMCIThreadsPerNativeLibraryRuntime LockingMode "
+     "MinInlineFrequencyRatio ReplaySuppressInitializers ZAsyncUnmappingLimit ZCollectionIntervalMajor "
+     "ZCollectionIntervalMinor ZIndexDistributorStrategy ZOldGCThreads ZTenuringThreshold "
+     "ZYoungCompactionLimit ZYoungGCThreads "},
+    {21, FLAG_TEXT, "JVMCINativeLibraryErrorFile MallocLimit "},
+    {21, FLAG_OBSOLETE,
+     "DumpSharedSpaces DynamicDumpSharedSpaces EnableWaitForParallelLoad G1ConcRSHotCardLimit "
+     "G1ConcRSLogCacheSize G1ConcRefinementGreenZone G1ConcRefinementRedZone "
+     "G1ConcRefinementServiceIntervalMillis G1ConcRefinementThresholdStep G1ConcRefinementYellowZone "
+     "G1UseAdaptiveConcRefinement G1UsePreventiveGC MetaspaceReclaimPolicy RefDiscoveryPolicy "
+     "RequireSharedSpaces UseSharedSpaces "},
+    {21, FLAG_UNKNOWN,
+     "AliasLevel AlwaysLockClassLoader AssertOnSuspendWaitFailure BiasedLockingBulkRebiasThreshold "
+     "BiasedLockingBulkRevokeThreshold BiasedLockingDecayTime BiasedLockingStartupDelay CriticalJNINatives "
+     "DynamicallyResizeSystemDictionaries ExtendedDTraceProbes FilterSpuriousWakeups "
+     "G1EagerReclaimHumongousObjects G1EagerReclaimHumongousObjectsWithStaleRefs G1RSetRegionEntries "
+     "G1RSetSparseRegionEntries G1VerifyRSetsDuringFullGC GCParallelVerificationEnabled "
+     "HotMethodDetectionLimit InlineFrequencyCount InlineNIOCheckIndex LogTouchedMethods "
+     "MallocMaxTestWords MetaspaceGuardAllocations MetaspaceHandleDeallocations MinInliningThreshold "
+     "PreferContainerQuotaForCPUCount PrefetchFieldsAhead PrintBiasedLockingStatistics "
+     "PrintPreciseBiasedLockingStatistics PrintSharedDictionary PrintTouchedMethodsAtExit "
+     "ShenandoahElasticTLAB ShenandoahLoopOptsAfterExpansion ShenandoahNMethodBarrier ShenandoahSelfFixing "
+     "ShenandoahSuspendibleWorkers ShenandoahUnloadClassesFrequency StressCodeAging SuspendRetryCount "
+     "SuspendRetryDelay TraceSuspendWaitFailures UseBiasedLocking UseCodeAging UseContainerCpuShares "
+     "UseHeavyMonitors UseOptoBiasInlining "},
+    {17, FLAG_SWITCH, switches},
+    {17, FLAG_NUMBER, numbers},
+    {17, FLAG_TEXT, texts},
+};
+
 enum hotspot_flag_kind hotspot_flag_kind(const char *name)
 {
-    if (option_is_among(name, switches))
-        return FLAG_SWITCH;
-    if (option_is_among(name, numbers))
-        return FLAG_NUMBER;
-    return option_is_among(name, texts) ? FLAG_TEXT : FLAG_UNKNOWN;
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        if (changes[i].since <= library_version() && option_is_among(name, changes[i].names))
+            return changes[i].kind;
+    return FLAG_UNKNOWN;
 }
 
 void hotspot_flags_offer(struct spelling_match *nearest)
 {
-    spelling_offer_among(nearest, switches);
-    spelling_offer_among(nearest, numbers);
-    spelling_offer_among(nearest, texts);
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        if (changes[i].since <= library_version())
+            spelling_offer_among(nearest, changes[i].names);
 }

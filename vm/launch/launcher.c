@@ -4,6 +4,7 @@
 #include "vm/classes/agent.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
+#include "vm/classlib/java_launcher.h"
 #include "vm/classlib/upcalls.h"
 #include "vm/launch/flag_report.h"
 #include "vm/launch/option_syntax.h"
@@ -180,16 +181,38 @@ static jref program_arguments_new(void)
     return array;
 }
 
+static jref main_object_new(struct class *main_class)
+{
+    if (main_class->access & ACC_ABSTRACT)
+        return throw_new("java/lang/InstantiationException", "%s", class_external_name(main_class)).ref;
+    struct call_target constructor;
+    if (!resolve_named_call(NULL, main_class, SYMBOL("<init>"), SYMBOL("()V"), BC_invokespecial, &constructor))
+        return 0;
+    jref object = object_new(main_class);
+    ROOTED(object);
+    if (object)
+        call_method(constructor.method, (union value[]){ref_value(object)});
+    return exception_pending() ? 0 : object;
+}
+
 static bool call_main(struct class *main_class)
 {
+    struct main_form form = java_launcher_main_form();
+    const struct symbol *descriptor = form.takes_arguments ? SYMBOL("([Ljava/lang/String;)V") : SYMBOL("()V");
     struct call_target target;
     if (!class_initialise(main_class) ||
-        !resolve_named_call(NULL, main_class, SYMBOL("main"), SYMBOL("([Ljava/lang/String;)V"), BC_invokestatic,
-                            &target))
+        !resolve_named_call(NULL, main_class, SYMBOL("main"), descriptor,
+                            form.is_static ? BC_invokestatic : BC_invokevirtual, &target))
         return false;
-    union value arguments = ref_value(program_arguments_new());
-    if (arguments.ref)
-        call_method(target.method, &arguments);
+    jref words = program_arguments_new();
+    ROOTED(words);
+    jref receiver = words && !form.is_static ? main_object_new(main_class) : 0;
+    if (exception_pending())
+        return false;
+    /* Resolution began at the receiver's own class, so no other method overrides this one. */
+    union value arguments[] = {ref_value(receiver), ref_value(words)};
+    words = 0; /* from here on, only main's frame keeps them alive */
+    call_method(target.method, arguments + form.is_static);
     return !exception_pending();
 }
 
@@ -226,7 +249,8 @@ int launcher_run(void)
     if (answer_requests())
         return exception_pending();
     if (options.mode == LAUNCH_NOTHING) {
-        print_usage(true);
+        if (!java_launcher_print_short_usage())
+            print_usage(true);
         return 1;
     }
     struct class *main_class = load_main_class();

@@ -47,7 +47,8 @@ void option_offer_names(struct spelling_match *nearest)
     spelling_offer_among(nearest, class_path_options);
     spelling_offer_among(nearest, other_options_with_values);
     spelling_offer_among(nearest, final_options);
-    spelling_offer_among(nearest, "-jar -javaagent -verbose --enable-preview");
+    spelling_offer_among(nearest, "-jar -javaagent -verbose --enable-preview --finalization --illegal-native-access "
+                                  "--sun-misc-unsafe-memory-access");
 }
 
 size_t option_find_end(const char *const *words, size_t count)
@@ -61,6 +62,14 @@ size_t option_find_end(const char *const *words, size_t count)
             i++;
     }
     return count;
+}
+
+const char *option_find_first(const char *const *words, size_t count, const char *prefix)
+{
+    const char *rest = NULL;
+    for (size_t i = 0, end = option_find_end(words, count); i < end && !rest; i++)
+        rest = option_after(words[i], prefix);
+    return rest;
 }
 
 static unsigned digit_value(char digit)

@@ -23,6 +23,8 @@ void option_offer_names(struct spelling_match *nearest);
 
 /* The index of the word at which options for the VM end: the main class or jar, -m, or a final option; or `count`. */
 size_t option_find_end(const char *const *words, size_t count);
+/* What follows `prefix` in the first of the options that starts so, or NULL. */
+const char *option_find_first(const char *const *words, size_t count, const char *prefix);
 
 /* Reads a decimal or hexadecimal number with an optional k, m, g or t. False if it is malformed or overflows. */
 bool option_parse_size(const char *text, uint64_t *bytes);

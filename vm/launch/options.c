@@ -2,6 +2,7 @@
 #include "vm/launch/options.h"
 
 #include "vm/arena/arena.h"
+#include "vm/classlib/java_launcher.h"
 #include "vm/classlib/versions.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/vm_options.h"
@@ -9,8 +10,6 @@
 #include <string.h>
 
 struct options options MACHINE_STATE;
-
-static const char source_launcher[] = "jdk.compiler/com.sun.tools.javac.launcher.Main";
 
 static const struct {
     const char *names;
@@ -145,6 +144,8 @@ static const char *next_value(struct option_parser *parser, const char *name)
 
 static bool take_plain(struct option_parser *parser, const char *word)
 {
+    if (library_version() >= 25 && option_is_among(word, "-Xfuture -checksource -cs -noasyncgc"))
+        return pass_on(parser, word); /* which refuses them */
     bool known = false;
     for (size_t i = 0; i < COUNT_OF(request_options); i++) {
         if (option_is_among(word, request_options[i].names)) {
@@ -171,6 +172,8 @@ static bool take_plain(struct option_parser *parser, const char *word)
 static bool take_option(struct option_parser *parser, const char *word)
 {
     const char *rest = NULL;
+    if (option_after(word, OPTION_JDK))
+        return true;
     if ((rest = option_after(word, OPTION_IMPLIED "-XX:Prelink="))) {
         options.prelink = meta_copy(rest, strlen(rest));
         return true;
@@ -208,7 +211,9 @@ static bool take_program(struct option_parser *parser)
         vm_options_set_property("java.class.path", options.what);
     if (options.mode == LAUNCH_SOURCE) {
         vector_push(&options.program_arguments, options.what);
-        options.what = source_launcher;
+        options.what = java_launcher_for_sources();
+        if (library_version() >= 25)
+            vm_options_set_property("sun.java.launcher.mode", "source");
     }
     while (parser->next < parser->end)
         vector_push(&options.program_arguments, keep(*parser->next++));
@@ -223,13 +228,13 @@ static bool take_program(struct option_parser *parser)
 
 static bool take_jdk(struct option_parser *parser)
 {
-    const char *named = parser->next < parser->end ? option_after(*parser->next, OPTION_JDK) : NULL;
+    const char *named = option_find_first(parser->next, (size_t)(parser->end - parser->next), OPTION_JDK);
     uint64_t version = LIBRARY_FIRST_VERSION;
-    if (named && !(option_parse_size(named, &version) && library_is_known(version))) {
+    const char *first_number = named ? meta_copy(named, strspn(named, "0123456789")) : NULL;
+    if (named && !(option_parse_size(first_number, &version) && library_is_known(version))) {
         text_printf(parser->error, "This reprise runs JDK " LIBRARY_VERSIONS ", and not JDK %s.", named);
         return false;
     }
-    parser->next += named != NULL;
     library_select((uint16_t)version);
     return true;
 }

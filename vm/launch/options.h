@@ -13,7 +13,7 @@
 /* Prefixes that cli/ gives to options for the VM that did not come from the command line. */
 #define OPTION_IMPLIED "--implied="     /* by the host or by reprise; not among vm_arguments */
 #define OPTION_INHERITED "--inherited=" /* from JAVA_TOOL_OPTIONS or its kin */
-/* Comes first, with the version of the JDK. */
+/* Has the version of the JDK, such as 21.0.10. Only its first number matters to the machine. */
 #define OPTION_JDK OPTION_IMPLIED "--jdk="
 /* Says that the main class's word is the name of a source file that exists. */
 #define OPTION_SOURCE_FILE "--source-file"
@@ -54,8 +54,9 @@ struct options {
     VECTOR(const char *) boot_class_path; /* -Xbootclasspath/a */
     VECTOR(struct assertion_rule) assertion_rules;
     bool assertions, system_assertions;
-    bool verify;  /* classes of loaders other than the boot loader */
-    bool preview; /* --enable-preview */
+    bool verify;          /* classes of loaders other than the boot loader */
+    bool preview;         /* --enable-preview */
+    bool never_finalizes; /* --finalization=disabled */
     bool verbose_class;
     bool management_agent; /* for a property under com.sun.management */
     uint64_t stack_bytes;

@@ -22,16 +22,18 @@ enum option_outcome { TAKEN, REFUSED, IGNORED, UNKNOWN };
 static const struct module_option {
     const char *prefix, *property;
     bool repeatable;
+    uint16_t since; /* the first JDK that has it */
 } module_options[] = {
-    {"--add-modules=", "addmods", true},
-    {"--add-exports=", "addexports", true},
-    {"--add-opens=", "addopens", true},
-    {"--add-reads=", "addreads", true},
-    {"--patch-module=", "patch", true},
-    {"--enable-native-access=", "enable.native.access", true},
-    {"--limit-modules=", "limitmods", false},
-    {"--module-path=", "path", false},
-    {"--upgrade-module-path=", "upgrade.path", false},
+    {"--add-modules=", "addmods", true, 17},
+    {"--add-exports=", "addexports", true, 17},
+    {"--add-opens=", "addopens", true, 17},
+    {"--add-reads=", "addreads", true, 17},
+    {"--patch-module=", "patch", true, 17},
+    {"--enable-native-access=", "enable.native.access", true, 17},
+    {"--limit-modules=", "limitmods", false, 17},
+    {"--module-path=", "path", false, 17},
+    {"--upgrade-module-path=", "upgrade.path", false, 17},
+    {"--illegal-native-access=", "illegal.native.access", false, 25},
 };
 
 /* -XX flags that the rest of the machine reads through options_flag. */
@@ -80,7 +82,7 @@ static bool is_reserved_property(const char *name)
     const char *rest = option_after(name, "jdk.module.");
     for (size_t i = 0; rest && i < COUNT_OF(module_options); i++) {
         const char *suffix = option_after(rest, module_options[i].property);
-        if (suffix && (*suffix == '\0' || *suffix == '.'))
+        if (suffix && (*suffix == '\0' || *suffix == '.') && library_version() >= module_options[i].since)
             return true;
     }
     return option_after(name, "java.vm.specification.") ||
@@ -103,7 +105,7 @@ static enum option_outcome take_module_option(const char *option, struct text *e
     for (size_t i = 0; i < COUNT_OF(module_options); i++) {
         const struct module_option *known = &module_options[i];
         const char *value = option_after(option, known->prefix);
-        if (!value)
+        if (!value || library_version() < known->since)
             continue;
         if (option_after(option, "--patch-module=") && !strchr(value, '='))
             return refuse(error, "Missing '=' in --patch-module specification");
@@ -192,8 +194,8 @@ static enum option_outcome check_flag_form(const char *setting, struct property 
 {
     bool has_sign = *setting == '+' || *setting == '-';
     enum hotspot_flag_kind kind = hotspot_flag_kind(flag.name);
-    if (kind == FLAG_UNKNOWN)
-        return UNKNOWN;
+    if (kind == FLAG_UNKNOWN || kind == FLAG_OBSOLETE)
+        return kind == FLAG_UNKNOWN ? UNKNOWN : IGNORED;
     if (kind == FLAG_SWITCH && !has_sign)
         return refuse(error, "Missing +/- setting for VM option '%s'", setting);
     if (kind != FLAG_SWITCH && has_sign)
@@ -242,6 +244,8 @@ static enum option_outcome take_flag(const char *option, const char *setting, st
     enum option_outcome verdict = offer_to_heap(option, error);
     if (verdict == UNKNOWN && form == TAKEN)
         verdict = apply_flag(option, flag, error);
+    else if (verdict == UNKNOWN)
+        verdict = form;
     if (verdict == TAKEN)
         vector_push(&options.flags, flag);
     return verdict;
@@ -261,7 +265,23 @@ static bool means_nothing_here(const char *option)
 /* Options that ask for what is so in any case. */
 static bool is_always_so(const char *option)
 {
-    return option_is_among(option, "-Xint -Xshare:off -Xshare:auto -Xdebug -Xnoagent -Xnoclassgc");
+    return option_is_among(option, "-Xint -Xshare:off -Xshare:auto -Xdebug -Xnoclassgc") ||
+           (library_version() < 25 && strcmp(option, "-Xnoagent") == 0);
+}
+
+static enum option_outcome take_later_option(const char *option, struct text *error)
+{
+    const char *value = NULL;
+    if (library_version() >= 21 && (value = option_after(option, "--finalization="))) {
+        if (!option_is_among(value, "enabled disabled"))
+            return refuse(error, "Invalid finalization value '%s', must be 'disabled' or 'enabled'.", value);
+        options.never_finalizes = strcmp(value, "disabled") == 0;
+    } else if (library_version() >= 25 && (value = option_after(option, "--sun-misc-unsafe-memory-access="))) {
+        if (!option_is_among(value, "allow warn debug deny"))
+            return refuse(error, "Value specified to --sun-misc-unsafe-memory-access not recognized: '%s'", value);
+        vm_options_set_property("sun.misc.unsafe.memory.access", value);
+    }
+    return value ? TAKEN : UNKNOWN;
 }
 
 static enum option_outcome take_extra_option(const char *option, struct text *error)
@@ -282,6 +302,8 @@ static enum option_outcome take_extra_option(const char *option, struct text *er
     if (verdict == UNKNOWN)
         verdict = take_module_option(option, error);
     if (verdict == UNKNOWN)
+        verdict = take_later_option(option, error);
+    if (verdict == UNKNOWN)
         verdict = offer_to_heap(option, error);
     if (verdict != UNKNOWN)
         return verdict;
@@ -297,6 +319,9 @@ static enum option_outcome take(const char *option, struct text *error)
         options.management_agent = true;
         take_module_option("--add-modules=jdk.management.agent", error);
     }
+    /* HotSpot runs no program with these, so to ignore them would be to run one unasked. */
+    if (strcmp(option, "-Xshare:dump") == 0 || (library_version() >= 25 && strcmp(option, "-XX:AOTMode=create") == 0))
+        return refuse(error, "%s is not supported: reprise cannot write HotSpot's archives", option);
     if ((rest = option_after(option, "-D")))
         return take_property(rest, error);
     if ((rest = option_after(option, "-XX:")))
@@ -356,7 +381,10 @@ static void refuse_unknown_flag(const char *setting, struct text *error)
     if (!nearest.best || strlen(nearest.word) * 2 < (size_t)nearest.best_length)
         return;
     const char *name = meta_copy(nearest.best, (size_t)nearest.best_length);
-    bool is_switch = hotspot_flag_kind(name) == FLAG_SWITCH;
+    enum hotspot_flag_kind kind = hotspot_flag_kind(name);
+    if (kind == FLAG_UNKNOWN || kind == FLAG_OBSOLETE)
+        return;
+    bool is_switch = kind == FLAG_SWITCH;
     text_printf(error, "\nDid you mean '%s%s%s'?", is_switch ? "(+/-)" : "", name, is_switch ? "" : "=<value>");
 }
 

@@ -64,6 +64,7 @@ function recordingHead(recording) {
             ["Took", duration(recording.seconds)],
             ["Ticks", count(recording.ticks)],
             ["Threads", count(recording.threads)],
+            ["JDK", recording.jdk],
             ["Collector", recording.collector],
             ["Recorded", size(recording.bytes)],
             ["Group", group && (isReport ? group : link(address(["group", group]), group))],

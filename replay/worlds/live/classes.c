@@ -1,7 +1,7 @@
 /* The boot loader's class files: from the JDK's image, and from the directories and jars of -Xbootclasspath/a. */
 #include "replay/worlds/live/own_classes.h"
+#include "replay/worlds/live/packed_resource.h"
 #include "replay/worlds/live/parts.h"
-#include "vm/classfile/jimage.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -22,6 +22,7 @@ struct live_classes {
     void *bytes;
     size_t length;
     struct jimage image;
+    struct buffer unpacked; /* the class that was asked for last, if the image is compressed */
     struct open_jar *jars;
 };
 
@@ -42,8 +43,11 @@ static const char *map_image(struct live_classes *classes, int file)
     if (refusal)
         return refusal;
     struct jimage_resource object;
-    enum jimage_outcome outcome = jimage_find_class(&classes->image, "java.base", "java/lang/Object", &object);
-    return outcome == JIMAGE_ABSENT ? "it has no java.lang.Object" : jimage_refusal(outcome);
+    if (jimage_find_class(&classes->image, "java.base", "java/lang/Object", &object) != JIMAGE_FOUND)
+        return "its java.base has no java.lang.Object";
+    return packed_resource_unpack(&classes->image, &object, &classes->unpacked)
+               ? NULL
+               : "it is damaged, or compressed by an unknown method";
 }
 
 bool live_classes_create(struct live_world *world, const char *java_home, char *error, size_t error_size)
@@ -71,6 +75,7 @@ void live_classes_destroy(struct live_world *world)
     }
     if (classes->bytes)
         munmap(classes->bytes, classes->length);
+    buffer_free(&classes->unpacked);
     free(classes);
 }
 
@@ -91,6 +96,8 @@ LIVE(boot_class)
     enum jimage_outcome outcome = jimage_find_class(&world->classes->image, NULL, name, &found);
     if (outcome != JIMAGE_FOUND)
         return outcome == JIMAGE_ABSENT ? find_own_class(call, name) : -EIO;
+    if (!packed_resource_unpack(&world->classes->image, &found, &world->classes->unpacked))
+        return -EIO;
     call->output = (struct world_bytes){found.bytes, found.length};
     return 0;
 }

@@ -213,14 +213,11 @@ static void perform(struct world *world, struct world_call *call)
     }
 }
 
-struct world *class_host_create(const struct recording *recording, struct chunk_source *source, uint64_t tick)
+struct world *class_host_create(struct chunk_source *source, uint64_t tick, const char *jdk_home)
 {
     static struct world world = {.perform = perform};
-    for (size_t i = 0; i < recording->launch->n_arguments && !host.jdk; i++) {
-        const char *home = strstr(recording->launch->arguments[i], "-Djava.home=");
-        if (home)
-            add_jdk(strchr(home, '=') + 1);
-    }
+    if (jdk_home)
+        add_jdk(jdk_home);
     struct event_reader reader = {.source = source};
     struct problem ignored;
     while (event_reader_next(&reader, &ignored) && reader.event && reader.event->tick <= tick) {

@@ -6,8 +6,9 @@
 #include "store/store.h"
 #include "vm/world/world.h"
 
-/* Before the sandbox begins, for a replay that is taken over at `tick`. It lives as long as the process. */
-struct world *class_host_create(const struct recording *recording, struct chunk_source *source, uint64_t tick);
+/* Before the sandbox begins, for a replay that is taken over at `tick`. It lives as long as the process.
+ * `jdk_home` is a JDK of the recording's version, or NULL. */
+struct world *class_host_create(struct chunk_source *source, uint64_t tick, const char *jdk_home);
 
 /* For `reopen` among the simulated world's options. */
 const char *class_host_open_path(int64_t descriptor);

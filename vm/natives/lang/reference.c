@@ -1,5 +1,6 @@
 /* Natives of java.lang.ref.Reference and PhantomReference. */
 #include "vm/gc/references.h"
+#include "vm/launch/options.h"
 #include "vm/natives/native.h"
 
 NATIVE(reference_refers_to, "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z")
@@ -31,6 +32,10 @@ NATIVE(reference_wait_for_pending, "java/lang/ref/Reference.waitForReferencePend
     return NO_VALUE;
 }
 
-NATIVE_ALIAS_SINCE(later_jdks, native_true, "java/lang/ref/Finalizer.isFinalizationEnabled()Z");
+NATIVE_SINCE(later_jdks, finalization_is_enabled, "java/lang/ref/Finalizer.isFinalizationEnabled()Z")
+{
+    return bool_value(!options.never_finalizes);
+}
+
 /* It is for the flight recorder's statistics. */
 NATIVE_ALIAS_SINCE(later_jdks, native_do_nothing, "java/lang/ref/Finalizer.reportComplete(Ljava/lang/Object;)V");
