@@ -108,10 +108,10 @@ def print_report(rows: list[Row]) -> None:
     print_table("Peak resident MB", rows, sizes, 1)
 
 
-def java_arguments(name: str) -> list[str]:
+def java_arguments(name: str, jdk: Path) -> list[str]:
     if name in workloads.NAMES:
         return workloads.java_arguments(name)
-    return ["-cp", str(harness.compile_files(*SMALL_PROGRAMS.values())), SMALL_PROGRAMS[name].stem]
+    return ["-cp", str(harness.compile_files(SMALL_PROGRAMS[name], jdk=jdk)), SMALL_PROGRAMS[name].stem]
 
 
 def main() -> None:
@@ -139,7 +139,7 @@ def main() -> None:
     rows = []
     for name in chosen:
         print(f"Measuring {name}", file=sys.stderr)
-        words = [*java_arguments(name), str(arguments.scale)]
+        words = [*java_arguments(name, jdk), str(arguments.scale)]
         rows.append(measure_program(name, words, jdk, hotspot_modes, arguments.repeats, not arguments.cold))
     print_report(rows)
 
