@@ -41,13 +41,14 @@ struct graph_class {
     uint32_t field_count, own_field_count, static_count;
 };
 
-#define GRAPH_ROOT_KINDS(X)                    \
-    X(ROOT_VM, "held by the VM")               \
-    X(ROOT_CLASS, "class")                     \
-    X(ROOT_THREAD, "thread")                   \
-    X(ROOT_FRAME, "local variable")            \
-    X(ROOT_NATIVE, "held by native code")      \
-    X(ROOT_JNI_GLOBAL, "JNI global reference") \
+#define GRAPH_ROOT_KINDS(X)                                                           \
+    X(ROOT_VM, "held by the VM")                                                      \
+    X(ROOT_CLASS, "class")                                                            \
+    X(ROOT_THREAD, "thread")                                                          \
+    X(ROOT_FRAME, "local variable")                                                   \
+    X(ROOT_NATIVE, "held by native code")                                             \
+    X(ROOT_JNI_GLOBAL, "JNI global reference")                                        \
+    X(ROOT_FROZEN, "presumably a virtual thread's frame, which this dump leaves out") \
     X(ROOT_MONITOR, "monitor in use")
 
 #define ROOT_ENUMERATOR(kind, words) kind,
@@ -72,7 +73,7 @@ struct graph_frame {
 
 struct graph_thread {
     object_number object;
-    uint32_t first_frame, frame_count; /* from the innermost out; the first is counted from 0 */
+    uint32_t first_frame, frame_count; /* innermost first, from 0; virtual threads may share theirs */
 };
 
 /* Where an object's identifier and an array's length lie, before or after its data. */

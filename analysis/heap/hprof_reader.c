@@ -1,6 +1,7 @@
 /* Makes a graph of a dump, in three passes: one checks the file and counts, one numbers the objects, and one turns
  * identifiers into edges. Pages of the file are given back behind each pass, so that the reader needs less memory than
  * the file has bytes. */
+#include "analysis/heap/frozen_threads.h"
 #include "analysis/heap/hprof.h"
 #include "analysis/heap/hprof_parser.h"
 
@@ -437,6 +438,8 @@ bool hprof_read_bytes(struct span bytes, const char *name, struct heap_graph *gr
     free(reader.buckets);
     free(reader.chains);
     if (is_read)
+        graph_mark_live(graph);
+    if (is_read && frozen_threads_recover(graph))
         graph_mark_live(graph);
     return is_read;
 }

@@ -315,7 +315,7 @@ static void write_root(struct writer *writer, const struct graph_root *root)
         [ROOT_VM] = HPROF_ROOT_UNKNOWN,          [ROOT_CLASS] = HPROF_ROOT_STICKY_CLASS,
         [ROOT_THREAD] = HPROF_ROOT_THREAD,       [ROOT_FRAME] = HPROF_ROOT_FRAME,
         [ROOT_NATIVE] = HPROF_ROOT_NATIVE_STACK, [ROOT_JNI_GLOBAL] = HPROF_ROOT_JNI_GLOBAL,
-        [ROOT_MONITOR] = HPROF_ROOT_MONITOR};
+        [ROOT_MONITOR] = HPROF_ROOT_MONITOR,     [ROOT_FROZEN] = HPROF_ROOT_UNKNOWN};
     struct buffer *into = &writer->segment;
     begin_entry(writer, into, tags[root->kind], root->object);
     if (root->kind == ROOT_JNI_GLOBAL)

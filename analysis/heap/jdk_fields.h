@@ -16,6 +16,16 @@
 #define JDK_THREAD_INHERITABLE_LOCALS "inheritableThreadLocals"
 #define JDK_LOCAL_MAP_TABLE "table"
 #define JDK_LOCAL_ENTRY_VALUE "value"
+#define JDK_THREAD_ID "tid"
+
+#define JDK_VIRTUAL_THREAD "java.lang.VirtualThread"
+#define JDK_VIRTUAL_CONTINUATION "cont"
+#define JDK_VIRTUAL_CARRIER "carrierThread"
+#define JDK_VIRTUAL_BODY_TASK "val$task"
+#define JDK_CONTINUATION_BODY "target"
+#define JDK_CONTINUATION_CHUNK "tail"
+#define JDK_WRAPPER_TASK "task"
+#define JDK_FUTURE_TASK "callable"
 
 #define JDK_REFERENCE_REFERENT "referent"
 #define JDK_REFERENCE_NEXT_PENDING "discovered"

@@ -2,6 +2,7 @@
 #include "analysis/heap/machine_graph.h"
 
 #include "analysis/heap/heap_table.h"
+#include "base/key_map.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/fields.h"
@@ -9,9 +10,12 @@
 #include "vm/inspect/loaders.h"
 #include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
+#include "vm/inspect/thread_census.h"
+#include "vm/inspect/thread_view.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <xxhash.h>
 
 struct builder {
     struct heap_graph *graph;
@@ -19,6 +23,7 @@ struct builder {
     struct graph_root root; /* what the roots that are being visited are like */
     const struct thread *thread;
     struct stack_walk walk; /* at the frame of `root` */
+    struct key_map stacks;  /* of unmounted threads, by a hash: the first frame, from 1 */
 };
 
 static struct heap_table numbers;
@@ -197,8 +202,27 @@ static void add_thread_root(jref *slot, void *context)
             builder->root = (struct graph_root){0, ROOT_FRAME, before.thread, before.frame,
                                                 variable_name(&builder->walk, local - builder->walk.frame)};
     }
-    add_root(slot, builder);
+    /* An unmounted thread's chunk leads to all that its frames hold. Roots serve to name the program's variables. */
+    if (!thread_is_unmounted(thread) || builder->root.kind == ROOT_THREAD ||
+        (builder->root.kind == ROOT_FRAME && builder->walk.method->holder->loader != loader_boot()))
+        add_root(slot, builder);
     builder->root = before;
+}
+
+static void add_frames(struct heap_graph *graph, const struct thread *thread, uint32_t place)
+{
+    for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);) {
+        const struct method *method = walk.method;
+        const struct classfile *file = method->holder->file;
+        struct graph_frame frame = {
+            number_of_class(graph, method->holder), method->name->text, method->descriptor->text,
+            file->source_file ? file->source_file->text : NULL,
+            method->access & ACC_NATIVE ? LINE_NATIVE : classfile_line_number(file, method->info, walk.offset)};
+        BUFFER_PUSH(&graph->frames, struct graph_frame, frame);
+        if (frame.class && !graph->classes[frame.class].is_permanent && !thread_is_unmounted(thread))
+            BUFFER_PUSH(&graph->roots, struct graph_root,
+                        {frame.class, ROOT_FRAME, place, BUFFER_COUNT(&graph->frames, struct graph_frame), "<class>"});
+    }
 }
 
 static void add_thread(struct builder *builder, struct thread *thread)
@@ -207,18 +231,16 @@ static void add_thread(struct builder *builder, struct thread *thread)
     struct graph_thread described = {reach(builder, thread->object), BUFFER_COUNT(&graph->frames, struct graph_frame),
                                      0};
     uint32_t place = BUFFER_COUNT(&graph->threads, struct graph_thread) + 1;
-    for (struct stack_walk walk = stack_walk(thread); stack_next(&walk); described.frame_count++) {
-        const struct method *method = walk.method;
-        const struct classfile *file = method->holder->file;
-        struct graph_frame frame = {
-            number_of_class(graph, method->holder), method->name->text, method->descriptor->text,
-            file->source_file ? file->source_file->text : NULL,
-            method->access & ACC_NATIVE ? LINE_NATIVE : classfile_line_number(file, method->info, walk.offset)};
-        BUFFER_PUSH(&graph->frames, struct graph_frame, frame);
-        if (frame.class && !graph->classes[frame.class].is_permanent)
-            BUFFER_PUSH(&graph->roots, struct graph_root,
-                        {frame.class, ROOT_FRAME, place, BUFFER_COUNT(&graph->frames, struct graph_frame), "<class>"});
-    }
+    uint64_t hash = 0;
+    for (struct stack_walk walk = stack_walk(thread); stack_next(&walk); described.frame_count++)
+        hash = XXH3_64bits_withSeed((uint64_t[]){(uintptr_t)walk.method, walk.offset}, 2 * sizeof(uint64_t), hash);
+    uint64_t *shared = thread_is_unmounted(thread) ? key_map_at(&builder->stacks, hash) : NULL;
+    if (shared && *shared)
+        described.first_frame = *shared - 1;
+    else
+        add_frames(graph, thread, place);
+    if (shared)
+        *shared = described.first_frame + 1;
     BUFFER_PUSH(&graph->threads, struct graph_thread, described);
     builder->thread = thread;
     builder->walk = stack_walk(thread);
@@ -226,10 +248,25 @@ static void add_thread(struct builder *builder, struct thread *thread)
     thread_visit_roots(thread, add_thread_root, builder);
 }
 
+static void add_unmounted_threads(struct builder *builder)
+{
+    struct thread_objects all = thread_objects_find();
+    LOCAL_THREAD_VIEW(view);
+    for (uint32_t i = 0; i < all.count; i++) {
+        struct thread thread = *thread_view_of(&view, all.items[i]);
+        if (thread_is_unmounted(&thread))
+            add_thread(builder, &thread);
+    }
+    meta_free(all.items);
+    key_map_free(&builder->stacks);
+}
+
 static void add_roots(struct builder *builder)
 {
     for (struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        add_thread(builder, thread);
+        if (!thread_is_unmounted(thread))
+            add_thread(builder, thread);
+    add_unmounted_threads(builder);
     builder->root = (struct graph_root){.kind = ROOT_CLASS};
     for (struct class_unit *unit = class_unit_first(); unit; unit = unit->next)
         if (is_permanent(unit))
@@ -305,8 +342,10 @@ void machine_graph_build(struct heap_graph *graph)
 uint32_t machine_graph_current_thread(void)
 {
     uint32_t place = 1;
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger, place++)
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger) {
         if (thread == current_thread)
             return place;
+        place += !thread_is_unmounted(thread);
+    }
     return 0;
 }

@@ -160,6 +160,10 @@ static char *thread_name(const struct heap_graph *graph, uint32_t thread)
     object_number name = graph_get_object(graph, object, JDK_THREAD_NAME);
     char *text = names_string(graph, name, THREAD_NAME_CHARS);
     text = text || !name ? text : names_chars(graph, name, THREAD_NAME_CHARS);
+    if (text && !*text && strcmp(graph_class_of(graph, object)->name, JDK_VIRTUAL_THREAD) == 0) {
+        free(text);
+        return names_format("VirtualThread[#%lld]", (long long)graph_get_integer(graph, object, JDK_THREAD_ID));
+    }
     return text ? text : names_format("?");
 }
 
@@ -168,7 +172,7 @@ char *names_root(const struct heap_graph *graph, const struct graph_root *root)
 #define ROOT_WORDS(kind, words) words,
     static const char *const words[] = {GRAPH_ROOT_KINDS(ROOT_WORDS)};
 #undef ROOT_WORDS
-    if (!root->thread)
+    if (!root->thread || root->kind == ROOT_FROZEN)
         return names_format("%s", words[root->kind]);
     char *thread = thread_name(graph, root->thread), *text;
     if (root->frame) {

@@ -566,7 +566,7 @@ static void tell_who_is_where(enum verdict_kind kind)
         bool counts = thread->is_virtual ? thread->state == THREAD_UNMOUNTED || thread->carrier || is_at_work(thread)
                                          : thread_has_frames(thread) && (!thread->daemon || deadlock_obstacle(thread) ||
                                                                          thread->state == THREAD_RUNNABLE);
-        if (!counts)
+        if (!counts || virtual_scheduler_is_carrier(thread))
             continue;
         LOCAL_TEXT(text);
         describe_wait(&text, thread);

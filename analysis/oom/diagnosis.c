@@ -156,6 +156,23 @@ static struct finding examine(const struct evidence *evidence, const struct susp
     return finding;
 }
 
+/* The variable or ThreadLocal in which its threads keep the most; NULL if they keep little in any. */
+static json_t *describe_largest_within(const struct evidence *evidence, const struct suspect *suspect)
+{
+    enum { LEAST_SHARE = 10 };
+    const struct holding *all = BUFFER_ITEMS(&evidence->ownership->holdings, struct holding), *largest = NULL;
+    BUFFER_EACH (const struct holding, each, &evidence->ownership->holdings)
+        if (each->outer && all[each->outer].holder == suspect->holder &&
+            each->tally.amounts[MEASURE_HEAP] * LEAST_SHARE >= all[each->outer].tally.amounts[MEASURE_HEAP] &&
+            (!largest || each->tally.amounts[MEASURE_HEAP] > largest->tally.amounts[MEASURE_HEAP]))
+            largest = each;
+    if (!largest)
+        return NULL;
+    return json_pack("{so sI}", "holder",
+                     printable_json(holders_at(&evidence->history->holders, largest->holder)->name), "bytes",
+                     (json_int_t)largest->tally.amounts[MEASURE_HEAP]);
+}
+
 static json_t *describe(const struct evidence *evidence, const struct suspects *suspects, const struct suspect *suspect,
                         const struct finding *finding)
 {
@@ -171,6 +188,8 @@ static json_t *describe(const struct evidence *evidence, const struct suspects *
         "classes", retained_set_classes(ownership, suspects, suspect));
     if (retained->threads)
         json_object_set_new(report, "threads", json_integer(retained->threads));
+    if (retained->threads > 1 && holder_of(evidence, suspect)->kind == HOLDER_THREADS)
+        json_object_set_new(report, "threads_hold", describe_largest_within(evidence, suspect) ?: json_null());
     if (pins_loaders)
         json_object_set_new(report, "loaders", retained_set_loaders(ownership, suspects, suspect));
     if (!evidence->provenance)

@@ -1,6 +1,7 @@
 /* Grows a spanning tree from the roots, in the order of preference, and sorts its objects into holdings. */
 #include "analysis/oom/ownership.h"
 
+#include "analysis/heap/frozen_threads.h"
 #include "analysis/heap/jdk_fields.h"
 
 #include <string.h>
@@ -181,12 +182,17 @@ static object_number root_mark(const struct heap_graph *graph, const struct grap
 /* The method that a thread was started to run. */
 static char *name_of_thread_body(const struct heap_graph *graph, const struct graph_thread *thread)
 {
+    /* A virtual thread's outer frames are all the library's, and the same for each. */
+    object_number task = frozen_threads_task(graph, thread->object);
     for (uint32_t i = thread->frame_count; i-- > 0;) {
         const struct graph_frame *frame = &BUFFER_ITEMS(&graph->frames, struct graph_frame)[thread->first_frame + i];
         const char *class = graph->classes[frame->class].name;
-        if (strcmp(class, "java.lang.Thread") != 0 && !strchr(class, '/'))
+        if (strcmp(class, "java.lang.Thread") != 0 && !strchr(class, '/') && !(task && names_is_library(class)))
             return names_format("%s.%s", class, frame->method);
     }
+    if (task)
+        return names_format("%.*s.run", (int)strcspn(graph_class_of(graph, task)->name, "/"),
+                            graph_class_of(graph, task)->name);
     object_number target = graph_get_object(graph, thread->object, JDK_THREAD_TASK);
     return names_format("%s.run", graph_class_of(graph, target ? target : thread->object)->name);
 }
@@ -350,6 +356,13 @@ static void claim_from_frames(struct ownership_builder *builder, bool of_library
     drain(builder);
 }
 
+static uint32_t enter_lost_frames(struct ownership_builder *builder, const struct graph_root *root)
+{
+    char *name = names_format("frames that the dump leaves out (presumably a local %s)",
+                              graph_class_of(builder->graph, root->object)->name);
+    return enter(builder, builder->thread_holdings[root->thread], holder_named(builder, HOLDER_VARIABLE, name));
+}
+
 static void claim_from_other_roots(struct ownership_builder *builder)
 {
     const struct heap_graph *graph = builder->graph;
@@ -360,7 +373,9 @@ static void claim_from_other_roots(struct ownership_builder *builder)
     uint32_t holding = enter(builder, 0, holder_named(builder, HOLDER_VM, names_format("the VM and native code")));
     BUFFER_EACH (struct graph_root, root, &graph->roots)
         if (is_claimable(builder, root->object))
-            claim_or_put_off(builder, (struct link){root_mark(graph, root), root->object, holding});
+            claim_or_put_off(builder,
+                             (struct link){root_mark(graph, root), root->object,
+                                           root->kind == ROOT_FROZEN ? enter_lost_frames(builder, root) : holding});
     drain(builder);
 }
 

@@ -69,6 +69,7 @@ const struct thread *thread_view_in(void *memory, jref object)
     }
     view->activation = (struct activation *)(view + 1);
     view->stack_base = view->activation->outermost - FRAME_HEADER_SLOTS - RESULT_SLOTS;
+    view->stack_limit = (union value *)view->locks.items;
     for (uint32_t i = 0; i < view->locks.count; i++) {
         struct held_lock *lock = &view->locks.items[i];
         *lock = known->locks.items[i];
