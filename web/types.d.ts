@@ -203,6 +203,7 @@ interface Suspect {
     share: number;
     path: string[];
     classes?: ClassShare[];
+    threads_hold?: {holder: string; bytes: number} | null;
     history?: {tick: number; bytes: number}[];
     allocated_at?: string[];
     stored_at?: string[];

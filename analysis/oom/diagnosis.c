@@ -1,6 +1,7 @@
 /* Describes the suspects, and reaches the verdict. */
 #include "analysis/oom/diagnosis.h"
 
+#include "analysis/heap/frozen_threads.h"
 #include "analysis/oom/retained_set.h"
 #include "base/printable.h"
 
@@ -87,6 +88,15 @@ static bool has_finding(const struct evidence *evidence, enum measure measure)
     return found;
 }
 
+/* Thousands of virtual ones are nothing out of the ordinary. */
+static size_t count_platform_threads(const struct heap_graph *graph)
+{
+    size_t count = 0;
+    BUFFER_EACH (struct graph_thread, thread, &graph->threads)
+        count += !frozen_threads_task(graph, thread->object);
+    return count;
+}
+
 /* Where to look. If nothing ran out, that is where something grows; and in a dump, where there is far too much. */
 static enum area choose_area(const struct evidence *evidence)
 {
@@ -98,9 +108,9 @@ static enum area choose_area(const struct evidence *evidence)
                : has_finding(evidence, MEASURE_DIRECT)  ? AREA_DIRECT
                                                         : AREA_HEAP;
     const uint64_t *all = history_tally(evidence->history, 0, 0).amounts;
-    return all[MEASURE_DIRECT] > 2 * all[MEASURE_HEAP] ? AREA_DIRECT
-           : all[MEASURE_THREADS] >= MANY_THREADS      ? AREA_THREADS
-                                                       : AREA_HEAP;
+    return all[MEASURE_DIRECT] > 2 * all[MEASURE_HEAP]                          ? AREA_DIRECT
+           : count_platform_threads(evidence->ownership->graph) >= MANY_THREADS ? AREA_THREADS
+                                                                                : AREA_HEAP;
 }
 
 static enum measure measure_of(const struct evidence *evidence, enum area area)

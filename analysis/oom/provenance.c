@@ -85,7 +85,9 @@ static void on_thread_started(struct observer *observer, struct thread *thread)
         return;
     struct sample *sample = object_tracker_find(&self->tracker, thread->object);
     sample = sample ? sample : object_tracker_add(&self->tracker, thread->object);
-    sample->stores[STORES_KEPT - 1] = (struct store){0, call_stacks_capture(&self->stacks, STACK_DEPTH), self->is_late};
+    /* A virtual thread starts on its carrier, so where it was made stands in for that. */
+    uint32_t stack = thread->is_virtual ? sample->allocated_at : call_stacks_capture(&self->stacks, STACK_DEPTH);
+    sample->stores[STORES_KEPT - 1] = (struct store){0, stack, self->is_late};
     sample->stores_heard = STORES_HEARD;
 }
 

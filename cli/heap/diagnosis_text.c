@@ -133,6 +133,12 @@ static void print_suspect(const json_t *report, const json_t *suspect, size_t pl
     print_growth(suspect);
     if (place == 0) {
         print_classes("made of", json_object_get(suspect, "classes"));
+        const json_t *held = json_object_get(suspect, "threads_hold");
+        if (json_is_object(held)) {
+            printf("   %-*s%s in ", LABEL_WIDTH - 3, "they hold", output_size(field_integer(held, "bytes")).text);
+            printable_print(stdout, json_string_value(json_object_get(held, "holder")));
+            putchar('\n');
+        }
         print_classes("pins", json_object_get(suspect, "loaders"));
         print_path(json_object_get(suspect, "path"));
     }

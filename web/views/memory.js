@@ -116,7 +116,7 @@ function labelledStack(title, frames) {
 
 /** @param {Suspect} suspect @param {number} place @param {boolean} isOfStack */
 function suspectEntry(suspect, place, isOfStack) {
-    const {holder, retained_bytes: retained, share, path, classes = []} = suspect;
+    const {holder, retained_bytes: retained, share, path, classes = [], threads_hold: held} = suspect;
     const summary = [
         html("span", "name code", breakable(holder)),
         retained > 0 && meter(`${size(retained)}, ${percent(share)}`, share),
@@ -140,6 +140,13 @@ function suspectEntry(suspect, place, isOfStack) {
                     ),
                 labelledStack(isOfStack ? "Repeating" : "Allocated at", suspect.allocated_at),
                 labelledStack(isOfStack ? "Entered from" : "Stored at", suspect.stored_at),
+                held &&
+                    html(
+                        "div",
+                        {},
+                        html("h3", {}, "They hold"),
+                        html("p", "hint", `${size(held.bytes)} in `, breakable(held.holder)),
+                    ),
                 classes.length > 0 &&
                     html(
                         "div",

@@ -42,6 +42,12 @@ public class Virtuals {
         count += buffer.length;
     }
 
+    static void serve(CountDownLatch never) {
+        byte[] reply = new byte[100_000];
+        while (never.getCount() > 0) LockSupport.park();
+        count += reply.length;
+    }
+
     /** Ends with a crowd that waits, two in a cycle, and one that sleeps in a monitor which another wants. */
     static void crowd(int size) throws Exception {
         CountDownLatch never = new CountDownLatch(1), crossed = new CountDownLatch(2);
@@ -137,6 +143,10 @@ public class Virtuals {
             case "ordered" -> ordered();
             case "unordered" -> unordered();
             case "nap" -> start("napper", () -> System.out.println(nap(21))).join();
+            case "leak" -> {
+                for (CountDownLatch never = new CountDownLatch(1);; Thread.sleep(1))
+                    Thread.startVirtualThread(() -> serve(never));
+            }
             case "update" -> {
                 Thread one = start("one", () -> count++), other = start("other", () -> count++);
                 one.join();

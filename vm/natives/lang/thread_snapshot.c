@@ -8,9 +8,11 @@
 #include "vm/natives/native.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/object.h"
+#include "vm/threads/call.h"
 #include "vm/threads/stack.h"
 
 #define SNAPSHOT "jdk/internal/vm/ThreadSnapshot"
+#define ELEMENT "java/lang/StackTraceElement"
 #define LOCK SNAPSHOT "$ThreadLock"
 
 /* As the library's BlockerLockType has them. */
@@ -68,11 +70,11 @@ static void fill_in(jref snapshot, const struct thread *thread, jref locks)
         thread_status_bits(thread->mounted ? &(struct thread){.state = THREAD_PARKED} : thread);
 }
 
-/* Whatever runs Java comes first, so that the thread stands still for the rest. Allocating may move what a view holds,
- * so it is taken anew each time. */
+/* Whatever runs Java comes first or last, so that the thread stands still between. Allocating may move what a view
+ * holds, so it is taken anew each time. */
 NATIVE_SINCE(later_jdks, thread_snapshot, SNAPSHOT ".create(Ljava/lang/Thread;)L" SNAPSHOT ";")
 {
-    struct class *lock_class = KNOWN_CLASS(LOCK), *element = KNOWN_CLASS("java/lang/StackTraceElement");
+    struct class *lock_class = KNOWN_CLASS(LOCK), *element = KNOWN_CLASS(ELEMENT);
     if (!lock_class || !element || !class_initialise(lock_class) || !class_initialise(element))
         return NO_VALUE;
     jref snapshot = reflection_allocate(KNOWN_CLASS(SNAPSHOT));
@@ -87,5 +89,7 @@ NATIVE_SINCE(later_jdks, thread_snapshot, SNAPSHOT ".create(Ljava/lang/Thread;)L
     if (exception_pending() || !thread)
         return ref_value(0);
     fill_in(snapshot, thread, locks);
+    call_static(ELEMENT, "of", "([L" ELEMENT ";)[L" ELEMENT ";",
+                object_ref(snapshot, KNOWN_FIELD(SNAPSHOT, "stackTrace")));
     return ref_value(snapshot);
 }
