@@ -23,7 +23,7 @@ struct contents {
     X(standard_input, "standard input")                  \
     X(children, "the output of child processes")         \
     X(network, "sockets")                                \
-    X(native_code, "JNI libraries")                      \
+    X(native_code, "native libraries")                   \
     X(boot_class_path, "classes of the boot class path") \
     X(jdk_classes, "classes of the JDK")                 \
     X(other, "pipes and other descriptors")
@@ -181,6 +181,13 @@ static void add_call(struct contents *contents, const WorldEvent *call)
     case WORLD_map_read:
         add_bytes(contents, source_at(contents->mappings, subject), call->output.len);
         break;
+    case WORLD_map_refresh:
+    case WORLD_map_exchange:
+        add_bytes(contents,
+                  (int64_t)subject == WORLD_NATIVE_MEMORY ? other(contents, "native_code")
+                                                          : source_at(contents->mappings, subject),
+                  call->output.len);
+        break;
     case WORLD_boot_class:
         add_bytes(contents, other(contents, "jdk_classes"), call->output.len);
         break;
@@ -188,6 +195,7 @@ static void add_call(struct contents *contents, const WorldEvent *call)
         add_bytes(contents, other(contents, "boot_class_path"), call->output.len);
         break;
     case WORLD_jni_call:
+    case WORLD_foreign_call:
     case WORLD_jni_answer:
     case WORLD_jni_await:
     case WORLD_memory_read:

@@ -33,7 +33,7 @@ static void await_commit_if_native_code_exits(void)
 static void report_crash(int number)
 {
     if (live_is_in_native_code()) {
-        print("reprise: the native code of a JNI library crashed (SIG");
+        print("reprise: the code of a native library crashed (SIG");
         print(sigabbrev_np(number));
         print(")\n");
         await_commit();

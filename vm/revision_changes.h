@@ -19,7 +19,7 @@ CHANGE(named_streams, 2)
 CHANGE(redefined_attributes, 2)
 /* a request for a file lock says whether its thread waits for it */
 CHANGE(waiting_locks, 2)
-/* compare-and-set on memory that native code can reach is one request to the world */
-CHANGE(atomic_native_memory, 2)
+/* memory is shared with native code block by block, mapped files too, and only what that changes there is an input */
+CHANGE(followed_native_memory, 2)
 /* the natives and fields that came with JDK 21 and 25 are known, of which later updates of 17 may have some */
 CHANGE(later_jdks, 2)

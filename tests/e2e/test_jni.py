@@ -84,7 +84,7 @@ class Recording(JniCase):
             self.assertEqual(self.reprise("replay", "last", env={"REPRISE_COMPILE_AFTER": replaying}).stdout, printed)
 
     def test_a_run_that_native_code_ends_replays_up_to_there(self):
-        for scene, status, message in [("crash", 125, "the native code of a JNI library crashed (SIGABRT)"),
+        for scene, status, message in [("crash", 125, "the code of a native library crashed (SIGABRT)"),
                                        ("exit", 7, "")]:
             self.assertIn(message, self.reprise("record", *self.scene(scene), status=status).stderr)
             self.assertFalse(self.report("show", "last")["complete"])

@@ -4,6 +4,7 @@
 
 #include "vm/arena/arena.h"
 #include "vm/arena/failure.h"
+#include "vm/arena/pool_blocks.h"
 
 #include <string.h>
 
@@ -46,6 +47,20 @@ static struct block_header *header_of(void *block)
     if (header->mark != BLOCK_IN_USE || header->size_class >= POOL_SIZE_CLASSES)
         machine_fail("memory at %p was freed twice, never allocated, or overwritten", block);
     return header;
+}
+
+uintptr_t pool_first_block(uintptr_t pool_start)
+{
+    return align_up(pool_start + HEADER_BYTES, BLOCK_ALIGNMENT);
+}
+
+struct pool_block pool_block_at(uintptr_t start)
+{
+    const struct block_header *header = (const struct block_header *)start - 1;
+    if (header->size_class >= POOL_SIZE_CLASSES || (header->mark && header->mark != BLOCK_IN_USE))
+        machine_fail("the memory before %p was overwritten", (void *)start);
+    uintptr_t end = start + capacity_of(header->size_class);
+    return (struct pool_block){start, end, pool_first_block(end), header->mark == BLOCK_IN_USE};
 }
 
 static void *carve(struct pool *pool, size_t capacity)

@@ -39,6 +39,7 @@ enum library_field {
     FIELD_handle_form,
     FIELD_form_entry,
     FIELD_buffer_capacity, FIELD_buffer_address,
+    FIELD_entry_point_stub, /* what makeDowncallStub returned */
     FIELD_synchronizer_owner,
     FIELD_list_modifications,
     LIBRARY_FIELD_COUNT

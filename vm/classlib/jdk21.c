@@ -102,6 +102,7 @@ const struct class_library jdk21 = {
     .fields[FIELD_chunk_references] = {CHUNK, "references"},
     .fields[FIELD_chunk_words] = {CHUNK, "words"},
     .fields[FIELD_chunk_reference_count] = {CHUNK, "sp"}, /* to Java it is empty while this is 0 */
+    .fields[FIELD_entry_point_stub] = {"jdk/internal/foreign/abi/NativeEntryPoint", "downcallStubAddress"},
     .fields[FIELD_group_weak_children] = {"java/lang/ThreadGroup", "weaks"},
 
     .upcalls[UPCALL_link_call_site] = {LINKAGE, "linkCallSite",

@@ -85,13 +85,13 @@ static struct place_operand unsafe_place(struct generator *generator, bool may_b
         generator_exit_if(generator, IF_EQUAL);
         return at_index(offset, base, 3, 0);
     }
+    x86(X86_LEA | X86_WIDE, RAX, at_index(offset, base, 3, 0));
     uint8_t *in_heap = x86_jump(IF_NOT_EQUAL, NULL);
-    x86_move(RAX, offset);
-    crossing_emit_help(offheap_has_word);
-    x86_with_constant(X86_CMP | X86_BYTES, in_register(RAX), false);
+    crossing_emit_help(offheap_word);
+    x86(X86_TEST | X86_WIDE, RAX, in_register(RAX));
     generator_exit_if(generator, IF_EQUAL);
     x86_aim_here(in_heap);
-    return at_index(offset, base, 3, 0);
+    return at_offset(RAX, 0);
 }
 
 static enum reg unsafe_get(struct generator *generator, uint32_t opcode)

@@ -12,3 +12,5 @@ union value jni_call_method(union value *args);
 void jni_call_with_text(int64_t function, const char *text);
 /* Calls JNI_OnLoad or JNI_OnUnload, in which FindClass asks `loader`. */
 int32_t jni_call_hook(int64_t function, struct loader *loader);
+/* Whether the running JDK knows this version of JNI. */
+bool jni_has_version(int32_t version);

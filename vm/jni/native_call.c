@@ -9,6 +9,7 @@
 #include "vm/offheap/mapping.h"
 #include "vm/offheap/offheap.h"
 #include "vm/offheap/shared_memory.h"
+#include "vm/revision.h"
 #include "vm/threads/call.h"
 #include "vm/threads/stack.h"
 
@@ -27,10 +28,10 @@ static int64_t (*server_of(int64_t kind))(struct jni_call *, const int64_t *)
 static void exchange(struct jni_call *call, struct world_call message)
 {
     shared_memory_flush();
-    message.arguments[0] = current_thread->slot;
+    message.arguments[0] = thread_platform(current_thread)->slot;
     while (world_perform(&message) >= 0 && message.output.length == 0) {
         thread_wait_descriptor(world_take_descriptor(message.result), POLLIN, NO_TIMEOUT);
-        message = (struct world_call){.operation = WORLD_jni_await, .arguments = {current_thread->slot}};
+        message = (struct world_call){.operation = WORLD_jni_await, .arguments = {message.arguments[0]}};
     }
     if (message.result < 0) {
         struct text reason = {0};
@@ -67,12 +68,13 @@ static struct jni_call begin(struct loader *loader)
 }
 
 /* Ends the call that `begin` began. */
-static union value converse(struct jni_call *call, struct world_call start, char result_type)
+static union value converse(struct jni_call *call, struct world_call start, char result_type,
+                            struct foreign_results *results)
 {
     struct local_root exception_root __attribute__((cleanup(local_root_end))) = {&call->exception, local_roots};
     local_roots = &exception_root;
     if (call_depth_enter()) {
-        start.arguments[1] = current_thread->id;
+        start.arguments[1] = thread_platform(current_thread)->id;
         for (exchange(call, start); call->request.kind != JNI_REQUEST_return;)
             serve(call);
         call_depth_leave();
@@ -81,20 +83,31 @@ static union value converse(struct jni_call *call, struct world_call start, char
     union value result = call->exception ? NO_VALUE : jni_value_in(result_type, call->request.operands[0]);
     while (call->frame)
         call->frame = jni_frame_pop(call->frame);
+    if (results && !call->exception) {
+        if (call->given.length != sizeof *results)
+            machine_fail("the world's results of a foreign function are cut short");
+        memcpy(results, call->given.chars, sizeof *results);
+    }
     text_free(&call->given);
     text_free(&call->answer);
     return call->exception ? throw_object(call->exception) : result;
 }
 
-/* The host has only copies of the pieces of a mapped file that Java has touched. */
+bool jni_refuse_hidden_address(int64_t address)
+{
+    if (mapping_is_hidden(address))
+        throw_new("java/lang/UnsupportedOperationException", "%s",
+                  revision_has(CHANGE_followed_native_memory)
+                      ? "reprise cannot give native code an address in a file that is mapped as PRIVATE"
+                      : "reprise cannot give native code an address in a mapped file: pass the buffer instead");
+    return exception_pending();
+}
+
 static bool refuse_mapped_addresses(const struct method *method, const union value *parameter)
 {
     for (const char *type = method->descriptor->text + 1; *type != ')'; type = descriptor_skip(type)) {
-        if (*type == 'J' && mapping_covers(parameter->j)) {
-            throw_new("java/lang/UnsupportedOperationException",
-                      "reprise cannot give native code an address in a mapped file: pass the buffer instead");
+        if (*type == 'J' && jni_refuse_hidden_address(parameter->j))
             return true;
-        }
         parameter += descriptor_slots(*type);
     }
     return false;
@@ -123,7 +136,7 @@ union value jni_call_method(union value *args)
                     (struct world_call){.operation = WORLD_jni_call,
                                         .arguments = {[2] = jni_member_of(method)->function},
                                         .inputs = {{shape.chars, shape.length}, {values, sizeof values}}},
-                    shape.chars[0]);
+                    shape.chars[0], NULL);
 }
 
 void jni_call_with_text(int64_t function, const char *text)
@@ -137,13 +150,26 @@ void jni_call_with_text(int64_t function, const char *text)
              (struct world_call){.operation = WORLD_jni_call,
                                  .arguments = {[2] = function},
                                  .inputs = {{"V", 1}, {&copy, sizeof copy}}},
-             'V');
+             'V', NULL);
     offheap_free(copy);
 }
 
 int32_t jni_call_hook(int64_t function, struct loader *loader)
 {
     struct jni_call call = begin(loader);
-    return converse(&call, (struct world_call){.operation = WORLD_jni_call, .arguments = {[2] = function, true}}, 'I')
+    return converse(&call, (struct world_call){.operation = WORLD_jni_call, .arguments = {[2] = function, true}}, 'I',
+                    NULL)
+        .i;
+}
+
+int32_t jni_call_foreign(int64_t function, enum foreign_return kind, struct world_bytes arguments,
+                         struct foreign_results *results)
+{
+    shared_memory_notice(arguments.data, arguments.length);
+    struct jni_call call = begin(loader_boot());
+    return converse(&call,
+                    (struct world_call){
+                        .operation = WORLD_foreign_call, .arguments = {[2] = function, kind}, .inputs = {arguments}},
+                    'I', results)
         .i;
 }

@@ -5,6 +5,7 @@
 
 #include "vm/arena/text.h"
 #include "vm/jni/handles.h"
+#include "vm/world/world.h"
 
 /* A native call that is under way. */
 struct jni_call {
@@ -41,3 +42,9 @@ union value jni_value_in(char type, int64_t bits);
 
 /* Appends a letter for the result and one for each parameter, with L for every reference. */
 void jni_append_shape(struct text *text, const struct method *method);
+
+/* True with UnsupportedOperationException pending if native code would not find what Java has at an address. */
+bool jni_refuse_hidden_address(int64_t address);
+/* Calls a function of java.lang.foreign, and returns its errno. May collect, run Java and throw. */
+int32_t jni_call_foreign(int64_t function, enum foreign_return kind, struct world_bytes arguments,
+                         struct foreign_results *results);

@@ -212,7 +212,7 @@ SERVE(buffer_address)
 {
     jref buffer = direct_buffer(operands[0]);
     int64_t address = buffer ? OBJECT_FIELD(int64_t, buffer, LIBRARY_FIELD(buffer_address)) : 0;
-    if (!mapping_covers(address))
+    if (!mapping_is_hidden(address))
         return address;
     size_t length = capacity_of(buffer) * element_bytes_of(buffer);
     const char *contents = check_copy_size(length) ? offheap_access(address, length, false) : NULL;

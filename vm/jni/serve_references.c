@@ -1,10 +1,13 @@
-/* Serves JNI's functions for references, exceptions and monitors. */
+/* Serves JNI's functions for versions, references, exceptions, monitors and threads. */
 #include "vm/classes/loader.h"
 #include "vm/classlib/reflection.h"
+#include "vm/classlib/versions.h"
+#include "vm/jni/jni.h"
 #include "vm/jni/request.h"
 #include "vm/natives/io/io.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
+#include "vm/objects/object.h"
 #include "vm/threads/call.h"
 #include "vm/threads/monitor.h"
 #include "vm/threads/stack.h"
@@ -12,6 +15,39 @@
 #include <unistd.h>
 
 #define THROWABLE "java/lang/Throwable"
+
+/* From version 9 on, the upper half is the number of the JDK that brought it. */
+enum { VERSION_SHIFT = 16 };
+static const int32_t versions[] = {0x10001, 0x10002,  0x10004,  0x10006,  0x10008, 0x90000,
+                                   0xa0000, 0x130000, 0x140000, 0x150000, 0x180000};
+
+static int32_t newest_version(void)
+{
+    size_t index = COUNT_OF(versions) - 1;
+    while (versions[index] >> VERSION_SHIFT > (int32_t)library_version())
+        index--;
+    return versions[index];
+}
+
+bool jni_has_version(int32_t version)
+{
+    for (size_t i = 0; i < COUNT_OF(versions); i++)
+        if (version == versions[i])
+            return version <= newest_version();
+    return false;
+}
+
+SERVE(version)
+{
+    return newest_version();
+}
+
+SERVE(is_virtual_thread)
+{
+    struct class *virtual = loader_find_loaded(loader_boot(), SYMBOL("java/lang/BaseVirtualThread"));
+    jref object = jni_handle_object(operands[0]);
+    return object && virtual && class_is_subtype(class_of(object), virtual);
+}
 
 SERVE(fatal_error)
 {

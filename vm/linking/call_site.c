@@ -2,8 +2,11 @@
 #include "vm/linking/call_site.h"
 
 #include "vm/classfile/descriptor.h"
+#include "vm/classfile/key_table.h"
 #include "vm/classlib/upcalls.h"
+#include "vm/classlib/versions.h"
 #include "vm/compiler/crossing.h"
+#include "vm/interp/interpreter.h"
 #include "vm/linking/constant.h"
 #include "vm/linking/dispatch.h"
 #include "vm/linking/resolve.h"
@@ -23,10 +26,28 @@ static const struct {
                   {"linkToVirtual", OP_link_to_dispatched},
                   {"linkToInterface", OP_link_to_dispatched}};
 
-/* All that a primitive needs to know of its descriptor is the number of slots. */
+/* An ordinary native method, though of no class's file. */
+static struct method *link_to_native(const struct method *declaration, const struct symbol *descriptor)
+{
+    static struct key_table made MACHINE_STATE;
+    uint32_t *known = key_table_at(&made, narrow_pointer(descriptor));
+    if (!*known) {
+        struct method *method = meta_copy(declaration, sizeof *declaration);
+        method->descriptor = descriptor;
+        method->access &= ~ACC_VARARGS;
+        method->marks |= MARK_HIDDEN;
+        interpreter_prepare_method(method);
+        *known = narrow_pointer(method);
+    }
+    return wide_pointer(*known);
+}
+
+/* All that any other primitive needs to know of its descriptor is the number of slots. */
 struct method *call_site_primitive(const struct method *declaration, const struct symbol *descriptor)
 {
     static struct method **made[COUNT_OF(primitives)] MACHINE_STATE;
+    if (declaration->name == SYMBOL("linkToNative") && library_version() >= 21)
+        return link_to_native(declaration, descriptor);
     for (size_t kind = 0; kind < COUNT_OF(primitives); kind++) {
         if (strcmp(declaration->name->text, primitives[kind].name) != 0)
             continue;

@@ -5,6 +5,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classes/module.h"
 #include "vm/classlib/library.h"
+#include "vm/jni/foreign.h"
 #include "vm/jni/jni.h"
 #include "vm/natives/desktop.h"
 
@@ -52,6 +53,8 @@ native_function native_bind(struct method *method)
 {
     if (desktop_owns(method->holder))
         return desktop_bind(method);
+    if (method->name == SYMBOL("linkToNative") && method->holder->name == SYMBOL("java/lang/invoke/MethodHandle"))
+        return foreign_downcall;
     native_function function = native_find_built_in(method);
     return function ? function : jni_bind(method) ? jni_call_method : NULL;
 }

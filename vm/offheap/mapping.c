@@ -50,10 +50,19 @@ struct mapping {
     int64_t offset, length;
     struct world_file_identity file;
     enum mapping_mode mode;
+    bool is_shown; /* to native code */
 };
 
 static VECTOR(struct mapping) mappings MACHINE_STATE; /* by address */
 static VECTOR(uint32_t) unwritten MACHINE_STATE;      /* the written pieces of shared mappings */
+
+/* From a copy to Java's address. Static functions here take those of copies. It is 0 until the first mapping. */
+static int64_t address_shift MACHINE_STATE;
+
+static int64_t copy_of(int64_t address)
+{
+    return (int64_t)((uint64_t)address - (uint64_t)address_shift);
+}
 
 static char *piece_start(size_t piece)
 {
@@ -100,9 +109,25 @@ static struct mapping *mapping_around(int64_t address, uint64_t length)
     return mapping && length <= (uint64_t)(piece_start(mapping->end_piece) - (char *)address) ? mapping : NULL;
 }
 
-bool mapping_covers(int64_t address)
+bool mapping_could_cover(int64_t address)
 {
-    return mapping_around(address, 1) != NULL;
+    return piece_at((uint64_t)copy_of(address)) < PIECE_COUNT;
+}
+
+bool mapping_is_hidden(int64_t address)
+{
+    const struct mapping *mapping = mapping_around(copy_of(address), 1);
+    return mapping && (mapping->mode == MAPPING_PRIVATE || !revision_has(CHANGE_followed_native_memory));
+}
+
+void mapping_show(int64_t address)
+{
+    struct mapping *mapping = mapping_around(copy_of(address), 1);
+    if (!mapping || mapping->is_shown || mapping->mode == MAPPING_PRIVATE)
+        return;
+    mapping->is_shown = true;
+    if (WORLD_ASK(map_show, mapping->number, (int64_t)piece_start(mapping->first_piece) + address_shift) < 0)
+        machine_fail("cannot show native code a mapped file at its address");
 }
 
 static bool is_of(const struct mapping *mapping, struct world_file_identity file)
@@ -195,8 +220,7 @@ static struct world_call call_about(enum world_operation operation, const struct
         .inputs = {{start, length}}};
 }
 
-/* Performs it, and puts what the file has instead into the copy. False if the file no longer reaches that far. */
-static bool take_news(struct world_call *call)
+bool mapping_take_news(struct world_call *call)
 {
     if (world_perform_quietly(call) < 0)
         return false;
@@ -207,7 +231,7 @@ static bool take_news(struct world_call *call)
     return true;
 }
 
-/* Brings the blocks of a piece that a range touches up to date. False as for take_news. */
+/* Brings the blocks of a piece that a range touches up to date. False if the file no longer reaches that far. */
 static bool refresh(const struct mapping *mapping, size_t piece, uintptr_t start, uintptr_t end)
 {
     uintptr_t first = (uintptr_t)piece_start(piece);
@@ -216,7 +240,7 @@ static bool refresh(const struct mapping *mapping, size_t piece, uintptr_t start
     if (piece_states[piece] != PIECE_FOLLOWED || start >= end)
         return true;
     struct world_call call = call_about(WORLD_map_refresh, mapping, (char *)start, end - start);
-    return take_news(&call);
+    return mapping_take_news(&call);
 }
 
 static bool writes_through(const struct mapping *mapping)
@@ -224,31 +248,35 @@ static bool writes_through(const struct mapping *mapping)
     return mapping->mode == MAPPING_SHARED && revision_has(CHANGE_followed_mappings);
 }
 
-bool offheap_commit_mapped(int64_t address, size_t length)
+bool offheap_commit_mapped(const void *start, size_t length)
 {
+    int64_t address = (int64_t)start;
     const struct mapping *mapping = length ? mapping_around(address, length) : NULL;
     if (!mapping || !writes_through(mapping))
         return true;
     digest_add((uint64_t)address);
     struct world_call call = call_about(WORLD_map_store, mapping, (char *)address, length);
-    return take_news(&call) || offheap_fault();
+    return mapping_take_news(&call) || offheap_fault();
 }
 
 bool mapping_is_shared(int64_t address)
 {
-    const struct mapping *mapping = piece_at((uint64_t)address) < PIECE_COUNT ? mapping_around(address, 1) : NULL;
+    const struct mapping *mapping = mapping_could_cover(address) ? mapping_around(copy_of(address), 1) : NULL;
     return mapping && writes_through(mapping);
 }
 
-bool mapping_exchange(int64_t address, const void *replacement, size_t length)
+bool mapping_exchange(int64_t address, const void *replacement, void *found, size_t length)
 {
+    address = copy_of(address);
     digest_add((uint64_t)address);
     struct world_call call = call_about(WORLD_map_exchange, mapping_around(address, 1), (char *)address, length);
     call.inputs[1] = (struct world_bytes){replacement, length};
-    if (!take_news(&call))
+    if (!mapping_take_news(&call))
         offheap_fault();
     else if (call.result == 0)
         memcpy((void *)address, replacement, length);
+    else
+        memcpy(found, (void *)address, length);
     return call.result == 0;
 }
 
@@ -267,7 +295,7 @@ static __attribute__((noinline)) void *access_slowly(int64_t address, size_t len
     if (length == 0)
         return piece_states; /* any pointer but NULL will do */
     if (piece_at((uint64_t)address) >= PIECE_COUNT)
-        return shared_memory_access(address, length, write);
+        return shared_memory_access((int64_t)((uint64_t)address + (uint64_t)address_shift), length, write);
     const struct mapping *mapping = mapping_around(address, length);
     if (!mapping || (write && mapping->mode == MAPPING_READ_ONLY))
         return offheap_fault();
@@ -313,15 +341,20 @@ static inline bool is_current_word(int64_t address)
 
 void *offheap_access_mapped(int64_t address, size_t length, bool write)
 {
+    address = copy_of(address);
     if ((!write && length <= sizeof(int64_t) && is_current_word(address)) || is_ready(address, length, write))
         return (void *)address;
     return access_slowly(address, length, write);
 }
 
-bool offheap_has_word(int64_t address)
+const void *offheap_word(int64_t address)
 {
-    return offheap_is_private(address, sizeof(int64_t)) || is_current_word(address) ||
-           is_ready(address, sizeof(int64_t), false);
+    if (offheap_is_private(address, sizeof(int64_t)))
+        return (const void *)address;
+    if (!mapping_could_cover(address))
+        return shared_memory_word(address);
+    int64_t copy = copy_of(address);
+    return is_current_word(copy) || is_ready(copy, sizeof(int64_t), false) ? (const void *)copy : NULL;
 }
 
 int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, int64_t length)
@@ -345,17 +378,20 @@ int64_t mapping_create(int descriptor, enum mapping_mode mode, int64_t offset, i
     memmove(mappings.items + place + 1, mappings.items + place, (mappings.count - 1 - place) * sizeof mapping);
     mappings.items[place] = mapping;
     arena_use(piece_states + first, pieces);
-    OBSERVE(offheap_changed, OFFHEAP_MAPPING, (int64_t)piece_start(first), (size_t)length);
-    return (int64_t)piece_start(first);
+    address_shift = revision_has(CHANGE_followed_native_memory) ? MAPPING_ADDRESSES_START - ARENA_MAPPED_START : 0;
+    int64_t address = (int64_t)piece_start(first) + address_shift;
+    OBSERVE(offheap_changed, OFFHEAP_MAPPING, address, (size_t)length);
+    return address;
 }
 
 int64_t mapping_destroy(int64_t address)
 {
+    address = copy_of(address);
     struct mapping *mapping = mapping_around(address, 1);
     if (!mapping || piece_start(mapping->first_piece) != (char *)address)
         return -EINVAL;
     offheap_flush_mappings();
-    OBSERVE(offheap_changed, OFFHEAP_MAPPING, address, 0);
+    OBSERVE(offheap_changed, OFFHEAP_MAPPING, address + address_shift, 0);
     size_t pieces = mapping->end_piece - mapping->first_piece;
     memset(piece_states + mapping->first_piece, PIECE_ABSENT, pieces);
     arena_discard((void *)address, pieces << PIECE_SHIFT);
@@ -367,6 +403,7 @@ int64_t mapping_destroy(int64_t address)
 
 int64_t mapping_sync(int64_t address, int64_t length)
 {
+    address = copy_of(address);
     const struct mapping *mapping = mapping_around(address, (uint64_t)length);
     if (!mapping)
         return -ENOMEM; /* as msync says of memory that is not mapped */
@@ -376,6 +413,7 @@ int64_t mapping_sync(int64_t address, int64_t length)
 
 bool mapping_is_loaded(int64_t address, int64_t length)
 {
+    address = copy_of(address);
     if (length <= 0 || !mapping_around(address, (uint64_t)length))
         return false;
     size_t first = piece_at((uint64_t)address), last = piece_at((uint64_t)(address + length - 1));

@@ -2,6 +2,7 @@
 #include "vm/offheap/offheap.h"
 
 #include "vm/objects/exception.h"
+#include "vm/revision.h"
 
 #include <string.h>
 
@@ -23,15 +24,18 @@ int64_t offheap_resize(int64_t address, size_t size)
 {
     if (size >= ARENA_OFFHEAP_SIZE || (address && !could_be_block(address)))
         return 0;
+    shared_memory_withdraw(address, true);
     return (int64_t)pool_resize(&offheap_pool, (void *)address, size);
 }
 
 void offheap_free(int64_t address)
 {
-    if (could_be_block(address))
+    if (could_be_block(address)) {
+        shared_memory_withdraw(address, false);
         pool_free(&offheap_pool, (void *)address);
-    else if (address)
+    } else if (address) {
         offheap_fault();
+    }
 }
 
 void *offheap_fault(void)
@@ -51,7 +55,8 @@ bool offheap_store(int64_t address, const void *bytes, size_t length)
 {
     if (length == 0)
         return true;
-    if (offheap_is_allocated(address, length)) {
+    if (offheap_is_private(address, length) ||
+        (offheap_is_allocated(address, length) && !revision_has(CHANGE_followed_native_memory))) {
         memcpy((void *)address, bytes, length);
         return true;
     }

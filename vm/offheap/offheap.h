@@ -25,12 +25,13 @@ static inline bool offheap_is_allocated(int64_t address, size_t length)
 /* Allocated, and out of native code's reach: no access needs the world. */
 static inline bool offheap_is_private(int64_t address, size_t length)
 {
-    return offheap_is_allocated(address, length) && !shared_memory_includes_offheap;
+    return offheap_is_allocated(address, length) &&
+           !(shared_memory_includes_offheap && shared_memory_includes(address, length));
 }
 
 /* The rest of offheap_access and offheap_commit, in mapping.c. */
 void *offheap_access_mapped(int64_t address, size_t length, bool write);
-bool offheap_commit_mapped(int64_t address, size_t length);
+bool offheap_commit_mapped(const void *start, size_t length);
 
 /* The only way from an address that Java supplied to a pointer. Brings in the pages of a mapped file through the world.
  * Returns NULL with InternalError pending for a range that is not Java's; collects only then. Write through the
@@ -42,14 +43,17 @@ static inline void *offheap_access(int64_t address, size_t length, bool write)
     return offheap_access_mapped(address, length, write);
 }
 
-/* Passes bytes that were just written on to the mapped file that they lie in, if any. False as for offheap_access. */
+/* Passes bytes that were just written on to the mapped file or the shared memory that they stand for, if any. False as
+ * for offheap_access. */
 static inline bool offheap_commit(const void *start, size_t length)
 {
-    return (uintptr_t)start - ARENA_MAPPED_START >= ARENA_MAPPED_SIZE || offheap_commit_mapped((int64_t)start, length);
+    if (start == shared_memory_unwritten)
+        return shared_memory_commit(length);
+    return (uintptr_t)start - ARENA_MAPPED_START >= ARENA_MAPPED_SIZE || offheap_commit_mapped(start, length);
 }
 
-/* Whether the 8 bytes at an address can be read with no more ado. */
-bool offheap_has_word(int64_t address);
+/* Where the 8 bytes at an address can be read with no more ado, or NULL. */
+const void *offheap_word(int64_t address);
 
 /* The same for text that ends in a zero byte, in memory from offheap_allocate. */
 const char *offheap_text(int64_t address);

@@ -1,4 +1,4 @@
-/* World operations on users' JNI libraries. Numbers 224 to 255.
+/* World operations on users' native libraries, for JNI and java.lang.foreign. Numbers 224 to 255.
  *
  * Native code is part of the world. A native call is a conversation: the machine starts it, and then answers the
  * code's requests one by one until the request is to return. A recording holds the requests, so a replay needs no
@@ -24,13 +24,21 @@
     X(jni_answer, 228, WORLD_PLAIN)                                                                                  \
     /* Argument: slot. */                                                                                            \
     X(jni_await, 229, WORLD_PLAIN)                                                                                   \
+    /* This and the next serve only recordings without CHANGE_followed_native_memory. */                             \
     /* Arguments: an address; a length. Output: the bytes there. Or -EFAULT. */                                      \
     X(memory_read, 230, WORLD_PLAIN)                                                                                 \
     /* Argument: an address. Input: the bytes to put there. Result: 0 or -EFAULT. */                                 \
     X(memory_write, 231, WORLD_PLAIN)                                                                                \
-    /* Arguments: an address; 4 or 8 bytes; the value expected there; the new one. Result: 0 if that was stored. */  \
-    /* Or 1, and the int64_t found as output. */                                                                     \
-    X(memory_exchange, 232, WORLD_PLAIN)
+    /* Arguments: a mapping; an address. Puts the mapping there, for native code. */                                 \
+    X(map_show, 232, WORLD_PLAIN)                                                                                    \
+    /* As jni_call. Arguments: slot; the thread's id; a function; enum foreign_return. */                            \
+    /* Input: struct foreign_arguments. */                                                                           \
+    X(foreign_call, 233, WORLD_PLAIN)                                                                                \
+    /* Arguments: the machine's number for it; its words on the stack; enum foreign_return. */                       \
+    /* Result: the address of a function that makes the request `upcall`. */                                         \
+    X(upcall_stub_create, 234, WORLD_PLAIN)                                                                          \
+    /* Argument: that number. */                                                                                     \
+    X(upcall_stub_free, 235, WORLD_PLAIN)
 
 /* What native code can ask for: (operands; bytes) -> value; bytes. Texts are modified UTF-8 and end in a zero byte. */
 #define JNI_REQUESTS(X)                                                                                      \
@@ -77,12 +85,15 @@
     X(write_array)          /* (array, start, length, type or 0; elements) */                                \
     X(new_buffer)           /* (address, capacity) -> buffer */                                              \
     X(buffer_capacity)      /* (buffer) -> capacity or -1 */                                                 \
-    X(buffer_address)       /* (buffer) -> address or 0; the contents, if it is a mapped file's */           \
-    X(write_mapped)         /* (address, whether with the old ones; bytes, and as many old ones) */
+    X(buffer_address)       /* (buffer) -> address or 0; the contents, if it is a hidden mapping's */        \
+    X(write_mapped)         /* (address, whether with the old ones; bytes, and as many old ones) */          \
+    X(version)              /* () -> the newest version of JNI that the JDK has */                           \
+    X(is_virtual_thread)    /* (object) -> boolean */                                                        \
+    X(upcall)               /* (stub; struct foreign_arguments) -> 0; struct foreign_results */
 
 #define JNI_REQUEST_ENUMERATOR(name) JNI_REQUEST_##name,
 enum jni_request_kind {
-    JNI_REQUEST_return, /* (result) */
+    JNI_REQUEST_return, /* (result); of a foreign call, (errno; struct foreign_results) */
     JNI_REQUESTS(JNI_REQUEST_ENUMERATOR) JNI_REQUEST_LIMIT
 };
 #undef JNI_REQUEST_ENUMERATOR
@@ -96,6 +107,24 @@ struct jni_request {
 enum jni_scope { JNI_SCOPE_NONE, JNI_SCOPE_LOCAL, JNI_SCOPE_GLOBAL, JNI_SCOPE_WEAK };
 
 enum jni_invocation { JNI_INVOKE_VIRTUAL, JNI_INVOKE_EXACT, JNI_INVOKE_STATIC, JNI_INVOKE_NEW };
+
+/* The mapping of map_refresh, map_store and map_exchange that stands for all memory, with addresses as offsets. */
+enum { WORLD_NATIVE_MEMORY = -1 };
+
+/* A foreign function's arguments and results, where the System V ABI has them. The JDK has worked out the places. */
+enum { FOREIGN_INTEGER_REGISTERS = 6, FOREIGN_VECTOR_REGISTERS = 8, FOREIGN_MOST_STACK_WORDS = 256 };
+
+struct foreign_arguments {
+    int64_t integers[FOREIGN_INTEGER_REGISTERS], vectors[FOREIGN_VECTOR_REGISTERS];
+    int64_t stack[FOREIGN_MOST_STACK_WORDS]; /* only the words in use are sent */
+};
+
+/* The registers of the two words of the results: rax and xmm0, rax and rdx, or xmm0 and xmm1. */
+enum foreign_return { FOREIGN_RETURN_MIXED, FOREIGN_RETURN_INTEGERS, FOREIGN_RETURN_VECTORS };
+
+struct foreign_results {
+    int64_t words[2];
+};
 
 /* The most that one request or answer carries. */
 enum { JNI_BYTES_LIMIT = 128 << 20 };

@@ -1,4 +1,4 @@
-/* The host's side of mapped files. The machine sees only copies of pieces.
+/* The host's side of mapped files and of native code's memory. The machine sees only copies of pieces.
  *
  * Each is a real mapping, not a duplicated descriptor: closing a duplicate would drop the program's locks on the file.
  */
@@ -60,10 +60,11 @@ void live_mappings_destroy(struct live_world *world)
     free(world->mappings);
 }
 
-/* Touching a page that lies past the file's end, or for which the disk has no room, raises SIGBUS. */
+/* Touching a page that lies past the file's end, or for which the disk has no room, raises SIGBUS. A wrong
+ * address in native code's memory raises SIGSEGV. */
 
 static _Thread_local sigjmp_buf *volatile fault_exit;
-static struct sigaction earlier_action;
+static struct sigaction earlier_actions[NSIG];
 
 /* Whether the 8 bytes at an address are `word`. It runs for every read of a mapped file, which cannot afford a
  * sigsetjmp: a fault in its first instruction resumes at word_is_missing. */
@@ -89,16 +90,27 @@ static void on_fault(int signal, siginfo_t *details, void *context)
     } else if (fault_exit) {
         siglongjmp(*fault_exit, 1);
     } else {
-        sigaction(signal, &earlier_action, NULL);
+        sigaction(signal, &earlier_actions[signal], NULL);
         (void)raise(signal);
     }
 }
 
-static void catch_faults(void)
+static void catch_faults(int signal)
 {
-    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER}, previous;
-    if (sigaction(SIGBUS, &action, &previous) == 0 && previous.sa_sigaction != on_fault)
-        earlier_action = previous;
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK}, previous;
+    if (sigaction(signal, &action, &previous) == 0 && previous.sa_sigaction != on_fault)
+        earlier_actions[signal] = previous;
+}
+
+static char *native_memory_at(int64_t address)
+{
+    static bool catches_faults;
+    if (!catches_faults) {
+        catch_faults(SIGBUS);
+        catch_faults(SIGSEGV);
+        catches_faults = true;
+    }
+    return (char *)address;
 }
 
 typedef int64_t mapped_access(struct live_world *world, struct world_call *call, char *place);
@@ -107,21 +119,26 @@ typedef int64_t mapped_access(struct live_world *world, struct world_call *call,
 static int64_t guard(mapped_access *access, struct live_world *world, struct world_call *call, uint64_t length)
 {
     const struct host_mapping *mapping = mapping_of(world, call, length);
-    if (!mapping)
+    if (!mapping && call->arguments[0] != WORLD_NATIVE_MEMORY)
         return -EINVAL;
     sigjmp_buf landing;
     if (sigsetjmp(landing, false)) {
         fault_exit = NULL;
+        if (call->operation != WORLD_map_read)
+            call->output.length = 0;
         return -EFAULT;
     }
     fault_exit = &landing;
-    int64_t result = access(world, call, mapping->start + call->arguments[1]);
+    int64_t result =
+        access(world, call, mapping ? mapping->start + call->arguments[1] : native_memory_at(call->arguments[1]));
     fault_exit = NULL;
     return result;
 }
 
 bool live_mapping_holds(struct world *world, int64_t number, int64_t offset, uint64_t word)
 {
+    if (number == WORLD_NATIVE_MEMORY)
+        return word_is_there(native_memory_at(offset), word);
     const struct host_mapping *mapping = &((struct live_world *)world)->mappings->items[number];
     return (size_t)offset + sizeof word <= mapping->length && word_is_there(mapping->start + offset, word);
 }
@@ -137,7 +154,7 @@ LIVE(map)
     char *start = mmap(NULL, length, protection, MAP_SHARED, host, call->arguments[2]);
     if (start == MAP_FAILED)
         return -errno;
-    catch_faults();
+    catch_faults(SIGBUS);
     struct host_mapping *mapping = free_number(world);
     *mapping = (struct host_mapping){start, length};
     live_output_identity(world, call, &status);
@@ -152,6 +169,20 @@ LIVE(unmap)
     int64_t result = live_result(munmap(mapping->start, mapping->length));
     mapping->start = NULL;
     return result;
+}
+
+LIVE(map_show)
+{
+    struct host_mapping *mapping = mapping_of(world, &(struct world_call){.arguments = {call->arguments[0]}}, 0);
+    char *place = (char *)call->arguments[1];
+    if (!mapping)
+        return -EINVAL;
+    /* mremap would replace whatever is there. */
+    if (mmap(place, mapping->length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != place ||
+        mremap(mapping->start, mapping->length, mapping->length, MREMAP_MAYMOVE | MREMAP_FIXED, place) != place)
+        return -ENOMEM;
+    mapping->start = place;
+    return 0;
 }
 
 /* Page by page, so that the output has all that came before a fault. */
@@ -175,18 +206,22 @@ LIVE(map_read)
                                                                                    : (int64_t)call->output.length;
 }
 
-/* Word by word, so that no value that another process is storing is torn. */
-static int64_t read_news(struct live_world *world, struct world_call *call, char *place)
+/* Word by word, so that no value that another process is storing is torn. The words may reach past what
+ * native code has from malloc. */
+__attribute__((no_sanitize("address"))) static int64_t read_news(struct live_world *world, struct world_call *call,
+                                                                 char *place)
 {
     size_t length = call->inputs[0].length, at = 0;
-    if (memcmp(place, call->inputs[0].data, length) == 0)
+    if (call->arguments[0] != WORLD_NATIVE_MEMORY && memcmp(place, call->inputs[0].data, length) == 0)
         return 0;
     char *bytes = live_output(world, call, length);
     for (uint64_t word; at < length; at += sizeof word) {
         word = *(volatile uint64_t *)(place + at);
         memcpy(bytes + at, &word, MIN(sizeof word, length - at));
     }
-    return (int64_t)length;
+    if (memcmp(bytes, call->inputs[0].data, length) == 0)
+        call->output.length = 0;
+    return (int64_t)call->output.length;
 }
 
 LIVE(map_refresh)

@@ -23,11 +23,13 @@ void simulated_mappings_begin(uint32_t first_number)
 /* The machine's copy is all that there is of such a mapping. */
 static bool is_the_replays(int64_t number)
 {
-    return number < table.first_own;
+    return (uint64_t)number < table.first_own;
 }
 
 static struct mapping *mapping_of(int64_t number)
 {
+    if (number == WORLD_NATIVE_MEMORY)
+        simulated_refuse("memory that native code can reach");
     uint64_t index = (uint64_t)number - table.first_own;
     if (index >= table.mappings.count || !table.mappings.items[index].node)
         simulated_refuse("a file that the recorded run had mapped");

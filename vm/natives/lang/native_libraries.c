@@ -1,5 +1,5 @@
-/* jdk.internal.loader.NativeLibraries. The JDK's libraries for files, sockets and the VM count as built in: their
- * natives are the VM's, since they would call the host behind the world's back. */
+/* jdk.internal.loader.NativeLibraries and RawNativeLibraries. The JDK's libraries for files, sockets and the VM count
+ * as built in: their natives are the VM's, since they would call the host behind the world's back. */
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
 #include "vm/classlib/known_field.h"
@@ -22,6 +22,8 @@
 #define LIBRARIES "jdk/internal/loader/NativeLibraries"
 #define LIBRARY_CLASS LIBRARIES "$NativeLibraryImpl"
 #define LIBRARY "L" LIBRARY_CLASS ";"
+#define RAW_LIBRARIES "jdk/internal/loader/RawNativeLibraries"
+#define RAW_LIBRARY_CLASS RAW_LIBRARIES "$RawNativeLibraryImpl"
 #define LINK_ERROR "java/lang/UnsatisfiedLinkError"
 #define HANDLE(library) OBJECT_FIELD(int64_t, library, KNOWN_FIELD(LIBRARY_CLASS, "handle"))
 
@@ -89,15 +91,12 @@ static struct class *requester_of(jref library)
 /* False with an exception pending. */
 static bool run_on_load(int64_t handle, jref library, const char *path)
 {
-    static const int32_t versions[] = {0x10001, 0x10002, 0x10004, 0x10006, 0x10008, 0x90000, 0xa0000};
-    struct class *requester = requester_of(library);
     int64_t hook = find_symbol(handle, "JNI_OnLoad");
-    int32_t version = hook ? jni_call_hook(hook, requester->loader) : versions[0];
+    int32_t version = hook ? jni_call_hook(hook, requester_of(library)->loader) : 0;
     if (exception_pending())
         return false;
-    for (size_t i = 0; i < COUNT_OF(versions); i++)
-        if (version == versions[i])
-            return true;
+    if (!hook || jni_has_version(version))
+        return true;
     throw_new(LINK_ERROR, "unsupported JNI version 0x%08X required by %s", (unsigned)version, path);
     return false;
 }
@@ -154,13 +153,39 @@ NATIVE(libraries_find_entry, LIBRARIES ".findEntry0(" LIBRARY "Ljava/lang/String
     return long_value(handle ? find_symbol(handle, string_to_utf8(args[1].ref, &name)) : 0);
 }
 
-NATIVE(libraries_unload, LIBRARIES ".unload(Ljava/lang/String;ZZJ)V")
+static union value unload_library(int64_t handle, bool is_built_in, bool is_jni)
 {
-    bool is_built_in = args[1].i, is_jni = args[2].i;
-    int64_t handle = args[3].j, hook = !is_built_in && is_jni ? find_symbol(handle, "JNI_OnUnload") : 0;
+    int64_t hook = !is_built_in && is_jni ? find_symbol(handle, "JNI_OnUnload") : 0;
     if (hook)
         jni_call_hook(hook, loader_boot());
     if (!is_built_in)
         WORLD_ASK(library_close, handle);
     return NO_VALUE;
+}
+
+NATIVE(libraries_unload, LIBRARIES ".unload(Ljava/lang/String;ZZJ)V")
+{
+    return unload_library(args[3].j, args[1].i, args[2].i);
+}
+
+NATIVE_SINCE(later_jdks, libraries_unload_jni, LIBRARIES ".unload(Ljava/lang/String;ZJ)V")
+{
+    return unload_library(args[2].j, args[1].i, true);
+}
+
+NATIVE_SINCE(later_jdks, raw_library_load, RAW_LIBRARIES ".load0(L" RAW_LIBRARY_CLASS ";Ljava/lang/String;)Z")
+{
+    LOCAL_TEXT(text);
+    const char *path = platform_string_bytes(args[1].ref, &text);
+    int64_t handle = path && open_what_java_would_have() ? IO_ASK_PATH(library_open, path, 0) : 0;
+    if (handle <= 0)
+        return bool_value(false);
+    shared_memory_begin();
+    OBJECT_FIELD(int64_t, args[0].ref, KNOWN_FIELD(RAW_LIBRARY_CLASS, "handle")) = handle;
+    return bool_value(true);
+}
+
+NATIVE_SINCE(later_jdks, raw_library_unload, RAW_LIBRARIES ".unload0(Ljava/lang/String;J)V")
+{
+    return unload_library(args[1].j, false, false);
 }

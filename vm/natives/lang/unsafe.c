@@ -5,13 +5,9 @@
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
-#include "vm/threads/stack.h"
 #include "vm/world/world.h"
 
-#include <string.h>
-
 #define UNSAFE "jdk/internal/misc/Unsafe"
-#define SCOPED "jdk/internal/misc/ScopedMemoryAccess"
 
 enum { LOAD_AVERAGE_SCALE = 65536 };
 
@@ -105,26 +101,4 @@ NATIVE(unsafe_load_average, UNSAFE ".getLoadAverage0([DI)I")
         return int_value(-1);
     *(double *)array_elements(args[1].ref) = (double)load / LOAD_AVERAGE_SCALE;
     return int_value(1);
-}
-
-/* The accessors of ScopedMemoryAccess take their one or two scopes first. */
-static bool accesses_scope(const struct stack_walk *walk, const struct class *accessors, jref scope)
-{
-    static const char parameter[] = "L" SCOPED "$Scope;";
-    const char *type = walk->method->descriptor->text + 1;
-    if (walk->method->holder != accessors || !strstr(walk->method->name->text, "Internal"))
-        return false;
-    for (int slot = 1; strncmp(type, parameter, strlen(parameter)) == 0; slot++, type += strlen(parameter))
-        if (walk->frame[slot].ref == scope)
-            return true;
-    return false;
-}
-
-NATIVE(scope_close, SCOPED ".closeScope0(L" SCOPED "$Scope;L" SCOPED "$Scope$ScopedAccessError;)Z")
-{
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);)
-            if (accesses_scope(&walk, class_of(args[0].ref), args[1].ref))
-                return bool_value(false);
-    return bool_value(true);
 }

@@ -91,8 +91,8 @@ static inline union value put(const union value *args, char type, bool ordered, 
 
 static bool is_shared_with_native_code(int64_t address, char type)
 {
-    return !offheap_is_private(address, value_bytes(type)) &&
-           (uintptr_t)address - ARENA_MAPPED_START >= ARENA_MAPPED_SIZE && revision_has(CHANGE_atomic_native_memory);
+    return !offheap_is_private(address, value_bytes(type)) && !mapping_could_cover(address) &&
+           revision_has(CHANGE_followed_native_memory);
 }
 
 /* The write of an exchange that has `found` what it expects, unless another process or native code came between. */
@@ -101,15 +101,13 @@ static union value exchange_shared(const union value *args, char type, union val
     if (probe_kinds)
         report(&args[BASE], value_bytes(type),
                (struct access){.type = type, .write = true, .ordered = true, .value = value});
-    int64_t address = args[OFFSET].j;
-    if (is_shared_with_native_code(address, type)) {
-        int64_t expected = 0, stored = 0;
-        value_store(&expected, type, found);
-        value_store(&stored, type, value);
-        int64_t before = shared_memory_exchange(address, value_bytes(type), expected, stored);
-        return value_load(&before, type);
-    }
-    return mapping_exchange(address, &value, value_bytes(type)) ? found : value_load((void *)address, type);
+    int64_t address = args[OFFSET].j, before = 0;
+    value_store(&before, type, found);
+    if (is_shared_with_native_code(address, type))
+        before = shared_memory_exchange(address, value_bytes(type), before, value.j);
+    else
+        mapping_exchange(address, &value, &before, value_bytes(type));
+    return value_load(&before, type);
 }
 
 /* Returns what was there before. */

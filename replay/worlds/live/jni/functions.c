@@ -7,9 +7,19 @@
 
 #define JNI_ENTRY(name) .name = name
 
-static jint GetVersion(JNIEnv *environment __attribute__((unused)))
+static jint GetVersion(JNIEnv *environment)
 {
-    return JNI_VERSION_10;
+    return (jint)ASK(version, 0);
+}
+
+static jboolean IsVirtualThread(JNIEnv *environment, jobject object)
+{
+    return ASK(is_virtual_thread, NUMBER(object));
+}
+
+static jlong GetStringUTFLengthAsLong(JNIEnv *environment, jstring string)
+{
+    return (*environment)->GetStringUTFLength(environment, string);
 }
 
 static jint GetJavaVM(JNIEnv *environment __attribute__((unused)), JavaVM **machine)
@@ -103,7 +113,13 @@ static jint MonitorExit(JNIEnv *environment, jobject object)
     return ASK(exit_monitor, NUMBER(object));
 }
 
-static struct JNINativeInterface_ table = {
+/* The jni.h of the build may end before the functions that came after GetModule. */
+enum { LATER_FUNCTIONS = offsetof(struct JNINativeInterface_, GetModule) / sizeof(void *) + 1 };
+
+static union {
+    struct JNINativeInterface_ named;
+    void *numbered[LATER_FUNCTIONS + 2];
+} table = {{
     JNI_ENTRY(GetVersion),        JNI_ENTRY(GetJavaVM),           JNI_ENTRY(FatalError),
     JNI_ENTRY(NewLocalRef),       JNI_ENTRY(DeleteLocalRef),      JNI_ENTRY(NewGlobalRef),
     JNI_ENTRY(DeleteGlobalRef),   JNI_ENTRY(NewWeakGlobalRef),    JNI_ENTRY(DeleteWeakGlobalRef),
@@ -112,15 +128,17 @@ static struct JNINativeInterface_ table = {
     JNI_ENTRY(ThrowNew),          JNI_ENTRY(ExceptionCheck),      JNI_ENTRY(ExceptionOccurred),
     JNI_ENTRY(ExceptionDescribe), JNI_ENTRY(ExceptionClear),      JNI_ENTRY(MonitorEnter),
     JNI_ENTRY(MonitorExit),
-};
+}};
 
 JNIEnv jni_functions(void)
 {
-    if (!table.FindClass) {
-        jni_add_member_functions(&table);
-        jni_add_content_functions(&table);
+    if (!table.named.FindClass) {
+        jni_add_member_functions(&table.named);
+        jni_add_content_functions(&table.named);
+        table.numbered[LATER_FUNCTIONS] = (void *)IsVirtualThread;
+        table.numbered[LATER_FUNCTIONS + 1] = (void *)GetStringUTFLengthAsLong;
     }
-    return &table;
+    return &table.named;
 }
 
 /* The invocation interface. */
@@ -129,8 +147,9 @@ static jint GetEnv(JavaVM *machine __attribute__((unused)), void **environment, 
 {
     struct native_thread *thread = native_thread_current();
     /* Higher numbers ask for other interfaces, such as JVM TI. */
-    bool is_known = version >= JNI_VERSION_1_1 && version <= JNI_VERSION_10;
-    *environment = thread && is_known ? &thread->environment : NULL;
+    bool is_known = thread && version >= JNI_VERSION_1_1 &&
+                    (version <= JNI_VERSION_10 || version <= GetVersion(&thread->environment));
+    *environment = is_known ? &thread->environment : NULL;
     return !thread ? JNI_EDETACHED : is_known ? JNI_OK : JNI_EVERSION;
 }
 

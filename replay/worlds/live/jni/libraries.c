@@ -51,15 +51,3 @@ LIVE(memory_write)
 {
     return transfer(process_vm_writev, (void *)call->inputs[0].data, call->arguments[0], call->inputs[0].length);
 }
-
-LIVE(memory_exchange)
-{
-    void *place = (void *)call->arguments[0];
-    uint64_t expected = (uint64_t)call->arguments[2], value = (uint64_t)call->arguments[3];
-    uint64_t found = call->arguments[1] == sizeof(uint64_t)
-                         ? __sync_val_compare_and_swap((uint64_t *)place, expected, value)
-                         : __sync_val_compare_and_swap((uint32_t *)place, (uint32_t)expected, (uint32_t)value);
-    if (found != expected)
-        live_output_append(world, call, &found, sizeof found);
-    return found != expected;
-}

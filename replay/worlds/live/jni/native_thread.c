@@ -1,6 +1,7 @@
 /* Taking turns with native code, and calling it through libffi. */
 #include "replay/worlds/live/jni/native_thread.h"
 
+#include "replay/worlds/live/jni/foreign_calls.h"
 #include "replay/worlds/live/jni/functions.h"
 #include "replay/worlds/live/live.h"
 #include "replay/worlds/live/parts.h"
@@ -38,6 +39,13 @@ struct native_thread *native_thread_current(void)
 bool live_is_in_native_code(void)
 {
     return current != NULL;
+}
+
+void native_thread_give_up(void)
+{
+    static struct native_thread stranger;
+    current = &stranger;
+    abort();
 }
 
 /* Spinning only holds up a partner that shares this processor. */
@@ -115,11 +123,22 @@ static void run_call(struct native_thread *self, int *error)
     send_request(self, (struct jni_request){JNI_REQUEST_return, {result}}, NULL);
 }
 
+static void run_foreign_call(struct native_thread *self, int *error)
+{
+    errno = *error;
+    struct foreign_results results = foreign_call_function(self->arguments[2], (enum foreign_return)self->arguments[3],
+                                                           buffer_span(&self->inputs[0]));
+    *error = errno;
+    send_request(self, (struct jni_request){JNI_REQUEST_return, {*error}},
+                 (struct world_bytes[2]){{&results, sizeof results}});
+}
+
 /* Runs the calls that the machine makes, until it sends something else. */
 static void run_calls(struct native_thread *self, int error)
 {
-    for (await_message(self); self->operation == WORLD_jni_call; await_message(self))
-        run_call(self, &error);
+    for (await_message(self); self->operation == WORLD_jni_call || self->operation == WORLD_foreign_call;
+         await_message(self))
+        (self->operation == WORLD_jni_call ? run_call : run_foreign_call)(self, &error);
     errno = error;
 }
 
@@ -128,7 +147,7 @@ int64_t native_thread_ask(JNIEnv *environment, struct jni_request request, const
     struct native_thread *self = native_thread_of(environment);
     if (self != current) {
         fputs("reprise: native code used a JNIEnv on a thread that it does not belong to\n", stderr);
-        abort();
+        native_thread_give_up();
     }
     int error = errno;
     send_request(self, request, parts);
@@ -237,6 +256,11 @@ LIVE(jni_call)
     }
     int64_t failure = *place ? 0 : start_thread(world, place, call->arguments[1]);
     return failure ? failure : take_turn(*place, call);
+}
+
+LIVE(foreign_call)
+{
+    return live_jni_call(world, call);
 }
 
 LIVE(jni_answer)

@@ -42,6 +42,8 @@ struct native_thread {
 
 /* NULL on any other thread. */
 struct native_thread *native_thread_current(void);
+/* Ends the process as a crash of native code does, from any thread. */
+_Noreturn void native_thread_give_up(void);
 
 /* Sends a request whose bytes are `parts` in turn, and returns the answer's value. The answer's bytes are in
  * inputs[0] until the next request. */
