@@ -97,8 +97,9 @@ class Refusals(JniCase):
         self.assertEqual(recorded.stdout, "loaded\n-1\n")
         self.assertIn("a thread that native code started cannot call Java", recorded.stderr)
 
-    def test_a_bare_address_in_a_mapped_file(self):
+    def test_a_bare_address_in_a_private_mapping(self):
         recorded = self.record("--add-opens=java.base/java.nio=ALL-UNNAMED", *self.scene("mapped"), status=1)
+        self.assertEqual(recorded.stdout, "loaded\ntaken\n")
         self.assertIn("UnsupportedOperationException: reprise cannot give native code an address in a", recorded.stderr)
 
     def test_misuse_names_the_method(self):

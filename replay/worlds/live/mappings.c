@@ -121,6 +121,7 @@ static int64_t guard(mapped_access *access, struct live_world *world, struct wor
     const struct host_mapping *mapping = mapping_of(world, call, length);
     if (!mapping && call->arguments[0] != WORLD_NATIVE_MEMORY)
         return -EINVAL;
+    char *volatile place = mapping ? mapping->start + call->arguments[1] : native_memory_at(call->arguments[1]);
     sigjmp_buf landing;
     if (sigsetjmp(landing, false)) {
         fault_exit = NULL;
@@ -129,8 +130,7 @@ static int64_t guard(mapped_access *access, struct live_world *world, struct wor
         return -EFAULT;
     }
     fault_exit = &landing;
-    int64_t result =
-        access(world, call, mapping ? mapping->start + call->arguments[1] : native_memory_at(call->arguments[1]));
+    int64_t result = access(world, call, place);
     fault_exit = NULL;
     return result;
 }

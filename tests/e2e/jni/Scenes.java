@@ -138,8 +138,11 @@ public class Scenes {
     static void mappedAddress() throws Exception {
         java.lang.reflect.Field address = Buffer.class.getDeclaredField("address");
         address.setAccessible(true);
-        try (FileChannel channel = FileChannel.open(Files.write(Path.of("mapped"), new byte[1]))) {
+        try (FileChannel channel = FileChannel.open(Files.write(Path.of("mapped"), new byte[1]),
+                                                    StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             take(address.getLong(channel.map(FileChannel.MapMode.READ_ONLY, 0, 1)));
+            System.out.println("taken");
+            take(address.getLong(channel.map(FileChannel.MapMode.PRIVATE, 0, 1)));
         }
     }
 
