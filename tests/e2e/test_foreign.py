@@ -93,4 +93,21 @@ class Refusals(ForeignCase):
 
     def test_a_hunt(self):
         hunted = self.reprise("hunt", "--trials", "2", *self.program("Calls", "errno"), env=self.env, status=None)
-        self.assertIn("library_open", hunted.stdout + hunted.stderr)
+        self.assertIn(f"the native library {self.library}", hunted.stdout + hunted.stderr)
+
+    def test_locking_all_memory(self):
+        self.assertEqual(self.record(*self.program("Memory", "locking"), env=self.env).stdout, "[-1, 0]\n")
+
+
+class Simulation(ForeignCase):
+    def test_a_hunt_takes_advice_on_mapped_files_as_the_host_does(self):
+        words = self.program("Memory", "advice")
+        failure = "AssertionError: 4096 [22, 22, 22, 0, 22, 0, 0, 0] 0"
+        self.assertIn(failure, self.execute(*jdks.hotspot(self.version), *words, status=1).stderr)
+        self.reprise("hunt", "--trials", "2", *words, env=self.env, status=1)
+        self.assertIn(failure, self.reprise("replay", "last", status=None).stderr)
+
+
+class Simulation21(Simulation):
+    version = "21"
+    preview = ["--enable-preview"]

@@ -22,6 +22,7 @@
     X(socket_create) X(socket_bind) X(socket_listen) X(socket_connect) X(socket_accept) X(socket_shutdown)           \
     X(socket_address) X(socket_get_option) X(socket_set_option) X(socket_send) X(socket_receive)                     \
     X(lookup_addresses) X(lookup_name)                                                                               \
+    X(library_open) X(library_symbol) X(foreign_call) X(map_show)                                                    \
     X(readiness) X(selector_create) X(selector_change) X(selector_take) X(counter_create)
 /* clang-format on */
 

@@ -112,6 +112,26 @@ public class Memory extends Native {
             }
     }
 
+    /** As a library does that maps its files, and knows nothing of this one's own functions. */
+    static void advice() throws Throwable {
+        SymbolLookup c = LINKER.defaultLookup();
+        int page = (int) LINKER.downcallHandle(c.find("getpagesize").get(), of(JAVA_INT)).invoke();
+        MethodHandle advise = LINKER.downcallHandle(c.find("posix_madvise").get(), of(JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT));
+        try (FileChannel file = FileChannel.open(Files.write(Path.of("advised"), new byte[2 * page]))) {
+            MemorySegment whole = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size(), ARENA);
+            List<Object> results = new ArrayList<>();
+            for (int advice : new int[] {-1, 0, 3, 4})
+                for (int offset : new int[] {1, page}) results.add(advise.invoke(whole.asSlice(offset), 1, advice));
+            throw new AssertionError(page + " " + results + " " + sum(whole));
+        }
+    }
+
+    /** With MCL_ONFAULT, so that no harm is done if it is allowed. */
+    static void locking() throws Throwable {
+        print(function("mlockall", of(JAVA_INT, JAVA_INT)).invoke(5),
+                function("mlock", of(JAVA_INT, ADDRESS, JAVA_LONG)).invoke(ARENA.allocate(8), 8));
+    }
+
     static void hidden() throws Throwable {
         try (FileChannel file = FileChannel.open(Files.write(Path.of("hidden"), new byte[9]), READ, WRITE)) {
             function("strlen", of(JAVA_LONG, ADDRESS)).invoke(file.map(FileChannel.MapMode.PRIVATE, 0, 9, ARENA));

@@ -12,7 +12,7 @@
 
 enum { REGISTERS = FOREIGN_INTEGER_REGISTERS + FOREIGN_VECTOR_REGISTERS };
 
-struct signature {
+struct call_shape {
     ffi_cif interface;
     ffi_type result, *result_words[3], *parameters[REGISTERS + FOREIGN_MOST_STACK_WORDS];
 };
@@ -20,14 +20,14 @@ struct signature {
 struct upcall_stub {
     ffi_closure *closure;
     int64_t number;
-    struct signature signature;
+    struct call_shape signature;
 };
 
 /* By the machine's numbers. */
 static struct upcall_stub **stubs;
 static size_t stub_capacity;
 
-static void describe(struct signature *signature, size_t words, enum foreign_return kind)
+static void describe(struct call_shape *signature, size_t words, enum foreign_return kind)
 {
     for (size_t i = 0; i < words; i++)
         signature->parameters[i] =
@@ -41,7 +41,7 @@ static void describe(struct signature *signature, size_t words, enum foreign_ret
 
 struct foreign_results foreign_call_function(int64_t function, enum foreign_return kind, struct span arguments)
 {
-    struct signature signature;
+    struct call_shape signature;
     size_t words = arguments.length / sizeof(int64_t);
     describe(&signature, words, kind);
     void *values[words];

@@ -1,14 +1,40 @@
-/* The live world's JNI libraries, and the memory that they share with Java. */
+/* The live world's native libraries, and the memory that they share with Java. */
 #include "replay/worlds/live/live_world.h"
 #include "vm/arena/arena.h"
 
 #include <dlfcn.h>
+#include <linux/capability.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+/* mlockall would back the arenas' terabytes with memory until the host had none. The kernel refuses it to a thread
+ * that may lock less than the process has mapped. Threads for native code start from this one, and inherit that. */
+static void forbid_locking_all_memory(void)
+{
+    const rlim_t most = ARENA_OFFHEAP_SIZE;
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct rights[_LINUX_CAPABILITY_U32S_3];
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    if (syscall(SYS_capget, &header, rights) == 0 && rights[0].effective & CAP_TO_MASK(CAP_IPC_LOCK)) {
+        rights[0].effective &= ~CAP_TO_MASK(CAP_IPC_LOCK);
+        syscall(SYS_capset, &header, rights);
+        /* Single ranges can then still be locked. */
+        if (setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){most, MAX(most, limit.rlim_max)}) == 0)
+            return;
+        limit.rlim_cur = limit.rlim_max;
+    }
+    limit.rlim_cur = MIN(limit.rlim_cur, most);
+    setrlimit(RLIMIT_MEMLOCK, &limit);
+}
+
 LIVE(library_open)
 {
+    forbid_locking_all_memory();
     void *library = dlopen(live_input_text(world, call, 0), RTLD_LAZY);
     if (library)
         return (int64_t)library;
