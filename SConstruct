@@ -100,20 +100,25 @@ def escaped(content):
     return "".join(f"\\{byte:03o}" for byte in content)
 
 
-def write_runner_class(target, source, env):
-    """Writes junit_runner_class of analysis/hunt/junit.h."""
-    folder = Path(str(target[0])).parent
-    subprocess.run([f"{jdk}/bin/javac", *EMBEDDED_JAVA, "-d", folder, str(source[0])], check=True)
-    content = (folder / "reprise/JUnitRunner.class").read_bytes()
-    Path(str(target[0])).write_text(
-        '#include "analysis/hunt/junit.h"\nconst struct simulated_class junit_runner_class = '
-        f'{{"reprise/JUnitRunner", {{"{escaped(content)}", {len(content)}}}}};\n')
+def write_embedded_files(target, source, env):
+    """Writes a table of struct simulated_class, named like its file, with Java sources compiled and the rest as is."""
+    java = [str(each) for each in source if each.suffix == ".java"]
+    with tempfile.TemporaryDirectory() as folder, open(str(target[0]), "w") as table:
+        subprocess.run([f"{jdk}/bin/javac", *EMBEDDED_JAVA, "-d", folder, *java], check=True)
+        files = {file.relative_to(folder).with_suffix(""): file.read_bytes()
+                 for file in sorted(Path(folder).rglob("*.class"))}
+        files |= {each.name: each.get_contents() for each in source if each.suffix != ".java"}
+        table.write('#include "replay/worlds/simulated/simulated.h"\n'
+                    f"const struct simulated_class {Path(str(target[0])).stem}[] = {{\n")
+        for name, content in files.items():
+            table.write(f'{{"{name}", {{"{escaped(content)}", {len(content)}}}}},\n')
+        table.write("{0}};\n")
 
 
-def compile_junit_runner():
-    source = env.Command(f"{out}/generated/junit_runner.c", "analysis/hunt/JUnitRunner.java",
-                         Action(write_runner_class, "embed $SOURCE"))
-    return env.Object(f"{out}/analysis/hunt/junit_runner.o", source)[0]
+def embed(name, folder):
+    table = env.Command(f"{out}/generated/{name}.c", sorted(map(str, Path(folder).iterdir())),
+                        Action(write_embedded_files, f"embed {folder}"))
+    return env.Object(f"{out}/{folder}/{name}.o", table)[0]
 
 
 def write_own_classes(target, source, env):
@@ -190,7 +195,8 @@ if "compile_commands.json" in COMMAND_LINE_TARGETS:
 # Objects are linked directly, never through an archive: natives and machine state are gathered by their sections.
 objects = [compile_schema(proto) for layer in LAYERS for proto in sorted(Path(layer).glob("*.proto"))]
 objects += [each for layer in LAYERS for each in compile_all(layer)]
-objects += [compile_junit_runner(), compile_own_classes()]
+objects += [embed("junit_runner_classes", "analysis/hunt/runner"), embed("build_probes", "cli/hunt/probes")]
+objects += [compile_own_classes()]
 objects += [compile_page()]
 without_main = [each for each in objects if str(each) != f"{out}/cli/main.o"]
 Alias("objects", objects)

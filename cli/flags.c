@@ -81,7 +81,10 @@ static void check_operand_count(const struct invocation *invocation)
     size_t needed = wanted;
     for (const char *bracket = command->operands; (bracket = strchr(bracket, '[')); bracket++)
         needed--;
-    if (invocation->operand_count < needed && !invocation->flags[FLAG_junit] && !invocation->flags[FLAG_model])
+    const char *const *flags = invocation->flags;
+    bool names_program =
+        flags[FLAG_junit] || flags[FLAG_model] || flags[FLAG_rerun] || flags[FLAG_suite] || flags[FLAG_build];
+    if (invocation->operand_count < needed && !names_program)
         fail("%s needs %s; for example: %s", command->name, command->operands, command->example);
     if (invocation->operand_count > wanted && command->style != OPERANDS_JAVA_ARGS && !strstr(command->operands, "..."))
         fail("%s does not expect \"%s\"; for example: %s", command->name, invocation->operands[wanted],
@@ -171,4 +174,16 @@ uint64_t flag_size(const struct invocation *invocation, enum flag flag, uint64_t
     if (text && !flags_parse_size(text, &size))
         fail("%s needs a size such as 512k, 64m or 2g, not \"%s\"", flag_info[flag].spelling, text);
     return size;
+}
+
+struct job_part flag_part(const struct invocation *invocation)
+{
+    const char *text = invocation->flags[FLAG_part] ?: "0/1";
+    char *slash, *end = NULL;
+    struct job_part part = {.index = strtoul(text, &slash, 10)};
+    if (isdigit((unsigned char)*text) && *slash == '/')
+        part.count = strtoul(slash + 1, &end, 10);
+    if (!end || *end || part.index >= part.count || part.count > INT32_MAX)
+        fail("--part needs I/N, with I from 0 to N-1, not \"%s\"", text);
+    return part;
 }

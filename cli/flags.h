@@ -36,8 +36,16 @@
     X(without, "--without", "A,B", "what not to vary, such as spurious,timeouts; see docs/heisenbugs.md")        \
     X(short_timeout, "--short-timeout", "MILLIS", "shorter timeouts may overtake a thread (default: 100)")       \
     X(passing, "--passing", "NAME", "also record a run that passes, under this name, for diff")                  \
-    X(junit, "--junit", "CLASS[#METHOD]", "run this JUnit 4 or 5 test in place of a main class")                 \
+    X(junit, "--junit", "CLASS[#METHOD]", "run this JUnit or TestNG test for a main class; may be repeated")     \
     X(model, "--from", "REC", "take the class path, the flags and the directory from this recording")            \
+    X(rerun, "--rerun", "REC", "follow this find's schedule with the classes as they are now")                   \
+    X(suite, "--suite", "DIR|JAR", "hunt all the tests in it, or in a class; may be repeated")                   \
+    X(build, "--build", NULL, "the operands are a command of Maven or Gradle: hunt its tests")                   \
+    X(include, "--include", "PATTERN", "only these tests of a suite, as in '*Pool*#close*'; may be repeated")    \
+    X(exclude, "--exclude", "PATTERN", "not these tests; may be repeated")                                       \
+    X(tags, "--tags", "EXPR", "only tests with these tags, categories or groups, as in '!slow'")                 \
+    X(known, "--known", "FILE", "patterns of the tests whose failure leaves the status 0")                       \
+    X(junit_xml, "--junit-xml", "FILE", "also write a suite's result as CI servers read it")                     \
     X(benign, "--benign", NULL, "also show the races that the class library has on purpose")                     \
     X(debug_at, "--at", "WHEN", "where to open (default: the start; in the console, a failed run's failure)")    \
     X(jdwp, "--jdwp", "PORT", "serve a Java debugger on this port of 127.0.0.1; 0 is any free one")              \
@@ -144,6 +152,13 @@ void flags_parse(struct invocation *invocation, char **words, size_t count);
 uint64_t flag_number(const struct invocation *invocation, enum flag flag, uint64_t if_absent);
 /* A number of bytes, with an optional k, m, g or t. */
 uint64_t flag_size(const struct invocation *invocation, enum flag flag, uint64_t if_absent);
+
+struct job_part {
+    size_t index, count;
+};
+
+/* Of --part; without it, the only one. */
+struct job_part flag_part(const struct invocation *invocation);
 
 /* As flag_size, for any text. False if it is no size. */
 bool flags_parse_size(const char *text, uint64_t *size);

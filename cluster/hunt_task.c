@@ -10,6 +10,7 @@
 #include "cluster/network/transfer.h"
 #include "cluster/node.h"
 #include "cluster/report.h"
+#include "store/sweeps.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +22,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MILLIS = 500, PLACE_BYTES = 2 * PATH_MAX };
+enum { POLL_MILLIS = 500, PLACE_BYTES = 2 * PATH_MAX, FINDING_BYTES_LIMIT = 1 << 30 };
 
 struct task {
     struct peer *server;
@@ -68,17 +69,20 @@ static int open_input(const struct task *task)
 static bool start_hunting(const struct task *task, struct child *child, struct problem *problem)
 {
     const Hunt *hunt = task->hunt;
-    char seed[24], jobs[24], trials[24];
-    snprintf(seed, sizeof seed, "%" PRIu64, hunt->seed + task->index);
+    char seed[24], jobs[24], trials[24], part[48];
+    snprintf(seed, sizeof seed, "%" PRIu64, hunt->seed + (hunt->is_suite ? 0 : task->index));
+    snprintf(part, sizeof part, "--part=%zu/%zu", task->index, task->count);
     snprintf(jobs, sizeof jobs, "%zu", task->jobs);
     snprintf(trials, sizeof trials, "%" PRIu64,
-             hunt->trials / task->count + (task->index < hunt->trials % task->count));
+             hunt->is_suite ? hunt->trials : hunt->trials / task->count + (task->index < hunt->trials % task->count));
     const char *fixed[] = {CHILD_REPRISE, "hunt", "--json", "--store", task->store, "--seed", seed, "--jobs", jobs};
     const char *limited[] = {"--trials", trials}, *passing[] = {"--passing", task->passing};
     LOCAL_BUFFER(words);
     buffer_append(&words, fixed, sizeof fixed);
     buffer_append(&words, limited, hunt->trials ? sizeof limited : 0);
     buffer_append(&words, passing, hunt->wants_passing ? sizeof passing : 0);
+    if (hunt->is_suite)
+        BUFFER_PUSH(&words, const char *, part);
     buffer_append(&words, hunt->words, hunt->n_words * sizeof *hunt->words);
     BUFFER_PUSH(&words, const char *, NULL);
     return child_start_reading(child, BUFFER_ITEMS(&words, const char *), open_input(task), problem);
@@ -87,6 +91,7 @@ static bool start_hunting(const struct task *task, struct child *child, struct p
 /* NULL if it was killed, which says nothing of the program. */
 static json_t *await_finding(struct child *child, struct problem *problem)
 {
+    child->printed_limit = FINDING_BYTES_LIMIT;
     for (bool goes_on = true; goes_on && waiting_may_go_on(problem);)
         goes_on = poll(&(struct pollfd){child->output, .events = POLLIN}, 1, POLL_MILLIS) <= 0 || child_read(child);
     if (!waiting_may_go_on(problem))
@@ -119,6 +124,50 @@ static bool push_recordings(const struct task *task, json_t *finding, struct pro
     return pushed;
 }
 
+static size_t dumped_size(const json_t *value)
+{
+    return json_dumpb(value, NULL, 0, JSON_COMPACT | JSON_ENCODE_ANY);
+}
+
+/* The longest fields are those that the recording has too. */
+static void trim_to_fit(json_t *test)
+{
+    while (dumped_size(test) > RESULT_BYTES_LIMIT) {
+        const char *name, *longest = NULL;
+        json_t *value;
+        json_object_foreach(test, name, value)
+        {
+            if (!longest || dumped_size(value) > dumped_size(json_object_get(test, longest)))
+                longest = name;
+        }
+        json_object_del(test, longest);
+    }
+}
+
+static bool report_tests(const struct task *task, struct blob_id cell, json_t *result, struct problem *problem)
+{
+    const json_t *tests = json_object_get(result, "tests");
+    struct store *store = store_open(task->store, problem);
+    if (!store)
+        return false;
+    struct peer own = peer_of_store(store);
+    bool done = true;
+    for (size_t i = 0; done && i < json_array_size(tests); i++) {
+        json_t *test = json_array_get(tests, i);
+        struct transfer transfer = {&own, .to = task->server};
+        if (*report_text(test, "recording") &&
+            (done = transfer_run(&transfer, report_text(test, "recording"), problem)))
+            json_object_set_new(test, "recording", printable_json(transfer.name));
+        json_object_set_new(test, "node", printable_json(node_describe().name));
+        trim_to_fit(test);
+        done = done && report_put(task->server, hunt_task_cell(&cell, i), json_incref(test), problem);
+    }
+    store_close(store);
+    json_object_set_new(result, "tests", json_integer((json_int_t)json_array_size(tests)));
+    json_object_del(result, "found");
+    return done;
+}
+
 static bool hunt_and_report(const struct task *task, struct blob_id cell, struct problem *problem)
 {
     struct child child;
@@ -127,7 +176,8 @@ static bool hunt_and_report(const struct task *task, struct blob_id cell, struct
         return false;
     json_t *finding = await_finding(&child, problem);
     child_free(&child);
-    if (!finding || (json_is_true(json_object_get(finding, "found")) && !push_recordings(task, finding, problem))) {
+    if (!finding || (json_object_get(finding, "tests") && !report_tests(task, cell, finding, problem)) ||
+        (json_is_true(json_object_get(finding, "found")) && !push_recordings(task, finding, problem))) {
         json_decref(finding);
         return false;
     }

@@ -1,6 +1,7 @@
 /* The text is made from the JSON, so the two cannot disagree. */
 #include "analysis/hunt/finding.h"
 
+#include "analysis/hunt/stored_plan.h"
 #include "base/printable.h"
 
 #include <string.h>
@@ -38,6 +39,9 @@ json_t *finding_json(const struct hunt_result *result)
     SET("fails_always", json_boolean(result->fails_always));
     SET("mattered", variations_json(result->variations));
     SET("story", result->story ? json_incref(result->story) : json_array());
+    if (result->rerun.has_run)
+        SET("rerun", json_pack("{sb sI sI}", "failed", result->rerun.has_failed, "choices",
+                               (json_int_t)result->rerun.choices, "made", (json_int_t)result->rerun.made));
 #undef SET
     return object;
 }
@@ -46,6 +50,7 @@ json_t *finding_of(const struct recording *recording)
 {
     const char *text = recording->summary->finding;
     json_t *finding = text ? json_loads(text, 0, NULL) : NULL;
+    json_object_del(finding, STORED_PLAN_FIELD);
     if (json_is_object(finding))
         return finding;
     json_decref(finding);
@@ -121,8 +126,20 @@ static void print_story(FILE *stream, const json_t *steps)
     }
 }
 
+static void print_rerun(FILE *stream, const json_t *rerun)
+{
+    if (!rerun)
+        return;
+    fputs(json_is_true(json_object_get(rerun, "failed")) ? "The recorded schedule still fails"
+                                                         : "The recorded schedule no longer fails",
+          stream);
+    fprintf(stream, "; %" JSON_INTEGER_FORMAT " of its ", json_integer_value(json_object_get(rerun, "made")));
+    print_count(stream, rerun, "choices", "choice", " could be made.\n");
+}
+
 void finding_print(FILE *stream, const json_t *finding)
 {
+    print_rerun(stream, json_object_get(finding, "rerun"));
     const json_t *failure = json_object_get(finding, "failure");
     fputs(json_is_object(failure) ? "Found a failure in " : "Found no failure in ", stream);
     print_effort(stream, finding);

@@ -7,6 +7,7 @@
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/search.h"
 #include "analysis/hunt/shrink.h"
+#include "analysis/hunt/stored_plan.h"
 #include "analysis/hunt/story.h"
 #include "analysis/hunt/strategy.h"
 #include "analysis/hunt/warmup.h"
@@ -284,6 +285,25 @@ static bool confirm(struct hunt_result *result)
     return follow(plan, &(struct problem){""}) && hunt.trial.verdict.kind == result->verdict.kind;
 }
 
+/* A failure ends the search before it starts. Otherwise that search knows what the plan's hunt had learnt. */
+static struct hunt_rerun rerun(const struct kept_plan *kept)
+{
+    struct hunt_rerun outcome = {.has_run = true, .choices = BUFFER_COUNT(&kept->plan.choices, struct choice)};
+    points_replace_knowledge(buffer_span(&kept->knowledge));
+    stage_invalidate_probes();
+    trial_rules.is_over = NULL;
+    if (shared_counts_reserve_trial() && follow(&kept->plan, &(struct problem){""})) {
+        outcome.made = BUFFER_COUNT(&hunt.trial.plan.choices, struct choice);
+        outcome.has_failed = is_failing(&hunt.trial);
+    } else {
+        outcome.has_run = false;
+    }
+    if (outcome.has_failed)
+        shared_counts_offer(&hunt.trial);
+    trial_rules.is_over = shared_counts_is_over;
+    return outcome;
+}
+
 /* `*patience` grows if the plain run needs more. */
 static bool search_with(uint32_t *patience, struct hunt_result *result, struct problem *problem)
 {
@@ -308,6 +328,8 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
         return true;
     }
     keep(&result->passing, &hunt.trial.plan);
+    if (hunt.options->rerun)
+        result->rerun = rerun(hunt.options->rerun);
     if (!search_together(&search, problem))
         return false;
     result->counts = shared_counts_read();
@@ -406,6 +428,7 @@ bool hunt_record(struct hunt_result *result, const char *name, struct problem *p
     result->verdict = hunt.trial.verdict;
     result->preemptions = plan_preemptions(&hunt.trial.plan) + hunt.trial.slices_ended;
     json_t *finding = finding_json(result);
+    json_object_set_new(finding, STORED_PLAN_FIELD, stored_plan_json(&result->failing, hunt.options->rule_flags));
     char *text = problem_require_memory(json_dumps(finding, JSON_COMPACT));
     recorder_set_finding(recorder, text);
     free(text);

@@ -7,6 +7,8 @@
 
 #include <jansson.h>
 
+struct kept_plan;
+
 struct hunt_options {
     struct store *store;
     char *const *command; /* for the recordings */
@@ -16,6 +18,8 @@ struct hunt_options {
     uint64_t seed, trials;
     double seconds;
     uint32_t jobs;
+    const struct kept_plan *rerun;                                           /* to follow before any search; or NULL */
+    json_t *rule_flags;                                                      /* for a rerun of what is found */
     void (*show_progress)(double seconds, const struct hunt_counts *counts); /* or NULL */
 };
 
@@ -30,6 +34,10 @@ struct hunt_result {
     uint64_t seed;
     double seconds; /* until the search ended */
     bool found;
+    struct hunt_rerun {
+        bool has_run, has_failed;
+        size_t choices, made;
+    } rerun;
 
     /* The rest is of what was found. */
     struct verdict verdict;

@@ -1,13 +1,13 @@
-/* The class that runs a JUnit test in a hunt. The build compiles it from JUnitRunner.java. */
+/* The classes that run tests in a hunt. The build compiles them from analysis/hunt/runner. */
 #pragma once
 
 #include "replay/worlds/simulated/simulated.h"
 
 #define JUNIT_RUNNER "reprise.JUnitRunner"
-/* The path is only a name: the simulated world has the class. */
+/* The path is only a name: the simulated world has the classes. */
 #define JUNIT_RUNNER_OPTION "-Xbootclasspath/a:/reprise/junit"
 
 /* What it exits with, having said why, if there is no test to run. */
 enum { JUNIT_REFUSED = 125 };
 
-extern const struct simulated_class junit_runner_class;
+extern const struct simulated_class junit_runner_classes[];

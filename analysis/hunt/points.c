@@ -2,6 +2,7 @@
  * that access them. */
 #include "analysis/hunt/points.h"
 
+#include "analysis/hunt/places.h"
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
 #include "analysis/scheduler_work.h"
@@ -186,15 +187,15 @@ const struct probe_point *points_recognise(const struct probe_point *probed)
 
 uint64_t points_site(const struct probe_point *point)
 {
-    uint64_t site = origin_mix(origin_method_key(point->method), point->offset);
     if (origin_is_program(point->method->holder))
-        return site;
+        return places_key(point->method, point->offset);
+    uint64_t site = origin_mix(origin_method_key(point->method), point->offset);
     if (virtual_scheduler_step(point->method, point->callee) == STEP_MOUNTS)
         return origin_mix(site, object_peek(point->object, LIBRARY_FIELD(thread_java_id), 'J').bits);
     struct stack_walk walk = stack_walk(current_thread);
     for (int depth = 0; depth < FRAMES_SEARCHED && stack_next(&walk); depth++)
         if (!walk.method->holder->is_hidden && origin_is_program(walk.method->holder))
-            return origin_mix(origin_mix(site, origin_method_key(walk.method)), walk.offset);
+            return origin_mix(site, places_key(walk.method, walk.offset));
     return site;
 }
 

@@ -75,7 +75,7 @@ static size_t next_kind(const struct progress *progress)
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         uint64_t share = share_of(progress->search, &kinds[i]);
         /* Booting is dear, so it begins in debt. */
-        uint64_t cost = progress->accounts[i].cost + (kinds[i].boots ? SHORTEST_ROUND / 4 : 0);
+        uint64_t cost = progress->accounts[i].cost + (kinds[i].boots ? SHORTEST_ROUND / 4 + 2 * stage_gate_ticks() : 0);
         uint64_t had = progress->search->is_even ? progress->accounts[i].rounds : share ? cost / share : 0;
         if (share && had < least) {
             least = had;

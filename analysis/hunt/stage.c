@@ -1,4 +1,4 @@
-/* The marks are, from the oldest: the early start, maybe the late start, and the same again with its probes. */
+/* The marks are, from the oldest: maybe the gate, the early start, maybe the late one, and that again with probes. */
 #include "analysis/hunt/stage.h"
 
 #include "analysis/hunt/points.h"
@@ -29,12 +29,21 @@ static struct {
     struct setting setting;
     bool learns, has_early, has_late, has_probes;
     size_t early, late, probed;
+    bool has_gate;
+    size_t gate;
+    uint64_t gate_ticks, plain_boot_seed;
 } stage;
 
 void stage_create(const struct stage_options *options)
 {
+    if (stage.world) {
+        stage.options.subject = options->subject;
+        stage.options.take_option = options->take_option;
+        return;
+    }
     stage.options = *options;
-    stage.options.world.printed = trial_note_output;
+    stage.options.world.printed = options->world.printed ?: trial_note_output;
+    stage.plain_boot_seed = options->launch.boot_seed;
     buffer_append(&stage.arguments, options->launch.arguments, options->launch.argument_count * sizeof(char *));
     stage.world = trial_world(simulated_world(&stage.options.world));
     stage.observer = trial_observer();
@@ -45,19 +54,38 @@ void stage_create(const struct stage_options *options)
 
 void stage_add_option(const char *option)
 {
+    stage.has_early = false;
+    if (stage.options.take_option) {
+        stage.options.take_option(option);
+        return;
+    }
     buffer_extend(&stage.arguments, sizeof option);
     const char **words = BUFFER_ITEMS(&stage.arguments, const char *);
     size_t count = BUFFER_COUNT(&stage.arguments, char *), place = count > 1 && option_after(words[0], OPTION_JDK);
     memmove(words + place + 1, words + place, (count - place - 1) * sizeof option);
     words[place] = option;
-    stage.has_early = false;
+    stage.has_gate = false;
+}
+
+/* The classes around a nested test are set up before it. */
+static bool is_or_encloses(const char *class, const char *subject)
+{
+    const char *rest = option_after(subject, class);
+    return rest && (!*rest || *rest == '$');
+}
+
+static void pause_at_gate(struct observer *observer, const struct class_event *event)
+{
+    (void)observer;
+    if (event->kind == CLASS_EVENT_INIT && strcmp(event->name, stage.options.gate) == 0)
+        machine_pause_at(machine_tick());
 }
 
 static void pause_at_subject(struct observer *observer, const struct class_event *event)
 {
     const char *subject = stage.options.subject;
     if (event->kind != CLASS_EVENT_INIT || prelink_is_running() || event->class->is_hidden ||
-        !(subject ? strcmp(event->name, subject) == 0 : origin_is_program(event->class)))
+        !(subject ? is_or_encloses(event->name, subject) : origin_is_program(event->class)))
         return;
     observer->class_changed = NULL;
     trial_note_program_start();
@@ -102,6 +130,12 @@ static bool approach(struct observer observer, struct problem *problem)
     return stage_explain_ending(problem);
 }
 
+static bool approach_gate(struct problem *problem)
+{
+    return !stage.options.gate ||
+           approach((struct observer){.class_changed = pause_at_gate, .logged = keep_log}, problem);
+}
+
 static bool approach_early(struct problem *problem)
 {
     return approach((struct observer){.class_changed = pause_at_subject, .logged = keep_log}, problem);
@@ -118,7 +152,7 @@ const struct machine_launch *stage_start_over(struct setting setting, struct wor
     launch->arguments = BUFFER_ITEMS(&stage.arguments, const char *const);
     launch->argument_count = BUFFER_COUNT(&stage.arguments, char *);
     launch->boot_seed = setting.boot_seed;
-    stage.has_early = stage.has_late = stage.has_probes = false;
+    stage.has_gate = stage.has_early = stage.has_late = stage.has_probes = false;
     stage.cost += BOOT_COST;
     rewind_to_nothing();
     machine_attach(*world = stage.world, trial_scheduler(), *observer = stage.observer);
@@ -130,7 +164,7 @@ const struct machine_launch *stage_start_over(struct setting setting, struct wor
 
 bool stage_approach(struct setting setting, bool learns, struct problem *problem)
 {
-    if (!approach_early(problem) || (setting.is_late && !approach_late(problem)))
+    if (!approach_gate(problem) || !approach_early(problem) || (setting.is_late && !approach_late(problem)))
         return false;
     points_select(setting.points, learns);
     return true;
@@ -142,6 +176,34 @@ static size_t mark(void)
     return rewind_mark();
 }
 
+/* Without a gate, that is a machine which has not run. */
+static bool reach_gate(struct setting setting, struct problem *problem)
+{
+    if (stage.has_gate && setting.boot_seed == stage.options.launch.boot_seed) {
+        rewind_to(stage.gate);
+        stage.has_early = stage.has_late = stage.has_probes = false;
+        return true;
+    }
+    struct world *world;
+    struct observer *observer;
+    if (!stage_start_over(setting, &world, &observer))
+        return problem_set(problem, "%s", machine_message());
+    if (!approach_gate(problem))
+        return false;
+    if (stage.options.gate) {
+        warmup_translate();
+        stage.gate = mark();
+        stage.gate_ticks = machine_tick();
+        stage.has_gate = true;
+    }
+    return true;
+}
+
+bool stage_reach_gate(struct problem *problem)
+{
+    return reach_gate((struct setting){.boot_seed = stage.plain_boot_seed}, problem);
+}
+
 static bool reach_early(struct setting setting, struct problem *problem)
 {
     if (stage.has_early && setting.boot_seed == stage.options.launch.boot_seed) {
@@ -149,11 +211,7 @@ static bool reach_early(struct setting setting, struct problem *problem)
         stage.has_late = false;
         return true;
     }
-    struct world *world;
-    struct observer *observer;
-    if (!stage_start_over(setting, &world, &observer))
-        return problem_set(problem, "%s", machine_message());
-    if (!approach_early(problem))
+    if (!reach_gate(setting, problem) || !approach_early(problem))
         return false;
     warmup_translate();
     stage.early = mark();
@@ -199,4 +257,9 @@ void stage_invalidate_probes(void)
 uint64_t stage_cost(void)
 {
     return stage.cost;
+}
+
+uint64_t stage_gate_ticks(void)
+{
+    return stage.gate_ticks;
 }

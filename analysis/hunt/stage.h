@@ -7,16 +7,21 @@
 
 struct stage_options {
     struct machine_launch launch;   /* its arguments must outlive the hunt */
-    struct simulated_options world; /* `printed` is the stage's to fill in */
+    struct simulated_options world; /* a `printed` of its own must call trial_note_output */
     const char *subject;            /* the class whose initialisation starts a trial; NULL for the program's first */
+    /* For a suite: the class at whose initialisation all runs are still alike, whatever their test. NULL for none. */
+    const char *gate;
+    /* Has a run do behind the gate what stage_add_option would need a boot for. May be NULL. */
+    void (*take_option)(const char *option);
 };
 
-/* Call it once, before there is a machine. */
+/* Call it before there is a machine. A later call keeps the machine, and changes only `subject` and `take_option`. */
 void stage_create(const struct stage_options *options);
 /* Adds an option for the VM, from the next boot on. */
 void stage_add_option(const char *option);
 
-/* False if the program does not come that far. */
+/* Each is false if the program does not come that far. */
+bool stage_reach_gate(struct problem *problem);
 bool stage_set(struct setting setting, bool learns, struct problem *problem);
 /* For a run that exited too early to be hunted. Always false. */
 bool stage_explain_ending(struct problem *problem);
@@ -25,6 +30,8 @@ void stage_invalidate_probes(void);
 
 /* The ticks that it has run so far, with a charge for each boot and each mark. */
 uint64_t stage_cost(void);
+/* The ticks from boot to the gate, which a run is spared unless it boots anew. */
+uint64_t stage_gate_ticks(void);
 
 /* For a recording: makes a machine that has not run, and returns its launch. A recorder may then take the place of the
  * trial's world, scheduler and observer, around them. */

@@ -682,7 +682,9 @@ static void begin_run(struct trial *trial, struct observer *observers)
 enum machine_outcome trial_approach(struct observer *observers)
 {
     begin_run(NULL, observers);
-    return machine_run();
+    enum machine_outcome outcome = machine_run();
+    host.observer.next = NULL;
+    return outcome;
 }
 
 static struct verdict verdict_of_ending(enum machine_outcome outcome)

@@ -121,6 +121,7 @@ static void take_stock(bool keeps)
 void warmup_note_start(void)
 {
     static const char start[] = OPTION_IMPLIED "-XX:Prelink=";
+    warmup.entries.length = 0;
     buffer_append(&warmup.entries, start, strlen(start));
     take_stock(false);
 }

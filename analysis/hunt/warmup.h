@@ -7,7 +7,7 @@
 void warmup_note_start(void);
 void warmup_note_end(void);
 
-/* The option for vm/launch/prelink.h, as a launch has it. It lives as long as the process. */
+/* The option for vm/launch/prelink.h, as a launch has it. It lives until the next start. */
 const char *warmup_option(void);
 
 /* Translates the methods that trials ran. Java cannot tell. */

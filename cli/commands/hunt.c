@@ -4,13 +4,31 @@
 #include "cli/cluster/dispatching.h"
 #include "cli/command.h"
 #include "cli/hunt/hunt_options.h"
+#include "cli/hunt/hunted_recording.h"
 #include "cli/hunt/slurm_hunt.h"
+#include "cli/hunt/suite_hunt.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/store_operands.h"
 #include "store/disk.h"
 
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
+
+/* By its whole path, since a hunt may enter the directory of its tests, and opens the store again at each fork. */
+static void open_store(const struct invocation *invocation)
+{
+    static char whole[2 * PATH_MAX];
+    const char *path = operand_store_path(invocation);
+    char here[PATH_MAX];
+    struct invocation anchored = *invocation;
+    if (*path && *path != '/' && getcwd(here, sizeof here)) {
+        snprintf(whole, sizeof whole, "%s/%s", here, path);
+        anchored.flags[FLAG_store] = whole;
+    }
+    operand_store(&anchored);
+}
 
 /* A mistake about the store should not cost a long search. */
 static void check_store(const struct invocation *invocation)
@@ -65,6 +83,12 @@ static int hunt(const struct invocation *invocation)
     dispatching_check(invocation);
     if (invocation->flags[FLAG_ship] && !invocation->flags[FLAG_slurm])
         fail("--ship needs --slurm");
+    open_store(invocation);
+    invocation = hunted_recording_resolve(invocation);
+    if (suite_hunt_is_meant(invocation)) {
+        check_store(invocation);
+        return suite_hunt_run(invocation);
+    }
     const struct hunt_options *hunting = hunt_options_prepare(invocation);
     check_store(invocation);
     json_t *finding =
@@ -90,9 +114,10 @@ const struct command hunt_command = {
     .summary = "Search for a run that fails, shrink it, record it and tell why it failed",
     .example = "reprise hunt -cp classes Main",
     .style = OPERANDS_JAVA_ARGS,
-    .flags = FLAG(name) | FLAG(junit) | FLAG(model) | FLAG(passing) | FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) |
-             FLAG(hunt_seed) | FLAG(fail_on) | FLAG(fail_on_throw) | FLAG(max_ticks) | FLAG(without) |
-             FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) |
-             FLAG(sweep_listen) | FLAG(json) | FLAG(store),
+    .flags = FLAG(name) | FLAG(junit) | FLAG(model) | FLAG(rerun) | FLAG(suite) | FLAG(build) | FLAG(include) |
+             FLAG(exclude) | FLAG(tags) | FLAG(known) | FLAG(junit_xml) | FLAG(part) | FLAG(passing) | FLAG(trials) |
+             FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | FLAG(fail_on) | FLAG(fail_on_throw) |
+             FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) |
+             FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen) | FLAG(json) | FLAG(store),
     .run = hunt,
 };

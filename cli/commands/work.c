@@ -10,7 +10,6 @@
 #include "replay/snapshots/snapshot.h"
 #include "store/sweeps.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <sodium.h>
 #include <stdlib.h>
@@ -18,21 +17,6 @@
 
 /* Long enough for a server's host to restart. */
 enum { PATIENCE_SECONDS = 600 };
-
-struct part {
-    size_t index, count;
-};
-
-static struct part parse_part(const char *text)
-{
-    char *slash, *end = NULL;
-    struct part part = {.index = strtoul(text, &slash, 10)};
-    if (isdigit((unsigned char)*text) && *slash == '/')
-        part.count = strtoul(slash + 1, &end, 10);
-    if (!end || *end || part.index >= part.count || part.count > INT32_MAX)
-        fail("--part needs I/N, with I from 0 to N-1, not \"%s\"", text);
-    return part;
-}
 
 /* The sweep brings code to run, its policies. Its id is their hash, so the server cannot put others in their place. */
 static void check_sweep(const Sweep *sweep, const char *id)
@@ -81,7 +65,7 @@ static bool run_in_new_store(struct result_table *results, struct cell_range ran
     return done;
 }
 
-static bool work_on_sweep(const struct invocation *invocation, struct peer *server, struct part part, size_t jobs,
+static bool work_on_sweep(const struct invocation *invocation, struct peer *server, struct job_part part, size_t jobs,
                           struct problem *problem)
 {
     struct result_table results;
@@ -98,7 +82,8 @@ static bool work_on_sweep(const struct invocation *invocation, struct peer *serv
     return done;
 }
 
-static bool work_on_hunt(const char *text, struct peer *server, struct part part, size_t jobs, struct problem *problem)
+static bool work_on_hunt(const char *text, struct peer *server, struct job_part part, size_t jobs,
+                         struct problem *problem)
 {
     struct blob_id id;
     if (strlen(text) != 2 * sizeof id ||
@@ -109,7 +94,7 @@ static bool work_on_hunt(const char *text, struct peer *server, struct part part
 
 static int work(const struct invocation *invocation)
 {
-    struct part part = parse_part(invocation->flags[FLAG_part] ? invocation->flags[FLAG_part] : "0/1");
+    struct job_part part = flag_part(invocation);
     uint64_t jobs = flag_number(invocation, FLAG_work_jobs, 1);
     if (jobs < 1 || jobs > EXECUTOR_JOB_LIMIT)
         fail("--jobs needs a number from 1 to %d", EXECUTOR_JOB_LIMIT);

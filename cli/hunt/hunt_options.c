@@ -3,6 +3,7 @@
 
 #include "analysis/hunt/junit.h"
 #include "cli/hunt/hunt_arguments.h"
+#include "cli/hunt/hunted_recording.h"
 #include "cli/hunt/shared_input.h"
 #include "cli/java/launching.h"
 #include "cli/output.h"
@@ -23,6 +24,8 @@ enum {
     LONGEST_SHORT_TIMEOUT_MILLIS = 3600000,
     MOST_JOBS = 1024
 };
+
+static const unsigned ORDER_OF_TESTS = 1U << VARIATION_COUNT;
 
 static struct hunt_options hunting;
 
@@ -61,14 +64,17 @@ static unsigned variation_called(const char *word, size_t length)
         buffer_append(&known, spelling, strlen(spelling));
         buffer_append(&known, ", ", 2);
     }
+    if (length == strlen("order") && strncmp(word, "order", length) == 0)
+        return ORDER_OF_TESTS;
     if (length != strlen("all") || strncmp(word, "all", length) != 0)
-        fail("--without knows no \"%.*s\"; it takes %.*sor all", (int)length, word, (int)known.length, known.data);
+        fail("--without knows no \"%.*s\"; it takes %.*sorder or all", (int)length, word, (int)known.length,
+             known.data);
     return ~0U;
 }
 
 static unsigned chosen_variations(const struct invocation *invocation)
 {
-    unsigned variations = (1U << VARIATION_COUNT) - 1;
+    unsigned variations = ORDER_OF_TESTS | ((1U << VARIATION_COUNT) - 1);
     for (const struct given_flag *given = invocation->given; given < invocation->given + invocation->given_count;
          given++)
         for (const char *word = given->value, *end; given->flag == FLAG_without && *word; word = end + (*end == ',')) {
@@ -88,7 +94,7 @@ static uint64_t number_within(const struct invocation *invocation, enum flag fla
     return number;
 }
 
-static double chosen_seconds(const struct invocation *invocation)
+double hunt_options_seconds(const struct invocation *invocation)
 {
     const char *text = invocation->flags[FLAG_hunt_time];
     if (!text)
@@ -112,7 +118,7 @@ static void prepare_rules(const struct invocation *invocation)
 {
     uint64_t millis =
         number_within(invocation, FLAG_short_timeout, DEFAULT_SHORT_TIMEOUT_MILLIS, LONGEST_SHORT_TIMEOUT_MILLIS);
-    hunting.rules = (struct trial_rules){.variations = chosen_variations(invocation),
+    hunting.rules = (struct trial_rules){.variations = chosen_variations(invocation) & ~ORDER_OF_TESTS,
                                          .timeout_nanos = (int64_t)millis * 1000000,
                                          .max_ticks = number_within(invocation, FLAG_max_ticks, 0, INT64_MAX),
                                          .fail_on_throw = invocation->flags[FLAG_fail_on_throw]};
@@ -142,18 +148,53 @@ static void prepare_stage(const struct invocation *invocation)
     hunting.stage.world = (struct simulated_options){.host = host, .input = shared_input_bytes};
     shared_input_prepare();
     hunting.stage.subject = hunt_test_class(invocation);
-    hunting.stage.world.extra_class = hunting.stage.subject ? &junit_runner_class : NULL;
+    hunting.stage.world.extra_classes =
+        hunting.stage.subject || invocation->flags[FLAG_suite] ? junit_runner_classes : NULL;
 }
 
-const struct hunt_options *hunt_options_prepare(const struct invocation *invocation)
+bool hunt_options_vary_order(const struct invocation *invocation)
+{
+    return chosen_variations(invocation) & ORDER_OF_TESTS;
+}
+
+void hunt_options_add_given(struct word_list *words, const struct invocation *invocation, flag_set flags)
+{
+    for (const struct given_flag *given = invocation->given; given < invocation->given + invocation->given_count;
+         given++) {
+        const struct flag_info *info = &flag_info[given->flag];
+        if (flags >> given->flag & 1)
+            word_list_insert(words, words->count, "%s%s%s", info->spelling, info->value ? "=" : "",
+                             info->value ? given->value : "");
+    }
+}
+
+static json_t *rule_flags(const struct invocation *invocation)
+{
+    struct word_list words = {0};
+    json_t *flags = json_array();
+    hunt_options_add_given(&words, invocation, HUNT_RULE_FLAGS);
+    for (size_t i = 0; i < words.count; i++)
+        json_array_append_new(flags, printable_json(words.items[i]));
+    word_list_free(&words);
+    return flags;
+}
+
+void hunt_options_check(const struct invocation *invocation)
 {
     hunting.seed = launching_seed(invocation, FLAG_hunt_seed);
     hunting.trials = number_within(invocation, FLAG_trials, UINT64_MAX, INT64_MAX);
-    hunting.seconds = chosen_seconds(invocation);
+    hunting.seconds = hunt_options_seconds(invocation);
     hunting.jobs = (uint32_t)number_within(invocation, FLAG_hunt_jobs, node_describe().processors, MOST_JOBS);
     hunting.store = operand_store(invocation);
     hunting.show_progress = show_progress;
     prepare_rules(invocation);
+}
+
+const struct hunt_options *hunt_options_prepare(const struct invocation *invocation)
+{
+    hunt_options_check(invocation);
+    hunting.rerun = hunted_recording_plan();
+    hunting.rule_flags = rule_flags(invocation);
     prepare_stage(invocation);
     return &hunting;
 }

@@ -1,4 +1,4 @@
-/* The tasks are served from a scratch store, so they cannot read the user's, and only the first failure gets into it.
+/* The tasks are served from a scratch store, so they cannot read the user's, and only their finds get into it.
  */
 #include "cli/hunt/slurm_hunt.h"
 
@@ -7,6 +7,7 @@
 #include "base/scratch_directory.h"
 #include "base/waiting.h"
 #include "cli/cluster/dispatching.h"
+#include "cli/hunt/hunt_options.h"
 #include "cli/hunt/shipping.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -39,12 +40,7 @@ struct slurm_hunt {
 static bool load_shipment(const struct slurm_hunt *self, struct shipment *shipment, struct problem *problem)
 {
     const struct given_flag *first = self->invocation->given, *end = first + self->invocation->given_count;
-    for (const struct given_flag *given = first; given < end; given++)
-        if (!(own_flags >> given->flag & 1)) {
-            word_list_add(&shipment->words, flag_info[given->flag].spelling);
-            if (flag_info[given->flag].value)
-                word_list_add(&shipment->words, given->value);
-        }
+    hunt_options_add_given(&shipment->words, self->invocation, ~own_flags);
     const struct machine_launch *launch = &self->hunting->stage.launch;
     /* From there on, the words are what --junit stands for. */
     size_t count = 0;
@@ -73,6 +69,7 @@ static bool define(struct slurm_hunt *self, struct problem *problem)
         hunt.seed = self->hunting->seed;
         hunt.trials = self->invocation->flags[FLAG_trials] ? self->hunting->trials : 0;
         hunt.wants_passing = self->invocation->flags[FLAG_passing] != NULL;
+        hunt.has_is_suite = hunt.is_suite = self->invocation->flags[FLAG_suite] != NULL;
         LOCAL_BUFFER(packed);
         hunt__pack(&hunt, buffer_extend(&packed, hunt__get_packed_size(&hunt)));
         defined = copying_keep_blob(self->keeper.store, buffer_span(&packed), &self->id, problem);
@@ -171,12 +168,62 @@ static void sum_up(const struct slurm_hunt *self, json_t *finding)
                                json_pack("{sI sn s[]}", "seed", (json_int_t)self->hunting->seed, "node", "story"));
 }
 
-json_t *slurm_hunt_run(const struct invocation *invocation, const struct hunt_options *hunting)
+static json_t *take_finding(struct slurm_hunt *self, struct problem *problem)
+{
+    json_t *finding = has_found(self->chosen) ? take_recordings(self, problem) : json_deep_copy(self->chosen);
+    if (finding)
+        sum_up(self, finding);
+    return finding;
+}
+
+static bool take_test(struct slurm_hunt *self, struct blob_id cell, json_t *tests, struct problem *problem)
+{
+    json_t *test;
+    if (!report_get(&self->keeper, &cell, 1, &test, problem))
+        return false;
+    if (!test)
+        return problem_set(problem, "a task has left out the result of a test");
+    json_array_append_new(tests, test);
+    if (!has_found(test))
+        return true;
+    struct peer own = peer_of_store(operand_store(self->invocation));
+    struct transfer transfer = {&self->keeper, .to = &own};
+    struct recording_key key;
+    struct recording recording = {0};
+    bool taken = transfer_run(&transfer, report_text(test, "recording"), problem) &&
+                 store_find(own.store, transfer.name, &key, problem) &&
+                 store_load(own.store, &key, &recording, problem);
+    if (taken) {
+        json_object_update_missing_new(test, finding_of(&recording));
+        json_object_set_new(test, "recording", printable_json(transfer.name));
+    }
+    recording_free(&recording);
+    return taken;
+}
+
+static json_t *take_tests(struct slurm_hunt *self, struct problem *problem)
+{
+    json_t *tests = json_array();
+    double orders = 2;
+    for (size_t task = 0; task < self->tasks; task++) {
+        struct blob_id part = hunt_task_cell(&self->id, task);
+        orders = MIN(orders, report_number(self->reports[task], "orders"));
+        for (json_int_t i = 0; i < json_integer_value(json_object_get(self->reports[task], "tests")); i++)
+            if (!take_test(self, hunt_task_cell(&part, (uint64_t)i), tests, problem)) {
+                json_decref(tests);
+                return NULL;
+            }
+    }
+    return json_pack("{so si}", "tests", tests, "orders", orders >= 2 ? 2 : orders >= 1);
+}
+
+static json_t *run(const struct invocation *invocation, const struct hunt_options *hunting, uint64_t most_tasks,
+                   json_t *(*take)(struct slurm_hunt *self, struct problem *problem))
 {
     uint64_t tasks = flag_number(invocation, FLAG_hunt_jobs, DEFAULT_TASKS);
     if (tasks > SLURM_TASK_LIMIT)
         fail("--jobs can be at most %d with --slurm", SLURM_TASK_LIMIT);
-    struct slurm_hunt self = {invocation, hunting, .tasks = MIN(tasks, hunting->trials)};
+    struct slurm_hunt self = {invocation, hunting, .tasks = MIN(tasks, most_tasks)};
     struct problem problem;
     struct scratch scratch;
     waiting_catch_signals();
@@ -187,14 +234,26 @@ json_t *slurm_hunt_run(const struct invocation *invocation, const struct hunt_op
     scratch_remove(&scratch);
     json_t *finding = NULL;
     if (self.keeper.store && define(&self, &problem) && search(&self, &problem))
-        finding = has_found(self.chosen) ? take_recordings(&self, &problem) : json_deep_copy(self.chosen);
+        finding = take(&self, &problem);
     if (!finding) {
         waiting_pass_signal_on();
         fail("%s", problem.text);
     }
-    sum_up(&self, finding);
     store_close(self.keeper.store);
     for (size_t i = 0; i < self.tasks; i++)
         json_decref(self.reports[i]);
     return finding;
+}
+
+json_t *slurm_hunt_run(const struct invocation *invocation, const struct hunt_options *hunting)
+{
+    return run(invocation, hunting, hunting->trials, take_finding);
+}
+
+json_t *slurm_hunt_suite(const struct invocation *invocation, const struct hunt_options *hunting)
+{
+    uint64_t classes = 0;
+    for (size_t i = 0; i < invocation->given_count; i++)
+        classes += invocation->given[i].flag == FLAG_suite;
+    return run(invocation, hunting, classes, take_tests);
 }

@@ -13,6 +13,7 @@ BINDER = harness.BUILD / "release/native-binder"
 # Methods, or whole classes, that a supported JDK may lack.
 OPTIONAL = re.compile(r"""
     java/lang/OnDemandEnvironment\..*  # reprise's own class
+    |reprise/Gate\..*  # and its test runner's
     |java/security/SystemConfigurator\..*  # Red Hat's builds
     # These came or went with an update of 17.
     |jdk/net/LinuxSocketOptions\.[gs]etTcp[kK]eepAliveProbes0\(.*

@@ -102,12 +102,12 @@ SIMULATED(steady_clock)
 
 SIMULATED(boot_appended)
 {
-    const struct simulated_class *extra = simulated_options.extra_class;
     struct world_bytes name = call->inputs[0];
-    if (extra && name.length == strlen(extra->name) && memcmp(name.data, extra->name, name.length) == 0) {
-        call->output = extra->bytes;
-        return 0;
-    }
+    for (const struct simulated_class *extra = simulated_options.extra_classes; extra && extra->name; extra++)
+        if (name.length == strlen(extra->name) && memcmp(name.data, extra->name, name.length) == 0) {
+            call->output = extra->bytes;
+            return 0;
+        }
     struct world_bytes jar = simulated_written_content(call->inputs[1]);
     return jar.length ? simulated_class_in_jar(call, jar) : simulated_ask_host(call);
 }

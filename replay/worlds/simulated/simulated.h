@@ -22,7 +22,7 @@ struct simulated_options {
     void (*printed)(int descriptor, const char *bytes, size_t length);
     /* The path at which a descriptor that a replay left open can be opened again for reading, or NULL. May be NULL. */
     const char *(*reopen)(int64_t descriptor);
-    const struct simulated_class *extra_class; /* or NULL */
+    const struct simulated_class *extra_classes; /* up to one without a name; or NULL */
 };
 
 /* The host's part, which is in no snapshot. Copies `options`. Pass the result to machine_attach. */
