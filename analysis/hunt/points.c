@@ -96,6 +96,13 @@ static enum call_role role_of(const struct method *callee)
     return (enum call_role)(*role - 1);
 }
 
+bool points_reads_referent(const struct field *field, const struct method *callee)
+{
+    if (field)
+        return field->name == LIBRARY_FIELD_NAME(reference_referent);
+    return callee && callee->name == SYMBOL("get0") && callee->holder->name == SYMBOL("java/lang/ref/Reference");
+}
+
 /* Whether it may be a point; for a lock that depends on the object. */
 static bool is_candidate(enum probe_kind kind, const struct method *method, const struct field *field,
                          const struct method *callee)
@@ -107,8 +114,7 @@ static bool is_candidate(enum probe_kind kind, const struct method *method, cons
     if (keeps_threads(method) && kind != PROBE_CALL)
         return field && field->name == LIBRARY_FIELD_NAME(thread_interrupted);
     if (kind == PROBE_LOCK ||
-        (points.set == POINTS_PROGRAM &&
-         (points_is_subject(method->holder) || (field && field->name == LIBRARY_FIELD_NAME(reference_referent)))))
+        (points.set == POINTS_PROGRAM && (points_is_subject(method->holder) || points_reads_referent(field, callee))))
         return true;
     if (points.set == POINTS_VARIABLES && kind & ACCESSES && points_is_subject(method->holder))
         return true;

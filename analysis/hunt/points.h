@@ -14,6 +14,8 @@ void points_select(enum point_set set, bool learns);
 const struct probe_point *points_recognise(const struct probe_point *probed);
 /* Whether the class is what the user means to test: the program's, and no test framework's. */
 bool points_is_subject(const struct class *class);
+/* Whether an access to the field, or a call, is that of Reference.get. Each may be NULL. */
+bool points_reads_referent(const struct field *field, const struct method *callee);
 /* Names the point together with the line of the program that led to it. */
 uint64_t points_site(const struct probe_point *point);
 

@@ -17,7 +17,6 @@
 #include "base/buffer_items.h"
 #include "base/key_map.h"
 #include "replay/worlds/simulated/simulated.h"
-#include "vm/classlib/fields.h"
 #include "vm/control/perturbation.h"
 #include "vm/inspect/stacks.h"
 #include "vm/inspect/virtual_scheduler.h"
@@ -299,9 +298,8 @@ static void on_approaching(struct observer *observer, const struct probe_point *
         return;
     begin_moment(gives_way ? AT_YIELD : AT_POINT, site,
                  point->kind == PROBE_CALL ? 0 : point->object | point->access.holder);
-    const struct field *field = point->access.field;
     run.moment.is_in_library =
-        !points_is_subject(point->method->holder) && !(field && field->name == LIBRARY_FIELD_NAME(reference_referent));
+        !points_is_subject(point->method->holder) && !points_reads_referent(point->access.field, point->callee);
     run.point = *point;
     run.is_at_point = true;
     machine_end_slice_at(machine_tick());

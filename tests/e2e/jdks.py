@@ -23,7 +23,9 @@ LISTED = {
     "17.0.3": "openjdk=17.0.3=h1e1ecb3_1",  # the oldest there, in a build that has no release file
     "17.0.10": "openjdk=17.0.10",  # the last without birth times
     "21": "openjdk=21",
+    "21.0.0": "openjdk=21.0.0",  # its virtual threads have other states
     "25": "openjdk=25",
+    "25.0.1": "openjdk=25.0.1",  # the oldest there
 }
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reprise-jdks"
 USUAL_FOLDERS = [Path("/usr/lib/jvm"), Path.home() / ".sdkman/candidates/java", Path.home() / ".jdks"]

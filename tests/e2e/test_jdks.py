@@ -1,4 +1,4 @@
-"""Other builds of JDK 17 than that of JAVA_HOME: early updates, and Red Hat's."""
+"""Other builds of each JDK than the usual one: early updates, the newest, and Red Hat's."""
 
 import re
 import zipfile
@@ -14,8 +14,12 @@ MODULES = ["java.base", "java.instrument", "java.management", "java.prefs", "jav
            "jdk.management.agent", "jdk.net", "jdk.security.auth"]
 MAY_BE_ABSENT = {
     "sun/nio/fs/UnixFileAttributes.st_birthtime_nsec",  # the machine looks before it writes
+    "java/lang/VirtualThread.TIMED_PARKING", "java/lang/VirtualThread.TIMED_PARKED",  # and before it reads
+    "java/lang/VirtualThread.afterDone",  # it knows the earlier name too
+    "java/io/ByteArrayInputStream.<clinit>",  # it only calls a constructor
     "java/lang/ClassLoader.nameAndId",  # a method: the machine means the field of that name
 }
+NEVER_CALLED = {"jdk/internal/foreign/abi/fallback/LibFallback.init()V"}  # the machine has a linker of its own
 
 
 class EarlyUpdate:
@@ -33,13 +37,13 @@ class EarlyUpdate:
         return {(holder, name, descriptor): kind for kind, holder, name, descriptor in rows}
 
     def test_the_machine_and_the_library_agree_on_members(self):
-        usual, early = self.members(harness.JAVA_HOME), self.members(self.home)
+        usual, early = self.members(jdks.home(self.version.partition(".")[0])), self.members(self.home)
         self.assertEqual(early["java/lang/Object", "hashCode", "()I"], "native")
         # NATIVE puts each signature into the program as a C string.
         program = harness.REPRISE.read_bytes()
-        only_early = ["{}.{}{}".format(*member) for member, kind in early.items()
-                      if kind == "native" and usual.get(member) != "native"]
-        self.assertEqual([native for native in only_early if f"{native}\0".encode() not in program], [])
+        only_early = {"{}.{}{}".format(*member) for member, kind in early.items()
+                      if kind == "native" and usual.get(member) != "native"}
+        self.assertEqual([native for native in only_early - NEVER_CALLED if f"{native}\0".encode() not in program], [])
 
         sources = "".join(file.read_text() for file in (harness.ROOT / "vm").rglob("*.[ch]"))
         quoted = set(re.findall(r'"([\w/$<>]+)"', sources))
@@ -51,7 +55,7 @@ class EarlyUpdate:
         with zipfile.ZipFile(self.directory / "app.jar", "w", zipfile.ZIP_DEFLATED) as jar:
             jar.write(harness.compile_files(SOURCES / "Updates.java") / "Updates.class", "Updates.class")
         expected = self.execute(self.home / "bin/java", "-cp", "app.jar", "Updates").stdout
-        self.assertTrue(expected.startswith(self.version), expected)
+        self.assertTrue(expected.startswith(self.version.removesuffix(".0.0")), expected)
         self.assertEqual(self.record("-cp", "app.jar", "Updates", env=self.env).stdout, expected)
 
     def test_a_hunt_finds_its_bug(self):
@@ -70,6 +74,53 @@ class Update3(EarlyUpdate, harness.Case):
 
 class Update10(EarlyUpdate, harness.Case):
     version = "17.0.10"
+
+
+class EarlyVirtualThreads(EarlyUpdate):
+    def test_virtual_threads_run_as_on_that_hotspot(self):
+        self.jdk = self.home
+        sources = [harness.ROOT / f"tests/programs/virtual/{name}.java" for name in ("Life", "Pinning", "Channels")]
+        classes = harness.compile_files(*sources, jdk=jdks.home("21"))
+        for source in sources[1:]:  # Life only serves the others: it awaits a state that 21.0.0 never reports
+            self.assert_like_hotspot("-cp", classes, source.stem)
+
+
+class FirstOf21(EarlyVirtualThreads, harness.Case):
+    version = "21.0.0"
+
+
+class FirstOf25(EarlyVirtualThreads, harness.Case):
+    version = "25.0.1"
+
+
+class NewestUpdates(harness.Case):
+    """Debian 13 has them, but conda-forge does not, so java.base is patched with what they change."""
+
+    def setUp(self):
+        super().setUp()
+        self.jdk = jdks.home("17")  # whose class files Debian's ASM can read
+        asm = "/usr/share/java/asm.jar"
+        patcher = harness.compile_files(SOURCES / "NativeGet.java", options=["-cp", asm], jdk=self.jdk)
+        self.hotspot("-cp", f"{patcher}:{asm}", "NativeGet", "patch")
+        self.patch = ["--patch-module", "java.base=patch"]
+
+    def test_a_native_reads_the_referent(self):
+        classes = harness.compile_sources({"Reads.java": """import java.lang.ref.*; class Reads {
+            public static void main(String[] a) throws Exception {
+                System.out.println(Reference.class.getDeclaredMethod("get0").getModifiers());
+                Reference<int[]> weak = new WeakReference<>(new int[] {1}), soft = new SoftReference<>(new int[] {2});
+                int sum = 0;
+                for (int i = 0; i < 100_000; i++) sum += soft.get()[0] + new WeakReference<>(a).get().length;
+                System.gc();
+                System.out.println(sum + " " + weak.get());
+            } }"""}, jdk=self.jdk)
+        self.assertEqual(self.record(*self.patch, "-cp", classes, "Reads").stdout, "258\n200000 null\n")
+        self.assertEqual(self.report("verify", "last", *harness.stress_options(1500))["outcome"], "same")
+
+    def test_a_hunt_collects_before_the_read(self):
+        finding = self.report("hunt", "--seed", "1", "--jobs", "1", "--trials", "20000", *self.patch,
+                              *heisenbugs.java_arguments("LostLoggerLevel", "buggy"), status=1)
+        self.assertEqual(finding["failure"]["kind"], "exception")
 
 
 class RedHat(harness.Case):

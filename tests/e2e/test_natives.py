@@ -15,7 +15,9 @@ OPTIONAL = re.compile(r"""
     java/lang/OnDemandEnvironment\..*  # reprise's own class
     |reprise/Gate\..*  # and its test runner's
     |java/security/SystemConfigurator\..*  # Red Hat's builds
-    # These came or went with an update of 17.
+    # These came or went with an update.
+    |java/lang/ref/Reference\.get0\(.*
+    |sun/management/VMManagementImpl\.endAOTRecording\(.*
     |jdk/net/LinuxSocketOptions\.[gs]etTcp[kK]eepAliveProbes0\(.*
     |java/io/Console\.(istty|ttyStatus)\(.*
     |sun/nio/ch/Net\.shouldShutdownWriteBeforeClose0\(.*

@@ -35,7 +35,7 @@ enum scheduler_role virtual_scheduler_role(const struct method *method)
 {
     const struct symbol *class = method->holder->name, *name = method->name;
     if (class == SYMBOL(VIRTUAL)) {
-        if (name == SYMBOL("afterDone"))
+        if (name == SYMBOL("afterDone") || name == SYMBOL("afterTerminate")) /* the second in 21.0.0 */
             return SCHEDULER_RETIRES;
         bool schedules = parks(name) || name == SYMBOL("start") || name == SYMBOL("unpark") ||
                          name == SYMBOL("tryYield") || name == SYMBOL("submitRunContinuation") ||

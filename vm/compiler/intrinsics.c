@@ -4,6 +4,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
 #include "vm/compiler/generator.h"
+#include "vm/gc/heap.h"
 #include "vm/inspect/probes.h"
 #include "vm/offheap/offheap.h"
 
@@ -63,6 +64,15 @@ static enum reg is_instance(struct generator *generator, uint32_t opcode)
     x86(X86_LOAD, RDX, in_object(mirror, MIRROR_CLASS_OFFSET));
     x86_call(stub_address(STUB_LOOK_UP));
     x86_aim_here(is_null);
+    x86(opcode, result, in_register(RAX));
+    return result;
+}
+
+static enum reg referent(struct generator *generator, uint32_t opcode)
+{
+    enum reg reference = argument(generator, 0), result = generator_spare(generator);
+    x86_move(RAX, reference);
+    crossing_emit_help(heap_read_referent);
     x86(opcode, result, in_register(RAX));
     return result;
 }
@@ -152,6 +162,7 @@ static const struct intrinsic intrinsics[] = {
     {"java/lang/Object", "getClass", mirror_of_class, X86_LOAD},
     {"java/lang/Thread", "currentThread", running_thread, X86_LOAD},
     {"java/lang/Class", "isInstance", is_instance, X86_LOAD},
+    {"java/lang/ref/Reference", "get0", referent, X86_LOAD},
     {"java/lang/StrictMath", "sqrt", square_root, X86_FLOAT_ROOT | X86_DOUBLE},
     {"java/lang/Float", "floatToRawIntBits", first_argument, 0},
     {"java/lang/Float", "intBitsToFloat", first_argument, 0},

@@ -1,7 +1,14 @@
 /* Natives of java.lang.ref.Reference and PhantomReference. */
+#include "vm/gc/heap.h"
 #include "vm/gc/references.h"
 #include "vm/launch/options.h"
 #include "vm/natives/native.h"
+
+/* In early updates of each JDK, Reference.get reads the field itself. */
+NATIVE_SINCE(later_jdks, reference_get, "java/lang/ref/Reference.get0()Ljava/lang/Object;")
+{
+    return ref_value(heap_read_referent(args[0].ref));
+}
 
 NATIVE(reference_refers_to, "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z")
 {

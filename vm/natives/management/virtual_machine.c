@@ -70,6 +70,13 @@ NATIVE(runtime_processors, MANAGEMENT ".getAvailableProcessors()I")
     return int_value((int32_t)options.processors);
 }
 
+/* No cache is ever being made. */
+NATIVE_SINCE(later_jdks, end_ahead_of_time_cache, MANAGEMENT ".endAOTRecording()Z")
+{
+    (void)args;
+    return bool_value(false);
+}
+
 NATIVE(classes_loaded, MANAGEMENT ".getTotalClassCount()J")
 {
     return long_value((int64_t)class_event_counts().loaded);
