@@ -9,6 +9,7 @@
 struct access;
 struct arrival;
 struct class;
+struct missed_store;
 struct probe_point;
 struct thread;
 struct world_call;
@@ -91,6 +92,12 @@ struct observer {
     void (*approaching)(struct observer *observer, const struct probe_point *point);
     void (*arrived)(struct observer *observer, const struct arrival *arrival);
     void (*accessing)(struct observer *observer, const struct access *access);
+    /* The current thread passes a fence of that enum access_mode; only under PROBE_STALE_READS. */
+    void (*fencing)(struct observer *observer, unsigned mode);
+    /* A native reads what no probe reports: an object's fields or, for 0, which threads live. Likewise. */
+    void (*looking)(struct observer *observer, uint32_t object);
+    /* The world has made a read of the current thread stale. Needs no probe. */
+    void (*missing)(struct observer *observer, const struct missed_store *miss);
     void (*allocated)(struct observer *observer, uint32_t object); /* its class and length are stored */
     /* The pending exception begins to unwind the current thread's stack, which is still whole. */
     void (*thrown)(struct observer *observer, uint32_t exception);

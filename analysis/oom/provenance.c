@@ -123,7 +123,7 @@ void provenance_clear(struct provenance *provenance)
 void provenance_probe(bool on)
 {
     unsigned kinds = on ? PROBE_ALLOCATION | PROBE_WRITE_REFERENCE : 0;
-    if (probe_kinds != kinds)
+    if ((probe_kinds & ~PROBE_EVERY_STALE_READ) != kinds)
         probe_select(kinds, NULL);
 }
 

@@ -11,6 +11,7 @@
 #include "replay/log_printer.h"
 #include "replay/snapshots/boot_cache.h"
 #include "vm/control/perturbation.h"
+#include "vm/control/stale_reads.h"
 #include "vm/gc/script.h"
 #include "vm/gc/statistics.h"
 #include "vm/inspect/stacks.h"
@@ -129,6 +130,13 @@ static void note_progress(struct replayer *self)
     self->progress.digest = machine_digest();
 }
 
+/* The next event, if it is a call of that operation. */
+static const WorldEvent *next_call(const struct replayer *self, enum world_operation operation)
+{
+    const Event *next = self->reader.event;
+    return next->kind_case == EVENT__KIND_WORLD && next->world->operation == operation ? next->world : NULL;
+}
+
 void replayer_advance(struct replayer *replayer)
 {
     if (event_recurs_under_any_collector(replayer->reader.event))
@@ -136,6 +144,8 @@ void replayer_advance(struct replayer *replayer)
     /* Past the last event of an incomplete recording, nobody knows when the next switch came. */
     if (!read_next(replayer))
         machine_abandon();
+    if (next_call(replayer, WORLD_stale_read) || next_call(replayer, WORLD_keep_reference))
+        stale_reads_ask_everywhere();
     machine_end_slice_at(slice_end(replayer));
 }
 
@@ -166,13 +176,6 @@ static bool load_output(struct replayer *self, struct problem *problem)
         return chunk_read_blob(&self->reader.chunk, answer->blob, &self->output, problem);
     buffer_append(&self->output, answer->output.data, answer->output.len);
     return true;
-}
-
-/* The next event, if it is a call of that operation. */
-static const WorldEvent *next_call(const struct replayer *self, enum world_operation operation)
-{
-    const Event *next = self->reader.event;
-    return next->kind_case == EVENT__KIND_WORLD && next->world->operation == operation ? next->world : NULL;
 }
 
 static int64_t argument_of(const WorldEvent *call, size_t index)

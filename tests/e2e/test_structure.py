@@ -25,7 +25,7 @@ ORDER = {
            "classlib", "linking", "interp", "compiler", "launch", "jni", "natives", "inspect", "control", ""],
     "replay": ["", "worlds", "gc", "log", "snapshots", "sandbox"],
     "debugger": ["core", "eval", "console", "jdwp", ""],
-    "analysis": ["", "state", "races", "hunt", "suite", "heap", "oom", "gc", "activity", "diff", "timeline"],
+    "analysis": ["", "state", "races", "reordering", "hunt", "suite", "heap", "oom", "gc", "activity", "diff", "timeline"],
     "cluster": ["network", "", "sweep"],
     "cli": ["", "heap", "java", "cluster", "debug", "hunt", "web", "commands"],
 }
@@ -37,7 +37,7 @@ CYCLES = {
     ("vm/objects", "vm/threads"): "an exception is pending on a thread, and its constructor is a call",
     ("vm/objects", "vm/classes"): "strings and exceptions need their classes loaded, and a class has an object",
     ("vm/objects", "vm/classlib"): "the library registers finalizers, and says which frames a trace hides",
-    ("vm/objects", "vm/interp"): "probes hear of what clone copies",
+    ("vm/objects", "vm/interp"): "probes hear of what clone copies, and it may be stale",
     ("vm/threads", "vm/classes"): "a call from C loads its class, and loading locks and calls",
     ("vm/threads", "vm/classlib"): "a thread has a java.lang.Thread, whose methods run on it",
     ("vm/threads", "vm/linking"): "a virtual call from C selects its method",
@@ -70,6 +70,7 @@ MAY_CONTROL = {
     "vm/control/heap.h": ("analysis/oom/more_heap.c",),
     "vm/control/pausing.h": ("debugger/eval/", "replay/snapshots/"),
     "vm/control/perturbation.h": ("analysis/hunt/", "replay/log/"),
+    "vm/control/stale_reads.h": ("analysis/reordering/", "replay/log/"),
     "vm/control/warming.h": ("analysis/hunt/warmup.c",),
 }
 # Members of public structures that say how a method or a thread runs, which depends on the tier.

@@ -189,7 +189,7 @@ static const struct intrinsic intrinsics[] = {
 
 const struct intrinsic *intrinsic_for(const struct method *method)
 {
-    bool must_report = probe_kinds & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE);
+    bool must_report = probe_kinds & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE | PROBE_EVERY_STALE_READ);
     if (!method->native || method->holder->loader != loader_boot() ||
         (must_report && method->holder->name == SYMBOL(UNSAFE)))
         return NULL;

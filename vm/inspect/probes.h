@@ -19,6 +19,9 @@ enum probe_kind {
     PROBE_THROW = 0x100,    /* athrow; `thrown` hears of every exception without a probe */
     PROBE_MONITORS = 0x200, /* makes `locking` hear of every change of a monitor's owner; it is no place */
     PROBE_ARRIVAL = 0x400,  /* any bytecode, be it a stop point or not */
+    /* These two are no places. See vm/control/stale_reads.h. */
+    PROBE_STALE_READS = 0x800,       /* probed accesses ask the world */
+    PROBE_EVERY_STALE_READ = 0x1000, /* all do; it is the machine's own, and probe_select leaves it as it is */
 };
 
 /* How an access is ordered among threads, in VarHandle's terms. The machine itself reorders nothing, so only observers
@@ -32,9 +35,22 @@ struct access {
     const struct field *field; /* NULL unless a bytecode names it */
     char type;                 /* descriptor letter; L for every reference */
     bool write;
-    bool ordered; /* not plain, or part of an atomic update, which may be plain */
+    bool ordered;   /* not plain, or part of an atomic update, which may be plain */
+    bool is_update; /* part of an atomic update */
+    bool is_weak;   /* the read of a compare-and-set that may fail for no reason */
+    bool is_copy;   /* or a fill; it has no `value` */
     enum access_mode mode;
-    union value value; /* what a write of one value stores */
+    union value value; /* what a write of one value stores, or a compare-and-set expects */
+};
+
+/* A read that does not see what memory holds, which is still there to peek at unless it was part of a copy. */
+struct missed_store {
+    const struct access *access;
+    union value seen;
+    uint32_t thread;       /* that made the first store which it misses */
+    uint64_t tick;         /* of that store */
+    bool is_lasting;       /* the thread's later reads of the location see the same, and are not reported */
+    bool is_failed_update; /* instead, a weak compare-and-set fails for no reason */
 };
 
 /* A stop point that is about to run in the current thread, whose stack can be walked. It may still throw. */

@@ -541,6 +541,8 @@ run_chosen:
     if (budget < 0)
         clock_place_trap(frame_method(fp)->translation, pc + 1, budget);
     goto *wide_pointer(op_handlers[chosen_op]);
+op_skip:
+    NEXT
 
     /* Compiled code. */
 op_warm:

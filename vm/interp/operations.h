@@ -165,7 +165,7 @@ struct op_properties {
     X(return_void,          KIND_RETURN)                                                                \
     X(return_unlocking,     KIND_RETURN, .changes_owner = true)                                         \
     X(unresolved, KIND_INTERNAL) X(trap, KIND_INTERNAL) X(probe, KIND_INTERNAL)                         \
-    X(warm, KIND_INTERNAL) X(compiled, KIND_INTERNAL) X(operands, KIND_INTERNAL)                        \
+    X(warm, KIND_INTERNAL) X(compiled, KIND_INTERNAL) X(operands, KIND_INTERNAL) X(skip, KIND_INTERNAL) \
     X(translate, KIND_STUB) X(bind_native, KIND_STUB) X(native, KIND_STUB)                              \
     X(synchronized_native, KIND_STUB) X(abstract, KIND_STUB) X(forward, KIND_STUB)                      \
     X(invoke_basic, KIND_STUB) X(link_to_direct, KIND_STUB) X(link_to_dispatched, KIND_STUB)            \

@@ -8,6 +8,7 @@
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
 #include "vm/interp/probe_report.h"
+#include "vm/interp/stale_reads.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/observer.h"
@@ -18,7 +19,7 @@ static probe_filter chosen MACHINE_STATE;
 
 void probe_select(unsigned kinds, probe_filter filter)
 {
-    probe_kinds = kinds;
+    probe_kinds = kinds | (probe_kinds & PROBE_EVERY_STALE_READ);
     chosen = filter;
     compiler_discard();
 }
@@ -34,7 +35,19 @@ void probe_report(const struct access *access)
         OBSERVE(accessing, access);
 }
 
-static struct access elements_of(jref array, int32_t first, int32_t count, bool write)
+void probe_report_fence(enum access_mode mode)
+{
+    if (probe_kinds & PROBE_STALE_READS)
+        OBSERVE(fencing, mode);
+}
+
+void probe_report_look(jref object)
+{
+    if (probe_kinds & PROBE_STALE_READS)
+        OBSERVE(looking, object);
+}
+
+struct access probe_describe_elements(jref array, int32_t first, int32_t count, bool write)
 {
     const struct class *class = class_of(array);
     return (struct access){.holder = array,
@@ -48,7 +61,8 @@ void probe_report_elements(jref array, int32_t first, int32_t count, bool write)
 {
     if (count <= 0 || !(probe_kinds & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE)))
         return;
-    struct access access = elements_of(array, first, count, write);
+    struct access access = probe_describe_elements(array, first, count, write);
+    access.is_copy = true;
     probe_report(&access);
 }
 
@@ -106,9 +120,15 @@ static bool is_point_wanted(struct method *method, const struct instruction *at,
     return is_selected(kind_of(op), method, at, op) || (may_lock && is_selected(PROBE_LOCK, method, at, op));
 }
 
+static bool asks_unprobed(enum op op)
+{
+    return probe_kinds & PROBE_EVERY_STALE_READ && kind_of(op) & (PROBE_READ | PROBE_WRITE_REFERENCE);
+}
+
 bool probe_is_wanted(struct method *method, const struct instruction *at, enum op op)
 {
-    return is_point_wanted(method, at, op) || (probe_kinds & PROBE_ARRIVAL && arrival_needs_probe(chosen, method, at));
+    return is_point_wanted(method, at, op) || asks_unprobed(op) ||
+           (probe_kinds & PROBE_ARRIVAL && arrival_needs_probe(chosen, method, at));
 }
 
 /* False if it is about to throw instead. */
@@ -130,7 +150,7 @@ static bool describe_access(struct access *access, union value *frame, const str
                                   .ordered = mode != MODE_PLAIN,
                                   .mode = mode};
     } else {
-        *access = elements_of(holder, frame[at->c].i, 1, op_is(op, KIND_WRITE));
+        *access = probe_describe_elements(holder, frame[at->c].i, 1, op_is(op, KIND_WRITE));
     }
     if (access->write)
         access->value = frame[at->a];
@@ -175,11 +195,23 @@ static bool describe(struct probe_point *point, union value *frame, const struct
     return true;
 }
 
+/* Whether the read is done with. */
+static bool reads_stale(const struct access *access, union value *result)
+{
+    union value seen;
+    if (access->write)
+        stale_keep_overwritten(access);
+    if (access->write || !stale_read(access, &seen))
+        return false;
+    *result = seen;
+    return true;
+}
+
 enum op probe_pass(union value *frame, const struct instruction *at, enum op op, bool arrives)
 {
     struct method *method = frame_method(frame);
-    /* Without arrivals a probe has just one reason, which saves asking the filter again. */
-    bool is_point = !(probe_kinds & PROBE_ARRIVAL) || is_point_wanted(method, at, op);
+    /* Mostly a probe has just one reason, which saves asking the filter again. */
+    bool is_point = !(probe_kinds & (PROBE_ARRIVAL | PROBE_EVERY_STALE_READ)) || is_point_wanted(method, at, op);
     bool has_jumped = probe_kinds & PROBE_ARRIVAL && arrival_is_by_jump(frame, at);
     struct probe_point point;
     bool goes_ahead = is_point && describe(&point, frame, at, op);
@@ -196,7 +228,12 @@ enum op probe_pass(union value *frame, const struct instruction *at, enum op op,
         goes_ahead = !exception_pending() && is_point_wanted(method, at, op) && describe(&point, frame, at, op);
     if (kind_of(op) == PROBE_BRANCH)
         arrival_note_branch(frame);
-    if (goes_ahead && point.access.bytes)
+    bool accesses = goes_ahead && point.access.bytes;
+    if (accesses)
         OBSERVE(accessing, &point.access);
+    else if (asks_unprobed(op) && !exception_pending())
+        accesses = describe_access(&point.access, frame, at, op);
+    if (accesses && stale_reads_are_asked() && reads_stale(&point.access, &frame[at->a]))
+        return OP_skip;
     return op == OP_new_object ? OP_new_reference : op == OP_new_array ? OP_new_array_slowly : op;
 }

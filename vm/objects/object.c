@@ -7,6 +7,7 @@
 #include "vm/classlib/upcalls.h"
 #include "vm/inspect/probes.h"
 #include "vm/interp/probe_report.h"
+#include "vm/interp/stale_reads.h"
 #include "vm/objects/exception.h"
 #include "vm/observer.h"
 #include "vm/world/digest.h"
@@ -106,6 +107,8 @@ static jref clone_array(jref array)
         heap_copy(copy, array_elements(copy), array_elements(array), length);
     else if (copy)
         memcpy(array_elements(copy), array_elements(array), length << class->element_shift);
+    if (copy && stale_reads_are_asked())
+        stale_amend_copy(array, 0, copy, 0, (int32_t)length);
     return copy;
 }
 
@@ -125,6 +128,7 @@ jref object_clone(jref object)
         jref *slots = memset(&OBJECT_FIELD(jref, copy, run->offset), 0, run->count * sizeof(jref));
         heap_copy(copy, slots, &OBJECT_FIELD(jref, object, run->offset), run->count);
     }
+    probe_report_look(object);
     ROOTED(copy);
     if (class->has_finalizer)
         object_register_finalizer(copy);

@@ -46,7 +46,11 @@
     /* Argument: a processor, or -1 for all together. Output: a struct world_processor_times. */                     \
     X(processor_times, 19, WORLD_PLAIN)                                                                              \
     /* Output: the process's supplementary groups, a uint32_t each. */                                               \
-    X(own_groups, 30, WORLD_PLAIN)
+    X(own_groups, 30, WORLD_PLAIN)                                                                                   \
+    /* Arguments of both: an object's number; an offset in it; bytes; whether no bytecode names a field. For the     \
+     * answers see vm/control/stale_reads.h. */                                                                      \
+    X(stale_read, 28, WORLD_PROPOSED | WORLD_QUIET)                                                                  \
+    X(keep_reference, 29, WORLD_PROPOSED | WORLD_QUIET)
 
 enum world_signal_action { WORLD_SIGNAL_DEFAULT, WORLD_SIGNAL_IGNORE, WORLD_SIGNAL_REPORT };
 

@@ -93,6 +93,16 @@ LIVE(pick_waiter)
     return call->result;
 }
 
+LIVE(stale_read)
+{
+    return call->result;
+}
+
+LIVE(keep_reference)
+{
+    return call->result;
+}
+
 static void perform(struct world *world, struct world_call *call)
 {
     if (call->operation != WORLD_settle)

@@ -1,6 +1,7 @@
 /* System.arraycopy, with HotSpot's messages. */
 #include "vm/inspect/probes.h"
 #include "vm/interp/probe_report.h"
+#include "vm/interp/stale_reads.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
@@ -92,7 +93,8 @@ NATIVE(system_array_copy, "java/lang/System.arraycopy(Ljava/lang/Object;ILjava/l
     if ((copy.from | copy.to | copy.count) < 0 || copy.count > array_length(copy.source) - copy.from ||
         copy.count > array_length(copy.target) - copy.to)
         return refuse_range(copy);
-    if (source != target && !class_is_subtype(source->component, target->component))
+    bool holds_any = source == target || class_is_subtype(source->component, target->component);
+    if (!holds_any)
         copy.count = storable(copy, target->component);
     if (probe_kinds)
         report(copy);
@@ -103,5 +105,7 @@ NATIVE(system_array_copy, "java/lang/System.arraycopy(Ljava/lang/Object;ILjava/l
         heap_copy(copy.target, to, from, (size_t)copy.count);
     else
         memmove(to, from, (size_t)copy.count << shift);
+    if (stale_reads_are_asked() && holds_any)
+        stale_amend_copy(copy.source, copy.from, copy.target, copy.to, copy.count);
     return copy.count == args[4].i ? NO_VALUE : refuse_element(source->component, target->component);
 }

@@ -1,6 +1,8 @@
 /* The natives of Thread, and parking. */
 #include "vm/classes/loader.h"
+#include "vm/classlib/fields.h"
 #include "vm/classlib/known_field.h"
+#include "vm/interp/probe_report.h"
 #include "vm/natives/native.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/exception.h"
@@ -73,6 +75,9 @@ NATIVE(thread_begin, THREAD ".start0()V")
 
 NATIVE(thread_is_alive, THREAD ".isAlive()Z")
 {
+    /* Later updates read this field in Java. */
+    probe_report(&(struct access){args[0].ref, LIBRARY_FIELD(thread_link), sizeof(int64_t), .type = 'J',
+                                  .ordered = true, .mode = MODE_VOLATILE});
     return bool_value(thread_of(args[0].ref));
 }
 
@@ -83,6 +88,7 @@ NATIVE(thread_holds_lock, THREAD ".holdsLock(Ljava/lang/Object;)Z")
 
 NATIVE(thread_list, THREAD ".getThreads()[Ljava/lang/Thread;")
 {
+    probe_report_look(0);
     int32_t count = 0;
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
         count += thread->object && !thread->is_virtual;
@@ -164,6 +170,7 @@ NATIVE(unsafe_park, UNSAFE ".park(ZJ)V")
     struct thread *thread = thread_platform(current_thread);
     bool absolute = args[1].i;
     int64_t time = args[2].j;
+    probe_report_fence(MODE_VOLATILE);
     if (!thread->park_permit && !thread_is_interrupted() && time >= 0 && !(absolute && time == 0)) {
         thread->waited_count++;
         int64_t timeout = absolute ? nanos_of_millis(time) : time ? time : NO_TIMEOUT;
@@ -171,12 +178,14 @@ NATIVE(unsafe_park, UNSAFE ".park(ZJ)V")
         thread_deliver_stop();
     }
     thread->park_permit = false;
+    probe_report_fence(MODE_VOLATILE);
     return NO_VALUE;
 }
 
 NATIVE(unsafe_unpark, UNSAFE ".unpark(Ljava/lang/Object;)V")
 {
     struct thread *thread = args[1].ref ? thread_of(args[1].ref) : NULL;
+    probe_report_fence(MODE_VOLATILE);
     if (thread) {
         thread->park_permit = true;
         if (thread_on_top(thread)->state == THREAD_PARKED)

@@ -1,6 +1,7 @@
 /* Unsafe's reads and writes, in the heap and off it. One thread runs at a time, so each is atomic among threads. */
 #include "vm/inspect/probes.h"
 #include "vm/interp/probe_report.h"
+#include "vm/interp/stale_reads.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
@@ -45,9 +46,8 @@ static bool has_suffix(const struct symbol *name, const char *suffix)
 
 /* Unsafe's weaker accessors are Java methods that end in its volatile natives, so only their names tell the mode. An
  * update that acquires has a plain write, and one that releases a plain read. */
-static enum access_mode ordered_mode(bool write)
+static enum access_mode ordered_mode(const struct symbol *name, bool write)
 {
-    const struct symbol *name = entry_to_unsafe()->name;
     if (has_suffix(name, "Acquire"))
         return write ? MODE_PLAIN : MODE_ACQUIRE;
     if (has_suffix(name, "Release"))
@@ -55,30 +55,49 @@ static enum access_mode ordered_mode(bool write)
     return has_suffix(name, "Opaque") ? MODE_OPAQUE : has_suffix(name, "Plain") ? MODE_PLAIN : MODE_VOLATILE;
 }
 
-static void report(const union value *place, size_t bytes, struct access access)
+static struct access report(const union value *place, size_t bytes, struct access access)
 {
     access.holder = place[0].ref;
     access.offset = (uint64_t)place[1].j;
     access.bytes = bytes;
-    access.mode = access.ordered ? ordered_mode(access.write) : MODE_PLAIN;
+    if (access.ordered) {
+        const struct symbol *name = entry_to_unsafe()->name;
+        access.mode = ordered_mode(name, access.write);
+        access.is_weak = access.is_update && !access.write && strncmp(name->text, "weak", strlen("weak")) == 0;
+        access.is_update = strstr(name->text, "And");
+    }
     probe_report(&access);
+    return access;
 }
 
-static inline union value get(const union value *args, char type, bool ordered)
+static inline union value load(const union value *args, char type)
 {
-    if (probe_kinds)
-        report(&args[BASE], value_bytes(type), (struct access){.type = type, .ordered = ordered});
     if (type == 'L')
         return args[BASE].ref ? object_read(args[BASE].ref, (size_t)args[OFFSET].j, type) : (offheap_fault(), NO_VALUE);
     const void *place = locate(&args[BASE], value_bytes(type), false);
     return place ? value_load(place, type) : NO_VALUE;
 }
 
+static inline union value get(const union value *args, char type, bool ordered)
+{
+    if (probe_kinds) {
+        struct access access =
+            report(&args[BASE], value_bytes(type), (struct access){.type = type, .ordered = ordered});
+        union value seen;
+        if (stale_reads_are_asked() && !access.is_update && stale_read(&access, &seen))
+            return seen;
+    }
+    return load(args, type);
+}
+
 static inline union value put(const union value *args, char type, bool ordered, union value value)
 {
-    if (probe_kinds)
-        report(&args[BASE], value_bytes(type),
-               (struct access){.type = type, .write = true, .ordered = ordered, .value = value});
+    if (probe_kinds) {
+        struct access access = report(&args[BASE], value_bytes(type),
+                                      (struct access){.type = type, .write = true, .ordered = ordered, .value = value});
+        if (stale_reads_are_asked())
+            stale_keep_overwritten(&access);
+    }
     void *place = type == 'L' && !args[BASE].ref ? offheap_fault() : locate(&args[BASE], value_bytes(type), true);
     if (place && type == 'L')
         heap_store(args[BASE].ref, place, value.ref);
@@ -110,10 +129,18 @@ static union value exchange_shared(const union value *args, char type, union val
     return value_load(&before, type);
 }
 
-/* Returns what was there before. */
+/* Returns what was there before; but a weak compare-and-set, which shows only whether that was expected, may be told
+ * otherwise. */
 static inline union value exchange(const union value *args, char type)
 {
-    union value found = get(args, type, true), value = args[VALUE + (type == 'J' ? 2 : 1)];
+    if (probe_kinds) {
+        struct access access =
+            report(&args[BASE], value_bytes(type),
+                   (struct access){.type = type, .ordered = true, .is_update = true, .value = args[VALUE]});
+        if (stale_reads_are_asked() && access.is_weak && stale_update_fails(&access))
+            return (union value){.bits = ~args[VALUE].bits};
+    }
+    union value found = load(args, type), value = args[VALUE + (type == 'J' ? 2 : 1)];
     if (found.bits != args[VALUE].bits || exception_pending())
         return found;
     if (!args[BASE].ref && (mapping_is_shared(args[OFFSET].j) || is_shared_with_native_code(args[OFFSET].j, type)))
@@ -156,9 +183,17 @@ ATOMICS(Int, 'I', "I")
 ATOMICS(Long, 'J', "J")
 ATOMICS(Reference, 'L', OBJECT)
 
-NATIVE_ALIAS(native_do_nothing, UNSAFE ".loadFence()V");
-NATIVE_ALIAS(native_do_nothing, UNSAFE ".storeFence()V");
-NATIVE_ALIAS(native_do_nothing, UNSAFE ".fullFence()V");
+/* Later JDKs have only the full fence as a native, and route the others to it. */
+NATIVE(unsafe_fence, UNSAFE ".fullFence()V")
+{
+    if (probe_kinds & PROBE_STALE_READS) {
+        const char *name = entry_to_unsafe()->name->text;
+        probe_report_fence(strstr(name, "load") ? MODE_ACQUIRE : strstr(name, "store") ? MODE_RELEASE : MODE_VOLATILE);
+    }
+    return NO_VALUE;
+}
+NATIVE_ALIAS(unsafe_fence, UNSAFE ".loadFence()V");
+NATIVE_ALIAS(unsafe_fence, UNSAFE ".storeFence()V");
 
 NATIVE(unsafe_allocate, UNSAFE ".allocateMemory0(J)J")
 {
@@ -188,7 +223,7 @@ NATIVE(unsafe_free, UNSAFE ".freeMemory0(J)V")
 static void *locate_bytes(const union value *place, size_t bytes, bool write)
 {
     if (probe_kinds)
-        report(place, bytes, (struct access){.type = 'B', .write = write});
+        report(place, bytes, (struct access){.type = 'B', .write = write, .is_copy = true});
     return locate(place, bytes, write);
 }
 
