@@ -25,6 +25,7 @@
     X(last_write, "last-write", "lw", "[EXPR]", "back to the store that gave it its value; alone: once more") \
     X(history, "history", "", "EXPR", "every value that a field or element takes in the run")                 \
     X(allocated, "allocated", "", "EXPR", "back to where the object was made")                                \
+    X(stale, "stale", "", "[N]", "list the reads that missed a store, or go to one of them")                  \
     X(undo, "undo", "", "", "to where the last move began")                                                   \
     X(when, "when", "", "", "the tick, the thread and the line")                                              \
     X(where, "where", "bt", "[all]", "the stack, or every thread's with its locks")                           \

@@ -3,6 +3,7 @@
 
 #include "base/printable.h"
 #include "debugger/console/commands.h"
+#include "debugger/console/stale_reads.h"
 #include "debugger/console/terminal_protocol.h"
 
 #include <ctype.h>
@@ -119,6 +120,7 @@ static bool read_command(struct buffer *line)
 void console_run(struct replayer *replayer, struct chunk_source *source, int channel, const struct instant *at)
 {
     console = (struct console){.replayer = replayer, .source = source, .channel = channel, .out = display_output()};
+    occurrences_announce_stale_read = stale_read_announce;
     bool is_there = at && console_go_to(at);
     if (at && !is_there)
         complain();

@@ -12,6 +12,7 @@ enum moment_kind {
     MOMENT_ARRIVAL, /* a bytecode is next */
     MOMENT_READ,    /* these two come before the access */
     MOMENT_WRITE,
+    MOMENT_STALE_READ,
     MOMENT_ALLOCATION,
     MOMENT_THROW,
     MOMENT_UNCAUGHT,
@@ -43,7 +44,8 @@ struct occurrence {
     bool enters;          /* an arrival: the method has just been called */
     union value returned; /* an arrival at a return */
     struct access access;
-    jref object; /* what is allocated or thrown, the mirror of a class, or a java.lang.Thread */
+    struct missed_store miss; /* but for its `access` */
+    jref object;              /* what is allocated or thrown, the mirror of a class, or a java.lang.Thread */
     int descriptor;
     struct world_bytes output;
 };

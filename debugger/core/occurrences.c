@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 struct occurrence occurrences_now;
+void (*occurrences_announce_stale_read)(const struct occurrence *occurrence);
 
 static struct subscription current;
 static unsigned wanted_kinds;
@@ -170,6 +171,20 @@ static void on_accessing(struct observer *observer, const struct access *access)
     offer(&occurrence);
 }
 
+static void on_missing(struct observer *observer, const struct missed_store *miss)
+{
+    (void)observer;
+    const struct access *access = miss->access;
+    struct occurrence occurrence =
+        occurrence_here(MOMENT_STALE_READ, (uint64_t)object_at(access->holder)->number << 32 ^ access->offset);
+    occurrence.access = *access;
+    occurrence.miss = *miss;
+    if (current.prints && occurrences_announce_stale_read)
+        occurrences_announce_stale_read(&occurrence);
+    if (wanted_kinds & MOMENTS(STALE_READ))
+        offer(&occurrence);
+}
+
 static void on_allocated(struct observer *observer, jref object)
 {
     (void)observer;
@@ -254,6 +269,7 @@ struct observer *occurrences_observer(void)
                                        .collected = on_collected,
                                        .arrived = on_arrived,
                                        .accessing = on_accessing,
+                                       .missing = on_missing,
                                        .allocated = on_allocated,
                                        .thrown = on_thrown,
                                        .uncaught = on_uncaught,

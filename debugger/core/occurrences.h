@@ -21,6 +21,9 @@ void occurrences_set(struct subscription listening);
 /* Where the machine is paused, or the occurrence that `on_hit` is called for. */
 extern struct occurrence occurrences_now;
 
+/* Called at each stale read while the subscription `prints`; or NULL. */
+extern void (*occurrences_announce_stale_read)(const struct occurrence *occurrence);
+
 /* Before running the machine. */
 void occurrences_resume(void);
 /* After it has run: whether an occurrence paused it. If not, occurrences_now becomes a moment of this kind. */
