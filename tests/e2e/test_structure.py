@@ -25,7 +25,8 @@ ORDER = {
            "classlib", "linking", "interp", "compiler", "launch", "jni", "natives", "inspect", "control", ""],
     "replay": ["", "worlds", "gc", "log", "snapshots", "sandbox"],
     "debugger": ["core", "eval", "console", "jdwp", ""],
-    "analysis": ["", "state", "races", "reordering", "hunt", "suite", "heap", "oom", "gc", "activity", "diff", "timeline"],
+    "analysis": ["", "state", "races", "reordering", "hunt", "suite", "heap", "oom", "gc", "activity", "diff",
+                 "timeline"],
     "cluster": ["network", "", "sweep"],
     "cli": ["", "heap", "java", "cluster", "debug", "hunt", "web", "commands"],
 }

@@ -1,0 +1,16 @@
+/* On whose behalf the current thread makes an access.
+ *
+ * Much of the class library races on purpose, and counts on more than the memory model says. Such code is trusted: its
+ * reads are never stale, and its accesses order like acquire and release. The rest, such as ArrayList, is judged as the
+ * code that called it. So are the atomic classes, which only pass an access on. */
+#pragma once
+
+#include "analysis/reordering/memory_model.h"
+
+struct accessor {
+    bool is_trusted;
+    struct code_place place, caller; /* as in struct store_note; only if it is not trusted */
+};
+
+/* `is_subject` says which of the program's classes are not trusted. */
+struct accessor accessor_find(const struct access *access, bool (*is_subject)(const struct class *class));
