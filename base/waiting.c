@@ -22,9 +22,16 @@ static void note_signal(int number)
 void waiting_catch_signals(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    /* The stack of a Java thread may be write-protected: see replay/snapshots/rewind.h. */
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART | SA_ONSTACK}, before;
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        if (signal(numbers[i], note_signal) == SIG_IGN)
-            signal(numbers[i], SIG_IGN);
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &action, NULL);
+}
+
+bool waiting_is_interrupted(void)
+{
+    return caught;
 }
 
 bool waiting_may_go_on(struct problem *problem)

@@ -32,9 +32,10 @@
     X(hunt_seed, "--seed", "N", "decides which trials are run (default: drawn at random)")                       \
     X(fail_on, "--fail-on", "REGEX", "a line of output that matches is a failure")                               \
     X(fail_on_throw, "--fail-on-throw", "CLASS", "throwing this is a failure, even if it is caught")             \
+    X(fail_on_race, "--fail-on-race", NULL, "a data race in the program's own code is a failure")                \
     X(max_ticks, "--max-ticks", "N", "a trial that runs longer hangs (default: 100 times the plain run)")        \
     X(without, "--without", "A,B", "what not to vary, such as spurious,timeouts; see docs/heisenbugs.md")        \
-    X(short_timeout, "--short-timeout", "MILLIS", "shorter timeouts may overtake a thread (default: 100)")       \
+    X(short_timeout, "--short-timeout", "MILLIS", "shorter ones may overtake (default: 100; sleeps: 1000)")      \
     X(passing, "--passing", "NAME", "also record a run that passes, under this name, for diff")                  \
     X(junit, "--junit", "CLASS[#METHOD]", "run this JUnit or TestNG test for a main class; may be repeated")     \
     X(model, "--from", "REC", "take the class path, the flags and the directory from this recording")            \

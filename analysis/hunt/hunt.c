@@ -1,6 +1,7 @@
 /* The phases of a hunt. */
 #include "analysis/hunt/hunt.h"
 
+#include "analysis/hunt/dependence.h"
 #include "analysis/hunt/finding.h"
 #include "analysis/hunt/junit.h"
 #include "analysis/hunt/plan_player.h"
@@ -10,9 +11,11 @@
 #include "analysis/hunt/stored_plan.h"
 #include "analysis/hunt/story.h"
 #include "analysis/hunt/strategy.h"
+#include "analysis/hunt/uncaught.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
+#include "base/host_clock.h"
 #include "vm/launch/options.h"
 
 #include <errno.h>
@@ -32,10 +35,13 @@ enum {
     /* Without --max-ticks, a trial hangs if it takes so many times the plain run, and at least so many ticks. */
     HANG_FACTOR = 100,
     LEAST_HANG_TICKS = 50000000,
+    /* That is only a suspicion, until it has gone on for so many times as long, and at least LEAST_CONFIRMING_TICKS. */
+    CONFIRMING_FACTOR = 10,
     /* While a hang is shrunk, this much passes for one. */
     SHRINKING_HANG_FACTOR = 10,
     LEAST_SHRINKING_HANG_TICKS = 2000000,
     /* How hard a run that passes is looked for, when the plain one fails. */
+    LEAST_TRIALS_TO_PASS = 20,
     TRIALS_TO_PASS = 1000,
     COST_TO_PASS = 300000000,
     /* See struct setting. A failure must recur with the next, and after the last comes none. */
@@ -46,14 +52,16 @@ enum {
 };
 
 static const double PROGRESS_SECONDS = 0.2;
-/* The plain run may take so long even if --time is shorter. */
-static const double PLAIN_RUN_SECONDS = 120;
+static const uint64_t LEAST_CONFIRMING_TICKS = 5000000000;
+static const double FIRST_RUN_SECONDS = 5;
+/* Shrinking and explaining may go on for half as long again as --time, and at least so long. */
+static const double LEAST_OVERTIME_SECONDS = 10;
 
 static struct {
     const struct hunt_options *options;
     bool is_leader;
     bool has_studied; /* a recording then probes every access, for its story */
-    double shown_seconds;
+    double shown_seconds, start_cpu_seconds;
     uint64_t plain_ticks, cost_to_pass;
     struct trial trial;
 } hunt;
@@ -68,52 +76,89 @@ static uint32_t next_patience(uint32_t patience)
     return patience < MOST_PATIENCE ? patience * MORE_PATIENCE : 0;
 }
 
+static void show_progress(void)
+{
+    if (hunt.is_leader && hunt.options->show_progress &&
+        shared_counts_seconds() > hunt.shown_seconds + PROGRESS_SECONDS) {
+        struct hunt_counts counts = shared_counts_read();
+        hunt.options->show_progress(hunt.shown_seconds = shared_counts_seconds(), &counts);
+    }
+}
+
 static bool is_plain_run_over(void)
 {
-    return shared_counts_seconds() > MAX(hunt.options->seconds, PLAIN_RUN_SECONDS);
+    show_progress();
+    double granted = hunt.options->first_run_seconds ?: FIRST_RUN_SECONDS;
+    return shared_counts_is_interrupted() ||
+           (shared_counts_is_late() && host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - hunt.start_cpu_seconds > granted);
+}
+
+static bool is_search_over(void)
+{
+    show_progress();
+    return shared_counts_is_over();
+}
+
+static bool is_overtime_over(void)
+{
+    double seconds = hunt.options->seconds;
+    return shared_counts_is_interrupted() ||
+           shared_counts_seconds() > seconds + MAX(seconds / 2, LEAST_OVERTIME_SECONDS);
 }
 
 static bool follow(const struct plan *plan, struct problem *problem)
 {
-    hunt.trial.plan.setting = plan->setting;
-    hunt.trial.decider = plan_player_of(plan);
-    if (!stage_set(plan->setting, false, problem))
-        return false;
-    trial_run(&hunt.trial);
-    return true;
+    return rerun_plan(&hunt.trial, plan, problem);
+}
+
+static void set_limit(uint64_t ticks, bool confirms)
+{
+    trial_rules.max_ticks = ticks;
+    trial_rules.confirming_ticks =
+        confirms && !hunt.options->rules.max_ticks ? MAX(CONFIRMING_FACTOR * ticks, LEAST_CONFIRMING_TICKS) : 0;
+}
+
+static void limit_ticks(uint64_t factor, uint64_t least)
+{
+    uint64_t limit = MAX(factor * hunt.plain_ticks, least), given = hunt.options->rules.max_ticks;
+    set_limit(given && (factor == HANG_FACTOR || given < limit) ? given : limit, factor == HANG_FACTOR);
+}
+
+static bool refuse(const struct verdict *verdict, struct problem *problem)
+{
+    if (verdict->kind == VERDICT_UNSUPPORTED)
+        return problem_set(problem, "the program cannot be hunted, for want of %s", verdict->message);
+    if (shared_counts_is_interrupted())
+        return problem_set(problem, "the hunt was interrupted after %.0f s, before its first trial had ended",
+                           shared_counts_seconds());
+    return problem_set(problem,
+                       "the first trial had not ended after %.0f s, and only a program that ends can be hunted; give a "
+                       "longer --time, or --max-ticks to call that a hang",
+                       shared_counts_seconds());
 }
 
 /* With the least patience, from the given one on, under which the hurry does not make it fail. */
 static bool run_plainly(uint32_t patience, struct problem *problem)
 {
     const struct verdict *verdict = &hunt.trial.verdict;
-    uint64_t given = hunt.options->rules.max_ticks;
+    uint64_t limit = hunt.options->rules.max_ticks ?: PLAIN_RUN_TICKS;
     trial_rules.is_over = is_plain_run_over;
-    for (;; patience = verdict->kind == VERDICT_HANG ? 0 : next_patience(patience)) {
-        trial_rules.max_ticks = given ? given : PLAIN_RUN_TICKS;
-        if (patience)
-            trial_rules.max_ticks = MIN(trial_rules.max_ticks, (uint64_t)patience * HURRIED_TICKS_PER_PATIENCE);
+    for (;;) {
+        set_limit(patience ? MIN(limit, (uint64_t)patience * HURRIED_TICKS_PER_PATIENCE) : limit, !patience);
         if (!follow(&(struct plan){plain_setting(patience), {0}}, problem))
             return false;
-        if (!verdict_is_failure(verdict) || !hunt.trial.hurried_nanos)
+        if (verdict_is_failure(verdict) && hunt.trial.hurried_nanos)
+            patience = verdict->kind == VERDICT_HANG ? 0 : next_patience(patience);
+        else if (!uncaught_excuse(verdict))
             break;
     }
-    if (verdict->kind == VERDICT_CUT_SHORT)
-        return problem_set(
-            problem,
-            "the first trial had not ended after %.0f s; give a longer --time, or --max-ticks to call that a hang",
-            shared_counts_seconds());
+    if (verdict->kind == VERDICT_CUT_SHORT || verdict->kind == VERDICT_UNSUPPORTED)
+        return refuse(verdict, problem);
     if (hunt.options->stage.subject && verdict->kind == VERDICT_EXIT && verdict->signature == JUNIT_REFUSED)
         return stage_explain_ending(problem);
     /* A test that runs plainly may still have an assumption that some schedule breaks. */
     trial_rules.skipping_status = hunt.options->stage.subject ? JUNIT_REFUSED : 0;
     return true;
-}
-
-static void limit_ticks(uint64_t factor, uint64_t least)
-{
-    uint64_t limit = MAX(factor * hunt.plain_ticks, least), given = hunt.options->rules.max_ticks;
-    trial_rules.max_ticks = given && (factor == HANG_FACTOR || given < limit) ? given : limit;
 }
 
 /* Runs a few trials to see what they load and link, and has the next boot do that. */
@@ -127,12 +172,15 @@ static bool scout(struct problem *problem)
     struct trial_history experience = {0};
     hunt.trial.plan.setting = setting;
     for (uint64_t count = 0, ticks = 0; count < SCOUTS && ticks < SCOUTING_TICKS; count++, ticks += hunt.trial.ticks) {
-        stage_set(setting, false, problem);
+        if (!stage_set(setting, false, problem))
+            break;
         hunt.trial.decider = count ? strategy_draw(origin_mix(hunt.options->seed, count), 0, &experience) : NULL;
         trial_run(&hunt.trial);
         if (count)
-            strategy_finish();
+            strategy_finish(&hunt.trial);
         warmup_note_end();
+        if (hunt.trial.verdict.kind == VERDICT_UNSUPPORTED)
+            break;
     }
     experience_free(&experience);
     stage_add_option(warmup_option());
@@ -141,23 +189,21 @@ static bool scout(struct problem *problem)
 
 static bool may_go_on(void)
 {
-    if (hunt.is_leader && hunt.options->show_progress &&
-        shared_counts_seconds() > hunt.shown_seconds + PROGRESS_SECONDS) {
-        struct hunt_counts counts = shared_counts_read();
-        hunt.options->show_progress(hunt.shown_seconds = shared_counts_seconds(), &counts);
-    }
+    show_progress();
     return shared_counts_reserve_trial();
 }
 
 static bool is_failing(const struct trial *trial)
 {
     shared_counts_add(trial);
-    return verdict_is_failure(&trial->verdict);
+    return rerun_believes_failure(trial);
 }
 
 static bool may_look_for_a_pass(void)
 {
-    return shared_counts_read().trials < TRIALS_TO_PASS && hunt.cost_to_pass < COST_TO_PASS && may_go_on();
+    uint64_t trials = shared_counts_read().trials;
+    return (trials < LEAST_TRIALS_TO_PASS || (trials < TRIALS_TO_PASS && hunt.cost_to_pass < COST_TO_PASS)) &&
+           may_go_on();
 }
 
 static bool is_passing(const struct trial *trial)
@@ -170,6 +216,7 @@ static bool is_passing(const struct trial *trial)
 static void work(struct hunt_search search, uint32_t job)
 {
     search.seed = origin_mix(search.seed, job + 1);
+    search.job = job;
     if (search_run(&search, &hunt.trial))
         shared_counts_offer(&hunt.trial);
 }
@@ -208,34 +255,20 @@ static bool search_together(const struct hunt_search *search, struct problem *pr
     return await_workers(&workers, problem);
 }
 
-static unsigned shrink_and_name_variations(struct plan *plan, const struct verdict *verdict)
+/* A hang is shrunk under a low limit, so the result must be confirmed again. */
+static void shrink_hang(struct plan *plan, const struct verdict *verdict, uint64_t boot_seed)
 {
-    uint64_t boot_seed = hunt.options->stage.launch.boot_seed;
     struct plan whole = {0};
+    struct trial check = {0};
     plan_copy(&whole, plan);
-    trial_rules.is_over = NULL;
-    if (verdict->kind == VERDICT_HANG)
-        limit_ticks(SHRINKING_HANG_FACTOR, LEAST_SHRINKING_HANG_TICKS);
+    limit_ticks(SHRINKING_HANG_FACTOR, LEAST_SHRINKING_HANG_TICKS);
     shrink(plan, verdict, boot_seed);
-    if (verdict->kind == VERDICT_HANG) {
-        limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
-        struct trial check = {.decider = plan_player_of(plan), .plan.setting = plan->setting};
-        if (stage_set(plan->setting, false, &(struct problem){""}))
-            trial_run(&check);
-        if (check.verdict.kind != VERDICT_HANG)
-            plan_copy(plan, &whole);
-        buffer_free(&check.plan.choices);
-    }
+    limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
+    if (!rerun_plan(&check, plan, &(struct problem){""}) || check.verdict.kind != VERDICT_HANG)
+        plan_copy(plan, &whole);
+    trial_rules.confirming_ticks = 0;
+    buffer_free(&check.plan.choices);
     buffer_free(&whole.choices);
-    return plan_variations(plan) | (plan->setting.boot_seed != boot_seed ? VARIATION(SET_ORDER) : 0);
-}
-
-static void keep(struct kept_plan *kept, const struct plan *plan)
-{
-    struct span knowledge = points_knowledge();
-    plan_copy(&kept->plan, plan);
-    kept->knowledge.length = 0;
-    buffer_append(&kept->knowledge, knowledge.data, knowledge.length);
 }
 
 /* Without its last choice a shrunk plan mostly passes, and then parts from the failing run as late as can be. */
@@ -245,7 +278,7 @@ static void seek_nearer_pass(struct hunt_result *result)
     plan_copy(&shorter, &result->failing.plan);
     shorter.choices.length -= MIN(shorter.choices.length, sizeof(struct choice));
     if (follow(&shorter, &(struct problem){""}) && hunt.trial.verdict.kind == VERDICT_PASSED)
-        keep(&result->passing, &hunt.trial.plan);
+        rerun_keep(&result->passing, &hunt.trial.plan);
     buffer_free(&shorter.choices);
 }
 
@@ -254,29 +287,51 @@ static void explain_plain_failure(struct hunt_search search, struct hunt_result 
 {
     result->found = result->fails_plainly = true;
     result->verdict = hunt.trial.verdict;
-    keep(&result->failing, &hunt.trial.plan);
+    rerun_keep(&result->failing, &hunt.trial.plan);
     search.may_go_on = may_look_for_a_pass;
     search.is_wanted = is_passing;
     search.is_even = true;
     hunt.cost_to_pass = hunt.trial.cost;
-    uint64_t max_ticks = trial_rules.max_ticks;
+    struct trial_rules rules = trial_rules;
+    trial_rules.fails_on_race = false;
     if (result->verdict.kind == VERDICT_HANG) {
-        trial_rules.max_ticks = MIN(max_ticks, (uint64_t)LEAST_HANG_TICKS);
+        trial_rules.max_ticks = MIN(rules.max_ticks, (uint64_t)LEAST_HANG_TICKS);
+        trial_rules.confirming_ticks = rules.confirming_ticks = 0;
         hunt.cost_to_pass = 0;
     }
-    result->fails_always = !search_run(&search, &hunt.trial);
+    /* It may get a thread out of a wait for good, but no real run can count on one. */
+    if (result->verdict.kind == VERDICT_DEADLOCK)
+        trial_rules.variations &= ~VARIATION(SPURIOUS);
+    result->passes = search_run(&search, &hunt.trial);
     result->counts = shared_counts_read();
     result->seconds = shared_counts_seconds();
-    if (!result->fails_always)
-        result->variations = shrink_and_name_variations(&hunt.trial.plan, &hunt.trial.verdict);
-    keep(&result->passing, &hunt.trial.plan);
-    trial_rules.max_ticks = max_ticks;
+    result->fails_always =
+        !result->passes && result->counts.trials - result->counts.unsupported >= LEAST_TRIALS_TO_PASS;
+    if (result->passes) {
+        trial_rules.is_over = is_overtime_over;
+        shrink(&hunt.trial.plan, &hunt.trial.verdict, search.boot_seed);
+        result->passes_with = plan_variations(&hunt.trial.plan) | stage_variations(hunt.trial.plan.setting);
+        rerun_keep(&result->passing, &hunt.trial.plan);
+    }
+    trial_rules = rules;
+}
+
+static void explain_failure(const struct hunt_search *search, struct hunt_result *result)
+{
+    const struct verdict *verdict = &result->verdict;
+    trial_rules.is_over = is_overtime_over;
+    trial_rules.fails_on_race = trial_rules.watches_races = verdict->kind == VERDICT_RACE;
+    (verdict->kind == VERDICT_HANG ? shrink_hang : shrink)(&hunt.trial.plan, verdict, search->boot_seed);
+    rerun_keep(&result->failing, &hunt.trial.plan);
+    result->variations = dependence_find(&result->failing, verdict, *search, result->counts.trials);
+    seek_nearer_pass(result);
 }
 
 /* Whether the failure is more than an effect of the hurry. */
 static bool confirm(struct hunt_result *result)
 {
     struct plan *plan = &result->failing.plan;
+    trial_rules.is_over = NULL;
     if (!follow(plan, &(struct problem){""}) || !hunt.trial.hurried_nanos)
         return true;
     plan->setting.patience = next_patience(plan->setting.patience);
@@ -289,8 +344,7 @@ static bool confirm(struct hunt_result *result)
 static struct hunt_rerun rerun(const struct kept_plan *kept)
 {
     struct hunt_rerun outcome = {.has_run = true, .choices = BUFFER_COUNT(&kept->plan.choices, struct choice)};
-    points_replace_knowledge(buffer_span(&kept->knowledge));
-    stage_invalidate_probes();
+    rerun_restore_points(kept);
     trial_rules.is_over = NULL;
     if (shared_counts_reserve_trial() && follow(&kept->plan, &(struct problem){""})) {
         outcome.made = BUFFER_COUNT(&hunt.trial.plan.choices, struct choice);
@@ -300,13 +354,15 @@ static struct hunt_rerun rerun(const struct kept_plan *kept)
     }
     if (outcome.has_failed)
         shared_counts_offer(&hunt.trial);
-    trial_rules.is_over = shared_counts_is_over;
+    trial_rules.is_over = is_search_over;
     return outcome;
 }
 
 /* `*patience` grows if the plain run needs more. */
 static bool search_with(uint32_t *patience, struct hunt_result *result, struct problem *problem)
 {
+    trial_rules.fails_on_race = hunt.options->rules.fails_on_race;
+    trial_rules.watches_races = false;
     shared_counts_reserve_trial();
     if (!run_plainly(*patience, problem))
         return false;
@@ -315,7 +371,7 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     trial_rules.long_turn_ticks = hunt.trial.verdict.kind == VERDICT_HANG ? 0 : hunt.plain_ticks;
     if (hunt.trial.verdict.kind != VERDICT_HANG)
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
-    trial_rules.is_over = shared_counts_is_over;
+    trial_rules.is_over = is_search_over;
     struct hunt_search search = {origin_mix(hunt.options->seed, *patience),
                                  hunt.options->stage.launch.boot_seed,
                                  *patience,
@@ -327,7 +383,8 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
         explain_plain_failure(search, result);
         return true;
     }
-    keep(&result->passing, &hunt.trial.plan);
+    result->passes = true;
+    rerun_keep(&result->passing, &hunt.trial.plan);
     if (hunt.options->rerun)
         result->rerun = rerun(hunt.options->rerun);
     if (!search_together(&search, problem))
@@ -337,20 +394,35 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     result->found = shared_counts_take(&hunt.trial);
     if (result->found) {
         result->verdict = hunt.trial.verdict;
-        result->variations = shrink_and_name_variations(&hunt.trial.plan, &result->verdict);
-        keep(&result->failing, &hunt.trial.plan);
-        seek_nearer_pass(result);
+        explain_failure(&search, result);
     }
     return true;
+}
+
+static void sum_up(struct hunt_result *result)
+{
+    size_t count;
+    const struct seen_race *races = shared_counts_races(&count);
+    result->races = finding_races_json(races, count);
+    const struct verdict *intended = uncaught_intended(&count);
+    result->intended = finding_messages_json(intended, count);
+    result->allowed = hunt.options->rules.variations & ~(stage_processors() ? 0 : VARIATION(PROCESSORS));
+    result->is_interrupted = shared_counts_is_interrupted();
+    result->is_out_of_time = result->seconds >= hunt.options->seconds;
 }
 
 bool hunt_search(const struct hunt_options *options, struct hunt_result *result, struct problem *problem)
 {
     hunt.options = options;
     hunt.is_leader = true;
+    hunt.start_cpu_seconds = host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
     trial_rules = options->rules;
+    trial_rules.is_test = options->stage.subject;
+    trial_rules.is_over = is_plain_run_over;
     shared_counts_create(options->trials, options->seconds);
     stage_create(&options->stage);
+    if (!stage_processors())
+        trial_rules.variations &= ~VARIATION(PROCESSORS);
     if (!scout(problem))
         return false;
     for (uint32_t patience = LEAST_PATIENCE;; patience = next_patience(patience)) {
@@ -358,16 +430,22 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
         if (!search_with(&patience, result, problem))
             return false;
         if (!result->found || result->fails_plainly || confirm(result))
-            return true;
+            break;
+        result->found = false;
+        result->variations = 0;
+        if (shared_counts_is_late())
+            break;
         shared_counts_resume();
     }
+    sum_up(result);
+    return true;
 }
 
 /* Runs the plan from boot under a recorder, which is still to be finished. */
 static struct recorder *record_plan(const struct kept_plan *kept, const char *name, struct problem *problem)
 {
     const struct plan *plan = &kept->plan;
-    points_replace_knowledge(buffer_span(&kept->knowledge));
+    rerun_restore_points(kept);
     struct recorder_options recording = {name, .command = hunt.options->command,
                                          .command_length = hunt.options->command_length, .max_bytes = UINT64_MAX};
     recording.launch = stage_start_over(plan->setting, &recording.world, &recording.observers);
@@ -378,9 +456,9 @@ static struct recorder *record_plan(const struct kept_plan *kept, const char *na
     trial_rules.is_over = NULL;
     trial->verdict.kind = VERDICT_UNSUPPORTED;
     trial->outcome = MACHINE_FAILED;
+    trial->plan.setting = plan->setting;
     story_attach(trial);
     if (recorder && stage_approach(plan->setting, hunt.has_studied, problem)) {
-        trial->plan.setting = plan->setting;
         trial->decider = plan_player_of(plan);
         trial_run(trial);
     }
@@ -404,19 +482,16 @@ static bool finish_recording(struct recorder *recorder, enum verdict_kind expect
 /* Runs it under the race detector, so that the story knows which accesses are worth telling. */
 static void study(const struct kept_plan *kept)
 {
-    points_replace_knowledge(buffer_span(&kept->knowledge));
-    stage_invalidate_probes();
+    rerun_restore_points(kept);
     trial_rules.is_over = NULL;
-    struct trial trial = {.decider = plan_player_of(&kept->plan), .plan.setting = kept->plan.setting};
-    if (stage_set(kept->plan.setting, true, &(struct problem){""})) {
-        trial.observers = points_learner();
-        trial_run(&trial);
-    }
+    struct trial trial = {.learns = true};
+    rerun_plan(&trial, &kept->plan, &(struct problem){""});
     buffer_free(&trial.plan.choices);
 }
 
 bool hunt_record(struct hunt_result *result, const char *name, struct problem *problem)
 {
+    trial_rules.fails_on_race = trial_rules.watches_races = result->verdict.kind == VERDICT_RACE;
     hunt.has_studied = result->verdict.kind != VERDICT_HANG && hunt.plain_ticks < MOST_STUDIED_TICKS;
     if (hunt.has_studied)
         study(&result->failing);
@@ -425,7 +500,9 @@ bool hunt_record(struct hunt_result *result, const char *name, struct problem *p
     if (!recorder)
         return false;
     enum verdict_kind expected = result->verdict.kind;
-    result->verdict = hunt.trial.verdict;
+    /* The recording of a hang is shorter than the run that confirmed it. */
+    if (expected != VERDICT_HANG)
+        result->verdict = hunt.trial.verdict;
     result->preemptions = plan_preemptions(&hunt.trial.plan) + hunt.trial.slices_ended;
     json_t *finding = finding_json(result);
     json_object_set_new(finding, STORED_PLAN_FIELD, stored_plan_json(&result->failing, hunt.options->rule_flags));
@@ -438,6 +515,9 @@ bool hunt_record(struct hunt_result *result, const char *name, struct problem *p
 
 bool hunt_record_passing(const struct hunt_result *result, const char *name, struct problem *problem)
 {
+    if (!result->passes)
+        return problem_set(problem, "no trial passed");
+    trial_rules.fails_on_race = trial_rules.watches_races = false;
     struct recorder *recorder = record_plan(&result->passing, name, problem);
     json_decref(story_take());
     return recorder && finish_recording(recorder, VERDICT_PASSED, &(struct recording_key){0}, problem);

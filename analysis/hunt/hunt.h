@@ -1,13 +1,12 @@
 /* A whole hunt: search on several processes, shrink the first failure, and record it. A process can run one. */
 #pragma once
 
+#include "analysis/hunt/rerun.h"
 #include "analysis/hunt/shared_counts.h"
 #include "analysis/hunt/stage.h"
 #include "replay/log/recorder.h"
 
 #include <jansson.h>
-
-struct kept_plan;
 
 struct hunt_options {
     struct store *store;
@@ -17,16 +16,11 @@ struct hunt_options {
     struct trial_rules rules; /* a max_ticks of 0 follows from the plain run */
     uint64_t seed, trials;
     double seconds;
+    double first_run_seconds; /* of CPU time, that the plain run may have though `seconds` are over; 0 for a few */
     uint32_t jobs;
     const struct kept_plan *rerun;                                           /* to follow before any search; or NULL */
     json_t *rule_flags;                                                      /* for a rerun of what is found */
     void (*show_progress)(double seconds, const struct hunt_counts *counts); /* or NULL */
-};
-
-/* With the points that it was made for, since other points would move its time slices. */
-struct kept_plan {
-    struct plan plan;
-    struct buffer knowledge;
 };
 
 struct hunt_result {
@@ -34,6 +28,9 @@ struct hunt_result {
     uint64_t seed;
     double seconds; /* until the search ended */
     bool found;
+    bool is_interrupted, is_out_of_time;
+    unsigned allowed;         /* the variations that were on */
+    json_t *races, *intended; /* as finding_json has them */
     struct hunt_rerun {
         bool has_run, has_failed;
         size_t choices, made;
@@ -41,14 +38,17 @@ struct hunt_result {
 
     /* The rest is of what was found. */
     struct verdict verdict;
-    struct kept_plan failing, passing; /* the second unless it fails always */
-    bool fails_plainly, fails_always;
-    unsigned variations; /* that mattered: to the failure or, if the plain run fails, to passing */
+    struct kept_plan failing, passing; /* the second if `passes` */
+    bool fails_plainly;
+    bool passes, fails_always; /* neither, if there were too few trials to tell */
+    unsigned variations;       /* that the failure depends on */
+    unsigned passes_with;      /* those of the passing plan, if the plain run fails */
     size_t preemptions;
     json_t *story;
     struct recording_key key;
 };
 
+/* If the caller catches signals as base/waiting.h does, one ends the search in good order. */
 bool hunt_search(const struct hunt_options *options, struct hunt_result *result, struct problem *problem);
 
 /* Each runs what was found once more, from boot, under a recorder. `name` may be NULL. */

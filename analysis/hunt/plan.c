@@ -28,28 +28,41 @@ size_t plan_preemptions(const struct plan *plan)
     return count;
 }
 
+bool plan_has(const struct plan *plan, enum choice_kind kind)
+{
+    BUFFER_EACH (const struct choice, choice, &plan->choices)
+        if (choice->kind == kind)
+            return true;
+    return false;
+}
+
+unsigned choice_kind_variations(enum choice_kind kind)
+{
+    static const unsigned variations[] = {
+        [CHOICE_NOTIFY] = VARIATION(NOTIFY),
+        [CHOICE_SPURIOUS] = VARIATION(SPURIOUS),
+        [CHOICE_STALL] = VARIATION(TIMEOUTS),
+        [CHOICE_TIMEOUT] = VARIATION(TIMEOUTS),
+        [CHOICE_COLLECT] = VARIATION(GC),
+        [CHOICE_REHASH] = VARIATION(HASHES),
+        [CHOICE_DELAY] = VARIATION(CLOCK),
+        [CHOICE_POSTPONE] = VARIATION(MOUNTING),
+        [CHOICE_CARRIERS] = VARIATION(CARRIERS),
+        [CHOICE_DATE] = VARIATION(DATE),
+        [CHOICE_SHORT_READ] = VARIATION(SHORT_IO),
+        [CHOICE_SHORT_WRITE] = VARIATION(SHORT_IO),
+        [CHOICE_LISTING] = VARIATION(DIRECTORY_ORDER),
+        [CHOICE_PORT] = VARIATION(PORTS),
+        [CHOICE_LATENESS] = VARIATION(CLOCK),
+    };
+    return variations[kind];
+}
+
 static unsigned variations_of(const struct choice *choice)
 {
-    switch (choice->kind) {
-    case CHOICE_NOTIFY:
-        return VARIATION(NOTIFY);
-    case CHOICE_SPURIOUS:
-        return VARIATION(SPURIOUS);
-    case CHOICE_TIMEOUT:
-        return VARIATION(TIMEOUTS);
-    case CHOICE_COLLECT:
-        return VARIATION(GC) | (choice->argument & PERTURB_FORGET_DEAD_LOCALS ? VARIATION(LIVENESS) : 0);
-    case CHOICE_REHASH:
-        return VARIATION(HASHES);
-    case CHOICE_POSTPONE:
-        return VARIATION(MOUNTING);
-    case CHOICE_CARRIERS:
-        return VARIATION(CARRIERS);
-    case CHOICE_DELAY:
-        return VARIATION(CLOCK);
-    default:
-        return choice->moment.kind == AT_CLASS_INIT ? VARIATION(CLASS_INIT) : 0;
-    }
+    bool forgets = choice->kind == CHOICE_COLLECT && choice->argument & PERTURB_FORGET_DEAD_LOCALS;
+    return choice_kind_variations(choice->kind) | (forgets ? VARIATION(LIVENESS) : 0) |
+           (choice->moment.kind == AT_CLASS_INIT ? VARIATION(CLASS_INIT) : 0);
 }
 
 unsigned plan_variations(const struct plan *plan)

@@ -7,18 +7,23 @@
 #include "base/bytes.h"
 
 /* identifier, as --without spells it, what a report calls it */
-#define VARIATIONS(X)                                                           \
-    X(GC, "gc", "the moment of a collection")                                   \
-    X(LIVENESS, "liveness", "a collection that ignores dead locals")            \
-    X(NOTIFY, "notify", "which waiter notify wakes")                            \
-    X(SPURIOUS, "spurious", "a spurious wake-up")                               \
-    X(TIMEOUTS, "timeouts", "a short timeout that overtakes a thread")          \
-    X(HASHES, "hashes", "identity hashes")                                      \
-    X(SET_ORDER, "set-order", "the order of Set.of and Map.of")                 \
-    X(CLASS_INIT, "class-init", "which thread initialises a class")             \
-    X(MOUNTING, "mounting", "the order in which virtual threads get a carrier") \
-    X(CARRIERS, "carriers", "more carriers for virtual threads")                \
-    X(CLOCK, "clock", "what the clock shows, and so unseeded random numbers")
+#define VARIATIONS(X)                                                                \
+    X(GC, "gc", "the moment of a collection")                                        \
+    X(LIVENESS, "liveness", "a collection that ignores dead locals")                 \
+    X(NOTIFY, "notify", "which waiter notify wakes")                                 \
+    X(SPURIOUS, "spurious", "a spurious wake-up")                                    \
+    X(TIMEOUTS, "timeouts", "a sleep or short timeout that overtakes a thread")      \
+    X(HASHES, "hashes", "identity hashes")                                           \
+    X(SET_ORDER, "set-order", "the order of Set.of and Map.of")                      \
+    X(CLASS_INIT, "class-init", "which thread initialises a class")                  \
+    X(MOUNTING, "mounting", "the order in which virtual threads get a carrier")      \
+    X(CARRIERS, "carriers", "more carriers for virtual threads")                     \
+    X(CLOCK, "clock", "the clock's exact reading, or a timer that is a little late") \
+    X(DATE, "date", "the date or the time of day")                                   \
+    X(SHORT_IO, "short-io", "a short read or write")                                 \
+    X(DIRECTORY_ORDER, "directory-order", "the order of a directory's entries")      \
+    X(PORTS, "ports", "a freed port that is handed out again")                       \
+    X(PROCESSORS, "processors", "the number of processors")
 
 #define VARIATION_ENUMERATOR(identifier, spelling, words) VARY_##identifier,
 enum variation { VARIATIONS(VARIATION_ENUMERATOR) VARIATION_COUNT };
@@ -36,6 +41,7 @@ enum choice_point_kind {
     AT_CLASS_INIT,
     AT_MOUNT, /* of the virtual thread that is the `object`; no switch is made here */
     AT_NOTIFY,
+    AT_QUESTION, /* the world may answer in more than one way; no other thread runs meanwhile */
     /* At the rest the thread gives way, if another can run. */
     AT_SLICE_END,
     AT_YIELD, /* or it was found spinning */
@@ -60,12 +66,20 @@ enum choice_kind {
     CHOICE_DEFERRED_SWITCH, /* the same, when this thread next gives way; only shrinking makes these */
     CHOICE_NOTIFY,          /* a thread */
     CHOICE_SPURIOUS,        /* a thread */
+    CHOICE_STALL,           /* a thread, whose sleep ends while all others stand still */
     CHOICE_TIMEOUT,
     CHOICE_COLLECT, /* enum perturbation_collection */
     CHOICE_REHASH,  /* a seed */
     CHOICE_DELAY,   /* nanoseconds */
     CHOICE_POSTPONE,
     CHOICE_CARRIERS, /* how many */
+    CHOICE_DATE,     /* seconds since 1970 */
+    /* The answers to questions: see enum simulated_freedom. */
+    CHOICE_SHORT_READ,
+    CHOICE_SHORT_WRITE,
+    CHOICE_LISTING,
+    CHOICE_PORT,
+    CHOICE_LATENESS,
 };
 
 struct choice {
@@ -94,7 +108,8 @@ struct setting {
     bool is_late; /* as the program starts its first thread, not as its first class is initialised */
     enum point_set points;
     bool has_long_turns;
-    uint32_t patience; /* how much work it does before its clock is hurried, and between two pushes; 0 for never */
+    uint32_t patience;   /* how much work it does before its clock is hurried, and between two pushes; 0 for never */
+    uint32_t processors; /* 0 for as many as the launch has */
 };
 
 struct plan {
@@ -104,7 +119,10 @@ struct plan {
 
 void plan_copy(struct plan *into, const struct plan *from);
 size_t plan_preemptions(const struct plan *plan);
-/* The set of those that its choices use. */
+bool plan_has(const struct plan *plan, enum choice_kind kind);
+/* The set of those that choices of a kind use. */
+unsigned choice_kind_variations(enum choice_kind kind);
+/* The set of those that its choices use. stage_variations has those of its setting. */
 unsigned plan_variations(const struct plan *plan);
 /* Of its switches and wakes alone. */
 uint64_t plan_schedule_hash(const struct plan *plan);

@@ -5,6 +5,8 @@
 #include "base/buffer_items.h"
 #include "base/key_map.h"
 
+#include <sys/param.h>
+
 static struct {
     const struct choice *choices;
     size_t count;
@@ -56,9 +58,17 @@ static uint32_t pick(struct decider *decider, const struct choice_point *moment,
     return wanted && moment->kind < AT_NOTIFY ? threads[threads[0] == usual] : usual;
 }
 
+static uint32_t answer(struct decider *decider, const struct choice_point *moment, enum choice_kind kind,
+                       uint32_t bound)
+{
+    (void)decider;
+    const struct choice *choice = next_choice(moment, NULL);
+    return choice && choice->kind == kind ? MIN(choice->argument, bound - 1) : 0;
+}
+
 struct decider *plan_player_of(const struct plan *plan)
 {
-    static struct decider decider = {vary, pick, NULL};
+    static struct decider decider = {vary, pick, NULL, answer};
     key_map_free(&follower.first_at);
     key_map_free(&follower.deferred);
     follower.choices = BUFFER_ITEMS(&plan->choices, const struct choice);

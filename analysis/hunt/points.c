@@ -3,6 +3,7 @@
 #include "analysis/hunt/points.h"
 
 #include "analysis/hunt/places.h"
+#include "analysis/hunt/race_watch.h"
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
 #include "analysis/scheduler_work.h"
@@ -32,11 +33,11 @@ static struct {
 
 bool points_is_subject(const struct class *class)
 {
-    static const char *const frameworks[] = {"org/junit/", "junit/", "org/hamcrest/", "org/assertj/",
-                                             "org/opentest4j/"};
+    static const char *const frameworks[] = {"org/junit/",      "junit/",       "org/hamcrest/",   "org/assertj/",
+                                             "org/opentest4j/", "org/mockito/", "org/awaitility/", "net/bytebuddy/"};
     if (!origin_is_program(class))
         return false;
-    for (size_t i = 0; i < COUNT_OF(frameworks) && (class->name->text[0] == 'o' || class->name->text[0] == 'j'); i++)
+    for (size_t i = 0; i < COUNT_OF(frameworks) && strchr("ojn", class->name->text[0]); i++)
         if (option_after(class->name->text, frameworks[i]))
             return false;
     return true;
@@ -234,6 +235,7 @@ static void learn(const struct race *race)
         note_lesson(tag_key(race->earlier.method));
         note_lesson(tag_key(race->later.method));
     }
+    race_watch_note(race);
 }
 
 static void forget_addresses(struct observer *observer, const struct gc_event *event)
@@ -243,12 +245,22 @@ static void forget_addresses(struct observer *observer, const struct gc_event *e
     race_detector_forget();
 }
 
+static struct observer *detector_for(void (*found)(const struct race *race))
+{
+    points.learner = *race_detector(&(struct race_options){.found = found, .reports_contention = true});
+    points.learner.collected = forget_addresses;
+    return &points.learner;
+}
+
 struct observer *points_learner(void)
 {
     key_map_free(&points.lessons);
-    points.learner = *race_detector(&(struct race_options){.found = learn, .reports_contention = true});
-    points.learner.collected = forget_addresses;
-    return &points.learner;
+    return detector_for(learn);
+}
+
+struct observer *points_race_watcher(void)
+{
+    return detector_for(race_watch_note);
 }
 
 static void know(uint64_t key)

@@ -21,7 +21,10 @@ uint64_t points_site(const struct probe_point *point);
 
 /* The observer of a trial that learns; ask for it anew before each. */
 struct observer *points_learner(void);
-/* Whether that trial found contention on what the current thread now accesses. `field` is NULL for an element. */
+/* The same for a trial that only watches for data races. */
+struct observer *points_race_watcher(void);
+/* Whether the last trial that learnt found contention on what the current thread now accesses. `field` is NULL for an
+ * element. */
 bool points_were_contended(const struct field *field);
 /* What that trial found counts from now on. */
 void points_keep_lessons(void);

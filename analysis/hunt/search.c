@@ -31,7 +31,12 @@ enum { FIRST_ROUND_TRIALS = 8, LONGEST_DOUBLING = 20, EVEN_DOUBLING = 2 };
 
 #define SCHEDULING \
     (VARIATION(NOTIFY) | VARIATION(SPURIOUS) | VARIATION(TIMEOUTS) | VARIATION(MOUNTING) | VARIATION(CARRIERS))
-#define VALUES (VARIATION(HASHES) | VARIATION(CLOCK))
+#define VALUES (VARIATION(HASHES) | VARIATION(CLOCK) | VARIATION(DATE))
+/* These cost nothing where the program gives no occasion, so every kind has them. */
+#define ANSWERS (VARIATION(SHORT_IO) | VARIATION(DIRECTORY_ORDER) | VARIATION(PORTS))
+
+/* Pools and parallel streams change their ways at the small numbers. */
+static const uint32_t processor_counts[] = {4, 1, 2, 3, 8, 16, 64};
 
 static const struct round_kind {
     unsigned share_with_threads, share_alone;
@@ -47,12 +52,13 @@ static const struct round_kind {
     {10, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true},
     {9, 40, POINTS_CONTENDED, SCHEDULING | VALUES, .is_late = false},
     {10, 40, POINTS_PROGRAM, VARIATION(GC) | VARIATION(LIVENESS), .needs = VARIATION(GC)},
-    {6, 20, POINTS_CONTENDED, SCHEDULING, .needs = VARIATION(SET_ORDER), .boots = true},
+    {5, 16, POINTS_CONTENDED, SCHEDULING, .needs = VARIATION(SET_ORDER), .boots = true},
+    {4, 8, POINTS_SYNCHRONISATION, SCHEDULING, .needs = VARIATION(PROCESSORS), .boots = true},
 };
 
 struct progress {
     const struct hunt_search *search;
-    uint64_t trials, cost, boot_seed;
+    uint64_t trials, cost, boot_seed, next_processors;
     struct account {
         uint64_t cost, rounds;
         struct trial_history experience;
@@ -90,17 +96,29 @@ static uint64_t next_seed(struct progress *progress)
     return origin_mix(origin_mix(progress->search->seed, ++progress->trials), 0);
 }
 
+static uint32_t next_processor_count(struct progress *progress)
+{
+    uint32_t count;
+    do
+        count = processor_counts[progress->next_processors++ % COUNT_OF(processor_counts)];
+    while (count == stage_processors());
+    return count;
+}
+
 static enum round_outcome run_round(struct progress *progress, const struct round_kind *kind, struct account *account,
                                     struct trial *trial)
 {
-    if (kind->boots)
+    bool reorders = kind->needs == VARIATION(SET_ORDER);
+    if (reorders)
         progress->boot_seed = (uint32_t)next_seed(progress);
     uint64_t doublings = progress->search->is_even ? EVEN_DOUBLING : LONGEST_DOUBLING;
-    uint64_t most_trials = kind->boots ? 2 : (uint64_t)FIRST_ROUND_TRIALS << MIN(account->rounds, doublings);
+    uint64_t most_trials = reorders ? 2 : (uint64_t)FIRST_ROUND_TRIALS << MIN(account->rounds, doublings);
     uint64_t budget = MAX(SHORTEST_ROUND, progress->cost / ROUNDS_TO_DOUBLE), spent = 0;
     account->rounds++;
     trial->plan.setting =
         (struct setting){progress->boot_seed, kind->is_late, kind->points, .patience = progress->search->patience};
+    if (kind->needs == VARIATION(PROCESSORS))
+        trial->plan.setting.processors = next_processor_count(progress);
     for (uint64_t count = 0; count < most_trials && spent < budget; count++) {
         if (!progress->search->may_go_on())
             return ROUND_STOPPED;
@@ -111,15 +129,16 @@ static enum round_outcome run_round(struct progress *progress, const struct roun
             trial->plan.setting.is_late = false;
             if (!stage_set(trial->plan.setting, kind->learns, &ignored)) {
                 trial->plan.setting.boot_seed = progress->boot_seed = progress->search->boot_seed;
+                trial->plan.setting.processors = 0;
                 continue;
             }
         }
         trial->plan.setting.has_long_turns = progress->search->has_long_runners && next_seed(progress) % 2;
-        trial->decider =
-            strategy_draw(next_seed(progress), kind->variations & trial_rules.variations, &account->experience);
-        trial->observers = kind->learns ? points_learner() : NULL;
+        trial->decider = strategy_draw(next_seed(progress), (kind->variations | ANSWERS) & trial_rules.variations,
+                                       &account->experience);
+        trial->learns = kind->learns;
         trial_run(trial);
-        strategy_finish();
+        strategy_finish(trial);
         if (progress->search->is_wanted(trial))
             return ROUND_FOUND;
         if (kind->learns)
@@ -135,7 +154,7 @@ static enum round_outcome run_round(struct progress *progress, const struct roun
 
 bool search_run(const struct hunt_search *search, struct trial *trial)
 {
-    struct progress progress = {.search = search, .boot_seed = search->boot_seed};
+    struct progress progress = {.search = search, .boot_seed = search->boot_seed, .next_processors = search->job};
     enum round_outcome outcome = ROUND_DONE;
     while (outcome == ROUND_DONE) {
         size_t kind = next_kind(&progress);
@@ -143,6 +162,6 @@ bool search_run(const struct hunt_search *search, struct trial *trial)
     }
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         experience_free(&progress.accounts[i].experience);
-    trial->observers = NULL;
+    trial->learns = false;
     return outcome == ROUND_FOUND;
 }

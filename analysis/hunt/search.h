@@ -10,6 +10,7 @@ struct hunt_search {
     bool has_long_runners; /* a turn of the plain run ended for its length */
     bool is_even;          /* every kind of round comes in turn, whatever it costs */
     bool has_threads;      /* the plain run starts one */
+    uint32_t job;          /* the number of this process */
     /* Asked before each trial. */
     bool (*may_go_on)(void);
     /* Told of each trial. True ends the search. */

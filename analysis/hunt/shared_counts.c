@@ -2,8 +2,9 @@
 #include "analysis/hunt/shared_counts.h"
 
 #include "analysis/hunt/points.h"
+#include "analysis/hunt/stage.h"
 #include "base/host_clock.h"
-#include "base/problem.h"
+#include "base/waiting.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -15,9 +16,12 @@ enum { SCHEDULE_SLOTS = 1 << 24, FINDING_BYTES = 1 << 30 };
 static struct shared {
     double start_seconds, most_seconds;
     uint64_t most_trials;
-    atomic_ullong reserved, trials, schedules, unsupported;
-    atomic_uint threads;
-    atomic_bool is_stopped, is_claimed, has_finding;
+    atomic_ullong reserved, trials, schedules, unsupported, unfinished;
+    atomic_uint threads, varied;
+    atomic_bool is_stopped, is_interrupted, is_claimed, has_finding;
+    atomic_bool has_watched_races, has_long_sleep, has_long_timeout;
+    atomic_ullong race_keys[MOST_SEEN_RACES];
+    struct seen_race races[MOST_SEEN_RACES];
     struct verdict first_refusal, verdict;
     struct setting setting;
     size_t choice_bytes, knowledge_bytes;
@@ -40,9 +44,21 @@ double shared_counts_seconds(void)
     return host_clock_seconds(CLOCK_MONOTONIC) - shared->start_seconds;
 }
 
+bool shared_counts_is_interrupted(void)
+{
+    if (waiting_is_interrupted())
+        shared->is_interrupted = true;
+    return shared->is_interrupted;
+}
+
+bool shared_counts_is_late(void)
+{
+    return shared_counts_is_interrupted() || shared_counts_seconds() >= shared->most_seconds;
+}
+
 bool shared_counts_is_over(void)
 {
-    return shared->is_stopped || shared_counts_seconds() >= shared->most_seconds;
+    return shared_counts_is_late() || shared->is_stopped;
 }
 
 bool shared_counts_reserve_trial(void)
@@ -64,9 +80,18 @@ static void count_schedule(uint64_t hash)
 
 void shared_counts_add(const struct trial *trial)
 {
-    if (trial->verdict.kind == VERDICT_CUT_SHORT)
+    if (trial->verdict.kind == VERDICT_CUT_SHORT) {
+        shared->unfinished += trial->is_overlong && shared_counts_is_late();
         return;
+    }
     shared->trials++;
+    shared->varied |= plan_variations(&trial->plan) | stage_variations(trial->plan.setting);
+    if (trial->learns)
+        shared->has_watched_races = true;
+    if (trial->has_long_sleep)
+        shared->has_long_sleep = true;
+    if (trial->has_long_timeout)
+        shared->has_long_timeout = true;
     if (trial->verdict.kind == VERDICT_UNSUPPORTED && shared->unsupported++ == 0)
         shared->first_refusal = trial->verdict;
     count_schedule(plan_schedule_hash(&trial->plan));
@@ -77,9 +102,35 @@ void shared_counts_add(const struct trial *trial)
 
 struct hunt_counts shared_counts_read(void)
 {
-    struct hunt_counts counts = {shared->trials, shared->schedules, shared->unsupported, shared->threads, ""};
+    struct hunt_counts counts = {.trials = shared->trials,
+                                 .schedules = shared->schedules,
+                                 .unsupported = shared->unsupported,
+                                 .unfinished = shared->unfinished,
+                                 .varied = shared->varied,
+                                 .has_watched_races = shared->has_watched_races,
+                                 .has_long_sleep = shared->has_long_sleep,
+                                 .has_long_timeout = shared->has_long_timeout,
+                                 .threads = shared->threads};
     memcpy(counts.refusal, shared->first_refusal.message, sizeof counts.refusal);
     return counts;
+}
+
+void shared_counts_add_race(const struct seen_race *race)
+{
+    for (size_t i = 0; i < MOST_SEEN_RACES; i++) {
+        unsigned long long found = 0;
+        if (atomic_compare_exchange_strong(&shared->race_keys[i], &found, race->key | 1))
+            shared->races[i] = *race;
+        if (!found || found == (race->key | 1))
+            return;
+    }
+}
+
+const struct seen_race *shared_counts_races(size_t *count)
+{
+    for (*count = 0; *count < MOST_SEEN_RACES && shared->race_keys[*count];)
+        ++*count;
+    return shared->races;
 }
 
 void shared_counts_stop(void)

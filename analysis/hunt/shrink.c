@@ -9,12 +9,13 @@
  *   went unused.
  * - An adopted trial has the verdict's kind and, unless that is a pass, its signature.
  * - Within the loop each adopted plan weighs less than the last, so the loop ends. Only the return to the plain boot
- *   seed is taken whatever it weighs.
- * - Effort is counted in ticks and bounded, so the result need not be the lightest there is. */
+ *   is taken whatever it weighs.
+ * - Effort is counted in ticks and bounded, and so is time, so the result need not be the lightest there is. */
 #include "analysis/hunt/shrink.h"
 
 #include "analysis/hunt/plan_player.h"
 #include "analysis/hunt/preemption_bounding.h"
+#include "analysis/hunt/rerun.h"
 #include "analysis/hunt/stage.h"
 
 #include <sys/param.h>
@@ -49,7 +50,8 @@ static struct choice choice_at(const struct shrinker *self, size_t index)
 
 static bool is_spent(const struct shrinker *self)
 {
-    return self->cost > (uint64_t)EFFORT * (self->trials < LEAST_TRIALS ? OVERRUN : 1);
+    return self->cost > (uint64_t)EFFORT * (self->trials < LEAST_TRIALS ? OVERRUN : 1) ||
+           (trial_rules.is_over && trial_rules.is_over());
 }
 
 /* Preemptions weigh most, then the kinds of variation, then the points, since fewer make a clearer story. */
@@ -75,8 +77,7 @@ static bool ends_the_same(struct shrinker *self, struct decider *decider)
     trial_run(trial);
     self->trials++;
     self->cost += trial->cost;
-    return trial->verdict.kind == self->verdict->kind &&
-           (trial->verdict.kind == VERDICT_PASSED || trial->verdict.signature == self->verdict->signature);
+    return rerun_ends_alike(&trial->verdict, self->verdict);
 }
 
 static bool adopt_trial(struct shrinker *self)
@@ -213,15 +214,22 @@ static bool redirect(struct shrinker *self)
     return false;
 }
 
-static void try_plain_boot(struct shrinker *self, uint64_t boot_seed)
+static void try_boot(struct shrinker *self, uint64_t boot_seed, uint32_t processors)
 {
-    if (self->best->setting.boot_seed == boot_seed)
+    if (self->best->setting.boot_seed == boot_seed && self->best->setting.processors == processors)
         return;
     plan_copy(&self->candidate, self->best);
     self->candidate.setting.boot_seed = boot_seed;
+    self->candidate.setting.processors = processors;
     self->trials = 0;
     if (ends_the_same(self, plan_player_of(&self->candidate)))
         adopt_trial(self);
+}
+
+static void try_plain_boot(struct shrinker *self, uint64_t boot_seed)
+{
+    try_boot(self, boot_seed, self->best->setting.processors);
+    try_boot(self, self->best->setting.boot_seed, 0);
 }
 
 /* The ends of time slices are preemptions too, and mostly needless ones. */

@@ -1,6 +1,7 @@
 /* The marks are, from the oldest: maybe the gate, the early start, maybe the late one, and that again with probes. */
 #include "analysis/hunt/stage.h"
 
+#include "analysis/hunt/calendar.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
@@ -10,13 +11,16 @@
 #include "vm/launch/options.h"
 #include "vm/launch/prelink.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
 /* In ticks that take as long. */
 enum { BOOT_COST = 15000000, MARK_COST = 1000000 };
 
-static const int64_t STEADY_START_NANOS = 1000000000000;
+#define PROCESSORS_OPTION "-XX:ActiveProcessorCount="
+
+static const int64_t STEADY_START_NANOS = 1000000000000, NANOS_PER_SECOND = 1000000000;
 
 static struct {
     struct stage_options options;
@@ -24,15 +28,37 @@ static struct {
     struct world *world;
     struct observer *observer;
     int64_t wall_nanos;
-    uint64_t cost;
+    uint64_t cost, plain_boot_seed;
+    uint32_t plain_processors;
+    char processors_option[64];
 
-    struct setting setting;
+    struct setting booted, setting;
     bool learns, has_early, has_late, has_probes;
     size_t early, late, probed;
     bool has_gate;
     size_t gate;
-    uint64_t gate_ticks, plain_boot_seed;
+    uint64_t gate_ticks;
 } stage;
+
+/* Takes the option for the number of processors into its own hands, and returns the time zone that is given, or NULL.
+ */
+static const char *read_arguments(void)
+{
+    const char *zone = NULL;
+    BUFFER_EACH (const char *, word, &stage.arguments) {
+        const char *count = option_after(*word, OPTION_IMPLIED PROCESSORS_OPTION);
+        const char *given = option_after(*word, OPTION_INHERITED) ?: *word;
+        zone = option_after(given, "-Duser.timezone=") ?: zone;
+        if (count && !*stage.processors_option) {
+            stage.plain_processors = (uint32_t)strtoul(count, NULL, 10);
+            snprintf(stage.processors_option, sizeof stage.processors_option, "%s", *word);
+            *word = stage.processors_option;
+        } else if (count || option_after(given, PROCESSORS_OPTION)) {
+            stage.plain_processors = 0;
+        }
+    }
+    return zone;
+}
 
 void stage_create(const struct stage_options *options)
 {
@@ -43,12 +69,14 @@ void stage_create(const struct stage_options *options)
     }
     stage.options = *options;
     stage.options.world.printed = options->world.printed ?: trial_note_output;
+    stage.options.world.choose = trial_answer;
     stage.plain_boot_seed = options->launch.boot_seed;
     buffer_append(&stage.arguments, options->launch.arguments, options->launch.argument_count * sizeof(char *));
     stage.world = trial_world(simulated_world(&stage.options.world));
     stage.observer = trial_observer();
     /* Whole seconds, so that a hunt depends on its seed as far as can be. */
-    stage.wall_nanos = time(NULL) * 1000000000;
+    stage.wall_nanos = time(NULL) * NANOS_PER_SECOND;
+    calendar_prepare(stage.wall_nanos / NANOS_PER_SECOND, read_arguments());
     rewind_prepare();
 }
 
@@ -79,6 +107,22 @@ static void pause_at_gate(struct observer *observer, const struct class_event *e
     (void)observer;
     if (event->kind == CLASS_EVENT_INIT && strcmp(event->name, stage.options.gate) == 0)
         machine_pause_at(machine_tick());
+}
+
+uint32_t stage_processors(void)
+{
+    return stage.plain_processors;
+}
+
+unsigned stage_variations(struct setting setting)
+{
+    return (setting.boot_seed != stage.plain_boot_seed ? VARIATION(SET_ORDER) : 0) |
+           (setting.processors ? VARIATION(PROCESSORS) : 0);
+}
+
+static bool is_booted_for(struct setting setting)
+{
+    return setting.boot_seed == stage.booted.boot_seed && setting.processors == stage.booted.processors;
 }
 
 static void pause_at_subject(struct observer *observer, const struct class_event *event)
@@ -125,8 +169,11 @@ static bool approach(struct observer observer, struct problem *problem)
         return true;
     if (outcome == MACHINE_FAILED)
         return problem_set(problem, "%s", machine_message());
+    if (outcome == MACHINE_ABANDONED && !simulated_refusal())
+        return problem_set(problem, "the hunt was over before the program had started");
     if (outcome == MACHINE_ABANDONED)
-        return problem_set(problem, "the program cannot be hunted: as it starts it needs %s", simulated_refusal());
+        return problem_set(problem, "the program cannot be hunted: as it starts it needs %s",
+                           verdict_of_refusal().message);
     return stage_explain_ending(problem);
 }
 
@@ -138,7 +185,11 @@ static bool approach_gate(struct problem *problem)
 
 static bool approach_early(struct problem *problem)
 {
-    return approach((struct observer){.class_changed = pause_at_subject, .logged = keep_log}, problem);
+    if (!approach((struct observer){.class_changed = pause_at_subject, .logged = keep_log}, problem))
+        return false;
+    /* Otherwise whatever changes the length of a boot would change what the program reads off the clock. */
+    simulated_shift_clocks(NANOS_PER_SECOND - simulated_wall_nanos() % NANOS_PER_SECOND, 0);
+    return true;
 }
 
 static bool approach_late(struct problem *problem)
@@ -152,6 +203,10 @@ const struct machine_launch *stage_start_over(struct setting setting, struct wor
     launch->arguments = BUFFER_ITEMS(&stage.arguments, const char *const);
     launch->argument_count = BUFFER_COUNT(&stage.arguments, char *);
     launch->boot_seed = setting.boot_seed;
+    if (stage.plain_processors)
+        snprintf(stage.processors_option, sizeof stage.processors_option, OPTION_IMPLIED PROCESSORS_OPTION "%u",
+                 setting.processors ?: stage.plain_processors);
+    stage.booted = setting;
     stage.has_gate = stage.has_early = stage.has_late = stage.has_probes = false;
     stage.cost += BOOT_COST;
     rewind_to_nothing();
@@ -166,7 +221,7 @@ bool stage_approach(struct setting setting, bool learns, struct problem *problem
 {
     if (!approach_gate(problem) || !approach_early(problem) || (setting.is_late && !approach_late(problem)))
         return false;
-    points_select(setting.points, learns);
+    points_select(setting.points, learns || trial_rules.watches_races);
     return true;
 }
 
@@ -179,7 +234,7 @@ static size_t mark(void)
 /* Without a gate, that is a machine which has not run. */
 static bool reach_gate(struct setting setting, struct problem *problem)
 {
-    if (stage.has_gate && setting.boot_seed == stage.options.launch.boot_seed) {
+    if (stage.has_gate && is_booted_for(setting)) {
         rewind_to(stage.gate);
         stage.has_early = stage.has_late = stage.has_probes = false;
         return true;
@@ -206,7 +261,7 @@ bool stage_reach_gate(struct problem *problem)
 
 static bool reach_early(struct setting setting, struct problem *problem)
 {
-    if (stage.has_early && setting.boot_seed == stage.options.launch.boot_seed) {
+    if (stage.has_early && is_booted_for(setting)) {
         rewind_to(stage.early);
         stage.has_late = false;
         return true;
@@ -220,7 +275,7 @@ static bool reach_early(struct setting setting, struct problem *problem)
 
 static bool reach_late(struct setting setting, struct problem *problem)
 {
-    if (stage.has_early && stage.has_late && setting.boot_seed == stage.options.launch.boot_seed) {
+    if (stage.has_early && stage.has_late && is_booted_for(setting)) {
         rewind_to(stage.late);
         return true;
     }
@@ -234,7 +289,8 @@ static bool reach_late(struct setting setting, struct problem *problem)
 bool stage_set(struct setting setting, bool learns, struct problem *problem)
 {
     const struct setting *present = &stage.setting;
-    if (stage.has_early && stage.has_probes && learns == stage.learns && setting.boot_seed == present->boot_seed &&
+    learns |= trial_rules.watches_races;
+    if (stage.has_early && is_booted_for(setting) && stage.has_probes && learns == stage.learns &&
         setting.is_late == present->is_late && setting.points == present->points) {
         rewind_to(stage.probed);
         return true;

@@ -7,7 +7,7 @@
 
 struct stage_options {
     struct machine_launch launch;   /* its arguments must outlive the hunt */
-    struct simulated_options world; /* a `printed` of its own must call trial_note_output */
+    struct simulated_options world; /* `choose` is the stage's; a `printed` must call trial_note_output */
     const char *subject;            /* the class whose initialisation starts a trial; NULL for the program's first */
     /* For a suite: the class at whose initialisation all runs are still alike, whatever their test. NULL for none. */
     const char *gate;
@@ -20,7 +20,12 @@ void stage_create(const struct stage_options *options);
 /* Adds an option for the VM, from the next boot on. */
 void stage_add_option(const char *option);
 
-/* Each is false if the program does not come that far. */
+/* How many processors the launch has; 0 if the user gave that number, which then stays. */
+uint32_t stage_processors(void);
+/* The set of those by which a setting differs from the plain run's. */
+unsigned stage_variations(struct setting setting);
+
+/* Each is false if the program does not come that far, or the hunt is over first. */
 bool stage_reach_gate(struct problem *problem);
 bool stage_set(struct setting setting, bool learns, struct problem *problem);
 /* For a run that exited too early to be hunted. Always false. */

@@ -5,7 +5,7 @@
 
 enum { MOST_CHOICES = 2000 };
 
-#define SETTING_FORMAT "sI sb si sb si"
+#define SETTING_FORMAT "sI sb si sb si si"
 #define CHOICE_FORMAT "[iiIiiI]"
 
 json_t *stored_plan_json(const struct kept_plan *kept, json_t *rules)
@@ -22,7 +22,8 @@ json_t *stored_plan_json(const struct kept_plan *kept, json_t *rules)
     const struct setting *setting = &kept->plan.setting;
     return json_pack("{" SETTING_FORMAT " so so sO?}", "boot_seed", (json_int_t)setting->boot_seed, "late",
                      setting->is_late, "points", setting->points, "long_turns", setting->has_long_turns, "patience",
-                     setting->patience, "choices", choices, "contended", contended, "rules", rules);
+                     setting->patience, "processors", setting->processors, "choices", choices, "contended", contended,
+                     "rules", rules);
 }
 
 static bool read_choice(json_t *row, struct plan *plan)
@@ -41,15 +42,19 @@ static bool read_choice(json_t *row, struct plan *plan)
 bool stored_plan_read(const json_t *stored, struct kept_plan *kept)
 {
     json_int_t boot_seed;
-    int is_late, points, has_long_turns, patience;
+    int is_late, points, has_long_turns, patience, processors;
     json_t *choices, *contended;
     if (json_unpack((json_t *)stored, "{" SETTING_FORMAT " so so}", "boot_seed", &boot_seed, "late", &is_late, "points",
-                    &points, "long_turns", &has_long_turns, "patience", &patience, "choices", &choices, "contended",
-                    &contended) != 0 ||
+                    &points, "long_turns", &has_long_turns, "patience", &patience, "processors", &processors, "choices",
+                    &choices, "contended", &contended) != 0 ||
         (unsigned)points > POINTS_PROGRAM)
         return false;
-    kept->plan.setting = (struct setting){(uint64_t)boot_seed, is_late, (enum point_set)points, has_long_turns,
-                                          .patience = (uint32_t)patience};
+    kept->plan.setting = (struct setting){(uint64_t)boot_seed,
+                                          is_late,
+                                          (enum point_set)points,
+                                          has_long_turns,
+                                          .patience = (uint32_t)patience,
+                                          .processors = (uint32_t)processors};
     for (size_t i = 0; i < json_array_size(contended); i++)
         BUFFER_PUSH(&kept->knowledge, uint64_t, (uint64_t)json_integer_value(json_array_get(contended, i)));
     for (size_t i = 0; i < json_array_size(choices); i++)

@@ -4,7 +4,10 @@
 #include "analysis/hunt/story.h"
 
 #include "analysis/hunt/library_call.h"
+#include "analysis/hunt/obstacles.h"
 #include "analysis/hunt/points.h"
+#include "analysis/hunt/sleeps.h"
+#include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
 #include "analysis/state/threads.h"
 #include "base/buffer_items.h"
@@ -23,6 +26,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     DEEDS_PER_TURN = 5,
@@ -183,6 +187,24 @@ static void describe_wait(struct text *text, const struct thread *thread)
     }
 }
 
+/* As describe_wait, for every kind of obstacle. False if none is known. */
+static bool describe_obstacle(struct text *text, const struct thread *thread)
+{
+    LOCAL_BUFFER(obstacles);
+    obstacles_of(thread, &obstacles);
+    const struct obstacle *first = BUFFER_ITEMS(&obstacles, const struct obstacle);
+    if (!obstacles.length || first->kind == OBSTACLE_OWNER || first->kind == OBSTACLE_JOINED) {
+        describe_wait(text, thread);
+        return obstacles.length || deadlock_obstacle(thread);
+    }
+    text_printf(text, "%s ", obstacle_words(first->kind));
+    verdict_describe_thread(text, first->thread);
+    size_t others = BUFFER_COUNT(&obstacles, struct obstacle) - 1;
+    if (others)
+        text_printf(text, " and %zu more", others);
+    return true;
+}
+
 static const struct field *field_of(const struct access *access)
 {
     return access->field || class_is_array(class_of(access->holder)) ? access->field
@@ -249,6 +271,24 @@ static void tell_postponement(jref object)
         json_array_remove(story.steps, json_array_size(story.steps) - 1);
 }
 
+static void tell_date(time_t seconds)
+{
+    struct tm parts;
+    char date[32];
+    strftime(date, sizeof date, "%F %T", gmtime_r(&seconds, &parts));
+    tell(NULL, NULL, "it is %s UTC as the program starts", date);
+}
+
+/* A virtual thread that sleeps is not among the machine's. */
+static void tell_stall(const struct thread *sleeper)
+{
+    bool is_known = sleeper && thread_has_frames(sleeper);
+    tell(is_known ? sleeper : NULL, is_known ? place_of_thread(sleeper) : NULL,
+         "%s before the runnable threads get on: they stall for %.0f ms",
+         is_known ? "wakes from its sleep" : "a virtual thread wakes from its sleep",
+         (double)sleeps_last_stall() / 1e6);
+}
+
 static void on_choice(const struct choice *choice)
 {
     const struct thread *subject = thread_by_id(choice->argument);
@@ -289,6 +329,26 @@ static void on_choice(const struct choice *choice)
         break;
     case CHOICE_DELAY:
         tell(NULL, NULL, "the clock is %u ns ahead of the plain run's", choice->argument);
+        break;
+    case CHOICE_STALL:
+        tell_stall(subject);
+        break;
+    case CHOICE_DATE:
+        tell_date(choice->argument);
+        break;
+    case CHOICE_SHORT_READ:
+    case CHOICE_SHORT_WRITE:
+        tell(current_thread, place_of_thread(current_thread), "has a %s cut short, after %u byte%s",
+             choice->kind == CHOICE_SHORT_READ ? "read" : "write", choice->argument, choice->argument == 1 ? "" : "s");
+        break;
+    case CHOICE_LISTING:
+        tell(current_thread, place_of_thread(current_thread), "lists a directory whose entries come in another order");
+        break;
+    case CHOICE_PORT:
+        tell(current_thread, place_of_thread(current_thread), "is handed a port that another socket has freed");
+        break;
+    case CHOICE_LATENESS:
+        tell(current_thread, place_of_thread(current_thread), "sets a timer that will be %u ns late", choice->argument);
         break;
     default:
         break;
@@ -364,7 +424,7 @@ static void on_switch(const struct choice_point *moment, const struct probe_poin
     } else if (has_room() && moment->kind == AT_BLOCK && (story.stops.length || story.has_returned) &&
                thread_has_frames(thread) && thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
         LOCAL_TEXT(text);
-        describe_wait(&text, thread);
+        describe_obstacle(&text, thread);
         if (!option_after(text_chars(&text), "joins"))
             tell(thread, place_of_thread(thread), "%s", text_chars(&text));
     }
@@ -563,13 +623,17 @@ static void tell_who_is_where(enum verdict_kind kind)
     LOCAL_THREAD_VIEW(view);
     for (uint32_t i = 0; i < census.entries.count && count < LAST_WORDS; i++) {
         const struct thread *thread = thread_view_of(&view, census.entries.items[i].object);
-        bool counts = thread->is_virtual ? thread->state == THREAD_UNMOUNTED || thread->carrier || is_at_work(thread)
-                                         : thread_has_frames(thread) && (!thread->daemon || deadlock_obstacle(thread) ||
-                                                                         thread->state == THREAD_RUNNABLE);
-        if (!counts || virtual_scheduler_is_carrier(thread))
+        if ((!thread_has_frames(thread) && !thread->is_virtual) || virtual_scheduler_is_carrier(thread))
             continue;
         LOCAL_TEXT(text);
-        describe_wait(&text, thread);
+        bool is_held_up = describe_obstacle(&text, thread);
+        bool gets_on = virtual_standstill_is_timed(thread) || thread->state == THREAD_RUNNABLE;
+        if (kind == VERDICT_DEADLOCK && gets_on)
+            continue;
+        bool counts = thread->is_virtual ? thread->state == THREAD_UNMOUNTED || thread->carrier || is_at_work(thread)
+                                         : !thread->daemon || is_held_up || thread->state == THREAD_RUNNABLE;
+        if (!counts)
+            continue;
         drop_repeated_step(tell(thread, place_of_thread(thread), "%s, %s", text_chars(&text),
                                 kind == VERDICT_DEADLOCK ? "for good" : "when the hunt gives up"));
         count++;
@@ -587,7 +651,9 @@ static void on_failure(const struct verdict *verdict, jref exception)
         tell_who_is_where(verdict->kind);
     else
         tell(current_thread, place_of_thread(current_thread), "%s",
-             verdict->kind == VERDICT_EXIT ? "exits" : "prints the line");
+             verdict->kind == VERDICT_EXIT   ? "exits"
+             : verdict->kind == VERDICT_RACE ? "makes the access that races"
+                                             : "prints the line");
 }
 
 void story_attach(struct trial *trial)
@@ -602,7 +668,10 @@ void story_attach(struct trial *trial)
     forget_untold_deeds();
     story = (typeof(story)){.steps = json_array()};
     trial->narrator = &narrator;
-    trial->observers = &observer;
+    trial->observer = &observer;
+    if (trial->plan.setting.processors)
+        tell(NULL, NULL, "the machine has %u processor%s", trial->plan.setting.processors,
+             trial->plan.setting.processors == 1 ? "" : "s");
 }
 
 json_t *story_take(void)

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-/* Makes the trial tell its story as it runs. */
+/* Makes the trial, which has its setting, tell its story as it runs. */
 void story_attach(struct trial *trial);
 
 /* An array of steps, each with tick, thread, text and at, the frames that say where. The caller owns it. */

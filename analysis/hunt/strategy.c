@@ -1,13 +1,17 @@
-/* Four ways to schedule, since each finds at once some bugs that the others need very long for.
+/* Five ways to schedule, since each finds at once some bugs that the others need very long for.
  *
  *   walk   switches to a random thread at each point, with one probability for the whole trial.
  *   PCT    runs the thread of highest priority, and lowers that at a few random steps (Burckhardt and others, 2010).
  *   POS    gives each pending operation a random priority, drawn again when another thread has touched its object
  *          (Yuan, Yang and Gu, 2018).
  *   stall  is PCT that lowers a thread's priority at a few random sites instead. The number of steps and of threads
- *          then does not matter. */
+ *          then does not matter.
+ *   hold   is for programs that sleep. It stops a thread at one site, mostly of the program's own, and ends sleeps
+ *          rather than let it go on; or it ends a sleep as that begins. */
 #include "analysis/hunt/strategy.h"
 
+#include "analysis/hunt/calendar.h"
+#include "analysis/hunt/sleeps.h"
 #include "analysis/hunt/virtual_order.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
@@ -19,12 +23,16 @@ enum {
     MARKS = 5,
     SPURIOUS_WAKES = 2,
     LONGEST_DELAY_NANOS = 1000000,
+    LATE_TIMERS = 3,
+    NANOS_PER_SECOND = 1000000000,
+    HOUR_SECONDS = 3600,
+    DAY_SECONDS = 86400,
     /* Priorities can starve a thread behind two that wake each other, so past this the plain run takes over. */
     UNFAIR_STEPS = 5000,
     UNFAIR_TRIALS = 4,
 };
 
-enum method_of_choice { WALK, PCT, POS, STALL };
+enum method_of_choice { WALK, PCT, POS, STALL, HOLD };
 
 struct thread_priority {
     int64_t priority; /* 0 until it is drawn; negative once lowered */
@@ -45,11 +53,14 @@ static struct draw {
     size_t mark_count;
     uint64_t stall_odds;
     int64_t lowest;
+    uint64_t hold_site; /* 0: at no site, but as a sleep begins */
+    uint32_t held;
 
     /* Odds of 0 mean never. */
-    uint64_t timeout_odds, spurious_odds, collect_odds, collect_site;
-    uint32_t spurious_left, collections_left, collection_manner;
-    bool varies_notify, rehashes, delays;
+    uint64_t timeout_odds, spurious_odds, collect_odds, collect_site, transfer_odds, port_odds;
+    uint32_t spurious_left, collections_left, collection_manner, late_timers_left;
+    uint32_t date, delay; /* 0 for none */
+    bool varies_notify, rehashes, shuffles;
 } draw;
 
 static uint64_t below(uint64_t bound)
@@ -139,6 +150,49 @@ static void wake_any_waiter(void)
         draw.spurious_left -= trial_vary(CHOICE_SPURIOUS, chosen);
 }
 
+static bool end_any_sleep(void)
+{
+    uint32_t sleeper = sleeps_choose(below(UINT64_MAX));
+    if (!sleeper || !trial_vary(CHOICE_STALL, sleeper))
+        return false;
+    contestant_of(sleeper)->priority = INT64_MAX;
+    return true;
+}
+
+static void hold(const struct choice_point *moment)
+{
+    if (!draw.hold_site) {
+        if (moment->kind == AT_BLOCK && one_in(2))
+            end_any_sleep();
+        return;
+    }
+    if (!draw.held && moment->site == draw.hold_site && one_in(draw.stall_odds)) {
+        draw.held = moment->thread;
+        contestant_of(draw.held)->priority = INT64_MIN + 1;
+    }
+    if (draw.held && scheduling_runnable_count() == 1 && machine_is_runnable(draw.held) && !end_any_sleep()) {
+        contestant_of(draw.held)->priority = --draw.lowest;
+        draw.held = 0;
+    }
+}
+
+static uint32_t answer(struct decider *decider, const struct choice_point *moment, enum choice_kind kind,
+                       uint32_t bound)
+{
+    (void)decider;
+    (void)moment;
+    bool varies = kind == CHOICE_LISTING    ? draw.shuffles
+                  : kind == CHOICE_PORT     ? one_in(draw.port_odds)
+                  : kind == CHOICE_LATENESS ? draw.late_timers_left && one_in(2)
+                                            : one_in(draw.transfer_odds);
+    if (!varies)
+        return 0;
+    draw.late_timers_left -= kind == CHOICE_LATENESS;
+    /* A header is cut within its first bytes, and the last port that was freed is the likeliest to be counted on. */
+    bool is_small = kind != CHOICE_LISTING && kind != CHOICE_LATENESS && one_in(3);
+    return 1 + (uint32_t)below(is_small ? MIN(bound - 1, 1U << below(3)) : bound - 1);
+}
+
 static void vary(struct decider *decider, const struct choice_point *moment)
 {
     (void)decider;
@@ -147,12 +201,18 @@ static void vary(struct decider *decider, const struct choice_point *moment)
     virtual_order_vary(moment);
     if (moment->kind == AT_START && draw.rehashes)
         trial_vary(CHOICE_REHASH, (uint32_t)below(UINT32_MAX));
-    if (moment->kind == AT_START && draw.delays)
-        trial_vary(CHOICE_DELAY, (uint32_t)below(LONGEST_DELAY_NANOS));
+    if (moment->kind == AT_START && draw.date)
+        trial_vary(CHOICE_DATE, draw.date);
+    if (moment->kind == AT_START && draw.delay)
+        trial_vary(CHOICE_DELAY, draw.delay);
+    if (moment->kind == AT_POINT && strategy.experience->has_sleeps)
+        site_list_add(moment->is_in_library ? &strategy.experience->any : &strategy.experience->own, moment->site);
+    if (draw.method == HOLD)
+        hold(moment);
     /* Few moments are blocks, and a thread's own is the likeliest time for its wait to end early. */
     bool blocks = moment->kind == AT_BLOCK;
-    if (one_in(blocks ? MIN(draw.timeout_odds, 3U) : draw.timeout_odds))
-        trial_vary(CHOICE_TIMEOUT, 0);
+    if (one_in(blocks ? MIN(draw.timeout_odds, 3U) : draw.timeout_odds) && !trial_vary(CHOICE_TIMEOUT, 0))
+        end_any_sleep();
     if (draw.spurious_left && one_in(blocks ? 3 : draw.spurious_odds))
         wake_any_waiter();
     if (draw.collect_odds && moment->kind == AT_POINT) {
@@ -178,12 +238,48 @@ static void draw_method(struct trial_history *experience)
                                            i ? below(UINT64_MAX) : (experience->stall_place += GOLDEN_STEP));
 }
 
+static void draw_hold(struct trial_history *experience)
+{
+    const struct site_list *sites = experience->own.sites.length && !one_in(4) ? &experience->own : &experience->any;
+    draw.method = HOLD;
+    draw.mark_count = 0;
+    draw.stall_odds = one_in(4) ? 2 + below(4) : 1;
+    draw.hold_site = one_in(4) ? 0 : site_list_at(sites, experience->hold_place += GOLDEN_STEP);
+}
+
+/* A trial starts on a whole second. Returns a delay that makes a second, and so a millisecond, begin between two
+ * readings of the clock; and how many seconds into the trial that is. */
+static uint32_t aim_between_readings(const struct clock_readings *readings, uint32_t *seconds)
+{
+    int64_t gap = readings->gaps[below(MIN(readings->count, COUNT_OF(readings->gaps)))];
+    *seconds = (uint32_t)(gap / NANOS_PER_SECOND + 1);
+    return (uint32_t)(NANOS_PER_SECOND - gap % NANOS_PER_SECOND);
+}
+
+static void draw_time(unsigned variations, const struct clock_readings *readings)
+{
+    bool varies_clock = variations & VARIATION(CLOCK), aims = varies_clock && readings->count && one_in(3);
+    uint32_t seconds = 0;
+    if (varies_clock && (aims || one_in(3)))
+        draw.delay = aims ? aim_between_readings(readings, &seconds) : (uint32_t)below(LONGEST_DELAY_NANOS);
+    draw.late_timers_left = varies_clock && one_in(3) ? LATE_TIMERS : 0;
+    if (!(variations & VARIATION(DATE)) || !readings->count || one_in(3))
+        return;
+    uint32_t instant = calendar_draw(&draw.random), reach = one_in(2) ? HOUR_SECONDS : DAY_SECONDS;
+    draw.date = aims ? instant - seconds : instant - reach + (uint32_t)below(reach + reach / 2);
+}
+
 static void draw_variations(unsigned variations, struct trial_history *experience)
 {
     uint64_t steps = experience->steps + 2;
     draw.varies_notify = variations & VARIATION(NOTIFY) && one_in(2);
     draw.rehashes = variations & VARIATION(HASHES) && !one_in(4);
-    draw.delays = variations & VARIATION(CLOCK) && one_in(2);
+    draw.shuffles = variations & VARIATION(DIRECTORY_ORDER) && one_in(2);
+    draw.transfer_odds = variations & VARIATION(SHORT_IO) && one_in(4) ? 1U << below(5) : 0;
+    draw.port_odds = variations & VARIATION(PORTS) && one_in(4) ? 1 + below(3) : 0;
+    draw_time(variations, &experience->readings);
+    if (variations & VARIATION(TIMEOUTS) && experience->has_sleeps && one_in(3))
+        draw_hold(experience);
     draw.timeout_odds = variations & VARIATION(TIMEOUTS) && one_in(3) ? 1 + below(steps) : 0;
     draw.spurious_left = variations & VARIATION(SPURIOUS) && one_in(6) ? 1 + below(SPURIOUS_WAKES) : 0;
     draw.spurious_odds = steps;
@@ -204,13 +300,15 @@ struct decider *strategy_draw(uint64_t seed, unsigned variations, struct trial_h
     virtual_order_draw(origin_mix(seed, 1), variations);
     strategy.contestants.length = 0;
     strategy.experience = experience;
-    strategy.decider = (struct decider){vary, pick, picked};
+    strategy.decider = (struct decider){vary, pick, picked, answer};
     return &strategy.decider;
 }
 
-/* It rises at once and falls slowly, but no trial that spins can more than double it. */
-void strategy_finish(void)
+void strategy_finish(const struct trial *trial)
 {
+    strategy.experience->has_sleeps |= sleeps_have_occurred();
+    strategy.experience->readings = trial->readings;
+    /* It rises at once and falls slowly, but no trial that spins can more than double it. */
     uint64_t *steps = &strategy.experience->steps;
     if (!*steps)
         *steps = draw.step;
@@ -224,4 +322,6 @@ void experience_free(struct trial_history *experience)
 {
     site_list_free(&experience->contested);
     site_list_free(&experience->all);
+    site_list_free(&experience->own);
+    site_list_free(&experience->any);
 }

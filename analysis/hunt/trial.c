@@ -11,12 +11,15 @@
  * hurried failure only if it recurs with more patience. */
 #include "analysis/hunt/trial.h"
 
+#include "analysis/hunt/deadlocks.h"
+#include "analysis/hunt/permits.h"
 #include "analysis/hunt/points.h"
+#include "analysis/hunt/sleeps.h"
+#include "analysis/hunt/uncaught.h"
 #include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
-#include "replay/worlds/simulated/simulated.h"
 #include "vm/control/perturbation.h"
 #include "vm/inspect/stacks.h"
 #include "vm/inspect/virtual_scheduler.h"
@@ -49,10 +52,13 @@ enum {
     COLLECTION_COST = 1500000,
     OUTPUT_KEPT = 2000,
     LONGEST_LINE = 65536,
+    POLLS_PER_LOOK_AT_TIME = 256,
+    SECONDS_PER_LOOK_FOR_CYCLE = 10,
+    NANOS_PER_SECOND = 1000000000,
 };
 
-/* Daemons with timers may yet wake the others, so a standstill is a deadlock only once it has lasted through one of
- * these. */
+/* Threads with timers may yet wake the others, so a standstill, or a cycle that is not of locks alone, is a deadlock
+ * only once it has lasted through one of these. */
 static const struct {
     int64_t seconds;
     uint64_t jumps;
@@ -61,6 +67,12 @@ static const struct {
 struct trial_thread {
     uint64_t turn; /* the number of its last; 0 if it has had none */
     uint64_t spin_state, yield_state, points_since_yield;
+};
+
+/* When something began to stand still. */
+struct standstill {
+    int64_t start;
+    uint64_t jumps;
 };
 
 struct trial_rules trial_rules;
@@ -94,8 +106,9 @@ static struct run {
     uint64_t watched_site, watched_state;
     uint32_t idle_spinners;
     uint64_t idle_yields, idle_ticks;
-    int64_t standstill_start;
-    uint64_t standstill_jumps;
+    struct standstill standstill, cycle;
+    uint64_t cycle_state, polls;
+    int64_t cycle_look, start_nanos, reading_nanos;
 
     bool is_ending;
     uint32_t hooks;
@@ -139,6 +152,11 @@ static void conclude(struct verdict verdict, jref exception)
     run.trial->narrator->failed(&verdict, exception);
     run.halt_tick = machine_tick();
     machine_end_slice_at(run.halt_tick);
+}
+
+void trial_fail(struct verdict verdict)
+{
+    conclude(verdict, 0);
 }
 
 static struct choice_point moment_at(enum choice_point_kind kind, uint64_t site, jref object)
@@ -188,6 +206,8 @@ static bool apply(enum choice_kind kind, uint32_t argument)
     switch (kind) {
     case CHOICE_SPURIOUS:
         return perturbation_can_wake(thread_by_id(argument)) && add_perturbation(WORLD_WAKE_SPURIOUS, argument);
+    case CHOICE_STALL:
+        return sleeps_end(argument);
     case CHOICE_TIMEOUT:
         return overtake();
     case CHOICE_COLLECT:
@@ -199,7 +219,10 @@ static bool apply(enum choice_kind kind, uint32_t argument)
     case CHOICE_CARRIERS:
         return perturbation_can_have_carriers(argument) && add_perturbation(WORLD_WAKE_CARRIERS, argument);
     case CHOICE_DELAY:
-        simulated_advance(argument);
+        simulated_shift_clocks(argument, argument);
+        return true;
+    case CHOICE_DATE:
+        simulated_shift_clocks((argument - simulated_wall_nanos() / NANOS_PER_SECOND) * NANOS_PER_SECOND, 0);
         return true;
     default:
         return false;
@@ -212,6 +235,22 @@ bool trial_vary(enum choice_kind kind, uint32_t argument)
     if (is_possible)
         log_choice(&run.moment, kind, argument);
     return is_possible;
+}
+
+uint32_t trial_answer(enum simulated_freedom freedom, uint32_t bound)
+{
+    static const enum choice_kind kinds[SIMULATED_FREEDOM_COUNT] = {
+        [SIMULATED_SHORT_READ] = CHOICE_SHORT_READ, [SIMULATED_SHORT_WRITE] = CHOICE_SHORT_WRITE,
+        [SIMULATED_LISTING] = CHOICE_LISTING,       [SIMULATED_PORT] = CHOICE_PORT,
+        [SIMULATED_LATENESS] = CHOICE_LATENESS,
+    };
+    if (!is_open() || !run.trial->decider)
+        return 0;
+    struct choice_point moment = moment_at(AT_QUESTION, origin_mix(AT_QUESTION, (uint64_t)kinds[freedom] << 32), 0);
+    uint32_t argument = run.trial->decider->answer(run.trial->decider, &moment, kinds[freedom], bound);
+    if (argument)
+        log_choice(&moment, kinds[freedom], argument);
+    return argument;
 }
 
 static uint64_t stack_state(void)
@@ -305,12 +344,18 @@ static void on_approaching(struct observer *observer, const struct probe_point *
     machine_end_slice_at(machine_tick());
 }
 
+static void on_accessing(struct observer *observer, const struct access *access)
+{
+    (void)observer;
+    permits_note_access(access);
+}
+
 static void on_class_changed(struct observer *observer, const struct class_event *event)
 {
     (void)observer;
     if (event->kind != CLASS_EVENT_INIT || !is_open() || run.has_moment ||
         !(trial_rules.variations & VARIATION(CLASS_INIT)) || run.trial->plan.setting.points == POINTS_NONE ||
-        !class_declared_method(event->class, SYMBOL("<clinit>"), SYMBOL("()V")))
+        run.trial->is_overlong || !class_declared_method(event->class, SYMBOL("<clinit>"), SYMBOL("()V")))
         return;
     begin_moment(AT_CLASS_INIT, origin_class_key(event->class), 0);
     machine_end_slice_at(machine_tick());
@@ -335,9 +380,12 @@ static void on_thrown(struct observer *observer, jref exception)
 static void on_uncaught(struct observer *observer, jref exception)
 {
     (void)observer;
-    if (!is_open() || verdict_exception_is(exception, "java.lang.ThreadDeath"))
+    if (!is_open())
         return;
-    conclude(verdict_of_exception(exception, "uncaught"), exception);
+    struct verdict verdict = uncaught_judge(exception, trial_rules.is_test);
+    if (!verdict_is_failure(&verdict))
+        return;
+    conclude(verdict, exception);
     run.failed_thread = current_thread->id;
     run.halt_tick += TICKS_TO_REPORT;
 }
@@ -413,6 +461,18 @@ static uint32_t pick_waiter(const struct thread *first)
     return index;
 }
 
+static void note_wall_reading(void)
+{
+    struct clock_readings *readings = &run.trial->readings;
+    int64_t now = simulated_elapsed() - run.start_nanos;
+    uint64_t slot = readings->count++;
+    if (slot >= COUNT_OF(readings->gaps))
+        slot = origin_mix(host.number, slot) % readings->count;
+    if (slot < COUNT_OF(readings->gaps))
+        readings->gaps[slot] = (run.reading_nanos + now) / 2;
+    run.reading_nanos = now;
+}
+
 static void perform(struct world *world, struct world_call *call)
 {
     (void)world;
@@ -420,6 +480,10 @@ static void perform(struct world *world, struct world_call *call)
         call->result = pick_waiter(thread_by_id((uint32_t)call->arguments[0]));
     else
         host.inner->perform(host.inner, call);
+    if (run.trial && call->operation == WORLD_wall_clock)
+        note_wall_reading();
+    if (run.trial && (call->operation == WORLD_wall_clock || call->operation == WORLD_steady_clock))
+        sleeps_note_reading(call);
 }
 
 static uint64_t ticks_charged(void)
@@ -427,42 +491,85 @@ static uint64_t ticks_charged(void)
     return machine_tick() - run.start_tick + run.idle_ticks + run.clock_jumps * TICKS_PER_CLOCK_JUMP;
 }
 
-static bool has_waited_enough(void)
+/* Counts one more jump of the clock. */
+static bool has_lasted(struct standstill *standstill)
 {
-    int64_t wait = simulated_next_deadline(), seconds = (simulated_elapsed() - run.standstill_start) / 1000000000;
+    if (!standstill->jumps++)
+        standstill->start = simulated_elapsed();
+    int64_t seconds = (simulated_elapsed() - standstill->start) / NANOS_PER_SECOND;
     for (size_t i = 0; i < COUNT_OF(standstills); i++)
-        if (seconds >= standstills[i].seconds && run.standstill_jumps >= standstills[i].jumps)
+        if (seconds >= standstills[i].seconds && standstill->jumps >= standstills[i].jumps)
             return true;
-    return wait < 0;
+    return false;
+}
+
+/* A timer, such as a heartbeat's, keeps a deadlock from being a standstill. */
+static void judge_cycle(void)
+{
+    bool is_due = run.cycle_state && has_lasted(&run.cycle);
+    if (!is_due && simulated_elapsed() - run.cycle_look < (int64_t)SECONDS_PER_LOOK_FOR_CYCLE * NANOS_PER_SECOND)
+        return;
+    struct verdict verdict;
+    uint64_t state = deadlocks_find_any(&verdict);
+    if (state != run.cycle_state)
+        run.cycle.jumps = 0;
+    else if (is_due)
+        conclude(verdict, 0);
+    run.cycle_state = state;
+    run.cycle_look = simulated_elapsed();
 }
 
 /* No thread can run, and none is ready. */
 static void judge_idleness(void)
 {
-    struct verdict verdict;
-    if (!run.standstill_jumps++)
-        run.standstill_start = simulated_elapsed();
-    if (simulated_next_deadline() >= 0 &&
-        (!verdict_find_standstill(NULL) || (has_waited_enough() && virtual_standstill_has_sleeper())))
-        run.standstill_jumps = 0;
-    else if (has_waited_enough())
-        conclude(verdict_find_standstill(&verdict) ? verdict
-                                                   : verdict_of(VERDICT_DEADLOCK, 0, "every thread waits for good"),
-                 0);
+    bool has_timers = simulated_next_deadline() >= 0;
+    if (has_timers && !deadlocks_is_standstill()) {
+        run.standstill.jumps = 0;
+        judge_cycle();
+    } else if (!has_timers || has_lasted(&run.standstill)) {
+        if (has_timers && virtual_standstill_has_sleeper())
+            run.standstill.jumps = 0;
+        else
+            conclude(deadlocks_verdict_of_standstill(), 0);
+    }
     run.clock_jumps++;
+}
+
+/* Without probes the trial runs compiled, so it can be given far more ticks in little more time. */
+static void judge_length(void)
+{
+    if (!run.trial->is_overlong && trial_rules.confirming_ticks) {
+        probe_select(0, NULL);
+        host.observer.next = run.trial->observer;
+        if (run.trial->observer)
+            run.trial->observer->next = NULL;
+    }
+    run.trial->is_overlong = true;
+    uint64_t limit = MAX(trial_rules.max_ticks, trial_rules.confirming_ticks);
+    if (ticks_charged() <= limit)
+        return;
+    struct verdict cycle = {.message = ""};
+    bool has_cycle = deadlocks_find_any(&cycle);
+    conclude(verdict_of(VERDICT_HANG, 0, "the program was still running after %" PRIu64 " ticks%s%s", limit,
+                        has_cycle ? "; " : "", cycle.message),
+             0);
+}
+
+/* A slice that ends for its length was long, but other polls may come every few ticks. */
+static bool is_out_of_time(enum world_poll where)
+{
+    bool is_due = (where == WORLD_POLL_SLICE && !run.has_moment) || ++run.polls % POLLS_PER_LOOK_AT_TIME == 0;
+    return is_due && trial_rules.is_over && trial_rules.is_over();
 }
 
 static void judge_progress(enum world_poll where)
 {
     struct verdict verdict;
-    if (run.has_moment && run.moment.kind == AT_BLOCK && verdict_find_cycle(&verdict))
+    if (run.has_moment && run.moment.kind == AT_BLOCK && deadlocks_find_closed(&verdict))
         conclude(verdict, 0);
     if (ticks_charged() > trial_rules.max_ticks)
-        conclude(
-            verdict_of(VERDICT_HANG, 0, "the program was still running after %" PRIu64 " ticks", trial_rules.max_ticks),
-            0);
-    if (trial_rules.is_over && where == WORLD_POLL_SLICE && (!run.has_moment || run.trial->moments % 1024 == 0) &&
-        trial_rules.is_over())
+        judge_length();
+    if (is_out_of_time(where))
         conclude(verdict_of(VERDICT_CUT_SHORT, 0, "the hunt is over"), 0);
 }
 
@@ -490,6 +597,14 @@ static void hurry(void)
     run.pushed_work = work;
 }
 
+static void note_block(void)
+{
+    if (current_thread->state == THREAD_SLEEPING)
+        sleeps_note_sleep();
+    else if (current_thread->timed && !run.trial->has_long_timeout && trial_is_programs(current_thread))
+        run.trial->has_long_timeout = simulated_deadline_of(current_thread->id) >= trial_rules.timeout_nanos;
+}
+
 static void vary(enum world_poll where)
 {
     if (where != WORLD_POLL_SLICE && !(run.has_moment && run.has_varied)) {
@@ -498,6 +613,8 @@ static void vary(enum world_poll where)
         begin_moment(kind, kind, 0);
         if (kind == AT_YIELD)
             note_yield();
+        if (kind == AT_BLOCK)
+            note_block();
     }
     if (run.has_varied && run.has_moment)
         return;
@@ -525,6 +642,8 @@ static size_t poll_world(struct world *world, enum world_poll where, int64_t pat
                          size_t capacity)
 {
     (void)world;
+    if (!run.trial && is_out_of_time(where))
+        machine_abandon();
     if (!run.trial)
         return host.inner->poll(host.inner, where, patience_nanos, wakes, capacity);
     if (is_open())
@@ -588,7 +707,7 @@ static void begin_turn(uint32_t id)
         run.trial->last_thread = MAX(run.trial->last_thread, id);
     }
     if (!thread->daemon || thread->is_virtual)
-        run.standstill_jumps = 0;
+        run.standstill.jumps = 0;
     runner->turn = ++run.turns;
     run.watched_site = 0;
 }
@@ -600,7 +719,7 @@ static void on_thread_changed(struct observer *observer, const struct thread *th
     struct verdict verdict;
     if (takes_over && thread_is_unmounted(thread))
         begin_turn(thread->id);
-    else if (takes_over && thread == current_thread->carrier && is_open() && verdict_find_cycle(&verdict))
+    else if (takes_over && thread == current_thread->carrier && is_open() && deadlocks_find_closed(&verdict))
         conclude(verdict, 0);
 }
 
@@ -656,6 +775,7 @@ struct scheduler *trial_scheduler(void)
 struct observer *trial_observer(void)
 {
     host.observer = (struct observer){.approaching = on_approaching,
+                                      .accessing = on_accessing,
                                       .class_changed = on_class_changed,
                                       .collected = on_collected,
                                       .thrown = on_thrown,
@@ -671,6 +791,7 @@ static void begin_run(struct trial *trial, struct observer *observers)
 {
     uint64_t tick = machine_tick();
     run = (struct run){.trial = trial, .start_tick = tick, .turn_tick = tick, .turn_nanos = simulated_elapsed()};
+    run.start_nanos = run.cycle_look = simulated_elapsed();
     host.runners.length = 0;
     host.number++;
     host.observer.next = observers;
@@ -688,7 +809,7 @@ enum machine_outcome trial_approach(struct observer *observers)
 static struct verdict verdict_of_ending(enum machine_outcome outcome)
 {
     if (outcome == MACHINE_ABANDONED && simulated_refusal())
-        return verdict_of(VERDICT_UNSUPPORTED, 0, "%s", simulated_refusal());
+        return verdict_of_refusal();
     if (outcome != MACHINE_EXITED)
         return verdict_of(VERDICT_UNSUPPORTED, 0, "%s", machine_message());
     for (size_t i = 0; i < COUNT_OF(inherited.lines); i++)
@@ -702,18 +823,34 @@ static struct verdict verdict_of_ending(enum machine_outcome outcome)
                   : (struct verdict){.kind = VERDICT_PASSED};
 }
 
+static struct observer *observers_of(const struct trial *trial)
+{
+    struct observer *detector = trial->learns               ? points_learner()
+                                : trial_rules.watches_races ? points_race_watcher()
+                                                            : NULL;
+    if (!trial->observer)
+        return detector;
+    trial->observer->next = detector;
+    return trial->observer;
+}
+
 void trial_run(struct trial *trial)
 {
     trial->plan.choices.length = 0;
     trial->verdict.kind = VERDICT_PASSED;
     trial->moments = trial->collections = trial->threads = trial->slices_ended = 0;
     trial->hurried_nanos = 0;
+    trial->readings.count = 0;
+    trial->is_overlong = trial->has_long_timeout = false;
+    sleeps_begin(trial_rules.sleep_nanos, trial->hides_stalls);
+    permits_forget();
     trial->has_started_threads = trial->plan.setting.is_late;
-    begin_run(trial, trial->observers);
+    begin_run(trial, observers_of(trial));
     begin_moment(AT_START, AT_START, 0);
     machine_end_slice_at(machine_tick());
     trial->outcome = machine_run();
     trial->ticks = ticks_charged();
+    trial->has_long_sleep = sleeps_were_too_long();
     trial->cost = TRIAL_COST + trial->ticks + run.points * TICKS_PER_POINT + trial->collections * COLLECTION_COST;
     if (is_open()) {
         trial->verdict = verdict_of_ending(trial->outcome);

@@ -6,6 +6,7 @@
 
 #include "analysis/hunt/plan.h"
 #include "analysis/hunt/verdict.h"
+#include "replay/worlds/simulated/simulated.h"
 #include "vm/inspect/probes.h"
 #include "vm/machine.h"
 
@@ -13,7 +14,13 @@
 struct trial_rules {
     unsigned variations;
     int64_t timeout_nanos; /* by how much timeouts may overtake runnable threads in one trial */
+    int64_t sleep_nanos;   /* and sleeps: see sleeps.h */
     uint64_t max_ticks;
+    /* Unless it is 0, a trial that passes max_ticks goes on without points, and hangs only once it has passed this. */
+    uint64_t confirming_ticks;
+    bool is_test;
+    bool fails_on_race;
+    bool watches_races;                                       /* in every trial, not only in those that learn */
     uint64_t long_turn_ticks;                                 /* how far into a trial with long turns they last */
     int skipping_status;                                      /* the exit status of a run that tested nothing, or 0 */
     const char *fail_on_throw;                                /* a class, or NULL */
@@ -32,10 +39,16 @@ struct decider {
                      uint32_t count, uint32_t usual);
     /* Told of the thread that goes on from each moment. May be NULL. */
     void (*picked)(struct decider *decider, const struct choice_point *moment, uint32_t thread);
+    /* At a question: returns the argument, below `bound`, of a choice of this kind; 0 for none. */
+    uint32_t (*answer)(struct decider *decider, const struct choice_point *moment, enum choice_kind kind,
+                       uint32_t bound);
 };
 
 /* Makes a choice other than of a thread to run or notify. False if it is not possible now. */
 bool trial_vary(enum choice_kind kind, uint32_t argument);
+
+/* For an observer that has seen a failure. May not return. */
+void trial_fail(struct verdict verdict);
 
 /* Follows a trial as it happens. */
 struct trial_listener {
@@ -46,9 +59,18 @@ struct trial_listener {
     void (*failed)(const struct verdict *verdict, jref exception);
 };
 
+/* When a trial read the clock of the day: for a sample of the readings, an instant between it and the one before, in
+ * nanoseconds from the trial's start. */
+struct clock_readings {
+    uint64_t count;
+    int64_t gaps[16];
+};
+
 struct trial {
     struct decider *decider;               /* NULL for the plain run */
-    struct observer *observers;            /* or NULL */
+    struct observer *observer;             /* or NULL */
+    bool learns;                           /* see points.h; the stage must have been set for that */
+    bool hides_stalls;                     /* see sleeps.h */
     const struct trial_listener *narrator; /* with one, a failure halts the machine as a recording needs */
 
     /* Its results. The plan's setting is the caller's. */
@@ -63,6 +85,9 @@ struct trial {
     bool has_started_threads;
     uint32_t last_thread;  /* the highest id among them */
     uint32_t slices_ended; /* preemptions that only fairness made */
+    struct clock_readings readings;
+    bool is_overlong;                      /* it passed max_ticks */
+    bool has_long_sleep, has_long_timeout; /* too long to overtake a thread */
 };
 
 /* What the machine must be attached to, directly or through a recorder. `world` is the simulated one. */
@@ -71,6 +96,7 @@ struct scheduler *trial_scheduler(void);
 struct observer *trial_observer(void);
 /* For struct simulated_options. */
 void trial_note_output(int descriptor, const char *bytes, size_t length);
+uint32_t trial_answer(enum simulated_freedom freedom, uint32_t bound);
 /* The last lines that the program printed. */
 const char *trial_output(void);
 

@@ -1,6 +1,7 @@
-/* How a trial ended, and the watch that is kept for failures while it runs. */
+/* How a trial ended. */
 #pragma once
 
+#include "vm/arena/text.h"
 #include "vm/inspect/values.h"
 #include "vm/observer.h"
 
@@ -14,12 +15,14 @@ enum verdict_kind {
     VERDICT_DEADLOCK,
     VERDICT_HANG,
     VERDICT_OUTPUT,
+    VERDICT_RACE,
 };
 
 struct verdict {
     enum verdict_kind kind;
     uint64_t signature; /* tells two failures of one kind apart */
     char message[1024];
+    bool may_be_intended; /* see uncaught.h */
 };
 
 static inline bool verdict_is_failure(const struct verdict *verdict)
@@ -37,7 +40,9 @@ struct verdict verdict_of_exception(jref exception, const char *how);
 /* Whether the exception is of the class with this name, or a subclass. The package may be left out. */
 bool verdict_exception_is(jref exception, const char *name);
 
-/* For a current thread that has just blocked: whether that closes a cycle of waits that have no timeout. */
-bool verdict_find_cycle(struct verdict *verdict);
-/* Whether every thread that is no daemon waits without a timeout. */
-bool verdict_find_standstill(struct verdict *verdict);
+/* Appends the thread's name in quotes. */
+void verdict_describe_thread(struct text *text, const struct thread *thread);
+/* Appends the current thread's innermost frame of the program's. False if it has none. */
+bool verdict_describe_caller(struct text *text);
+/* Of a machine that the simulated world has abandoned: what it needed, and who asked. */
+struct verdict verdict_of_refusal(void);

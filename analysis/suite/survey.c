@@ -101,7 +101,7 @@ static bool run(const char *test, struct trial *trial, struct problem *problem)
     json_decref(names);
     if (!has_begun)
         return false;
-    if (trial->observers)
+    if (trial->observer)
         probe_select(PROBE_CALL, may_vary);
     trial->plan.setting.patience = PATIENCE;
     trial_run(trial);
@@ -129,11 +129,12 @@ static void explain_refusal(struct problem *problem)
 json_t *survey_test(const char *test, const struct trial_rules *rules)
 {
     struct observer observer = {.approaching = on_approaching};
-    struct trial trial = {.observers = &observer};
+    struct trial trial = {.observer = &observer};
     struct problem problem;
     double start = host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
     survey = (typeof(survey)){.parts = json_array()};
     trial_rules = *rules;
+    trial_rules.is_test = true;
     trial_rules.max_ticks = rules->max_ticks > MOST_TICKS ? rules->max_ticks : MOST_TICKS;
     runner_listen(hear);
     if (!run(test, &trial, &problem))
@@ -161,6 +162,7 @@ void survey_warm_up(const json_t *tests, const struct trial_rules *rules)
     struct problem ignored;
     size_t count = json_array_size(tests);
     trial_rules = *rules;
+    trial_rules.is_test = true;
     trial_rules.max_ticks = WARMING_TICKS;
     if (!stage_reach_gate(&ignored))
         return;

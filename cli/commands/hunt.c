@@ -1,6 +1,7 @@
 /* reprise hunt: search for a failing run, shrink it, store it and tell its story. */
 #include "analysis/hunt/hunt.h"
 #include "analysis/hunt/finding.h"
+#include "base/waiting.h"
 #include "cli/cluster/dispatching.h"
 #include "cli/command.h"
 #include "cli/hunt/hunt_options.h"
@@ -65,17 +66,28 @@ static json_t *hunt_here(const struct invocation *invocation, const struct hunt_
 {
     static struct hunt_result result;
     struct problem problem;
+    waiting_catch_signals();
     bool has_searched = hunt_search(hunting, &result, &problem);
     progress_end();
     if (!has_searched)
         fail("%s", problem.text);
-    if (!result.found && result.counts.unsupported == result.counts.trials)
-        fail("the program cannot be hunted: every trial needed %s, which cannot be simulated", result.counts.refusal);
 
     json_t *name = result.found ? store_failure(invocation, &result) : json_null();
     json_t *finding = finding_json(&result);
     json_object_set_new(finding, "recording", name);
     return finding;
+}
+
+/* Releases it. */
+static void print_finding(json_t *finding)
+{
+    finding_print(stdout, finding);
+    if (json_is_true(json_object_get(finding, "found"))) {
+        fputs("\nRecorded as ", stdout);
+        printable_print(stdout, json_string_value(json_object_get(finding, "recording")));
+        puts(": replay, debug, stack and races take that name.");
+    }
+    json_decref(finding);
 }
 
 static int hunt(const struct invocation *invocation)
@@ -94,17 +106,13 @@ static int hunt(const struct invocation *invocation)
     json_t *finding =
         invocation->flags[FLAG_slurm] ? slurm_hunt_run(invocation, hunting) : hunt_here(invocation, hunting);
     bool found = json_is_true(json_object_get(finding, "found"));
-    if (invocation->flags[FLAG_json]) {
+    if (invocation->flags[FLAG_json])
         output_json(finding);
-        return found;
-    }
-    finding_print(stdout, finding);
-    if (found) {
-        fputs("\nRecorded as ", stdout);
-        printable_print(stdout, json_string_value(json_object_get(finding, "recording")));
-        puts(": replay, debug, stack and races take that name.");
-    }
-    json_decref(finding);
+    else
+        print_finding(finding);
+    /* A hunt that was cut off must not look like a clean one. */
+    if (!found)
+        waiting_pass_signal_on();
     return found;
 }
 
@@ -117,7 +125,7 @@ const struct command hunt_command = {
     .flags = FLAG(name) | FLAG(junit) | FLAG(model) | FLAG(rerun) | FLAG(suite) | FLAG(build) | FLAG(include) |
              FLAG(exclude) | FLAG(tags) | FLAG(known) | FLAG(junit_xml) | FLAG(part) | FLAG(passing) | FLAG(trials) |
              FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | FLAG(fail_on) | FLAG(fail_on_throw) |
-             FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) |
-             FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen) | FLAG(json) | FLAG(store),
+             FLAG(fail_on_race) | FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) |
+             FLAG(heap) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen) | FLAG(json) | FLAG(store),
     .run = hunt,
 };

@@ -13,14 +13,20 @@
 #include "replay/worlds/live/live.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <inttypes.h>
 #include <math.h>
 #include <pcre2.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 enum {
     DEFAULT_SECONDS = 60,
     DEFAULT_SHORT_TIMEOUT_MILLIS = 100,
+    DEFAULT_SLEEP_MILLIS = 1000,
+    FIRST_REPORT_SECONDS = 5,
+    MOST_SECONDS_BETWEEN_REPORTS = 30,
     LONGEST_SHORT_TIMEOUT_MILLIS = 3600000,
     MOST_JOBS = 1024
 };
@@ -106,9 +112,22 @@ double hunt_options_seconds(const struct invocation *invocation)
     return seconds;
 }
 
+/* For a log, which is all that is left of a hunt that is killed outright. */
+static void report_progress(double seconds, const struct hunt_counts *counts)
+{
+    static double due = FIRST_REPORT_SECONDS;
+    if (seconds < due)
+        return;
+    due = seconds + MIN(seconds, (double)MOST_SECONDS_BETWEEN_REPORTS);
+    say("hunting: %" PRIu64 " trials and %" PRIu64 " distinct schedules in %.0f s", counts->trials, counts->schedules,
+        seconds);
+}
+
 static void show_progress(double seconds, const struct hunt_counts *counts)
 {
-    if (hunting.trials != UINT64_MAX)
+    if (!isatty(STDERR_FILENO))
+        report_progress(seconds, counts);
+    else if (hunting.trials != UINT64_MAX)
         progress_show(counts->trials, hunting.trials, "trials");
     else
         progress_show((uint64_t)seconds, (uint64_t)ceil(hunting.seconds), "seconds");
@@ -118,8 +137,11 @@ static void prepare_rules(const struct invocation *invocation)
 {
     uint64_t millis =
         number_within(invocation, FLAG_short_timeout, DEFAULT_SHORT_TIMEOUT_MILLIS, LONGEST_SHORT_TIMEOUT_MILLIS);
+    uint64_t sleep_millis = invocation->flags[FLAG_short_timeout] ? millis : DEFAULT_SLEEP_MILLIS;
     hunting.rules = (struct trial_rules){.variations = chosen_variations(invocation) & ~ORDER_OF_TESTS,
                                          .timeout_nanos = (int64_t)millis * 1000000,
+                                         .sleep_nanos = (int64_t)sleep_millis * 1000000,
+                                         .fails_on_race = invocation->flags[FLAG_fail_on_race],
                                          .max_ticks = number_within(invocation, FLAG_max_ticks, 0, INT64_MAX),
                                          .fail_on_throw = invocation->flags[FLAG_fail_on_throw]};
     if (invocation->flags[FLAG_fail_on]) {

@@ -14,9 +14,9 @@ double hunt_options_seconds(const struct invocation *invocation);
 bool hunt_options_vary_order(const struct invocation *invocation);
 
 /* The flags that decide what is varied and what fails, which a find keeps for --rerun. */
-#define HUNT_RULE_FLAGS                                                                                              \
-    (FLAG(fail_on) | FLAG(fail_on_throw) | FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) | FLAG(boot_seed) | \
-     FLAG(gc) | FLAG(heap))
+#define HUNT_RULE_FLAGS                                                                           \
+    (FLAG(fail_on) | FLAG(fail_on_throw) | FLAG(fail_on_race) | FLAG(max_ticks) | FLAG(without) | \
+     FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap))
 
 /* Adds those of these flags that were given, in their order, as one word each. */
 void hunt_options_add_given(struct word_list *words, const struct invocation *invocation, flag_set flags);

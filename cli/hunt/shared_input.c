@@ -1,17 +1,19 @@
 /* The first process to ask reads it into a shared mapping, under a lock. */
 #include "cli/hunt/shared_input.h"
 
+#include "analysis/hunt/shared_counts.h"
 #include "base/problem.h"
 #include "cli/output.h"
 #include "replay/worlds/live/key_guard.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { INPUT_LIMIT_MEGABYTES = 256 };
+enum { INPUT_LIMIT_MEGABYTES = 256, POLL_MILLIS = 200 };
 
 static struct {
     pthread_mutex_t lock;
@@ -32,12 +34,21 @@ void shared_input_prepare(void)
     pthread_mutexattr_destroy(&attributes);
 }
 
+/* False if the hunt is over first. One who types may take longer than --time. */
+static bool await_input(void)
+{
+    while (poll(&(struct pollfd){STDIN_FILENO, .events = POLLIN}, 1, POLL_MILLIS) <= 0)
+        if (isatty(STDIN_FILENO) ? shared_counts_is_interrupted() : shared_counts_is_late())
+            return false;
+    return true;
+}
+
 struct world_bytes shared_input_bytes(void)
 {
     pthread_mutex_lock(&input->lock);
     if (!input->is_read && isatty(STDIN_FILENO))
         say("the program reads standard input: type all of it, and then Ctrl-D");
-    while (!input->is_read) {
+    while (!input->is_read && await_input()) {
         ssize_t count =
             TEMP_FAILURE_RETRY(read(STDIN_FILENO, input->bytes + input->length, sizeof input->bytes - input->length));
         input->is_read = count <= 0;
@@ -47,6 +58,8 @@ struct world_bytes shared_input_bytes(void)
             key_guard_mask((char *)input->bytes, input->length);
     }
     pthread_mutex_unlock(&input->lock);
+    if (!input->is_read)
+        fail("the program reads standard input, which had not ended when the hunt did; give it a file, with < FILE");
     if (input->error)
         fail("the program reads standard input, which the hunt cannot read (%s); give it a file, with < FILE",
              strerror(input->error));

@@ -144,13 +144,35 @@ static json_t *take_recordings(struct slurm_hunt *self, struct problem *problem)
     return finding;
 }
 
+static bool has_entry(const json_t *entries, const json_t *entry, const char *key)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        if (json_equal(json_object_get(json_array_get(entries, i), key), json_object_get(entry, key)))
+            return true;
+    return false;
+}
+
+/* A race counts if any task saw it, and a variation is untried only if it is so in all. */
+static void merge_reservations(json_t *finding, const json_t *report)
+{
+    json_t *races = json_object_get(finding, "races"), *untried = json_object_get(finding, "untried");
+    const json_t *seen = json_object_get(report, "races"), *left = json_object_get(report, "untried");
+    for (size_t i = 0; i < json_array_size(seen); i++)
+        if (!has_entry(races, json_array_get(seen, i), "field"))
+            json_array_append(races, json_array_get(seen, i));
+    for (size_t i = json_array_size(untried); left && i-- > 0;)
+        if (!has_entry(left, json_array_get(untried, i), "name"))
+            json_array_remove(untried, i);
+}
+
 /* Tasks do not know each other's schedules, so the most of any is all that is known to be distinct. */
 static void sum_up(const struct slurm_hunt *self, json_t *finding)
 {
     static const struct {
         const char *name;
         bool adds;
-    } counts[] = {{"trials", true}, {"unsupported", true}, {"schedules", false}, {"threads", false}};
+    } counts[] = {
+        {"trials", true}, {"unsupported", true}, {"unfinished", true}, {"schedules", false}, {"threads", false}};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         uint64_t total = 0;
         for (size_t task = 0; task < self->tasks; task++) {
@@ -162,6 +184,8 @@ static void sum_up(const struct slurm_hunt *self, json_t *finding)
     for (size_t task = 0; task < self->tasks; task++)
         if (*report_text(self->reports[task], "refusal"))
             json_object_set(finding, "refusal", json_object_get(self->reports[task], "refusal"));
+    for (size_t task = 0; task < self->tasks; task++)
+        merge_reservations(finding, self->reports[task]);
     json_object_del(finding, "passing");
     if (!has_found(finding))
         json_object_update_new(finding,

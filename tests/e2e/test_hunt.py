@@ -49,7 +49,8 @@ class Corpus(Hunting):
         self.assertFalse(finding["fails_always"])
         self.assertTrue([frame for frame in frames(finding) if f"({name}.java:" in frame], finding)
         if "mattered" in case:
-            self.assertIn(case["mattered"], finding["mattered"])
+            self.assertIn(case["mattered"], finding["mattered"] + finding["passes_with"])
+        self.assertFalse(set(case.get("innocent", [])) & set(finding["mattered"]))
         replayed = self.reprise("replay", "last", status=1)
         self.assertIn("deadlock" if case["failure"] == "deadlock" else "Exception in thread", replayed.stderr)
         if "races" in case:
@@ -137,7 +138,7 @@ class Restraint(Hunting):
 
     def test_variations_can_be_switched_off(self):
         for name, case in heisenbugs.CASES.items():
-            if case.get("mattered") in ("spurious", "hashes", "liveness"):
+            if case.get("mattered") in ("spurious", "hashes", "liveness", "ports", "directory-order"):
                 self.assert_clean("--without", case["mattered"], *heisenbugs.java_arguments(name, "buggy"), trials=600)
 
     def test_says_when_it_tested_nothing(self):

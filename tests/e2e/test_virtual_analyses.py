@@ -71,7 +71,7 @@ class OnEachJdk:
     def test_hunt_finds_a_cycle_of_unmounted_threads_that_nobody_waits_for(self):
         finding = self.hunt(TWO_CARRIERS, *program("cycle"))
         self.assertRegex(finding["failure"]["message"], r'^"(left|right)" waits for "(left|right)", which waits for')
-        self.assertEqual({step["thread"] for step in finding["story"]}, {"left", "right", "main"})
+        self.assertEqual({step["thread"] for step in finding["story"]}, {"left", "right"})
 
     def test_hunt_waits_for_a_sleeper(self):
         self.hunt(*program("patient"), trials=5, status=0)

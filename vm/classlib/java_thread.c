@@ -3,6 +3,7 @@
 
 #include "vm/classes/loader.h"
 #include "vm/classlib/java_virtual_thread.h"
+#include "vm/classlib/known_field.h"
 #include "vm/classlib/upcalls.h"
 #include "vm/inspect/thread_view.h"
 #include "vm/objects/exception.h"
@@ -114,4 +115,9 @@ jref java_thread_new_service(const char *name)
     JAVA_THREAD_DETAIL(int32_t, thread, thread_priority) = SERVICE_PRIORITY;
     upcall(UPCALL_group_add, system_group, thread);
     return exception_pending() ? 0 : thread;
+}
+
+jref java_thread_handler(jref thread)
+{
+    return object_peek_ref(thread, KNOWN_FIELD(THREAD, "uncaughtExceptionHandler"));
 }

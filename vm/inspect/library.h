@@ -17,6 +17,17 @@ int32_t java_thread_status(jref thread);
 jref java_thread_group(jref thread);
 int32_t java_thread_priority(jref thread);
 
+/* What setUncaughtExceptionHandler gave it, or null. */
+jref java_thread_handler(jref thread);
+
+/* These take what a thread is parked for, when it waits for a ReentrantReadWriteLock. */
+
+bool java_lock_is_read_write(jref blocker);
+bool java_lock_is_read_by(jref blocker, jref thread);
+/* Null unless the thread is queued for the read lock: then the nearest thread before it that wants the write lock. */
+jref java_lock_writer_before(jref blocker, jref thread);
+bool java_lock_is_wanted_for_writing(jref blocker, jref thread);
+
 void java_thread_visit_subgroups(jref group, void (*visit)(jref subgroup, void *context), void *context);
 
 /* Calls `visit` with each name and value; a program may have put in objects that are no strings. Never collects. */

@@ -3,6 +3,7 @@
 #include "vm/machine.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/param.h>
@@ -231,6 +232,14 @@ static int64_t read_random(struct world_call *call, size_t length)
     return (int64_t)length;
 }
 
+/* A stream has no boundaries, so a transfer may end anywhere; but a pipe keeps a small write whole. */
+static size_t cut_short(const struct simulated_file *file, enum simulated_freedom freedom, size_t count)
+{
+    bool is_whole = file->kind == SIMULATED_PIPE && count <= PIPE_BUF;
+    size_t fewer = is_whole ? 0 : simulated_choose(freedom, (uint32_t)count);
+    return fewer ? fewer : count;
+}
+
 static int64_t read_from(struct simulated_file *file, struct world_call *call, size_t most)
 {
     switch (file->kind) {
@@ -250,7 +259,10 @@ static int64_t read_from(struct simulated_file *file, struct world_call *call, s
         return (int64_t)call->output.length;
     case SIMULATED_PIPE:
     case SIMULATED_CONNECTION: {
-        size_t count = MIN(most, simulated_queue_length(&file->inbox));
+        size_t whole = MIN(most, simulated_queue_length(&file->inbox));
+        size_t count = file->promised ? whole : cut_short(file, SIMULATED_SHORT_READ, whole);
+        file->is_lagging = count < whole;
+        file->promised -= MIN(file->promised, count);
         simulated_output_append(call, simulated_queue_take(&file->inbox, count), count);
         return count || file->at_end || !most ? (int64_t)count : -EAGAIN;
     }
@@ -275,7 +287,7 @@ static int64_t write_to_peer(struct simulated_file *file, struct world_bytes byt
     file->shut_for_writing = !file->peer;
     if (!file->peer)
         return (int64_t)bytes.length;
-    size_t count = MIN(bytes.length, room_at_peer(file));
+    size_t count = cut_short(file, SIMULATED_SHORT_WRITE, MIN(bytes.length, room_at_peer(file)));
     simulated_queue_add(&file->peer->inbox, bytes.data, count);
     return count || !bytes.length ? (int64_t)count : -EAGAIN;
 }
@@ -386,12 +398,14 @@ SIMULATED(seek)
 
 SIMULATED(available)
 {
-    const struct simulated_file *file = simulated_file_of(call->arguments[0]);
+    struct simulated_file *file = simulated_file_of(call->arguments[0]);
     if (!file)
         return -EBADF;
     if (file->node)
         return MAX(file->node->status.size - file->position, 0);
-    return (int64_t)(file->kind == SIMULATED_INPUT ? unread_input(file).length : simulated_queue_length(&file->inbox));
+    file->promised = file->is_lagging ? 0 : simulated_queue_length(&file->inbox);
+    file->is_lagging = false;
+    return (int64_t)(file->kind == SIMULATED_INPUT ? unread_input(file).length : file->promised);
 }
 
 SIMULATED(size)

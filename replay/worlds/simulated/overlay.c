@@ -13,6 +13,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum { LARGEST_FILE_BYTES = 128 << 20, PERMISSIONS = 07777, CREATION_MASK = 022, OVERLAY_DEVICE = 0x5151 };
 enum { MOST_LINKS = 40 };
@@ -448,6 +449,36 @@ static bool is_empty(const char *directory, const struct simulated_node *node)
     return names.length == 0;
 }
 
+struct hashed_name {
+    uint64_t hash;
+    const char *name;
+};
+
+static int compare_hashes(const void *a, const void *b)
+{
+    uint64_t first = ((const struct hashed_name *)a)->hash, second = ((const struct hashed_name *)b)->hash;
+    return (first > second) - (first < second);
+}
+
+/* By a seeded hash of the names, as ext4 has them, so that two listings of a directory agree. */
+static void output_names(struct world_call *call, struct simulated_node *directory, const struct text *names)
+{
+    VECTOR(struct hashed_name) all = {0};
+    for (size_t at = 0; at < names->length; at += strlen(names->chars + at) + 1)
+        vector_push(&all, (struct hashed_name){0, names->chars + at});
+    if (all.count > 1 && !directory->has_order) {
+        directory->has_order = true;
+        directory->order = simulated_choose(SIMULATED_LISTING, UINT32_MAX);
+    }
+    for (uint32_t i = 0; i < all.count; i++)
+        all.items[i].hash = XXH3_64bits_withSeed(all.items[i].name, strlen(all.items[i].name), directory->order);
+    if (directory->order && all.count > 1)
+        qsort(all.items, all.count, sizeof *all.items, compare_hashes);
+    for (uint32_t i = 0; i < all.count; i++)
+        simulated_output_append(call, all.items[i].name, strlen(all.items[i].name) + 1);
+    meta_free(all.items);
+}
+
 SIMULATED(list)
 {
     struct simulated_file *file = simulated_file_of(call->arguments[0]);
@@ -456,7 +487,7 @@ SIMULATED(list)
     LOCAL_TEXT(names);
     if (file->position++ == 0)
         list_names(file->path, file->node, &names);
-    simulated_output_append(call, names.chars, names.length);
+    output_names(call, file->node, &names);
     return 0;
 }
 

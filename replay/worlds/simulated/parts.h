@@ -38,6 +38,8 @@ extern struct simulated_options simulated_options;
 void *simulated_output(struct world_call *call, size_t length);
 void simulated_output_append(struct world_call *call, const void *bytes, size_t length);
 struct world_file_time simulated_file_time(void);
+/* 0 if there is no choice, or nobody to make it. */
+uint32_t simulated_choose(enum simulated_freedom freedom, uint32_t bound);
 
 /* host.c */
 
@@ -59,6 +61,8 @@ struct simulated_node {
     char *content;
     size_t capacity;
     bool made; /* the host has nothing of it, nor anything below it */
+    bool has_order;
+    uint32_t order; /* of a directory's entries: see SIMULATED_LISTING */
 };
 
 /* The bytes of a file that the program has written; otherwise none. */
@@ -112,6 +116,9 @@ struct simulated_file {
     struct simulated_queue inbox;
     struct simulated_file *peer; /* whose inbox a write goes to; NULL once that is closed */
     bool at_end, shut_for_writing;
+    bool is_outgoing; /* a connection that has a port to itself */
+    bool is_lagging;  /* a read was cut short, so the rest has not arrived when `available` next asks */
+    size_t promised;  /* the bytes that `available` has told of, which no read is short of */
     int family;
     struct world_connection ends;
     VECTOR(struct simulated_option) options;

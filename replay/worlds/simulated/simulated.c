@@ -15,6 +15,7 @@ enum {
     NANOS_PER_SECOND = 1000000000,
     /* Lets a loop that watches the clock end soon, and keeps two readings apart. */
     NANOS_PER_READING = 1000,
+    LATEST_TIMER_NANOS = 2000000,
     PROCESS_ID = 4242,
 };
 
@@ -36,7 +37,7 @@ static struct {
     VECTOR(struct waiter) waiters;
     uint8_t signal_actions[NSIG];
     bool stuck;
-    char refusal[200];
+    char refusal[400];
 } state MACHINE_STATE;
 
 void simulated_refuse(const char *format, ...)
@@ -82,16 +83,32 @@ void simulated_advance(int64_t nanos)
     state.skipped += nanos;
 }
 
+int64_t simulated_wall_nanos(void)
+{
+    return state.wall_start + simulated_elapsed();
+}
+
+void simulated_shift_clocks(int64_t wall_nanos, int64_t steady_nanos)
+{
+    state.wall_start += wall_nanos;
+    state.steady_start += steady_nanos;
+}
+
+uint32_t simulated_choose(enum simulated_freedom freedom, uint32_t bound)
+{
+    return simulated_options.choose && bound > 1 ? simulated_options.choose(freedom, bound) : 0;
+}
+
 struct world_file_time simulated_file_time(void)
 {
-    int64_t now = state.wall_start + simulated_elapsed();
+    int64_t now = simulated_wall_nanos();
     return (struct world_file_time){now / NANOS_PER_SECOND, now % NANOS_PER_SECOND};
 }
 
 SIMULATED(wall_clock)
 {
     simulated_advance(NANOS_PER_READING);
-    return state.wall_start + simulated_elapsed();
+    return simulated_wall_nanos();
 }
 
 SIMULATED(steady_clock)
@@ -145,6 +162,17 @@ SIMULATED(host_figure)
     }
 }
 
+/* The input has the directory, and then the words of the command. */
+static _Noreturn void refuse_child(struct world_bytes texts)
+{
+    const char *start = texts.data, *end = start + texts.length;
+    const char *words = start + strnlen(start, texts.length) + 1;
+    char command[sizeof state.refusal / 2] = "";
+    for (size_t i = 0; words + i + 1 < end && i + 1 < sizeof command; i++)
+        command[i] = words[i] ? words[i] : ' ';
+    simulated_refuse("a child process (%s)", command);
+}
+
 static int64_t answer(struct world_call *call)
 {
 #define HANDLER_CASE(name) \
@@ -173,7 +201,7 @@ static int64_t answer(struct world_call *call)
     case WORLD_process_status:
         return -ESRCH;
     case WORLD_process_spawn:
-        simulated_refuse("a child process");
+        refuse_child(call->inputs[0]);
     default:
         simulated_refuse("the operation %s", world_operation_info[call->operation].name);
     }
@@ -196,6 +224,8 @@ static void watch(struct world *world, const struct world_watch *watch)
     if (timeout >= 0 && watch->absolute)
         timeout = MAX(timeout - (state.wall_start + now), 0);
     int64_t deadline = timeout < 0 || timeout > LONGEST_WAIT - now ? -1 : now + timeout;
+    if (deadline >= 0)
+        deadline += simulated_choose(SIMULATED_LATENESS, LATEST_TIMER_NANOS);
     vector_push(&state.waiters, (struct waiter){watch->thread, watch->descriptor, watch->events, deadline});
 }
 
@@ -214,6 +244,27 @@ int64_t simulated_next_deadline(void)
         if (state.waiters.items[i].deadline >= 0)
             next = MIN(next, state.waiters.items[i].deadline);
     return next == INT64_MAX ? -1 : MAX(next - simulated_elapsed(), 0);
+}
+
+static struct waiter *timed_waiter(uint32_t thread)
+{
+    for (uint32_t i = 0; i < state.waiters.count; i++)
+        if (state.waiters.items[i].thread == thread && state.waiters.items[i].deadline >= 0)
+            return &state.waiters.items[i];
+    return NULL;
+}
+
+int64_t simulated_deadline_of(uint32_t thread)
+{
+    const struct waiter *waiter = timed_waiter(thread);
+    return waiter ? MAX(waiter->deadline - simulated_elapsed(), 0) : -1;
+}
+
+void simulated_expire(uint32_t thread)
+{
+    struct waiter *waiter = timed_waiter(thread);
+    if (waiter)
+        waiter->deadline = simulated_elapsed();
 }
 
 static size_t take_wakes(struct world_wake *wakes, size_t capacity)

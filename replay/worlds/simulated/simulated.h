@@ -13,6 +13,16 @@ struct simulated_class {
     struct world_bytes bytes;
 };
 
+/* Where a real host may answer in more than one way. An answer of 0 is the usual way. */
+enum simulated_freedom {
+    SIMULATED_SHORT_READ,  /* how many of the bytes that have arrived a read gets */
+    SIMULATED_SHORT_WRITE, /* how many of the bytes that would fit a write takes */
+    SIMULATED_LISTING,     /* a seed for the order of a directory's entries; asked once for each directory */
+    SIMULATED_PORT,        /* which of the ports that are free again is handed out, from the latest back */
+    SIMULATED_LATENESS,    /* by how many nanoseconds a timer is late */
+    SIMULATED_FREEDOM_COUNT
+};
+
 struct simulated_options {
     /* A live world, which is only asked to read, and each question once. NULL if there is none. */
     struct world *host;
@@ -22,6 +32,8 @@ struct simulated_options {
     void (*printed)(int descriptor, const char *bytes, size_t length);
     /* The path at which a descriptor that a replay left open can be opened again for reading, or NULL. May be NULL. */
     const char *(*reopen)(int64_t descriptor);
+    /* Returns a number below `bound`, which is at least 2. May be NULL. */
+    uint32_t (*choose)(enum simulated_freedom freedom, uint32_t bound);
     const struct simulated_class *extra_classes; /* up to one without a name; or NULL */
 };
 
@@ -44,3 +56,12 @@ int64_t simulated_elapsed(void);
 /* How far off the next deadline is, 0 if it has passed; -1 if there is none. */
 int64_t simulated_next_deadline(void);
 void simulated_advance(int64_t nanos);
+/* How far off a thread's deadline is; -1 if it has none. */
+int64_t simulated_deadline_of(uint32_t thread);
+/* Makes that deadline now. */
+void simulated_expire(uint32_t thread);
+
+/* What the clock of the day shows. Asking takes no time. */
+int64_t simulated_wall_nanos(void);
+/* Sets the clocks forward. No deadline comes any nearer. */
+void simulated_shift_clocks(int64_t wall_nanos, int64_t steady_nanos);

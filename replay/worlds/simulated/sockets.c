@@ -8,6 +8,7 @@
 #include <sys/param.h>
 
 enum { FIRST_FREE_PORT = 32768, FREE_PORTS = 28000, BUFFER_BYTES = 212992, IPV4_BYTES = 4, IPV6_BYTES = 16 };
+enum { PORTS_REMEMBERED = 8 };
 
 struct datagram_header {
     struct world_address sender;
@@ -61,11 +62,30 @@ static struct simulated_file *bound_to(uint16_t port, enum simulated_kind kind)
 
 static bool is_taken(uint16_t port, const struct simulated_file *socket)
 {
-    return bound_to(port, socket->kind) || (socket->kind == SIMULATED_SOCKET && bound_to(port, SIMULATED_LISTENER));
+    if (bound_to(port, socket->kind))
+        return true;
+    const struct simulated_file *connection = bound_to(port, SIMULATED_CONNECTION);
+    return socket->kind == SIMULATED_SOCKET &&
+           (bound_to(port, SIMULATED_LISTENER) || (connection && connection->is_outgoing));
+}
+
+/* One of the last ports that were handed out, if it is free again and the choice falls on it; otherwise 0. */
+static uint16_t choose_freed_port(const struct simulated_file *socket)
+{
+    uint16_t freed[PORTS_REMEMBERED + 1] = {0};
+    uint32_t count = 1;
+    for (uint32_t back = 1; back <= MIN(ports_given, (uint32_t)PORTS_REMEMBERED); back++) {
+        uint16_t port = (uint16_t)(FIRST_FREE_PORT + (ports_given - back) % FREE_PORTS);
+        if (!is_taken(port, socket) && !bound_to(port, SIMULATED_CONNECTION))
+            freed[count++] = port;
+    }
+    return freed[simulated_choose(SIMULATED_PORT, count)];
 }
 
 static void ensure_port(struct simulated_file *socket)
 {
+    if (!socket->ends.local.port)
+        socket->ends.local.port = choose_freed_port(socket);
     while (!socket->ends.local.port) {
         uint16_t port = (uint16_t)(FIRST_FREE_PORT + ports_given++ % FREE_PORTS);
         socket->ends.local.port = is_taken(port, socket) ? 0 : port;
@@ -136,6 +156,7 @@ SIMULATED(socket_connect)
         far_end->peer = socket;
         socket->peer = far_end;
         socket->kind = SIMULATED_CONNECTION;
+        socket->is_outgoing = true;
         simulated_queue_add(&listener->inbox, &far_end, sizeof(void *));
     }
     simulated_output_append(call, &socket->ends, sizeof socket->ends);
