@@ -90,7 +90,7 @@ def compile_all(folder, pattern="*.c"):
 def compile_schema(proto):
     stem = proto.with_suffix(".pb-c")
     source, header = env.Command([f"{out}/generated/{stem}.c", f"{out}/generated/{stem}.h"], str(proto),
-                                 f"protoc-c --c_out={out}/generated $SOURCE")
+                                 f"protoc --c_out={out}/generated $SOURCE")
     Alias("generated", header)
     return env.Object(f"{out}/{stem}.o", source)[0]
 

@@ -22,7 +22,7 @@ MAGIC = b"reprise recording\n"
 @cache
 def message_types() -> Any:
     with tempfile.NamedTemporaryFile() as file:
-        subprocess.run(["protoc-c", f"-o{file.name}", "store/recording.proto"], cwd=harness.ROOT, check=True)
+        subprocess.run(["protoc", f"-o{file.name}", "store/recording.proto"], cwd=harness.ROOT, check=True)
         return message_factory.GetMessages(descriptor_pb2.FileDescriptorSet.FromString(file.read()).file)
 
 

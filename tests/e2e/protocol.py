@@ -18,7 +18,7 @@ VERSION = int(re.findall(r"STORE_FORMAT = (\d+)", (harness.ROOT / "store/store.h
 @cache
 def message_types() -> Any:
     with tempfile.NamedTemporaryFile() as file:
-        subprocess.run(["protoc-c", "--include_imports", f"-o{file.name}", "cluster/protocol.proto"], cwd=harness.ROOT,
+        subprocess.run(["protoc", "--include_imports", f"-o{file.name}", "cluster/protocol.proto"], cwd=harness.ROOT,
                        check=True)
         return message_factory.GetMessages(descriptor_pb2.FileDescriptorSet.FromString(file.read()).file)
 
