@@ -62,6 +62,9 @@ static void fill_in(jref snapshot, const struct thread *thread, jref locks)
     object_set_ref(snapshot, KNOWN_FIELD(SNAPSHOT, "name"), object_ref(thread->object, LIBRARY_FIELD(thread_name)));
     object_set_ref(snapshot, KNOWN_FIELD(SNAPSHOT, "carrierThread"), thread->carrier ? thread->carrier->object : 0);
     object_set_ref(snapshot, KNOWN_FIELD(SNAPSHOT, "blockerObject"), deadlock_awaited_lock(thread));
+    const struct field *owner = class_declared_field(class_of(snapshot), SYMBOL("parkBlockerOwner"));
+    if (owner && thread->state == THREAD_PARKED) /* early updates lack the field */
+        object_set_ref(snapshot, owner->offset, deadlock_synchronizer_owner(deadlock_awaited_lock(thread)));
     OBJECT_FIELD(int32_t, snapshot, KNOWN_FIELD(SNAPSHOT, "blockerTypeOrdinal")) =
         thread->state == THREAD_BLOCKED   ? WAITING_TO_LOCK
         : thread->state == THREAD_WAITING ? WAITING_ON
