@@ -23,3 +23,5 @@ CHANGE(waiting_locks, 2)
 CHANGE(followed_native_memory, 2)
 /* the natives and fields that came with JDK 21 and 25 are known, of which later updates of 17 may have some */
 CHANGE(later_jdks, 2)
+/* an agent's Boot-Class-Path holds URI paths beside the real jar, and serves resources too */
+CHANGE(agent_boot_resources, 2)

@@ -81,6 +81,29 @@ class OnEveryJdk:
         result = self.assert_like_hotspot("-Xshare:off", "-javaagent:agent.jar=a=b", "Main")
         self.assertIn("third!first!", result.stdout)
 
+    def test_the_boot_class_path_serves_classes_and_resources_to_every_agent(self):
+        classes = harness.compile_java(Booted="public class Booted {}", Early="""public class Early {
+            public static void premain(String arguments) throws Exception {
+                System.out.println(Booted.class.getClassLoader());
+                ClassLoader platform = ClassLoader.getPlatformClassLoader();
+                for (String name : new String[] {"Booted.class", "given", "note"})
+                    System.out.println(java.util.Collections.list(platform.getResources(name)));
+            }
+            public static void main(String[] arguments) {} }""")
+        for folder in ("real/notes", "appended"):
+            (self.directory / folder).mkdir(parents=True)
+        (self.directory / "appended/given").touch()
+        (self.directory / "real/notes/note").touch()
+        with zipfile.ZipFile(self.directory / "real/with space.jar", "w") as jar:
+            jar.write(classes / "Booted.class", "Booted.class")
+        self.make_jar("Premain-Class: Early\r\nBoot-Class-Path: absent.jar  with%20space.jar notes?query", classes)
+        (self.directory / "agent.jar").rename(self.directory / "real/second.jar")
+        (self.directory / "second.jar").symlink_to("real/second.jar")
+        self.make_jar("Premain-Class: Early", classes)
+        words = ["-Xshare:off", "-Xbootclasspath/a:appended", "-javaagent:agent.jar", "-javaagent:second.jar", "Early"]
+        self.assertRegex(self.assert_like_hotspot(*words).stdout, r"^null\n.*Booted.class]\n.*given]\n.*note]\n")
+        self.assertFalse(self.report("hunt", "--jobs", "1", "--trials", "2", *words)["found"])
+
     def test_an_executable_jar_starts_its_own_agent(self):
         self.make_jar("Main-Class: Main\r\nLauncher-Agent-Class: Agent\r\nCan-Retransform-Classes: true")
         self.assertIn("third!", self.assert_like_hotspot("-Xshare:off", "-jar", "agent.jar").stdout)

@@ -5,11 +5,13 @@
 #include "vm/classes/loader.h"
 #include "vm/classes/module.h"
 #include "vm/classlib/upcalls.h"
+#include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
 #include "vm/objects/platform_string.h"
+#include "vm/revision.h"
 #include "vm/threads/call.h"
 
 #include <string.h>
@@ -37,17 +39,20 @@ void agent_append_to_search(jref jar, bool of_boot_loader)
         throw_wrapped("java/lang/UnsupportedOperationException", "Not supported");
 }
 
-/* Null also with an exception pending. */
+/* Null if the jar cannot be read or has no manifest, and with any other exception pending. */
 static jref read_main_attributes(jref path)
 {
-    jref jar = call_new("java/util/jar/JarFile", "(Ljava/lang/String;Z)V", path, false);
+    jref jar = path ? call_new("java/util/jar/JarFile", "(Ljava/lang/String;Z)V", path, false) : 0;
     ROOTED(jar);
     jref manifest = jar ? call_virtual(jar, "getManifest", "()Ljava/util/jar/Manifest;").ref : 0;
     ROOTED(manifest);
     if (!exception_pending())
         call_virtual(jar, "close", "()V");
-    if (!manifest || exception_pending())
+    if (!manifest || exception_pending()) {
+        if (exception_pending_is("java/io/IOException"))
+            exception_take();
         return 0;
+    }
     return call_virtual(manifest, "getMainAttributes", "()Ljava/util/jar/Attributes;").ref;
 }
 
@@ -59,20 +64,91 @@ static jref attribute(const jref *attributes, const char *name)
     return value ? call_virtual(value, "trim", "()Ljava/lang/String;").ref : 0;
 }
 
-/* The entries are separated by spaces, and are relative to the jar. */
-static void append_boot_class_path(jref entries, const char *jar)
+/* The path with its links followed; NULL with an exception pending. */
+static const char *real_path(const char *path, struct text *real)
 {
+    jref name = platform_string_new(path, strlen(path));
+    jref file = name ? call_new("java/io/File", "(Ljava/lang/String;)V", name) : 0;
+    name = file ? call_virtual(file, "getCanonicalPath", "()Ljava/lang/String;").ref : 0;
+    return name ? platform_string_bytes(name, real) : NULL;
+}
+
+/* The path of a URI: without its query, and with %20 for a space. */
+static void append_uri_path(struct text *path, const char *uri)
+{
+    for (; *uri && *uri != ' ' && *uri != '?'; uri++) {
+        uint64_t byte = (uint8_t)*uri;
+        if (byte == '%' && strspn(uri + 1, "0123456789abcdefABCDEF") >= 2) {
+            option_parse_size((char[]){'0', 'x', uri[1], uri[2], 0}, &byte);
+            uri += 2;
+        }
+        text_append(path, &(char){(char)byte}, 1);
+    }
+}
+
+/* The entries are separated by spaces, and are relative to the jar. */
+static void append_boot_class_path(const jref *attributes, const char *jar)
+{
+    jref entries = attribute(attributes, "Boot-Class-Path");
+    if (!entries)
+        return;
     LOCAL_TEXT(list);
+    LOCAL_TEXT(real);
+    const char *entry = string_to_utf8(entries, &list);
+    bool are_uris = revision_has(CHANGE_agent_boot_resources);
+    if (are_uris && !(jar = real_path(jar, &real)))
+        return;
     const char *slash = strrchr(jar, '/');
-    for (const char *entry = string_to_utf8(entries, &list); *entry; entry += strspn(entry, " ")) {
+    for (; *entry; entry += strspn(entry, " ")) {
         size_t length = strcspn(entry, " ");
         LOCAL_TEXT(path);
         if (*entry != '/' && slash)
             text_append(&path, jar, (size_t)(slash + 1 - jar));
-        text_append(&path, entry, length);
-        vector_push(&options.boot_class_path, meta_copy(path.chars, path.length));
+        if (are_uris)
+            append_uri_path(&path, entry);
+        else
+            text_append(&path, entry, length);
+        vector_push(&options.boot_class_path, meta_copy(text_chars(&path), path.length));
         entry += length;
     }
+}
+
+/* The library finds the boot loader's resources itself, on a path that it was given while it booted. */
+static void tell_library_boot_class_path(void)
+{
+    LOCAL_TEXT(list);
+    for (uint32_t i = 0; i < options.boot_class_path.count; i++)
+        text_printf(&list, "%s%s", i ? ":" : "", options.boot_class_path.items[i]);
+    jref text = platform_string_new(list.chars, list.length);
+    jref path = text ? upcall(UPCALL_class_path_new, text, true).ref : 0;
+    ROOTED(path);
+    jref loader = path ? upcall(UPCALL_loader_of_boot).ref : 0;
+    if (loader)
+        upcall(UPCALL_loader_set_path, loader, path);
+}
+
+static const char *jar_of_option(const char *option, struct text *jar)
+{
+    text_append(jar, option, strcspn(option, "="));
+    return text_chars(jar);
+}
+
+bool agents_extend_boot_class_path(void)
+{
+    uint32_t count_before = options.boot_class_path.count;
+    for (uint32_t i = 0; revision_has(CHANGE_agent_boot_resources) && i < options.agents.count; i++) {
+        LOCAL_TEXT(jar);
+        jar_of_option(options.agents.items[i], &jar);
+        jref attributes = read_main_attributes(platform_string_new(text_chars(&jar), jar.length));
+        ROOTED(attributes);
+        if (attributes)
+            append_boot_class_path(&attributes, jar.chars);
+        if (exception_pending())
+            return false;
+    }
+    if (options.boot_class_path.count > count_before)
+        tell_library_boot_class_path();
+    return !exception_pending();
 }
 
 static bool is_true(const jref *attributes, const char *name)
@@ -105,10 +181,8 @@ bool agent_start(enum agent_entry entry, const char *jar, const char *arguments,
 {
     jref path = platform_string_new(jar, strlen(jar));
     ROOTED(path);
-    jref attributes = path ? read_main_attributes(path) : 0;
+    jref attributes = read_main_attributes(path);
     ROOTED(attributes);
-    if (exception_pending_is("java/io/IOException"))
-        exception_take();
     if (!attributes) {
         text_printf(error, "Error opening zip file or JAR manifest missing : %s", jar);
         return false;
@@ -123,9 +197,8 @@ bool agent_start(enum agent_entry entry, const char *jar, const char *arguments,
         text_printf(error, "Failed to find %s manifest attribute in %s", class_key, jar);
         return false;
     }
-    jref boot_entries = attribute(&attributes, "Boot-Class-Path");
-    if (boot_entries)
-        append_boot_class_path(boot_entries, jar);
+    if (entry != AGENT_PREMAIN || !revision_has(CHANGE_agent_boot_resources))
+        append_boot_class_path(&attributes, jar);
     struct agent *agent = agent_new(&attributes, entry, jar);
     if (agent && entry != AGENT_OF_EXECUTABLE_JAR)
         agent_append_to_search(path, false);
@@ -139,9 +212,8 @@ bool agent_start(enum agent_entry entry, const char *jar, const char *arguments,
 bool agent_start_from_option(enum agent_entry entry, const char *option, struct text *error)
 {
     LOCAL_TEXT(jar);
-    size_t length = strcspn(option, "=");
-    text_append(&jar, option, length);
-    return agent_start(entry, text_chars(&jar), option[length] ? option + length + 1 : NULL, error);
+    const char *equals = strchr(option, '=');
+    return agent_start(entry, jar_of_option(option, &jar), equals ? equals + 1 : NULL, error);
 }
 
 static uint32_t position_among_transforming(const struct agent *agent)

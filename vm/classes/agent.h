@@ -16,6 +16,8 @@ struct agent {
 
 enum agent_entry { AGENT_PREMAIN, AGENT_OF_EXECUTABLE_JAR, AGENT_ATTACHED };
 
+/* Takes the Boot-Class-Path of every -javaagent, before any of them starts. False with an exception pending. */
+bool agents_extend_boot_class_path(void);
 /* Starts the agent in a jar; `arguments` may be NULL. False with an exception pending, or with the reason in `error`.
  */
 bool agent_start(enum agent_entry entry, const char *jar, const char *arguments, struct text *error);

@@ -9,7 +9,7 @@ enum upcall {
     UPCALL_link_call_site, UPCALL_link_method, UPCALL_link_method_type,
     UPCALL_link_method_handle, UPCALL_link_dynamic_constant,
     UPCALL_loader_add_class, UPCALL_loader_check_package, UPCALL_loader_append_jar,
-    UPCALL_loader_find_native,
+    UPCALL_loader_find_native, UPCALL_loader_of_boot, UPCALL_loader_set_path, UPCALL_class_path_new,
     UPCALL_finalizer_register,
     UPCALL_signal_dispatch,
     UPCALL_direct_buffer_new,

@@ -241,6 +241,8 @@ int launcher_run(void)
 {
     note_ignored_options();
     flag_report_print();
+    if (!agents_extend_boot_class_path())
+        return 1;
     for (uint32_t i = 0; i < options.agents.count; i++)
         if (!start_agent(options.agents.items[i]))
             return 1;
