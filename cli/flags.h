@@ -64,7 +64,9 @@
     X(object, "--object", "OBJECT", "its fields and referrers; with --dominators, where to start")               \
     X(root_path, "--path", "OBJECT", "a shortest path from a root to an id, Class.staticField or Class")         \
     X(query, "--query", "TEXT", "OQL, as in: select s from java.lang.String s where s.value.length > 99")        \
-    X(since, "--diff", "WHEN", "how the live objects have changed since that instant")                           \
+    X(waste, "--waste", NULL, "duplicate strings, and collections that are empty or far too large")              \
+    X(earlier_dump, "--diff", "FILE", "for a dump: rank by growth since this earlier dump")                      \
+    X(since, "--diff", "WHEN", "how the live objects have changed since that instant, or an earlier dump")       \
     X(dump, "--dump", "FILE", "write the heap as HPROF; gzipped if the name ends in .gz")                        \
     X(top, "--top", "N", "show at most N rows")                                                                  \
     X(depth, "--depth", "N", "how many levels of the tree, or frames of each stack")                             \

@@ -208,7 +208,11 @@ interface Suspect {
     allocated_at?: string[];
     stored_at?: string[];
 }
-interface Diagnosis {
+interface DumpFacts {
+    partial?: boolean;
+    dumps_in_file?: number;
+}
+interface Diagnosis extends DumpFacts {
     area: string;
     verdict: string;
     ran_out: boolean;

@@ -4,6 +4,7 @@
 #include "analysis/heap/frozen_threads.h"
 
 #include "analysis/heap/jdk_fields.h"
+#include "analysis/heap/orphans.h"
 #include "base/key_map.h"
 
 #include <string.h>
@@ -12,8 +13,6 @@ enum {
     MOST_ORPHANS_A_THREAD = 32,
     MOST_WRAPPERS = 4,
     PREVAILING_PERCENT = 90,
-    RECORDED = 1,
-    REFERRED_TO = 2,
 };
 
 object_number frozen_threads_task(const struct heap_graph *graph, object_number thread)
@@ -37,13 +36,13 @@ static bool has_frozen_frames(const struct heap_graph *graph, object_number thre
 }
 
 /* Returns one of those that run the task which nearly all of them run; or 0. */
-static uint32_t add_threads(struct heap_graph *graph, object_number class, const uint8_t *marks, uint32_t *count)
+static uint32_t add_threads(struct heap_graph *graph, object_number class, const bool *is_recorded, uint32_t *count)
 {
     struct key_map by_task = {0};
     uint32_t commonest = 0;
     uint64_t most = 0;
     GRAPH_EACH_OBJECT (object, graph) {
-        if (graph_class_number(graph, object) != class || marks[object] & RECORDED || !graph_is_live(graph, object) ||
+        if (graph_class_number(graph, object) != class || is_recorded[object] || !graph_is_live(graph, object) ||
             !has_frozen_frames(graph, object))
             continue;
         BUFFER_PUSH(&graph->threads, struct graph_thread, {.object = object});
@@ -58,59 +57,22 @@ static uint32_t add_threads(struct heap_graph *graph, object_number class, const
     return most * 100 >= (uint64_t)*count * PREVAILING_PERCENT ? commonest : 0;
 }
 
-/* A collector leaves fillers in its gaps, and the VM's own references to classes are not dumped. */
-static bool may_be_held(const struct heap_graph *graph, object_number object)
-{
-    return !graph_is_live(graph, object) && !graph_is_class(graph, object) &&
-           strncmp(graph_class_of(graph, object)->name, "jdk.internal.vm.Filler", strlen("jdk.internal.vm.Filler")) !=
-               0;
-}
-
-/* One that refers to a cycle counts for it. A cycle that nothing refers to has the first of its members count. */
-static void find_orphans(const struct heap_graph *graph, uint8_t *marks, struct buffer *orphans)
-{
-    GRAPH_EACH_OBJECT (object, graph)
-        for (uint32_t i = graph->first_edges[object]; may_be_held(graph, object) && i < graph->first_edges[object + 1];
-             i++)
-            if (!(graph->edges[i] & EDGE_WEAK))
-                marks[graph->edges[i]] |= REFERRED_TO;
-    LOCAL_BUFFER(gray);
-    for (int takes_cycles = 0; takes_cycles < 2; takes_cycles++)
-        GRAPH_EACH_OBJECT (object, graph) {
-            if (!may_be_held(graph, object) || marks[object] & RECORDED ||
-                (marks[object] & REFERRED_TO && !takes_cycles))
-                continue;
-            BUFFER_PUSH(orphans, object_number, object);
-            BUFFER_PUSH(&gray, object_number, object);
-            while (gray.length) {
-                gray.length -= sizeof(object_number);
-                object_number next = *(object_number *)(gray.data + gray.length);
-                if (!next || graph_is_live(graph, next) || marks[next] & RECORDED)
-                    continue;
-                marks[next] |= RECORDED;
-                for (uint32_t i = graph->first_edges[next]; i < graph->first_edges[next + 1]; i++)
-                    if (!(graph->edges[i] & EDGE_WEAK))
-                        BUFFER_PUSH(&gray, object_number, graph->edges[i]);
-            }
-        }
-}
-
 bool frozen_threads_recover(struct heap_graph *graph)
 {
     object_number class = graph_find_class(graph, JDK_VIRTUAL_THREAD, 0);
     if (!class)
         return false;
-    uint8_t *marks = graph_new_array(graph->object_count + 1ULL, 1);
+    bool *is_recorded = graph_new_array(graph->object_count + 1ULL, sizeof *is_recorded);
     bool has_frozen_record = false;
     BUFFER_EACH (struct graph_thread, thread, &graph->threads) {
-        marks[thread->object] = RECORDED;
+        is_recorded[thread->object] = true;
         has_frozen_record |= has_frozen_frames(graph, thread->object);
     }
-    uint32_t count = 0, holder = has_frozen_record ? 0 : add_threads(graph, class, marks, &count);
+    uint32_t count = 0, holder = has_frozen_record ? 0 : add_threads(graph, class, is_recorded, &count);
     LOCAL_BUFFER(orphans);
     if (count)
-        find_orphans(graph, marks, &orphans);
-    free(marks);
+        orphans_find(graph, &orphans);
+    free(is_recorded);
     if (!count || BUFFER_COUNT(&orphans, object_number) > (uint64_t)count * MOST_ORPHANS_A_THREAD)
         return false;
     BUFFER_EACH (object_number, orphan, &orphans)

@@ -49,6 +49,7 @@ struct graph_class {
     X(ROOT_NATIVE, "held by native code")                                             \
     X(ROOT_JNI_GLOBAL, "JNI global reference")                                        \
     X(ROOT_FROZEN, "presumably a virtual thread's frame, which this dump leaves out") \
+    X(ROOT_CUT_OFF, "presumably the part of the dump that is missing")                \
     X(ROOT_MONITOR, "monitor in use")
 
 #define ROOT_ENUMERATOR(kind, words) kind,
@@ -82,8 +83,22 @@ struct graph_layout {
     uint32_t reference_bytes; /* in the data */
 };
 
+/* How the VM that wrote a dump had laid out its objects. */
+struct object_model {
+    uint32_t header_bytes, array_header_bytes, reference_bytes, alignment;
+    bool fills_inherited_gaps; /* with a subclass's fields, as HotSpot does from JDK 15 on */
+};
+
+struct dump_facts {
+    uint64_t millis;        /* since 1970 */
+    uint32_t number, count; /* this one's place among the dumps of its file, from 1; and how many there are */
+    uint64_t cut_offset;    /* where a truncated one stops making sense; 0 if it is whole */
+    struct object_model model;
+};
+
 struct heap_graph {
     struct graph_layout layout;
+    struct dump_facts dump; /* all zero for the machine */
     uintptr_t base;
     size_t mapped_bytes; /* of a file at `base` that the graph owns */
 

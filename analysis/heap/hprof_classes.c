@@ -1,4 +1,4 @@
-/* The classes of a dump: their names, ancestry and fields, and the sizes that their instances had. */
+/* The classes of a dump: their names, ancestry and fields. */
 #include "analysis/heap/hprof_parser.h"
 #include "analysis/heap/jdk_fields.h"
 
@@ -128,21 +128,6 @@ static bool check_ancestry(struct hprof_parser *parser)
     return true;
 }
 
-/* A dump has no sizes, but Unsafe's constants show whether references and class pointers were compressed. */
-static void learn_object_model(struct hprof_parser *parser)
-{
-    struct heap_graph *graph = parser->graph;
-    object_number unsafe = graph_find_class(graph, "jdk.internal.misc.Unsafe", 0);
-    unsafe = unsafe ? unsafe : graph_find_class(graph, "sun.misc.Unsafe", 0);
-    bool is_32_bit = parser->id_bytes == 4;
-    parser->reference_bytes = graph_get_integer(graph, unsafe, JDK_UNSAFE_REFERENCE_BYTES) == 8 ? 8 : 4;
-    int64_t array_start = graph_get_integer(graph, unsafe, JDK_UNSAFE_ARRAY_START);
-    parser->array_header_bytes = array_start == 12 || array_start == 20 || array_start == 24 ? array_start
-                                 : is_32_bit                                                 ? 12
-                                                                                             : 16;
-    parser->header_bytes = MIN(parser->array_header_bytes - 4, 16U);
-}
-
 bool hprof_define_classes(struct hprof_parser *parser)
 {
     struct heap_graph *graph = parser->graph;
@@ -165,13 +150,7 @@ bool hprof_define_classes(struct hprof_parser *parser)
         graph->places[class] =
             (uint64_t)(entry ? entry - parser->file.data : 0) << GRAPH_CLASS_BITS | graph->class_class;
     }
-    learn_object_model(parser);
     return check_ancestry(parser);
-}
-
-static uint32_t bytes_in_vm(const struct hprof_parser *parser, char type)
-{
-    return type == 'L' ? parser->reference_bytes : graph_type_bytes(parser->graph, type);
 }
 
 static enum graph_strength strength_of(const struct heap_graph *graph, object_number class)
@@ -186,7 +165,7 @@ static enum graph_strength strength_of(const struct heap_graph *graph, object_nu
     return STRENGTH_NONE;
 }
 
-bool hprof_lay_out(struct hprof_parser *parser, object_number number, const uint8_t *instance, uint64_t value_bytes)
+bool hprof_lay_out(struct hprof_parser *parser, object_number number, uint64_t value_bytes)
 {
     struct heap_graph *graph = parser->graph;
     struct graph_class *class = &graph->classes[number];
@@ -195,31 +174,20 @@ bool hprof_lay_out(struct hprof_parser *parser, object_number number, const uint
     for (object_number each = number; each; each = graph->classes[each].super)
         count += graph->classes[each].own_field_count;
     if (count > value_bytes || class->element)
-        return hprof_reject(parser, instance, "an object does not have the fields of its class");
+        return false;
 
     struct graph_field *fields = graph_allocate(graph, count, sizeof *fields);
-    uint64_t offset = 0, bytes = parser->header_bytes;
+    uint64_t offset = 0;
     for (object_number each = number; each; each = graph->classes[each].super)
         for (uint32_t i = 0; i < graph->classes[each].own_field_count; i++) {
             struct graph_field *field = &fields[class->field_count++];
             *field = graph->classes[each].fields[i];
             field->offset = offset;
             offset += graph_type_bytes(graph, field->type);
-            bytes += bytes_in_vm(parser, field->type);
         }
     class->fields = fields;
-    class->instance_bytes = roundup(bytes, 8);
     class->strength = strength_of(graph, number);
     dumped_class(parser, number)->value_bytes = offset;
     dumped_class(parser, number)->is_laid_out = true;
     return true;
-}
-
-uint64_t hprof_class_object_bytes(const struct hprof_parser *parser, object_number number)
-{
-    const struct graph_class *class = &parser->graph->classes[number];
-    uint64_t bytes = parser->graph->classes[parser->graph->class_class].instance_bytes;
-    for (uint32_t i = 0; i < class->static_count; i++)
-        bytes += class->statics[i].name[0] == '<' ? 0 : bytes_in_vm(parser, class->statics[i].type);
-    return roundup(bytes, 8);
 }

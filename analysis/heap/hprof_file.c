@@ -41,8 +41,10 @@ static bool copy_unpacked(gzFile packed, int plain, const char *name, const char
     gzerror(packed, &code);
     if (code == Z_ERRNO)
         return problem_set(problem, "cannot read %s: %s", name, strerror(errno));
-    return code == Z_OK || problem_set(problem, "%s is %s at offset %" PRId64 " of its gzip stream", name,
-                                       code == Z_BUF_ERROR ? "truncated" : "damaged", (int64_t)gzoffset(packed));
+    /* A stream that only ends early leaves a truncated dump. */
+    return code == Z_OK || code == Z_BUF_ERROR ||
+           problem_set(problem, "%s is damaged at offset %" PRId64 " of its gzip stream", name,
+                       (int64_t)gzoffset(packed));
 }
 
 /* A descriptor of a file without a name, or -1. */
@@ -69,7 +71,8 @@ static int unpack(int descriptor, const char *name, struct problem *problem)
     return is_whole ? plain : -1;
 }
 
-bool hprof_read_file(int descriptor, const char *name, struct heap_graph *graph, struct problem *problem)
+bool hprof_read_file(int descriptor, const char *name, uint32_t number, struct heap_graph *graph,
+                     struct problem *problem)
 {
     struct stat status;
     bool is_plain = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && !starts_with(descriptor, gzip_magic);
@@ -84,5 +87,5 @@ bool hprof_read_file(int descriptor, const char *name, struct heap_graph *graph,
     if (bytes == MAP_FAILED)
         return problem_set(problem, "cannot read %s: %s", name, strerror(error));
     graph->mapped_bytes = length;
-    return hprof_read_bytes((struct span){bytes, length}, name, graph, problem);
+    return hprof_read_bytes((struct span){bytes, length}, name, number, graph, problem);
 }

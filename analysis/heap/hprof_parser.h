@@ -48,7 +48,6 @@ struct hprof_parser {
     struct buffer dumped; /* a struct dumped_class for each class, from 0 */
     struct key_map classes;
     object_number primitive_arrays[sizeof HPROF_TYPES];
-    uint32_t header_bytes, array_header_bytes, reference_bytes; /* in the VM that wrote it */
 };
 
 /* Always false. */
@@ -63,7 +62,9 @@ const char *hprof_text(struct hprof_parser *parser, uint64_t id);
 bool hprof_skip_class(const struct hprof_parser *parser, struct hprof_cursor *cursor);
 /* Makes the graph's classes from `dumped`, but for their loaders and their instances' fields. */
 bool hprof_define_classes(struct hprof_parser *parser);
-/* Gives a class the fields and the size of its instances. The first instance has shown how much room they have. */
-bool hprof_lay_out(struct hprof_parser *parser, object_number class, const uint8_t *instance, uint64_t value_bytes);
-/* HotSpot's size of a class's object, in bytes. */
-uint64_t hprof_class_object_bytes(const struct hprof_parser *parser, object_number number);
+/* Gives a class the fields of its instances. False if they cannot fit in the bytes that the first instance has. */
+bool hprof_lay_out(struct hprof_parser *parser, object_number class, uint64_t value_bytes);
+
+/* Works out the object model, and each object's size. Until then graph->words has the arrays' lengths. `ids` is by
+ * object. */
+void hprof_size_objects(const struct hprof_parser *parser, const uint64_t *ids);

@@ -4,6 +4,7 @@
 #include "analysis/heap/frozen_threads.h"
 #include "analysis/heap/hprof.h"
 #include "analysis/heap/hprof_parser.h"
+#include "analysis/heap/orphans.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
@@ -121,13 +122,16 @@ static inline bool read_entry(struct hprof_parser *parser, struct hprof_cursor *
     return !cursor->is_short || hprof_reject(parser, entry->start, "an entry of the heap runs past its record's end");
 }
 
-static bool survey_segment(struct reader *reader, struct hprof_cursor body)
+/* One that is cut counts up to its last whole entry. */
+static bool survey_segment(struct reader *reader, struct hprof_cursor body, bool is_cut)
 {
     struct hprof_parser *parser = &reader->parser;
-    BUFFER_PUSH(&reader->segments, struct hprof_cursor, body);
+    struct hprof_cursor *segment = BUFFER_PUSH(&reader->segments, struct hprof_cursor, body);
     for (struct entry entry; body.at < body.end; release_behind(reader, body.at)) {
-        if (!read_entry(parser, &body, &entry))
-            return false;
+        if (!read_entry(parser, &body, &entry)) {
+            segment->end = entry.start;
+            return is_cut;
+        }
         if (entry.values) {
             reader->object_count++;
         } else if (entry.tag != HPROF_CLASS) {
@@ -165,48 +169,114 @@ static bool read_header(struct hprof_parser *parser, struct hprof_cursor *file)
                            parser->name, strlen(HPROF_MAGIC));
     const uint8_t *size = file->at;
     parser->id_bytes = parser->graph->layout.reference_bytes = cursor_take(file, 4);
-    if (!cursor_skip(file, 8))
+    parser->graph->dump.millis = cursor_take(file, 8);
+    if (file->is_short)
         return problem_set(parser->problem, "%s is truncated at offset %zu, in its header", parser->name,
                            parser->file.length);
     return parser->id_bytes == 4 || parser->id_bytes == 8 ||
            hprof_reject(parser, size, "its identifiers have neither 4 nor 8 bytes");
 }
 
-/* Stops after the first heap, since the old agent could write several. */
+static void index_names(struct hprof_parser *parser, enum hprof_record tag, struct hprof_cursor body)
+{
+    if (tag == HPROF_TEXT) {
+        index_record(parser, &parser->texts, body, 0, parser->id_bytes);
+    } else if (tag == HPROF_LOAD_CLASS) {
+        index_record(parser, &parser->classes_by_serial, body, 0, 4);
+        index_record(parser, &parser->class_names, body, 4, parser->id_bytes);
+    } else if (tag == HPROF_FRAME) {
+        index_record(parser, &parser->frames, body, 0, parser->id_bytes);
+    } else if (tag == HPROF_TRACE) {
+        index_record(parser, &parser->traces, body, 0, 4);
+    }
+}
+
+static bool is_heap(enum hprof_record tag)
+{
+    return tag == HPROF_HEAP || tag == HPROF_HEAP_SEGMENT;
+}
+
+/* Of the body, what the file has. Older VMs fill in a heap's length last, so it is 0 if they died while writing. */
+static struct hprof_cursor take_record(struct hprof_cursor *file, enum hprof_record *tag)
+{
+    *tag = cursor_take(file, 1);
+    cursor_skip(file, 4);
+    uint64_t length = cursor_take(file, 4);
+    const uint8_t *start = file->at;
+    bool is_unfinished =
+        is_heap(*tag) && !length && start < file->end && *start >= HPROF_CLASS && *start <= HPROF_PRIMITIVE_ARRAY;
+    cursor_skip(file, is_unfinished ? UINT64_MAX : length);
+    return (struct hprof_cursor){.at = start, .end = file->at};
+}
+
+static bool is_at_header(struct hprof_cursor file)
+{
+    const uint8_t *magic = cursor_skip(&file, strlen(HPROF_MAGIC));
+    return magic && memcmp(magic, HPROF_MAGIC, strlen(HPROF_MAGIC)) == 0;
+}
+
+/* Goes as far as the end of the heap that is wanted. The old agent wrote several, which share the names; and files that
+ * were joined have a header each. */
+static bool survey_records(struct reader *reader, struct hprof_cursor *file)
+{
+    struct hprof_parser *parser = &reader->parser;
+    struct dump_facts *dump = &parser->graph->dump;
+    for (bool is_in_heap = false; file->at < file->end;) {
+        if (is_at_header(*file) && is_in_heap && dump->count == dump->number)
+            break;
+        if (is_at_header(*file)) {
+            is_in_heap = false;
+            key_map_free(&parser->traces);
+            if (!read_header(parser, file))
+                return false;
+        }
+        enum hprof_record tag;
+        struct hprof_cursor body = take_record(file, &tag);
+        dump->count += is_heap(tag) && !is_in_heap;
+        is_in_heap = tag == HPROF_HEAP_SEGMENT || (is_in_heap && tag != HPROF_HEAP_END);
+        if (is_heap(tag) && dump->count == dump->number && !survey_segment(reader, body, file->is_short))
+            return false;
+        if (!file->is_short)
+            index_names(parser, tag, body);
+        if (dump->count == dump->number && !is_in_heap && !file->is_short)
+            return true;
+    }
+    BUFFER_EACH (struct hprof_cursor, segment, &reader->segments)
+        dump->cut_offset = segment->end - parser->file.data;
+    return true;
+}
+
+static uint32_t count_heaps(struct hprof_cursor file)
+{
+    enum { HEADER_BYTES = sizeof HPROF_MAGIC + 1 + 4 + 8 };
+    uint32_t count = 0;
+    for (bool is_in_heap = false; file.at < file.end;) {
+        enum hprof_record tag = HPROF_HEAP_END;
+        if (is_at_header(file))
+            cursor_skip(&file, HEADER_BYTES);
+        else
+            take_record(&file, &tag);
+        count += is_heap(tag) && !is_in_heap;
+        is_in_heap = tag == HPROF_HEAP_SEGMENT || (is_in_heap && tag != HPROF_HEAP_END);
+    }
+    return count;
+}
+
 static bool survey(struct reader *reader)
 {
     struct hprof_parser *parser = &reader->parser;
+    struct dump_facts *dump = &parser->graph->dump;
     struct hprof_cursor file = {.at = parser->file.data, .end = parser->file.data + parser->file.length};
-    if (!read_header(parser, &file))
+    if (!read_header(parser, &file) || !survey_records(reader, &file))
         return false;
-    while (file.at < file.end) {
-        size_t offset = file.at - parser->file.data;
-        enum hprof_record tag = cursor_take(&file, 1);
-        cursor_skip(&file, 4);
-        uint32_t length = cursor_take(&file, 4);
-        const uint8_t *start = cursor_skip(&file, length);
-        if (file.is_short)
-            return problem_set(parser->problem,
-                               "%s is truncated: the record at offset %zu runs past its end at offset %zu",
-                               parser->name, offset, parser->file.length);
-        struct hprof_cursor body = {.at = start, .end = start + length};
-        if (tag == HPROF_TEXT) {
-            index_record(parser, &parser->texts, body, 0, parser->id_bytes);
-        } else if (tag == HPROF_LOAD_CLASS) {
-            index_record(parser, &parser->classes_by_serial, body, 0, 4);
-            index_record(parser, &parser->class_names, body, 4, parser->id_bytes);
-        } else if (tag == HPROF_FRAME) {
-            index_record(parser, &parser->frames, body, 0, parser->id_bytes);
-        } else if (tag == HPROF_TRACE) {
-            index_record(parser, &parser->traces, body, 0, 4);
-        } else if ((tag == HPROF_HEAP || tag == HPROF_HEAP_SEGMENT) && !survey_segment(reader, body)) {
-            return false;
-        }
-        if (tag == HPROF_HEAP || (tag == HPROF_HEAP_END && reader->segments.length))
-            return true;
-    }
-    return problem_set(parser->problem, "%s is truncated: it ends at offset %zu, %s", parser->name, parser->file.length,
-                       reader->segments.length ? "before its heap does" : "before any heap");
+    if (dump->count && dump->count < dump->number)
+        return problem_set(parser->problem, "%s has no dump number %" PRIu32 ": it holds %" PRIu32, parser->name,
+                           dump->number, dump->count);
+    if (!dump->count || (dump->cut_offset && !parser->classes.count))
+        return problem_set(parser->problem, "%s is truncated: it ends at offset %zu, before any object", parser->name,
+                           parser->file.length);
+    dump->count += count_heaps(file);
+    return true;
 }
 
 static inline object_number *bucket_of(const struct reader *reader, uint64_t id)
@@ -230,31 +300,37 @@ static inline void index_object(struct reader *reader, object_number object, uin
     *bucket = object;
 }
 
-static inline bool add_object(struct reader *reader, const struct entry *entry)
+/* What is wrong with it, or NULL. */
+static inline const char *add_object(struct reader *reader, const struct entry *entry)
 {
     struct hprof_parser *parser = &reader->parser;
     struct heap_graph *graph = parser->graph;
     object_number class = entry->tag == HPROF_PRIMITIVE_ARRAY ? parser->primitive_arrays[entry->class_id]
                                                               : key_map_get(&parser->classes, entry->class_id);
-    char element = graph->classes[class].element;
-    if (!class || (entry->tag == HPROF_OBJECT_ARRAY && element != 'L'))
-        return hprof_reject(parser, entry->start, "an object is of a class that the dump does not have");
-    uint64_t bytes;
-    if (entry->tag == HPROF_INSTANCE) {
-        const struct dumped_class *dumped = &BUFFER_ITEMS(&parser->dumped, struct dumped_class)[class];
-        if (!dumped->is_laid_out && !hprof_lay_out(parser, class, entry->start, entry->length))
-            return false;
-        if (dumped->value_bytes != entry->length)
-            return hprof_reject(parser, entry->start, "an object does not have the fields of its class");
-        bytes = graph->classes[class].instance_bytes;
-    } else {
-        uint64_t element_bytes = element == 'L' ? parser->reference_bytes : graph_type_bytes(graph, element);
-        bytes = parser->array_header_bytes + entry->length * element_bytes;
-    }
+    if (!class || (entry->tag == HPROF_OBJECT_ARRAY && graph->classes[class].element != 'L'))
+        return "an object is of a class that the dump does not have";
+    const struct dumped_class *dumped = &BUFFER_ITEMS(&parser->dumped, struct dumped_class)[class];
+    if (entry->tag == HPROF_INSTANCE &&
+        (!(dumped->is_laid_out || hprof_lay_out(parser, class, entry->length)) || dumped->value_bytes != entry->length))
+        return "an object does not have the fields of its class";
     object_number object = ++graph->object_count;
     graph->places[object] = (uint64_t)(entry->values - parser->file.data) << GRAPH_CLASS_BITS | class;
-    graph->words[object] = (bytes + 7) / 8;
+    graph->words[object] = entry->length;
     index_object(reader, object, entry->id);
+    return NULL;
+}
+
+static bool add_objects(struct reader *reader, struct hprof_cursor *segment)
+{
+    struct hprof_parser *parser = &reader->parser;
+    for (struct entry entry; segment->at < segment->end; release_behind(reader, segment->at)) {
+        if (!read_entry(parser, segment, &entry))
+            return false;
+        const char *fault = entry.values ? add_object(reader, &entry) : NULL;
+        /* Its class, or one above that, may have been cut off. */
+        if (fault && !parser->graph->dump.cut_offset)
+            return hprof_reject(parser, entry.start, fault);
+    }
     return true;
 }
 
@@ -280,14 +356,12 @@ static bool number_objects(struct reader *reader)
     reader->ids = graph_new_array(most, sizeof *reader->ids);
     graph->object_count = graph->class_count;
     BUFFER_EACH (struct hprof_cursor, segment, &reader->segments)
-        for (struct entry entry; segment->at < segment->end; release_behind(reader, segment->at))
-            if (!read_entry(parser, segment, &entry) || (entry.values && !add_object(reader, &entry)))
-                return false;
-    for (object_number class = 1; class <= graph->class_count; class ++) {
+        if (!add_objects(reader, segment))
+            return false;
+    for (object_number class = 1; class <= graph->class_count; class ++)
         if (BUFFER_ITEMS(&parser->dumped, struct dumped_class)[class].entry)
             index_object(reader, class, graph_id(graph, class));
-        graph->words[class] = hprof_class_object_bytes(parser, class) / 8;
-    }
+    hprof_size_objects(parser, reader->ids);
     return true;
 }
 
@@ -378,6 +452,21 @@ static void add_thread(struct reader *reader, object_number object, uint32_t tra
     BUFFER_PUSH(&parser->graph->threads, struct graph_thread, thread);
 }
 
+/* The stacks come early in a file, and the entries that tie them to their threads' objects may come last. */
+static void add_cut_off_threads(struct reader *reader, struct key_map *threads)
+{
+    struct hprof_parser *parser = &reader->parser;
+    for (uint32_t serial = 1; serial <= parser->traces.count; serial++) {
+        struct hprof_cursor trace = hprof_find_record(parser, &parser->traces, serial);
+        cursor_skip(&trace, 4);
+        uint32_t thread = cursor_take(&trace, 4);
+        if (!thread || key_map_get(threads, thread))
+            continue;
+        add_thread(reader, 0, serial);
+        *key_map_at(threads, thread) = BUFFER_COUNT(&parser->graph->threads, struct graph_thread);
+    }
+}
+
 static void add_roots(struct reader *reader)
 {
     static const enum graph_root_kind kinds[UINT8_MAX + 1] = {
@@ -395,6 +484,8 @@ static void add_roots(struct reader *reader)
         add_thread(reader, find_object(reader, hprof_read(*entry + 1, id_bytes)), hprof_read(tail + 4, 4));
         *key_map_at(&threads, hprof_read(tail, 4)) = BUFFER_COUNT(&graph->threads, struct graph_thread);
     }
+    if (graph->dump.cut_offset)
+        add_cut_off_threads(reader, &threads);
     BUFFER_EACH (const uint8_t *, entry, &reader->roots) {
         const uint8_t *tail = *entry + 1 + id_bytes;
         struct graph_root root = {.object = find_object(reader, hprof_read(*entry + 1, id_bytes)),
@@ -415,12 +506,24 @@ static void add_roots(struct reader *reader)
     key_map_free(&threads);
 }
 
-bool hprof_read_bytes(struct span bytes, const char *name, struct heap_graph *graph, struct problem *problem)
+/* Without all roots and references, nothing can be called garbage. */
+static bool keep_orphans(struct heap_graph *graph)
+{
+    LOCAL_BUFFER(orphans);
+    orphans_find(graph, &orphans);
+    BUFFER_EACH (object_number, orphan, &orphans)
+        BUFFER_PUSH(&graph->roots, struct graph_root, {.object = *orphan, .kind = ROOT_CUT_OFF});
+    return orphans.length;
+}
+
+bool hprof_read_bytes(struct span bytes, const char *name, uint32_t number, struct heap_graph *graph,
+                      struct problem *problem)
 {
     struct reader reader = {.parser = {.graph = graph, .file = bytes, .name = name, .problem = problem},
                             .released = bytes.data};
     struct hprof_parser *parser = &reader.parser;
     graph->layout.is_dump = true;
+    graph->dump.number = number;
     graph->base = (uintptr_t)bytes.data;
     BUFFER_PUSH(&parser->dumped, struct dumped_class, {0});
     bool is_read = survey(&reader) && number_objects(&reader) && (find_loaders(&reader), link_objects(&reader));
@@ -439,7 +542,7 @@ bool hprof_read_bytes(struct span bytes, const char *name, struct heap_graph *gr
     free(reader.chains);
     if (is_read)
         graph_mark_live(graph);
-    if (is_read && frozen_threads_recover(graph))
+    if (is_read && (graph->dump.cut_offset ? keep_orphans(graph) : frozen_threads_recover(graph)))
         graph_mark_live(graph);
     return is_read;
 }

@@ -20,6 +20,7 @@ void inspector_free(struct inspector *inspector)
     dominators_free(&inspector->dominators);
     free(inspector->first_referrers);
     free(inspector->referrers);
+    free(inspector->instance_counts);
     free(inspector->first_children);
     free(inspector->next_siblings);
 }
@@ -29,6 +30,23 @@ uint64_t inspector_retained(struct inspector *inspector, object_number object)
     if (!inspector->dominators.parents)
         inspector->dominators = dominators_find(inspector->graph);
     return inspector->dominators.retained[object];
+}
+
+object_number inspector_dominator(struct inspector *inspector, object_number object)
+{
+    inspector_retained(inspector, object);
+    return inspector->dominators.parents[object];
+}
+
+uint32_t inspector_instance_count(struct inspector *inspector, object_number class)
+{
+    const struct heap_graph *graph = inspector->graph;
+    if (!inspector->instance_counts) {
+        inspector->instance_counts = new_array(graph->class_count);
+        GRAPH_EACH_OBJECT (object, graph)
+            inspector->instance_counts[graph_class_number(graph, object)] += graph_is_live(graph, object);
+    }
+    return inspector->instance_counts[class];
 }
 
 /* A counting sort of the edges by their target: the first round counts, and the second fills in from the back. */
@@ -167,6 +185,13 @@ static void find_children(struct inspector *inspector)
             inspector->next_siblings[object] = inspector->first_children[inspector->dominators.parents[object]];
             inspector->first_children[inspector->dominators.parents[object]] = object;
         }
+}
+
+object_number inspector_first_child(struct inspector *inspector, object_number parent)
+{
+    if (!inspector->first_children)
+        find_children(inspector);
+    return inspector->first_children[parent];
 }
 
 static int most_retained_first(const void *a, const void *b, void *retained)

@@ -9,15 +9,21 @@
 struct inspector {
     const struct heap_graph *graph;
     struct dominators dominators;
-    uint32_t *first_referrers, *referrers;
+    uint32_t *first_referrers, *referrers, *instance_counts;
     object_number *first_children, *next_siblings; /* in the dominator tree */
 };
 
 void inspector_free(struct inspector *inspector);
 
 uint64_t inspector_retained(struct inspector *inspector, object_number object);
+/* 0 if there is none but the roots as a whole. */
+object_number inspector_dominator(struct inspector *inspector, object_number object);
+/* The first object that it dominates directly, or 0; `next_siblings` leads to the others. */
+object_number inspector_first_child(struct inspector *inspector, object_number parent);
 /* The live objects that refer to it, weakly too; each once. */
 const object_number *inspector_referrers(struct inspector *inspector, object_number object, size_t *count);
+/* How many of a class's own instances are live. */
+uint32_t inspector_instance_count(struct inspector *inspector, object_number class);
 
 /* The object that a user means by 0x1f8, Class@0x1f8, Class.staticField, or a class's name: its instance that retains
  * most. 0, with a problem, if there is none. */

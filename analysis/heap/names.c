@@ -85,11 +85,11 @@ static uint32_t unit_at(const struct heap_graph *graph, const uint8_t *units, ch
                          : (uint32_t)units[2 * index + 1] << 8 | units[2 * index];
 }
 
-static char *decode(const struct heap_graph *graph, const uint8_t *units, char type, size_t first, size_t end)
+static char *decode(const struct heap_graph *graph, const uint8_t *units, char type, size_t end)
 {
     enum { REPLACEMENT = 0xfffd, HIGH = 0xd800, LOW = 0xdc00, PAYLOAD = 0x3ff };
     struct buffer text = {0};
-    for (size_t i = first; i < end; i++) {
+    for (size_t i = 0; i < end; i++) {
         uint32_t point = unit_at(graph, units, type, i);
         if ((point & ~PAYLOAD) == HIGH && i + 1 < end && (unit_at(graph, units, type, i + 1) & ~PAYLOAD) == LOW)
             point = 0x10000 + ((point & PAYLOAD) << 10) + (unit_at(graph, units, type, ++i) & PAYLOAD);
@@ -103,17 +103,17 @@ char *names_chars(const struct heap_graph *graph, object_number array, size_t mo
 {
     if (graph_class_of(graph, array)->element != 'C')
         return NULL;
-    return decode(graph, graph_elements(graph, array), 'C', 0, MIN(graph_length(graph, array), most));
+    return decode(graph, graph_elements(graph, array), 'C', MIN(graph_length(graph, array), most));
 }
 
-char *names_string(const struct heap_graph *graph, object_number string, size_t most)
+struct string_units names_string_units(const struct heap_graph *graph, object_number string)
 {
     object_number value = string && graph_class_number(graph, string) == graph->string_class
                               ? graph_get_object(graph, string, JDK_STRING_UNITS)
                               : 0;
     char type = value ? graph_class_of(graph, value)->element : 0;
     if (type != 'B' && type != 'C')
-        return NULL;
+        return (struct string_units){0};
     size_t first = 0, length = graph_length(graph, value);
     if (type == 'B' && graph_get_integer(graph, string, JDK_STRING_CODER)) {
         type = 'W';
@@ -122,7 +122,14 @@ char *names_string(const struct heap_graph *graph, object_number string, size_t 
         first = MIN((size_t)graph_get_integer(graph, string, JDK_STRING_OFFSET), length);
         length = MIN((size_t)graph_get_integer(graph, string, JDK_STRING_COUNT), length - first);
     }
-    return decode(graph, graph_elements(graph, value), type, first, first + MIN(length, most));
+    size_t width = type == 'B' ? 1 : 2;
+    return (struct string_units){value, type, length, {graph_elements(graph, value) + first * width, length * width}};
+}
+
+char *names_string(const struct heap_graph *graph, object_number string, size_t most)
+{
+    struct string_units units = names_string_units(graph, string);
+    return units.array ? decode(graph, units.bytes.data, units.type, MIN(units.count, most)) : NULL;
 }
 
 char *names_of_object(const struct heap_graph *graph, object_number object)
@@ -154,9 +161,8 @@ char *names_edge(const struct heap_graph *graph, object_number from, object_numb
     return names_format("%s.%s", class, to == graph_class_number(graph, from) ? "<class>" : "<vm>");
 }
 
-static char *thread_name(const struct heap_graph *graph, uint32_t thread)
+char *names_thread(const struct heap_graph *graph, object_number object)
 {
-    object_number object = BUFFER_ITEMS(&graph->threads, struct graph_thread)[thread - 1].object;
     object_number name = graph_get_object(graph, object, JDK_THREAD_NAME);
     char *text = names_string(graph, name, THREAD_NAME_CHARS);
     text = text || !name ? text : names_chars(graph, name, THREAD_NAME_CHARS);
@@ -174,7 +180,8 @@ char *names_root(const struct heap_graph *graph, const struct graph_root *root)
 #undef ROOT_WORDS
     if (!root->thread || root->kind == ROOT_FROZEN)
         return names_format("%s", words[root->kind]);
-    char *thread = thread_name(graph, root->thread), *text;
+    char *thread = names_thread(graph, BUFFER_ITEMS(&graph->threads, struct graph_thread)[root->thread - 1].object),
+         *text;
     if (root->frame) {
         char *frame = names_frame(graph, &BUFFER_ITEMS(&graph->frames, struct graph_frame)[root->frame - 1]);
         text = names_format("%s %s in thread \"%s\" at %s", root->variable ? "variable" : "a",

@@ -16,6 +16,14 @@ json_t *names_take_json(char *text);
  */
 bool names_is_library(const char *class_name);
 
+struct string_units {
+    object_number array; /* 0 for what is no java.lang.String */
+    char type;           /* B for Latin-1, C for chars, or W for UTF-16 in an array of bytes */
+    size_t count;
+    struct span bytes;
+};
+
+struct string_units names_string_units(const struct heap_graph *graph, object_number string);
 /* The text of a java.lang.String as UTF-8, cut after so many characters; NULL for any other object. */
 char *names_string(const struct heap_graph *graph, object_number string, size_t most);
 /* The same for an array of chars. */
@@ -26,6 +34,7 @@ char *names_of_object(const struct heap_graph *graph, object_number object);
 char *names_frame(const struct heap_graph *graph, const struct graph_frame *frame);
 /* Class.field, java.lang.Object[] for an element, or what the VM holds it as. */
 char *names_edge(const struct heap_graph *graph, object_number from, object_number to);
+char *names_thread(const struct heap_graph *graph, object_number object);
 char *names_root(const struct heap_graph *graph, const struct graph_root *root);
 
 /* A tree over the live objects, in which each hangs from one that refers to it or from a root. */

@@ -1,4 +1,4 @@
-/* The object query language of jhat and VisualVM: docs/memory.md lists what of it there is. */
+/* The object query languages of jhat, VisualVM and Eclipse MAT, as one: docs/heap.md lists what of them there is. */
 #pragma once
 
 #include "analysis/heap/inspector.h"

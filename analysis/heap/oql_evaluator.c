@@ -1,12 +1,12 @@
 /* Evaluates OQL's expressions over a heap graph. A field of null is null, and a boxed number counts as its value. */
 #include "analysis/heap/jdk_fields.h"
 #include "analysis/heap/oql_tree.h"
-#include "base/printable.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { MOST_OPERANDS = 3 };
 
@@ -36,13 +36,6 @@ struct oql_value oql_take_list(struct oql_run *run, struct buffer *items)
                               .items = *BUFFER_PUSH(&run->scratch, void *, items->data)};
 }
 
-static void free_scratch(struct oql_run *run)
-{
-    BUFFER_EACH (void *, block, &run->scratch)
-        free(*block);
-    run->scratch.length = 0;
-}
-
 bool oql_is_true(struct oql_value value)
 {
     switch (value.type) {
@@ -66,7 +59,7 @@ static struct oql_value read_primitive(const struct heap_graph *graph, const uin
     return type == 'Z' ? oql_boolean(bits) : oql_integer(graph_integer(bits, type));
 }
 
-static struct oql_value unbox(const struct heap_graph *graph, struct oql_value value)
+struct oql_value oql_unbox(const struct heap_graph *graph, struct oql_value value)
 {
     const struct graph_field *field =
         value.type == OQL_OBJECT ? graph_find_field(graph, value.object, JDK_BOX_VALUE) : NULL;
@@ -87,7 +80,7 @@ const char *oql_text_of(struct oql_run *run, struct oql_value value)
 const char *oql_to_text(struct oql_run *run, struct oql_value value)
 {
     const char *text = oql_text_of(run, value);
-    value = unbox(run->graph, value);
+    value = oql_unbox(run->graph, value);
     if (text || value.type == OQL_NULL || value.type == OQL_BOOLEAN)
         return text ? text : value.type == OQL_NULL ? "null" : value.integer ? "true" : "false";
     return oql_take_text(run, value.type == OQL_INTEGER  ? names_format("%" PRId64, value.integer)
@@ -111,8 +104,8 @@ int oql_compare(struct oql_run *run, struct oql_value a, struct oql_value b)
 {
     if (a.type == OQL_OBJECT && b.type == OQL_OBJECT)
         return LARGER_FIRST(b.object, a.object);
-    a = unbox(run->graph, a);
-    b = unbox(run->graph, b);
+    a = oql_unbox(run->graph, a);
+    b = oql_unbox(run->graph, b);
     if (is_number(a) && is_number(b))
         return isunordered(number_of(a), number_of(b)) ? 1 : LARGER_FIRST(number_of(b), number_of(a));
     if ((a.type == OQL_TEXT || b.type == OQL_TEXT) && oql_text_of(run, a) && oql_text_of(run, b))
@@ -130,8 +123,8 @@ struct oql_value oql_calculate(struct oql_run *run, const struct oql_node *node,
 {
     if (sign == '+' && (oql_text_of(run, a) || oql_text_of(run, b)))
         return oql_take_text(run, names_format("%s%s", oql_to_text(run, a), oql_to_text(run, b)));
-    a = unbox(run->graph, a);
-    b = unbox(run->graph, b);
+    a = oql_unbox(run->graph, a);
+    b = oql_unbox(run->graph, b);
     if (a.type == OQL_NULL || b.type == OQL_NULL)
         return null_value;
     if (!is_number(a) || !is_number(b))
@@ -154,14 +147,17 @@ static struct oql_value evaluate_binary(struct oql_run *run, const struct oql_no
     if (sign == '&' || sign == '|')
         return oql_is_true(a) == (sign == '|') ? a : oql_evaluate(run, node->operands->next);
     struct oql_value b = oql_evaluate(run, node->operands->next);
+    if (b.type == OQL_TEXT && node->operands->next->is_character && oql_unbox(run->graph, a).type == OQL_INTEGER &&
+        strchr("=!<>", sign))
+        b = oql_integer(*b.text);
     if (sign == '=' || sign == '!')
         return oql_boolean((oql_compare(run, a, b) == 0) == (sign == '='));
     if (sign != '<' && sign != '>')
         return oql_calculate(run, node, sign, a, b);
     if (a.type == OQL_NULL || b.type == OQL_NULL)
         return oql_boolean(false);
-    a = unbox(run->graph, a);
-    b = unbox(run->graph, b);
+    a = oql_unbox(run->graph, a);
+    b = oql_unbox(run->graph, b);
     if (is_number(a) && is_number(b) && isunordered(number_of(a), number_of(b)))
         return oql_boolean(false);
     const char *first = oql_text_of(run, a), *second = oql_text_of(run, b);
@@ -193,15 +189,16 @@ struct oql_value oql_to_list(struct oql_run *run, struct oql_value value)
     return oql_take_list(run, &items);
 }
 
-static struct oql_value element_at(struct oql_run *run, const struct oql_node *node, struct oql_value array,
-                                   struct oql_value index)
+struct oql_value oql_element_at(struct oql_run *run, const struct oql_node *node, struct oql_value array,
+                                struct oql_value index)
 {
     const struct heap_graph *graph = run->graph;
+    array = oql_open_collection(run, array);
     char element = array.type == OQL_OBJECT ? graph_class_of(graph, array.object)->element : 0;
     if (array.type == OQL_NULL || index.type == OQL_NULL)
         return null_value;
     if (index.type != OQL_INTEGER || (!element && array.type != OQL_LIST))
-        return oql_fail(run, node, "[] needs an array and a whole number");
+        return oql_fail(run, node, "[] needs an array or a collection, and a whole number");
     if ((uint64_t)index.integer >= (element ? graph_length(graph, array.object) : array.count))
         return null_value;
     if (!element)
@@ -213,6 +210,26 @@ static struct oql_value element_at(struct oql_run *run, const struct oql_node *n
     while (graph_next_edge(&edge) && edge.index < index.integer)
         continue;
     return oql_object(edge.index == index.integer ? edge.target : 0);
+}
+
+/* Both ends of a range count, and a negative one is from the back. */
+static struct oql_value evaluate_index(struct oql_run *run, const struct oql_node *node)
+{
+    struct oql_value array = oql_evaluate(run, node->operands), first = oql_evaluate(run, node->operands->next);
+    if (!node->operands->next->next)
+        return oql_element_at(run, node, array, first);
+    struct oql_value last = oql_evaluate(run, node->operands->next->next);
+    array = oql_open_collection(run, array);
+    if (array.type == OQL_NULL || first.type == OQL_NULL || last.type == OQL_NULL)
+        return null_value;
+    if (first.type != OQL_INTEGER || last.type != OQL_INTEGER ||
+        !(array.type == OQL_LIST || (array.type == OQL_OBJECT && graph_class_of(run->graph, array.object)->element)))
+        return oql_fail(run, node, "[:] needs an array or a collection, and whole numbers");
+    struct oql_value list = oql_to_list(run, array);
+    int64_t count = list.count, from = MAX(first.integer + (first.integer < 0 ? count : 0), 0);
+    int64_t to = MIN(last.integer + (last.integer < 0 ? count : 0), count - 1);
+    return from > to ? (struct oql_value){OQL_LIST, .items = NULL}
+                     : (struct oql_value){OQL_LIST, to - from + 1, .items = list.items + from};
 }
 
 /* A class has its static fields, and the properties that jhat gives it. */
@@ -251,31 +268,25 @@ static struct oql_value evaluate_field(struct oql_run *run, struct oql_node *nod
     return value;
 }
 
-/* POSIX has JavaScript's \w and \s, but not its \d. */
-static struct oql_value evaluate_match(struct oql_run *run, struct oql_node *node)
+bool oql_matches(struct oql_run *run, const struct oql_node *node, const char *text)
 {
-    if (!node->is_compiled) {
-        LOCAL_BUFFER(posix);
-        bool is_in_brackets = false;
-        for (const char *next = node->name; *next; next++) {
-            bool is_escape = *next == '\\' && next[1];
-            const char *digits = is_in_brackets ? "0-9" : "[0-9]";
-            if (is_escape && next[1] == 'd')
-                buffer_append(&posix, digits, strlen(digits));
-            else
-                buffer_append(&posix, next, 1 + is_escape);
-            is_in_brackets = *next == '[' || (is_in_brackets && *next != ']');
-            next += is_escape;
-        }
-        buffer_append(&posix, "", 1);
-        int code = regcomp(&node->pattern, (const char *)posix.data,
-                           REG_EXTENDED | REG_NOSUB | (node->ignores_case ? REG_ICASE : 0));
-        if (code)
-            return oql_fail(run, node, "this is no regular expression");
-        node->is_compiled = true;
-    }
+    int outcome = pcre2_match(node->pattern, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0, run->match, NULL);
+    if (outcome < 0 && outcome != PCRE2_ERROR_NOMATCH)
+        oql_fail(run, node, "this regular expression takes too long on \"%.80s\"", text);
+    return outcome >= 0;
+}
+
+static struct oql_value evaluate_match(struct oql_run *run, const struct oql_node *node)
+{
     struct oql_value subject = oql_evaluate(run, node->operands);
-    return oql_boolean(subject.type != OQL_NULL && regexec(&node->pattern, oql_to_text(run, subject), 0, NULL, 0) == 0);
+    return oql_boolean(subject.type != OQL_NULL && oql_matches(run, node, oql_to_text(run, subject)));
+}
+
+void oql_choose_subclasses(const struct heap_graph *graph, bool *chosen)
+{
+    for (object_number class = 1; class <= graph->class_count; class ++)
+        for (object_number super = class; super && !chosen[class]; super = graph->classes[super].super)
+            chosen[class] = chosen[super];
 }
 
 bool *oql_choose_classes(struct oql_run *run, const struct oql_node *node, const char *name, bool subclasses)
@@ -284,11 +295,16 @@ bool *oql_choose_classes(struct oql_run *run, const struct oql_node *node, const
     struct heap_graph owner = {0};
     const char *wanted = *name == '[' ? graph_class_name(&owner, name, strlen(name)) : name;
     bool *chosen = problem_require_memory(calloc(graph->class_count + 1, sizeof *chosen));
-    if (!graph_find_class(graph, wanted, 0))
+    bool is_pattern = node->pattern && !graph_find_class(graph, wanted, 0), has_any = false;
+    for (object_number class = 1; class <= graph->class_count; class ++) {
+        const char *each = graph->classes[class].name;
+        chosen[class] = is_pattern ? oql_matches(run, node, each) : strcmp(each, wanted) == 0;
+        has_any |= chosen[class];
+    }
+    if (!has_any)
         oql_fail(run, node, "no class %s is loaded; give its package too, and $ before a nested class", name);
-    for (object_number class = 1; class <= graph->class_count; class ++)
-        chosen[class] =
-            subclasses ? graph_extends(graph, class, wanted) : strcmp(graph->classes[class].name, wanted) == 0;
+    if (subclasses)
+        oql_choose_subclasses(graph, chosen);
     graph_free(&owner);
     return chosen;
 }
@@ -330,11 +346,11 @@ struct oql_value oql_evaluate(struct oql_run *run, struct oql_node *node)
     case OQL_CONSTANT:
         return node->constant;
     case OQL_VARIABLE:
-        return run->variables[node->variable];
+        return node->variable == OQL_ROW ? node->select->row : run->variables[node->variable];
     case OQL_FIELD:
         return evaluate_field(run, node);
     case OQL_INDEX:
-        return element_at(run, node, oql_evaluate(run, node->operands), oql_evaluate(run, node->operands->next));
+        return evaluate_index(run, node);
     case OQL_CALL:
         return evaluate_call(run, node);
     case OQL_NOT:
@@ -348,71 +364,14 @@ struct oql_value oql_evaluate(struct oql_run *run, struct oql_node *node)
         return evaluate_instance_test(run, node);
     case OQL_MATCH:
         return evaluate_match(run, node);
+    case OQL_MEMBERSHIP:
+        return oql_boolean(oql_is_member(run, oql_evaluate(run, node->operands), node->operands->next));
+    case OQL_SUBQUERY: {
+        /* As in MAT, where this is how to ask whether there is any. */
+        struct oql_value results = oql_select_all(run, node->select);
+        return results.count ? results : null_value;
+    }
     default:
         return evaluate_items(run, node);
     }
-}
-
-static json_t *to_json(const struct heap_graph *graph, struct oql_value value)
-{
-    if (value.type == OQL_LIST || value.type == OQL_RECORD) {
-        json_t *items = value.type == OQL_LIST ? json_array() : json_object();
-        for (uint32_t i = 0; value.type == OQL_LIST && i < value.count; i++)
-            json_array_append_new(items, to_json(graph, value.items[i]));
-        for (uint32_t i = 0; value.type == OQL_RECORD && i + 1 < value.count; i += 2)
-            json_object_set_new(items, value.items[i].text, to_json(graph, value.items[i + 1]));
-        return items;
-    }
-    if (is_number(value))
-        return inspector_primitive(value.integer, value.type == OQL_REAL ? 'D' : value.type == OQL_INTEGER ? 'J' : 'Z');
-    return value.type == OQL_TEXT     ? printable_json(value.text)
-           : value.type == OQL_OBJECT ? inspector_mention(graph, value.object)
-                                      : json_null();
-}
-
-/* What a function lists becomes so many results; a list in brackets stays one. */
-static void add_results(struct oql_run *run, json_t *results, size_t limit)
-{
-    struct oql_value value = oql_evaluate(run, run->query->selection);
-    bool is_spread = value.type == OQL_LIST && run->query->selection->kind != OQL_NEW_LIST;
-    for (uint32_t i = 0; i < (is_spread ? value.count : 1) && json_array_size(results) < limit; i++)
-        json_array_append_new(results, to_json(run->graph, is_spread ? value.items[i] : value));
-}
-
-static void add_results_by_object(struct oql_run *run, json_t *results, size_t limit)
-{
-    const struct oql_query *query = run->query;
-    const struct heap_graph *graph = run->graph;
-    bool *chosen = oql_choose_classes(run, query->source, query->source->name, query->takes_subclasses);
-    json_int_t count = 0;
-    for (object_number object = 1;
-         object <= graph->object_count && !run->has_failed && json_array_size(results) < limit; object++) {
-        if (!chosen[graph_class_number(graph, object)] || !graph_is_live(graph, object))
-            continue;
-        run->variables[OQL_ROW] = oql_object(object);
-        bool matches = !query->condition || oql_is_true(oql_evaluate(run, query->condition));
-        count += matches;
-        if (matches && !query->counts_rows)
-            add_results(run, results, limit);
-        free_scratch(run);
-    }
-    if (query->counts_rows)
-        json_array_append_new(results, json_integer(count));
-    free(chosen);
-}
-
-json_t *oql_run(struct oql_query *query, struct inspector *inspector, size_t limit, struct problem *problem)
-{
-    struct oql_run run = {query, inspector, inspector->graph, .problem = problem};
-    json_t *results = json_array();
-    (query->source ? add_results_by_object : add_results)(&run, results, limit);
-    for (const struct oql_node *node = query->newest; node; node = node->older)
-        if (node->lacked_by && !node->was_found)
-            oql_fail(&run, node, "%s has no field %s", node->lacked_by, node->name);
-    free_scratch(&run);
-    buffer_free(&run.scratch);
-    if (!run.has_failed)
-        return results;
-    json_decref(results);
-    return NULL;
 }

@@ -1,49 +1,44 @@
-/* OQL's functions. Each can also be called as a method of its first argument. */
+/* The functions of jhat's OQL, some of which MAT has too. Each can also be called as a method of its first argument. */
 #include "analysis/heap/oql_tree.h"
 #include "base/key_map.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#define FUNCTION(name)                                                                                     \
-    static struct oql_value name(struct oql_run *run, __attribute__((unused)) const struct oql_node *node, \
-                                 __attribute__((unused)) const struct oql_value *operands)
-
-/* 0 for null. */
-static object_number require_object(struct oql_run *run, const struct oql_node *node, struct oql_value value)
+object_number oql_require_object(struct oql_run *run, const struct oql_node *node, struct oql_value value)
 {
     if (value.type != OQL_OBJECT && value.type != OQL_NULL)
         oql_fail(run, node, "%s needs an object of the heap, not %.80s", node->name, oql_to_text(run, value));
     return value.type == OQL_OBJECT ? value.object : 0;
 }
 
-FUNCTION(size_of)
+OQL_FUNCTION(size_of)
 {
-    object_number object = require_object(run, node, operands[0]);
+    object_number object = oql_require_object(run, node, operands[0]);
     return oql_integer(object ? (int64_t)graph_bytes(run->graph, object) : 0);
 }
 
-FUNCTION(retained_size_of)
+OQL_FUNCTION(retained_size_of)
 {
-    object_number object = require_object(run, node, operands[0]);
+    object_number object = oql_require_object(run, node, operands[0]);
     return oql_integer(object ? (int64_t)inspector_retained(run->inspector, object) : 0);
 }
 
-FUNCTION(class_of_object)
+OQL_FUNCTION(class_of_object)
 {
-    object_number object = require_object(run, node, operands[0]);
+    object_number object = oql_require_object(run, node, operands[0]);
     return oql_object(object ? graph_class_number(run->graph, object) : 0);
 }
 
-FUNCTION(id_of)
+OQL_FUNCTION(id_of)
 {
-    object_number object = require_object(run, node, operands[0]);
+    object_number object = oql_require_object(run, node, operands[0]);
     return object ? oql_take_text(run, names_format("0x%" PRIx64, graph_id(run->graph, object))) : oql_object(0);
 }
 
-FUNCTION(referrers)
+OQL_FUNCTION(referrers)
 {
-    object_number object = require_object(run, node, operands[0]);
+    object_number object = oql_require_object(run, node, operands[0]);
     size_t count = 0;
     const object_number *from = object ? inspector_referrers(run->inspector, object, &count) : NULL;
     struct buffer items = {0};
@@ -73,17 +68,17 @@ static struct oql_value follow_references(struct oql_run *run, object_number sta
     return oql_take_list(run, &items);
 }
 
-FUNCTION(referees)
+OQL_FUNCTION(referees)
 {
-    return follow_references(run, require_object(run, node, operands[0]), false);
+    return follow_references(run, oql_require_object(run, node, operands[0]), false);
 }
 
-FUNCTION(reachables)
+OQL_FUNCTION(reachables)
 {
-    return follow_references(run, require_object(run, node, operands[0]), true);
+    return follow_references(run, oql_require_object(run, node, operands[0]), true);
 }
 
-FUNCTION(heap_objects)
+OQL_FUNCTION(heap_objects)
 {
     const struct heap_graph *graph = run->graph;
     bool is_class = operands[0].type == OQL_OBJECT && graph_is_class(graph, operands[0].object);
@@ -99,7 +94,7 @@ FUNCTION(heap_objects)
     return oql_take_list(run, &items);
 }
 
-FUNCTION(heap_classes)
+OQL_FUNCTION(heap_classes)
 {
     struct buffer items = {0};
     for (object_number class = 1; class <= run->graph->class_count; class ++)
@@ -108,7 +103,7 @@ FUNCTION(heap_classes)
     return oql_take_list(run, &items);
 }
 
-FUNCTION(heap_roots)
+OQL_FUNCTION(heap_roots)
 {
     struct buffer items = {0};
     BUFFER_EACH (struct graph_root, root, &run->graph->roots)
@@ -116,12 +111,12 @@ FUNCTION(heap_roots)
     return oql_take_list(run, &items);
 }
 
-FUNCTION(heap_find_class)
+OQL_FUNCTION(heap_find_class)
 {
     return oql_object(graph_find_class(run->graph, oql_to_text(run, operands[0]), 0));
 }
 
-FUNCTION(heap_find_object)
+OQL_FUNCTION(heap_find_object)
 {
     return oql_object(graph_find_id(run->graph, strtoull(oql_to_text(run, operands[0]), NULL, 0)));
 }
@@ -138,7 +133,7 @@ static struct oql_value call_back(struct oql_run *run, const struct oql_node *no
     return result;
 }
 
-FUNCTION(map)
+OQL_FUNCTION(map)
 {
     struct oql_value list = oql_to_list(run, operands[0]);
     struct buffer items = {0};
@@ -148,7 +143,7 @@ FUNCTION(map)
     return oql_take_list(run, &items);
 }
 
-FUNCTION(filter)
+OQL_FUNCTION(filter)
 {
     struct oql_value list = oql_to_list(run, operands[0]);
     struct buffer items = {0};
@@ -158,18 +153,18 @@ FUNCTION(filter)
     return oql_take_list(run, &items);
 }
 
-FUNCTION(count)
+OQL_FUNCTION(count)
 {
     return oql_integer(filter(run, node, operands).count);
 }
 
-FUNCTION(any)
+OQL_FUNCTION(any)
 {
     return oql_boolean(filter(run, node, operands).count);
 }
 
 /* Of a text, in UTF-16 units as Java has it. */
-FUNCTION(length)
+OQL_FUNCTION(length)
 {
     const char *text = oql_text_of(run, operands[0]);
     int64_t units = 0;
@@ -178,7 +173,7 @@ FUNCTION(length)
     return oql_integer(text ? units : oql_to_list(run, operands[0]).count);
 }
 
-FUNCTION(sum)
+OQL_FUNCTION(sum)
 {
     struct oql_value terms = map(run, node, operands), total = oql_integer(0);
     for (uint32_t i = 0; i < terms.count; i++)
@@ -199,12 +194,12 @@ static struct oql_value find_extreme(struct oql_run *run, const struct oql_node 
     return best;
 }
 
-FUNCTION(minimum)
+OQL_FUNCTION(minimum)
 {
     return find_extreme(run, node, operands[0], -1);
 }
 
-FUNCTION(maximum)
+OQL_FUNCTION(maximum)
 {
     return find_extreme(run, node, operands[0], 1);
 }
@@ -223,7 +218,7 @@ static int compare_items(const void *a, const void *b, void *context)
     return oql_compare(sorting->run, call_back(sorting->run, sorting->node, OQL_LEFT, first, second), oql_integer(0));
 }
 
-FUNCTION(sort)
+OQL_FUNCTION(sort)
 {
     struct oql_value list = oql_to_list(run, operands[0]);
     struct buffer items = {0};
@@ -235,7 +230,7 @@ FUNCTION(sort)
     return oql_take_list(run, &items);
 }
 
-FUNCTION(top)
+OQL_FUNCTION(top)
 {
     struct oql_value list = sort(run, node, operands);
     uint64_t most = operands[2].type == OQL_INTEGER ? (uint64_t)operands[2].integer : 10;
@@ -243,7 +238,7 @@ FUNCTION(top)
     return list;
 }
 
-FUNCTION(unique)
+OQL_FUNCTION(unique)
 {
     struct oql_value list = sort(run, node, operands);
     uint32_t kept = 0;
@@ -254,30 +249,30 @@ FUNCTION(unique)
     return list;
 }
 
-FUNCTION(to_string)
+OQL_FUNCTION(to_string)
 {
     return (struct oql_value){OQL_TEXT, .text = oql_to_text(run, operands[0])};
 }
 
-FUNCTION(starts_with)
+OQL_FUNCTION(starts_with)
 {
     const char *text = oql_text_of(run, operands[0]), *part = oql_to_text(run, operands[1]);
     return oql_boolean(text && strncmp(text, part, strlen(part)) == 0);
 }
 
-FUNCTION(ends_with)
+OQL_FUNCTION(ends_with)
 {
     const char *text = oql_text_of(run, operands[0]), *part = oql_to_text(run, operands[1]);
     return oql_boolean(text && strlen(text) >= strlen(part) && strcmp(text + strlen(text) - strlen(part), part) == 0);
 }
 
-FUNCTION(includes)
+OQL_FUNCTION(includes)
 {
     const char *text = oql_text_of(run, operands[0]);
     return oql_boolean(text && strstr(text, oql_to_text(run, operands[1])));
 }
 
-FUNCTION(equals)
+OQL_FUNCTION(equals)
 {
     const char *text = oql_text_of(run, operands[0]);
     return oql_boolean(oql_compare(run, text ? (struct oql_value){OQL_TEXT, .text = text} : operands[0], operands[1]) ==
@@ -292,6 +287,17 @@ static const struct oql_function functions[] = {
     {"referrers", 1, 1, 0, referrers},
     {"referees", 1, 1, 0, referees},
     {"reachables", 1, 1, 0, reachables},
+    /* The same, as MAT calls them. */
+    {"@usedHeapSize", 1, 1, 0, size_of},
+    {"@retainedHeapSize", 1, 1, 0, retained_size_of},
+    {"@clazz", 1, 1, 0, class_of_object},
+    {"@valueArray", 1, 1, 0, map},
+    {"@referenceArray", 1, 1, 0, map},
+    {"inbounds", 1, 1, 0, referrers},
+    {"outbounds", 1, 1, 0, referees},
+    {"snapshot.@classes", 0, 0, 0, heap_classes},
+    {"snapshot.@GCRoots", 0, 0, 0, heap_roots},
+
     {"heap.objects", 0, 2, 0, heap_objects},
     {"heap.classes", 0, 0, 0, heap_classes},
     {"heap.roots", 0, 0, 0, heap_roots},
@@ -321,5 +327,5 @@ const struct oql_function *oql_function_named(const char *name)
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
         if (strcmp(functions[i].name, name) == 0)
             return &functions[i];
-    return NULL;
+    return oql_mat_function_named(name);
 }

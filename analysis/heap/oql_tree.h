@@ -2,8 +2,10 @@
 #pragma once
 
 #include "analysis/heap/oql.h"
+#include "base/key_map.h"
 
-#include <regex.h>
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 
 enum oql_type { OQL_NULL, OQL_BOOLEAN, OQL_INTEGER, OQL_REAL, OQL_TEXT, OQL_OBJECT, OQL_LIST, OQL_RECORD };
 
@@ -23,13 +25,15 @@ enum oql_kind {
     OQL_CONSTANT,
     OQL_VARIABLE,
     OQL_FIELD,
-    OQL_INDEX,
-    OQL_CALL, /* a method's receiver is its first operand */
+    OQL_INDEX, /* with a third operand, a range */
+    OQL_CALL,  /* a method's receiver is its first operand */
     OQL_NOT,
     OQL_BINARY, /* its name is the operator */
     OQL_CHOICE,
     OQL_INSTANCE_TEST,
     OQL_MATCH, /* its name is the regular expression */
+    OQL_MEMBERSHIP,
+    OQL_SUBQUERY,
     OQL_NEW_LIST,
     OQL_NEW_RECORD,
 };
@@ -45,18 +49,38 @@ struct oql_node {
     struct oql_value constant;
     enum oql_variable variable;
     const struct oql_function *function;
-    bool ignores_case, is_compiled;
-    regex_t pattern;
+    struct oql_select *select; /* a subquery's own; for a row, the one that it is of; else the one around it */
+    bool is_character;         /* a constant that may stand for a char */
+    bool is_bare;              /* a field that was named without its object */
+    pcre2_code *pattern;
     /* Objects of mixed classes may lack a field. If all of them do, it was mistyped. */
     bool was_found;
     const char *lacked_by;
 };
 
+struct oql_select {
+    struct oql_select *outer, *united;               /* the one around it; the one after UNION */
+    struct oql_select *source_scope;                 /* an empty one, around the expression after FROM */
+    struct oql_select *older;                        /* among all of the query's */
+    struct oql_node *selection, *source, *condition; /* the last two may be NULL */
+    const char *alias;
+    bool names_class;                     /* `source` has a class's name or a pattern, and is no expression */
+    bool takes_subclasses, takes_objects; /* FROM INSTANCEOF; FROM OBJECTS */
+    bool is_distinct, gives_objects, gives_retained_set;
+    bool has_columns;
+    bool counts_rows; /* select count(s) from ... s */
+    bool is_in_callback;
+    bool is_correlated; /* it uses the row of one around it, or a callback's variable */
+
+    /* While it runs. The answer of a subquery that is not correlated is kept, with its members' hashes. */
+    struct oql_value row, answer;
+    struct key_map members;
+    bool has_objects, has_others;
+};
+
 struct oql_query {
     const char *text;
-    struct oql_node *selection, *source, *condition; /* `source` names the class. It and `condition` may be NULL */
-    bool takes_subclasses;
-    bool counts_rows; /* select count(s) from ... s */
+    struct oql_select *select, *newest_select;
     struct oql_node *newest;
     struct buffer owned; /* pointers to free */
 };
@@ -71,7 +95,8 @@ struct oql_run {
     struct inspector *inspector;
     const struct heap_graph *graph;
     struct oql_value variables[OQL_VARIABLES];
-    struct buffer scratch; /* pointers to free after the row */
+    struct buffer scratch, lasting; /* pointers to free after the row, and after the run */
+    pcre2_match_data *match;
     struct problem *problem;
     bool has_failed;
 };
@@ -84,8 +109,18 @@ struct oql_function {
     struct oql_value (*call)(struct oql_run *run, const struct oql_node *node, const struct oql_value *operands);
 };
 
-/* NULL if there is none. */
+#define OQL_FUNCTION(name)                                                                                 \
+    static struct oql_value name(struct oql_run *run, __attribute__((unused)) const struct oql_node *node, \
+                                 __attribute__((unused)) const struct oql_value *operands)
+
+/* NULL if there is none. The first looks among all, and the second among MAT's, whose attributes start with @. */
 const struct oql_function *oql_function_named(const char *name);
+const struct oql_function *oql_mat_function_named(const char *name);
+
+/* The list of a subquery's results. */
+struct oql_value oql_select_all(struct oql_run *run, struct oql_select *select);
+/* Whether it is among the values of a list, or in the first column of a subquery. */
+bool oql_is_member(struct oql_run *run, struct oql_value value, struct oql_node *list);
 
 struct oql_value oql_evaluate(struct oql_run *run, struct oql_node *node);
 struct oql_value oql_fail(struct oql_run *run, const struct oql_node *node, const char *format, ...)
@@ -94,6 +129,17 @@ struct oql_value oql_fail(struct oql_run *run, const struct oql_node *node, cons
 /* Both last until the row is done. */
 struct oql_value oql_take_text(struct oql_run *run, char *text);
 struct oql_value oql_take_list(struct oql_run *run, struct buffer *items);
+
+/* 0 for null. Fails the run for what is no object. */
+object_number oql_require_object(struct oql_run *run, const struct oql_node *node, struct oql_value value);
+/* A box's value; any other as it is. */
+struct oql_value oql_unbox(const struct heap_graph *graph, struct oql_value value);
+/* The elements of one of the JDK's collections, with a map's as {key, value}. Any other value as it is. */
+struct oql_value oql_open_collection(struct oql_run *run, struct oql_value value);
+struct oql_value oql_element_at(struct oql_run *run, const struct oql_node *node, struct oql_value array,
+                                struct oql_value index);
+/* Whether the node's pattern is found in the text. */
+bool oql_matches(struct oql_run *run, const struct oql_node *node, const char *text);
 
 bool oql_is_true(struct oql_value value);
 /* Of a text, or of a Java string or array of chars; NULL for anything else. */
@@ -105,8 +151,12 @@ struct oql_value oql_calculate(struct oql_run *run, const struct oql_node *node,
                                struct oql_value b);
 /* A list as it is, a Java array's elements, nothing for null, and any other value alone. */
 struct oql_value oql_to_list(struct oql_run *run, struct oql_value value);
-/* By class: whether it has that name, or extends one that does. The caller frees it. Fails the run if there is none. */
+/* By class: whether it has that name, or extends one that does. If none has it, the node's pattern is tried, if any.
+ * The caller frees it. Fails the run if there is no such class. */
 bool *oql_choose_classes(struct oql_run *run, const struct oql_node *node, const char *name, bool subclasses);
+
+/* Adds the subclasses of those that are chosen. */
+void oql_choose_subclasses(const struct heap_graph *graph, bool *chosen);
 
 static inline struct oql_value oql_integer(int64_t integer)
 {

@@ -258,7 +258,7 @@ static bool is_one_huge_allocation(const struct evidence *evidence, const struct
     const struct heap_graph *graph = evidence->ownership->graph;
     if (evidence->area == AREA_DIRECT)
         return is_one_huge_buffer(evidence, suspects);
-    if (evidence->area != AREA_HEAP || !evidence->thread)
+    if (evidence->area != AREA_HEAP || !evidence->thread || graph->dump.cut_offset)
         return false;
     if (!evidence->provenance)
         return suspects->total < SMALLEST_HEAP_BYTES;

@@ -356,9 +356,10 @@ static void claim_from_frames(struct ownership_builder *builder, bool of_library
     drain(builder);
 }
 
-static uint32_t enter_lost_frames(struct ownership_builder *builder, const struct graph_root *root)
+static uint32_t enter_lost_holder(struct ownership_builder *builder, const struct graph_root *root)
 {
-    char *name = names_format("frames that the dump leaves out (presumably a local %s)",
+    char *name = names_format(root->kind == ROOT_FROZEN ? "frames that the dump leaves out (presumably a local %s)"
+                                                        : "what is missing from the dump (through a %s)",
                               graph_class_of(builder->graph, root->object)->name);
     return enter(builder, builder->thread_holdings[root->thread], holder_named(builder, HOLDER_VARIABLE, name));
 }
@@ -373,9 +374,10 @@ static void claim_from_other_roots(struct ownership_builder *builder)
     uint32_t holding = enter(builder, 0, holder_named(builder, HOLDER_VM, names_format("the VM and native code")));
     BUFFER_EACH (struct graph_root, root, &graph->roots)
         if (is_claimable(builder, root->object))
-            claim_or_put_off(builder,
-                             (struct link){root_mark(graph, root), root->object,
-                                           root->kind == ROOT_FROZEN ? enter_lost_frames(builder, root) : holding});
+            claim_or_put_off(builder, (struct link){root_mark(graph, root), root->object,
+                                                    root->kind == ROOT_FROZEN || root->kind == ROOT_CUT_OFF
+                                                        ? enter_lost_holder(builder, root)
+                                                        : holding});
     drain(builder);
 }
 

@@ -5,6 +5,7 @@
 #include "analysis/heap/oql.h"
 #include "analysis/oom/allocation_profile.h"
 #include "analysis/oom/spaces.h"
+#include "analysis/oom/waste.h"
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/heap/batch.h"
@@ -24,6 +25,7 @@ enum { DEFAULT_WIDTH = 10, DEFAULT_DEPTH = 4, DEFAULT_FIELDS = 100, DEEPEST = 20
 struct heap_question {
     const struct invocation *invocation;
     enum flag mode;
+    bool is_in_batch;
     struct oql_query *query;
     struct instant since;
     struct result_file dump;
@@ -37,6 +39,20 @@ static void show(const struct heap_question *question, json_t *answer, void (*pr
 static size_t top(const struct heap_question *question, size_t if_absent)
 {
     return flag_number(question->invocation, FLAG_top, if_absent);
+}
+
+/* The text shows a total, for which it needs every row. */
+static size_t histogram_rows(const struct heap_question *question)
+{
+    return question->is_in_batch || question->invocation->flags[FLAG_json] ? top(question, SIZE_MAX) : SIZE_MAX;
+}
+
+static void show_histogram(const struct heap_question *question, json_t *rows)
+{
+    if (question->invocation->flags[FLAG_json])
+        output_json(rows);
+    else
+        heap_text_histogram(rows, top(question, SIZE_MAX));
 }
 
 static bool find(const struct heap_question *question, struct inspector *inspector, object_number *object,
@@ -55,8 +71,13 @@ static json_t *summarise(const struct heap_graph *graph)
         share->instances++;
         share->bytes += (int64_t)graph_bytes(graph, object);
     }
+    const struct object_model *model = &graph->dump.model;
     json_t *summary =
-        graph->layout.is_dump ? json_pack("{sI}", "used_bytes", (json_int_t)live.bytes + dead.bytes) : spaces_summary();
+        graph->layout.is_dump
+            ? json_pack("{sI s{si si si si}}", "used_bytes", (json_int_t)live.bytes + dead.bytes, "layout",
+                        "header_bytes", (int)model->header_bytes, "array_header_bytes", (int)model->array_header_bytes,
+                        "reference_bytes", (int)model->reference_bytes, "alignment", (int)model->alignment)
+            : spaces_summary();
     json_object_update_new(summary, json_pack("{sI sI si sI so*}", "live_objects", (json_int_t)live.instances,
                                               "live_bytes", (json_int_t)live.bytes, "classes", (int)graph->class_count,
                                               "threads", (json_int_t)BUFFER_COUNT(&graph->threads, struct graph_thread),
@@ -76,7 +97,7 @@ static json_t *work_out(const struct heap_question *question, struct inspector *
     case FLAG_histo:
     case FLAG_since:
         histogram_add_graph(earlier, inspector->graph, invocation->flags[FLAG_garbage], 1);
-        return histogram_finish(earlier, top(question, SIZE_MAX));
+        return histogram_finish(earlier, histogram_rows(question));
     case FLAG_dominators:
         return inspector_dominators(inspector, object, top(question, DEFAULT_WIDTH),
                                     flag_number(invocation, FLAG_depth, DEFAULT_DEPTH));
@@ -86,6 +107,8 @@ static json_t *work_out(const struct heap_question *question, struct inspector *
         return inspector_path(inspector->graph, object);
     case FLAG_query:
         return oql_run(question->query, inspector, top(question, SIZE_MAX), problem);
+    case FLAG_waste:
+        return waste_report(inspector->graph, top(question, DEFAULT_WIDTH));
     default:
         return summarise(inspector->graph);
     }
@@ -94,16 +117,17 @@ static json_t *work_out(const struct heap_question *question, struct inspector *
 static void answer(const struct heap_question *question, const struct heap_graph *graph, struct histogram *earlier)
 {
     static void (*const printers[FLAG_COUNT])(json_t *) = {
-        [FLAG_summary] = heap_text_summary, [FLAG_histo] = heap_text_histogram,
-        [FLAG_since] = heap_text_histogram, [FLAG_dominators] = heap_text_dominators,
-        [FLAG_object] = heap_text_object,   [FLAG_root_path] = heap_text_path,
-        [FLAG_query] = heap_text_results};
+        [FLAG_summary] = heap_text_summary, [FLAG_waste] = heap_text_waste,    [FLAG_dominators] = heap_text_dominators,
+        [FLAG_object] = heap_text_object,   [FLAG_root_path] = heap_text_path, [FLAG_query] = heap_text_results};
     struct inspector inspector = {.graph = graph};
     struct problem problem;
     json_t *result = work_out(question, &inspector, earlier, &problem);
     if (!result)
         fail("%s", problem.text);
-    show(question, result, printers[question->mode]);
+    if (question->mode == FLAG_histo || question->mode == FLAG_since)
+        show_histogram(question, result);
+    else
+        show(question, dumps_mark(graph, result), printers[question->mode]);
     inspector_free(&inspector);
 }
 
@@ -144,7 +168,7 @@ static int ask_recording(struct replaying *replaying, struct replayer *replayer)
     build_graph_at(replayer, &replaying->at, &graph);
     if (replaying->observers) {
         replaying_check(replayer, allocation_profile_run(replayer));
-        show(question, allocation_profile_histogram(top(question, SIZE_MAX)), heap_text_histogram);
+        show_histogram(question, allocation_profile_histogram(histogram_rows(question)));
     } else if (question->mode == FLAG_dump) {
         write_dump(question, replaying, &graph);
     } else {
@@ -157,7 +181,7 @@ static int ask_recording(struct replaying *replaying, struct replayer *replayer)
 static enum flag choose_mode(const struct invocation *invocation)
 {
     static const enum flag modes[] = {FLAG_summary, FLAG_histo, FLAG_dominators, FLAG_object, FLAG_root_path,
-                                      FLAG_query,   FLAG_since, FLAG_dump,       FLAG_batch};
+                                      FLAG_query,   FLAG_waste, FLAG_since,      FLAG_dump,   FLAG_batch};
     enum flag chosen = FLAG_COUNT;
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
         if (!invocation->flags[modes[i]] || (chosen == FLAG_dominators && modes[i] == FLAG_object))
@@ -185,7 +209,7 @@ struct open_heap {
 static json_t *answer_in_batch(struct heap_batch *batch, const struct invocation *invocation, struct problem *problem)
 {
     struct open_heap *open = batch->context;
-    struct heap_question question = {invocation, .mode = choose_mode(invocation)};
+    struct heap_question question = {invocation, choose_mode(invocation), .is_in_batch = true};
     if (question.mode == FLAG_query && !(question.query = oql_parse(invocation->flags[FLAG_query], problem)))
         return NULL;
     if (!open->inspector.graph && open->replayer)
@@ -194,14 +218,14 @@ static json_t *answer_in_batch(struct heap_batch *batch, const struct invocation
     json_t *result = work_out(&question, &open->inspector, &(struct histogram){0}, problem);
     if (question.query)
         oql_free(question.query);
-    return result;
+    return dumps_mark(&open->graph, result);
 }
 
 static int serve_batch(const struct invocation *invocation, struct open_heap *open, uint64_t cache_seed)
 {
     batch_serve(&(struct heap_batch){invocation,
                                      FLAG(summary) | FLAG(histo) | FLAG(dominators) | FLAG(object) | FLAG(root_path) |
-                                         FLAG(query) | FLAG(top) | FLAG(depth),
+                                         FLAG(query) | FLAG(waste) | FLAG(top) | FLAG(depth),
                                      answer_in_batch, open, cache_seed});
     inspector_free(&open->inspector);
     graph_free(&open->graph);
@@ -217,11 +241,32 @@ static int serve_recording(struct replaying *replaying, struct replayer *replaye
 static int heap_in_batch(const struct invocation *invocation)
 {
     struct open_heap dump = {0};
-    if (dumps_read_source(invocation, FLAG(at), &dump.graph))
+    if (dumps_is_source(invocation, FLAG(at))) {
+        dumps_read(invocation->operands[0], &dump.graph);
         return serve_batch(invocation, &dump, 0);
+    }
     return replaying_start(&(struct replaying){.invocation = invocation,
                                                .body = serve_recording,
                                                .sandbox = {.readable = {STDIN_FILENO}, .readable_count = 1}});
+}
+
+/* One graph at a time, since each may take most of the memory. */
+static int ask_dump(const struct heap_question *question)
+{
+    const char *word = question->invocation->operands[0];
+    struct heap_graph graph;
+    struct histogram earlier = {0};
+    if (question->mode == FLAG_since) {
+        uint64_t millis = dumps_read_earlier(question->invocation->flags[FLAG_since], &graph);
+        histogram_add_graph(&earlier, &graph, false, -1);
+        graph_free(&graph);
+        dumps_read_later(word, &graph, millis);
+    } else {
+        dumps_read(word, &graph);
+    }
+    answer(question, &graph, &earlier);
+    graph_free(&graph);
+    return 0;
 }
 
 static int heap(const struct invocation *invocation)
@@ -233,12 +278,8 @@ static int heap(const struct invocation *invocation)
     struct problem problem;
     if (question.mode == FLAG_query && !(question.query = oql_parse(invocation->flags[FLAG_query], &problem)))
         fail("%s", problem.text);
-    struct heap_graph graph;
-    if (dumps_read_source(invocation, FLAG(at) | FLAG(since) | FLAG(dump), &graph)) {
-        answer(&question, &graph, &(struct histogram){0});
-        graph_free(&graph);
-        return 0;
-    }
+    if (dumps_is_source(invocation, FLAG(at) | FLAG(dump)))
+        return ask_dump(&question);
 
     const struct recording *recording = operand_recording(invocation, 0);
     struct stored_chunks chunks = store_chunks(operand_store(invocation), recording);
@@ -266,7 +307,7 @@ const struct command heap_command = {
     .example = "reprise heap last --at 50% --histo",
     .style = OPERANDS_PLAIN,
     .flags = FLAG(at) | FLAG(summary) | FLAG(histo) | FLAG(garbage) | FLAG(dominators) | FLAG(object) |
-             FLAG(root_path) | FLAG(query) | FLAG(since) | FLAG(dump) | FLAG(top) | FLAG(depth) | FLAG(batch) |
-             FLAG(json) | FLAG(store),
+             FLAG(root_path) | FLAG(query) | FLAG(waste) | FLAG(since) | FLAG(dump) | FLAG(top) | FLAG(depth) |
+             FLAG(batch) | FLAG(json) | FLAG(store),
     .run = heap,
 };

@@ -1,5 +1,6 @@
 /* reprise oom: why memory ran out, or what is growing. */
 #include "analysis/oom/diagnosis.h"
+#include "analysis/oom/dump_growth.h"
 #include "analysis/oom/investigation.h"
 #include "cli/command.h"
 #include "cli/heap/diagnosis_text.h"
@@ -31,14 +32,36 @@ static int investigate(struct replaying *replaying, struct replayer *replayer)
     return 0;
 }
 
-static int oom(const struct invocation *invocation)
+static int explain_dump(const struct invocation *invocation)
 {
     struct heap_graph graph;
-    if (dumps_read_source(invocation, FLAG(at) | FLAG(trial_heap) | FLAG(trial_ticks), &graph)) {
-        show(invocation, diagnosis_of_dump(&graph));
-        graph_free(&graph);
-        return 0;
-    }
+    dumps_read(invocation->operands[0], &graph);
+    json_t *report = dumps_mark(&graph, diagnosis_of_dump(&graph));
+    if (graph.dump.cut_offset)
+        json_object_set_new(report, "verdict", json_string("undecided"));
+    show(invocation, report);
+    graph_free(&graph);
+    return 0;
+}
+
+static int compare_dumps(const struct invocation *invocation)
+{
+    struct heap_graph graph;
+    uint64_t millis = dumps_read_earlier(invocation->flags[FLAG_earlier_dump], &graph);
+    struct history history = dump_growth_begin(&graph);
+    graph_free(&graph);
+    dumps_read_later(invocation->operands[0], &graph, millis);
+    (invocation->flags[FLAG_json] ? output_json : diagnosis_text_of_growth)(dump_growth_report(&history, &graph));
+    graph_free(&graph);
+    return 0;
+}
+
+static int oom(const struct invocation *invocation)
+{
+    if (dumps_is_source(invocation, FLAG(at) | FLAG(trial_heap) | FLAG(trial_ticks)))
+        return invocation->flags[FLAG_earlier_dump] ? compare_dumps(invocation) : explain_dump(invocation);
+    if (invocation->flags[FLAG_earlier_dump])
+        fail("--diff compares two dumps; a recording has its own history, and is ranked by growth without it");
     struct more_heap trial = {.most_heap_bytes = flag_size(invocation, FLAG_trial_heap, TRIAL_DEFAULT),
                               .most_ticks = flag_number(invocation, FLAG_trial_ticks, TRIAL_DEFAULT)};
     const struct recording *recording = operand_recording(invocation, 0);
@@ -62,6 +85,6 @@ const struct command oom_command = {
     .summary = "Explain an OutOfMemoryError, or say what is growing, from a recording or an HPROF file",
     .example = "reprise oom last",
     .style = OPERANDS_PLAIN,
-    .flags = FLAG(at) | FLAG(trial_heap) | FLAG(trial_ticks) | FLAG(json) | FLAG(store),
+    .flags = FLAG(at) | FLAG(trial_heap) | FLAG(trial_ticks) | FLAG(earlier_dump) | FLAG(json) | FLAG(store),
     .run = oom,
 };

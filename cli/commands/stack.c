@@ -1,6 +1,9 @@
-/* reprise stack: a thread dump at any instant of a recorded run. */
+/* reprise stack: a thread dump at any instant of a recorded run, or from a heap dump. */
+#include "analysis/heap/dump_threads.h"
 #include "analysis/state/threads.h"
 #include "cli/command.h"
+#include "cli/heap/dumps.h"
+#include "cli/heap/heap_text.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
 #include "vm/inspect/thread_dump.h"
@@ -20,15 +23,30 @@ static int dump(struct replaying *replaying, struct replayer *replayer)
     return 0;
 }
 
+static int stack_of_dump(const struct invocation *invocation)
+{
+    struct heap_graph graph;
+    dumps_read(invocation->operands[0], &graph);
+    if (!graph.frames.length)
+        say("%s has no stacks; old JVMs did not dump them", invocation->operands[0]);
+    struct inspector inspector = {.graph = &graph};
+    (invocation->flags[FLAG_json] ? output_json : heap_text_threads)(dumps_mark(&graph, dump_threads_json(&inspector)));
+    inspector_free(&inspector);
+    graph_free(&graph);
+    return 0;
+}
+
 static int stack(const struct invocation *invocation)
 {
+    if (dumps_is_source(invocation, FLAG(at)))
+        return stack_of_dump(invocation);
     return replaying_start(&(struct replaying){.invocation = invocation, .body = dump});
 }
 
 const struct command stack_command = {
     .name = "stack",
-    .operands = "REC",
-    .summary = "Show every thread's stack and locks at an instant, as jstack does",
+    .operands = "SOURCE",
+    .summary = "Show every thread's stack and locks at an instant or in an HPROF file, as jstack does",
     .example = "reprise stack last --at 50%",
     .style = OPERANDS_PLAIN,
     .flags = FLAG(at) | FLAG(json) | FLAG(store),

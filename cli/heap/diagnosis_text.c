@@ -212,7 +212,9 @@ void diagnosis_text(json_t *report)
     bool has_history = json_is_true(json_object_get(report, "has_history"));
     print_failure(report);
     printf("\nVerdict: %s.", field_text(report, "verdict"));
-    for (size_t i = 0; i < sizeof verdicts / sizeof *verdicts; i++)
+    bool is_partial = json_is_true(json_object_get(report, "partial"));
+    fputs(is_partial ? " The dump is truncated: this is partial, and what is missing may matter more." : "", stdout);
+    for (size_t i = 0; i < sizeof verdicts / sizeof *verdicts && !is_partial; i++)
         if (is(report, "verdict", verdicts[i].word) && json_array_size(suspects)) {
             putchar(' ');
             field_print(json_array_get(suspects, 0), "holder");
@@ -231,5 +233,29 @@ void diagnosis_text(json_t *report)
         puts(
             "\nA dump has no history, so these are ranked by size. It cannot say what grew, which lines allocated and\n"
             "stored it, or whether more heap would have helped. A recording can.");
+    json_decref(report);
+}
+
+void diagnosis_text_of_growth(json_t *report)
+{
+    const json_t *suspects = json_object_get(report, "suspects");
+    printf("%s was live in the earlier dump, and %s is in the later.%s\n",
+           output_size(field_integer(report, "earlier_live_bytes")).text,
+           output_size(field_integer(report, "live_bytes")).text,
+           json_array_size(suspects) ? "" : " No holder has grown by much.");
+    EACH_ITEM(suspect, suspects)
+    {
+        printf("\n%zu. ", suspect_place + 1);
+        field_print(suspect, "holder");
+        printf(" has grown by %s to %s, %.0f%% of the live heap\n",
+               output_size(field_integer(suspect, "growth_bytes")).text,
+               output_size(field_integer(suspect, "retained_bytes")).text,
+               100 * json_number_value(json_object_get(suspect, "share")));
+        print_classes("made of", json_object_get(suspect, "classes"));
+        print_path(json_object_get(suspect, "path"));
+    }
+    if (json_array_size(suspects))
+        puts(
+            "\nTwo dumps cannot tell a leak from a cache that is filling, nor which lines stored it. A recording can.");
     json_decref(report);
 }

@@ -5,3 +5,5 @@
 
 /* Releases the report. */
 void diagnosis_text(json_t *report);
+/* The same for the comparison of two dumps. */
+void diagnosis_text_of_growth(json_t *report);

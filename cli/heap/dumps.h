@@ -5,9 +5,18 @@
 #include "cli/flags.h"
 #include "vm/observer.h"
 
-/* False if the first operand is to be taken for a recording. Exits with a message if it is a dump that cannot be read,
- * or if one of the flags that need a recording is given. */
-bool dumps_read_source(const struct invocation *invocation, flag_set needing_recording, struct heap_graph *graph);
+#include <jansson.h>
+
+/* False if the first operand is to be taken for a recording. Exits with a message if it is a dump, and one of the flags
+ * that need a recording is given. */
+bool dumps_is_source(const struct invocation *invocation, flag_set needing_recording);
+/* Reads FILE or FILE#NUMBER, and says if that is truncated or one of several. Exits with a message if it cannot. */
+void dumps_read(const char *word, struct heap_graph *graph);
+/* The same for two that are compared, which must be whole. The first returns its dump's time, for the second. */
+uint64_t dumps_read_earlier(const char *word, struct heap_graph *graph);
+void dumps_read_later(const char *word, struct heap_graph *graph, uint64_t earlier_millis);
+/* Adds `partial` and `dumps_in_file` to a report on a dump, unless that is an array. Returns it. */
+json_t *dumps_mark(const struct heap_graph *graph, json_t *report);
 
 /* For a live run: writes a dump at the first OutOfMemoryError, if the options ask for that. */
 struct observer *dumps_observer(void);

@@ -1,7 +1,8 @@
-/* Prints heaps in the manner of jmap. */
+/* Prints heaps in the manner of jmap, and their threads in that of jstack. */
 #include "cli/heap/heap_text.h"
 
 #include "analysis/heap/names.h"
+#include "analysis/oom/waste.h"
 #include "cli/json_fields.h"
 #include "cli/output.h"
 
@@ -45,24 +46,33 @@ void heap_text_summary(json_t *summary)
     printf("%sLive: %lld objects of %lld bytes, of %lld bytes in use; %lld classes, %lld threads\n", pools ? "\n" : "",
            field_integer(summary, "live_objects"), field_integer(summary, "live_bytes"),
            field_integer(summary, "used_bytes"), field_integer(summary, "classes"), field_integer(summary, "threads"));
-    if (!pools)
-        puts("A dump does not say which collector ran, nor how large the heap could grow.");
+    const json_t *layout = json_object_get(summary, "layout");
+    if (layout)
+        printf("Sizes are for headers of %lld bytes, references of %lld, and an alignment of %lld.\n"
+               "A dump does not say which collector ran, nor how large the heap could grow.\n",
+               field_integer(layout, "header_bytes"), field_integer(layout, "reference_bytes"),
+               field_integer(layout, "alignment"));
     json_decref(summary);
 }
 
-void heap_text_histogram(json_t *rows)
+void heap_text_histogram(json_t *rows, size_t most_rows)
 {
     long long instances = 0, bytes = 0;
     puts(" num     #instances         #bytes  class name\n----------------------------------------------");
     EACH_ITEM(row, rows)
     {
+        instances += field_integer(row, "instances");
+        bytes += field_integer(row, "bytes");
+        if (row_place >= most_rows)
+            continue;
         printf("%4zu: %13lld %14lld  ", row_place + 1, field_integer(row, "instances"), field_integer(row, "bytes"));
         field_print(row, "class");
         putchar('\n');
-        instances += field_integer(row, "instances");
-        bytes += field_integer(row, "bytes");
     }
-    printf("Total %13lld %14lld\n", instances, bytes);
+    printf("Total %13lld %14lld", instances, bytes);
+    if (json_array_size(rows) > most_rows)
+        printf("  in all %zu classes", json_array_size(rows));
+    putchar('\n');
     json_decref(rows);
 }
 
@@ -196,6 +206,112 @@ void heap_text_results(json_t *results)
         putchar('\n');
     }
     json_decref(results);
+}
+
+static void print_waste(const json_t *report, const char *kind, const char *title)
+{
+    const json_t *table = json_object_get(report, kind);
+    long long bytes = field_integer(table, "bytes"), live = field_integer(report, "live_bytes");
+    printf("%lld %s waste %s, %.1f%% of the live heap\n", field_integer(table, "count"), title, output_size(bytes).text,
+           live ? 100.0 * bytes / live : 0);
+    if (bytes)
+        puts("         bytes        count");
+    EACH_ITEM(row, json_object_get(table, "rows"))
+    {
+        bool is_string = json_object_get(row, "text");
+        printf("%14lld %12lld  %s", field_integer(row, "bytes"), field_integer(row, "count"), is_string ? "\"" : "");
+        field_print(row, is_string ? "text" : "class");
+        if (is_string)
+            fputs(field_integer(row, "length") > WASTE_TEXT_CHARS ? "\"..." : "\"", stdout);
+        else if (field_integer(row, "elements"))
+            printf(" with %lld of %lld slots in use", field_integer(row, "elements"), field_integer(row, "slots"));
+        fputs(!*field_text(row, "holder") ? "" : is_string ? ", the most in " : ", in ", stdout);
+        field_print(row, "holder");
+        putchar('\n');
+    }
+}
+
+void heap_text_waste(json_t *report)
+{
+    print_waste(report, "duplicate_strings", "duplicate strings");
+    putchar('\n');
+    print_waste(report, "empty_collections", "empty collections");
+    putchar('\n');
+    print_waste(report, "oversized_collections", "oversized collections");
+    json_decref(report);
+}
+
+static void print_lock(const char *verb, const json_t *lock)
+{
+    printf("\t- %s<%s> (a ", verb, field_text(lock, "address"));
+    field_print(lock, "class");
+    puts(")");
+}
+
+/* Locals that retain little are left to the JSON. */
+static void print_frames(const json_t *thread, long long live_bytes)
+{
+    const json_t *lock = json_object_get(thread, "waits_for");
+    EACH_ITEM(frame, json_object_get(thread, "stack"))
+    {
+        fputs("\tat ", stdout);
+        print_value(frame);
+        putchar('\n');
+        if (frame_place == 0 && json_is_object(lock))
+            print_lock("parking to wait for  ", lock);
+        EACH_ITEM(local, json_object_get(thread, "locals"))
+        {
+            long long retained = field_integer(local, "retained_bytes");
+            if ((size_t)field_integer(local, "frame") != frame_place || retained < LEAST_SHARE * live_bytes)
+                continue;
+            printf("\t- a local retains %s: ", output_size(retained).text);
+            print_mention(local);
+            putchar('\n');
+        }
+    }
+}
+
+static void print_thread(const json_t *thread, long long live_bytes)
+{
+    putchar('"');
+    field_print(thread, "name");
+    printf("\" #%lld%s retained=%lld\n", field_integer(thread, "id"),
+           json_is_true(json_object_get(thread, "virtual"))  ? " virtual"
+           : json_is_true(json_object_get(thread, "daemon")) ? " daemon"
+                                                             : "",
+           field_integer(thread, "retained_bytes"));
+    if (*field_text(thread, "state"))
+        printf("   java.lang.Thread.State: %s\n", field_text(thread, "state"));
+    if (field_integer(thread, "count") > 1)
+        printf("   The first of %lld virtual threads with these frames and this state\n",
+               field_integer(thread, "count"));
+    print_frames(thread, live_bytes);
+    EACH_ITEM(lock, json_object_get(thread, "holds"))
+    {
+        fputs(lock_place ? "" : "\n   Locked ownable synchronizers:\n", stdout);
+        print_lock("", lock);
+    }
+    putchar('\n');
+}
+
+void heap_text_threads(json_t *report)
+{
+    puts("Full thread dump of a heap dump, which does not say who holds or awaits which monitor:\n");
+    EACH_ITEM(thread, json_object_get(report, "threads"))
+    print_thread(thread, field_integer(report, "live_bytes"));
+    EACH_ITEM(cycle, json_object_get(report, "deadlocks"))
+    {
+        puts("Found one Java-level deadlock:\n=============================");
+        EACH_ITEM(member, cycle)
+        {
+            putchar('"');
+            print_value(member);
+            fputs("\":\n  waiting for an ownable synchronizer,\n  which is held by \"", stdout);
+            print_value(json_array_get(cycle, (member_place + 1) % json_array_size(cycle)));
+            puts("\"\n");
+        }
+    }
+    json_decref(report);
 }
 
 static int most_bytes_first(const void *a, const void *b)

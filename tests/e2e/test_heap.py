@@ -129,8 +129,7 @@ class Questions(WithWarehouse):
         self.reprise("heap", "last", "--dump", "whole.hprof.gz")
         packed = (self.directory / "whole.hprof.gz").read_bytes()
         plain = gzip.decompress(packed)
-        for name, content in ("cut.hprof", plain[:50_000]), ("cut.gz", packed[:5000]), ("notes",
-                                                                                        b"some text, and no dump\n"):
+        for name, content in ("cut.hprof", plain[:5000]), ("cut.gz", packed[:500]), ("notes", b"and no dump\n"):
             (self.directory / name).write_bytes(content)
             for command in "heap", "oom":
                 self.assertRegex(self.reprise(command, name, status=125).stderr, rf"{name}.*offset \d+")

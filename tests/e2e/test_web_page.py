@@ -207,6 +207,14 @@ class Page(unittest.TestCase):
         self.browser.follow("Heap")
         self.browse_heap(self.dump)
 
+    def test_a_truncated_dump_is_marked(self):
+        cut = self.directory / "cut.hprof"
+        cut.write_bytes(self.dump.read_bytes()[:-100_000])
+        with browser.serving(self.store, "--hprof", cut) as url:
+            for view in "memory", "heap":
+                self.browser.open(f"{url}#/dump/0/{view}")
+                self.assertEqual(self.browser.texts(".notice strong"), ["The dump is truncated"], view)
+
     def test_a_hunted_bug_is_an_interleaving(self):
         classes = harness.compile_files(harness.ROOT / "datasets/heisenbugs/OppositeTransfers.java")
         story = self.answer("hunt", "--name", "hunted", "--seed", "1", "--jobs", "1", "-cp", classes,

@@ -1,11 +1,13 @@
 /* Reads libFuzzer's inputs as heap dumps, and asks each that is accepted what `heap` and `oom` ask.
  * `REPRISE_SEED_FILE=FILE` writes a first input. */
 /* clang-format off */
-/* links: analysis/heap/dominators analysis/heap/graph analysis/heap/h analysis/heap/inspector analysis/heap/n analysis/oom/ownership analysis/oom/suspects analysis/oom/retained_set base/bytes base/key_map base/problem base/printable */
+/* links: analysis/heap/collections analysis/heap/frozen analysis/heap/orphans analysis/heap/dominators analysis/heap/graph analysis/heap/h analysis/heap/inspector analysis/heap/n analysis/oom/ownership analysis/oom/suspects analysis/oom/retained_set analysis/oom/waste analysis/heap/dump_threads base/bytes base/key_map base/problem base/printable */
 /* clang-format on */
+#include "analysis/heap/dump_threads.h"
 #include "analysis/heap/histogram.h"
 #include "analysis/heap/inspector.h"
 #include "analysis/oom/retained_set.h"
+#include "analysis/oom/waste.h"
 #include "tests/unit/sample_dump.h"
 
 #include <stdio.h>
@@ -40,6 +42,8 @@ static void browse(const struct heap_graph *graph)
         json_decref(inspector_object(&inspector, object, 4));
         json_decref(inspector_path(graph, object));
     }
+    json_decref(dump_threads_json(&inspector));
+    json_decref(waste_report(graph, 2));
     inspector_free(&inspector);
 }
 
@@ -67,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct heap_graph graph = {0};
     struct problem problem;
-    if (hprof_read_bytes((struct span){data, size}, "the input", &graph, &problem)) {
+    if (hprof_read_bytes((struct span){data, size}, "the input", 1, &graph, &problem)) {
         browse(&graph);
         diagnose(&graph);
     }

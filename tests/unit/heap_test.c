@@ -73,18 +73,27 @@ TEST(heap, dominators_match_their_definition)
     }
 }
 
-TEST(heap, a_dump_cut_anywhere_is_refused_with_an_offset)
+TEST(heap, a_dump_cut_anywhere_is_refused_with_an_offset_or_partial)
 {
     struct buffer dump = sample_dump();
+    uint32_t most = 0;
     for (size_t length = 1; length <= dump.length; length++) {
         struct heap_graph graph = {0};
         struct problem problem = {0};
         uint8_t *copy = memcpy(problem_require_memory(malloc(length)), dump.data, length);
-        CU_ASSERT_EQUAL(hprof_read_bytes((struct span){copy, length}, "it", &graph, &problem), length == dump.length);
-        CU_ASSERT_EQUAL(strstr(problem.text, "offset") == NULL, length == dump.length);
+        if (hprof_read_bytes((struct span){copy, length}, "it", 1, &graph, &problem)) {
+            CU_ASSERT_EQUAL(graph.dump.cut_offset != 0, length < dump.length);
+            CU_ASSERT(graph.dump.cut_offset <= length && graph.object_count - graph.class_count >= most);
+            most = graph.object_count - graph.class_count;
+            for (object_number object = graph.class_count + 1; object <= graph.object_count; object++)
+                CU_ASSERT(graph_is_live(&graph, object));
+        } else {
+            CU_ASSERT(!most && strstr(problem.text, "offset"));
+        }
         graph_free(&graph);
         free(copy);
     }
+    CU_ASSERT_EQUAL(most, 6);
     buffer_free(&dump);
 }
 
@@ -95,7 +104,7 @@ static void check_queries(const char *const (*cases)[2], size_t count)
     struct heap_graph graph = {0};
     struct inspector inspector = {.graph = &graph};
     struct problem problem;
-    CU_ASSERT_FATAL(hprof_read_bytes(buffer_span(&dump), "the sample", &graph, &problem));
+    CU_ASSERT_FATAL(hprof_read_bytes(buffer_span(&dump), "the sample", 1, &graph, &problem));
     for (size_t i = 0; i < count; i++) {
         struct oql_query *query = oql_parse(cases[i][0], &problem);
         json_t *results = query ? oql_run(query, &inspector, SIZE_MAX, &problem) : NULL;
@@ -139,6 +148,50 @@ TEST(heap, queries_give_their_results)
     check_queries(cases, sizeof cases / sizeof *cases);
 }
 
+TEST(heap, queries_may_be_in_the_dialect_of_mat)
+{
+    static const char *const cases[][2] = {
+        {"SELECT size FROM Node WHERE size >= 1L AND size < 1.5F;", "[1]"},
+        {"SELECT toHex(@objectAddress) FROM INSTANCEOF java.lang.Object WHERE @length = 2", "[\"0x200\",\"0x310\"]"},
+        {"SELECT toString(s) AS Value, s.@usedHeapSize AS \"Own size\", s.getRetainedHeapSize() FROM java.lang.String "
+         "s",
+         "[{\"Value\":\"hi\",\"Own size\":16,\"s.getRetainedHeapSize()\":32}]"},
+        {"SELECT s.@displayName, s.value.@technicalName FROM \"java\\.lang\\.S\\w+\" s",
+         "[[\"java.lang.String @ 0x300  hi\",\"char[2] @ 0x310\"]]"},
+        {"SELECT toString(s) LIKE \"h\", s LIKE \"(?i)H.\", s NOT LIKE \"\\d+\" FROM java.lang.String s",
+         "[[false,true,true]]"},
+        {"SELECT s.value[0] = 'h', s.value.@valueArray.get(1), s.value[-1:-1].size() FROM java.lang.String s",
+         "[[true,105,1]]"},
+        {"SELECT DISTINCT classof(n).@name FROM Node n /* one */ // row", "[\"Node\"]"},
+        {"SELECT c.@numberOfObjects, c.@superClass.@name FROM OBJECTS Node c", "[[3,\"java.lang.Object\"]]"},
+        {"SELECT n.size FROM OBJECTS 0x110,0x120 n", "[1,2]"},
+        {"SELECT size FROM 0x20 WHERE size IN (0, 2)", "[0,2]"},
+        {"SELECT count(*) FROM ${snapshot}.getClassesByName(\"Node\", true)", "[3]"},
+        {"SELECT count(*) FROM (SELECT * FROM java.lang.Class c WHERE c.@name = \"Node\" AND c IMPLEMENTS a.IClass)",
+         "[3]"},
+        {"SELECT v.@length FROM OBJECTS (SELECT OBJECTS s.value FROM java.lang.String s) v", "[2]"},
+        {"SELECT v.n.size + v.twice FROM OBJECTS (SELECT n, n.size * 2 AS twice FROM Node n) v", "[0,3,6]"},
+        {"SELECT n.size FROM Node n WHERE n NOT IN (SELECT OBJECTS a[0:-1] FROM Node[] a)", "[0,2]"},
+        {"SELECT n.size FROM Node n WHERE n.value IN (SELECT 'hi')", "[0]"},
+        {"SELECT n.size FROM Node n WHERE n.size + 1 IN (SELECT m.size, m FROM Node m)", "[0,1]"},
+        {"SELECT (SELECT count(m) FROM Node m WHERE m.size < n.size)[0] FROM Node n", "[0,1,2]"},
+        {"SELECT (SELECT m.size FROM OBJECTS (n.next) m)[0] FROM Node n", "[1,2,0]"},
+        {"SELECT map([1, 2], (SELECT count(m) FROM Node m WHERE m.size < it)[0])", "[1,2]"},
+        {"SELECT size FROM Node WHERE size = 2 UNION (SELECT @length FROM char[])", "[2,2]"},
+        {"SELECT classof(o).@name FROM OBJECTS (SELECT AS RETAINED SET * FROM java.lang.String) o",
+         "[\"java.lang.String\",\"char[]\"]"},
+        {"SELECT count(*) FROM OBJECTS (SELECT AS RETAINED SET * FROM Node)", "[5]"},
+        {"SELECT s.value IN dominators(s), dominatorof(s).size, inbounds(s).size() FROM java.lang.String s",
+         "[[true,0,1]]"},
+        {"SELECT a.@GCRootInfo.size() FROM Node[] a", "[1]"},
+        {"SELECT n.size FROM Node n WHERE (SELECT m FROM OBJECTS ${n}.next m WHERE m.size > 1) != null", "[1]"},
+        {"SELECT @name FROM OBJECTS INSTANCEOF 1 c WHERE c.@name.contains(\"Node\")", "[\"Node\",\"Node[]\"]"},
+        {"SELECT toString(s).contains(\"i\"), toString(s).matches(\"i\") FROM java.lang.String s", "[[true,false]]"},
+        {"select objects.size from Node objects", "[0,1,2]"},
+    };
+    check_queries(cases, sizeof cases / sizeof *cases);
+}
+
 TEST(heap, a_wrong_query_is_told_its_column)
 {
     char deep[1000] = "select ";
@@ -150,10 +203,18 @@ TEST(heap, a_wrong_query_is_told_its_column)
         {"select n from Nod n", "column 15: no class Nod"},
         {"select n.siz from Node n", "column 10: Node has no field siz"},
         {"select n from Node n where", "column 27: expected an expression"},
-        {"select '\xc3\xa9' + size(n) from Node n", "column 14: there is no function size"},
+        {"select '\xc3\xa9' + mass(n) from Node n", "column 14: there is no function mass"},
         {"select count([1], 'it >')", "column 24: expected an expression"},
         {"select n * 2 from Node n", "column 10: Node@0x100 is no number"},
         {"select 'open", "column 8: this ' is never closed"},
+        {"select n.@weight from Node n", "column 10: there is no attribute @weight"},
+        {"select * from Node n where n like \"(\"", "column 35: this is no regular expression"},
+        {"select * from Node n where n not 1", "column 34: expected \"like\" or \"in\""},
+        {"select * from \"No.e.\"", "column 15: no class No.e."},
+        {"select * from 0x100", "column 15: Node@0x100 is no class"},
+        {"select * from objects 0x999", "no object 0x999"},
+        {"select @length", "column 8: nothing is called"},
+        {"select 1 /* open", "column 10: this comment is never closed"},
         {deep, "at most 200 levels"},
     };
     check_queries(cases, sizeof cases / sizeof *cases);

@@ -3,6 +3,7 @@ import {addressOf} from "address.js";
 import {answered, flag} from "answers.js";
 import {breakable, html} from "dom.js";
 import {count, counted, jsonText, size} from "format.js";
+import {dumpCaveats} from "dump.js";
 import {histogramTable} from "histogram.js";
 import {table} from "table.js";
 import {card, facts, folded, link, meter, tabs} from "widgets.js";
@@ -334,6 +335,7 @@ export function heapView(scope, subject, choices) {
             tabs("Parts of the heap", entries, "pills"),
             subject.recording && browser.instantForm(present.name),
         ),
+        !subject.recording && browser.answered("Reading the dump", [], dumpCaveats),
         present.make(),
     ];
 }

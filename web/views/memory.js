@@ -3,6 +3,7 @@ import {addressOf} from "address.js";
 import {answered} from "answers.js";
 import {axis, lineChart} from "charts.js";
 import {breakable, colour, html, seriesName} from "dom.js";
+import {dumpCaveats} from "dump.js";
 import {flameGraph} from "flame.js";
 import {compact, count, percent, size} from "format.js";
 import {treemap} from "treemap.js";
@@ -180,7 +181,8 @@ function diagnosisCards(scope, diagnosis) {
             ),
         );
     return [
-        verdictNotice(diagnosis),
+        dumpCaveats(diagnosis),
+        !diagnosis.partial && verdictNotice(diagnosis),
         suspects.some(({history}) => history)
             ? html("div", "columns growth", card("Growth", null, growthChart(scope, suspects)), list)
             : list,
