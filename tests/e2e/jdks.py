@@ -32,8 +32,9 @@ USUAL_FOLDERS = [Path("/usr/lib/jvm"), Path.home() / ".sdkman/candidates/java", 
 INSTALL_SECONDS = 1200
 
 
-def install(version: str) -> Path | None:
-    prefix = CACHE / version
+def install_package(name: str, *wanted: str) -> Path | None:
+    """The prefix that has it, if it can be had."""
+    prefix = CACHE / name
     mark = prefix / "installed"
     if not mark.exists() and shutil.which("micromamba"):
         CACHE.mkdir(parents=True, exist_ok=True)
@@ -42,11 +43,16 @@ def install(version: str) -> Path | None:
             if not mark.exists():
                 shutil.rmtree(prefix, ignore_errors=True)  # what an interrupted attempt left
                 done = harness.run(["micromamba", "create", "--quiet", "--yes", "--prefix", prefix,
-                                    "--override-channels", "--channel", "conda-forge", LISTED[version]],
+                                    "--override-channels", "--channel", "conda-forge", *wanted],
                                    timeout=INSTALL_SECONDS)
-                assert done.returncode == 0, f"micromamba cannot install {LISTED[version]}:\n{done.stderr}"
+                assert done.returncode == 0, f"micromamba cannot install {wanted}:\n{done.stderr}"
                 mark.touch()
-    return (prefix / "bin/java").resolve().parents[1] if mark.exists() else None
+    return prefix if mark.exists() else None
+
+
+def install(version: str) -> Path | None:
+    prefix = install_package(version, LISTED[version])
+    return prefix and (prefix / "bin/java").resolve().parents[1]
 
 
 def is_version(jdk: Path, version: str) -> bool:

@@ -178,6 +178,20 @@ class Hunting(SlurmCase):
         self.assert_refused(self.login.reprise(*hunt, "--ship", "absent", "@arguments", status=None),
                             "cannot ship absent")
 
+    def test_a_suite_is_dealt_out_and_every_find_comes_back(self):
+        junit = "/usr/share/java/junit4.jar:/usr/share/java/hamcrest.jar"
+        sources = [harness.ROOT / f"tests/e2e/suites/{name}.java" for name in ("Work", "VintageTest", "AwkwardTest")]
+        shutil.copytree(harness.compile_files(*sources, options=["-cp", junit]), self.directory / "classes")
+        result = self.login.report("hunt", "--slurm", "--jobs", "2", "--seed", "1", "--trials", "60",
+                                   "--suite", "classes", "-cp", junit, status=1)
+        finds = {test["test"]: test for test in result["tests"] if test["found"]}
+        self.assertEqual((len(result["tests"]), sorted(finds)),
+                         (7, ["AwkwardTest#loses", "VintageTest#each[with 1]", "VintageTest$OldestTest#testLoses"]))
+        for test in finds.values():
+            self.assertIn(test["node"], self.nodes)
+            self.assertTrue(test["story"])
+            self.assertIn("<lost>", self.login.reprise("replay", test["recording"], status=1).stderr)
+
     def test_standard_input_travels_or_is_refused(self):
         (self.directory / "expected").write_text("2")
         hunt = ["hunt", "--slurm", "--jobs", "1", "--trials", "5",

@@ -7,6 +7,7 @@ import signal
 import xml.etree.ElementTree as ElementTree
 
 import harness
+import jdks
 
 SOURCES = harness.ROOT / "tests/e2e/suites"
 QUICK_MAVEN = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
@@ -213,6 +214,46 @@ class Reruns(Suites):
         idle = harness.compile_java(Idle="class Idle { public static void main(String[] a) {} }")
         self.reprise("record", "-cp", idle, "Idle")
         self.assertIn("no schedule to rerun", self.reprise("hunt", "--rerun", "last", status=125).stderr)
+
+
+class Builds(harness.Case):
+    """Two modules. The test of the second passes only with what its build gives it, and needs the first."""
+
+    slow = True
+    EXPECTED = {"AppTest#isConfigured": "set aside", "acme.OldTest#once[0]": "clean", "acme.OldTest#once[1]": "found"}
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(SOURCES / "modules", self.directory, dirs_exist_ok=True)
+        shutil.copytree(harness.ROOT / "datasets/heisenbugs/suite", self.directory / "acme",
+                        ignore=shutil.ignore_patterns("settings.gradle", "[GMPW]*Test.java"))
+
+    def hunt(self, *words, **settings):
+        return self.report("hunt", "--seed", "1", "--jobs", "1", "--trials", "100", *words, status=1, **settings)
+
+    def check(self, result):
+        self.assertEqual(outcomes(result), self.EXPECTED)
+        self.assertEqual(entry(result, "AppTest#isConfigured")["directory"], str(self.directory / "app"))
+
+    def maven(self):
+        self.execute("cp", "-rs", "/usr/share/maven-repo", "repository")
+        return ["mvn", "-o", "-q", f"-Dmaven.repo.local={self.directory}/repository", "test"]
+
+    def test_maven(self):
+        self.check(self.hunt("--build", *self.maven(), env=QUICK_MAVEN))
+
+    def test_gradle(self):
+        prefix = jdks.install_package("gradle", "--no-deps", "gradle=9")
+        if not prefix:
+            self.skipTest("there is no micromamba to install Gradle")
+        self.check(self.hunt("--build", prefix / "bin/gradle", "--offline", "--no-daemon", "test", env={
+            "GRADLE_USER_HOME": self.directory / "home", "JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1"}))
+
+    def test_from_a_recording_of_surefire(self):
+        self.execute(*self.maven(), "-f", "acme", f"-Djvm={harness.REPRISE.parent}/jdk/bin/java",
+                     "-Dmaven.test.failure.ignore", env={"REPRISE_OPTIONS": "--name tests", **QUICK_MAVEN})
+        self.assertEqual(outcomes(self.hunt("--from", "tests")),
+                         {"acme.OldTest#once[0]": "clean", "acme.OldTest#once[1]": "found"})
 
 
 class Guide(harness.Case):
