@@ -285,7 +285,7 @@ static bool try_orders(struct problem *problem)
 {
     static bool directions[] = {false, true};
     size_t jobs = MIN(suite.options.hunting.jobs, COUNT_OF(directions));
-    double seconds = ORDERS_SHARE * seconds_left() * (double)jobs / COUNT_OF(directions);
+    double seconds = ORDERS_SHARE * seconds_left() * (jobs > 1 ? 1 : 0.5);
     begin_phase(COUNT_OF(directions), "orders");
     for (size_t i = 0; i < COUNT_OF(directions) && seconds_left() > 0; i++) {
         if (!forks_start(&suite.forks, run_in_order, &directions[i], seconds, problem))
