@@ -232,7 +232,7 @@ static struct oql_value evaluate_index(struct oql_run *run, const struct oql_nod
                      : (struct oql_value){OQL_LIST, to - from + 1, .items = list.items + from};
 }
 
-/* A class has its static fields, and the properties that jhat gives it. */
+/* A class has its own and its inherited static fields, and the properties that jhat gives it. */
 static bool find_field(const struct heap_graph *graph, object_number object, const char *name, struct oql_value *value)
 {
     const struct graph_field *field = graph_find_field(graph, object, name);
@@ -247,7 +247,7 @@ static bool find_field(const struct heap_graph *graph, object_number object, con
     else if (class && (strcmp(name, "statics") == 0 || strcmp(name, "superclass") == 0 || strcmp(name, "loader") == 0))
         *value = oql_object(name[1] == 't' ? object : name[1] == 'u' ? class->super : class->loader);
     else
-        return false;
+        return class && class->super && find_field(graph, class->super, name, value);
     return true;
 }
 

@@ -296,7 +296,6 @@ static const struct oql_function functions[] = {
     {"inbounds", 1, 1, 0, referrers},
     {"outbounds", 1, 1, 0, referees},
     {"snapshot.@classes", 0, 0, 0, heap_classes},
-    {"snapshot.@GCRoots", 0, 0, 0, heap_roots},
 
     {"heap.objects", 0, 2, 0, heap_objects},
     {"heap.classes", 0, 0, 0, heap_classes},

@@ -142,6 +142,18 @@ OQL_FUNCTION(root_info)
     return items.length ? oql_take_list(run, &items) : oql_object(0);
 }
 
+/* Each once, though it may be a root for several reasons. */
+OQL_FUNCTION(root_objects)
+{
+    struct buffer items = {0};
+    struct key_map seen = {0};
+    BUFFER_EACH (struct graph_root, root, &run->graph->roots)
+        if (!(*key_map_at(&seen, root->object))++)
+            BUFFER_PUSH(&items, struct oql_value, oql_object(root->object));
+    key_map_free(&seen);
+    return oql_take_list(run, &items);
+}
+
 OQL_FUNCTION(dominated)
 {
     object_number object = oql_require_object(run, node, operands[0]);
@@ -284,6 +296,7 @@ static const struct oql_function functions[] = {
     {"dominators", 1, 1, 0, dominated},
     {"dominatorof", 1, 1, 0, dominator_of},
     {"snapshot.getClassesByName", 2, 2, 0, classes_by_name},
+    {"snapshot.@GCRoots", 0, 0, 0, root_objects},
     {"implements", 2, 2, 0, implements},
     {"toHex", 1, 1, 0, to_hex},
     {"eval", 1, 1, 0, itself},

@@ -187,6 +187,7 @@ TEST(heap, queries_may_be_in_the_dialect_of_mat)
         {"SELECT n.size FROM Node n WHERE (SELECT m FROM OBJECTS ${n}.next m WHERE m.size > 1) != null", "[1]"},
         {"SELECT @name FROM OBJECTS INSTANCEOF 1 c WHERE c.@name.contains(\"Node\")", "[\"Node\",\"Node[]\"]"},
         {"SELECT toString(s).contains(\"i\"), toString(s).matches(\"i\") FROM java.lang.String s", "[[true,false]]"},
+        {"SELECT count(*) FROM OBJECTS ${snapshot}.getGCRoots()", "[8]"},
         {"select objects.size from Node objects", "[0,1,2]"},
     };
     check_queries(cases, sizeof cases / sizeof *cases);
