@@ -5,6 +5,7 @@
 #include "base/printable.h"
 #include "cli/java/jdk_search.h"
 #include "store/footprint.h"
+#include "store/window.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,9 @@ json_t *description_json(struct store *store, const struct recording *recording)
     SET("complete", json_boolean(summary->state == SUMMARY__STATE__complete));
     SET("exit_status", summary->has_exit_status ? json_integer(summary->exit_status) : json_null());
     SET("ticks", json_integer(summary->ticks));
+    SET("first_tick", json_integer(window_first_tick(summary)));
+    SET("first_millis", json_integer(window_first_millis(summary)));
+    SET("checkpoints", json_integer(summary->n_checkpoints));
     SET("digest", printable_json_hex(summary->digest));
     SET("events", json_integer(summary->events));
     SET("bytes", json_integer(footprint_bytes(store, &recording->key)));

@@ -18,6 +18,9 @@
     X(policy, "--policy", "FILE", "a shared object that sizes the heap and ages objects; see docs/gc.md")        \
     X(group, "--group", "NAME", "a label for recordings that belong together")                                   \
     X(max_size, "--max-size", "SIZE", "stop recording once it has added this much to the store, such as 500m")   \
+    X(keep, "--keep", "AMOUNT", "keep only the end of the run: at least 10min, say, or 500MB")                   \
+    X(cut_from, "--from", "WHEN", "leave out what came before this instant")                                     \
+    X(with_checkpoints, "--checkpoints", NULL, "add checkpoints, which make any instant quick to reach")         \
     X(why, "--why", "CLASS", "the whole life of this class, with the stacks that led there")                     \
     X(contents, "--contents", NULL, "also list the variables and the files that the recording holds")            \
     X(kind, "--kind", "KIND", "only events of this kind")                                                        \

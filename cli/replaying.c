@@ -8,6 +8,7 @@
 #include "replay/gc/gc_survey.h"
 #include "replay/snapshots/boot_cache.h"
 #include "replay/snapshots/seeking.h"
+#include "store/window.h"
 #include "vm/gc/services.h"
 
 #include <inttypes.h>
@@ -60,23 +61,32 @@ static int answer_once(struct replaying *replaying, struct replayer *replayer)
     return status;
 }
 
-static bool open_cache(const struct replaying *replaying, struct cache *cache)
+double replaying_checkpoint_seconds(void)
 {
-    const struct invocation *invocation = replaying->invocation;
-    const char *size = getenv("REPRISE_CACHE_SIZE"), *interval = getenv("REPRISE_CHECKPOINT_SECONDS");
-    uint64_t limit = CACHE_BYTES;
-    if (size && *size && !flags_parse_size(size, &limit))
-        fail("REPRISE_CACHE_SIZE needs a size such as 500m or 0, not \"%s\"", size);
+    const char *interval = getenv("REPRISE_CHECKPOINT_SECONDS");
     char *end = "";
     double seconds = interval && *interval ? strtod(interval, &end) : CHECKPOINT_SECONDS;
     if (*end || !(seconds >= 0))
         fail("REPRISE_CHECKPOINT_SECONDS needs a number of seconds, not \"%s\"", interval);
-    seeking = seeking_observer(seconds, isatty(STDERR_FILENO) || getenv("REPRISE_PROGRESS"));
+    return seconds;
+}
+
+static bool open_cache(const struct replaying *replaying, struct cache *cache)
+{
+    const struct invocation *invocation = replaying->invocation;
+    const char *size = getenv("REPRISE_CACHE_SIZE");
+    uint64_t limit = CACHE_BYTES;
+    if (size && *size && !flags_parse_size(size, &limit))
+        fail("REPRISE_CACHE_SIZE needs a size such as 500m or 0, not \"%s\"", size);
+    seeking = seeking_observer(replaying_checkpoint_seconds(), isatty(STDERR_FILENO) || getenv("REPRISE_PROGRESS"));
     seeking->next = replaying->observers;
     if (!limit || !cache_create(cache, operand_cache_path(invocation), operand_store(invocation),
                                 &replaying->recording->key, limit))
         return false;
     cache->has_other_heap = launching_changes_heap(invocation);
+    const Summary *summary = replaying->recording->summary;
+    if (window_start(summary))
+        cache->variant = XXH3_64bits_withSeed(&summary->events, sizeof summary->events, window_first_tick(summary));
     return true;
 }
 
@@ -90,7 +100,9 @@ static int run_body(struct chunk_source *source, void *context)
                                      .observers = seeking,
                                      .boot = kept_boot.file.data ? &kept_boot : NULL};
     LOCAL_BUFFER(last_reads);
-    if (!replayer_checks_gc(replaying->recording, &options))
+    /* A cut recording has a margin instead, unless its heap is the question. */
+    if (window_start(replaying->recording->summary) ? launching_changes_heap(replaying->invocation)
+                                                    : !replayer_checks_gc(replaying->recording, &options))
         gc_survey_find(replaying->recording, source, &options, &last_reads);
     options.last_reads = buffer_span(&last_reads);
     struct replayer *replayer = replayer_create(replaying->recording, source, &options);
@@ -122,11 +134,26 @@ static void find_boot(const struct replaying *replaying)
         boot_cache_find(directory, boot_cache_key(&launch), &kept_boot);
 }
 
+static void begin_late(struct replaying *replaying)
+{
+    static Summary summary;
+    static struct recording rest;
+    uint64_t tick = replaying->needed_from;
+    if (tick == REPLAYING_FROM_AT)
+        tick = replaying->at.kind == INSTANT_THROW ? 0 : replaying->at.tick;
+    rest = *replaying->recording;
+    summary = window_from(rest.summary, tick);
+    rest.summary = &summary;
+    replaying->recording = &rest;
+}
+
 int replaying_start(struct replaying *replaying)
 {
     const struct invocation *invocation = replaying->invocation;
     struct store *store = operand_store(invocation);
     replaying->recording = operand_recording(invocation, 0);
+    if (!replaying->prints && !replaying->is_auxiliary)
+        operand_note_beginning(replaying->recording);
     launching_load_policy(invocation);
     replaying->sandbox.gc_threads = gc_threads_wanted(replaying);
     find_boot(replaying);
@@ -136,12 +163,14 @@ int replaying_start(struct replaying *replaying)
     struct stored_chunks chunks = store_chunks(store, replaying->recording);
     const char *when = invocation->flags[FLAG_at] ? invocation->flags[FLAG_at] : "end";
     struct problem problem;
+    if (!instant_resolve(when, replaying->recording, &chunks.source, &replaying->at, &problem))
+        fail("%s", problem.text);
+    begin_late(replaying);
     int status;
     struct cache cache;
     bool has_cache = open_cache(replaying, &cache);
     replaying->sandbox.cache = has_cache ? &cache : NULL;
-    bool has_run = instant_resolve(when, replaying->recording, &chunks.source, &replaying->at, &problem) &&
-                   sandbox_run(store, replaying->recording, &replaying->sandbox, &status, &problem);
+    bool has_run = sandbox_run(store, replaying->recording, &replaying->sandbox, &status, &problem);
     replaying->sandbox.cache = NULL;
     kept_boot_free(&kept_boot);
     if (has_cache)
@@ -162,8 +191,9 @@ enum replay_outcome replaying_reach(struct replayer *replayer, const struct inst
     enum replay_outcome outcome = replaying_check(replayer, seeking_reach(replayer, instant));
     uint64_t count;
     if (instant->kind == INSTANT_THROW && !seeking_found(&count))
-        fail("that throw is outside the run, which throws %s %" PRIu64 " times in its ticks 0 to %" PRIu64,
-             instant->class_name, count, replayer_recording(replayer)->summary->ticks);
+        fail("that throw is outside the run, which throws %s %" PRIu64 " times in its ticks %" PRIu64 " to %" PRIu64,
+             instant->class_name, count, window_first_tick(replayer_recording(replayer)->summary),
+             replayer_recording(replayer)->summary->ticks);
     return outcome;
 }
 

@@ -16,6 +16,8 @@
 #include "replay/log/replayer.h"
 #include "replay/sandbox/sandbox.h"
 
+#define REPLAYING_FROM_AT UINT64_MAX
+
 struct replaying {
     const struct invocation *invocation; /* its first operand is the recording, and its GC options apply */
     /* Runs in a sandbox (see there for what it may do), and returns the exit status. */
@@ -23,9 +25,13 @@ struct replaying {
     void *context;
     struct observer *observers;
     bool prints;
+    bool is_auxiliary;  /* the user did not ask about the run */
     bool may_skip_boot; /* the body neither stops in the boot nor observes it */
     bool
         remembers; /* the body's only result is its standard output, which the same question then gets from the cache */
+    /* The body needs nothing before this tick, or REPLAYING_FROM_AT; so the replay may begin at a portable checkpoint.
+     */
+    uint64_t needed_from;
     struct sandbox sandbox; /* only the descriptors are the command's to fill in */
 
     /* Filled in before the body runs. */
@@ -36,6 +42,9 @@ struct replaying {
 
 /* Returns the body's status or, having said why, EXIT_REPRISE_FAILED. */
 int replaying_start(struct replaying *replaying);
+
+/* Of replay, between two checkpoints that are kept. */
+double replaying_checkpoint_seconds(void);
 
 /* A hash of the command line and of the recording's length, for keys in its cache. */
 uint64_t replaying_question_key(const struct replaying *replaying);

@@ -5,7 +5,9 @@
 #include "cli/output.h"
 #include "replay/snapshots/cache.h"
 #include "store/network.h"
+#include "store/window.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -109,6 +111,17 @@ const struct recording *operand_recording(const struct invocation *invocation, s
     if (!store_load(operand_store(invocation), &key, recording, &problem))
         fail("%s", problem.text);
     return recording;
+}
+
+void operand_note_beginning(const struct recording *recording)
+{
+    static bool is_noted;
+    const Checkpoint *start = window_start(recording->summary);
+    if (start && !is_noted)
+        say("note: the recording begins at tick %" PRIu64
+            ", %.3f s into the run; nothing is known of what happened before",
+            start->tick, start->millis / 1000.0);
+    is_noted |= start != NULL;
 }
 
 static int by_name(const void *a, const void *b)

@@ -25,3 +25,6 @@ const struct buffer *operand_group(const struct invocation *invocation, const ch
 const char *operand_boot_cache_path(void);
 /* The same, even while the cache is turned off. */
 const char *operand_user_cache_path(void);
+
+/* Says once where a cut recording begins. */
+void operand_note_beginning(const struct recording *recording);

@@ -138,9 +138,11 @@ static bool open_next_chunk(struct event_reader *reader, struct problem *problem
 
 bool event_reader_next(struct event_reader *reader, struct problem *problem)
 {
+    if (!reader->next_chunk && reader->source->first_tick)
+        return event_reader_seek(reader, reader->source->first, problem);
     uint64_t previous_tick = reader->event && reader->unread.length ? reader->event->tick : 0;
     drop_event(reader);
-    if (!reader->unread.length) {
+    while (!reader->unread.length) {
         if (reader->next_chunk >= reader->source->chunk_count)
             return true;
         if (!open_next_chunk(reader, problem))

@@ -22,6 +22,11 @@ struct plain_chunk {
 
 void plain_chunk_free(struct plain_chunk *chunk);
 
+/* Of an event, for coming back to it. */
+struct event_position {
+    uint64_t chunk, offset, previous_tick;
+};
+
 /* Where a recording's chunks come from. A parcel is a series of frames: the compressed events, the blob ids and, if
  * they were asked for, each compressed blob. */
 struct chunk_source {
@@ -29,6 +34,9 @@ struct chunk_source {
     bool (*fetch)(struct chunk_source *source, uint64_t index, bool with_blobs, struct buffer *parcel,
                   struct problem *problem);
     uint64_t chunk_count;
+    /* Where it begins: all zero, unless it is cut. See store/window.h. */
+    struct event_position first;
+    uint64_t first_tick, first_millis;
 };
 
 /* Replaces the content of `into` with `plain`, compressed fast. */
@@ -47,11 +55,6 @@ bool chunk_open(struct open_chunk *chunk, struct chunk_source *source, uint64_t 
 /* Replaces the content of `into` with one of the chunk's blobs. */
 bool chunk_read_blob(const struct open_chunk *chunk, size_t index, struct buffer *into, struct problem *problem);
 void chunk_close(struct open_chunk *chunk);
-
-/* Of an event, for coming back to it. */
-struct event_position {
-    uint64_t chunk, offset, previous_tick;
-};
 
 /* Start with {.source = ..., .with_blobs = ...}, and do not move it once it has read. */
 struct event_reader {

@@ -3,6 +3,7 @@
 
 #include "store/disk.h"
 #include "store/footprint.h"
+#include "store/window.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -69,6 +70,17 @@ static void add_to_parcel(struct transaction *transaction, struct buffer *parcel
         buffer_append_frame(parcel, value.data, value.length);
 }
 
+static bool has_dropped(struct transaction *transaction, const struct recording_key *key, uint64_t index)
+{
+    struct span value;
+    Summary *summary = transaction_get(transaction, TABLE_summaries, KEY(*key), &value) == VALUE_INTACT
+                           ? summary__unpack(NULL, value.length, value.data)
+                           : NULL;
+    bool is_dropped = summary && index < window_source(summary).first.chunk;
+    summary__free_unpacked(summary, NULL);
+    return is_dropped;
+}
+
 static bool fetch(struct chunk_source *source, uint64_t index, bool with_blobs, struct buffer *parcel,
                   struct problem *problem)
 {
@@ -81,6 +93,9 @@ static bool fetch(struct chunk_source *source, uint64_t index, bool with_blobs, 
     if (!catalog_has(&transaction, &self->key))
         transaction_fail(&transaction, "it has been removed from the store");
     enum lookup lookup = transaction_get(&transaction, TABLE_chunks, KEY(key), &events);
+    if (lookup == VALUE_MISSING && has_dropped(&transaction, &self->key, index))
+        transaction_fail(&transaction,
+                         "the part that was being read has been dropped, since the program runs on; export it first");
     add_to_parcel(&transaction, parcel, index, "the body", lookup, events);
     lookup = transaction_get(&transaction, TABLE_uses, KEY(key), &ids);
     add_to_parcel(&transaction, parcel, index, "the list of blobs", lookup == VALUE_MISSING ? VALUE_INTACT : lookup,
@@ -96,5 +111,7 @@ static bool fetch(struct chunk_source *source, uint64_t index, bool with_blobs, 
 
 struct stored_chunks store_chunks(struct store *store, const struct recording *recording)
 {
-    return (struct stored_chunks){{fetch, recording->summary->chunks}, store, recording->key};
+    struct stored_chunks chunks = {window_source(recording->summary), store, recording->key};
+    chunks.source.fetch = fetch;
+    return chunks;
 }

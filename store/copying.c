@@ -5,6 +5,7 @@
 #include "store/check.h"
 #include "store/disk.h"
 #include "store/footprint.h"
+#include "store/window.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -151,10 +152,10 @@ static void put_blobs(struct transaction *transaction, struct span blobs)
 
 /* Returns the index after the last. One that is there already stays as it is. */
 static uint64_t put_chunks(struct transaction *transaction, const struct recording_key *key, uint64_t index,
-                           struct span chunks)
+                           uint64_t first_of_all, struct span chunks)
 {
     struct span events, ids, stored;
-    if (index && get_part(transaction, TABLE_chunks, key, index - 1, &stored) == VALUE_MISSING)
+    if (index != first_of_all && get_part(transaction, TABLE_chunks, key, index - 1, &stored) == VALUE_MISSING)
         transaction_fail(transaction, "chunk %" PRIu64 " came before the one that it follows", index);
     for (; chunks.length && !transaction->failed; index++) {
         if (!span_take_frame(&chunks, &events) || !span_take_frame(&chunks, &ids) ||
@@ -174,12 +175,29 @@ static uint64_t put_chunks(struct transaction *transaction, const struct recordi
     return index;
 }
 
+/* A copy that reaches back further than its original now does keeps its beginning. */
+static void keep_beginning(Summary *summary, const Summary *own, struct buffer *checkpoints)
+{
+    for (size_t i = 0; i < own->n_checkpoints && own->checkpoints[i]->tick < window_first_tick(summary); i++)
+        buffer_append(checkpoints, &own->checkpoints[i], sizeof(Checkpoint *));
+    buffer_append(checkpoints, summary->checkpoints, summary->n_checkpoints * sizeof(Checkpoint *));
+    summary->checkpoints = (Checkpoint **)checkpoints->data;
+    summary->n_checkpoints = checkpoints->length / sizeof(Checkpoint *);
+    summary->has_is_cut = summary->is_cut = own->is_cut;
+}
+
 static void put_summary(struct transaction *transaction, const struct recording_key *key, const Summary *summary,
                         const Summary *own, uint64_t chunk_count)
 {
     Summary renamed = *summary;
     renamed.name = own->name;
-    if (summary->chunks != chunk_count ||
+    LOCAL_BUFFER(checkpoints);
+    if (own->chunks && window_first_tick(own) < window_first_tick(summary))
+        keep_beginning(&renamed, own, &checkpoints);
+    struct span first;
+    if (!window_is_sound(&renamed) || summary->chunks != chunk_count ||
+        (chunk_count &&
+         get_part(transaction, TABLE_chunks, key, window_source(&renamed).first.chunk, &first) == VALUE_MISSING) ||
         (summary->state != SUMMARY__STATE__complete && summary->state != SUMMARY__STATE__incomplete))
         transaction_fail(transaction, "the recording's summary does not fit its chunks");
     if (summary->chunks <= own->chunks)
@@ -189,8 +207,8 @@ static void put_summary(struct transaction *transaction, const struct recording_
         footprint_note(transaction, key);
 }
 
-bool copying_write(struct store *store, const struct recording_key *key, uint64_t first, struct span chunks,
-                   struct span blobs, const Summary *summary, struct problem *problem)
+bool copying_write(struct store *store, const struct recording_key *key, uint64_t first, uint64_t first_of_all,
+                   struct span chunks, struct span blobs, const Summary *summary, struct problem *problem)
 {
     struct span value;
     struct transaction transaction = transaction_write(store, problem);
@@ -199,10 +217,14 @@ bool copying_write(struct store *store, const struct recording_key *key, uint64_
                        : NULL;
     if (!own || own->state == SUMMARY__STATE__importing) {
         transaction_fail(&transaction, "the copy has been removed or damaged");
+    } else if (own->chunks && own->chunks < first_of_all) {
+        transaction_fail(
+            &transaction,
+            "the copy ends before what the recording has kept begins; remove the copy, or export the recording");
     } else if (own->state != SUMMARY__STATE__complete && !store_is_writing(store, key)) {
         struct disk_usage used_before = disk_used(&transaction);
         put_blobs(&transaction, blobs);
-        uint64_t chunk_count = put_chunks(&transaction, key, first, chunks);
+        uint64_t chunk_count = put_chunks(&transaction, key, first, first_of_all, chunks);
         if (summary)
             put_summary(&transaction, key, summary, own, chunk_count);
         disk_claim(&transaction, used_before);

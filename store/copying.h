@@ -26,9 +26,9 @@ bool copying_begin(struct store *store, struct span id, const char *name, const 
 /* Appends those of `ids` whose blobs the store lacks. */
 bool copying_list_missing(struct store *store, struct span ids, struct buffer *missing, struct problem *problem);
 /* In one transaction: adds the chunks from `first` on, the blobs that they need and the store lacks, and `summary`,
- * unless it is NULL or older than the copy's own. */
-bool copying_write(struct store *store, const struct recording_key *key, uint64_t first, struct span chunks,
-                   struct span blobs, const Summary *summary, struct problem *problem);
+ * unless it is NULL or older than the copy's own. `first_of_all` is the first chunk that the original has. */
+bool copying_write(struct store *store, const struct recording_key *key, uint64_t first, uint64_t first_of_all,
+                   struct span chunks, struct span blobs, const Summary *summary, struct problem *problem);
 
 /* Stores a content that no recording uses, and gives its name. */
 bool copying_keep_blob(struct store *store, struct span content, struct blob_id *id, struct problem *problem);

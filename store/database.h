@@ -42,8 +42,10 @@ struct store {
     /* What has been read through LMDB's map since its pages were last given back. */
     uintptr_t read_low, read_high;
     size_t read_bytes;
-    bool has_written;       /* since `environment` was opened */
-    uint64_t last_deletion; /* that its last write saw */
+    uint64_t reusable_bytes; /* that this process has freed in the file, and not filled again */
+    bool was_full;           /* the last claim did not leave the reserve */
+    bool has_written;        /* since `environment` was opened */
+    uint64_t last_deletion;  /* that its last write saw */
 };
 
 /* Runs `body` in a thread that has the store to itself, in a table of descriptors of its own: whatever native code

@@ -22,13 +22,20 @@ enum {
 static const char data_file[] = "data.mdb", ballast_file[] = "reserve", compact_file[] = "compacting";
 
 /* A file system that tells no size has a reserve of nothing, and any room. */
-static bool leaves_reserve(int descriptor, uint64_t bytes, uint64_t *reserve)
+static uint64_t available_bytes(int descriptor, uint64_t *reserve)
 {
     struct statvfs disk;
+    *reserve = 0;
     if (fstatvfs(descriptor, &disk) < 0 || !disk.f_blocks)
-        return true;
+        return INT64_MAX;
     *reserve = MIN((uint64_t)RESERVE_BYTES, disk.f_blocks * disk.f_frsize / RESERVE_SHARE);
-    return disk.f_bavail * disk.f_frsize >= *reserve + bytes;
+    return disk.f_bavail * disk.f_frsize;
+}
+
+static bool leaves_reserve(int descriptor, uint64_t bytes, uint64_t *reserve)
+{
+    uint64_t available = available_bytes(descriptor, reserve);
+    return available >= *reserve + bytes;
 }
 
 bool disk_has_room(int descriptor, uint64_t bytes)
@@ -36,13 +43,31 @@ bool disk_has_room(int descriptor, uint64_t bytes)
     return leaves_reserve(descriptor, bytes, &(uint64_t){0});
 }
 
-static bool check_reserve(const struct store *store, uint64_t bytes, struct problem *problem)
+/* The data file may be a link to another disk. */
+static int data_descriptor(const struct store *store)
 {
-    /* The data file may be a link to another disk. */
     int data = store->directory;
     mdb_env_get_fd(store->environment, &data);
+    return data;
+}
+
+uint64_t disk_spare_bytes(const struct store *store)
+{
+    uint64_t reserve, available = available_bytes(data_descriptor(store), &reserve);
+    return available - MIN(available, reserve);
+}
+
+/* Free pages may be too scattered to use, so the file can grow all the same: by half the reserve at most. */
+static bool fits_in_freed_pages(const struct store *store, uint64_t bytes)
+{
     uint64_t reserve;
-    return leaves_reserve(data, bytes, &reserve) ||
+    return bytes <= store->reusable_bytes && available_bytes(data_descriptor(store), &reserve) >= reserve / 2;
+}
+
+static bool check_reserve(const struct store *store, uint64_t bytes, struct problem *problem)
+{
+    uint64_t reserve;
+    return leaves_reserve(data_descriptor(store), bytes, &reserve) ||
            problem_set(problem, "cannot write to the store %s: disk full, but for a reserve of %.1f MiB", store->path,
                        (double)reserve / (1 << 20));
 }
@@ -75,8 +100,13 @@ struct disk_growth disk_claim(struct transaction *transaction, struct disk_usage
     struct disk_growth growth = {now.bytes - before.bytes,
                                  MIN((now.rows - before.rows) * PAGE_SIZE, before.tree_bytes)};
     struct problem problem;
-    if (!check_reserve(transaction->store, growth.added_bytes + growth.copied_bytes, &problem))
+    struct store *store = transaction->store;
+    uint64_t bytes = growth.added_bytes + growth.copied_bytes;
+    store->was_full = !fits_in_freed_pages(store, bytes) && !check_reserve(store, bytes, &problem);
+    if (store->was_full)
         transaction_fail(transaction, "%s", problem.text);
+    else
+        store->reusable_bytes -= MIN(store->reusable_bytes, growth.added_bytes);
     return growth;
 }
 

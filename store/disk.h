@@ -13,6 +13,9 @@ bool disk_has_room(int descriptor, uint64_t bytes);
 /* Whether anything can be added: the store is writable, and its disk is not down to the reserve. */
 bool disk_check_room(const struct store *store, struct problem *problem);
 
+/* What the disk has above its reserve. */
+uint64_t disk_spare_bytes(const struct store *store);
+
 /* Of all tables, with the transaction's changes so far. */
 struct disk_usage {
     uint64_t bytes, tree_bytes, rows; /* the trees lack the values that have pages of their own */

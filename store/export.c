@@ -1,11 +1,12 @@
 /* Writing and importing exports.
  *
- * The frames are the id, the Summary and the Launch, and then for each chunk the three parts of a struct plain_chunk.
- * Nothing in them is compressed, so that the file's one stream finds what the blobs have in common. */
+ * The frames are the id, the Summary and the Launch, and then for each chunk that it has the three parts of a struct
+ * plain_chunk. Nothing in them is compressed, so that the file's one stream finds what the blobs have in common. */
 #include "store/export.h"
 
 #include "base/packed_file.h"
 #include "store/check.h"
+#include "store/window.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -29,7 +30,7 @@ static bool write_chunk(struct packed_writer *file, const struct open_chunk *chu
     return true;
 }
 
-bool export_write(struct store *store, const struct recording *recording, int descriptor, const char *file_name,
+bool export_write(struct chunk_source *source, const struct recording *recording, int descriptor, const char *file_name,
                   struct problem *problem)
 {
     struct packed_writer *file = packed_writer_open(descriptor, file_name, &export_format);
@@ -37,12 +38,11 @@ bool export_write(struct store *store, const struct recording *recording, int de
     packed_write_message(file, &recording->summary->base);
     packed_write_message(file, &recording->launch->base);
 
-    struct stored_chunks chunks = store_chunks(store, recording);
     struct open_chunk chunk = {0};
     struct blob_set written = {0};
     bool whole = true;
-    for (uint64_t i = 0; whole && i < chunks.source.chunk_count; i++)
-        whole = chunk_open(&chunk, &chunks.source, i, true, problem) && write_chunk(file, &chunk, &written, problem);
+    for (uint64_t i = source->first.chunk; whole && i < source->chunk_count; i++)
+        whole = chunk_open(&chunk, source, i, true, problem) && write_chunk(file, &chunk, &written, problem);
     blob_set_free(&written);
     chunk_close(&chunk);
 
@@ -69,6 +69,8 @@ static bool read_description(struct import *import)
         !(declared->summary = packed_read_message(import->file, &summary__descriptor)) ||
         !(declared->launch = packed_read_message(import->file, &launch__descriptor)))
         return false;
+    if (!window_is_sound(declared->summary))
+        return packed_reject(import->file, "its checkpoints do not lie within it");
     Summary__State state = declared->summary->state;
     return state == SUMMARY__STATE__complete || state == SUMMARY__STATE__incomplete ||
            packed_reject(import->file, "its state is unknown");
@@ -93,7 +95,6 @@ static bool read_chunk(struct import *import, struct plain_chunk *chunk)
 {
     size_t limit = CHUNK_BYTES_LIMIT;
     return packed_read(import->file, &chunk->events, limit) &&
-           (chunk->events.length || packed_reject(import->file, "a chunk is empty")) &&
            packed_read(import->file, &chunk->blob_ids, limit -= chunk->events.length) &&
            packed_read(import->file, &chunk->blobs, limit - chunk->blob_ids.length) && check_blobs(import, chunk);
 }
@@ -112,15 +113,17 @@ static bool make_room(struct import *import, const char *new_name, struct proble
         memcmp(found.id, key->id, sizeof key->id) == 0) {
         struct recording existing = {0};
         *key = found;
-        bool covers =
-            store_load(import->store, key, &existing, problem) && existing.summary->chunks >= import->stored.chunks;
+        bool covers = store_load(import->store, key, &existing, problem) &&
+                      existing.summary->chunks >= import->stored.chunks &&
+                      window_first_tick(existing.summary) <= window_first_tick(&import->stored);
         recording_free(&existing);
         return covers ||
                problem_set(problem, "the store has a shorter copy of recording %s; remove it, or give a --name",
                            recording_id_text(key).text);
     }
     import->stored.state = SUMMARY__STATE__importing;
-    import->stored.chunks = import->stored.bytes = 0;
+    import->stored.chunks = window_source(&import->stored).first.chunk;
+    import->stored.bytes = 0;
     import->is_created = store_remove_abandoned(import->store, problem) &&
                          store_create(import->store, key, &import->stored, import->declared.launch, problem);
     return import->is_created;
@@ -137,7 +140,9 @@ static bool copy_chunks(struct import *import, struct problem *problem)
 {
     struct plain_chunk chunk = {0};
     bool stored = true;
-    for (uint64_t i = 0; stored && i < import->declared.summary->chunks && read_chunk(import, &chunk); i++)
+    const Summary *summary = import->declared.summary;
+    for (uint64_t i = window_source(summary).first.chunk; stored && i < summary->chunks && read_chunk(import, &chunk);
+         i++)
         stored = !import->is_created || append(import, &chunk, problem);
     plain_chunk_free(&chunk);
     return stored;

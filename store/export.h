@@ -3,7 +3,7 @@
 
 #include "store/store.h"
 
-bool export_write(struct store *store, const struct recording *recording, int descriptor, const char *file_name,
+bool export_write(struct chunk_source *source, const struct recording *recording, int descriptor, const char *file_name,
                   struct problem *problem);
 
 /* Adds the recording in an export, which may be forged, to the store, and gives its key. It appears only once all of it

@@ -87,6 +87,10 @@ bool store_create(struct store *store, struct recording_key *key, const Summary 
 bool store_append(struct store *store, const struct recording_key *key, const struct plain_chunk *chunk,
                   Summary *summary, uint64_t *room, struct problem *problem);
 
+/* Replaces the recording's summary with one that is cut later, and deletes the chunks before that. */
+bool store_cut(struct store *store, const struct recording_key *key, Summary *summary, uint64_t *freed_bytes,
+               struct problem *problem);
+
 /* The chunks of a recording, straight from the store. */
 struct stored_chunks {
     struct chunk_source source;

@@ -10,6 +10,7 @@
 #include "vm/launch/boot.h"
 #include "vm/launch/options.h"
 #include "vm/offheap/offheap.h"
+#include "vm/portable/checkpoint.h"
 #include "vm/threads/context.h"
 #include "vm/threads/scheduling.h"
 
@@ -44,6 +45,8 @@ bool machine_create(const struct machine_launch *launch)
         text_printf(&error, "There is no machine revision %u.", launch->revision);
     } else if (options_parse(launch->arguments, launch->argument_count, &error) && heap_create(&error)) {
         interpreter_initialise();
+        if (launch->checkpoint)
+            return portable_restore(launch->checkpoint);
         if (boot_prepare(launch->boot_seed, launch->seed))
             return true;
         text_printf(&error, "There is no room for a stack of the size that -Xss gives.");

@@ -6,6 +6,8 @@
 #include "vm/scheduler.h"
 #include "vm/world/world.h"
 
+struct portable_source;
+
 /* All that a run depends on besides its world and its scheduler. */
 struct machine_launch {
     /* The arguments of `java`, with nothing left that depends on the host: see vm/launch/options.h. */
@@ -14,6 +16,9 @@ struct machine_launch {
     uint64_t boot_seed; /* identity hashes during boot, and the order of Set.of */
     uint64_t seed;      /* identity hashes from the launcher on */
     uint32_t revision;  /* MACHINE_REVISION, or that of a recording */
+    /* The portable checkpoint to begin at, or NULL to boot. The heap must then follow a script, and the host must
+     * say where the slice ends. Only for a confined process, since a forged one can corrupt the machine. */
+    struct portable_source *checkpoint;
 };
 
 /* Bindings are the host's, and no part of a snapshot. `observers` is a list, or NULL. */

@@ -21,10 +21,10 @@ json_t *spaces_summary(void)
     for (uint32_t i = 0; i < heap.pool_count; i++)
         json_array_append_new(pools, describe_pool(heap.pools[i].name, heap.pools[i].now));
     json_array_append_new(pools, describe_pool("Metaspace", heap.metaspace));
-    json_t *flags =
-        json_pack("{sI sI sI sI sI}", "MinHeapFreeRatio", (json_int_t)gc_flags.min_free_percent, "MaxHeapFreeRatio",
-                  (json_int_t)gc_flags.max_free_percent, "InitialHeapSize", (json_int_t)gc_flags.initial_heap,
-                  "MaxHeapSize", (json_int_t)gc_flags.max_heap, "MetaspaceSize", (json_int_t)gc_flags.metaspace_size);
+    json_t *flags = json_pack(
+        "{sI sI sI sI sI}", "MinHeapFreeRatio", (json_int_t)gc_flags.min_free_percent, "MaxHeapFreeRatio",
+        (json_int_t)gc_flags.max_free_percent, "InitialHeapSize", (json_int_t)gc_flags.initial_heap, "MaxHeapSize",
+        (json_int_t)heap_statistics().limit_bytes, "MetaspaceSize", (json_int_t)gc_flags.metaspace_size);
     if (heap.pool_count == HEAP_POOL_LIMIT)
         json_object_update_new(
             flags, json_pack("{sI sI sI sI}", "NewSize", (json_int_t)heap_young_layout().initial_bytes, "MaxNewSize",

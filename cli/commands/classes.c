@@ -106,6 +106,7 @@ static json_t *step_of(const Event *event)
 static int list_classes(const struct invocation *invocation)
 {
     const struct recording *recording = operand_recording(invocation, 0);
+    operand_note_beginning(recording);
     struct stored_chunks chunks = store_chunks(operand_store(invocation), recording);
     struct event_reader reader = {.source = &chunks.source};
     struct output_array array = {0};

@@ -35,6 +35,7 @@ static int events(const struct invocation *invocation)
         require_known_kind(kind);
     uint64_t from = flag_number(invocation, FLAG_from, 0), to = flag_number(invocation, FLAG_to, UINT64_MAX);
     const struct recording *recording = operand_recording(invocation, 0);
+    operand_note_beginning(recording);
     struct stored_chunks chunks = store_chunks(operand_store(invocation), recording);
     struct event_reader reader = {.source = &chunks.source};
     struct output_array array = {0};

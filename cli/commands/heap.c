@@ -291,6 +291,9 @@ static int heap(const struct invocation *invocation)
                                   .context = &question,
                                   .observers = invocation->flags[FLAG_garbage] ? allocation_profile_observers() : NULL,
                                   .remembers = question.mode != FLAG_dump};
+    /* The other questions are about the collector, or about the past. */
+    if (question.mode != FLAG_summary && question.mode != FLAG_since && !invocation->flags[FLAG_garbage])
+        replaying.needed_from = REPLAYING_FROM_AT;
     if (question.mode != FLAG_dump)
         return replaying_start(&replaying);
     question.dump = result_file_open(invocation->flags[FLAG_dump]);

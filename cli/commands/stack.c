@@ -40,7 +40,8 @@ static int stack(const struct invocation *invocation)
 {
     if (dumps_is_source(invocation, FLAG(at)))
         return stack_of_dump(invocation);
-    return replaying_start(&(struct replaying){.invocation = invocation, .body = dump});
+    return replaying_start(
+        &(struct replaying){.invocation = invocation, .body = dump, .needed_from = REPLAYING_FROM_AT});
 }
 
 const struct command stack_command = {

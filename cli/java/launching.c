@@ -141,7 +141,8 @@ struct live_run *launching_prepare(const struct invocation *invocation)
         exit(status);
     launching_mask_keys(invocation->operands, invocation->operand_count, &run.arguments);
     launching_insert_gc_options(invocation, &run.arguments);
-    run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed, MACHINE_REVISION};
+    run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed,
+                                         .revision = MACHINE_REVISION};
     run.scheduler = seeded_scheduler(seed);
     run.log_printer = log_printer(dumps_observer());
 
@@ -162,7 +163,7 @@ enum machine_outcome launching_run(const struct live_run *run, struct recorder *
     struct live_boot boot = {operand_boot_cache_path(), &run->launch, run->world, recorder};
     /* A policy may keep state of its own, outside the machine. */
     enum machine_outcome outcome = boot.directory && !gc_policy_hash() ? live_boot_run(&boot) : MACHINE_PAUSED;
-    return outcome == MACHINE_PAUSED ? machine_run() : outcome;
+    return outcome != MACHINE_PAUSED ? outcome : recorder ? recorder_run(recorder) : machine_run();
 }
 
 int launching_exit_status(enum machine_outcome outcome)

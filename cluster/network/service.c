@@ -51,8 +51,8 @@ static bool deliver(struct store *store, const Delivery *delivery, struct proble
         return problem_set(problem, "the chunks do not match their checksum");
     struct recording_key key;
     return copying_find(store, wire_span(delivery->id), &key, problem) &&
-           copying_write(store, &key, delivery->first, wire_span(delivery->chunks), wire_span(delivery->blobs),
-                         delivery->summary, problem);
+           copying_write(store, &key, delivery->first, delivery->first_of_all, wire_span(delivery->chunks),
+                         wire_span(delivery->blobs), delivery->summary, problem);
 }
 
 static bool are_cells(ProtobufCBinaryData ids, size_t most, struct problem *problem)

@@ -5,6 +5,7 @@
 #include "cluster/network/transfer.h"
 
 #include "base/waiting.h"
+#include "store/window.h"
 
 #include <pthread.h>
 #include <sodium.h>
@@ -80,6 +81,8 @@ static bool deliver(struct pipeline *pipeline, struct problem *problem)
     Delivery delivery = DELIVERY__INIT;
     delivery.id = pipeline->header->id;
     delivery.first = batch->first;
+    delivery.first_of_all = window_source(pipeline->header->summary).first.chunk;
+    delivery.has_first_of_all = delivery.first_of_all != 0;
     delivery.chunks = batch->chunks->frames;
     delivery.checksum = batch->chunks->checksum;
     delivery.blobs = batch->blobs->frames;
@@ -124,7 +127,7 @@ static bool copy_as_described(struct transfer *transfer, RecordingHeader *header
     if (!copy)
         return false;
     transfer->chunk_count = header->summary->chunks;
-    transfer->chunks_there = MIN(copy->count, transfer->chunk_count);
+    transfer->chunks_there = MIN(MAX(copy->count, window_source(header->summary).first.chunk), transfer->chunk_count);
     /* Even with all the chunks there, their summary may not be; an empty batch then carries it. */
     struct pipeline pipeline = {transfer, .header = header};
     bool sound = read_chunks(&pipeline, transfer->chunks_there, problem);

@@ -17,7 +17,7 @@ static bool report(enum travel_outcome outcome, bool is_backward)
     if (outcome == TRAVEL_INTERRUPTED)
         fputs("interrupted\n", console.out);
     if (outcome == TRAVEL_EXHAUSTED && is_backward) {
-        fputs("the program starts here\n", console.out);
+        fputs(console.source->first_tick ? "the recording begins here\n" : "the program starts here\n", console.out);
         travel_to_start();
     }
     console_arrive();

@@ -3,11 +3,13 @@
 
 #include "replay/log/events.h"
 #include "replay/log/replayer.h"
+#include "store/window.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 enum { DAY_MILLIS = 24 * 60 * 60 * 1000 };
@@ -40,23 +42,31 @@ static bool parse_duration(const char *text, long double *millis)
     return false;
 }
 
-/* The first time that the local clock showed this during or after the second in which the run began. */
-static bool parse_time_of_day(const char *text, const Launch *launch, long double *millis)
+/* The first time that the local clock showed this during or after the second in which the recording begins. */
+static bool parse_time_of_day(const char *text, const struct recording *recording, long double *millis)
 {
-    time_t start = launch->started_millis / 1000;
+    const Launch *launch = recording->launch;
+    uint64_t first_millis = window_first_millis(recording->summary);
+    time_t start = (launch->started_millis + first_millis) / 1000;
     struct tm time;
     const char *rest = localtime_r(&start, &time) ? strptime(text, "%H:%M:%S", &time) : NULL;
     if (!rest || *rest)
         return false;
     time.tm_isdst = -1;
     time_t then = mktime(&time);
-    *millis = then == start ? 0 : then * 1000.0L - launch->started_millis + (then < start ? DAY_MILLIS : 0);
+    *millis = then == start ? first_millis : then * 1000.0L - launch->started_millis + (then < start ? DAY_MILLIS : 0);
     return true;
 }
 
 /* Moves on to the next event that has a time. */
 static bool advance(struct instant_clock *clock, struct problem *problem)
 {
+    const struct chunk_source *source = clock->reader.source;
+    if (clock->after_tick < source->first_tick) {
+        clock->before_tick = clock->after_tick = source->first_tick;
+        clock->before_millis = clock->after_millis = source->first_millis;
+        return true;
+    }
     while (event_reader_next(&clock->reader, problem)) {
         const Event *event = clock->reader.event;
         if (!event)
@@ -113,26 +123,32 @@ static bool resolve(const char *when, const struct recording *recording, struct 
                     struct problem *problem)
 {
     const Summary *summary = recording->summary;
+    const Checkpoint *start = window_start(summary);
+    const char *run = start ? "part of the run that was kept" : "run";
+    uint64_t first_tick = window_first_tick(summary), last_tick = MAX(first_tick, summary->ticks);
     long double amount;
     const char *suffix = parse_amount(when, &amount);
     if (suffix && (strcmp(suffix, "%") == 0 || is_whole_number(when, &amount))) {
         if (*suffix)
-            amount = amount * summary->ticks / 100;
-        *tick = amount <= summary->ticks ? amount : 0;
-        return amount <= summary->ticks ||
-               problem_set(problem, "%s is outside the run, which has the ticks 0 to %" PRIu64, when, summary->ticks);
+            amount = first_tick + amount * (last_tick - first_tick) / 100;
+        *tick = amount <= last_tick ? amount : 0;
+        return (amount >= first_tick && amount <= last_tick) ||
+               problem_set(problem, "%s is outside the %s, which has the ticks %" PRIu64 " to %" PRIu64, when, run,
+                           first_tick, last_tick);
     }
     if (strncasecmp(when, "gc:", 3) == 0 && is_whole_number(when + 3, &amount)) {
-        if (amount < summary->collections)
-            return find_collection(&clock->reader, amount, tick, problem);
-        return problem_set(problem, "%s is outside the run, which has %" PRIu64 " collections, numbered from 0", when,
-                           summary->collections);
+        uint64_t first = start ? start->collections_before : 0;
+        if (amount >= first && amount < summary->collections)
+            return find_collection(&clock->reader, amount - first, tick, problem);
+        return problem_set(problem, "%s is outside the %s, which has %" PRIu64 " collections, numbered from %" PRIu64,
+                           when, run, summary->collections - first, first);
     }
-    if (parse_duration(when, &amount) || parse_time_of_day(when, recording->launch, &amount)) {
-        if (amount <= summary->millis)
+    if (parse_duration(when, &amount) || parse_time_of_day(when, recording, &amount)) {
+        *tick = first_tick;
+        if (amount >= window_first_millis(summary) && amount <= summary->millis)
             return instant_clock_tick(clock, amount, tick, problem);
-        return problem_set(problem, "%s is outside the run, which is recorded from +0s to +%.3fs", when,
-                           summary->millis / 1000.0);
+        return problem_set(problem, "%s is outside the %s, which is recorded from +%.10gs to +%.3fs", when, run,
+                           window_first_millis(summary) / 1000.0, summary->millis / 1000.0);
     }
     return problem_set(problem,
                        "\"%s\" is not an instant; give a tick, 50%%, +90s, 14:03:20, gc:N, throw:CLASS[:N], oom or end",

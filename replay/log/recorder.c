@@ -3,9 +3,11 @@
 
 #include "base/host_clock.h"
 #include "replay/gc/gc_policy.h"
+#include "replay/log/checkpoint_taker.h"
 #include "replay/log/events.h"
 #include "store/writer.h"
 #include "vm/gc/statistics.h"
+#include "vm/portable.h"
 
 #include <sodium.h>
 #include <stdio.h>
@@ -20,6 +22,8 @@ enum {
     /* A program that computes or sleeps has no events, yet its recording must reach to within a second of a kill. */
     CHECK_INTERVAL_MILLIS = 400,
     WAKES_PER_EVENT = 64,
+    CHECKPOINT_RETRY_MILLIS = 5,
+    CHECKPOINT_PATIENCE_MILLIS = 30000,
 };
 
 struct recorder {
@@ -35,6 +39,11 @@ struct recorder {
     uint64_t start_millis;
     bool has_logged_idleness; /* the last event says that no thread can run */
     uint8_t *files;           /* a bit for each descriptor that was opened by a path */
+
+    bool takes_checkpoints;
+    struct checkpoint_taker *taker; /* from the first on */
+    void (*cannot_drop)(const char *reason);
+    uint64_t last_try_millis, first_failure_millis;
 };
 
 static uint64_t elapsed_millis(const struct recorder *self)
@@ -148,6 +157,9 @@ static size_t record_poll(struct world *world, enum world_poll where, int64_t pa
         append_poll(self, where, wakes, count);
         self->has_logged_idleness = is_idle && !count;
     }
+    if (self->takes_checkpoints && writer_wants_checkpoint(self->writer) &&
+        elapsed_millis(self) >= self->last_try_millis + CHECKPOINT_RETRY_MILLIS)
+        machine_pause_at(machine_tick());
     return count;
 }
 
@@ -249,18 +261,47 @@ struct recorder *recorder_start(struct store *store, const struct recorder_optio
                           .decisions = decision_observer(record_decision),
                           .inner_world = options->world,
                           .inner_scheduler = options->scheduler,
+                          .cannot_drop = options->cannot_drop,
                           .summary = SUMMARY__INIT,
                           .files = problem_require_memory(calloc(WORLD_DESCRIPTOR_LIMIT / NBBY, 1)),
                           .start_millis = host_clock_millis(CLOCK_MONOTONIC)};
     self->decisions.observer.thread_started = count_thread;
     self->decisions.observer.next = options->observers;
     if (!create_recording(self, store, options, problem) ||
-        !(self->writer = writer_start(store, &self->key, options->max_bytes, options->stopped, problem))) {
+        !(self->writer =
+              writer_start(store, &self->key, options->max_bytes, options->keep, options->stopped, problem))) {
         free_recorder(self);
         return NULL;
     }
     machine_attach(&self->world, &self->scheduler, &self->decisions.observer);
     return self;
+}
+
+static void try_checkpoint(struct recorder *self)
+{
+    uint64_t now = self->last_try_millis = elapsed_millis(self);
+    const char *obstacle = portable_obstacle();
+    self->first_failure_millis = obstacle ? self->first_failure_millis ?: now : 0;
+    if (obstacle && now - self->first_failure_millis >= CHECKPOINT_PATIENCE_MILLIS)
+        self->cannot_drop(obstacle);
+    if (obstacle || !writer_wants_checkpoint(self->writer))
+        return;
+    Checkpoint checkpoint = CHECKPOINT__INIT;
+    checkpoint.tick = machine_tick();
+    checkpoint.millis = self->summary.millis;
+    checkpoint.events_before = self->summary.events;
+    checkpoint.collections_before = self->summary.collections;
+    self->taker = self->taker ?: checkpoint_taker_create(self->writer, self->cannot_drop);
+    checkpoint_taker_take(self->taker, &checkpoint);
+}
+
+enum machine_outcome recorder_run(struct recorder *recorder)
+{
+    enum machine_outcome outcome;
+    recorder->takes_checkpoints = true;
+    while ((outcome = machine_run()) == MACHINE_PAUSED)
+        try_checkpoint(recorder);
+    return outcome;
 }
 
 void recorder_set_finding(struct recorder *recorder, const char *json)
@@ -284,6 +325,8 @@ bool recorder_finish(struct recorder *recorder, enum machine_outcome outcome, st
     Event event = EVENT_NOW(END, end, &body);
     append(recorder, &event);
 
+    if (recorder->taker)
+        checkpoint_taker_free(recorder->taker);
     bool whole = writer_finish(recorder->writer);
     *key = recorder->key;
     free_recorder(recorder);

@@ -3,6 +3,7 @@
  * Its mirror image is replay/log/replayer.h. */
 #pragma once
 
+#include "store/retention.h"
 #include "store/store.h"
 #include "vm/machine.h"
 
@@ -18,6 +19,9 @@ struct recorder_options {
     const struct machine_launch *launch;
 
     uint64_t max_bytes;
+    struct retention_goal keep;
+    /* Told once, maybe from another thread, why no checkpoint can be taken, so that the oldest part stays. */
+    void (*cannot_drop)(const char *reason);
     /* Told, maybe from another thread, that the recording ends early and why. The program runs on. */
     void (*stopped)(const char *reason);
 
@@ -29,6 +33,9 @@ struct recorder_options {
 /* For a machine that has been created and has not run. Adds the recording to the store, which it takes over until
  * recorder_finish, and attaches itself to the machine. */
 struct recorder *recorder_start(struct store *store, const struct recorder_options *options, struct problem *problem);
+
+/* As machine_run to the end, taking the portable checkpoints that let the oldest part be dropped. */
+enum machine_outcome recorder_run(struct recorder *recorder);
 
 /* For what happened without the recorder's hearing of it. `digest` is the machine's at that event. */
 void recorder_append(struct recorder *recorder, const Event *event, uint64_t digest);

@@ -10,16 +10,19 @@
 #include "replay/log/events.h"
 #include "replay/log_printer.h"
 #include "replay/snapshots/boot_cache.h"
+#include "store/window.h"
 #include "vm/control/perturbation.h"
 #include "vm/control/stale_reads.h"
 #include "vm/gc/script.h"
 #include "vm/gc/statistics.h"
 #include "vm/inspect/stacks.h"
 #include "vm/machine.h"
+#include "vm/portable.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -353,13 +356,14 @@ struct machine_launch replayer_launch(const struct recording *recording)
 {
     const Launch *recorded = recording->launch;
     return (struct machine_launch){(const char *const *)recorded->arguments, recorded->n_arguments, recorded->boot_seed,
-                                   recorded->seed, recorded->machine_revision};
+                                   recorded->seed, .revision = recorded->machine_revision};
 }
 
 bool replayer_checks_gc(const struct recording *recording, const struct replay_options *options)
 {
     const Launch *recorded = recording->launch;
-    return recorded->gc_revision == GC_REVISION && recorded->policy == gc_policy_hash() &&
+    return !window_start(recording->summary) && recorded->gc_revision == GC_REVISION &&
+           recorded->policy == gc_policy_hash() &&
            !heap_overrides_matter((const char *const *)recorded->arguments, recorded->n_arguments, options->gc_options,
                                   options->gc_option_count);
 }
@@ -402,6 +406,42 @@ static bool try_to_skip_boot(struct replayer *self, const struct kept_boot *boot
     return true;
 }
 
+struct stored_checkpoint {
+    struct portable_source source;
+    struct piece_reader reader;
+    bool has_failed;
+    struct problem problem;
+};
+
+static struct world_bytes take_piece(struct portable_source *source)
+{
+    struct stored_checkpoint *self = OWNER(source, struct stored_checkpoint, source);
+    self->has_failed = !piece_reader_next(&self->reader, &self->problem);
+    return (struct world_bytes){self->reader.piece.data, self->has_failed ? 0 : self->reader.piece.length};
+}
+
+static bool restore(struct replayer *self, struct machine_launch launch, const Checkpoint *checkpoint)
+{
+    /* The recorded collector's own state is not kept, and what fitted it may not fit one that starts afresh. */
+    if (!heap_overrides_matter(launch.arguments, launch.argument_count, self->options.gc_options,
+                               self->options.gc_option_count))
+        heap_add_margin();
+    struct stored_checkpoint stored = {{take_piece, checkpoint->bytes},
+                                       .reader = {self->reader.source, .checkpoint = checkpoint}};
+    launch.checkpoint = &stored.source;
+    bool is_restored = machine_create(&launch);
+    piece_reader_free(&stored.reader);
+    if (is_restored)
+        return true;
+    if (heap_was_too_small())
+        self->outcome = REPLAY_OUT_OF_MEMORY;
+    else if (stored.has_failed)
+        conclude_damaged(self, stored.problem.text);
+    else
+        conclude(self, REPLAY_FAILED, "recording \"%s\": %s", self->recording->summary->name, machine_message());
+    return false;
+}
+
 /* False, with the outcome set, if there is nothing to run. */
 static bool create_machine(struct replayer *self)
 {
@@ -417,7 +457,10 @@ static bool create_machine(struct replayer *self)
     self->progress.gc_checked = replayer_checks_gc(self->recording, options);
     self->progress.policy = gc_policy_hash();
     heap_override_options(options->gc_options, options->gc_option_count);
-    if (!machine_create(&launch)) {
+    const Checkpoint *start = window_start(self->recording->summary);
+    if (start && !restore(self, launch, start))
+        return false;
+    if (!start && !machine_create(&launch)) {
         conclude(self, REPLAY_FAILED, "%s", machine_message());
         return false;
     }
@@ -425,6 +468,16 @@ static bool create_machine(struct replayer *self)
     if (!self->progress.gc_checked && !gc_script_follow(self->reader.source, options->last_reads, &problem)) {
         conclude_damaged(self, problem.text);
         return false;
+    }
+    if (start) {
+        /* An incomplete recording may have no later event that counts. */
+        self->progress.ticks = self->recording->summary->ticks;
+        self->progress.digest = self->recording->summary->digest;
+        self->has_machine = true;
+        if (!read_next(self))
+            return false;
+        machine_end_slice_at(slice_end(self));
+        return true;
     }
     return read_next(self) && (!options->boot || !self->progress.gc_checked || try_to_skip_boot(self, options->boot));
 }

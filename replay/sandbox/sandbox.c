@@ -4,6 +4,7 @@
 
 #include "replay/gc/gc_threads.h"
 #include "replay/sandbox/confinement.h"
+#include "store/window.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -53,7 +54,7 @@ static bool ask_for_cache(struct cache_request wanted, struct cache_answer *answ
            descriptor_read_all(cache_channel, answer, sizeof *answer);
 }
 
-static _Noreturn void run_child(const struct sandbox *sandbox, int channel, uint64_t chunk_count, pid_t parent)
+static _Noreturn void run_child(const struct sandbox *sandbox, int channel, const Summary *summary, pid_t parent)
 {
     int readable[SANDBOX_DESCRIPTOR_LIMIT + 2] = {channel};
     int writable[SANDBOX_DESCRIPTOR_LIMIT + 4] = {channel, STDOUT_FILENO, STDERR_FILENO};
@@ -77,7 +78,8 @@ static _Noreturn void run_child(const struct sandbox *sandbox, int channel, uint
         fprintf(stderr, "reprise: %s\n", problem.text);
         _exit(EXIT_REPRISE_FAILED);
     }
-    struct remote_chunks chunks = {{fetch_from_parent, chunk_count}, channel};
+    struct remote_chunks chunks = {window_source(summary), channel};
+    chunks.source.fetch = fetch_from_parent;
     int status = sandbox->body(&chunks.source, sandbox->context);
     fflush(stdout);
     _exit(status);
@@ -133,7 +135,7 @@ bool sandbox_run(struct store *store, const struct recording *recording, const s
     signal(SIGCHLD, SIG_DFL);
     pid_t parent = getpid(), child = store_fork(store, problem);
     if (child == 0)
-        run_child(sandbox, channel[1], recording->summary->chunks, parent);
+        run_child(sandbox, channel[1], recording->summary, parent);
     close(channel[1]);
     if (child > 0) {
         sighandler_t before = signal(SIGPIPE, SIG_IGN);

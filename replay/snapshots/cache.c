@@ -218,7 +218,7 @@ struct cache_answer cache_serve(const struct cache *cache, struct cache_request 
     if (request.kind >= CACHE_KINDS || (cache->has_other_heap && request.kind != CACHE_LAST_READS))
         return answer;
     char stem[128], name[NAME_MAX];
-    snprintf(stem, sizeof stem, "%s-%s-", cache->prefix, kind_names[request.kind]);
+    snprintf(stem, sizeof stem, "%s-%s%.0" PRIx64 "-", cache->prefix, kind_names[request.kind], cache->variant);
     snprintf(name, sizeof name, "%s%" PRIu64, stem, request.key);
     if (request.action == FIND_LATEST)
         answer.done = find_latest(cache, stem, &answer.key);

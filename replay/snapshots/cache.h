@@ -40,6 +40,7 @@ struct cache {
     int directory, exchange;
     uint64_t limit_bytes; /* of the whole directory; the items that were used longest ago make room */
     bool has_other_heap;  /* than the recorded one, so that only the last reads apply */
+    uint64_t variant;     /* 0, or what tells the items of a cut recording from those of its other windows */
     char prefix[64];
 };
 

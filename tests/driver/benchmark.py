@@ -44,7 +44,7 @@ class Row:
         return statistics.median(sample.peak_bytes for sample in self.samples[mode]) / MEGABYTE
 
 
-def measure(command: Sequence[harness.Word], scratch: str, jdk: Path) -> Sample:
+def measure(command: Sequence[harness.Word], scratch: str, jdk: Path = harness.JAVA_HOME) -> Sample:
     environment = harness.environment({"REPRISE_STORE": f"{scratch}/store", "JAVA_HOME": jdk})
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, stdout=output,

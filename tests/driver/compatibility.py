@@ -12,7 +12,7 @@ from pathlib import Path
 import harness
 import releases
 from checks import PROCESSORS, describe, run_checks, selector, simple_check
-from soak import java_arguments_by_name
+from soak import subjects
 
 
 def complaint_about(earlier: Path, words: Sequence[harness.Word]) -> str:
@@ -43,8 +43,8 @@ def main() -> int:
         earlier = releases.build(arguments.commit)
     except releases.NotInHistory as missing:
         parser.error(str(missing))
-    checks = [simple_check(name, partial(complaint_about, earlier, words))
-              for name, words in java_arguments_by_name(selector(arguments.filters)).items()]
+    checks = [simple_check(subject.name, partial(complaint_about, earlier, subject.words))
+              for subject in subjects(selector(arguments.filters), ["17"])]
     return run_checks(checks, arguments.jobs, detail_lines=20)
 
 

@@ -60,8 +60,8 @@ def compile_missing(jdk: Path, folder: Path, tests: list[Test]) -> None:
     missing = [test for test in tests if not test.classes(folder).exists()]
     if missing:
         print(f"Compiling {len(missing)} tests", file=sys.stderr)
-        words = [word for test in missing
-                 for word in (folder / test.path, test.classes(folder), str("--enable-preview" in test.options))]
+        words = [str(word) for test in missing
+                 for word in (folder / test.path, test.classes(folder), "--enable-preview" in test.options)]
         subprocess.run([jdk / "bin/java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", HERE / "CompileEach.java",
                         *words], check=True, env=harness.environment())
 

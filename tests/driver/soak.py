@@ -1,7 +1,8 @@
 """Records programs with random seeds and collectors, and verifies each recording, half of them under another collector.
 
-The programs are the workloads and those of tests/programs, in turn; a FILTER selects by name. The store of a pair that
-fails is kept in build/soak.
+The programs are the workloads and those of tests/programs, on each JDK, in turn; a FILTER selects by name. Some
+recordings are first cut at a random instant, and the rest must then replay, in another store, to the digest of the
+whole. The stores of a pair that fails are kept in build/soak.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -26,34 +28,58 @@ FAILURE_STATUS = 125
 RECORDING_SECONDS = 60
 
 
-def java_arguments_by_name(selected: Selector) -> dict[str, Sequence[harness.Word]]:
-    found: dict[str, Sequence[harness.Word]] = {}
-    for batch in programs.batches(selected, jdks.VERSIONS[:1]):
+@dataclass
+class Subject:
+    name: str
+    version: str
+    words: Sequence[harness.Word]
+
+
+def subjects(selected: Selector, versions: Sequence[str]) -> list[Subject]:
+    found = []
+    for batch in programs.batches(selected, versions):
         classes = batch.compile()
-        found |= {program.name: program.java_arguments(classes) for program in batch.programs}
-    return found | {f"workloads/{name}": workloads.java_arguments(name) for name in workloads.NAMES
-                    if selected(f"workloads/{name}")}
+        found += [Subject(each.name, each.version, each.java_arguments(classes)) for each in batch.programs]
+    return found + [Subject(f"workloads/{name}@{version}", version, workloads.java_arguments(name))
+                    for name in workloads.NAMES for version in versions if selected(f"workloads/{name}@{version}")]
 
 
-def complaint_in(scratch: str, recording: Sequence[harness.Word], verifying: Sequence[str]) -> str:
-    run = partial(harness.run, cwd=Path(tempfile.mkdtemp(dir=scratch)), env={"REPRISE_STORE": f"{scratch}/store"})
+@dataclass
+class Pair:
+    subject: Subject
+    settings: Sequence[str]
+    cut_at: str | None
+    verifying: Sequence[str]
+
+
+def complaint_in(scratch: str, pair: Pair) -> str:
+    variables = {"REPRISE_STORE": f"{scratch}/store", "JAVA_HOME": jdks.home(pair.subject.version)}
+    run = partial(harness.run, cwd=Path(tempfile.mkdtemp(dir=scratch)), env=variables)
     try:
-        recorded = run([harness.REPRISE, "record", *recording], timeout=RECORDING_SECONDS)
+        recorded = run([harness.REPRISE, "record", *pair.settings, *pair.subject.words], timeout=RECORDING_SECONDS)
         if recorded.returncode == FAILURE_STATUS or recorded.returncode < 0:
             return f"record: {recorded.stderr[-2000:]}"
     except subprocess.TimeoutExpired:
         pass
-    verified = run([harness.REPRISE, "verify", "--json", "last", *verifying])
+    store = ["--store", f"{scratch}/cut"] if pair.cut_at else []
+    if pair.cut_at:
+        for step in ["export", "last", f"{scratch}/rest", "--from", pair.cut_at], ["import", *store, f"{scratch}/rest"]:
+            done = run([harness.REPRISE, *step])
+            if done.returncode:
+                return describe(done)
+    verified = run([harness.REPRISE, "verify", "--json", *store, "last", *pair.verifying])
     return "" if verified.returncode == 0 and json.loads(verified.stdout)["outcome"] == "same" else describe(verified)
 
 
-def complaint_about(recording: Sequence[harness.Word], verifying: Sequence[str]) -> str:
+def complaint_about(pair: Pair) -> str:
     with tempfile.TemporaryDirectory(prefix="reprise-soak-") as scratch:
-        complaint = complaint_in(scratch, recording, verifying)
+        complaint = complaint_in(scratch, pair)
         if not complaint:
             return ""
-        kept = shutil.copytree(f"{scratch}/store", harness.BUILD / "soak" / Path(scratch).name)
-        return f"reprise verify --store {kept} last {' '.join(verifying)}\n{complaint}"
+        kept = harness.BUILD / "soak" / Path(scratch).name
+        shutil.copytree(scratch, kept, ignore=shutil.ignore_patterns("tmp*"))
+        store = kept / ("cut" if pair.cut_at else "store")
+        return f"reprise verify --store {store} last {' '.join(pair.verifying)}\n{complaint}"
 
 
 def main() -> int:
@@ -61,22 +87,26 @@ def main() -> int:
     parser.add_argument("filters", metavar="FILTER", nargs="*")
     parser.add_argument("--pairs", type=int, default=2000, help="how many recordings to make and verify")
     parser.add_argument("--seed", type=int, help="repeats the choices of another soak")
+    parser.add_argument("--cut", type=float, default=0.5, help="the share of the recordings to cut")
     parser.add_argument("--jobs", type=int, default=PROCESSORS, help="how many run at once")
     arguments = parser.parse_args()
-    chosen = list(java_arguments_by_name(selector(arguments.filters)).items())
+    chosen = subjects(selector(arguments.filters), jdks.VERSIONS)
     if not chosen:
         parser.error("no program has such a name")
 
     generator = random.Random(arguments.seed)
     collectors = [name for name in harness.collector_names() if name != "epsilon"]
+    generator.shuffle(chosen)
     checks = []
     for pair in range(arguments.pairs):
-        name, words = chosen[pair % len(chosen)]
+        subject = chosen[pair % len(chosen)]
         settings = ["--seed", str(generator.getrandbits(32)), "--boot-seed", str(generator.randrange(4)),
                     "--gc", generator.choice(collectors)]
-        verifying = generator.choice([[], ["--gc", generator.choice(collectors), "--heap", "1g"]])
-        complaint = partial(complaint_about, [*settings, *words], verifying)
-        checks.append(simple_check(" ".join([name, *settings]), complaint))
+        verifying = ["--gc", generator.choice(collectors), "--heap", "1g"] if generator.random() < 0.5 else []
+        cut_at = f"{generator.uniform(10, 100):.2f}%" if generator.random() < arguments.cut else None
+        complaint = partial(complaint_about, Pair(subject, settings, cut_at, verifying))
+        name = " ".join([subject.name, *settings, *(["--from", cut_at] if cut_at else [])])
+        checks.append(simple_check(name, complaint))
     return run_checks(checks, arguments.jobs, detail_lines=20)
 
 

@@ -22,7 +22,8 @@ MAY_INCLUDE = {
 # its own. The machine's public headers lie below all of its folders, since they include none but each other.
 ORDER = {
     "vm": ["include", "arena", "math", "classfile", "world", "gc", "objects", "offheap", "threads", "classes",
-           "classlib", "linking", "interp", "compiler", "launch", "jni", "natives", "inspect", "control", ""],
+           "classlib", "linking", "interp", "compiler", "launch", "jni", "natives", "portable", "inspect", "control",
+           ""],
     "replay": ["", "worlds", "gc", "log", "snapshots", "sandbox"],
     "debugger": ["core", "eval", "console", "jdwp", ""],
     "analysis": ["", "state", "races", "reordering", "hunt", "suite", "heap", "oom", "gc", "activity", "diff",
@@ -89,7 +90,7 @@ FIELD_BY_NAME = re.compile(r"""KNOWN_FIELD|known_field
 PURE = re.compile(r"""mem(cpy|move|set|cmp|chr|rchr|mem|pcpy)|bcmp|stpcpy|v?snprintf|sqrtf?|fmaf?|fmodf?
     |str(n?len|n?cmp|n?cpy|r?chr|chrnul|str|c?spn|pbrk)
     |(inflate|deflate)\w*|crc32(_z)?|adler32(_z)?|zError|XXH\w+
-    |__(start|stop)_\w+|_GLOBAL_OFFSET_TABLE_|__popcountdi2|__u?(div|mod)ti3""", re.VERBOSE)
+    |__(start|stop)_\w+|__executable_start|_end|_GLOBAL_OFFSET_TABLE_|__popcountdi2|__u?(div|mod)ti3""", re.VERBOSE)
 # The only files that may ask the host for anything, and for what.
 HOST_CALLS = {
     "vm/arena/arena.c": {"mmap", "munmap", "madvise"},
@@ -98,6 +99,22 @@ HOST_CALLS = {
 HOST_BINDINGS: dict[str, set[str]] = {
     "vm/machine.c": {"host_bindings"},
     "vm/gc/trace/workers.c": {"gc_services"},
+}
+# The machine's state that a portable checkpoint need not have, by folder, file or variable. An ARCHIVE_PART names the
+# rest.
+NOT_PORTABLE = {
+    "made again from the launch": """vm/arena/ vm/classfile/ vm/classlib/library.c vm/launch/options.c
+        vm/launch/vm_options.c vm/revision.c vm/machine.c""",
+    "the collector's own": """vm/gc/collectors/ vm/gc/spaces/ vm/gc/trace/ vm/gc/collector.c vm/gc/enlargement.c
+        vm/gc/flags.c vm/gc/history.c vm/gc/log.c vm/gc/log_output.c vm/gc/object_model.c vm/gc/pause.c vm/gc/policy.c
+        vm/gc/script_playback.c heap_barrier cards_young_start is_restoring last_collection_nanos first_in_scope
+        cleared survey restored metaspace_peak charged_bytes""",
+    "a tier's own": "vm/compiler/ vm/interp/",
+    "found again without a trace": "symbol_once class_once offset_once made limit landmarks states suspended names",
+    "empty between two instructions": """on_trial class_units_skip_those_on_trial newest is_running no_descriptor
+        cursors vm/threads/synchronizers.c vm/portable/ reentry ended""",
+    "filled as the rest is restored": """vm/classes/array_class.c vm/classes/class_unit.c vm/objects/roots.c boot
+        stack_pool current_thread member_numbers memory""",
 }
 # The simulated world is restored with the machine. These are its variables that need not be.
 SIMULATED = "replay/worlds/simulated"
@@ -256,6 +273,21 @@ class Machine(unittest.TestCase):
         symbols = list(symbols_of("vm"))
         self.assertIn(("vm/launch/options.c", "options", "machine_state"), symbols)
         self.assertEqual(unsaved_variables(symbols, HOST_BINDINGS), [])
+
+    def test_has_all_of_it_in_portable_checkpoints_or_says_why_not(self):
+        excused = " ".join(NOT_PORTABLE.values()).split()
+        state = {(source, name.partition(".")[0]) for source, name, section in symbols_of("vm")
+                 if section == "machine_state"}
+        self.assertIn(("vm/world/digest.c", "digest"), state)
+
+        def is_saved(source, name):
+            text = (harness.ROOT / source).read_text()
+            parts = re.findall(r"^ARCHIVE_PART.*?^}|^static void transfer_.*?^}", text, re.M | re.S)
+            return re.search(rf"\b{name}\b", "".join(parts))
+
+        self.assertEqual(sorted(f"{name} in {source}" for source, name in state if name not in excused
+                                and not source.startswith(tuple(each for each in excused if "/" in each))
+                                and not is_saved(source, name)), [])
 
     def test_so_has_the_simulated_world(self):
         symbols = list(symbols_of(SIMULATED))

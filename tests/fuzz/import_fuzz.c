@@ -32,8 +32,9 @@ static void write_seed(const char *path)
     static uint8_t packed[1 << 16], content[1 << 16];
     struct recording recording = {0};
     struct recording_key key;
-    require(sample_record(store, 1, 4, 200, &key) && store_load(store, &key, &recording, &problem) &&
-            export_write(store, &recording, file, "seed", &problem) && store_remove(store, &key, &problem));
+    require(sample_record(store, 1, 4, 200, &key) && store_load(store, &key, &recording, &problem));
+    struct stored_chunks chunks = store_chunks(store, &recording);
+    require(export_write(&chunks.source, &recording, file, "seed", &problem) && store_remove(store, &key, &problem));
     size_t length = pread(file, packed, sizeof packed, sizeof header) - sizeof(uint64_t);
     FILE *seed = fopen(path, "wb");
     require(seed && fwrite(content, ZSTD_decompress(content, sizeof content, packed, length), 1, seed) &&

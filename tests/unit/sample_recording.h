@@ -59,7 +59,8 @@ static inline bool sample_record(struct store *store, unsigned seed, size_t even
     Summary summary;
     if (!sample_create(store, seed, key, &summary))
         return false;
-    struct writer *writer = writer_start(store, key, UINT64_MAX, sample_ignore_stop, &problem);
+    struct writer *writer =
+        writer_start(store, key, UINT64_MAX, (struct retention_goal){0}, sample_ignore_stop, &problem);
     struct sample sample = {.random = seed};
     for (summary.events = 1; summary.events <= events; summary.events++) {
         const Event *event = sample_next(&sample, longest_output);

@@ -70,8 +70,9 @@ static int export_sample(unsigned seed, size_t events, size_t longest_output)
     struct recording_key key;
     int file = memfd_create("export", 0);
     CU_ASSERT_FATAL(sample_record(store, seed, events, longest_output, &key) &&
-                    store_load(store, &key, &recording, &problem) &&
-                    export_write(store, &recording, file, "export", &problem));
+                    store_load(store, &key, &recording, &problem));
+    struct stored_chunks chunks = store_chunks(store, &recording);
+    CU_ASSERT_FATAL(export_write(&chunks.source, &recording, file, "export", &problem));
     recording_free(&recording);
     store_close(store);
     return file;

@@ -57,7 +57,7 @@ static void log_call(struct network *network, size_t node, enum world_operation 
     event.kind_case = EVENT__KIND_WORLD;
     event.world = &call;
     buffer_append_message(&network->logs[node].events, &event.base);
-    network->logs[node].source = (struct chunk_source){fetch, 1};
+    network->logs[node].source = (struct chunk_source){.fetch = fetch, .chunk_count = 1};
 }
 
 /* Links between the same nodes have the same addresses, as when a port is used again. The server's are IPv4-mapped. */

@@ -6,8 +6,7 @@ enum { SAMPLE_BYTES = 100000 };
 
 static int64_t open_deflater(int level)
 {
-    z_stream *stream = zlib_stream_new();
-    return zlib_stream_publish(stream, deflateInit(stream, level)).j;
+    return zlib_stream_open((struct zlib_settings){.deflates = true, .level = level}).j;
 }
 
 TEST(zlib_stream, output_is_that_of_the_first_machine_revision)
@@ -37,7 +36,7 @@ TEST(zlib_stream, state_lies_in_the_machine_and_handles_are_reused)
     CU_ASSERT_EQUAL(open_deflater(1), 1);
     CU_ASSERT_EQUAL(open_deflater(1), 2);
     CU_ASSERT((uintptr_t)zlib_stream_of(2)->state - ARENA_ZLIB_START < ARENA_ZLIB_SIZE);
-    zlib_stream_end(1, deflateEnd);
+    zlib_stream_end(1);
     CU_ASSERT_EQUAL(open_deflater(1), 1);
     CU_ASSERT_EQUAL(open_deflater(1), 3);
 }

@@ -141,3 +141,17 @@ void arena_visit_used(void (*visit)(void *start, size_t size, void *context), vo
         first = end;
     }
 }
+
+void *arena_borrow(size_t size)
+{
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        machine_fail("the host has no room for %zu more bytes", size);
+    return start;
+}
+
+void arena_return(void *start, size_t size)
+{
+    if (start)
+        munmap(start, size);
+}

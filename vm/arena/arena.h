@@ -78,6 +78,11 @@ void arena_visit_used(void (*visit)(void *start, size_t size, void *context), vo
 /* Zeroes every arena. */
 void arena_discard_all(void);
 
+/* Zeroed memory for a job that ends before the machine runs on. It is no part of the machine, and costs only the pages
+ * that are touched. Returning NULL does nothing. */
+void *arena_borrow(size_t size);
+void arena_return(void *start, size_t size);
+
 bool arena_contains(uintptr_t address, size_t size);
 
 static inline size_t align_up(size_t value, size_t alignment)

@@ -1,6 +1,7 @@
 /* What the JDK's libinstrument does through JVMTI. The class library reads the manifest and calls the transformers. */
 #include "vm/classes/agent.h"
 
+#include "vm/archive.h"
 #include "vm/classes/class_unloading.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/module.h"
@@ -274,5 +275,24 @@ void agent_transform(struct class_definition *definition, const jref *protection
             uint32_t position = position_among_transforming(agent);
             agent->transforming.items[position] = agent->transforming.items[--agent->transforming.count];
         }
+    }
+}
+
+/* No thread is transforming, since that cannot be reentered. */
+ARCHIVE_PART(agents)
+{
+    ARCHIVE_EACH(archive, each, &agents)
+    {
+        struct agent *agent = *each = *each ?: meta_allocate(sizeof *agent);
+        archive_cell(archive, loader_boot()->unit, &agent->instrumentation);
+        archive_text(archive, &agent->jar);
+        ARCHIVE_NUMBER(archive, agent->may_retransform);
+        ARCHIVE_NUMBER(archive, agent->has_transformers[0]);
+        ARCHIVE_NUMBER(archive, agent->has_transformers[1]);
+    }
+    ARCHIVE_EACH(archive, path, &options.boot_class_path)
+    {
+        archive_text(archive, path);
+        archive_require(archive, *path != NULL, "an entry of the boot class path is missing");
     }
 }

@@ -30,5 +30,7 @@ jref *class_new_root(struct class *class);
 
 /* As chapter 5 of the specification says. False with an exception pending. May run Java. */
 bool class_link(struct class *class);
+/* As class_initialise, for a caller that can be reentered: see vm/threads/reentry.h. */
+bool class_initialise_resumably(struct class *class);
 /* The verification that is part of linking, for the class's file or a revision of it. */
 bool class_verify(struct class *class, const struct classfile *file);

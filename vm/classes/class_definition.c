@@ -3,6 +3,7 @@
  * Until the vtable is appended the class is a draft at a provisional address, which nothing else may keep. */
 #include "vm/classes/class_definition.h"
 
+#include "vm/archive.h"
 #include "vm/classes/agent.h"
 #include "vm/classes/class_text.h"
 #include "vm/classes/class_unit.h"
@@ -68,6 +69,7 @@ static struct class *new_draft(const struct class_definition *definition, struct
     draft->loader = definition->loader;
     draft->access = file->access;
     draft->is_hidden = definition->is_hidden;
+    draft->is_privileged = definition->is_privileged;
     draft->name = draft->is_hidden ? hidden_name(definition->name ? definition->name : file->name) : file->name;
     draft->package = package_for_class(draft->loader, draft->name);
     draft->module = draft->package->module;
@@ -210,13 +212,8 @@ static void free_draft(struct class *draft)
     meta_free(draft);
 }
 
-static struct class *build(struct class *draft)
+static struct class *complete(struct class *draft)
 {
-    if (!check_package(draft) || !load_supertypes(draft))
-        return NULL;
-    classify(draft);
-    if (!access_check_supertypes(draft))
-        return NULL;
     class_index_interfaces(draft);
     make_methods(draft);
     struct class *class = dispatch_append_vtable(draft);
@@ -232,6 +229,39 @@ static struct class *build(struct class *draft)
     for (uint32_t i = 0; i < class->method_count; i++)
         interpreter_prepare_method(&class->methods[i]);
     return class;
+}
+
+static struct class *build(struct class *draft)
+{
+    if (!check_package(draft) || !load_supertypes(draft))
+        return NULL;
+    classify(draft);
+    return access_check_supertypes(draft) ? complete(draft) : NULL;
+}
+
+static bool has_supertypes_of_its_file(const struct class *draft)
+{
+    bool fits = draft->interface_count == draft->file->interface_count && !draft->super == !draft->file->super_class &&
+                !(draft->super && class_is_interface(draft->super));
+    for (uint32_t i = 0; fits && i < draft->interface_count; i++)
+        fits = class_is_interface(draft->interfaces[i]);
+    return fits;
+}
+
+struct class *class_define_again(struct class *draft, struct attribute file)
+{
+    draft->loader = draft->unit->loader;
+    draft->file = parse(&(struct class_definition){.loader = draft->loader,
+                                                   .bytes = (uint8_t *)file.bytes,
+                                                   .length = file.length,
+                                                   .is_hidden = draft->is_hidden,
+                                                   .is_privileged = draft->is_privileged});
+    if (!draft->file || !has_supertypes_of_its_file(draft))
+        return NULL;
+    draft->access = draft->file->access;
+    draft->untransformed = file;
+    classify(draft);
+    return complete(draft);
 }
 
 /* From the mirror's allocation to the loader's record no Java runs, so other threads see all of the class or none. */
@@ -299,4 +329,9 @@ struct class *class_define(struct class_definition *definition)
     if (!class && definition->name)
         class_event_step(CLASS_STEP_FAILED, definition->name, loader, NULL);
     return class;
+}
+
+ARCHIVE_PART(hidden_classes)
+{
+    ARCHIVE_NUMBER(archive, hidden_class_count);
 }

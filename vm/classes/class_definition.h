@@ -27,5 +27,9 @@ struct class_definition {
 /* May collect and run Java. Returns NULL with an exception pending. */
 struct class *class_define(struct class_definition *definition);
 
+/* Builds a class of a portable checkpoint, with no mirror, and tells nobody. It takes over the draft, which has its
+ * name, unit, module, package, supertypes and flags, and the bytes. NULL if those do not fit together. */
+struct class *class_define_again(struct class *draft, struct attribute file);
+
 /* Throws what the parser or the verifier reported, and frees the message. */
 void class_throw_error(struct class_error *error);

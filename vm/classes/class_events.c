@@ -1,6 +1,7 @@
 /* Puts class events into words. */
 #include "vm/classes/class_events.h"
 
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/launch/options.h"
@@ -71,4 +72,11 @@ struct class_counts class_event_counts(void)
 {
     return (struct class_counts){counts[CLASS_EVENT_LOAD], counts[CLASS_EVENT_LINK], counts[CLASS_EVENT_INIT],
                                  counts[CLASS_EVENT_UNLOAD]};
+}
+
+ARCHIVE_PART(class_events)
+{
+    for (size_t kind = 0; kind < COUNT_OF(counts); kind++)
+        ARCHIVE_NUMBER(archive, counts[kind]);
+    ARCHIVE_NUMBER(archive, options.verbose_class);
 }

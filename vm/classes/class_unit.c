@@ -6,7 +6,7 @@
 /* Slots never move, so they come in blocks, which double so that a small unit stays small. */
 struct root_block {
     struct root_block *older;
-    uint32_t count, capacity;
+    uint32_t first, count, capacity;
     jref slots[];
 };
 
@@ -45,11 +45,33 @@ jref *class_unit_new_root(struct class_unit *unit)
         if (capacity > LARGEST_BLOCK_SLOTS)
             capacity = LARGEST_BLOCK_SLOTS;
         block = meta_allocate(sizeof *block + capacity * sizeof(jref));
+        block->first = class_unit_root_count(unit);
         block->older = unit->roots;
         block->capacity = capacity;
         unit->roots = block;
     }
     return &block->slots[block->count++];
+}
+
+uint32_t class_unit_root_count(const struct class_unit *unit)
+{
+    return unit->roots ? unit->roots->first + unit->roots->count : 0;
+}
+
+uint32_t class_unit_root_number(const struct class_unit *unit, const jref *slot)
+{
+    const struct root_block *block = unit->roots;
+    while ((uintptr_t)slot - (uintptr_t)block->slots >= block->count * sizeof *slot)
+        block = block->older;
+    return block->first + (uint32_t)(slot - block->slots);
+}
+
+jref *class_unit_root_at(const struct class_unit *unit, uint32_t number)
+{
+    struct root_block *block = unit->roots;
+    while (number < block->first)
+        block = block->older;
+    return &block->slots[number - block->first];
 }
 
 jref *class_new_root(struct class *class)

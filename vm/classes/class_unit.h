@@ -13,6 +13,10 @@ void class_unit_add(struct class_unit *unit, struct class *class);
 
 /* A new slot that holds null and is a root for as long as the unit lives. */
 jref *class_unit_new_root(struct class_unit *unit);
+/* Those slots are numbered in the order of their making. */
+uint32_t class_unit_root_count(const struct class_unit *unit);
+uint32_t class_unit_root_number(const struct class_unit *unit, const jref *slot);
+jref *class_unit_root_at(const struct class_unit *unit, uint32_t number);
 /* Keeps `class` alive for as long as the unit. */
 void class_unit_depend_on(struct class_unit *unit, struct class *class);
 

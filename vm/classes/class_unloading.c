@@ -1,6 +1,7 @@
 /* Decides which class units live, and unloads the others. */
 #include "vm/classes/class_unloading.h"
 
+#include "vm/archive.h"
 #include "vm/classes/class_events.h"
 #include "vm/classes/loader.h"
 #include "vm/gc/heap.h"
@@ -93,4 +94,9 @@ void class_unloading_end(void)
     if (on_trial)
         class_unit_remove_those_on_trial(unload);
     on_trial = 0;
+}
+
+ARCHIVE_PART(unloading)
+{
+    ARCHIVE_NUMBER(archive, forbidden);
 }

@@ -14,6 +14,7 @@
 #include "vm/objects/object.h"
 #include "vm/objects/string_table.h"
 #include "vm/threads/call.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/scheduling.h"
 #include "vm/threads/stack.h"
 #include "vm/world/digest.h"
@@ -114,7 +115,7 @@ static bool store_constant_values(struct class *class)
     return true;
 }
 
-static bool initialise_because(struct class *class, struct class_cause cause);
+static bool initialise_because(struct class *class, struct class_cause cause, bool is_resumable);
 
 static bool declares_instance_code(const struct class *interface)
 {
@@ -125,27 +126,27 @@ static bool declares_instance_code(const struct class *interface)
 }
 
 /* Depth first, and only those that have default or private instance methods. */
-static bool initialise_interfaces(const struct class *of, struct class *subject)
+static bool initialise_interfaces(const struct class *of, struct class *subject, bool is_resumable)
 {
     for (uint32_t i = 0; i < of->interface_count; i++) {
         struct class *interface = of->interfaces[i];
-        if (!initialise_interfaces(interface, subject))
+        if (!initialise_interfaces(interface, subject, is_resumable))
             return false;
         if (interface->state != CLASS_INITIALISED && declares_instance_code(interface) &&
-            !initialise_because(interface, as_supertype(interface, subject)))
+            !initialise_because(interface, as_supertype(interface, subject), is_resumable))
             return false;
     }
     return true;
 }
 
-static bool initialise_supertypes(struct class *class)
+static bool initialise_supertypes(struct class *class, bool is_resumable)
 {
     if (class_is_interface(class) || !class->super)
         return true;
     if (!call_depth_enter())
         return false;
-    bool done =
-        initialise_because(class->super, as_supertype(class->super, class)) && initialise_interfaces(class, class);
+    bool done = initialise_because(class->super, as_supertype(class->super, class), is_resumable) &&
+                initialise_interfaces(class, class, is_resumable);
     call_depth_leave();
     return done;
 }
@@ -213,30 +214,44 @@ static bool throw_erroneous(struct class *class)
     return false;
 }
 
-static bool initialise_because(struct class *class, struct class_cause cause)
+static void await_other_initialiser(struct class *class, bool is_resumable)
 {
-    if (!link_because(class, cause))
-        return false;
+    RESUMABLE_IF(is_resumable);
     while (class->state == CLASS_INITIALISING && class->initialiser != current_thread) {
         current_thread->awaited_class = class;
         wait_queue_wait(&class->initialisation_waiters);
         current_thread->awaited_class = NULL;
     }
-    if (class->state == CLASS_ERRONEOUS)
-        return throw_erroneous(class);
-    if (class->state != CLASS_LINKED)
-        return true;
+}
 
+static bool begin_initialisation(struct class *class)
+{
     class->state = CLASS_INITIALISING;
     class->initialiser = current_thread;
     digest_add(class->name->hash);
-    if (!store_constant_values(class) || !initialise_supertypes(class))
+    return store_constant_values(class);
+}
+
+static bool initialise_because(struct class *class, struct class_cause cause, bool is_resumable)
+{
+    if (!link_because(class, cause))
+        return false;
+    await_other_initialiser(class, is_resumable);
+    if (class->state == CLASS_ERRONEOUS)
+        return throw_erroneous(class);
+    if (class->state != CLASS_LINKED && !class->awaits_reentry)
+        return true;
+
+    class->awaits_reentry = false;
+    if ((!is_reentering() && !begin_initialisation(class)) || !initialise_supertypes(class, is_resumable))
         return fail_initialisation(class);
-    scheduling_note_event();
-    class_event(CLASS_EVENT_INIT, class, NULL, cause);
+    if (!is_reentering()) {
+        scheduling_note_event();
+        class_event(CLASS_EVENT_INIT, class, NULL, cause);
+    }
     struct method *initialiser = class_declared_method(class, SYMBOL("<clinit>"), SYMBOL("()V"));
     if (initialiser)
-        call_method(initialiser, &NO_VALUE);
+        (is_resumable ? call_resumably : call_method)(initialiser, &NO_VALUE);
     if (exception_pending())
         return fail_initialisation(class);
     settle(class, CLASS_INITIALISED);
@@ -244,10 +259,18 @@ static bool initialise_because(struct class *class, struct class_cause cause)
     return true;
 }
 
+static bool may_be_used(const struct class *class)
+{
+    return class->state == CLASS_INITIALISED ||
+           (class->state == CLASS_INITIALISING && class->initialiser == current_thread && !class->awaits_reentry);
+}
+
 bool class_initialise(struct class *class)
 {
-    if (class->state == CLASS_INITIALISED ||
-        (class->state == CLASS_INITIALISING && class->initialiser == current_thread))
-        return true;
-    return initialise_because(class, class_cause_here());
+    return may_be_used(class) || initialise_because(class, class_cause_here(), false);
+}
+
+bool class_initialise_resumably(struct class *class)
+{
+    return may_be_used(class) || initialise_because(class, class_cause_here(), true);
 }

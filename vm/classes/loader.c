@@ -1,6 +1,7 @@
 /* Loaders, and how a name becomes a class through one (section 5.3 of the specification). */
 #include "vm/classes/loader.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/classes/array_class.h"
 #include "vm/classes/boot_loader.h"
@@ -52,6 +53,11 @@ void loader_bootstrap(void)
     load_essential("java/lang/String");
     mirror_bootstrap(load_essential("java/lang/Class"));
     array_class_bootstrap(load_essential("java/lang/Cloneable"), load_essential("java/io/Serializable"));
+}
+
+void loader_adopt_boot(struct loader *loader)
+{
+    boot = loader;
 }
 
 struct loader *loader_boot(void)
@@ -251,4 +257,9 @@ struct class *loader_initialise(const char *name)
 {
     struct class *class = loader_load(boot, symbol_of(name));
     return class && class_initialise(class) ? class : NULL;
+}
+
+ARCHIVE_PART(loader_labels)
+{
+    ARCHIVE_NUMBER(archive, custom_loader_count);
 }

@@ -11,6 +11,8 @@
 
 /* Loads Object, Class and String and makes the primitive classes, with their mirrors. Runs no Java. */
 void loader_bootstrap(void);
+/* In its place, for a portable checkpoint. */
+void loader_adopt_boot(struct loader *loader);
 
 /* As loader_load, on behalf of `subject`: `purpose` completes the cause of the load, as in "superclass of". */
 struct class *loader_load_for(struct class *subject, const char *purpose, const struct symbol *name);

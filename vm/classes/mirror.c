@@ -1,6 +1,7 @@
 /* Makes the java.lang.Class objects. No constructor runs: the VM fills in the fields. */
 #include "vm/classes/mirror.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/classes/class_unit.h"
 #include "vm/classes/layout.h"
@@ -72,4 +73,9 @@ jref mirror_array_from_list(struct class_list *list)
     jref array = exception_pending() ? 0 : mirror_array(list->items, list->count);
     meta_free(list->items);
     return array;
+}
+
+ARCHIVE_PART(mirrors)
+{
+    ARCHIVE_POINTER(archive, CLASS, java_lang_class);
 }

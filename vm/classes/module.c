@@ -1,6 +1,7 @@
 /* The VM's copy of the module graph, which the class library keeps up to date through Module's natives. */
 #include "vm/classes/module.h"
 
+#include "vm/archive.h"
 #include "vm/classes/class_unit.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
@@ -112,4 +113,9 @@ void package_export_to(struct package *package, struct module *module)
 {
     if (!contains(package->exported_to.items, package->exported_to.count, module))
         vector_push(&package->exported_to, module);
+}
+
+ARCHIVE_PART(java_base)
+{
+    ARCHIVE_POINTER(archive, MODULE, java_base);
 }

@@ -47,7 +47,7 @@ static void transform(struct replacement *replacement, const struct redefinition
 }
 
 /* False with an exception pending. Unlike its first version, the replacement of a boot class is not trusted. */
-static bool check(struct replacement *replacement)
+static bool parse(struct replacement *replacement)
 {
     struct class *class = replacement->class;
     struct parse_request request = {.bytes = replacement->definition.bytes,
@@ -66,7 +66,13 @@ static bool check(struct replacement *replacement)
     const char *change = replacement_forbidden_change(class->file, replacement->file);
     if (change)
         throw_new(UNSUPPORTED, "class redefinition failed: attempted to %s", change);
-    return !change && class_link(class) && (!options.verify || class_verify(class, replacement->file));
+    return !change;
+}
+
+static bool check(struct replacement *replacement)
+{
+    struct class *class = replacement->class;
+    return parse(replacement) && class_link(class) && (!options.verify || class_verify(class, replacement->file));
 }
 
 static void succeed(struct method *method, const struct method_info *revised)
@@ -87,6 +93,7 @@ static void succeed(struct method *method, const struct method_info *revised)
     successor->tick_length = 0;
     interpreter_prepare_method(successor);
     interpreter_forward_method(method, successor);
+    vector_push(&method->holder->successors, successor);
 }
 
 /* The class library drops what it has cached about a class when this count moves. Subclasses cache what they inherit.
@@ -103,18 +110,13 @@ static void outdate_reflection(const struct class *redefined)
         }
 }
 
-static void install(struct replacement *replacement)
+static void replace_code(struct replacement *replacement)
 {
     struct class *class = replacement->class;
-    struct class_definition *definition = &replacement->definition;
-    if (!definition->is_retransformation)
-        class->untransformed =
-            definition->untransformed.bytes
-                ? definition->untransformed
-                : (struct attribute){meta_copy(definition->bytes, definition->length), (uint32_t)definition->length};
-    else
-        meta_free((uint8_t *)definition->untransformed.bytes);
-
+    /* Merging rewrites the bytes. */
+    size_t length = replacement->definition.length;
+    vector_push(&class->redefinitions,
+                (struct attribute){meta_copy(replacement->definition.bytes, length), (uint32_t)length});
     /* A call that is handed on is slower, and agents mostly change a few methods. */
     bool keeps_constants = replacement_keeps_constants(class->file, replacement->file);
     const struct method_info **changed = meta_allocate(class->method_count * sizeof(struct method_info *));
@@ -128,10 +130,8 @@ static void install(struct replacement *replacement)
     uint16_t old_count = class->file->constant_count;
     size_t resolved_bytes = old_count * sizeof *class->resolved;
     replacement_merge(class->file, replacement->file);
-    if (revision_has(CHANGE_redefined_attributes)) {
+    if (revision_has(CHANGE_redefined_attributes))
         replacement_adopt_attributes(class->file, replacement->file, old_count);
-        outdate_reflection(class);
-    }
     /* As with the constants, the old array stays. */
     class->resolved =
         memcpy(meta_allocate(class->file->constant_count * sizeof *class->resolved), class->resolved, resolved_bytes);
@@ -139,6 +139,31 @@ static void install(struct replacement *replacement)
         if (changed[i])
             succeed(&class->methods[i], changed[i]);
     meta_free(changed);
+}
+
+static void install(struct replacement *replacement)
+{
+    struct class *class = replacement->class;
+    struct class_definition *definition = &replacement->definition;
+    if (!definition->is_retransformation)
+        class->untransformed =
+            definition->untransformed.bytes
+                ? definition->untransformed
+                : (struct attribute){meta_copy(definition->bytes, definition->length), (uint32_t)definition->length};
+    else
+        meta_free((uint8_t *)definition->untransformed.bytes);
+    replace_code(replacement);
+    if (revision_has(CHANGE_redefined_attributes))
+        outdate_reflection(class);
+}
+
+bool class_redefine_again(struct class *class, struct attribute file)
+{
+    struct replacement replacement = {class, .definition = {.bytes = (uint8_t *)file.bytes, .length = file.length}};
+    if (!parse(&replacement) || !replacement_fits(class->file, replacement.file))
+        return false;
+    replace_code(&replacement);
+    return true;
 }
 
 static void discard(struct replacement *replacement)

@@ -14,3 +14,8 @@ bool class_is_modifiable(const struct class *class);
 /* Passes each through the agents' transformers. Then either all classes change at one tick, or none does and an
  * exception is pending. May collect and run Java. */
 void classes_redefine(const struct redefinition *requests, uint32_t count);
+
+/* Repeats one of its `redefinitions` for a class of a portable checkpoint. Takes over the bytes. False if they do not
+ * fit.
+ */
+bool class_redefine_again(struct class *class, struct attribute file);

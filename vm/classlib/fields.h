@@ -35,7 +35,7 @@ enum library_field {
     FIELD_system_directory,
     FIELD_reference_referent, FIELD_reference_queue, FIELD_reference_next_pending,
     FIELD_reference_next,
-    FIELD_member_target, FIELD_member_index,
+    FIELD_member_target, FIELD_member_index, FIELD_member_flags, FIELD_member_class, FIELD_resolved_method_target,
     FIELD_handle_form,
     FIELD_form_entry,
     FIELD_buffer_capacity, FIELD_buffer_address,

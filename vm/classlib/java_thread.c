@@ -1,6 +1,7 @@
 /* Makes the thread objects that the VM makes itself, and reads those of the program. */
 #include "vm/classlib/java_thread.h"
 
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/java_virtual_thread.h"
 #include "vm/classlib/known_field.h"
@@ -120,4 +121,10 @@ jref java_thread_new_service(const char *name)
 jref java_thread_handler(jref thread)
 {
     return object_peek_ref(thread, KNOWN_FIELD(THREAD, "uncaughtExceptionHandler"));
+}
+
+ARCHIVE_PART(thread_groups)
+{
+    roots_transfer_global(archive, &system_group);
+    roots_transfer_global(archive, &main_group);
 }

@@ -20,6 +20,7 @@ const struct class_library jdk25 = {
     .earlier = &jdk21,
     .injected_fields = injected_fields,
     .renamed_natives = renamed_natives,
+    .fields[FIELD_resolved_method_target] = {"java/lang/invoke/ResolvedMethodName", "vmtarget"},
     .fields[FIELD_class_modifiers] = {"java/lang/Class", "modifiers"},
     .fields[FIELD_class_is_primitive] = {"java/lang/Class", "primitive"},
     .fields[FIELD_virtual_next] = {VIRTUAL, "next"},

@@ -21,6 +21,10 @@ enum { HEAP_ALIGNMENT = 2 << 20, DEFAULT_INITIAL_BYTES = 256 << 20 };
 
 struct gc_flags gc_flags MACHINE_STATE = DEFAULT_FLAGS;
 static VECTOR(const char *) overrides MACHINE_STATE;
+static bool has_margin MACHINE_STATE;
+size_t gc_flags_stated_limit MACHINE_STATE;
+
+enum { LEAST_MARGIN_BYTES = 16 << 20 };
 
 #define NUMBER_ROW(field, name, value, least, most) {name, offsetof(struct gc_flags, field), least, most},
 static const struct number_flag {
@@ -228,8 +232,20 @@ bool gc_flags_settle(struct text *error)
     override(&gc_flags, overrides.items, overrides.count, error);
     if (!error->length)
         check(&gc_flags, error);
+    struct gc_flags given = gc_flags;
     complete(&gc_flags);
+    gc_flags_stated_limit = gc_flags.max_heap;
+    if (has_margin) {
+        given.max_heap = size_min(gc_flags.max_heap + gc_flags.max_heap / 2 + LEAST_MARGIN_BYTES, ARENA_HEAP_SIZE);
+        complete(&given);
+        gc_flags = given;
+    }
     return !error->length;
+}
+
+void heap_add_margin(void)
+{
+    has_margin = true;
 }
 
 const char *gc_flags_note(void)

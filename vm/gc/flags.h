@@ -51,6 +51,8 @@ struct gc_flags {
 
 /* Complete after gc_flags_settle: the heap's sizes are then given and aligned, and `collector` is set. */
 extern struct gc_flags gc_flags;
+/* Its max_heap, without what heap_add_margin added. */
+extern size_t gc_flags_stated_limit;
 
 /* Applies the overrides and fills in what was left open. False, with a message, if the flags contradict one another. */
 bool gc_flags_settle(struct text *error);

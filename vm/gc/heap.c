@@ -4,6 +4,7 @@
  * The program sees a collection only here, at the end of the allocation that caused it, and all at once. */
 #include "vm/gc/heap.h"
 
+#include "vm/archive.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/log.h"
 #include "vm/gc/metaspace.h"
@@ -22,6 +23,8 @@ enum { STRESS_FULL_INTERVAL = 8 };
 struct allocation_buffer heap_buffer MACHINE_STATE;
 enum heap_barrier heap_barrier MACHINE_STATE;
 uintptr_t cards_young_start MACHINE_STATE;
+
+static bool is_restoring MACHINE_STATE;
 
 bool heap_create(struct text *error)
 {
@@ -150,6 +153,22 @@ jref heap_allocate_slowly(size_t bytes)
     return object;
 }
 
+void heap_set_restoring(bool restoring)
+{
+    is_restoring = restoring;
+}
+
+jref heap_allocate_restored(size_t bytes)
+{
+    if (heap_buffer.top + bytes > heap_buffer.limit) {
+        retire_buffer();
+        if (!fill_buffer(bytes, false) && !fill_buffer(bytes, true))
+            playback_give_up();
+    }
+    heap_buffer.top += bytes;
+    return ref_at(heap_buffer.top - bytes);
+}
+
 void heap_collect_explicitly(void)
 {
     enum gc_failure failure = begin_allocation();
@@ -178,6 +197,8 @@ static bool make_metaspace_room(size_t bytes)
 
 bool heap_charge_metaspace(size_t bytes)
 {
+    if (is_restoring)
+        return true;
     enum gc_failure failure = begin_allocation();
     if (!failure && !make_metaspace_room(bytes))
         failure = exhausted(GC_METASPACE_EXHAUSTED);
@@ -206,4 +227,9 @@ void heap_copy(jref holder, jref *slots, const jref *values, size_t count)
         size_t at = slots < values ? i : count - 1 - i;
         heap_store_by_call(holder, slots + at, values[at]);
     }
+}
+
+ARCHIVE_PART(allocations)
+{
+    ARCHIVE_BELOW(archive, heap_buffer.count, INT64_MAX);
 }

@@ -97,5 +97,10 @@ void heap_refund_metaspace(size_t bytes);
 /* As System.gc(), but between two bytecodes, and whatever the options say. */
 void heap_collect_unasked(bool clear_soft);
 
+/* While a portable checkpoint is restored nothing is charged, counted or collected. */
+void heap_set_restoring(bool restoring);
+/* Zeroed memory for one of its objects. Gives up, as a heap that follows does, if there is none. */
+jref heap_allocate_restored(size_t bytes);
+
 /* Prints what -Xlog:gc* shows when the machine exits. */
 void heap_log_exit(void);

@@ -1,6 +1,7 @@
 /* The account of class metadata. */
 #include "vm/gc/metaspace.h"
 
+#include "vm/archive.h"
 #include "vm/gc/collector.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/spaces/side_tables.h"
@@ -50,4 +51,10 @@ struct memory_usage metaspace_usage(void)
         .committed = (int64_t)size_min(align_up(metaspace.used, CHUNK_BYTES), gc_flags.max_metaspace),
         .max = gc_flags.max_metaspace == INT64_MAX ? -1 : (int64_t)gc_flags.max_metaspace,
     };
+}
+
+ARCHIVE_PART(metaspace)
+{
+    ARCHIVE_NUMBER(archive, metaspace.used);
+    ARCHIVE_NUMBER(archive, metaspace.level);
 }

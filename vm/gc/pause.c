@@ -96,7 +96,7 @@ void heap_reset_peak(uint32_t pool)
 void pause_create(void)
 {
     totals.collector = collector->name;
-    totals.limit_bytes = gc_flags.max_heap;
+    totals.limit_bytes = gc_flags_stated_limit;
     totals.heap.initial = (int64_t)gc_flags.initial_heap;
     totals.pool_count = collector->describe(totals.pools);
     for (struct heap_pool *pool = totals.pools; pool < totals.pools + totals.pool_count; pool++) {

@@ -1,12 +1,14 @@
 /* The table of references, and the pending list. */
 #include "vm/gc/references.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/policy.h"
 #include "vm/gc/script.h"
 #include "vm/gc/script_playback.h"
 #include "vm/gc/spaces/cards.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/thread.h"
 
 struct entry {
@@ -31,6 +33,12 @@ static struct {
     VECTOR(uint64_t) numbers;
 } cleared MACHINE_STATE;
 
+/* Those that a portable checkpoint brought, by their numbers, and the number of the first that came after it. */
+static struct {
+    VECTOR(uint64_t) numbers;
+    uint64_t end;
+} restored MACHINE_STATE;
+
 static jref pending MACHINE_STATE;
 static struct wait_queue handlers MACHINE_STATE;
 
@@ -51,6 +59,21 @@ void heap_register_reference(jref reference)
         vector_push(&survey.last_reads, 0);
 }
 
+uint64_t references_ordinal(uint64_t number)
+{
+    if (number >= restored.end)
+        return number - restored.end + restored.numbers.count;
+    uint32_t low = 0, high = restored.numbers.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (restored.numbers.items[middle] < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void heap_survey(void)
 {
     survey.on = true;
@@ -69,9 +92,9 @@ static void survey_note_read(jref reference)
         arena_use(index, sizeof *index);
         *index = survey.indexed;
     }
-    uint64_t number = table.items[REFERENCE_INDEXES[reference / REFERENCE_REFS]].number;
-    if (number < survey.last_reads.count)
-        survey.last_reads.items[number] = heap_allocation_count();
+    uint64_t ordinal = references_ordinal(table.items[REFERENCE_INDEXES[reference / REFERENCE_REFS]].number);
+    if (ordinal < survey.last_reads.count)
+        survey.last_reads.items[ordinal] = heap_allocation_count();
 }
 
 jref heap_read_referent(jref reference)
@@ -278,6 +301,13 @@ void references_visit_roots(slot_visitor visit, void *context)
         visit(&cleared.references.items[i], context);
 }
 
+void references_visit_all(slot_visitor visit, void *context)
+{
+    references_visit_roots(visit, context);
+    for (uint32_t i = 0; i < table.count; i++)
+        visit(&table.items[i].reference, context);
+}
+
 static struct entry *entry_numbered(uint64_t number)
 {
     uint32_t low = 0, high = table.count;
@@ -330,6 +360,39 @@ jref references_take_pending(void)
 
 void references_wait_for_pending(void)
 {
-    while (!pending)
+    RESUMABLE;
+    while (!pending || is_reentering())
         wait_queue_wait(&handlers);
+}
+
+static void restore_entry(struct archive *archive, struct entry *entry, bool was_dropped)
+{
+    archive_require(archive, entry->reference && model_is_reference(entry->reference),
+                    "a reference is of the wrong class");
+    entry->strength = model_strength(entry->reference);
+    *header_bits(entry->reference) |= (was_dropped ? HEADER_DROPPED : 0) | (entry->finalizing ? HEADER_KEEPS : 0);
+    vector_push(&restored.numbers, entry->number);
+    if (survey.on && survey.last_reads.count < SURVEY_REFERENCE_LIMIT)
+        vector_push(&survey.last_reads, 0);
+}
+
+ARCHIVE_PART(references)
+{
+    ARCHIVE_BELOW(archive, next_number, INT64_MAX);
+    uint64_t least = 0;
+    ARCHIVE_EACH(archive, entry, &table)
+    {
+        entry->number = least + archive_below(archive, entry->number - least, next_number - least);
+        least = entry->number + 1;
+        archive_ref(archive, &entry->reference);
+        ARCHIVE_NUMBER(archive, entry->finalizing);
+        bool was_dropped = playback_is_on() && *header_bits(entry->reference) & HEADER_DROPPED;
+        ARCHIVE_NUMBER(archive, was_dropped);
+        if (archive_is_reading(archive))
+            restore_entry(archive, entry, was_dropped);
+    }
+    if (archive_is_reading(archive))
+        restored.end = next_number;
+    archive_ref(archive, &pending);
+    archive_queue(archive, &handlers);
 }

@@ -38,3 +38,8 @@ void references_clear(jref reference);
 bool references_have_pending(void);
 jref references_take_pending(void);
 void references_wait_for_pending(void);
+
+/* Outside a collection: the pending list, and every reference that is not yet known to be dead. */
+void references_visit_all(slot_visitor visit, void *context);
+/* Numbers the references that this machine has had without gaps, even if it began at a portable checkpoint. */
+uint64_t references_ordinal(uint64_t number);

@@ -22,6 +22,9 @@ void heap_override_options(const char *const *options, size_t count);
 bool heap_overrides_matter(const char *const *arguments, size_t argument_count, const char *const *options,
                            size_t option_count);
 
+/* Before machine_create: makes the heap half as large again as its options say. Its statistics show their limit. */
+void heap_add_margin(void);
+
 /* Before machine_run: makes the heap follow. Copies the given script. */
 void heap_follow(const struct heap_script *given);
 /* Whether a following heap was too small for the execution, and so called machine_abandon. */

@@ -3,6 +3,7 @@
 
 #include "vm/arena/pool.h"
 #include "vm/gc/heap.h"
+#include "vm/gc/references.h"
 #include "vm/gc/script.h"
 #include "vm/machine.h"
 
@@ -21,14 +22,14 @@ static struct {
 /* A forged recording may name any number, and no run can have allocated more references than this. */
 static bool is_plausible(const struct gc_effects *effects, uint64_t reference)
 {
-    return reference < effects->allocation && reference <= UINT32_MAX;
+    return reference < effects->allocation && references_ordinal(reference) <= UINT32_MAX;
 }
 
 static void set_to_clear(const struct gc_effects *effects, bool value)
 {
     for (size_t i = 0; i < effects->reference_count; i++) {
-        uint64_t reference = effects->references[i], word = reference / 64, bit = 1UL << reference % 64;
-        if (!is_plausible(effects, reference))
+        uint64_t ordinal = references_ordinal(effects->references[i]), word = ordinal / 64, bit = 1UL << ordinal % 64;
+        if (!is_plausible(effects, effects->references[i]))
             continue;
         if (word >= script.to_clear_words) {
             script.to_clear_words = word + word / 4 + 1;
@@ -70,12 +71,14 @@ const struct gc_effects *playback_take(void)
 
 bool playback_reads_later(uint64_t reference)
 {
-    return reference >= script.last_read_count || script.last_reads[reference] >= heap_allocation_count();
+    uint64_t ordinal = references_ordinal(reference);
+    return ordinal >= script.last_read_count || script.last_reads[ordinal] >= heap_allocation_count();
 }
 
 bool playback_clears_later(uint64_t reference)
 {
-    return reference / 64 < script.to_clear_words && script.to_clear[reference / 64] >> reference % 64 & 1;
+    uint64_t ordinal = references_ordinal(reference);
+    return ordinal / 64 < script.to_clear_words && script.to_clear[ordinal / 64] >> ordinal % 64 & 1;
 }
 
 void playback_give_up(void)

@@ -72,10 +72,13 @@ struct thread {
     uint32_t slot;     /* marks its locks; used again after it ends */
     enum thread_state state;
     bool is_virtual, daemon, timed, park_permit, suspended;
+    bool has_begun, is_resumable; /* see vm/threads/reentry.h, for `progress` too */
+    int64_t progress;
     bool exception_came_through; /* it left Java frames and is pending in C, so observers have heard of it */
 
     struct activation *activation; /* the innermost run of the interpreter, or NULL */
     union value *stack_base, *stack_limit;
+    uint64_t stack_bytes;
     VECTOR(struct held_lock) locks;
     struct local_root *saved_roots;
     void *saved_c_stack;

@@ -3,6 +3,7 @@
 
 #include "vm/arena/failure.h"
 #include "vm/interp/frame.h"
+#include "vm/interp/frame_shape.h"
 #include "vm/interp/install.h"
 
 #include <string.h>
@@ -120,8 +121,20 @@ static uint16_t live_registers(const struct emitter *emitter)
     return (uint16_t)end;
 }
 
+static void note_shape(const struct emitter *emitter, struct frame_shape *shape)
+{
+    shape->count = emitter->state->top;
+    shape->slots = meta_allocate(shape->count * sizeof *shape->slots);
+    for (uint32_t i = 0; i < shape->count; i++)
+        shape->slots[i] = (struct slot_shape){emitter->state->types[i], i < emitter->flow->stack_start
+                                                                            ? (struct operand){.source = (uint16_t)i}
+                                                                            : emitter->operands[i]};
+}
+
 struct instruction *emit(struct emitter *emitter, enum op op, enum site_kind kind, struct instruction operands)
 {
+    if (emitter->shape && emitter->shape->instruction == emitter->code.count)
+        note_shape(emitter, emitter->shape);
     struct site site = {.rest = (uint32_t)emitter_rest(emitter, emitter->place),
                         .stop_point = kind == SITE_STOP,
                         .op = (uint16_t)op,
@@ -253,7 +266,7 @@ static struct catch_entry *list_catches(const struct emitter *emitter, const str
     return catches;
 }
 
-void emitter_finish(struct emitter *emitter)
+static void place_code(struct emitter *emitter)
 {
     uint32_t count = emitter->code.count;
     struct instruction *code = memcpy(code_allocate(count * sizeof *code), emitter->code.items, count * sizeof *code);
@@ -279,7 +292,12 @@ void emitter_finish(struct emitter *emitter)
     emitter->method->entry = code;
     emitter->method->tick_length = emitter->context_rest[0];
     install_method(emitter->method);
+}
 
+void emitter_finish(struct emitter *emitter)
+{
+    if (!emitter->shape)
+        place_code(emitter);
     for (uint32_t context = 0; context < emitter->flow->decoded->contexts.count; context++)
         meta_free(emitter->labels[context]);
     void *scratch[] = {emitter->labels,     emitter->context_rest, emitter->operands,    emitter->state,

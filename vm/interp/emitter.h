@@ -6,6 +6,8 @@
 #include "vm/interp/flow.h"
 #include "vm/interp/translation.h"
 
+struct frame_shape;
+
 struct operand {
     bool is_constant;
     uint16_t source; /* its own register, a local, or a lower stack register that holds its own value */
@@ -30,6 +32,7 @@ struct emitter {
     uint32_t result_of;       /* the last instruction, if its result may still be sent elsewhere; or UINT32_MAX */
     bool result_of_call;
     bool stores_local_zero;
+    struct frame_shape *shape; /* to fill in, instead of giving the method a translation; or NULL */
     uint32_t last_roots;
     uint16_t uncovered; /* no instruction stands for the bytecodes from this offset on yet */
     VECTOR(struct instruction) code;

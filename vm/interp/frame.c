@@ -12,9 +12,11 @@
 
 union value *frame_stack_top(void)
 {
-    const struct activation *activation = current_thread->activation;
-    if (!activation)
-        return current_thread->stack_base;
+    return current_thread->activation ? frame_top_of(current_thread->activation) : current_thread->stack_base;
+}
+
+union value *frame_top_of(const struct activation *activation)
+{
     const struct method *method = frame_method(activation->frame);
     const struct translation *translation = frame_translation(activation->frame, activation->at);
     return activation->frame + (translation ? translation->frame_slots : method->argument_slots);

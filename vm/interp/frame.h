@@ -15,15 +15,30 @@ struct frame_header {
 
 enum { FRAME_HEADER_SLOTS = sizeof(struct frame_header) / sizeof(union value), FRAME_MOST_SLOTS = UINT16_MAX };
 
+/* Where a frame of a portable checkpoint waits. The numbers are in its format. */
+enum stance {
+    RUNNING,
+    IN_CALL,
+    STOPPED, /* before its bytecode; before a branch that follows lcmp, with lcmp's operands */
+    ENTERING_MONITOR,
+    LOCKING_METHOD,
+    INITIALISING, /* a class that its bytecode names */
+    IN_NATIVE,
+    STANCE_COUNT
+};
+
 /* One entry from C into the interpreter. `frame` and `at` are those of its innermost frame, and are up to date whenever
  * C code other than a handler runs. */
 struct activation {
     union value *frame;
     struct instruction *at;
     union value *outermost;
-    bool unwinding; /* the innermost frame's operand stack is gone */
-    bool is_thawed; /* it begins by finishing the instruction or the native call that it is at */
-    bool is_frozen; /* its frames are in the heap now: the pending exception is none, and only gets it out */
+    bool unwinding;          /* the innermost frame's operand stack is gone */
+    bool is_thawed;          /* it begins by finishing the instruction or the native call that it is at */
+    bool is_frozen;          /* its frames are in the heap now: the pending exception is none, and only gets it out */
+    bool is_resumable;       /* it was entered by call_resumably */
+    enum stance stance;      /* RUNNING, unless it begins by a reentry */
+    const jref *constructed; /* the object that its native has made, while that calls the constructor */
     struct activation *outer;
 };
 
@@ -48,6 +63,8 @@ static inline const struct translation *frame_translation(union value *frame, co
     return instruction_is_stub(at) ? NULL : frame_method(frame)->translation;
 }
 
+/* The first slot above an activation's frames. */
+union value *frame_top_of(const struct activation *activation);
 /* The first slot of the current thread's stack that no frame uses. */
 union value *frame_stack_top(void);
 

@@ -75,7 +75,7 @@ void frozen_frames_pack(const struct activation *activation, jref references, jr
 {
     uint32_t *start = array_elements(words);
     start[INNERMOST_OFFSET] = (uint32_t)(activation->frame - activation->outermost);
-    start[INNERMOST_SLOTS] = (uint32_t)(frame_stack_top() - activation->frame);
+    start[INNERMOST_SLOTS] = (uint32_t)(frame_top_of(activation) - activation->frame);
     pack(activation, references, start);
 }
 

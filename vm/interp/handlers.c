@@ -258,6 +258,17 @@ void handlers_run(struct activation *activation)
             goto unwind;
         RETURN_VALUE(0, NO_VALUE)
     }
+    if (UNLIKELY(activation->stance != RUNNING)) {
+        budget -= rest_at(fp, pc);
+        if (activation->stance == IN_NATIVE)
+            DISPATCH;
+        if (activation->stance == INITIALISING)
+            goto op_unresolved;
+        if (activation->stance == STOPPED)
+            goto stopped;
+        monitor_enter_or_unmount(0);
+        goto waited;
+    }
     CHARGE_AND_DISPATCH(-frame_method(fp)->tick_length)
 
     /* Values and arithmetic. */
@@ -590,7 +601,8 @@ op_trap:
         DISPATCH;
     SAVE;
     if (machine_clock.remaining <= 0) {
-        scheduling_reach_stop();
+    stopped:
+        scheduling_reach_trap();
         if (exception_pending())
             goto threw;
     }

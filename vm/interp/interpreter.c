@@ -9,6 +9,7 @@
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/threads/call.h"
+#include "vm/threads/reentry.h"
 
 #include <string.h>
 
@@ -66,7 +67,7 @@ static union value *place_outermost_frame(void)
     return frame;
 }
 
-union value interpreter_run(struct method *method, const union value *args)
+union value interpreter_run(struct method *method, const union value *args, bool is_resumable)
 {
     if (!call_depth_enter())
         return NO_VALUE;
@@ -75,8 +76,11 @@ union value interpreter_run(struct method *method, const union value *args)
     if (method->argument_slots)
         memcpy(frame, args, method->argument_slots * sizeof *args);
     frame_header(frame)->method = narrow_pointer(method);
-    struct activation activation = {
-        .frame = frame, .at = method->entry, .outermost = frame, .outer = thread->activation};
+    struct activation activation = {.frame = frame,
+                                    .at = method->entry,
+                                    .outermost = frame,
+                                    .is_resumable = is_resumable,
+                                    .outer = thread->activation};
     thread->activation = &activation;
     handlers_run(&activation);
     thread->activation = activation.outer;
@@ -84,16 +88,27 @@ union value interpreter_run(struct method *method, const union value *args)
     return frame[-1 - FRAME_HEADER_SLOTS];
 }
 
-void interpreter_resume(void (*thaw)(struct activation *activation))
+static union value run_frames(struct activation activation, void (*thaw)(struct activation *activation))
 {
     if (!call_depth_enter())
-        return;
+        return NO_VALUE;
     struct thread *thread = current_thread;
-    struct activation activation = {
-        .outermost = place_outermost_frame(), .is_thawed = true, .outer = thread->activation};
+    activation.outermost = place_outermost_frame();
+    activation.outer = thread->activation;
     thread->activation = &activation;
     thaw(&activation);
     handlers_run(&activation);
     thread->activation = activation.outer;
     call_depth_leave();
+    return activation.outermost[-1 - FRAME_HEADER_SLOTS];
+}
+
+void interpreter_resume(void (*thaw)(struct activation *activation))
+{
+    run_frames((struct activation){.is_thawed = true}, thaw);
+}
+
+union value interpreter_reenter(void)
+{
+    return run_frames((struct activation){.is_resumable = true}, reentry->thaw);
 }

@@ -33,7 +33,7 @@ static int32_t operand_for(const void *pointer)
 
 static bool initialise(struct request *request, struct class *class)
 {
-    if (!class_initialise(class))
+    if (!class_initialise_resumably(class))
         return false;
     /* Other threads must still wait at this instruction, but none of them ever runs the initialiser itself. */
     bool in_initialiser = request->method->holder == class && request->method->name == SYMBOL("<clinit>");

@@ -22,6 +22,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/interp/emitter.h"
+#include "vm/interp/frame_shape.h"
 #include "vm/objects/exception.h"
 
 static const struct node *current_node(const struct emitter *emitter)
@@ -359,7 +360,8 @@ static void translate_prologue(struct emitter *emitter)
         emit(emitter, OP_register_finalizer, SITE_SAFE, (struct instruction){0});
 }
 
-bool translate(struct method *method)
+/* NULL, or what is wrong with the code. */
+static const char *translate_for(struct method *method, struct frame_shape *shape)
 {
     struct decoded decoded;
     struct flow flow = {0};
@@ -369,6 +371,7 @@ bool translate(struct method *method)
     if (!problem) {
         struct emitter emitter;
         emitter_begin(&emitter, method, &flow);
+        emitter.shape = shape;
         translate_prologue(&emitter);
         for (uint32_t context = 0; context < flow.states.count; context++)
             for (uint32_t node = 0; node < decoded.count; node++)
@@ -378,6 +381,19 @@ bool translate(struct method *method)
     }
     flow_free(&flow);
     decoded_free(&decoded);
+    return problem;
+}
+
+struct frame_shape frame_shape_at(struct method *method, const struct instruction *at)
+{
+    struct frame_shape shape = {.instruction = (uint32_t)(at - method->translation->code)};
+    translate_for(method, &shape);
+    return shape;
+}
+
+bool translate(struct method *method)
+{
+    const char *problem = translate_for(method, NULL);
     if (problem)
         throw_new("java/lang/VerifyError", "(class: %s, method: %s signature: %s) %s", method->holder->name->text,
                   method->name->text, method->descriptor->text, problem);

@@ -24,12 +24,16 @@ struct foreign_place {
 struct foreign_signature {
     uint32_t stack_words;
     enum foreign_return return_kind;
-    uint32_t result_count;
+    uint32_t parameter_count, result_count;
     struct foreign_result {
         uint32_t word, buffer_offset;
     } results[2];
     struct foreign_place parameters[];
 };
+
+struct archive;
+/* One from meta_allocate, or NULL. */
+void foreign_transfer_signature(struct archive *archive, struct foreign_signature **signature);
 
 enum { FOREIGN_RETURN_BUFFER_BYTES = 32 };
 

@@ -1,4 +1,5 @@
 /* Calls from Java to a foreign function. */
+#include "vm/archive.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/fields.h"
 #include "vm/jni/foreign.h"
@@ -138,4 +139,33 @@ union value foreign_downcall(union value *args)
         take_back(&call.lent.items[i]);
     meta_free(call.lent.items);
     return jni_value_in(*descriptor_return_type(method->descriptor->text), results.words[signature->results[0].word]);
+}
+
+void foreign_transfer_signature(struct archive *archive, struct foreign_signature **place)
+{
+    if (!archive_below(archive, *place != NULL, 2))
+        return;
+    uint32_t count = archive_count(archive, *place ? (*place)->parameter_count : 0);
+    struct foreign_signature *signature = *place =
+        *place ?: meta_allocate(sizeof *signature + count * sizeof *signature->parameters);
+    signature->parameter_count = count;
+    ARCHIVE_BELOW(archive, signature->stack_words, UINT16_MAX);
+    ARCHIVE_NUMBER(archive, signature->return_kind);
+    ARCHIVE_BELOW(archive, signature->result_count, COUNT_OF(signature->results) + 1);
+    for (uint32_t i = 0; i < signature->result_count; i++) {
+        ARCHIVE_NUMBER(archive, signature->results[i].word);
+        ARCHIVE_NUMBER(archive, signature->results[i].buffer_offset);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        ARCHIVE_NUMBER(archive, signature->parameters[i].kind);
+        ARCHIVE_NUMBER(archive, signature->parameters[i].word);
+    }
+}
+
+ARCHIVE_PART(downcall_stubs)
+{
+    ARCHIVE_EACH(archive, stub, &stubs)
+    {
+        foreign_transfer_signature(archive, stub);
+    }
 }

@@ -1,4 +1,5 @@
 /* Calls from a foreign function to a method handle. */
+#include "vm/archive.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classfile/key_table.h"
 #include "vm/jni/foreign.h"
@@ -13,6 +14,7 @@
 struct upcall_stub {
     struct foreign_signature *signature; /* NULL once it is freed */
     int64_t handle;                      /* a global reference */
+    int64_t address;
     uint32_t next_free;
 };
 
@@ -34,7 +36,7 @@ int64_t foreign_upcall_stub_new(struct foreign_signature *signature, jref handle
         first_free = stubs.items[number - 1].next_free;
     else
         vector_push(&stubs, (struct upcall_stub){0});
-    stubs.items[number - 1] = (struct upcall_stub){signature, jni_handle_new_global(handle), 0};
+    stubs.items[number - 1] = (struct upcall_stub){signature, jni_handle_new_global(handle), address, 0};
     *key_table_at(&numbers_by_address, (uint64_t)address) = number;
     return address;
 }
@@ -98,4 +100,18 @@ SERVE(upcall)
     offheap_free(return_buffer);
     text_append(&call->answer, (const char *)&results, sizeof results);
     return 0;
+}
+
+ARCHIVE_PART(upcall_stubs)
+{
+    ARCHIVE_EACH(archive, stub, &stubs)
+    {
+        foreign_transfer_signature(archive, &stub->signature);
+        ARCHIVE_NUMBER(archive, stub->handle);
+        ARCHIVE_NUMBER(archive, stub->address);
+        ARCHIVE_BELOW(archive, stub->next_free, stubs.count + 1UL);
+        if (stub->address)
+            *key_table_at(&numbers_by_address, (uint64_t)stub->address) = (uint32_t)(stub - stubs.items) + 1;
+    }
+    ARCHIVE_BELOW(archive, first_free, stubs.count + 1UL);
 }

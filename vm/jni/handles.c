@@ -1,6 +1,7 @@
 /* One table holds all references. Those of a frame form a ring through an entry that stands for the frame. */
 #include "vm/jni/handles.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/classes/class_text.h"
 #include "vm/classes/loader.h"
@@ -171,4 +172,40 @@ struct jni_member *jni_member_of(struct method *method)
 {
     int64_t number = jni_method_number(method);
     return &members.items[number - 1];
+}
+
+/* The member of a class that has been unloaded keeps its number, and is nothing. */
+static void transfer_member(struct archive *archive, struct jni_member *member)
+{
+    struct jni_member living = *member;
+    if (!archive_knows(archive, living.method ? living.method->holder : living.field ? living.field->holder : NULL))
+        living = (struct jni_member){0};
+    archive_method(archive, &living.method);
+    archive_field(archive, &living.field);
+    ARCHIVE_NUMBER(archive, living.function);
+    if (!archive_is_reading(archive))
+        return;
+    *member = living;
+    const void *key = living.method ? (void *)living.method : living.field;
+    if (key)
+        *key_table_at(&member_numbers, narrow_pointer(key)) = (uint32_t)(member - members.items) + 1;
+}
+
+ARCHIVE_PART(jni_handles)
+{
+    ARCHIVE_EACH(archive, entry, &entries)
+    {
+        archive_ref(archive, &entry->object);
+        ARCHIVE_NUMBER(archive, entry->scope);
+        ARCHIVE_BELOW(archive, entry->previous, entries.count);
+        ARCHIVE_BELOW(archive, entry->next, entries.count);
+        ARCHIVE_BELOW(archive, entry->outer, entries.count);
+    }
+    ARCHIVE_BELOW(archive, first_free, entries.count ?: 1);
+    if (archive_is_reading(archive) && entries.count)
+        roots_add_source(visit_roots);
+    ARCHIVE_EACH(archive, member, &members)
+    {
+        transfer_member(archive, member);
+    }
 }

@@ -11,6 +11,7 @@
 #include "vm/offheap/shared_memory.h"
 #include "vm/revision.h"
 #include "vm/threads/call.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/stack.h"
 
 #include <poll.h>
@@ -27,9 +28,12 @@ static int64_t (*server_of(int64_t kind))(struct jni_call *, const int64_t *)
 /* Lets the native code run until its next request. Other threads run meanwhile if that takes long. */
 static void exchange(struct jni_call *call, struct world_call message)
 {
-    shared_memory_flush();
+    if (!is_reentering())
+        shared_memory_flush();
     message.arguments[0] = thread_platform(current_thread)->slot;
-    while (world_perform(&message) >= 0 && message.output.length == 0) {
+    while (is_reentering() || (world_perform(&message) >= 0 && message.output.length == 0)) {
+        RESUMABLE_IF(call->may_be_reentered && !call->exception && call->frame == call->first_frame);
+        current_thread->progress = call->frame;
         thread_wait_descriptor(world_take_descriptor(message.result), POLLIN, NO_TIMEOUT);
         message = (struct world_call){.operation = WORLD_jni_await, .arguments = {message.arguments[0]}};
     }
@@ -63,7 +67,7 @@ static void serve(struct jni_call *call)
 
 static struct jni_call begin(struct loader *loader)
 {
-    jni_frame frame = jni_frame_push(0);
+    jni_frame frame = is_reentering() ? (jni_frame)current_thread->progress : jni_frame_push(0);
     return (struct jni_call){.loader = loader, .first_frame = frame, .frame = frame};
 }
 
@@ -121,12 +125,15 @@ union value jni_call_method(union value *args)
     bool is_static = method->access & ACC_STATIC;
     const union value *parameter = args + !is_static;
     /* UnregisterNatives may have undone the binding. */
-    if (!jni_bind(method) || refuse_mapped_addresses(method, parameter))
+    if (!is_reentering() && (!jni_bind(method) || refuse_mapped_addresses(method, parameter)))
         return NO_VALUE;
 
     LOCAL_TEXT(shape);
     jni_append_shape(&shape, method);
     struct jni_call call = begin(method->holder->loader);
+    call.may_be_reentered = !(method->access & ACC_SYNCHRONIZED);
+    if (is_reentering())
+        return converse(&call, (struct world_call){0}, shape.chars[0], NULL);
     int64_t values[shape.length];
     values[0] = jni_local(&call, is_static ? method->holder->mirror : args[0].ref);
     for (size_t i = 1; i < shape.length; parameter += descriptor_slots(shape.chars[i++]))

@@ -11,6 +11,7 @@
 struct jni_call {
     struct loader *loader; /* that FindClass asks */
     jni_frame first_frame, frame;
+    bool may_be_reentered; /* while it waits for the native code */
     /* What the native code sees as pending. It is not the thread's, so a server may run Java. */
     jref exception;
 

@@ -1,6 +1,7 @@
 /* The life of the first thread: the boot steps of the JDK's table, the launcher, and the shutdown. */
 #include "vm/launch/boot.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/boot_steps.h"
@@ -13,12 +14,15 @@
 #include "vm/objects/object.h"
 #include "vm/observer.h"
 #include "vm/threads/context.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/scheduling.h"
 #include "vm/threads/signals.h"
 
 static struct {
     uint64_t boot_seed, seed;
     bool pauses;
+    bool is_shutting_down, can_run_hooks;
+    int status;
 } boot MACHINE_STATE;
 
 uint64_t boot_seed(void)
@@ -65,15 +69,13 @@ void boot_start_service(const char *name, void (*body)(void))
 }
 
 /* With a heap too full for this thread's new object there are no shutdown hooks, as on HotSpot. */
-static void shut_down(void)
+static void begin_shutdown(void)
 {
     java_thread_attach("DestroyJavaVM");
     if (!exception_pending())
         java_thread_join_main_group();
-    bool can_run_hooks = !exception_take();
-    thread_outlive_others();
-    if (can_run_hooks)
-        upcall(UPCALL_system_shut_down);
+    boot.can_run_hooks = !exception_take();
+    boot.is_shutting_down = true;
 }
 
 static bool has_main_returned MACHINE_STATE;
@@ -86,7 +88,7 @@ void boot_note_last_return(const struct method *method)
     OBSERVE(ending, false);
 }
 
-static void live_first_thread(void)
+static void start_machine(void)
 {
     object_seed_hashes(boot.boot_seed);
     boot_library();
@@ -97,19 +99,30 @@ static void live_first_thread(void)
     check_step();
     scheduling_end_boot();
     object_seed_hashes(boot.seed);
-    int status = launcher_run();
-    if (!has_main_returned)
-        OBSERVE(ending, false);
-    thread_retire_object();
-    shut_down();
-    machine_exit(status);
+}
+
+void boot_live_first_thread(void)
+{
+    if (!is_reentering())
+        start_machine();
+    if (!boot.is_shutting_down) {
+        boot.status = launcher_run();
+        if (!has_main_returned)
+            OBSERVE(ending, false);
+        thread_retire_object();
+        begin_shutdown();
+    }
+    thread_outlive_others();
+    if (boot.can_run_hooks)
+        upcall(UPCALL_system_shut_down);
+    machine_exit(boot.status);
 }
 
 bool boot_prepare(uint64_t boot_seed, uint64_t seed)
 {
     boot.boot_seed = boot_seed;
     boot.seed = seed;
-    return thread_create_first(live_first_thread);
+    return thread_create_first(boot_live_first_thread);
 }
 
 void machine_pause_when_booted(void)
@@ -120,4 +133,14 @@ void machine_pause_when_booted(void)
 void machine_set_seed(uint64_t seed)
 {
     boot.seed = seed;
+}
+
+ARCHIVE_PART(first_thread)
+{
+    ARCHIVE_NUMBER(archive, boot.boot_seed);
+    ARCHIVE_NUMBER(archive, boot.seed);
+    ARCHIVE_NUMBER(archive, boot.is_shutting_down);
+    ARCHIVE_NUMBER(archive, boot.can_run_hooks);
+    ARCHIVE_NUMBER(archive, boot.status);
+    ARCHIVE_NUMBER(archive, has_main_returned);
 }

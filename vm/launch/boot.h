@@ -16,3 +16,6 @@ struct method;
 /* A thread's outermost frame is about to return. If it is main's, observers hear `ending` while its locals are there.
  */
 void boot_note_last_return(const struct method *method);
+
+/* What the first thread runs, from the boot to the exit. */
+void boot_live_first_thread(void);

@@ -1,6 +1,7 @@
 /* What the `java` command does once the class library has booted. The library's LauncherHelper does most of it. */
 #include "vm/launch/launcher.h"
 
+#include "vm/archive.h"
 #include "vm/classes/agent.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
@@ -17,6 +18,7 @@
 #include "vm/objects/platform_string.h"
 #include "vm/observer.h"
 #include "vm/threads/call.h"
+#include "vm/threads/reentry.h"
 #include "vm/world/world.h"
 
 #include <string.h>
@@ -195,16 +197,24 @@ static jref main_object_new(struct class *main_class)
     return exception_pending() ? 0 : object;
 }
 
+static struct class *launched MACHINE_STATE;
+
+ARCHIVE_PART(main_class)
+{
+    ARCHIVE_POINTER(archive, CLASS, launched);
+}
+
 static bool call_main(struct class *main_class)
 {
     struct main_form form = java_launcher_main_form();
     const struct symbol *descriptor = form.takes_arguments ? SYMBOL("([Ljava/lang/String;)V") : SYMBOL("()V");
     struct call_target target;
-    if (!class_initialise(main_class) ||
+    launched = main_class;
+    if (!class_initialise_resumably(main_class) ||
         !resolve_named_call(NULL, main_class, SYMBOL("main"), descriptor,
                             form.is_static ? BC_invokestatic : BC_invokevirtual, &target))
         return false;
-    jref words = program_arguments_new();
+    jref words = is_reentering() ? 0 : program_arguments_new();
     ROOTED(words);
     jref receiver = words && !form.is_static ? main_object_new(main_class) : 0;
     if (exception_pending())
@@ -212,7 +222,7 @@ static bool call_main(struct class *main_class)
     /* Resolution began at the receiver's own class, so no other method overrides this one. */
     union value arguments[] = {ref_value(receiver), ref_value(words)};
     words = 0; /* from here on, only main's frame keeps them alive */
-    call_method(target.method, arguments + form.is_static);
+    call_resumably(target.method, arguments + form.is_static);
     return !exception_pending();
 }
 
@@ -239,6 +249,8 @@ static bool start_management_agent(void)
 
 int launcher_run(void)
 {
+    if (is_reentering())
+        return !launched || !call_main(launched);
     note_ignored_options();
     flag_report_print();
     if (!agents_extend_boot_class_path())

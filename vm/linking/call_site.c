@@ -1,6 +1,7 @@
 /* The class library does the linking; this asks it, and keeps its answers. */
 #include "vm/linking/call_site.h"
 
+#include "vm/archive.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classfile/key_table.h"
 #include "vm/classlib/upcalls.h"
@@ -42,18 +43,35 @@ static struct method *link_to_native(const struct method *declaration, const str
     return wide_pointer(*known);
 }
 
+struct method *call_site_find_polymorphic(const struct class *named, const struct symbol *name)
+{
+    if (named->name != SYMBOL("java/lang/invoke/MethodHandle") && named->name != SYMBOL("java/lang/invoke/VarHandle"))
+        return NULL;
+    for (uint32_t i = 0; i < named->method_count; i++) {
+        struct method *method = &named->methods[i];
+        if (method->name == name && method->access & ACC_NATIVE && method->access & ACC_VARARGS)
+            return method;
+    }
+    return NULL;
+}
+
 /* All that any other primitive needs to know of its descriptor is the number of slots. */
 struct method *call_site_primitive(const struct method *declaration, const struct symbol *descriptor)
 {
-    static struct method **made[COUNT_OF(primitives)] MACHINE_STATE;
     if (declaration->name == SYMBOL("linkToNative") && library_version() >= 21)
         return link_to_native(declaration, descriptor);
+    return call_site_primitive_of(declaration,
+                                  descriptor_parameter_slots(descriptor->text) + !(declaration->access & ACC_STATIC));
+}
+
+struct method *call_site_primitive_of(const struct method *declaration, uint32_t slots)
+{
+    static struct method **made[COUNT_OF(primitives)] MACHINE_STATE;
     for (size_t kind = 0; kind < COUNT_OF(primitives); kind++) {
         if (strcmp(declaration->name->text, primitives[kind].name) != 0)
             continue;
         if (!made[kind])
             made[kind] = meta_allocate((MOST_SLOTS + 1) * sizeof(struct method *));
-        uint32_t slots = descriptor_parameter_slots(descriptor->text) + !(declaration->access & ACC_STATIC);
         if (!made[kind][slots]) {
             struct method *method = made[kind][slots] = meta_copy(declaration, sizeof *declaration);
             method->entry = instruction_stub(primitives[kind].stub);
@@ -160,4 +178,26 @@ struct method *call_site_known_target(const struct method *primitive, const unio
     struct class *receiver = class_of(frame[0].ref);
     return MEMBER_INDEX(member) >= 0 ? receiver->vtable[MEMBER_INDEX(member)]
                                      : dispatch_known_selection(receiver, method->holder, method);
+}
+
+/* An index in a vtable is worked out again. */
+void call_site_transfer_member(struct archive *archive, jref member)
+{
+    void *target = wide_pointer(MEMBER_TARGET(member));
+    if (OBJECT_FIELD(int32_t, member, LIBRARY_FIELD(member_flags)) & MEMBER_IS_FIELD) {
+        struct field *field = target;
+        archive_field(archive, &field);
+        MEMBER_TARGET(member) = narrow_pointer(field);
+        return;
+    }
+    struct method *method = target;
+    archive_method(archive, &method);
+    MEMBER_TARGET(member) = narrow_pointer(method);
+    if (!method || MEMBER_INDEX(member) < 0 || !archive_is_reading(archive))
+        return;
+    jref named = object_ref(member, LIBRARY_FIELD(member_class));
+    archive_require(archive, named && class_of(named)->kind == CLASS_MIRROR, "a method handle has no class");
+    MEMBER_INDEX(member) = class_is_interface(method->holder)
+                               ? dispatch_find_interface_slot(mirror_class(named), method->name, method->descriptor)
+                               : method->vtable_index;
 }

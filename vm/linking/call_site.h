@@ -34,3 +34,15 @@ struct method *call_site_select(jref member, struct class *receiver);
 
 /* What a primitive calls, given its frame; NULL if that takes more than a look, or throws. Never collects. */
 struct method *call_site_known_target(const struct method *primitive, const union value *frame);
+
+/* The signature-polymorphic method of this name, or NULL. */
+struct method *call_site_find_polymorphic(const struct class *named, const struct symbol *name);
+/* As call_site_primitive, given the number of argument slots. */
+struct method *call_site_primitive_of(const struct method *declaration, uint32_t slots);
+
+/* In MemberName.flags. */
+enum { MEMBER_IS_FIELD = 0x40000 };
+
+struct archive;
+/* What a MemberName was resolved to. */
+void call_site_transfer_member(struct archive *archive, jref member);

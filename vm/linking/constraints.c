@@ -1,6 +1,7 @@
 /* For each class name, the sets of loaders that must give it one meaning. */
 #include "vm/linking/constraints.h"
 
+#include "vm/archive.h"
 #include "vm/classes/class_text.h"
 #include "vm/classes/loader.h"
 #include "vm/linking/dispatch.h"
@@ -225,4 +226,22 @@ bool constraints_add_overrides(struct class *class)
                 return false;
     }
     return true;
+}
+
+static void *transfer_chain(struct archive *archive, void *chain)
+{
+    struct constraint *first = chain;
+    for (struct constraint **link = &first; archive_below(archive, *link != NULL, 2); link = &(*link)->next) {
+        struct constraint *constraint = *link = *link ?: meta_allocate(sizeof *constraint);
+        ARCHIVE_LIVING(archive, LOADER, &constraint->loaders);
+        struct class *class = archive_knows(archive, constraint->class) ? constraint->class : NULL;
+        if (ARCHIVE_POINTER(archive, CLASS, class))
+            constraint->class = class;
+    }
+    return first;
+}
+
+ARCHIVE_PART(constraints)
+{
+    archive_map(archive, &constraints, transfer_chain);
 }

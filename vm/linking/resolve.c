@@ -8,6 +8,7 @@
 #include "vm/classlib/library.h"
 #include "vm/classlib/versions.h"
 #include "vm/linking/access.h"
+#include "vm/linking/call_site.h"
 #include "vm/linking/constraints.h"
 #include "vm/linking/dispatch.h"
 #include "vm/objects/exception.h"
@@ -174,18 +175,6 @@ static bool throw_about_method(const char *error, const char *before, struct cla
     return false;
 }
 
-static struct method *find_polymorphic(const struct class *named, const struct symbol *name)
-{
-    if (named->name != SYMBOL("java/lang/invoke/MethodHandle") && named->name != SYMBOL("java/lang/invoke/VarHandle"))
-        return NULL;
-    for (uint32_t i = 0; i < named->method_count; i++) {
-        struct method *method = &named->methods[i];
-        if (method->name == name && method->access & ACC_NATIVE && method->access & ACC_VARARGS)
-            return method;
-    }
-    return NULL;
-}
-
 static struct method *find_method(struct class *named, const struct symbol *name, const struct symbol *descriptor)
 {
     for (struct class *each = named; each; each = each->super) {
@@ -327,7 +316,7 @@ static bool resolve_reference(const struct method_reference *reference, struct m
 {
     if (!check_kind_of_class(reference))
         return false;
-    struct method *polymorphic = find_polymorphic(reference->named, reference->name);
+    struct method *polymorphic = call_site_find_polymorphic(reference->named, reference->name);
     if (polymorphic) {
         *target = (struct call_target){.kind = CALL_POLYMORPHIC, .method = polymorphic, .named = reference->named};
         return (!reference->from || access_check_method(reference->from, reference->named, polymorphic)) &&

@@ -2,6 +2,7 @@
  * not depend on native code, which a hunt cannot run. So both are put off until another native method is called. */
 #include "vm/natives/desktop.h"
 
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/module.h"
 #include "vm/jni/jni.h"
@@ -67,4 +68,14 @@ native_function desktop_bind(struct method *method)
     if (native_only_prepares(method))
         return prepare_or_postpone;
     return desktop_load_library() && catch_up() && jni_bind(method) ? jni_call_method : NULL;
+}
+
+ARCHIVE_PART(desktop)
+{
+    ARCHIVE_BELOW(archive, desktop.library, LIBRARY_LOADED + 1);
+    ARCHIVE_EACH(archive, method, &desktop.postponed)
+    {
+        archive_method(archive, method);
+    }
+    ARCHIVE_NUMBER(archive, desktop.caught_up);
 }

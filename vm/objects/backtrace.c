@@ -2,6 +2,7 @@
  * builds. */
 #include "vm/objects/backtrace.h"
 
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/module.h"
 #include "vm/classlib/fields.h"
@@ -168,4 +169,20 @@ jref backtrace_of_thread(const struct thread *thread, bool shows_hidden)
     }
     meta_free(frames);
     return exception_pending() ? 0 : elements;
+}
+
+void backtrace_transfer(struct archive *archive, jref throwable)
+{
+    jref backtrace = object_peek_ref(throwable, BACKTRACE_OFFSET);
+    if (!backtrace)
+        return;
+    archive_require(archive, class_of(backtrace) == class_primitive_array('I'), "a stack trace is no array");
+    struct backtrace_frame *frames = array_elements(backtrace);
+    for (int32_t i = 0; i < array_length(backtrace) / INTS_A_FRAME && i < DEPTH(throwable); i++) {
+        struct method *method = wide_pointer(frames[i].method);
+        archive_method(archive, &method);
+        archive_require(archive, method != NULL, "a stack trace has no method");
+        frames[i].method = narrow_pointer(method);
+        ARCHIVE_NUMBER(archive, frames[i].offset);
+    }
 }

@@ -22,3 +22,7 @@ void backtrace_describe(jref element, struct method *method, uint32_t offset);
 void backtrace_describe_all(jref elements, jref backtrace);
 /* A new StackTraceElement[] with a thread's frames. May collect. */
 jref backtrace_of_thread(const struct thread *thread, bool shows_hidden);
+
+struct archive;
+/* The frames of a Throwable's backtrace, if it has one. */
+void backtrace_transfer(struct archive *archive, jref throwable);

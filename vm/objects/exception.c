@@ -1,6 +1,7 @@
 /* Makes the exceptions that the VM throws. */
 #include "vm/objects/exception.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
@@ -167,4 +168,15 @@ void exception_make_reserve(void)
         backtrace_reserve(reserve.with_trace[i]);
     }
     reserve.ready = true;
+}
+
+ARCHIVE_PART(reserved_errors)
+{
+    for (size_t i = 0; i < COUNT_OF(shortages); i++)
+        roots_transfer_global(archive, &reserve.without_trace[i]);
+    for (size_t i = 0; i < ERRORS_WITH_TRACES; i++)
+        roots_transfer_global(archive, &reserve.with_trace[i]);
+    ARCHIVE_BELOW(archive, reserve.traces_used, ERRORS_WITH_TRACES + 1);
+    ARCHIVE_POINTER(archive, CLASS, reserve.stack_overflow);
+    ARCHIVE_NUMBER(archive, reserve.ready);
 }

@@ -1,6 +1,7 @@
 /* Allocation from C, identity hashes, and access by type letter. */
 #include "vm/objects/object.h"
 
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/fields.h"
@@ -15,8 +16,6 @@
 #include <string.h>
 
 enum { LONGEST_ARRAY = INT32_MAX - 2 };
-
-enum { SEEDING_SHIFT = OBJECT_COLLECTOR_BITS + OBJECT_MONITOR_BITS };
 
 /* An identity hash follows from the object's number and the seed that held when it was first asked for, so the header
  * needs no room for it. Seeding 0 means that it was not. */
@@ -149,12 +148,12 @@ void object_seed_hashes(uint64_t seed)
 int32_t object_identity_hash(jref object)
 {
     struct object *header = object_at(object);
-    if (!(header->state >> SEEDING_SHIFT)) {
-        header->state |= hashing.latest << SEEDING_SHIFT;
+    if (!(header->state >> OBJECT_SEEDING_SHIFT)) {
+        header->state |= hashing.latest << OBJECT_SEEDING_SHIFT;
         digest_add(hashing.seeds[hashing.latest] + header->number);
     }
     /* SplitMix64, cut to the 31 bits that HotSpot's hashes have. Those are never 0. */
-    uint64_t mixed = hashing.seeds[header->state >> SEEDING_SHIFT] + header->number * 0x9e3779b97f4a7c15U;
+    uint64_t mixed = hashing.seeds[header->state >> OBJECT_SEEDING_SHIFT] + header->number * 0x9e3779b97f4a7c15U;
     mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9U;
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebU;
     return mixed >> 33 ? (int32_t)(mixed >> 33) : 1;
@@ -256,4 +255,11 @@ char object_unbox(jref box, union value *value)
             return *type;
         }
     return 0;
+}
+
+ARCHIVE_PART(hashing)
+{
+    ARCHIVE_BELOW(archive, hashing.latest, COUNT_OF(hashing.seeds));
+    for (uint32_t i = 0; i <= hashing.latest; i++)
+        ARCHIVE_NUMBER(archive, hashing.seeds[i]);
 }

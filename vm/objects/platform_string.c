@@ -1,6 +1,7 @@
 /* Converts between strings and the host's bytes. The three usual encodings need no Java, so they work during boot. */
 #include "vm/objects/platform_string.h"
 
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
@@ -15,7 +16,7 @@ enum encoding { ENCODING_UNKNOWN, ENCODING_UTF8, ENCODING_ASCII, ENCODING_LATIN1
 enum { ASCII_LIMIT = 0x80, LATIN1_LIMIT = 0x100, REPLACEMENT_CHARACTER = 0xfffd };
 
 static enum encoding encoding MACHINE_STATE;
-static char *encoding_name MACHINE_STATE;
+static const char *encoding_name MACHINE_STATE;
 
 /* Asked for only when a string is not plain ASCII, which all encodings spell alike. */
 static enum encoding host_encoding(void)
@@ -139,4 +140,10 @@ const char *platform_string_bytes(jref string, struct text *text)
     default:
         return encode_in_java(string, text);
     }
+}
+
+ARCHIVE_PART(platform_encoding)
+{
+    ARCHIVE_BELOW(archive, encoding, ENCODING_OTHER + 1);
+    archive_text(archive, &encoding_name);
 }

@@ -17,6 +17,13 @@ void roots_add_global(jref *slot)
     vector_push(&globals, slot);
 }
 
+void roots_transfer_global(struct archive *archive, jref *slot)
+{
+    archive_ref(archive, slot);
+    if (archive_is_reading(archive) && *slot)
+        roots_add_global(slot);
+}
+
 void roots_add_source(root_source source)
 {
     vector_push(&sources, source);

@@ -1,12 +1,15 @@
 /* The references that the machine holds outside the heap, and how C code adds its own. */
 #pragma once
 
+#include "vm/archive.h"
 #include "vm/control/evaluation.h"
 #include "vm/inspect/heap.h"
 #include "vm/inspect/values.h"
 
 /* Makes a MACHINE_STATE variable a root for good. */
 void roots_add_global(jref *slot);
+/* Transfers such a variable, and makes it a root if it is restored with an object. */
+void roots_transfer_global(struct archive *archive, jref *slot);
 
 struct local_root {
     jref *slot;

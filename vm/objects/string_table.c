@@ -4,6 +4,7 @@
  * by a real WeakReference, without a queue, whose clearing is recorded and followed like any other. */
 #include "vm/objects/string_table.h"
 
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
 #include "vm/gc/references.h"
@@ -76,19 +77,25 @@ static void append(struct interned entry)
     table.buckets[at & (table.capacity - 1)] = (struct bucket){entry.hash, table.strings.count};
 }
 
-/* Drops the cleared references, and leaves room for at least half as many again as stay. */
-static void rebuild(void)
+/* Keeps the first so many, and leaves room for at least half as many again. */
+static void index_strings(uint32_t kept)
 {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < table.strings.count; i++)
-        if (!table.strings.items[i].is_weak || !references_refers_to(table.strings.items[i].object, 0))
-            table.strings.items[kept++] = table.strings.items[i];
     for (table.capacity = LEAST_CAPACITY; table.capacity < 3 * kept;)
         table.capacity *= 2;
     meta_free(table.buckets);
     table.buckets = meta_allocate(table.capacity * sizeof *table.buckets);
     for (table.strings.count = 0; table.strings.count < kept;)
         append(table.strings.items[table.strings.count]);
+}
+
+/* Drops the cleared references. */
+static void rebuild(void)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < table.strings.count; i++)
+        if (!table.strings.items[i].is_weak || !references_refers_to(table.strings.items[i].object, 0))
+            table.strings.items[kept++] = table.strings.items[i];
+    index_strings(kept);
 }
 
 static void add(struct interned entry)
@@ -133,4 +140,17 @@ void string_visit_interned(root_visitor visit, void *context)
 {
     for (uint32_t i = 0; i < table.strings.count; i++)
         visit(&table.strings.items[i].object, context);
+}
+
+ARCHIVE_PART(interned_strings)
+{
+    ARCHIVE_EACH(archive, entry, &table.strings)
+    {
+        archive_ref(archive, &entry->object);
+        entry->is_weak = archive_below(archive, entry->is_weak, 2);
+        entry->hash = archive_below(archive, entry->hash, 1U << 31);
+        archive_require(archive, entry->object, "an interned string is null");
+    }
+    if (archive_is_reading(archive))
+        index_strings(table.strings.count);
 }

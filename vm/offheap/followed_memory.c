@@ -2,6 +2,7 @@
  * expectation is wrong, and the world corrects it like any other. */
 #include "vm/offheap/followed_memory.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/bindings.h"
 #include "vm/offheap/mapping.h"
@@ -132,4 +133,13 @@ bool followed_memory_exchange(uintptr_t address, const void *replacement, void *
         return false;
     followed_memory_expect(address, call.result == 0 ? replacement : found, length);
     return true;
+}
+
+ARCHIVE_PART(followed_memory)
+{
+    offheap_transfer_pointer(archive, &expected);
+    for (struct run *run = runs; run < runs + RUN_COUNT; run++) {
+        ARCHIVE_NUMBER(archive, run->start);
+        ARCHIVE_NUMBER(archive, run->end);
+    }
 }

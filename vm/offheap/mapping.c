@@ -8,6 +8,7 @@
  * on any file. While a shared piece is written, no other mapping then holds an unwritten copy of any of its bytes. */
 #include "vm/offheap/mapping.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/bindings.h"
 #include "vm/observer.h"
@@ -185,6 +186,12 @@ void mapping_file_changed(struct world_file_identity file, int64_t start, int64_
     drop_copies(file, start, end, NULL);
 }
 
+static void note_origin(const struct mapping *mapping, size_t piece)
+{
+    arena_use(&origins[piece], sizeof *origins);
+    origins[piece] = (struct piece_origin){(uint32_t)mapping->number, (uint32_t)(piece - mapping->first_piece)};
+}
+
 /* False if the file has shrunk, and now ends before the address `needed_end` and within this piece. */
 static bool bring_in(const struct mapping *mapping, size_t piece, const char *needed_end)
 {
@@ -203,10 +210,8 @@ static bool bring_in(const struct mapping *mapping, size_t piece, const char *ne
     memcpy(start, call.output.data, call.output.length);
     memset(start + call.output.length, 0, PIECE_BYTES - call.output.length);
     piece_states[piece] = revision_has(CHANGE_followed_mappings) ? PIECE_FOLLOWED : PIECE_PRESENT;
-    if (piece_states[piece] == PIECE_FOLLOWED) {
-        arena_use(&origins[piece], sizeof *origins);
-        origins[piece] = (struct piece_origin){(uint32_t)mapping->number, (uint32_t)(piece - mapping->first_piece)};
-    }
+    if (piece_states[piece] == PIECE_FOLLOWED)
+        note_origin(mapping, piece);
     return true;
 }
 
@@ -418,4 +423,45 @@ bool mapping_is_loaded(int64_t address, int64_t length)
         return false;
     size_t first = piece_at((uint64_t)address), last = piece_at((uint64_t)(address + length - 1));
     return !memchr(piece_states + first, PIECE_ABSENT, last - first + 1);
+}
+
+static void transfer_pieces(struct archive *archive, const struct mapping *mapping)
+{
+    size_t count = mapping->end_piece - mapping->first_piece;
+    if (archive_is_reading(archive))
+        arena_use(piece_states + mapping->first_piece, count);
+    archive_sparse(archive, piece_states + mapping->first_piece, count);
+    for (size_t piece = mapping->first_piece; piece < mapping->end_piece; piece++) {
+        if (piece_states[piece] == PIECE_ABSENT)
+            continue;
+        if (archive_is_reading(archive))
+            arena_use(piece_start(piece), PIECE_BYTES);
+        archive_sparse(archive, piece_start(piece), PIECE_BYTES);
+        if (archive_is_reading(archive) && piece_states[piece] == PIECE_FOLLOWED)
+            note_origin(mapping, piece);
+    }
+}
+
+ARCHIVE_PART(mappings)
+{
+    size_t least = FIRST_PIECE;
+    ARCHIVE_EACH(archive, mapping, &mappings)
+    {
+        mapping->first_piece = least + archive_below(archive, mapping->first_piece - least, PIECE_COUNT - least);
+        ARCHIVE_BELOW(archive, mapping->length, ((PIECE_COUNT - mapping->first_piece) << PIECE_SHIFT) + 1);
+        least = mapping->end_piece =
+            mapping->first_piece + (align_up((size_t)mapping->length, PIECE_BYTES) >> PIECE_SHIFT);
+        ARCHIVE_NUMBER(archive, mapping->number);
+        ARCHIVE_BELOW(archive, mapping->offset, (uint64_t)(INT64_MAX - mapping->length) + 1);
+        ARCHIVE_NUMBER(archive, mapping->file.device);
+        ARCHIVE_NUMBER(archive, mapping->file.inode);
+        ARCHIVE_NUMBER(archive, mapping->mode);
+        ARCHIVE_NUMBER(archive, mapping->is_shown);
+        transfer_pieces(archive, mapping);
+    }
+    ARCHIVE_EACH(archive, piece, &unwritten)
+    {
+        archive_require(archive, mapping_with(ARCHIVE_NUMBER(archive, *piece)), "a written piece is of no mapping");
+    }
+    ARCHIVE_NUMBER(archive, address_shift);
 }

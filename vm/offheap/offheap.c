@@ -1,6 +1,7 @@
 /* The memory behind Unsafe.allocateMemory. */
 #include "vm/offheap/offheap.h"
 
+#include "vm/archive.h"
 #include "vm/objects/exception.h"
 #include "vm/revision.h"
 
@@ -67,4 +68,26 @@ bool offheap_store(int64_t address, const void *bytes, size_t length)
         memcpy(target, copy, length);
     meta_free(copy);
     return target && offheap_commit(target, length);
+}
+
+/* Java has these addresses, and the pool's own words decide those to come. */
+ARCHIVE_PART(offheap)
+{
+    size_t used = archive_below(archive, offheap_pool.top - ARENA_OFFHEAP_START, ARENA_OFFHEAP_SIZE + 1);
+    offheap_pool.top = ARENA_OFFHEAP_START + used;
+    for (size_t i = 0; i < POOL_SIZE_CLASSES; i++) {
+        uintptr_t block = (uintptr_t)offheap_pool.free_blocks[i];
+        block = archive_below(archive, block ? block - ARENA_OFFHEAP_START : 0, used + 1);
+        offheap_pool.free_blocks[i] = block ? (void *)(ARENA_OFFHEAP_START + block) : NULL;
+    }
+    if (archive_is_reading(archive))
+        arena_use((void *)ARENA_OFFHEAP_START, used);
+    archive_sparse(archive, (void *)ARENA_OFFHEAP_START, used);
+}
+
+void offheap_transfer_pointer(struct archive *archive, char **pointer)
+{
+    uint64_t offset =
+        archive_below(archive, *pointer ? (uintptr_t)*pointer - ARENA_OFFHEAP_START : 0, ARENA_OFFHEAP_SIZE);
+    *pointer = offset ? (char *)(ARENA_OFFHEAP_START + offset) : NULL;
 }

@@ -16,6 +16,10 @@ void offheap_free(int64_t address);
 
 extern struct pool offheap_pool;
 
+struct archive;
+/* One into such a block, or NULL. */
+void offheap_transfer_pointer(struct archive *archive, char **pointer);
+
 static inline bool offheap_is_allocated(int64_t address, size_t length)
 {
     uintptr_t start = (uintptr_t)address;

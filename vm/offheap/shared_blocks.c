@@ -1,6 +1,7 @@
 /* The shared blocks in the order of their addresses, and an index that leads from any address to its block. */
 #include "vm/offheap/shared_blocks.h"
 
+#include "vm/archive.h"
 #include "vm/offheap/offheap.h"
 
 #include <string.h>
@@ -76,4 +77,15 @@ void shared_blocks_remove(uintptr_t start)
     uint32_t place = place_of(start);
     memmove(shared.items + place, shared.items + place + 1, (--shared.count - place) * sizeof *shared.items);
     shared_memory_includes_offheap = shared.count > 0;
+}
+
+ARCHIVE_PART(shared_blocks)
+{
+    ARCHIVE_EACH(archive, block, &shared)
+    {
+        ARCHIVE_NUMBER(archive, block->start);
+        ARCHIVE_NUMBER(archive, block->end);
+        ARCHIVE_NUMBER(archive, block->next);
+        ARCHIVE_NUMBER(archive, block->is_in_use);
+    }
 }

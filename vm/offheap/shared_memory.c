@@ -1,6 +1,7 @@
 /* Java works on copies, since the memory itself is of no use in a replay. */
 #include "vm/offheap/shared_memory.h"
 
+#include "vm/archive.h"
 #include "vm/offheap/followed_memory.h"
 #include "vm/offheap/mapping.h"
 #include "vm/offheap/offheap.h"
@@ -200,4 +201,25 @@ int64_t shared_memory_exchange(int64_t address, size_t length, int64_t expected,
     if (!followed_memory_exchange((uintptr_t)address, &value, &expected, length))
         offheap_fault();
     return expected;
+}
+
+ARCHIVE_PART(shared_memory)
+{
+    ARCHIVE_NUMBER(archive, shared_memory_includes_offheap);
+    ARCHIVE_NUMBER(archive, shared.has_begun);
+    ARCHIVE_NUMBER(archive, shared.is_followed);
+    offheap_transfer_pointer(archive, &shared.copies[0]);
+    offheap_transfer_pointer(archive, &shared.copies[1]);
+    ARCHIVE_BELOW(archive, shared.newest, 2);
+    ARCHIVE_BELOW(archive, shared.newest_small, 2);
+    if (!ARCHIVE_NUMBER(archive, shared.unwritten_address))
+        return;
+    char *small = shared.small_copies[shared.newest_small];
+    const char *const sources[] = {NULL, shared.copies[shared.newest], small};
+    uint32_t source = shared_memory_unwritten ? 1 + (shared_memory_unwritten == small) : 0;
+    shared_memory_unwritten = sources[archive_below(archive, source, COUNT_OF(sources))];
+    ARCHIVE_BELOW(archive, shared.unwritten_length,
+                  shared_memory_unwritten == small ? SMALL_COPY_BYTES + 1 : ARENA_OFFHEAP_SIZE);
+    if (shared_memory_unwritten == small)
+        archive_bytes(archive, small, shared.unwritten_length);
 }

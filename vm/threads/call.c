@@ -11,6 +11,7 @@
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/threads/context.h"
+#include "vm/threads/reentry.h"
 
 #include <string.h>
 
@@ -42,7 +43,13 @@ void call_depth_leave(void)
 union value call_method(struct method *method, const union value *args)
 {
     INVARIANT(!exception_pending());
-    return interpreter_run(method, args);
+    return interpreter_run(method, args, false);
+}
+
+union value call_resumably(struct method *method, const union value *args)
+{
+    INVARIANT(!exception_pending());
+    return is_reentering() ? interpreter_reenter() : interpreter_run(method, args, true);
 }
 
 static void add_reference(struct arguments *arguments, jref reference)

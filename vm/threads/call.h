@@ -20,3 +20,6 @@ union value call_named(const char *class_name, const char *name, const char *des
  * after true, call call_depth_leave. */
 bool call_depth_enter(void);
 void call_depth_leave(void);
+
+/* As call_method, for a caller that can be reentered, as can all the C code between it and Java: see reentry.h. */
+union value call_resumably(struct method *method, const union value *args);

@@ -49,6 +49,15 @@ static void announce_move(const struct thread *to)
 #endif
 }
 
+void context_free(struct thread *thread)
+{
+#ifdef UNDER_ASAN
+    __asan_unpoison_memory_region(thread->saved_c_stack,
+                                  (size_t)((char *)thread->stack_base - (char *)thread->saved_c_stack));
+#endif
+    pool_free(&stack_pool, thread->stacks);
+}
+
 static void arrive(void)
 {
 #ifdef UNDER_ASAN
@@ -59,12 +68,9 @@ static void arrive(void)
         host_bindings.c_stack_bottom = bottom;
         host_bindings.c_stack_bytes = bytes;
     }
-    if (ended)
-        __asan_unpoison_memory_region(ended->saved_c_stack,
-                                      (size_t)((char *)ended->stack_base - (char *)ended->saved_c_stack));
 #endif
     if (ended) {
-        pool_free(&stack_pool, ended->stacks);
+        context_free(ended);
         meta_free(ended->locks.items);
         meta_free(ended);
         ended = NULL;
@@ -74,6 +80,7 @@ static void arrive(void)
 static _Noreturn void begin(void)
 {
     arrive();
+    current_thread->has_begun = true;
     current_thread->start();
     machine_fail("internal error: a thread's start returned");
 }

@@ -28,3 +28,6 @@ enum { CONTEXT_C_CALL_SLOTS = 64 };
 
 /* Ends the machine if the C stack is about to run out, which that charge is meant to prevent. */
 void context_check_c_stack(void);
+
+/* Frees the stacks of a thread that will not run again. */
+void context_free(struct thread *thread);

@@ -18,6 +18,7 @@
 #include "vm/interp/interpreter.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/threads/reentry.h"
 
 #define CHUNK(continuation) object_ref(continuation, LIBRARY_FIELD(continuation_chunk))
 #define REFERENCES(chunk) object_ref(chunk, LIBRARY_FIELD(chunk_references))
@@ -55,7 +56,9 @@ bool continuation_run(const jref *object, bool is_virtual_thread)
                                         .is_virtual_thread = is_virtual_thread,
                                         .outer = thread->continuation};
     thread->continuation = &continuation;
-    if (!CHUNK(*object))
+    if (is_reentering())
+        interpreter_reenter();
+    else if (!CHUNK(*object))
         upcall(UPCALL_continuation_enter, *object, false);
     else if (frame_stack_top() + frozen_frames_extent(WORDS(CHUNK(*object))) > thread->stack_limit + SPARE_SLOTS)
         throw_stack_overflow();

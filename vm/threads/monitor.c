@@ -7,11 +7,13 @@
  * for a carrier, and all of those may be pinned by threads in the other line. */
 #include "vm/threads/monitor.h"
 
+#include "vm/archive.h"
 #include "vm/classlib/java_virtual_thread.h"
 #include "vm/inspect/probes.h"
 #include "vm/interp/frame.h"
 #include "vm/objects/exception.h"
 #include "vm/observer.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/scheduling.h"
 #include "vm/threads/virtual_thread.h"
 #include "vm/world/world.h"
@@ -121,8 +123,8 @@ static struct monitor *begin_use(jref object)
 static jref acquire_and_end_use(struct monitor *monitor)
 {
     struct thread *thread = current_thread;
-    thread->blocked_count += monitor->owner != 0;
-    while (monitor->owner)
+    thread->blocked_count += monitor->owner && !is_reentering();
+    while (monitor->owner || is_reentering())
         scheduling_block(BLOCK(THREAD_BLOCKED, .queue = &monitor->entering, .timeout_nanos = NO_TIMEOUT));
     jref object = thread->blocker;
     thread->blocker = 0;
@@ -137,8 +139,10 @@ static jref acquire_and_end_use(struct monitor *monitor)
 static jref acquire_or_unmount(void (*again)(void))
 {
     struct monitor *monitor = queues_of(current_thread->blocker);
-    if (monitor->owner && virtual_thread_unmount(THREAD_BLOCKED, &monitor->entering_unmounted, NO_TIMEOUT, again))
+    if (monitor->owner && !is_reentering() &&
+        virtual_thread_unmount(THREAD_BLOCKED, &monitor->entering_unmounted, NO_TIMEOUT, again))
         return 0;
+    RESUMABLE;
     return acquire_and_end_use(monitor);
 }
 
@@ -158,6 +162,7 @@ void monitor_enter(jref object, union value *frame)
 {
     if (monitor_try_enter(object, frame))
         return;
+    RESUMABLE_IF(false);
     object = acquire_and_end_use(begin_use(object));
     vector_push(&current_thread->locks, (struct held_lock){object, true, frame});
 }
@@ -171,7 +176,8 @@ static void finish_entering(void)
 
 void monitor_enter_or_unmount(jref object)
 {
-    begin_use(object);
+    if (!is_reentering())
+        begin_use(object);
     finish_entering();
 }
 
@@ -225,30 +231,48 @@ static bool check_owner(jref object)
     return false;
 }
 
+/* A thread's `progress` in Object.wait. */
+enum { WAITING, ENTERING_NOTIFIED, ENTERING_UNNOTIFIED };
+
 /* A thread that was notified returns normally, or the notification would be lost. */
 static void finish_notified_wait(void)
 {
+    current_thread->progress = ENTERING_NOTIFIED;
     acquire_or_unmount(finish_notified_wait);
 }
 
 static void finish_wait(void)
 {
+    current_thread->progress = ENTERING_UNNOTIFIED;
     if (acquire_or_unmount(finish_wait))
         thread_throw_if_interrupted(NULL);
 }
 
-void monitor_wait(jref object, int64_t timeout_nanos)
+/* False if the wait is over for now: it has thrown, or unmounted its thread. */
+static bool begin_wait(jref object, int64_t timeout_nanos)
 {
     if (!check_owner(object) || thread_throw_if_interrupted(NULL))
-        return;
+        return false;
     struct monitor *monitor = begin_use(object);
     set_owner(object, 0);
     current_thread->waited_count++;
-    if (virtual_thread_unmount(THREAD_WAITING, &monitor->waiting, timeout_nanos, finish_wait))
+    current_thread->progress = WAITING;
+    return !virtual_thread_unmount(THREAD_WAITING, &monitor->waiting, timeout_nanos, finish_wait);
+}
+
+static bool await_notification(int64_t timeout_nanos)
+{
+    RESUMABLE;
+    struct wait_queue *queue = &queues_of(current_thread->blocker)->waiting;
+    return scheduling_block(BLOCK(THREAD_WAITING, .queue = queue, .timeout_nanos = timeout_nanos)) == WAKE_NOTIFIED;
+}
+
+void monitor_wait(jref object, int64_t timeout_nanos)
+{
+    if (!is_reentering() && !begin_wait(object, timeout_nanos))
         return;
-    enum wake_cause cause =
-        scheduling_block(BLOCK(THREAD_WAITING, .queue = &monitor->waiting, .timeout_nanos = timeout_nanos));
-    if (cause == WAKE_NOTIFIED)
+    if (current_thread->progress == WAITING ? await_notification(timeout_nanos)
+                                            : current_thread->progress == ENTERING_NOTIFIED)
         finish_notified_wait();
     else
         finish_wait();
@@ -279,5 +303,37 @@ void monitor_notify(jref object, bool all)
         scheduling_requeue(waiter, THREAD_BLOCKED, is_unmounted ? &monitor->entering_unmounted : &monitor->entering);
         if (!all)
             break;
+    }
+}
+
+/* A queue is saved with its first thread. */
+static void transfer_use(struct archive *archive, struct thread *thread)
+{
+    struct monitor *monitor = inflate(thread->blocker);
+    monitor->users += archive_is_reading(archive);
+    struct wait_queue *queues[] = {&monitor->entering, &monitor->entering_unmounted, &monitor->waiting};
+    for (size_t i = 0; i < COUNT_OF(queues); i++)
+        if (archive_below(archive, queues[i]->first == thread, 2))
+            archive_queue(archive, queues[i]);
+}
+
+ARCHIVE_PART(monitors)
+{
+    static void (*const resumes[])(void) = {NULL, finish_entering, finish_notified_wait, finish_wait};
+    for (struct thread *thread = thread_oldest(); thread; thread = thread->younger) {
+        uint32_t resume = 0;
+        while (resume < COUNT_OF(resumes) && resumes[resume] != thread->resume)
+            resume++;
+        thread->resume = resumes[archive_below(archive, resume, COUNT_OF(resumes)) % COUNT_OF(resumes)];
+        if (thread->blocker)
+            transfer_use(archive, thread);
+        for (uint32_t i = 0; i < thread->locks.count; i++) {
+            jref object = thread->locks.items[i].object;
+            if (!archive_below(archive, owner_slot(object) == thread->slot, 2) || !archive_is_reading(archive))
+                continue;
+            struct monitor *monitor = inflate(object);
+            monitor->owner = thread->slot;
+            deflate_if_idle(object, monitor);
+        }
     }
 }

@@ -16,6 +16,7 @@
  *   machine. Nor may a pause. */
 #include "vm/threads/scheduling.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/bindings.h"
 #include "vm/interp/clock.h"
@@ -23,6 +24,7 @@
 #include "vm/offheap/shared_memory.h"
 #include "vm/threads/context.h"
 #include "vm/threads/perturbation.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/signals.h"
 #include "vm/world/digest.h"
 
@@ -40,6 +42,8 @@ static struct {
     uint64_t slice_end, pause, checkup, switched_at, decided_at;
     bool booted;
 } scheduling MACHINE_STATE = {.slice_end = BOOT_SLICE_TICKS, .pause = INT64_MAX, .checkup = CHECKUP_TICKS};
+
+struct reentry *reentry MACHINE_STATE;
 
 static void arm_clock(void)
 {
@@ -164,6 +168,10 @@ static void note_switch(const struct thread *next)
 
 static void reschedule(enum schedule_cause cause)
 {
+    if (is_reentering()) {
+        reentry->arrive();
+        return;
+    }
     if (scheduling.booted && scheduling.ids.count > 0)
         poll_world(cause == SCHEDULE_SLICE ? WORLD_POLL_SLICE : WORLD_POLL_YIELD);
     while (scheduling.ids.count == 0)
@@ -193,9 +201,8 @@ uint64_t thread_ticks(const struct thread *thread)
     return thread->ticks + (thread == current_thread ? clock_tick() - scheduling.switched_at : 0);
 }
 
-enum wake_cause scheduling_block(struct block block)
+static void begin_waiting(struct thread *thread, struct block block)
 {
-    struct thread *thread = current_thread;
     shared_memory_flush();
     thread->timed = block.timeout_nanos >= 0;
     join_queue(thread, block.queue);
@@ -206,6 +213,13 @@ enum wake_cause scheduling_block(struct block block)
         struct world_watch watch = {thread->id, block.descriptor, block.events, block.timeout_nanos, block.absolute};
         host_bindings.world->watch(host_bindings.world, &watch);
     }
+}
+
+enum wake_cause scheduling_block(struct block block)
+{
+    struct thread *thread = current_thread;
+    if (!is_reentering())
+        begin_waiting(thread, block);
     reschedule(SCHEDULE_BLOCK);
     account_state_changed(thread);
     return thread->wake_cause;
@@ -257,6 +271,7 @@ void scheduling_suspend(struct thread *thread, bool suspended)
 {
     thread->suspended = suspended;
     update_listing(thread);
+    RESUMABLE_IF(false);
     if (thread == current_thread && suspended)
         reschedule(SCHEDULE_BLOCK);
 }
@@ -275,7 +290,7 @@ bool scheduling_is_booting(void)
 void scheduling_reach_stop(void)
 {
     uint64_t tick = clock_tick();
-    if (tick >= scheduling.checkup) {
+    if (tick >= scheduling.checkup && !is_reentering()) {
         digest_add(tick);
         frame_digest_primitives();
         scheduling.checkup = (tick / CHECKUP_TICKS + 1) * CHECKUP_TICKS;
@@ -284,11 +299,17 @@ void scheduling_reach_stop(void)
         scheduling.pause = INT64_MAX;
         context_pause();
     }
-    if (tick >= scheduling.slice_end) {
+    if (tick >= scheduling.slice_end || is_reentering()) {
         reschedule(SCHEDULE_SLICE);
         thread_deliver_stop();
     }
     arm_clock();
+}
+
+void scheduling_reach_trap(void)
+{
+    RESUMABLE;
+    scheduling_reach_stop();
 }
 
 void scheduling_end_slice_at(uint64_t tick)
@@ -308,4 +329,32 @@ void scheduling_pause_at(uint64_t tick)
 {
     scheduling.pause = tick;
     arm_clock();
+}
+
+/* Where the slice ends is the host's to say again. */
+ARCHIVE_PART(scheduling)
+{
+    uint64_t tick = archive_below(archive, clock_tick(), INT64_MAX);
+    ARCHIVE_BELOW(archive, scheduling.checkup, INT64_MAX);
+    ARCHIVE_NUMBER(archive, scheduling.switched_at);
+    ARCHIVE_EACH(archive, thread, &scheduling.threads)
+    {
+        archive_thread(archive, thread);
+    }
+    if (!archive_is_reading(archive))
+        return;
+    for (struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        thread->runnable_index = NOT_LISTED;
+    for (uint32_t i = 0; i < scheduling.threads.count; i++) {
+        struct thread *thread = scheduling.threads.items[i];
+        archive_require(archive,
+                        thread && thread->state == THREAD_RUNNABLE && !scheduling_is_runnable(thread) &&
+                            !thread_is_unmounted(thread),
+                        "a thread that cannot run is runnable");
+        thread->runnable_index = i;
+        vector_push(&scheduling.ids, thread->id);
+    }
+    scheduling.booted = true;
+    machine_clock.stop = scheduling.slice_end = tick;
+    machine_clock.remaining = 0;
 }

@@ -38,6 +38,8 @@ bool scheduling_is_booting(void);
 
 /* The interpreter calls this at the first stop point at or after the clock's stop. */
 void scheduling_reach_stop(void);
+/* The same before any of the instruction has run, which is where a thread can be reentered. */
+void scheduling_reach_trap(void);
 void scheduling_end_slice_at(uint64_t tick);
 /* Says that an event is about to be recorded, after which even a slice of no ticks can end. */
 void scheduling_note_event(void);

@@ -1,11 +1,13 @@
 /* The Signal Dispatcher: the thread that runs Java's handlers. */
 #include "vm/threads/signals.h"
 
+#include "vm/archive.h"
 #include "vm/classlib/upcalls.h"
 #include "vm/inspect/thread_dump.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/observer.h"
+#include "vm/threads/reentry.h"
 #include "vm/world/world.h"
 
 #include <signal.h>
@@ -26,8 +28,9 @@ void signals_deliver(int number)
 
 static int take_pending(void)
 {
+    RESUMABLE;
     for (;; wait_queue_wait(&signals.dispatcher))
-        for (int number = 1; number < SIGNAL_LIMIT; number++)
+        for (int number = 1; number < SIGNAL_LIMIT && !is_reentering(); number++)
             if (signals.pending[number]) {
                 signals.pending[number]--;
                 return number;
@@ -36,7 +39,8 @@ static int take_pending(void)
 
 void signals_dispatch(void)
 {
-    WORLD_ASK(handle_signal, SIGQUIT, WORLD_SIGNAL_REPORT);
+    if (!is_reentering())
+        WORLD_ASK(handle_signal, SIGQUIT, WORLD_SIGNAL_REPORT);
     for (;;) {
         int number = take_pending();
         if (number == SIGQUIT) {
@@ -50,4 +54,11 @@ void signals_dispatch(void)
             observe_log(2, "warning: Exception %s occurred dispatching signal %d to handler\n",
                         class_external_name(class_of(exception_take())), number);
     }
+}
+
+ARCHIVE_PART(signals)
+{
+    for (int number = 1; number < SIGNAL_LIMIT; number++)
+        ARCHIVE_NUMBER(archive, signals.pending[number]);
+    archive_queue(archive, &signals.dispatcher);
 }

@@ -1,6 +1,7 @@
 /* The life of a thread, from Thread.start to its end, and the simple ways in which it waits. */
 #include "vm/threads/thread.h"
 
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/java_thread.h"
 #include "vm/classlib/upcalls.h"
@@ -11,6 +12,7 @@
 #include "vm/observer.h"
 #include "vm/threads/context.h"
 #include "vm/threads/monitor.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/scheduling.h"
 #include "vm/threads/stack.h"
 
@@ -194,7 +196,8 @@ void thread_retire_object(void)
 
 static void live(void)
 {
-    thread_deliver_stop();
+    if (!is_reentering())
+        thread_deliver_stop();
     if (!exception_pending())
         current_thread->body();
     thread_retire_object();
@@ -215,6 +218,7 @@ static struct thread *create(jref object, bool daemon, uint64_t stack_bytes, voi
     }
     thread->object = thread->current = object;
     thread->daemon = daemon;
+    thread->stack_bytes = stack_bytes;
     enlist(thread);
     scheduling_add(thread);
     return thread;
@@ -242,6 +246,18 @@ void thread_start(jref object, void (*body)(void))
     OBSERVE(thread_started, thread);
 }
 
+bool thread_restore(struct thread *thread, void (*start)(void))
+{
+    if (!thread->id || (threads.by_id && thread_by_id(thread->id)))
+        return false;
+    if (!thread->is_virtual &&
+        (thread->stack_bytes < SMALLEST_STACK_BYTES || thread->stack_bytes > LARGEST_STACK_BYTES ||
+         threads.live == THREAD_LIMIT || !context_create(thread, thread->stack_bytes, start ?: live)))
+        return false;
+    enlist(thread);
+    return true;
+}
+
 struct thread *thread_create_virtual(jref object)
 {
     int64_t *link = &OBJECT_FIELD(int64_t, object, LIBRARY_FIELD(thread_link));
@@ -264,7 +280,8 @@ void thread_free_virtual(struct thread *thread)
 
 void thread_outlive_others(void)
 {
-    while (threads.non_daemons > 1)
+    RESUMABLE;
+    while (threads.non_daemons > 1 || is_reentering())
         wait_queue_wait(&threads.last_survivor);
 }
 
@@ -307,7 +324,8 @@ enum wake_cause thread_wait_descriptor(int descriptor, int events, int64_t timeo
     struct block block = {THREAD_IN_WORLD, NULL, descriptor, events, timeout_nanos, false};
     if (descriptor != NO_DESCRIPTOR)
         block.queue = &threads.descriptor_waiters[(unsigned)descriptor % DESCRIPTOR_BUCKETS];
-    current_thread->descriptor = descriptor;
+    if (!is_reentering())
+        current_thread->descriptor = descriptor;
     return scheduling_block(block);
 }
 
@@ -350,4 +368,32 @@ void thread_visit_roots(struct thread *thread, root_visitor visit, void *context
          root = root->outer)
         root_visit(root->slot, visit, context);
     frame_visit_roots(thread, visit, context);
+}
+
+/* The world knows a thread that runs native code by its slot. */
+void thread_transfer_slots(struct archive *archive)
+{
+    ARCHIVE_EACH(archive, slot, &threads.free_slots)
+    {
+        ARCHIVE_NUMBER(archive, *slot);
+    }
+    uint32_t count = 1 + threads.free_slots.count;
+    for (const struct thread *thread = threads.oldest; thread; thread = thread->younger)
+        count++;
+    for (uint32_t i = 0; i < threads.free_slots.count; i++)
+        archive_require(archive, threads.free_slots.items[i] - 1 < count - 1, "a free slot is out of range");
+    while (threads.by_slot.count < count)
+        vector_push(&threads.by_slot, NULL);
+    for (struct thread *thread = threads.oldest; thread; thread = thread->younger) {
+        thread->slot = (uint32_t)archive_below(archive, thread->slot - 1, count - 1) + 1;
+        threads.by_slot.items[thread->slot % count] = thread;
+    }
+}
+
+ARCHIVE_PART(threads)
+{
+    ARCHIVE_NUMBER(archive, threads.last_id);
+    archive_queue(archive, &threads.last_survivor);
+    for (uint32_t bucket = 0; bucket < DESCRIPTOR_BUCKETS; bucket++)
+        archive_queue(archive, &threads.descriptor_waiters[bucket]);
 }

@@ -31,6 +31,10 @@ void thread_adopt_object(jref object);
 void thread_retire_object(void);
 /* Starts a thread for this object, which runs `body`; or throws OutOfMemoryError. */
 void thread_start(jref object, void (*body)(void));
+/* Adds a thread from a portable checkpoint. `start` is NULL for any but the first. False if there is no room for it. */
+bool thread_restore(struct thread *thread, void (*start)(void));
+/* Once all have been added. */
+void thread_transfer_slots(struct archive *archive);
 /* The struct thread of a virtual thread that has none, without stacks and not runnable. */
 struct thread *thread_create_virtual(jref object);
 void thread_free_virtual(struct thread *thread);

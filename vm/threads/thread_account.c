@@ -1,6 +1,7 @@
 /* Keeps the threads' accounts. */
 #include "vm/threads/thread_account.h"
 
+#include "vm/archive.h"
 #include "vm/gc/statistics.h"
 #include "vm/threads/thread.h"
 #include "vm/world/world.h"
@@ -71,4 +72,13 @@ struct thread_account *account_of(struct thread *thread)
     account_switch();
     account_state_changed(thread);
     return &thread->account;
+}
+
+ARCHIVE_PART(thread_accounts)
+{
+    ARCHIVE_NUMBER(archive, thread_counts.started);
+    ARCHIVE_NUMBER(archive, thread_counts.live);
+    ARCHIVE_NUMBER(archive, thread_counts.peak);
+    ARCHIVE_NUMBER(archive, charging_allocations);
+    ARCHIVE_NUMBER(archive, timing_waits);
 }

@@ -6,12 +6,15 @@
  * monitor knows it, as the owner or in a queue. Its id stays in its object. */
 #include "vm/threads/virtual_thread.h"
 
+#include "vm/archive.h"
 #include "vm/classlib/fields.h"
 #include "vm/classlib/java_virtual_thread.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/observer.h"
+#include "vm/threads/context.h"
 #include "vm/threads/continuation.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/scheduling.h"
 
 static struct {
@@ -25,6 +28,10 @@ static struct {
 
 static struct thread *mount(jref object)
 {
+    if (is_reentering()) {
+        context_mount(current_thread->mounted);
+        return current_thread;
+    }
     bool is_new = LINK(object) == 0;
     struct thread *thread = thread_of(object) ?: thread_create_virtual(object);
     thread->current = current_thread->current;
@@ -51,7 +58,7 @@ static bool take_postponement(void)
 
 void virtual_thread_run(const jref *continuation)
 {
-    if (take_postponement()) {
+    if (!is_reentering() && take_postponement()) {
         java_virtual_begin_yielding(java_virtual_of(*continuation));
         return;
     }
@@ -101,7 +108,8 @@ void virtual_thread_unblock(struct thread *thread)
 
 jref virtual_thread_take_unblocked(void)
 {
-    while (!virtual_threads.unblocked.first)
+    RESUMABLE;
+    while (!virtual_threads.unblocked.first || is_reentering())
         wait_queue_wait(&virtual_threads.unblocker);
     jref list = 0;
     for (struct thread *thread; (thread = virtual_threads.unblocked.last);) {
@@ -109,4 +117,14 @@ jref virtual_thread_take_unblocked(void)
         scheduling_requeue(thread, THREAD_UNMOUNTED, NULL);
     }
     return list;
+}
+
+ARCHIVE_PART(virtual_threads)
+{
+    archive_queue(archive, &virtual_threads.unblocked);
+    archive_queue(archive, &virtual_threads.unblocker);
+    ARCHIVE_EACH(archive, carrier, &virtual_threads.postponing)
+    {
+        ARCHIVE_NUMBER(archive, *carrier);
+    }
 }

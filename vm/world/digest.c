@@ -1,6 +1,7 @@
 /* The machine's rolling digest. */
 #include "vm/world/digest.h"
 
+#include "vm/archive.h"
 #include "vm/inspect/heap.h"
 #include "vm/machine.h"
 
@@ -24,4 +25,9 @@ uint64_t machine_digest(void)
 {
     uint64_t counts[] = {heap_allocation_count(), machine_tick()};
     return XXH3_64bits_withSeed(counts, sizeof counts, digest);
+}
+
+ARCHIVE_PART(digest)
+{
+    ARCHIVE_NUMBER(archive, digest);
 }

@@ -75,6 +75,7 @@ static struct foreign_signature *signature_of(jref parameters, jref results)
     int32_t count = array_length(parameters);
     struct foreign_signature *signature =
         meta_allocate(sizeof *signature + (size_t)count * sizeof *signature->parameters);
+    signature->parameter_count = (uint32_t)count;
     for (int32_t i = 0; i < count; i++)
         signature->parameters[i] = place_of(array_ref(parameters, i), signature);
     place_results(signature, results);

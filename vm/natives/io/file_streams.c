@@ -7,6 +7,7 @@
 #include "vm/objects/object.h"
 #include "vm/objects/platform_string.h"
 #include "vm/threads/call.h"
+#include "vm/threads/reentry.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -81,6 +82,7 @@ static int32_t read_stream(int descriptor, union value *array, int32_t offset, i
     int32_t done = 0;
     int64_t count;
     do {
+        RESUMABLE_IF(done == 0);
         const void *output;
         count = io_fetch(descriptor, (size_t)(length - done), IO_CURRENT_POSITION, &output);
         if (count > 0) {
@@ -98,8 +100,14 @@ static int32_t read_stream(int descriptor, union value *array, int32_t offset, i
 static union value write_stream(int descriptor, union value *array, int32_t offset, int32_t length, char *bytes)
 {
     io_hold(descriptor);
+    RESUMABLE;
+    if (is_reentering() && current_thread->progress > 0 && current_thread->progress < length) {
+        offset += length - (int32_t)current_thread->progress;
+        length = (int32_t)current_thread->progress;
+    }
     int64_t count = 0;
     while (length > 0 && (count >= 0 || count == -EINTR)) {
+        current_thread->progress = length;
         const char *start = (array ? array_elements(array->ref) : bytes) + offset;
         count = io_offer(descriptor, start, length < OFFER_BYTES ? (size_t)length : OFFER_BYTES, IO_CURRENT_POSITION);
         if (count == -EAGAIN)

@@ -1,6 +1,7 @@
 /* Descriptors as the machine sees them, and transfers that park a thread where the host would block. */
 #include "vm/natives/io/io.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
@@ -11,6 +12,7 @@
 #include "vm/offheap/offheap.h"
 #include "vm/revision.h"
 #include "vm/threads/call.h"
+#include "vm/threads/reentry.h"
 #include "vm/world/digest.h"
 
 #include <errno.h>
@@ -51,6 +53,9 @@ static struct descriptor *state_of(int descriptor)
 
 int io_descriptor(jref file_descriptor)
 {
+    /* It may have been closed since the call began. */
+    if (is_reentering())
+        return current_thread->descriptor;
     return file_descriptor ? OBJECT_FIELD(int32_t, file_descriptor, KNOWN_FIELD("java/io/FileDescriptor", "fd")) : -1;
 }
 
@@ -61,11 +66,12 @@ void io_set_descriptor(jref file_descriptor, int descriptor)
 
 /* Failures. */
 
+static const char *remembered[REMEMBERED_ERRORS] MACHINE_STATE;
+
 const char *io_error_text(int64_t failure, struct text *text)
 {
-    static char *remembered[REMEMBERED_ERRORS] MACHINE_STATE;
     uint64_t number = -(uint64_t)failure;
-    char *message = number < REMEMBERED_ERRORS ? remembered[number] : NULL;
+    const char *message = number < REMEMBERED_ERRORS ? remembered[number] : NULL;
     if (!message) {
         struct world_call call = {.operation = WORLD_error_text, .arguments = {(int64_t)number}};
         world_perform(&call);
@@ -75,7 +81,7 @@ const char *io_error_text(int64_t failure, struct text *text)
     if (number < REMEMBERED_ERRORS)
         remembered[number] = message;
     else
-        meta_free(message);
+        meta_free((char *)message);
     return text_chars(text);
 }
 
@@ -114,6 +120,9 @@ int64_t io_status(int64_t result, bool reading)
 
 int64_t io_perform(struct world_call *call)
 {
+    /* That was the answer which made it wait. */
+    if (is_reentering())
+        return call->result = -EAGAIN;
     offheap_flush_mappings();
     return world_perform(call);
 }
@@ -154,7 +163,7 @@ int64_t io_pre_close(int descriptor)
 
 void io_hold(int descriptor)
 {
-    state_of(descriptor)->holders++;
+    state_of(descriptor)->holders += !is_reentering();
 }
 
 void io_let_go(int descriptor)
@@ -245,7 +254,7 @@ int64_t io_lock(int descriptor, int type, int64_t start, int64_t length, bool wa
 
 int64_t io_await(int descriptor, int events)
 {
-    if (!io_is_blocking(descriptor))
+    if (!io_is_blocking(descriptor) && !is_reentering())
         return -EAGAIN;
     return thread_wait_descriptor(descriptor, events, NO_TIMEOUT) == WAKE_READY ? 0 : -EINTR;
 }
@@ -317,6 +326,7 @@ int64_t io_read(int descriptor, int64_t address, size_t length, int64_t position
     size_t done = 0;
     int64_t count;
     do {
+        RESUMABLE_ONLY_IF(done == 0);
         const void *bytes;
         count = io_fetch(descriptor, length - done, advanced(position, done), &bytes);
         if (count < 0)
@@ -338,8 +348,9 @@ static size_t next_offer(size_t done, size_t length)
 
 static int64_t write_all(int descriptor, const char *bytes, size_t length, int64_t position)
 {
-    size_t done = 0;
+    size_t done = is_reentering() ? (size_t)current_thread->progress % (length + 1) : 0;
     for (;;) {
+        current_thread->progress = (int64_t)done;
         size_t offered = next_offer(done, length);
         int64_t count = io_offer(descriptor, bytes + done, offered, advanced(position, done));
         if (count == -EAGAIN && (count = io_await(descriptor, POLLOUT)) == 0)
@@ -355,6 +366,8 @@ static int64_t write_all(int descriptor, const char *bytes, size_t length, int64
 int64_t io_write(int descriptor, int64_t address, size_t length, int64_t position)
 {
     const char *bytes = offheap_access(address, length, false);
+    /* Finding any other memory again would ask the world. */
+    RESUMABLE_ONLY_IF(offheap_is_private(address, length));
     return bytes ? write_all(descriptor, bytes, length, position) : -EFAULT;
 }
 
@@ -475,4 +488,20 @@ int64_t io_write_vector(int descriptor, int64_t vector, int32_t count)
         done += written;
     }
     return total;
+}
+
+ARCHIVE_PART(descriptors)
+{
+    ARCHIVE_EACH(archive, state, &descriptors)
+    {
+        ARCHIVE_NUMBER(archive, state->non_blocking);
+        ARCHIVE_NUMBER(archive, state->close_put_off);
+        ARCHIVE_NUMBER(archive, state->writes_file);
+        ARCHIVE_BELOW(archive, state->stream, STDERR_FILENO + 1);
+        ARCHIVE_NUMBER(archive, state->holders);
+        ARCHIVE_NUMBER(archive, state->file.device);
+        ARCHIVE_NUMBER(archive, state->file.inode);
+    }
+    for (size_t number = 0; number < REMEMBERED_ERRORS; number++)
+        archive_text(archive, &remembered[number]);
 }

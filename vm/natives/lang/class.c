@@ -13,6 +13,7 @@
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
 #include "vm/objects/string_table.h"
+#include "vm/threads/reentry.h"
 
 #include <string.h>
 
@@ -47,9 +48,9 @@ NATIVE(class_for_name, CLASS ".forName0(Ljava/lang/String;ZLjava/lang/ClassLoade
     struct class *class = is_well_formed(name) ? loader_try_load(loader, name) : NULL;
     if (!class)
         return exception_pending() ? NO_VALUE : throw_new(CLASS_NOT_FOUND, "%s", name->text);
-    if (args[3].ref && !loader_check_package_access(loader, class, mirror_class(args[3].ref)))
+    if (args[3].ref && !is_reentering() && !loader_check_package_access(loader, class, mirror_class(args[3].ref)))
         return NO_VALUE;
-    return args[1].i && !class_initialise(class) ? NO_VALUE : ref_value(class->mirror);
+    return args[1].i && !class_initialise_resumably(class) ? NO_VALUE : ref_value(class->mirror);
 }
 
 NATIVE(class_get_primitive, CLASS ".getPrimitiveClass(Ljava/lang/String;)Ljava/lang/Class;")

@@ -1,5 +1,6 @@
 /* jdk.internal.loader.NativeLibraries and RawNativeLibraries. The JDK's libraries for files, sockets and the VM count
  * as built in: their natives are the VM's, since they would call the host behind the world's back. */
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
 #include "vm/classlib/known_field.h"
@@ -66,12 +67,18 @@ static int64_t open_of_jdk(const char *file)
     return IO_ASK_PATH(library_open, text_chars(&path), 0);
 }
 
+static bool has_opened_java MACHINE_STATE;
+
+ARCHIVE_PART(native_libraries)
+{
+    ARCHIVE_NUMBER(archive, has_opened_java);
+}
+
 /* A library may link to these two without saying where they are, since `java` has always loaded them. HotSpot is not
  * started, and libjava.so serves only with its helpers for strings and exceptions. False with an exception pending. */
 static bool open_what_java_would_have(void)
 {
-    static bool is_done MACHINE_STATE;
-    if (is_done)
+    if (has_opened_java)
         return true;
     int64_t java = open_of_jdk("server/libjvm.so") > 0 ? open_of_jdk("libjava.so") : 0;
     int64_t set_encoding = java > 0 ? find_symbol(java, "InitializeEncoding") : 0;
@@ -79,8 +86,8 @@ static bool open_what_java_would_have(void)
     jref encoding = key ? upcall(UPCALL_system_property, key).ref : 0;
     if (encoding)
         jni_call_with_text(set_encoding, string_to_symbol(encoding)->text);
-    is_done = !exception_pending();
-    return is_done;
+    has_opened_java = !exception_pending();
+    return has_opened_java;
 }
 
 static struct class *requester_of(jref library)

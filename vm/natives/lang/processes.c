@@ -7,6 +7,7 @@
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/objects/platform_string.h"
+#include "vm/threads/reentry.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -68,9 +69,10 @@ NATIVE(process_start, "java/lang/ProcessImpl.forkAndExec(I[B[B[BI[BI[B[IZ)I")
 
 NATIVE(process_wait, HANDLE "waitForProcessExit0(JZ)I")
 {
+    RESUMABLE;
     int64_t id = args[0].j, outcome;
-    while ((outcome = WORLD_ASK(process_outcome, id, args[2].i)) == -EAGAIN) {
-        int watch = world_take_descriptor(WORLD_ASK(process_watch, id));
+    while ((outcome = is_reentering() ? -EAGAIN : WORLD_ASK(process_outcome, id, args[2].i)) == -EAGAIN) {
+        int watch = is_reentering() ? current_thread->descriptor : world_take_descriptor(WORLD_ASK(process_watch, id));
         /* A program that has used up its descriptors must still learn of the exit. */
         if (watch < 0) {
             thread_wait_descriptor(NO_DESCRIPTOR, 0, UNWATCHED_PAUSE_NANOS);

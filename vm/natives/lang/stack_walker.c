@@ -1,4 +1,5 @@
 /* The natives behind StackWalker, which takes frames in batches. */
+#include "vm/archive.h"
 #include "vm/classes/class_text.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
@@ -217,4 +218,10 @@ NATIVE(element_from_frame,
 {
     backtrace_describe(args[0].ref, method_of(args[1].ref), (uint32_t)OFFSET_OF(args[1].ref));
     return NO_VALUE;
+}
+
+/* No walk is under way, since its callback cannot be reentered. */
+ARCHIVE_PART(stack_walks)
+{
+    ARCHIVE_NUMBER(archive, walks_begun);
 }

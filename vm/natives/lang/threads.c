@@ -1,8 +1,11 @@
 /* The natives of Thread, and parking. */
+#include "vm/natives/lang/threads.h"
+
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
 #include "vm/classlib/known_field.h"
 #include "vm/interp/probe_report.h"
+#include "vm/linking/resolve.h"
 #include "vm/natives/native.h"
 #include "vm/objects/backtrace.h"
 #include "vm/objects/exception.h"
@@ -10,6 +13,7 @@
 #include "vm/offheap/offheap.h"
 #include "vm/threads/call.h"
 #include "vm/threads/monitor.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/scheduling.h"
 
 #define THREAD "java/lang/Thread"
@@ -22,6 +26,7 @@ NATIVE(thread_current, THREAD ".currentThread()Ljava/lang/Thread;")
 
 NATIVE(thread_yield, THREAD ".yield()V")
 {
+    RESUMABLE;
     scheduling_yield();
     thread_deliver_stop();
     return NO_VALUE;
@@ -31,9 +36,10 @@ static union value sleep_for(int64_t nanos)
 {
     if (nanos < 0)
         return throw_new("java/lang/IllegalArgumentException", "timeout value is negative");
-    if (thread_throw_if_interrupted("sleep interrupted"))
+    if (!is_reentering() && thread_throw_if_interrupted("sleep interrupted"))
         return NO_VALUE;
-    current_thread->waited_count++;
+    current_thread->waited_count += !is_reentering();
+    RESUMABLE;
     if (nanos == 0)
         scheduling_yield();
     else
@@ -60,16 +66,21 @@ NATIVE_SINCE(later_jdks, thread_id_counter, THREAD ".getNextThreadIdOffset()J")
     return long_value(counter);
 }
 
-static void run_java(void)
+void threads_run_java(void)
 {
-    call_virtual(current_thread->object, "run", "()V");
+    struct class *class = class_of(current_thread->object);
+    struct call_target named;
+    bool exists = resolve_named_call(NULL, class, SYMBOL("run"), SYMBOL("()V"), BC_invokevirtual, &named);
+    struct method *run = exists ? select_method(class, named.method) : NULL;
+    if (run)
+        call_resumably(run, (union value[]){ref_value(current_thread->object)});
 }
 
 NATIVE(thread_begin, THREAD ".start0()V")
 {
     if (thread_of(args[0].ref))
         return throw_plain("java/lang/IllegalThreadStateException");
-    thread_start(args[0].ref, run_java);
+    thread_start(args[0].ref, threads_run_java);
     return NO_VALUE;
 }
 
@@ -171,8 +182,10 @@ NATIVE(unsafe_park, UNSAFE ".park(ZJ)V")
     bool absolute = args[1].i;
     int64_t time = args[2].j;
     probe_report_fence(MODE_VOLATILE);
-    if (!thread->park_permit && !thread_is_interrupted() && time >= 0 && !(absolute && time == 0)) {
-        thread->waited_count++;
+    if (is_reentering() ||
+        (!thread->park_permit && !thread_is_interrupted() && time >= 0 && !(absolute && time == 0))) {
+        RESUMABLE;
+        thread->waited_count += !is_reentering();
         int64_t timeout = absolute ? nanos_of_millis(time) : time ? time : NO_TIMEOUT;
         scheduling_block(BLOCK(THREAD_PARKED, .timeout_nanos = timeout, .absolute = absolute));
         thread_deliver_stop();

@@ -51,7 +51,7 @@ NATIVE(unsafe_needs_initialising, UNSAFE ".shouldBeInitialized0(Ljava/lang/Class
 
 NATIVE(unsafe_initialise, UNSAFE ".ensureClassInitialized0(Ljava/lang/Class;)V")
 {
-    class_initialise(mirror_class(args[1].ref));
+    class_initialise_resumably(mirror_class(args[1].ref));
     return NO_VALUE;
 }
 

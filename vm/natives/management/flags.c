@@ -1,4 +1,5 @@
 /* The -XX flags as HotSpotDiagnosticMXBean shows them. None can be changed while the program runs. */
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/launch/flag_report.h"
 #include "vm/launch/options.h"
@@ -80,4 +81,14 @@ NATIVE(flag_fetch, FLAG ".getFlags([Ljava/lang/String;[L" FLAG ";I)I")
         array_set_ref(args[1].ref, filled++, flag);
     }
     return int_value(filled);
+}
+
+ARCHIVE_PART(settled_flags)
+{
+    ARCHIVE_EACH(archive, flag, &flags)
+    {
+        archive_text(archive, &flag->name);
+        archive_text(archive, &flag->value);
+        archive_require(archive, flag->name && flag->value, "a flag has no name or no value");
+    }
 }

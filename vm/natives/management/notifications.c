@@ -2,6 +2,9 @@
  *
  * A collection must not wake a thread, since under another collector it happens elsewhere. So a thread of its own looks
  * at the history from time to time, and what it finds is settled. It starts with the first listener or threshold. */
+#include "vm/natives/management/notifications.h"
+
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/launch/boot.h"
 #include "vm/machine.h"
@@ -11,6 +14,7 @@
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
 #include "vm/threads/call.h"
+#include "vm/threads/reentry.h"
 
 #define POOL "sun/management/MemoryPoolImpl."
 #define BUILDER "Lcom/sun/management/internal/GcInfoBuilder;"
@@ -28,6 +32,7 @@ static struct sensor usage_sensors[POOL_LIMIT] MACHINE_STATE, collection_sensors
 static bool has_listeners[MANAGER_LIMIT] MACHINE_STATE;
 static bool started MACHINE_STATE;
 static uint64_t pauses_seen MACHINE_STATE;
+static int64_t rest_nanos MACHINE_STATE = SHORTEST_REST_NANOS;
 
 /* What a listener throws ends its notification, and nothing else. */
 static void forget_exception(void)
@@ -90,16 +95,22 @@ static uint64_t pause_count(void)
     return (uint64_t)world_settle((int64_t)heap_statistics().collections);
 }
 
-static void watch_memory(void)
+static void rest(void)
 {
-    for (int64_t rest = SHORTEST_REST_NANOS;;) {
-        uint64_t tick = machine_tick();
-        thread_wait_descriptor(NO_DESCRIPTOR, 0, rest);
-        if (machine_tick() == tick) {
-            rest = rest < LONGEST_REST_NANOS ? rest * 2 : rest;
-        } else {
-            rest = SHORTEST_REST_NANOS;
-        }
+    RESUMABLE;
+    if (!is_reentering())
+        current_thread->progress = (int64_t)machine_tick();
+    thread_wait_descriptor(NO_DESCRIPTOR, 0, rest_nanos);
+    if (machine_tick() != (uint64_t)current_thread->progress)
+        rest_nanos = SHORTEST_REST_NANOS;
+    else if (rest_nanos < LONGEST_REST_NANOS)
+        rest_nanos *= 2;
+}
+
+void notifications_watch_memory(void)
+{
+    for (;;) {
+        rest();
         uint64_t count = pause_count();
         if (count - pauses_seen > HISTORY_LENGTH)
             pauses_seen = count - HISTORY_LENGTH;
@@ -117,7 +128,7 @@ static union value start_watching(void)
         return NO_VALUE;
     started = true;
     pauses_seen = pause_count();
-    boot_start_service("Notification Thread", watch_memory);
+    boot_start_service("Notification Thread", notifications_watch_memory);
     return NO_VALUE;
 }
 
@@ -162,4 +173,25 @@ NATIVE(collector_set_notifying, "com/sun/management/internal/GarbageCollectorExt
 {
     has_listeners[pools_manager_of(args[0].ref)] = args[2].i;
     return start_watching();
+}
+
+static void transfer_sensor(struct archive *archive, struct sensor *sensor)
+{
+    roots_transfer_global(archive, &sensor->object);
+    ARCHIVE_NUMBER(archive, sensor->threshold);
+    ARCHIVE_NUMBER(archive, sensor->on);
+}
+
+ARCHIVE_PART(memory_notifications)
+{
+    for (uint32_t pool = 0, count = (uint32_t)archive_below(archive, POOL_LIMIT, POOL_LIMIT + 1); pool < count;
+         pool++) {
+        transfer_sensor(archive, &usage_sensors[pool]);
+        transfer_sensor(archive, &collection_sensors[pool]);
+    }
+    for (uint32_t i = 0, count = (uint32_t)archive_below(archive, MANAGER_LIMIT, MANAGER_LIMIT + 1); i < count; i++)
+        ARCHIVE_NUMBER(archive, has_listeners[i]);
+    ARCHIVE_NUMBER(archive, started);
+    ARCHIVE_NUMBER(archive, pauses_seen);
+    ARCHIVE_BELOW(archive, rest_nanos, 2UL * LONGEST_REST_NANOS);
 }

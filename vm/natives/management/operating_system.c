@@ -1,4 +1,5 @@
 /* The natives of the operating system's bean, and of the library's reader of control groups. */
+#include "vm/archive.h"
 #include "vm/launch/options.h"
 #include "vm/natives/io/io.h"
 #include "vm/natives/native.h"
@@ -85,9 +86,11 @@ static union value load_since(struct world_processor_times *last, struct world_p
     return double_value(busy <= 0 || total <= 0 ? 0 : busy < total ? busy / total : 1);
 }
 
+static VECTOR(struct world_processor_times) last MACHINE_STATE; /* all processors first, then each */
+static struct world_processor_times last_of_process MACHINE_STATE;
+
 static union value processor_load(int processor)
 {
-    static VECTOR(struct world_processor_times) last MACHINE_STATE; /* all processors first, then each */
     struct world_processor_times now;
     if (processor < ALL_PROCESSORS || processor >= PROCESSOR_LIMIT || !take_times(processor, &now))
         return double_value(-1);
@@ -108,16 +111,24 @@ NATIVE(system_processor_load, SYSTEM "getSingleCpuLoad0(I)D")
 
 NATIVE(system_process_load, SYSTEM "getProcessCpuLoad0()D")
 {
-    static struct world_processor_times last MACHINE_STATE;
     struct world_processor_times now;
     if (!take_times(ALL_PROCESSORS, &now))
         return double_value(-1);
     now.busy_nanos = figure(WORLD_FIGURE_PROCESS_CPU_NANOS);
-    return load_since(&last, now);
+    return load_since(&last_of_process, now);
 }
 
 NATIVE(system_total_time, SYSTEM "getHostTotalCpuTicks0()J")
 {
     struct world_processor_times now;
     return long_value(take_times(ALL_PROCESSORS, &now) ? now.total_nanos : -1);
+}
+
+ARCHIVE_PART(processor_loads)
+{
+    archive_bytes(archive, &last_of_process, sizeof last_of_process);
+    ARCHIVE_EACH(archive, times, &last)
+    {
+        archive_bytes(archive, times, sizeof *times);
+    }
 }

@@ -1,6 +1,7 @@
 /* The natives of the beans for memory, its pools and its collectors. */
 #include "vm/natives/management/pools.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
 #include "vm/gc/trace/workers.h"
@@ -48,6 +49,18 @@ static void set_name(char name[HISTORY_NAME_BYTES], const char *text)
     memcpy(name, text, strnlen(text, HISTORY_NAME_BYTES - 1));
 }
 
+static void adopt_layout(struct layout *all)
+{
+    for (uint32_t pool = 0; pool < POOL_LIMIT; pool++) {
+        all->pools[pool][HISTORY_NAME_BYTES - 1] = 0;
+        roots_add_global(&pool_beans[pool]);
+    }
+    for (uint32_t manager = 0; manager < MANAGER_LIMIT; manager++) {
+        all->managers[manager][HISTORY_NAME_BYTES - 1] = 0;
+        roots_add_global(&manager_beans[manager]);
+    }
+}
+
 static const struct layout *layout(void)
 {
     struct layout *all = &settled_layout;
@@ -65,14 +78,7 @@ static const struct layout *layout(void)
     set_name(all->managers[METASPACE_MANAGER], "Metaspace Manager");
     all->managed_pools[METASPACE_MANAGER] = 1 << METASPACE_POOL;
     pools_settle(all, sizeof *all);
-    for (uint32_t pool = 0; pool < POOL_LIMIT; pool++) {
-        all->pools[pool][HISTORY_NAME_BYTES - 1] = 0;
-        roots_add_global(&pool_beans[pool]);
-    }
-    for (uint32_t manager = 0; manager < MANAGER_LIMIT; manager++) {
-        all->managers[manager][HISTORY_NAME_BYTES - 1] = 0;
-        roots_add_global(&manager_beans[manager]);
-    }
+    adopt_layout(all);
     return all;
 }
 
@@ -359,4 +365,18 @@ NATIVE(collector_last_pause, BUILDER ".getLastGcInfo0(" COLLECTOR_BEAN "I[Ljava/
     struct past_pause pause = history_last_of(collector_of(args[1].ref));
     pools_settle(&pause, sizeof pause);
     return ref_value(pause.number ? pools_pause_object(args[0].ref, &pause) : 0);
+}
+
+/* A recording has the layout as these bytes too. */
+ARCHIVE_PART(memory_pools)
+{
+    if (!ARCHIVE_NUMBER(archive, has_layout))
+        return;
+    archive_bytes(archive, &settled_layout, sizeof settled_layout);
+    if (archive_is_reading(archive))
+        adopt_layout(&settled_layout);
+    for (uint32_t pool = 0; pool < POOL_LIMIT; pool++)
+        archive_ref(archive, &pool_beans[pool]);
+    for (uint32_t manager = 0; manager < MANAGER_LIMIT; manager++)
+        archive_ref(archive, &manager_beans[manager]);
 }

@@ -4,6 +4,7 @@
 #include "vm/natives/net/inet_address.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/threads/reentry.h"
 
 #include <poll.h>
 #include <string.h>
@@ -98,6 +99,7 @@ static union value connect_status(jref file_descriptor, const struct world_addre
 
 NATIVE(inet_connect, NET "connect0(Z" FD "Ljava/net/InetAddress;I)I")
 {
+    RESUMABLE;
     struct world_address address;
     bool valid = inet_address_for_socket(args[2].ref, args[3].i, args[0].i, &address);
     return valid ? connect_status(args[1].ref, &address) : NO_VALUE;
@@ -111,6 +113,7 @@ NATIVE(unix_connect, UNIX "connect0(" FD "[B)I")
 
 NATIVE(poll_connect, NET "pollConnect(" FD "J)Z")
 {
+    RESUMABLE;
     int descriptor = io_descriptor(args[0].ref);
     int64_t events = socket_poll(descriptor, POLLOUT, args[1].j);
     if (events <= 0)
@@ -129,6 +132,7 @@ NATIVE(check_connect, "sun/nio/ch/UnixAsynchronousSocketChannelImpl.checkConnect
 /* `args`: the listener, the descriptor to fill in, an array for the peer's address. */
 static union value accept_into(union value *args, jref (*address_new)(const struct world_address *))
 {
+    RESUMABLE;
     struct world_address peer;
     int64_t accepted = socket_accept(io_descriptor(args[0].ref), &peer);
     if (accepted < 0)
@@ -206,6 +210,7 @@ NATIVE(net_available, NET "available(" FD ")I")
 
 NATIVE(net_poll, NET "poll(" FD "IJ)I")
 {
+    RESUMABLE;
     return socket_status(socket_poll(io_descriptor(args[0].ref), args[1].i, args[2].j));
 }
 
@@ -222,6 +227,7 @@ static int64_t read_status(int64_t result)
 
 NATIVE(stream_read, "sun/nio/ch/SocketDispatcher.read0(" FD "JI)I")
 {
+    RESUMABLE;
     int64_t result = io_read(io_descriptor(args[0].ref), args[1].j, (size_t)args[3].i, IO_CURRENT_POSITION);
     return int_value((int32_t)read_status(result));
 }

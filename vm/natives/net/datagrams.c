@@ -3,6 +3,7 @@
 #include "vm/natives/net/inet_address.h"
 #include "vm/objects/exception.h"
 #include "vm/offheap/offheap.h"
+#include "vm/threads/reentry.h"
 
 #include <string.h>
 
@@ -74,6 +75,7 @@ static union value throw_unreachable(void)
 
 NATIVE(datagram_receive, CHANNEL "receive0(" FD "JIJZ)I")
 {
+    RESUMABLE;
     int64_t buffer = args[1].j, sender = args[4].j, length;
     bool connected = args[6].i;
     struct datagram datagram;
@@ -111,6 +113,7 @@ static int64_t transfer_status(int64_t result, bool reading)
 
 NATIVE(datagram_read, DISPATCHER "read0(" FD "JI)I")
 {
+    RESUMABLE;
     int64_t result = io_read(io_descriptor(args[0].ref), args[1].j, (size_t)args[3].i, IO_CURRENT_POSITION);
     return int_value((int32_t)transfer_status(result, true));
 }

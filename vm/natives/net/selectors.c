@@ -4,6 +4,7 @@
 #include "vm/natives/native.h"
 #include "vm/natives/net/socket.h"
 #include "vm/offheap/offheap.h"
+#include "vm/threads/reentry.h"
 #include "vm/threads/thread.h"
 
 #include <poll.h>
@@ -43,8 +44,9 @@ static int32_t take_events(int selector, int64_t address, int32_t most)
 
 NATIVE(selector_wait, EPOLL "wait(IJII)I")
 {
+    RESUMABLE;
     int32_t selector = args[0].i, most = args[3].i, timeout = args[4].i;
-    int32_t count = take_events(selector, args[1].j, most);
+    int32_t count = is_reentering() ? 0 : take_events(selector, args[1].j, most);
     if (count != 0 || timeout == 0)
         return int_value(count);
     if (thread_wait_descriptor(selector, POLLIN, socket_timeout_nanos(timeout)) == WAKE_TIMED_OUT)

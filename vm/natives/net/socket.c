@@ -1,11 +1,13 @@
 /* The world's socket operations as the natives use them. */
 #include "vm/natives/net/socket.h"
 
+#include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/classlib/upcalls.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/threads/call.h"
+#include "vm/threads/reentry.h"
 
 #include <poll.h>
 #include <string.h>
@@ -21,10 +23,17 @@ static bool prefers_ipv4(void)
     return value && call_static("java/lang/Boolean", "parseBoolean", "(Ljava/lang/String;)Z", value).i;
 }
 
+static bool known MACHINE_STATE;
+static int64_t features MACHINE_STATE;
+
+ARCHIVE_PART(network_features)
+{
+    ARCHIVE_NUMBER(archive, known);
+    ARCHIVE_NUMBER(archive, features);
+}
+
 bool socket_feature(enum world_network_feature feature)
 {
-    static bool known MACHINE_STATE;
-    static int64_t features MACHINE_STATE;
     if (!known) {
         int64_t unwanted = prefers_ipv4() ? WORLD_HAS_IPV6 : 0;
         features = WORLD_ASK(network_features, 0) & ~unwanted;
@@ -38,7 +47,7 @@ static int64_t perform_blocking(const struct world_call *request, int events, st
     int descriptor = (int)request->arguments[0];
     for (;;) {
         *call = *request;
-        int64_t result = world_perform(call);
+        int64_t result = is_reentering() ? -EAGAIN : world_perform(call);
         if (result != -EAGAIN || (result = io_await(descriptor, events)) != 0)
             return result;
     }
@@ -91,9 +100,10 @@ int64_t socket_connect_outcome(int descriptor)
 int64_t socket_connect(int descriptor, const struct world_address *address)
 {
     for (;;) {
-        int64_t result = world_perform(&(struct world_call){
-            .operation = WORLD_socket_connect, .arguments = {descriptor}, .inputs = {{address, sizeof *address}}});
-        if (!io_is_blocking(descriptor))
+        struct world_call call = {
+            .operation = WORLD_socket_connect, .arguments = {descriptor}, .inputs = {{address, sizeof *address}}};
+        int64_t result = is_reentering() ? -EINPROGRESS : world_perform(&call);
+        if (!io_is_blocking(descriptor) && !is_reentering())
             return result;
         if (result == -EINPROGRESS)
             return io_await(descriptor, POLLOUT) == 0 ? socket_connect_outcome(descriptor) : -EINTR;
@@ -183,7 +193,7 @@ int64_t socket_timeout_nanos(int64_t timeout_millis)
 
 int64_t socket_poll(int descriptor, int events, int64_t timeout_millis)
 {
-    int64_t holding = WORLD_ASK(readiness, descriptor, events);
+    int64_t holding = is_reentering() ? 0 : WORLD_ASK(readiness, descriptor, events);
     if (holding != 0 || timeout_millis == 0)
         return holding;
     bool ready = thread_wait_descriptor(descriptor, events, socket_timeout_nanos(timeout_millis)) == WAKE_READY;

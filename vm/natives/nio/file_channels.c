@@ -5,6 +5,7 @@
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/threads/reentry.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,6 +32,7 @@ NATIVE_ALIAS(native_true, DISPATCHER "canTransferToFromOverlappedMap0()Z");
 
 NATIVE(dispatcher_read, DISPATCHER "read0(" FD "JI)I")
 {
+    RESUMABLE;
     return int_status(io_read(subject(args), args[1].j, (uint32_t)args[3].i, IO_CURRENT_POSITION), true);
 }
 
@@ -46,6 +48,7 @@ NATIVE(dispatcher_read_vector, DISPATCHER "readv0(" FD "JI)J")
 
 NATIVE(dispatcher_write, DISPATCHER "write0(" FD "JI)I")
 {
+    RESUMABLE;
     return int_status(io_write(subject(args), args[1].j, (uint32_t)args[3].i, IO_CURRENT_POSITION), false);
 }
 

@@ -1,6 +1,7 @@
 /* The C library's streams that java.nio.file holds on to: open directories, and the table of mounts.
  *
  * Java gets a stream's number, from 1, in place of a pointer. */
+#include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
 #include "vm/natives/io/io.h"
@@ -148,4 +149,21 @@ NATIVE(mounts_read, LINUX "getmntent0(JLsun/nio/fs/UnixMountEntry;JI)I")
         object_set_ref(args[2].ref, known_field_offset("sun/nio/fs/UnixMountEntry", fields[index]), bytes);
     }
     return int_value(0);
+}
+
+ARCHIVE_PART(directory_streams)
+{
+    ARCHIVE_EACH(archive, stream, &streams)
+    {
+        ARCHIVE_NUMBER(archive, stream->open);
+        ARCHIVE_NUMBER(archive, stream->descriptor);
+        const uint8_t *texts = (const uint8_t *)stream->texts.chars;
+        uint32_t length = (uint32_t)stream->texts.length;
+        archive_block(archive, &texts, &length);
+        if (archive_is_reading(archive) && texts) {
+            text_append(&stream->texts, (const char *)texts, length);
+            meta_free((uint8_t *)texts);
+        }
+        ARCHIVE_BELOW(archive, stream->position, length + 1UL);
+    }
 }

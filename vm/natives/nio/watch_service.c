@@ -4,6 +4,7 @@
 #include "vm/natives/nio/unix_exception.h"
 #include "vm/objects/object.h"
 #include "vm/offheap/offheap.h"
+#include "vm/threads/reentry.h"
 
 #include <poll.h>
 #include <string.h>
@@ -62,7 +63,9 @@ NATIVE(watch_wakeup_pair, SERVICE "socketpair([I)V")
 /* The result is how many of the two descriptors the library is to try. Neither blocks, so it may as well try both. */
 NATIVE(watch_poll, SERVICE "poll(II)I")
 {
-    int either = world_take_descriptor(WORLD_ASK(either, args[0].i, args[1].i));
+    RESUMABLE;
+    int either =
+        is_reentering() ? current_thread->descriptor : world_take_descriptor(WORLD_ASK(either, args[0].i, args[1].i));
     if (either < 0)
         return unix_result(either);
     io_await(either, POLLIN);

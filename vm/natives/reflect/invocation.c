@@ -4,11 +4,13 @@
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/known_field.h"
 #include "vm/classlib/reflection.h"
+#include "vm/interp/frame.h"
 #include "vm/linking/resolve.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/threads/call.h"
+#include "vm/threads/reentry.h"
 
 #define ILLEGAL_ARGUMENT "java/lang/IllegalArgumentException"
 
@@ -39,9 +41,17 @@ static bool convert_argument(jref argument, struct class *type, union value *slo
     return fits;
 }
 
+static union value call_and_wrap(struct method *method, const union value *slots)
+{
+    union value result = call_resumably(method, slots);
+    return exception_pending() ? wrap_in_target_exception() : result;
+}
+
 /* Nothing collects between reading the arguments and the call. */
 static union value convert_and_call(struct method *method, jref receiver, jref types, jref arguments)
 {
+    if (is_reentering())
+        return call_and_wrap(method, NULL);
     if ((arguments ? array_length(arguments) : 0) != array_length(types))
         return throw_new(ILLEGAL_ARGUMENT, "wrong number of arguments");
     union value slots[method->argument_slots + 1], *slot = slots;
@@ -54,15 +64,14 @@ static union value convert_and_call(struct method *method, jref receiver, jref t
         if (descriptor_slots(type->primitive) == 2)
             *slot++ = NO_VALUE;
     }
-    union value result = call_method(method, slots);
-    return exception_pending() ? wrap_in_target_exception() : result;
+    return call_and_wrap(method, slots);
 }
 
 NATIVE(accessor_invoke, "jdk/internal/reflect/NativeMethodAccessorImpl.invoke0(Ljava/lang/reflect/Method;"
                         "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/Object;")
 {
     struct method *method = reflection_method(args[0].ref);
-    if (!class_initialise(method->holder))
+    if (!class_initialise_resumably(method->holder))
         return NO_VALUE;
     if (!(method->access & ACC_STATIC)) {
         if (!args[1].ref)
@@ -88,11 +97,13 @@ NATIVE(accessor_new_instance, "jdk/internal/reflect/NativeConstructorAccessorImp
     struct class *class = constructor->holder;
     if (class->access & ACC_ABSTRACT)
         return throw_new("java/lang/InstantiationException", "%s", class_external_name(class));
-    jref object = reflection_allocate(class);
+    jref object = is_reentering() ? reentry->constructed : reflection_allocate(class);
     if (!object)
         return NO_VALUE;
     ROOTED(object);
     jref types = object_ref(args[0].ref, KNOWN_FIELD("java/lang/reflect/Constructor", "parameterTypes"));
+    current_thread->activation->constructed = &object;
     convert_and_call(constructor, object, types, args[1].ref);
+    current_thread->activation->constructed = NULL;
     return ref_value(object);
 }

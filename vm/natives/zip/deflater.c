@@ -2,8 +2,6 @@
 #include "vm/natives/native.h"
 #include "vm/natives/zip/zlib_stream.h"
 
-enum { MEMORY_LEVEL = 8 };
-
 /* `args`: the receiver, a handle, two ranges, how to flush, and new parameters if there are any. */
 static union value deflate_some(const union value *args, enum zlib_range input, enum zlib_range output)
 {
@@ -22,11 +20,8 @@ static union value deflate_some(const union value *args, enum zlib_range input, 
 
 NATIVE(deflater_init, "java/util/zip/Deflater.init(IIZ)J")
 {
-    int level = args[0].i, strategy = args[1].i, window_bits = args[2].i ? -MAX_WBITS : MAX_WBITS;
-    z_stream *stream = zlib_stream_new();
-    if (!stream)
-        return NO_VALUE;
-    return zlib_stream_publish(stream, deflateInit2(stream, level, Z_DEFLATED, window_bits, MEMORY_LEVEL, strategy));
+    return zlib_stream_open(
+        (struct zlib_settings){.deflates = true, .is_bare = args[2].i, .level = args[0].i, .strategy = args[1].i});
 }
 
 NATIVE(deflater_set_dictionary, "java/util/zip/Deflater.setDictionary(J[BII)V")
@@ -46,7 +41,7 @@ NATIVE(deflater_reset, "java/util/zip/Deflater.reset(J)V")
 
 NATIVE(deflater_end, "java/util/zip/Deflater.end(J)V")
 {
-    return zlib_stream_end(args[0].j, deflateEnd);
+    return zlib_stream_end(args[0].j);
 }
 
 NATIVE(deflate_array_to_array, "java/util/zip/Deflater.deflateBytesBytes(J[BII[BIIII)J")

@@ -31,9 +31,7 @@ static union value inflate_some(const union value *args, enum zlib_range input, 
 
 NATIVE(inflater_init, "java/util/zip/Inflater.init(Z)J")
 {
-    bool bare = args[0].i;
-    z_stream *stream = zlib_stream_new();
-    return stream ? zlib_stream_publish(stream, inflateInit2(stream, bare ? -MAX_WBITS : MAX_WBITS)) : NO_VALUE;
+    return zlib_stream_open((struct zlib_settings){.is_bare = args[0].i});
 }
 
 NATIVE(inflater_set_dictionary, "java/util/zip/Inflater.setDictionary(J[BII)V")
@@ -53,7 +51,7 @@ NATIVE(inflater_reset, "java/util/zip/Inflater.reset(J)V")
 
 NATIVE(inflater_end, "java/util/zip/Inflater.end(J)V")
 {
-    return zlib_stream_end(args[0].j, inflateEnd);
+    return zlib_stream_end(args[0].j);
 }
 
 NATIVE(inflate_array_to_array, "java/util/zip/Inflater.inflateBytesBytes(J[BII[BII)J")

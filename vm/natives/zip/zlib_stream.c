@@ -1,6 +1,7 @@
 /* zlib streams inside the machine, and the natives that are the same for both directions. */
 #include "vm/natives/zip/zlib_stream.h"
 
+#include "vm/archive.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
@@ -10,39 +11,57 @@
 /* A deflater takes 256 KB, and programs leave thousands for the cleaner, so they have an arena to themselves. */
 static struct pool memory MACHINE_STATE = POOL_OVER(ARENA_ZLIB_START, ARENA_ZLIB_SIZE);
 /* By handle - 1; NULL where the handle is in `spare_handles`. */
-static VECTOR(z_stream *) streams MACHINE_STATE;
+static VECTOR(struct zlib_stream *) streams MACHINE_STATE;
 static VECTOR(uint32_t) spare_handles MACHINE_STATE;
 
-static void *allocate(void *pool, uInt count, uInt size)
+enum { MEMORY_LEVEL = 8 };
+
+static void *allocate(void *owner, uInt count, uInt size)
 {
-    void *block = pool_allocate(pool, (size_t)count * size);
-    if (block)
-        OBSERVE(offheap_changed, OFFHEAP_ZLIB, (int64_t)block, (size_t)count * size);
+    struct zlib_stream *stream = owner;
+    void *block = stream->block_count < ZLIB_BLOCK_LIMIT ? pool_allocate(&memory, (size_t)count * size) : NULL;
+    if (!block)
+        return NULL;
+    stream->blocks[stream->block_count++] = (struct zlib_block){block, (size_t)count * size};
+    OBSERVE(offheap_changed, OFFHEAP_ZLIB, (int64_t)block, (size_t)count * size);
     return block;
 }
 
-static void release(void *pool, void *block)
+/* zlib frees nothing before a stream's end. */
+static void release(void *owner, void *block)
 {
+    (void)owner;
     OBSERVE(offheap_changed, OFFHEAP_ZLIB, (int64_t)block, 0);
-    pool_free(pool, block);
+    pool_free(&memory, block);
 }
 
-z_stream *zlib_stream_new(void)
+int zlib_stream_new(struct zlib_settings settings, struct zlib_stream **made)
 {
-    z_stream *stream = pool_allocate(&memory, sizeof *stream);
-    if (stream)
-        *stream = (z_stream){.zalloc = allocate, .zfree = release, .opaque = &memory};
-    else
-        throw_plain("java/lang/OutOfMemoryError");
-    return stream;
-}
-
-union value zlib_stream_publish(z_stream *stream, int status)
-{
-    if (status != Z_OK) {
+    struct zlib_stream *stream = *made = pool_allocate(&memory, sizeof *stream);
+    if (!stream)
+        return Z_MEM_ERROR;
+    *stream = (struct zlib_stream){{.zalloc = allocate, .zfree = release, .opaque = stream}, .settings = settings};
+    int window_bits = settings.is_bare ? -MAX_WBITS : MAX_WBITS;
+    int status = settings.deflates ? deflateInit2(&stream->z, settings.level, Z_DEFLATED, window_bits, MEMORY_LEVEL,
+                                                  settings.strategy)
+                                   : inflateInit2(&stream->z, window_bits);
+    if (status != Z_OK)
         pool_free(&memory, stream);
+    return status;
+}
+
+void zlib_stream_free(struct zlib_stream *stream)
+{
+    (stream->settings.deflates ? deflateEnd : inflateEnd)(&stream->z);
+    pool_free(&memory, stream);
+}
+
+union value zlib_stream_open(struct zlib_settings settings)
+{
+    struct zlib_stream *stream;
+    int status = zlib_stream_new(settings, &stream);
+    if (status != Z_OK)
         return throw_plain(status == Z_MEM_ERROR ? "java/lang/OutOfMemoryError" : "java/lang/IllegalArgumentException");
-    }
     if (spare_handles.count == 0) {
         vector_push(&streams, stream);
         return long_value(streams.count);
@@ -54,8 +73,10 @@ union value zlib_stream_publish(z_stream *stream, int status)
 
 z_stream *zlib_stream_of(int64_t handle)
 {
-    if (handle > 0 && handle <= streams.count && streams.items[handle - 1])
-        return streams.items[handle - 1];
+    if (handle > 0 && handle <= streams.count && streams.items[handle - 1]) {
+        streams.items[handle - 1]->is_used = true;
+        return &streams.items[handle - 1]->z;
+    }
     throw_new("java/lang/InternalError", "%lld is not an open zlib stream", (long long)handle);
     return NULL;
 }
@@ -63,20 +84,33 @@ z_stream *zlib_stream_of(int64_t handle)
 union value zlib_stream_reset(int64_t handle, int (*reset)(z_stream *))
 {
     z_stream *stream = zlib_stream_of(handle);
-    return !stream || reset(stream) == Z_OK ? NO_VALUE : throw_plain("java/lang/InternalError");
+    if (stream && reset(stream) != Z_OK)
+        return throw_plain("java/lang/InternalError");
+    if (stream)
+        streams.items[handle - 1]->is_used = streams.items[handle - 1]->settings.deflates;
+    return NO_VALUE;
 }
 
-union value zlib_stream_end(int64_t handle, int (*end)(z_stream *))
+union value zlib_stream_end(int64_t handle)
 {
-    z_stream *stream = zlib_stream_of(handle);
-    if (!stream)
+    if (!zlib_stream_of(handle))
         return NO_VALUE;
-    if (end(stream) == Z_STREAM_ERROR)
-        return throw_plain("java/lang/InternalError");
-    pool_free(&memory, stream);
+    zlib_stream_free(streams.items[handle - 1]);
     streams.items[handle - 1] = NULL;
     vector_push(&spare_handles, (uint32_t)handle);
     return NO_VALUE;
+}
+
+ARCHIVE_PART(zlib_streams)
+{
+    ARCHIVE_EACH(archive, stream, &streams)
+    {
+        zlib_stream_transfer(archive, stream);
+    }
+    ARCHIVE_EACH(archive, handle, &spare_handles)
+    {
+        *handle = (uint32_t)archive_below(archive, *handle - 1, streams.count) + 1;
+    }
 }
 
 Bytef *zlib_range_bytes(const union value *range, enum zlib_range form, bool write)

@@ -5,16 +5,41 @@
 
 #include <zlib.h>
 
-/* A new stream that is ready for inflateInit2 or deflateInit2; NULL with OutOfMemoryError pending. */
-z_stream *zlib_stream_new(void);
-/* Given what that call returned: the stream's handle; or it frees the stream and throws. */
-union value zlib_stream_publish(z_stream *stream, int status);
+struct zlib_settings {
+    bool deflates, is_bare; /* a bare stream has no header and no checksum */
+    int level, strategy;
+};
+
+enum { ZLIB_BLOCK_LIMIT = 8 };
+
+struct zlib_stream {
+    z_stream z;
+    struct zlib_settings settings;
+    bool is_used; /* since it was made; or for an inflater, since it was reset */
+    /* What zlib has allocated for it. The first is its state. */
+    uint32_t block_count;
+    struct zlib_block {
+        char *start;
+        size_t bytes;
+    } blocks[ZLIB_BLOCK_LIMIT];
+};
+
+/* Returns zlib's status, and with Z_OK the stream. */
+int zlib_stream_new(struct zlib_settings settings, struct zlib_stream **stream);
+void zlib_stream_free(struct zlib_stream *stream);
+/* The handle of a new stream; or it throws. */
+union value zlib_stream_open(struct zlib_settings settings);
+
+struct archive;
+/* In zlib_state.c. `*stream` may be NULL. */
+void zlib_stream_transfer(struct archive *archive, struct zlib_stream **stream);
+
 /* NULL with InternalError pending for a number that is no open handle, which only reflection can supply. */
 z_stream *zlib_stream_of(int64_t handle);
 
 /* The bodies of the natives of these names, given zlib's function for the direction. */
 union value zlib_stream_reset(int64_t handle, int (*reset)(z_stream *));
-union value zlib_stream_end(int64_t handle, int (*end)(z_stream *));
+union value zlib_stream_end(int64_t handle);
 
 /* A range of bytes in the arguments of a native method. Both forms take three slots. */
 enum zlib_range {
