@@ -25,3 +25,5 @@ CHANGE(followed_native_memory, 2)
 CHANGE(later_jdks, 2)
 /* an agent's Boot-Class-Path holds URI paths beside the real jar, and serves resources too */
 CHANGE(agent_boot_resources, 2)
+/* the runner of tests can have classes linked ahead of a test */
+CHANGE(test_runner_gate, 2)

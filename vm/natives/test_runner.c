@@ -3,8 +3,7 @@
 #include "vm/launch/prelink.h"
 #include "vm/natives/native.h"
 
-/* It needs no revision, since no earlier run had this class. */
-NATIVE(gate_prelink, "reprise/Gate.prelink(Ljava/lang/String;)V")
+NATIVE_SINCE(test_runner_gate, gate_prelink, "reprise/Gate.prelink(Ljava/lang/String;)V")
 {
     LOCAL_TEXT(entries);
     if (args[0].ref)
