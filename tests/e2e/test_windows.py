@@ -63,9 +63,9 @@ class Cuts(Cutting):
         for collector in harness.collector_names():
             with self.subTest(collector):
                 self.store = origin
-                self.reprise("record", "--gc", collector, "-Xmx32m", "-XX:CollectEvery=5000", *ticker(30, 1000, 0))
+                self.reprise("record", "--gc", collector, "-Xmx32m", "-XX:CollectEvery=5000", *ticker(600, 1000, 0))
                 whole = self.report("show", "last")
-                self.cut(f"{generator.uniform(93, 100):.2f}%")
+                self.cut(f"{generator.uniform(80, 100):.2f}%")
                 self.assertGreater(self.report("show", "last")["first_tick"], 0)
                 self.assertEqual(self.report("verify", "last")["digest"], whole["digest"])
 
