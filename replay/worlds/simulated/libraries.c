@@ -65,7 +65,7 @@ SIMULATED(foreign_call)
     if (index >= COUNT_OF(functions))
         simulated_refuse("a call of native code");
     struct foreign_results results = {{functions[index].run(call->inputs[0].data)}};
-    simulated_output_append(call, &(struct jni_request){JNI_REQUEST_return}, sizeof(struct jni_request));
+    simulated_output_append(call, &(struct jni_request){.kind = JNI_REQUEST_return}, sizeof(struct jni_request));
     simulated_output_append(call, &results, sizeof results);
     return 0;
 }
