@@ -3,8 +3,8 @@
 Lines at a program's top say what it needs: `// options: -Xmx8m` for the JVM, `// arguments:` for itself, `// javac:`
 for the compiler, and `// jars: asm` from /usr/share/java. Versions before the colon, as in `// options 21+:`, keep a
 line to those JDKs. `// jdk: 21+` or `// jdk: 17 21` does so for the whole file, which each of them then compiles
-itself; the others are compiled once, by the oldest. A file without a main method is compiled with every program of its
-folder.
+itself; the others are compiled once, by the oldest at hand. A file without a main method is compiled with every program
+of its folder.
 """
 
 import difflib
@@ -59,7 +59,7 @@ class Program:
         return [f"/usr/share/java/{name}.jar" for name in self.directive("jars")]
 
     def compiler(self) -> str:
-        return self.version if self.directive("jdk") else jdks.VERSIONS[0]
+        return self.version if self.directive("jdk") else jdks.oldest()
 
     def compiler_options(self) -> tuple[str, ...]:
         return *self.directive("javac"), *(["-cp", ":".join(self.jars())] if self.jars() else [])

@@ -5,6 +5,7 @@ share. Elsewhere one of that version that the machine has will do. A test whose 
 reason, but fails if REPRISE_ALL_JDKS is set, as it is in continuous integration.
 """
 
+import contextlib
 import fcntl
 import functools
 import os
@@ -75,6 +76,16 @@ def home(version: str) -> Path:
         return found
     reason = f"JDK {version} is not on this machine, and there is no micromamba to install it"
     raise AssertionError(reason) if os.environ.get("REPRISE_ALL_JDKS") else unittest.SkipTest(reason)
+
+
+@functools.cache
+def oldest() -> str:
+    """The first of VERSIONS that can be had. Debian 13 has no 17."""
+    for version in VERSIONS[:-1]:
+        with contextlib.suppress(unittest.SkipTest):
+            home(version)
+            return version
+    return VERSIONS[-1]
 
 
 def hotspot(version: str) -> list[harness.Word]:
