@@ -128,6 +128,11 @@ class LaterJdk(OnEveryJdk):
         super().setUp()
         self.jdk = jdks.home(self.version)
 
+    def test_a_parked_virtual_thread_ends_a_method_with_its_old_code(self):
+        self.make_jar("Premain-Class: Parked\r\nCan-Retransform-Classes: true",
+                      harness.compile_files(SOURCES / "Parked.java", jdk=jdks.home("21")))
+        self.assertIn("beforeafter!after!", self.assert_like_hotspot("-javaagent:agent.jar", "Parked").stdout)
+
     def test_loading_an_agent_later_warns_unless_a_flag_decides(self):
         self.make_jar("Agent-Class: Agent\r\nCan-Retransform-Classes: true")
         classes = harness.compile_java(Late="""class Late { public static void main(String[] a) throws Exception {
