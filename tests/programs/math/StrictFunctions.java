@@ -21,6 +21,9 @@ public class StrictFunctions {
         0x413921fb, 0x43400000, 0x44100000};
 
     static double apply(int function, double x, double y) {
+        // Later JDKs combine two NaNs in Java, where HotSpot's tier decides whose bits the result has.
+        if (function >= FIRST_BINARY && x != x && y != y && Runtime.version().feature() > 17)
+            return 0;
         return switch (function) {
             case 0 -> StrictMath.sin(x);
             case 1 -> StrictMath.cos(x);
@@ -36,8 +39,7 @@ public class StrictFunctions {
             case 11 -> StrictMath.cosh(x);
             case 12 -> StrictMath.tanh(x);
             case 13 -> StrictMath.sqrt(x);
-            // Later JDKs add two NaNs in Java, where the tier decides whose bits the sum has.
-            case 14 -> x != x && y != y && Runtime.version().feature() > 17 ? 0 : StrictMath.atan2(x, y);
+            case 14 -> StrictMath.atan2(x, y);
             default -> StrictMath.IEEEremainder(x, y);
         };
     }
