@@ -56,12 +56,14 @@ static const uint64_t LEAST_CONFIRMING_TICKS = 5000000000;
 static const double FIRST_RUN_SECONDS = 5;
 /* Shrinking and explaining may go on for half as long again as --time, and at least so long. */
 static const double LEAST_OVERTIME_SECONDS = 10;
+/* And so much CPU time beyond `cpu_seconds`, since other hunts are waiting. */
+static const double SHARE_OVERTIME_SECONDS = 3;
 
 static struct {
     const struct hunt_options *options;
     bool is_leader;
     bool has_studied; /* a recording then probes every access, for its story */
-    double shown_seconds, start_cpu_seconds;
+    double shown_seconds, start_cpu_seconds, cpu_deadline;
     uint64_t plain_ticks, cost_to_pass;
     struct trial trial;
 } hunt;
@@ -85,24 +87,31 @@ static void show_progress(void)
     }
 }
 
+static double cpu_seconds(void)
+{
+    return host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 static bool is_plain_run_over(void)
 {
     show_progress();
-    double granted = hunt.options->first_run_seconds ?: FIRST_RUN_SECONDS;
     return shared_counts_is_interrupted() ||
-           (shared_counts_is_late() && host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID) - hunt.start_cpu_seconds > granted);
+           (shared_counts_is_late() && cpu_seconds() - hunt.start_cpu_seconds > FIRST_RUN_SECONDS);
 }
 
 static bool is_search_over(void)
 {
     show_progress();
+    if (hunt.is_leader && hunt.options->cpu_seconds > 0 && cpu_seconds() > hunt.cpu_deadline)
+        shared_counts_make_late();
     return shared_counts_is_over();
 }
 
 static bool is_overtime_over(void)
 {
-    double seconds = hunt.options->seconds;
+    double seconds = hunt.options->seconds, share = hunt.options->cpu_seconds;
     return shared_counts_is_interrupted() ||
+           (share > 0 && cpu_seconds() > hunt.cpu_deadline + SHARE_OVERTIME_SECONDS) ||
            shared_counts_seconds() > seconds + MAX(seconds / 2, LEAST_OVERTIME_SECONDS);
 }
 
@@ -189,8 +198,7 @@ static bool scout(struct problem *problem)
 
 static bool may_go_on(void)
 {
-    show_progress();
-    return shared_counts_reserve_trial();
+    return !is_search_over() && shared_counts_reserve_trial();
 }
 
 static bool is_failing(const struct trial *trial)
@@ -367,6 +375,8 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     if (!run_plainly(*patience, problem))
         return false;
     *patience = hunt.trial.plan.setting.patience;
+    if (hunt.cpu_deadline == 0)
+        hunt.cpu_deadline = cpu_seconds() + hunt.options->cpu_seconds;
     hunt.plain_ticks = hunt.trial.ticks;
     trial_rules.long_turn_ticks = hunt.trial.verdict.kind == VERDICT_HANG ? 0 : hunt.plain_ticks;
     if (hunt.trial.verdict.kind != VERDICT_HANG)
@@ -408,14 +418,14 @@ static void sum_up(struct hunt_result *result)
     result->intended = finding_messages_json(intended, count);
     result->allowed = hunt.options->rules.variations & ~(stage_processors() ? 0 : VARIATION(PROCESSORS));
     result->is_interrupted = shared_counts_is_interrupted();
-    result->is_out_of_time = result->seconds >= hunt.options->seconds;
+    result->is_out_of_time = result->seconds >= shared_counts_most_seconds();
 }
 
 bool hunt_search(const struct hunt_options *options, struct hunt_result *result, struct problem *problem)
 {
     hunt.options = options;
     hunt.is_leader = true;
-    hunt.start_cpu_seconds = host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
+    hunt.start_cpu_seconds = cpu_seconds();
     trial_rules = options->rules;
     trial_rules.is_test = options->stage.subject;
     trial_rules.is_over = is_plain_run_over;

@@ -16,7 +16,9 @@ struct hunt_options {
     struct trial_rules rules; /* a max_ticks of 0 follows from the plain run */
     uint64_t seed, trials;
     double seconds;
-    double first_run_seconds; /* of CPU time, that the plain run may have though `seconds` are over; 0 for a few */
+    /* Unless it is 0, the search also ends once the first job has used so much CPU time after the plain run. So a short
+     * hunt comes to its trials, however long it takes to prepare and however busy the host is. */
+    double cpu_seconds;
     uint32_t jobs;
     const struct kept_plan *rerun;                                           /* to follow before any search; or NULL */
     json_t *rule_flags;                                                      /* for a rerun of what is found */

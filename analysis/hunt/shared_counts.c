@@ -14,7 +14,8 @@
 enum { SCHEDULE_SLOTS = 1 << 24, FINDING_BYTES = 1 << 30 };
 
 static struct shared {
-    double start_seconds, most_seconds;
+    double start_seconds;
+    _Atomic double most_seconds;
     uint64_t most_trials;
     atomic_ullong reserved, trials, schedules, unsupported, unfinished;
     atomic_uint threads, varied;
@@ -54,6 +55,17 @@ bool shared_counts_is_interrupted(void)
 bool shared_counts_is_late(void)
 {
     return shared_counts_is_interrupted() || shared_counts_seconds() >= shared->most_seconds;
+}
+
+void shared_counts_make_late(void)
+{
+    if (!shared_counts_is_late())
+        shared->most_seconds = shared_counts_seconds();
+}
+
+double shared_counts_most_seconds(void)
+{
+    return shared->most_seconds;
 }
 
 bool shared_counts_is_over(void)

@@ -32,6 +32,9 @@ double shared_counts_seconds(void);
 bool shared_counts_is_interrupted(void);
 /* That, or the time is up. */
 bool shared_counts_is_late(void);
+/* Has the time run out now. */
+void shared_counts_make_late(void);
+double shared_counts_most_seconds(void);
 /* That, or the search has been stopped. */
 bool shared_counts_is_over(void);
 /* Takes one of the trials that are left. */

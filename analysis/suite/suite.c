@@ -34,8 +34,8 @@ enum {
 
 /* Of the time that is left as each begins. */
 static const double FIRST_RUNS_SHARE = 0.7, ONE_FIRST_RUN_SHARE = 0.25, ORDERS_SHARE = 0.3;
-/* A shorter hunt would only prepare itself. */
-static const double LEAST_SECONDS = 0.25, LEAST_FIRST_RUNS = 4;
+/* A shorter search would not repay its preparation. */
+static const double LEAST_SECONDS = 0.1, LEAST_FIRST_RUNS = 4;
 /* Most finds come early, so no test gets much more than this until all have had their turn. */
 static const double FIRST_PASS_SECONDS = 2;
 static const double SECONDS_PER_TEST = 1;
@@ -344,7 +344,7 @@ static void take_hunt(const struct fork_result *result)
     free(job);
 }
 
-static bool start_hunt(struct test *test, double seconds, size_t waiting, struct problem *problem)
+static bool start_hunt(struct test *test, double share, size_t waiting, struct problem *problem)
 {
     struct hunt_job *job = problem_require_memory(malloc(sizeof *job));
     json_t *tests = test->after ? json_copy(test->after) : json_array();
@@ -353,7 +353,8 @@ static bool start_hunt(struct test *test, double seconds, size_t waiting, struct
     struct hunt_options *options = &job->hunt.options;
     options->seed =
         origin_mix(origin_mix(options->seed, XXH3_64bits(test->name, strlen(test->name))), test->trials) >> 32;
-    options->seconds = seconds;
+    options->seconds = seconds_left();
+    options->cpu_seconds = isfinite(share) ? share : 0;
     options->trials = test->after ? TRIALS_IN_ORDER : options->trials - test->trials;
     options->jobs = (uint32_t)MAX(options->jobs / waiting, 1);
     if (forks_start(&suite.forks, test_hunt_run, job, INFINITY, problem))
@@ -367,7 +368,7 @@ static bool confirm_orders(struct problem *problem)
 {
     begin_phase(0, "orders");
     BUFFER_EACH (struct test *, test, &suite.tests) {
-        if ((*test)->after && seconds_left() > 0 && !start_hunt(*test, seconds_left(), SIZE_MAX, problem))
+        if ((*test)->after && seconds_left() > 0 && !start_hunt(*test, INFINITY, SIZE_MAX, problem))
             return false;
         await_jobs(suite.options.hunting.jobs - 1, take_hunt);
     }
@@ -383,7 +384,8 @@ static int compare_promise(const void *a, const void *b)
                ?: LARGER_FIRST(surveyed_number(right, "ticks"), surveyed_number(left, "ticks"));
 }
 
-/* Each share is of what is left as the test's turn comes, so time that one does not need goes to the others. */
+/* Each share is of what is left as the test's turn comes, so time that one does not need goes to the others. About
+ * `least` of it goes into the preparation. */
 static bool hunt_pass(bool is_first, struct problem *problem)
 {
     LOCAL_BUFFER(queue);
@@ -401,8 +403,8 @@ static bool hunt_pass(bool is_first, struct problem *problem)
         promise -= test->promise;
         if (left <= 0 || (!is_first && MIN(share, left) < 2 * least))
             continue;
-        share = is_first && isfinite(left) ? MAX(least, MIN(share, FIRST_PASS_SECONDS + least)) : share;
-        if (!start_hunt(test, MIN(share, left), count, problem))
+        share = is_first && isfinite(left) ? MAX(least, MIN(share - least, FIRST_PASS_SECONDS)) : share - least;
+        if (!start_hunt(test, share, count, problem))
             return false;
         await_jobs(jobs - 1, take_hunt);
     }

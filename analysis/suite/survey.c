@@ -4,6 +4,7 @@
 
 #include "analysis/hunt/junit.h"
 #include "analysis/hunt/points.h"
+#include "analysis/hunt/uncaught.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
 #include "analysis/suite/runner.h"
@@ -132,13 +133,15 @@ json_t *survey_test(const char *test, const struct trial_rules *rules)
     struct trial trial = {.observer = &observer};
     struct problem problem;
     double start = host_clock_seconds(CLOCK_PROCESS_CPUTIME_ID);
-    survey = (typeof(survey)){.parts = json_array()};
     trial_rules = *rules;
     trial_rules.is_test = true;
     trial_rules.max_ticks = rules->max_ticks > MOST_TICKS ? rules->max_ticks : MOST_TICKS;
     runner_listen(hear);
-    if (!run(test, &trial, &problem))
-        return refusal(&problem);
+    do {
+        survey = (typeof(survey)){.parts = json_array()};
+        if (!run(test, &trial, &problem))
+            return refusal(&problem);
+    } while (uncaught_excuse(&trial.verdict));
     const struct verdict *verdict = &trial.verdict;
     if (verdict->kind == VERDICT_EXIT && verdict->signature == JUNIT_REFUSED)
         explain_refusal(&problem);
