@@ -207,6 +207,12 @@ interface Suspect {
     history?: {tick: number; bytes: number}[];
     allocated_at?: string[];
     stored_at?: string[];
+    submitted_at?: string[];
+    own_frame?: string;
+    verdict?: string;
+    evidence?: {fact: string; text: string}[];
+    would_decide?: string;
+    descriptors?: number;
 }
 interface DumpFacts {
     partial?: boolean;

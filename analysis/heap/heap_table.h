@@ -8,6 +8,8 @@
 
 #include <sys/mman.h>
 
+#define HEAP_TABLE_BYTES ((UINT32_MAX / 2 + 1UL) * sizeof(uint32_t))
+
 struct heap_table {
     uint32_t *numbers;
 };
@@ -17,8 +19,8 @@ static inline void heap_table_create(struct heap_table *table)
 {
     if (table->numbers)
         return;
-    void *memory = mmap(NULL, (UINT32_MAX / 2 + 1UL) * sizeof *table->numbers, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory =
+        mmap(NULL, HEAP_TABLE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     table->numbers = problem_require_memory(memory == MAP_FAILED ? NULL : memory);
 }
 

@@ -35,8 +35,14 @@
 
 #define JDK_REFERENCE_REFERENT "referent"
 #define JDK_REFERENCE_NEXT_PENDING "discovered"
+#define JDK_REFERENCE_NEXT_QUEUED "next"
+
+#define JDK_QUEUE_CAPACITY "capacity"
+#define JDK_ENTRY_KEY "key"
+#define JDK_DESCRIPTOR_NUMBER "fd"
 
 #define JDK_THREAD_POOL_QUEUE "workQueue"
+#define JDK_THREAD_POOL_LIMIT "maximumPoolSize"
 #define JDK_FORK_JOIN_QUEUES "queues"
 
 #define JDK_COLLECTION_SIZE "size"

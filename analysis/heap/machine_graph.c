@@ -15,7 +15,10 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <xxhash.h>
+
+enum { PREFETCH_DISTANCE = 8 };
 
 struct builder {
     struct heap_graph *graph;
@@ -26,7 +29,10 @@ struct builder {
     struct key_map stacks;  /* of unmounted threads, by a hash: the first frame, from 1 */
 };
 
+/* Each graph's entries come on top of `last_number`, so what earlier ones left is told apart without another look-up.
+ */
 static struct heap_table numbers;
+static uint32_t numbers_base, last_number;
 
 jref machine_graph_reference(const struct heap_graph *graph, object_number object)
 {
@@ -35,7 +41,7 @@ jref machine_graph_reference(const struct heap_graph *graph, object_number objec
 
 object_number machine_graph_find(const struct heap_graph *graph, jref object)
 {
-    object_number number = *heap_table_at(&numbers, object);
+    object_number number = *heap_table_at(&numbers, object) - numbers_base;
     return number && number <= graph->object_count && machine_graph_reference(graph, number) == object ? number : 0;
 }
 
@@ -47,14 +53,17 @@ static object_number number_of_class(const struct heap_graph *graph, const struc
 static object_number reach(struct builder *builder, jref object)
 {
     struct heap_graph *graph = builder->graph;
-    object_number number = machine_graph_find(graph, object);
-    if (number || !object)
-        return number;
+    if (!object)
+        return 0;
+    uint32_t *entry = heap_table_at(&numbers, object);
+    if (*entry > numbers_base)
+        return *entry - numbers_base;
     object_number class = number_of_class(graph, class_of(object));
     BUFFER_PUSH(&builder->places, uint64_t, (uint64_t)object * OBJECT_ALIGNMENT << GRAPH_CLASS_BITS | class);
     BUFFER_PUSH(&builder->words, uint32_t, object_size(object) / OBJECT_ALIGNMENT);
     graph->places = BUFFER_ITEMS(&builder->places, uint64_t);
-    return *heap_table_at(&numbers, object) = ++graph->object_count;
+    *entry = last_number = numbers_base + ++graph->object_count;
+    return graph->object_count;
 }
 
 static bool is_permanent(const struct class_unit *unit)
@@ -296,6 +305,15 @@ static void add_unit_edges(struct builder *builder, struct class *class)
         add_edge(&class->unit->classes.items[0]->mirror, builder);
 }
 
+/* gcc drops the call of a function that only prefetches. */
+__attribute__((always_inline)) static inline void prefetch_target(jref target)
+{
+    if (!target)
+        return;
+    __builtin_prefetch(object_at(target));
+    __builtin_prefetch(heap_table_at(&numbers, target));
+}
+
 static void add_edges(struct builder *builder, object_number number)
 {
     struct heap_graph *graph = builder->graph;
@@ -310,6 +328,8 @@ static void add_edges(struct builder *builder, object_number number)
                         reach(builder, target) | (fields[i].is_referent && class->strength ? EDGE_WEAK : 0));
     }
     for (int32_t i = 0, length = class->element == 'L' ? array_length(object) : 0; i < length; i++) {
+        if (length - i > PREFETCH_DISTANCE)
+            prefetch_target(array_peek_ref(object, i + PREFETCH_DISTANCE));
         jref element = array_peek_ref(object, i);
         add_edge(&element, builder);
     }
@@ -320,18 +340,53 @@ static void add_edges(struct builder *builder, object_number number)
     BUFFER_PUSH(&builder->first_edges, uint32_t, BUFFER_COUNT(&builder->edges, uint32_t));
 }
 
+static bool is_primitive_array(const struct heap_graph *graph, object_number object)
+{
+    char element = graph_class_of(graph, object)->element;
+    return element && element != 'L';
+}
+
+/* The tracing waits for memory: first for an object, and then for those that it refers to, and for their numbers. */
+__attribute__((always_inline)) static inline void prefetch_ahead_of(const struct heap_graph *graph,
+                                                                    object_number number)
+{
+    if (number + 2 * PREFETCH_DISTANCE > graph->object_count)
+        return;
+    if (!is_primitive_array(graph, number + 2 * PREFETCH_DISTANCE))
+        __builtin_prefetch(graph_data(graph, number + 2 * PREFETCH_DISTANCE));
+    if (is_primitive_array(graph, number + PREFETCH_DISTANCE))
+        return;
+    jref object = machine_graph_reference(graph, number + PREFETCH_DISTANCE);
+    const struct class *class = class_of(object);
+    struct reference_run elements = {ARRAY_HEADER_BYTES, 0};
+    if (class->kind == CLASS_REFERENCE_ARRAY)
+        elements.count = MIN(array_length(object), PREFETCH_DISTANCE);
+    const struct reference_run *runs = elements.count ? &elements : class->runs;
+    for (uint32_t run = 0; run < (elements.count ? 1 : class->run_count); run++)
+        for (uint32_t i = 0; i < runs[run].count; i++)
+            prefetch_target(object_peek_ref(object, runs[run].offset + i * sizeof(jref)));
+}
+
 void machine_graph_build(struct heap_graph *graph)
 {
     *graph = (struct heap_graph){.layout.reference_bytes = sizeof(jref), .base = HEAP_BASE};
     struct builder builder = {.graph = graph};
     heap_table_create(&numbers);
+    madvise(numbers.numbers, HEAP_TABLE_BYTES, MADV_HUGEPAGE);
+    if (last_number > GRAPH_OBJECT_LIMIT) {
+        madvise(numbers.numbers, HEAP_TABLE_BYTES, MADV_DONTNEED);
+        last_number = 0;
+    }
+    numbers_base = last_number;
     graph->places = BUFFER_PUSH(&builder.places, uint64_t, 0);
     BUFFER_PUSH(&builder.words, uint32_t, 0);
     buffer_append(&builder.first_edges, (uint32_t[]){0, 0}, 2 * sizeof(uint32_t));
     add_classes(&builder);
     add_roots(&builder);
-    GRAPH_EACH_OBJECT (object, graph)
+    GRAPH_EACH_OBJECT (object, graph) {
+        prefetch_ahead_of(graph, object);
         add_edges(&builder, object);
+    }
     BUFFER_PUSH(&graph->owned, void *, graph->places);
     graph->words = *BUFFER_PUSH(&graph->owned, void *, builder.words.data);
     graph->first_edges = *BUFFER_PUSH(&graph->owned, void *, builder.first_edges.data);

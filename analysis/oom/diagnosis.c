@@ -1,27 +1,26 @@
-/* Describes the suspects, and reaches the verdict. */
+/* Finds the suspects, has each judged, and puts first the one that explains the run. */
 #include "analysis/oom/diagnosis.h"
 
 #include "analysis/heap/frozen_threads.h"
-#include "analysis/oom/retained_set.h"
+#include "analysis/oom/making_call.h"
+#include "analysis/oom/native_findings.h"
+#include "analysis/oom/own_code.h"
+#include "analysis/oom/usage.h"
 #include "base/printable.h"
 
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-    FRAMES_REPORTED = 12,
-    FEWEST_LEAKED_LOADERS = 3,
-    /* In a run that did not fail, less growth than this is no finding. The JDK's own tables get more leeway. */
-    LEAST_GROWTH_BYTES = 64 << 10,
-    LEAST_LIBRARY_GROWTH_BYTES = 1 << 20,
-    LEAST_THREAD_GROWTH = 8,
+    /* When a leak of memory and one of descriptors are both found, so many bytes weigh as much as a descriptor. */
+    DESCRIPTOR_BYTES = 32 << 10,
     /* For dumps. HotSpot takes no smaller -Xmx. */
     SMALLEST_HEAP_BYTES = 2 << 20,
     MANY_LOADERS = 64,
     MANY_THREADS = 1000,
 };
 
-static const char *const area_names[] = {"heap", "heap", "metaspace", "direct", "threads", "stack"};
+static const char *const area_names[] = {"heap", "heap", "metaspace", "direct", "threads", "native", "descriptors"};
 
 enum area diagnosis_area(const char *message)
 {
@@ -30,62 +29,26 @@ enum area diagnosis_area(const char *message)
         return AREA_METASPACE;
     if (strcasestr(message, "direct buffer memory") || strstr(message, "direct memory"))
         return AREA_DIRECT;
+    if (strstr(message, "Unable to allocate") || strstr(message, "Map failed"))
+        return AREA_NATIVE;
     return strstr(message, "native thread") ? AREA_THREADS : AREA_HEAP;
 }
 
-static const struct holder *holder_of(const struct evidence *evidence, const struct suspect *suspect)
-{
-    return holders_at(&evidence->history->holders, suspect->holder);
-}
-
-/* An array that doubles grows seldom, but never shrinks. */
-static bool grows_steadily(const struct history *history, const struct suspect *suspect, bool is_one_array)
-{
-    uint32_t rises = 0, late_rises = 0, falls = 0, middle = history_middle(history);
-    for (uint32_t census = 1; census < history->count; census++) {
-        int64_t change = suspect->amounts[census] - suspect->amounts[census - 1];
-        bool is_rise = change > 0 && change * 16 >= suspect->growth;
-        rises += is_rise;
-        late_rises += is_rise && census > middle;
-        falls += -change * 4 > suspect->amounts[census - 1];
-    }
-    return !falls && history->count > 4 &&
-           (late_rises + 1 >= history->count - 1 - middle || (is_one_array && late_rises && rises > 1));
-}
-
-static bool is_finding(const struct evidence *evidence, const struct suspects *suspects, const struct suspect *suspect)
-{
-    const struct holder *holder = holder_of(evidence, suspect);
-    bool is_library = holder->kind == HOLDER_VM || (holder->kind != HOLDER_EXECUTOR && names_is_library(holder->name));
-    int64_t least = suspects->measure == MEASURE_THREADS   ? LEAST_THREAD_GROWTH
-                    : suspects->measure == MEASURE_LOADERS ? FEWEST_LEAKED_LOADERS
-                    : is_library                           ? LEAST_LIBRARY_GROWTH_BYTES
-                                                           : LEAST_GROWTH_BYTES;
-    if (suspect->growth < least)
-        return false;
-    struct retained_set retained = retained_set_of(evidence->ownership, suspects, suspect);
-    return grows_steadily(evidence->history, suspect, retained.largest_bytes * 2 > (uint64_t)suspect->amount);
-}
-
-/* If nothing ran out, growth that is no finding does not count, and those suspects follow by their size. */
-static void find_suspects(const struct evidence *evidence, enum measure measure, struct suspects *suspects)
-{
-    suspects_find(suspects, evidence->history, evidence->ownership, measure);
-    if (evidence->area != AREA_NONE || !evidence->provenance)
-        return;
-    for (uint32_t i = 0; i < suspects->count; i++)
-        if (!is_finding(evidence, suspects, &suspects->list[i]))
-            suspects->list[i].urgency = 0;
-    suspects_sort(suspects);
-}
-
-static bool has_finding(const struct evidence *evidence, enum measure measure)
+static bool has_leak(const struct evidence *evidence, enum measure measure, enum area area)
 {
     struct suspects suspects;
-    find_suspects(evidence, measure, &suspects);
-    bool found = suspects.count && is_finding(evidence, &suspects, suspects.list);
+    suspects_find(&suspects, evidence->history, evidence->ownership, measure);
+    bool is_found = false;
+    for (const struct suspect *suspect = suspects.list; !is_found && suspect < suspects.list + suspects.count;
+         suspect++) {
+        if (suspect->growth < finding_least_growth(evidence, measure, suspect))
+            continue;
+        struct oom_finding finding = finding_examine(evidence, &suspects, suspect, area);
+        is_found = verdict_is_leak(verdict_on_growth(&finding.facts).verdict);
+        finding_free(&finding);
+    }
     suspects_free(&suspects);
-    return found;
+    return is_found;
 }
 
 /* Thousands of virtual ones are nothing out of the ordinary. */
@@ -101,12 +64,12 @@ static size_t count_platform_threads(const struct heap_graph *graph)
 static enum area choose_area(const struct evidence *evidence)
 {
     if (evidence->area != AREA_NONE)
-        return evidence->area;
-    if (evidence->provenance)
-        return has_finding(evidence, MEASURE_THREADS)   ? AREA_THREADS
-               : has_finding(evidence, MEASURE_LOADERS) ? AREA_METASPACE
-               : has_finding(evidence, MEASURE_DIRECT)  ? AREA_DIRECT
-                                                        : AREA_HEAP;
+        return evidence->area == AREA_NATIVE ? AREA_HEAP : evidence->area;
+    if (evidence->seen)
+        return has_leak(evidence, MEASURE_THREADS, AREA_THREADS)     ? AREA_THREADS
+               : has_leak(evidence, MEASURE_LOADERS, AREA_METASPACE) ? AREA_METASPACE
+               : has_leak(evidence, MEASURE_DIRECT, AREA_DIRECT)     ? AREA_DIRECT
+                                                                     : AREA_HEAP;
     const uint64_t *all = history_tally(evidence->history, 0, 0).amounts;
     return all[MEASURE_DIRECT] > 2 * all[MEASURE_HEAP]                          ? AREA_DIRECT
            : count_platform_threads(evidence->ownership->graph) >= MANY_THREADS ? AREA_THREADS
@@ -116,109 +79,11 @@ static enum area choose_area(const struct evidence *evidence)
 static enum measure measure_of(const struct evidence *evidence, enum area area)
 {
     if (area == AREA_METASPACE)
-        return evidence->provenance ? MEASURE_METASPACE : MEASURE_LOADERS;
+        return evidence->seen ? MEASURE_METASPACE : MEASURE_LOADERS;
     return area == AREA_DIRECT ? MEASURE_DIRECT : area == AREA_THREADS ? MEASURE_THREADS : MEASURE_HEAP;
 }
 
-static bool leaks_loaders(const struct evidence *evidence, const struct suspect *suspect)
-{
-    const struct history *history = evidence->history;
-    uint64_t now = history_tally(history, history->count - 1, suspect->holder).amounts[MEASURE_LOADERS];
-    uint64_t before = history_tally(history, history_middle(history), suspect->holder).amounts[MEASURE_LOADERS];
-    return now >= FEWEST_LEAKED_LOADERS && (history->count == 1 || now * 3 >= before * 4 + 3);
-}
-
-struct finding {
-    const char *verdict;
-    bool yields_to_release; /* if more heap sees it released, the heap was too small */
-    struct retained_set retained;
-    struct object_origin origin;
-};
-
-static struct finding examine(const struct evidence *evidence, const struct suspects *suspects,
-                              const struct suspect *suspect)
-{
-    struct finding finding = {"leak", true, retained_set_of(evidence->ownership, suspects, suspect), {0}};
-    const struct retained_set *retained = &finding.retained;
-    enum holder_kind kind = holder_of(evidence, suspect)->kind;
-    enum measure subject = MEASURE_HEAP;
-    if (suspects->measure == MEASURE_DIRECT) {
-        finding.verdict = "direct-memory";
-        subject = MEASURE_DIRECT;
-    } else if (suspects->measure == MEASURE_THREADS || suspect->is_crowd) {
-        finding.verdict = "thread-leak";
-        subject = MEASURE_THREADS;
-    } else if (suspects->measure != MEASURE_HEAP || (retained->loader && leaks_loaders(evidence, suspect))) {
-        finding.verdict = "loader-leak";
-        subject = retained->loaders > 1 ? MEASURE_LOADERS : MEASURE_HEAP;
-    } else if (kind == HOLDER_FINALIZER || retained->shape == SHAPE_CLEANER) {
-        finding.verdict = "finalizer-backlog";
-        finding.yields_to_release = false;
-    } else if (kind == HOLDER_EXECUTOR || retained->shape == SHAPE_BLOCKING_QUEUE) {
-        finding.verdict = "queue-backlog";
-        finding.yields_to_release = false;
-    }
-    if (evidence->provenance)
-        finding.origin =
-            provenance_origin(evidence->provenance, evidence->ownership, suspects, suspect, retained->pile, subject);
-    if (strcmp(finding.verdict, "leak") == 0 && retained->shape == SHAPE_QUEUE && finding.origin.is_drained)
-        finding.verdict = "queue-backlog";
-    return finding;
-}
-
-/* The variable or ThreadLocal in which its threads keep the most; NULL if they keep little in any. */
-static json_t *describe_largest_within(const struct evidence *evidence, const struct suspect *suspect)
-{
-    enum { LEAST_SHARE = 10 };
-    const struct holding *all = BUFFER_ITEMS(&evidence->ownership->holdings, struct holding), *largest = NULL;
-    BUFFER_EACH (const struct holding, each, &evidence->ownership->holdings)
-        if (each->outer && all[each->outer].holder == suspect->holder &&
-            each->tally.amounts[MEASURE_HEAP] * LEAST_SHARE >= all[each->outer].tally.amounts[MEASURE_HEAP] &&
-            (!largest || each->tally.amounts[MEASURE_HEAP] > largest->tally.amounts[MEASURE_HEAP]))
-            largest = each;
-    if (!largest)
-        return NULL;
-    return json_pack("{so sI}", "holder",
-                     printable_json(holders_at(&evidence->history->holders, largest->holder)->name), "bytes",
-                     (json_int_t)largest->tally.amounts[MEASURE_HEAP]);
-}
-
-static json_t *describe(const struct evidence *evidence, const struct suspects *suspects, const struct suspect *suspect,
-                        const struct finding *finding)
-{
-    const struct ownership *ownership = evidence->ownership;
-    const struct retained_set *retained = &finding->retained;
-    bool pins_loaders = strcmp(finding->verdict, "loader-leak") == 0 && retained->loader;
-    bool counts_things = suspects->measure == MEASURE_THREADS || suspects->measure == MEASURE_LOADERS;
-    json_t *report = json_pack(
-        "{so sI sf sI so so}", "holder", printable_json(holder_of(evidence, suspect)->name), "retained_bytes",
-        (json_int_t)(counts_things ? retained->heap_bytes : (uint64_t)suspect->amount), "share",
-        (double)suspect->amount / MAX(suspects->total, 1), "objects", (json_int_t)retained->objects, "path",
-        names_path(ownership->graph, &ownership->tree, pins_loaders ? retained->loader : retained->pile, pins_loaders),
-        "classes", retained_set_classes(ownership, suspects, suspect));
-    if (retained->threads)
-        json_object_set_new(report, "threads", json_integer(retained->threads));
-    if (retained->threads > 1 && holder_of(evidence, suspect)->kind == HOLDER_THREADS)
-        json_object_set_new(report, "threads_hold", describe_largest_within(evidence, suspect) ?: json_null());
-    if (pins_loaders)
-        json_object_set_new(report, "loaders", retained_set_loaders(ownership, suspects, suspect));
-    if (!evidence->provenance)
-        return report;
-    /* Threads are counted, so their bytes are in proportion. */
-    double unit = counts_things ? (double)retained->heap_bytes / suspect->amount : 1;
-    json_t *growth = json_array();
-    for (uint32_t census = 0; census < evidence->history->count; census++)
-        json_array_append_new(growth, json_pack("{sIsI}", "tick", (json_int_t)evidence->history->ticks[census], "bytes",
-                                                (json_int_t)(suspect->amounts[census] * unit)));
-    const struct call_stacks *stacks = &evidence->provenance->stacks;
-    json_object_update_new(
-        report, json_pack("{sI so so so}", "growth_bytes", (json_int_t)(suspect->growth * unit), "history", growth,
-                          "allocated_at", call_stacks_own(stacks, finding->origin.allocated_at, FRAMES_REPORTED),
-                          "stored_at", call_stacks_own(stacks, finding->origin.stored_at, FRAMES_REPORTED)));
-    return report;
-}
-
-/* The failing thread's frames, from the program's own first one on. */
+/* The failing thread's frames, from the program's own first one on, and with the user's innermost. */
 static json_t *failing_stack(const struct evidence *evidence, char **method)
 {
     const struct heap_graph *graph = evidence->ownership->graph;
@@ -230,10 +95,16 @@ static json_t *failing_stack(const struct evidence *evidence, char **method)
     uint32_t first = 0;
     while (first < thread->frame_count && names_is_library(graph->classes[frames[first].class].name))
         first++;
-    for (uint32_t i = first < thread->frame_count ? first : 0;
-         i < thread->frame_count && json_array_size(stack) < FRAMES_REPORTED; i++) {
+    bool has_users = false;
+    for (uint32_t i = first < thread->frame_count ? first : 0; i < thread->frame_count; i++) {
         const char *class = graph->classes[frames[i].class].name;
         if (strchr(class, '/') || strcmp(class, "java.lang.OutOfMemoryError") == 0)
+            continue;
+        bool is_first_of_users = !has_users && own_code_has(class);
+        has_users |= is_first_of_users;
+        if (is_first_of_users && json_array_size(stack) == FRAMES_REPORTED)
+            json_array_remove(stack, FRAMES_REPORTED - 1);
+        if (json_array_size(stack) == FRAMES_REPORTED)
             continue;
         if (method && !*method)
             *method = names_format("%s.%s", class, frames[i].method);
@@ -260,7 +131,7 @@ static bool is_one_huge_allocation(const struct evidence *evidence, const struct
         return is_one_huge_buffer(evidence, suspects);
     if (evidence->area != AREA_HEAP || !evidence->thread || graph->dump.cut_offset)
         return false;
-    if (!evidence->provenance)
+    if (!evidence->seen)
         return suspects->total < SMALLEST_HEAP_BYTES;
     if (!evidence->requested_bytes)
         return evidence->message && strstr(evidence->message, "exceeds VM limit");
@@ -277,7 +148,7 @@ static json_t *describe_huge_allocation(const struct evidence *evidence)
     json_t *stack = failing_stack(evidence, &method);
     json_t *report = json_pack("{so si sf s[O*]}", "holder", names_take_json(method ? method : names_format("?")),
                                "retained_bytes", 0, "share", 0.0, "path", json_array_get(stack, 0));
-    if (evidence->provenance)
+    if (evidence->seen)
         json_object_update_new(report, json_pack("{si s[]}", "growth_bytes", 0, "stored_at"));
     json_object_set_new(report, "allocated_at", stack);
     return report;
@@ -291,18 +162,6 @@ static json_t *describe_trial(const struct more_heap *trial)
     return json_pack("{ss sI sI so*}", "outcome", words[trial->outcome], "heap_bytes", (json_int_t)trial->heap_bytes,
                      "ticks", (json_int_t)trial->ticks, "reason",
                      *trial->reason ? printable_json(trial->reason) : NULL);
-}
-
-bool diagnosis_lacks_stacks(const struct evidence *evidence)
-{
-    struct suspects suspects;
-    find_suspects(evidence, measure_of(evidence, choose_area(evidence)), &suspects);
-    bool matters = suspects.count && suspects.list[0].urgency > 0 && !is_one_huge_allocation(evidence, &suspects) &&
-                   (evidence->area != AREA_NONE || is_finding(evidence, &suspects, suspects.list));
-    struct object_origin origin =
-        matters ? examine(evidence, &suspects, suspects.list).origin : (struct object_origin){0};
-    suspects_free(&suspects);
-    return matters && (!origin.allocated_at || !origin.stored_at);
 }
 
 uint64_t diagnosis_late_onset(const struct evidence *evidence)
@@ -320,34 +179,244 @@ uint64_t diagnosis_late_onset(const struct evidence *evidence)
     return quiet >= CENSUS_LIMIT / 2 ? history->ticks[quiet - 1] : 0;
 }
 
-json_t *diagnosis_report(const struct evidence *evidence)
+static struct oom_finding *first_finding(const struct diagnosis *diagnosis)
 {
-    enum area area = choose_area(evidence);
-    struct suspects suspects;
-    find_suspects(evidence, measure_of(evidence, area), &suspects);
-    json_t *list = json_array();
-    bool is_huge = is_one_huge_allocation(evidence, &suspects);
-    struct finding first = {.verdict = area == AREA_DIRECT ? "direct-memory" : "none"};
-    if (is_huge)
-        json_array_append_new(list, describe_huge_allocation(evidence));
-    for (uint32_t i = 0; i < suspects.count && !is_huge; i++) {
-        if (i && holder_of(evidence, &suspects.list[i])->kind == HOLDER_VM && suspects.list[i].urgency <= 0)
-            continue;
-        struct finding finding = examine(evidence, &suspects, &suspects.list[i]);
-        json_array_append_new(list, describe(evidence, &suspects, &suspects.list[i], &finding));
-        first = i == 0 ? finding : first;
-    }
-    const char *verdict = is_huge ? "huge-allocation" : first.verdict;
-    bool is_innocent = evidence->provenance ? suspects.count && !is_finding(evidence, &suspects, suspects.list)
-                                            : area == AREA_HEAP && suspects.total < SMALLEST_HEAP_BYTES;
-    if (evidence->area == AREA_NONE && is_innocent)
-        verdict = "none";
+    return diagnosis->findings.length ? BUFFER_ITEMS(&diagnosis->findings, struct oom_finding) : NULL;
+}
 
-    json_t *report =
-        json_pack("{ss ss sb sb so* sI}", "area", area_names[area], "verdict", verdict, "ran_out",
-                  evidence->area != AREA_NONE, "has_history", evidence->provenance != NULL, "message",
-                  evidence->message ? printable_json(evidence->message) : NULL, "live_bytes",
-                  (json_int_t)history_tally(evidence->history, evidence->history->count - 1, 0).amounts[MEASURE_HEAP]);
+static void put_first(struct diagnosis *diagnosis, struct oom_finding *finding)
+{
+    struct oom_finding moved = *finding, *first = BUFFER_ITEMS(&diagnosis->findings, struct oom_finding);
+    memmove(first + 1, first, (finding - first) * sizeof moved);
+    *first = moved;
+}
+
+void diagnosis_create(struct diagnosis *diagnosis, const struct evidence *evidence)
+{
+    *diagnosis = (struct diagnosis){evidence, .area = choose_area(evidence)};
+    struct suspects *suspects = &diagnosis->suspects;
+    suspects_find(suspects, evidence->history, evidence->ownership, measure_of(evidence, diagnosis->area));
+    diagnosis->is_huge_allocation = is_one_huge_allocation(evidence, suspects);
+    if (diagnosis->is_huge_allocation)
+        return;
+    for (const struct suspect *suspect = suspects->list; suspect < suspects->list + suspects->count; suspect++)
+        if (suspect == suspects->list || suspect->urgency > 0 ||
+            holders_at(&evidence->history->holders, suspect->holder)->kind != HOLDER_VM)
+            BUFFER_PUSH(&diagnosis->findings, struct oom_finding,
+                        finding_examine(evidence, suspects, suspect, diagnosis->area));
+    if (!evidence->seen)
+        return;
+    native_findings_add(&diagnosis->findings, evidence);
+    BUFFER_EACH (struct oom_finding, finding, &diagnosis->findings)
+        if (finding->explains_error) {
+            put_first(diagnosis, finding);
+            break;
+        }
+}
+
+void diagnosis_free(struct diagnosis *diagnosis)
+{
+    BUFFER_EACH (struct oom_finding, finding, &diagnosis->findings)
+        finding_free(finding);
+    buffer_free(&diagnosis->findings);
+    suspects_free(&diagnosis->suspects);
+}
+
+/* A holder that fills most of the heap for nothing, so that what came last may be innocent; or NULL. */
+static struct oom_finding *find_dead_weight(const struct diagnosis *diagnosis)
+{
+    BUFFER_EACH (struct oom_finding, finding, &diagnosis->findings)
+        if (diagnosis->evidence->area == AREA_HEAP && finding->facts.share > 0.5 &&
+            facts_show_dead_weight(&finding->facts))
+            return finding;
+    return NULL;
+}
+
+bool diagnosis_needs_more_probes(const struct diagnosis *diagnosis)
+{
+    bool has_run_out = diagnosis->evidence->area != AREA_NONE;
+    BUFFER_EACH (const struct oom_finding, finding, &diagnosis->findings) {
+        bool is_leak = verdict_is_leak(verdict_on_growth(&finding->facts).verdict);
+        if (!finding->suspect || !(has_run_out ? finding->suspect->urgency > 0 : is_leak))
+            continue;
+        return !finding->origin.allocated_at || !finding->origin.stored_at ||
+               (!has_run_out && finding->facts.has_paused) || find_dead_weight(diagnosis);
+    }
+    return find_dead_weight(diagnosis);
+}
+
+bool diagnosis_choose_calls(const struct diagnosis *diagnosis)
+{
+    const struct evidence *evidence = diagnosis->evidence;
+    const struct oom_finding *first = first_finding(diagnosis);
+    if (evidence->area != AREA_HEAP || !first || !first->suspect || first->facts.kind != VERDICT_LEAK ||
+        first->facts.share < 0.5)
+        return false;
+    /* What a library has gathered since the start of the run is not one request's. */
+    bool is_late = first->is_users || first->suspect->amounts[0] * 16 < first->amount;
+    return is_late && making_call_choose(evidence, first->retained.pile, first->is_users);
+}
+
+static void find_later_reads(struct diagnosis *diagnosis)
+{
+    BUFFER_EACH (struct oom_finding, finding, &diagnosis->findings)
+        if (finding->specimens.length)
+            usage_find_reading(&finding->facts, diagnosis->evidence->seen, &finding->specimens);
+}
+
+static double weight_of(const struct oom_finding *finding)
+{
+    double amount = finding->suspect ? finding->growth : MAX(finding->growth, finding->amount / 2);
+    return finding->area == AREA_DESCRIPTORS ? amount * DESCRIPTOR_BYTES : amount;
+}
+
+static int rank_of(const struct oom_finding *finding)
+{
+    enum oom_verdict verdict = finding->judgement.verdict;
+    return verdict == VERDICT_NONE ? 0 : verdict == VERDICT_UNDECIDED ? 1 : 2;
+}
+
+/* Leaks, then the undecided, and then the rest by their size. Threads and loaders weigh more than their bytes. */
+static bool comes_before(const struct oom_finding *finding, const struct oom_finding *other)
+{
+    if (rank_of(finding) != rank_of(other))
+        return rank_of(finding) > rank_of(other);
+    if (!rank_of(finding))
+        return finding->area == other->area && finding->amount > other->amount;
+    return !finding->suspect && other->area != AREA_THREADS && other->area != AREA_METASPACE &&
+           weight_of(finding) > weight_of(other);
+}
+
+/* Keeps the order of equals, and leaves the first so many where they are. */
+static void sort_findings(struct diagnosis *diagnosis, size_t fixed)
+{
+    struct oom_finding *list = BUFFER_ITEMS(&diagnosis->findings, struct oom_finding);
+    for (size_t next = fixed; next < BUFFER_COUNT(&diagnosis->findings, struct oom_finding); next++) {
+        struct oom_finding moved = list[next];
+        size_t place = next;
+        for (; place > fixed && comes_before(&moved, &list[place - 1]); place--)
+            list[place] = list[place - 1];
+        list[place] = moved;
+    }
+}
+
+static bool are_filled_together(const struct oom_finding *one, const struct oom_finding *other)
+{
+    const char *first = json_string_value(json_object_get(one->report, "own_frame")),
+               *second = json_string_value(json_object_get(other->report, "own_frame"));
+    return first && second && strncmp(first, second, strcspn(first, "(") + 1) == 0;
+}
+
+/* A cache may be several structures. Until it evicts, nothing shows whether it empties them all. */
+static struct judgement judge_among_others(const struct diagnosis *diagnosis, const struct oom_finding *finding)
+{
+    struct judgement judgement = verdict_on_growth(&finding->facts);
+    BUFFER_EACH (const struct oom_finding, other, &diagnosis->findings)
+        if (verdict_is_leak(judgement.verdict) && other != finding && facts_show_warming_up(&other->facts) &&
+            other->facts.removal == REMOVAL_NONE && other->growth >= finding->growth &&
+            are_filled_together(finding, other))
+            return (struct judgement){
+                VERDICT_UNDECIDED,
+                "whether it is emptied along with the bounded holder that the same method fills: record a longer run"};
+    return judgement;
+}
+
+static void judge_growth(struct diagnosis *diagnosis)
+{
+    bool has_leak = false;
+    BUFFER_EACH (struct oom_finding, finding, &diagnosis->findings)
+        has_leak |=
+            finding->facts.reading == READING_NONE && verdict_is_leak(verdict_on_growth(&finding->facts).verdict);
+    if (has_leak && diagnosis->evidence->run_on) {
+        diagnosis->evidence->run_on();
+        find_later_reads(diagnosis);
+    }
+    BUFFER_EACH (struct oom_finding, finding, &diagnosis->findings)
+        finding->judgement = judge_among_others(diagnosis, finding);
+    sort_findings(diagnosis, 0);
+}
+
+/* Whether the dead weight explains the failure better than what was growing at the end. */
+static bool outweighs(const struct oom_finding *dead_weight, const struct oom_finding *last,
+                      const struct more_heap *trial)
+{
+    enum more_heap_outcome outcome = trial ? trial->outcome : TRIAL_NEEDS_INPUT;
+    if (outcome == TRIAL_RELEASED || outcome == TRIAL_STEADY || outcome == TRIAL_FINISHED)
+        return true;
+    return outcome != TRIAL_HEAP_BOUND && facts_show_dead_weight(&dead_weight->facts) &&
+           !verdict_is_leak(verdict_on_growth(&last->facts).verdict);
+}
+
+/* Beside a leak, the others that filled the heap are judged as it is. Beside a heap that was merely too small they
+ * may have been let go of as well. */
+static struct judgement judge_other(const struct oom_finding *finding, const struct oom_finding *first)
+{
+    struct judgement judgement = verdict_on_growth(&finding->facts);
+    if (!finding->suspect)
+        return judgement;
+    if (verdict_is_leak(first->judgement.verdict) && finding->facts.growth == GROWTH_STEADY &&
+        !finding->facts.call.method)
+        return verdict_on_failure(&finding->facts, NULL);
+    bool was_relieved =
+        first->judgement.verdict == VERDICT_HEAP_TOO_SMALL || first->judgement.verdict == VERDICT_OVERSIZED_REQUEST;
+    if (was_relieved && verdict_is_leak(judgement.verdict))
+        return (struct judgement){VERDICT_UNDECIDED, "whether it is released too: record a run with more memory"};
+    return judgement;
+}
+
+static void judge_failure(struct diagnosis *diagnosis)
+{
+    const struct evidence *evidence = diagnosis->evidence;
+    struct oom_finding *first = first_finding(diagnosis), *dead_weight = find_dead_weight(diagnosis);
+    if (evidence->trial) {
+        more_heap_try(evidence->trial, evidence->ownership, &diagnosis->suspects,
+                      first ? (dead_weight ?: first)->suspect : NULL);
+        find_later_reads(diagnosis);
+    }
+    if (!first)
+        return;
+    if (dead_weight && outweighs(dead_weight, first, evidence->trial))
+        put_first(diagnosis, dead_weight);
+    first->judgement = evidence->area == AREA_HEAP ? verdict_on_failure(&first->facts, evidence->trial)
+                                                   : (struct judgement){.verdict = first->facts.kind};
+    struct oom_finding *leak = NULL;
+    BUFFER_EACH (struct oom_finding, finding, &diagnosis->findings) {
+        if (finding != first)
+            finding->judgement = judge_other(finding, first);
+        if (!leak && finding->suspect && verdict_is_leak(finding->judgement.verdict) &&
+            finding->growth * 4 >= first->growth)
+            leak = finding;
+    }
+    if (leak && first->judgement.verdict == VERDICT_UNDECIDED)
+        put_first(diagnosis, leak);
+    sort_findings(diagnosis, 1);
+}
+
+static enum oom_verdict judge(struct diagnosis *diagnosis)
+{
+    const struct evidence *evidence = diagnosis->evidence;
+    if (evidence->seen)
+        (evidence->area == AREA_NONE ? judge_growth : judge_failure)(diagnosis);
+    const struct oom_finding *first = first_finding(diagnosis);
+    if (diagnosis->is_huge_allocation)
+        return VERDICT_HUGE_ALLOCATION;
+    if (!first)
+        return diagnosis->area == AREA_DIRECT ? VERDICT_DIRECT_MEMORY : VERDICT_NONE;
+    if (evidence->seen)
+        return first->judgement.verdict;
+    bool is_innocent =
+        evidence->area == AREA_NONE && diagnosis->area == AREA_HEAP && diagnosis->suspects.total < SMALLEST_HEAP_BYTES;
+    return is_innocent ? VERDICT_NONE : first->facts.kind;
+}
+
+/* All that needs the machine as it is, which a trial does not leave it. */
+static json_t *describe_instant(const struct diagnosis *diagnosis)
+{
+    const struct evidence *evidence = diagnosis->evidence;
+    json_t *report = json_pack(
+        "{sn sn sb sb so* sI}", "area", "verdict", "ran_out", evidence->area != AREA_NONE, "has_history",
+        evidence->seen != NULL, "message", evidence->message ? printable_json(evidence->message) : NULL, "live_bytes",
+        (json_int_t)history_tally(evidence->history, evidence->history->count - 1, 0).amounts[MEASURE_HEAP]);
     if (evidence->limit_bytes)
         json_object_set_new(report, "heap_bytes", json_integer(evidence->limit_bytes));
     if (evidence->requested_bytes)
@@ -357,16 +426,35 @@ json_t *diagnosis_report(const struct evidence *evidence)
         json_object_set_new(report, "failed_in", names_take_json(names_root(evidence->ownership->graph, &thread)));
         json_object_set_new(report, "failed_at", failing_stack(evidence, NULL));
     }
-    json_object_set_new(report, "suspects", list);
-    if (evidence->trial) {
-        more_heap_try(evidence->trial, evidence->ownership, &suspects,
-                      suspects.count && !is_huge ? suspects.list : NULL);
-        json_object_set_new(report, "more_heap", describe_trial(evidence->trial));
-        enum more_heap_outcome outcome = evidence->trial->outcome;
-        if ((outcome == TRIAL_RELEASED || outcome == TRIAL_STEADY) && first.yields_to_release)
-            json_object_set_new(report, "verdict", json_string("heap-too-small"));
+    if (evidence->seen)
+        json_object_update_new(report, json_pack("{so si}", "outside_heap", native_findings_totals(evidence),
+                                                 "middle_census", (int)evidence->history->middle));
+    json_object_set_new(report, "suspects",
+                        diagnosis->is_huge_allocation ? json_pack("[o]", describe_huge_allocation(evidence))
+                                                      : json_array());
+    return report;
+}
+
+json_t *diagnosis_report(struct diagnosis *diagnosis)
+{
+    const struct evidence *evidence = diagnosis->evidence;
+    json_t *report = describe_instant(diagnosis);
+    enum oom_verdict verdict = judge(diagnosis);
+    BUFFER_EACH (struct oom_finding, finding, &diagnosis->findings) {
+        json_object_set_new(finding->report, "area", json_string(area_names[finding->area]));
+        if (evidence->seen)
+            json_object_update_new(finding->report,
+                                   json_pack("{ss so ss*}", "verdict", verdict_word(finding->judgement.verdict),
+                                             "evidence", facts_describe(&finding->facts), "would_decide",
+                                             finding->judgement.would_decide));
+        json_array_append(json_object_get(report, "suspects"), finding->report);
     }
-    suspects_free(&suspects);
+    const struct oom_finding *first = first_finding(diagnosis);
+    enum area area = evidence->area != AREA_NONE ? evidence->area : first ? first->area : diagnosis->area;
+    json_object_update_new(report, json_pack("{ss ss si}", "area", area_names[area], "verdict", verdict_word(verdict),
+                                             "more_suspects", (int)diagnosis->suspects.left_out));
+    if (evidence->trial)
+        json_object_set_new(report, "more_heap", describe_trial(evidence->trial));
     return report;
 }
 
@@ -407,7 +495,10 @@ json_t *diagnosis_of_dump(const struct heap_graph *graph)
     /* A dump does not have the message, but only these two areas cause one. */
     if (evidence.thread)
         evidence.area = is_out_of_metaspace(&evidence) ? AREA_METASPACE : AREA_HEAP;
-    json_t *report = diagnosis_report(&evidence);
+    struct diagnosis diagnosis;
+    diagnosis_create(&diagnosis, &evidence);
+    json_t *report = diagnosis_report(&diagnosis);
+    diagnosis_free(&diagnosis);
     ownership_free(&ownership);
     history_free(&history);
     return report;

@@ -1,34 +1,33 @@
-/* From a heap, and what is known of its past, to the report of `reprise oom`. docs/memory.md describes its fields. */
+/* From a heap, and what is known of its past, to the report of `reprise oom`. docs/heap.md describes its fields. */
 #pragma once
 
-#include "analysis/oom/more_heap.h"
-#include "analysis/oom/provenance.h"
+#include "analysis/oom/evidence.h"
 
-enum area { AREA_NONE, AREA_HEAP, AREA_METASPACE, AREA_DIRECT, AREA_THREADS, AREA_STACK };
-
-struct evidence {
-    const struct ownership *ownership;
-    const struct history *history;         /* its last census is the ownership's */
-    enum area area;                        /* that ran out; AREA_NONE if none is known to have */
-    const char *message;                   /* of the error, or NULL */
-    uint32_t thread;                       /* that failed: its place in the graph, from 1; or 0 */
-    uint64_t limit_bytes, requested_bytes; /* -Xmx, and the allocation that failed; 0 if they are not known */
-    const struct provenance *provenance;   /* NULL for a dump */
-    struct more_heap *trial;               /* NULL if there can be none */
+struct diagnosis {
+    const struct evidence *evidence;
+    enum area area; /* where the suspects in the heap were looked for */
+    struct suspects suspects;
+    struct buffer findings; /* struct oom_finding */
+    bool is_huge_allocation;
 };
 
 /* The area that an OutOfMemoryError's message names. */
 enum area diagnosis_area(const char *message);
 
-/* Whether the first suspect is growing, and lacks stacks that a closer look at the run might find. */
-bool diagnosis_lacks_stacks(const struct evidence *evidence);
-
 /* If memory ran out and the first two suspects both grew only towards the end, the censuses cannot tell them apart:
  * this is then the tick from which to take them again. Otherwise 0. */
 uint64_t diagnosis_late_onset(const struct evidence *evidence);
 
-/* Runs the trial, if there is one. */
-json_t *diagnosis_report(const struct evidence *evidence);
+void diagnosis_create(struct diagnosis *diagnosis, const struct evidence *evidence);
+void diagnosis_free(struct diagnosis *diagnosis);
+
+/* Whether probes all through the run might find a stack that is lacking, or a read that would change the verdict. */
+bool diagnosis_needs_more_probes(const struct diagnosis *diagnosis);
+/* Whether another pass should count calls, which this then chooses. */
+bool diagnosis_choose_calls(const struct diagnosis *diagnosis);
+
+/* Runs the trial, or the rest of the recording, if there is one. */
+json_t *diagnosis_report(struct diagnosis *diagnosis);
 
 /* The report for a dump. */
 json_t *diagnosis_of_dump(const struct heap_graph *graph);

@@ -18,12 +18,14 @@ static json_t *describe(const struct history *history, const struct ownership *o
                         const struct suspects *suspects, const struct suspect *suspect)
 {
     struct retained_set retained = retained_set_of(ownership, suspects, suspect);
-    return json_pack("{so sI sI sf sI so so}", "holder",
-                     printable_json(holders_at(&history->holders, suspect->holder)->name), "growth_bytes",
-                     (json_int_t)suspect->growth, "retained_bytes", (json_int_t)suspect->amount, "share",
-                     (double)suspect->amount / suspects->total, "objects", (json_int_t)retained.objects, "path",
-                     names_path(ownership->graph, &ownership->tree, retained.pile, false), "classes",
-                     retained_set_classes(ownership, suspects, suspect));
+    json_t *report = json_pack("{so sI sI sf sI so so}", "holder",
+                               printable_json(holders_at(&history->holders, suspect->holder)->name), "growth_bytes",
+                               (json_int_t)suspect->growth, "retained_bytes", (json_int_t)suspect->amount, "share",
+                               (double)suspect->amount / suspects->total, "objects", (json_int_t)retained.objects,
+                               "path", names_path(ownership->graph, &ownership->tree, retained.pile, false), "classes",
+                               retained_set_classes(&retained, ownership->graph));
+    buffer_free(&retained.members);
+    return report;
 }
 
 json_t *dump_growth_report(struct history *history, const struct heap_graph *later)

@@ -32,6 +32,7 @@ enum {
     /* An array that doubles leaves the heap level until the run is twice as long. */
     LEVEL_PERCENT = 250,
     FEWEST_REPLACED = 64,
+    LIBRARY_READS_TICKS = 16 << 20, /* afterwards only the reads of the user's code are probed, which are far fewer */
 };
 
 struct sampled_object {
@@ -43,6 +44,7 @@ static struct {
     struct observer observer;
     struct object_tracker witnesses;
     struct seeded_scheduler scheduler;
+    struct reuse *reuse;
     uint64_t watched_bytes, surviving_bytes, live_at_failure, most_live;
     uint64_t witness_count, level_bytes, level_tick;
     size_t requested_bytes; /* of the allocation that waits, or 0 */
@@ -139,6 +141,20 @@ static uintptr_t choose_witnesses(const struct ownership *ownership, const struc
     return top;
 }
 
+static bool is_reuse(enum probe_kind kind, struct method *method, uint32_t offset, const struct field *field,
+                     struct method *callee)
+{
+    (void)kind;
+    (void)callee;
+    return reuse_wants(run.reuse, method, offset, field);
+}
+
+static void probe_reads(bool ignores_library)
+{
+    run.reuse->ignores_library = ignores_library;
+    probe_select(PROBE_READ, is_reuse);
+}
+
 /* The clocks go on from their last recorded readings. */
 static void enter_simulated_world(const struct more_heap *trial)
 {
@@ -157,11 +173,12 @@ static void enter_simulated_world(const struct more_heap *trial)
                                      .exhausted = on_exhausted,
                                      .ending = on_ending,
                                      .next = &run.witnesses.observer};
+    run.reuse = trial->reuse;
+    run.reuse->observer.next = &run.observer;
     machine_attach(simulated_world(&(struct simulated_options){.host = trial->host, .reopen = class_host_open_path}),
-                   &run.scheduler.scheduler, &run.observer);
+                   &run.scheduler.scheduler, &run.reuse->observer);
     simulated_begin(wall, steady);
-    if (probe_kinds)
-        probe_select(0, NULL);
+    probe_reads(false);
 }
 
 static bool grant(struct more_heap *trial, uintptr_t top)
@@ -216,6 +233,8 @@ static enum more_heap_outcome run_on(struct more_heap *trial, uintptr_t top)
             return TRIAL_RELEASED;
         if (outcome != MACHINE_PAUSED)
             return explain_stop(trial, outcome);
+        if (trial->ticks > LIBRARY_READS_TICKS && !run.reuse->ignores_library)
+            probe_reads(true);
         if (run.requested_bytes)
             continue;
         /* What an uncaught exception has unwound was not released by the program. */

@@ -2,6 +2,7 @@
  * the simulated world, with the heap doubled whenever it is full. The machine is of no further use. */
 #pragma once
 
+#include "analysis/oom/reuse.h"
 #include "analysis/oom/suspects.h"
 #include "store/store.h"
 #include "vm/world/world.h"
@@ -30,6 +31,7 @@ struct more_heap {
     uint64_t most_heap_bytes, most_ticks;
     uint64_t most_ticks_at_rest; /* a program that has stopped growing may be working through its data */
     uint64_t requested_bytes;    /* by the allocation that failed */
+    struct reuse *reuse;         /* goes on hearing of reads */
 
     /* The results. */
     enum more_heap_outcome outcome;

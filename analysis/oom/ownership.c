@@ -7,9 +7,17 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum class_trait { TRAIT_LIBRARY = 1, TRAIT_DIRECT_BUFFER = 2, TRAIT_SCHEDULED_EXECUTOR = 4, TRAIT_THREAD_LOCAL = 8 };
+enum class_trait {
+    TRAIT_LIBRARY = 1,
+    TRAIT_DIRECT_BUFFER = 2,
+    TRAIT_SCHEDULED_EXECUTOR = 4,
+    TRAIT_THREAD_LOCAL = 8,
+    TRAIT_LOADER = 16,
+    TRAIT_LEADS_TO_PROGRAM = 32, /* a class of the program's, a lambda or a thread */
+    TRAIT_PLAIN = 64,            /* no Reference, and none of its fields is a holder */
+};
 
-enum { NO_HOLDER = UINT32_MAX };
+enum { NO_HOLDER = UINT32_MAX, PREFETCH_DISTANCE = 8 };
 
 struct link {
     object_number parent, target;
@@ -24,8 +32,9 @@ struct ownership_builder {
     struct key_map inner;              /* holdings, by the outer one and the holder */
     struct buffer gray, soft;          /* objects whose edges, or referents, are still to be followed */
     struct buffer put_off, in_passing; /* struct link; see claim_or_put_off */
+    struct buffer into_program;        /* struct link; those that were met while `stays_in_library` */
     struct key_map local_referrers;    /* by ThreadLocal; see referrer_of */
-    bool follows_phantoms, has_local_referrers;
+    bool stays_in_library, follows_phantoms, has_local_referrers;
     uint32_t *thread_holdings; /* by thread, from 1 */
 };
 
@@ -149,19 +158,63 @@ static bool is_pending_link(const struct ownership_builder *builder, object_numb
            strcmp(field->name, JDK_REFERENCE_NEXT_PENDING) == 0;
 }
 
+/* A reference that waits in a queue leads to all that came before it. They are the queue's, whoever else has one. */
+static bool enters_queue_sideways(const struct heap_graph *graph, object_number object, const struct graph_edge *edge)
+{
+    if (!graph_class_of(graph, edge->target)->strength)
+        return false;
+    const char *from = edge->field ? graph->classes[edge->field->declarer].name : "";
+    if (strcmp(from, "java.lang.ref.Reference") == 0 || strcmp(from, "java.lang.ref.ReferenceQueue") == 0)
+        return false;
+    for (struct graph_edge next = graph_edges(graph, edge->target); graph_next_edge(&next);)
+        if (next.field && strcmp(next.field->name, JDK_REFERENCE_NEXT_QUEUED) == 0 &&
+            strcmp(graph->classes[next.field->declarer].name, "java.lang.ref.Reference") == 0)
+            return next.target != edge->target && next.target != object;
+    return false;
+}
+
 static void follow(struct ownership_builder *builder, object_number object, const struct graph_edge *edge)
 {
+    const struct heap_graph *graph = builder->graph;
     struct link link = {object, edge->target, holding_through(builder, object, edge->field)};
-    if (!builder->follows_phantoms && is_pending_link(builder, object, edge->field))
+    if (!builder->follows_phantoms &&
+        (is_pending_link(builder, object, edge->field) || enters_queue_sideways(graph, object, edge)))
         BUFFER_PUSH(&builder->in_passing, struct link, link);
+    else if (builder->stays_in_library &&
+             builder->ownership->class_traits[graph_class_number(graph, edge->target)] & TRAIT_LEADS_TO_PROGRAM)
+        BUFFER_PUSH(&builder->into_program, struct link, link);
     else
         claim_or_put_off(builder, link);
+}
+
+/* Most objects are parts of collections, whose fields need not be told apart; that spares a look at the object itself.
+ * False if it must be looked at after all. */
+static bool follow_plainly(struct ownership_builder *builder, object_number object)
+{
+    const struct heap_graph *graph = builder->graph;
+    if (builder->stays_in_library || graph_is_class(graph, object) ||
+        !(builder->ownership->class_traits[graph_class_number(graph, object)] & TRAIT_PLAIN))
+        return false;
+    for (uint32_t i = graph->first_edges[object]; i < graph->first_edges[object + 1]; i++) {
+        object_number target = graph->edges[i];
+        if (!is_free(builder, target))
+            continue;
+        if (graph_class_of(graph, target)->strength)
+            return false;
+        claim(builder, target, object, builder->ownership->holding_of[object]);
+    }
+    return true;
 }
 
 static void drain(struct ownership_builder *builder)
 {
     for (size_t next = 0; next < BUFFER_COUNT(&builder->gray, object_number); next++) {
         object_number object = BUFFER_ITEMS(&builder->gray, object_number)[next];
+        if (follow_plainly(builder, object))
+            continue;
+        if (next + PREFETCH_DISTANCE < BUFFER_COUNT(&builder->gray, object_number))
+            __builtin_prefetch(
+                graph_data(builder->graph, BUFFER_ITEMS(&builder->gray, object_number)[next + PREFETCH_DISTANCE]));
         for (struct graph_edge edge = graph_edges(builder->graph, object); graph_next_edge(&edge);) {
             if (!is_claimable(builder, edge.target))
                 continue;
@@ -224,6 +277,21 @@ static void claim_from_statics(struct ownership_builder *builder, bool of_librar
             if (edge.field && edge.field->name[0] != '<' && is_claimable(builder, edge.target))
                 follow(builder, class, &edge);
     }
+    drain(builder);
+}
+
+/* The library's own structures come first, so that a field that merely refers to one is not blamed for it. What they
+ * hold of the program's is the program's if it can be. */
+static void claim_from_all_statics(struct ownership_builder *builder)
+{
+    builder->stays_in_library = true;
+    claim_from_statics(builder, true);
+    builder->stays_in_library = false;
+    claim_from_statics(builder, false);
+    BUFFER_EACH (struct link, link, &builder->into_program)
+        if (is_free(builder, link->target))
+            claim_or_put_off(builder, *link);
+    buffer_free(&builder->into_program);
     drain(builder);
 }
 
@@ -447,10 +515,22 @@ uint64_t ownership_amount(const struct ownership *ownership, object_number objec
         return parent & SPANNING_ROOT &&
                BUFFER_ITEMS(&graph->roots, struct graph_root)[parent & ~SPANNING_ROOT].kind == ROOT_THREAD;
     case MEASURE_LOADERS:
-        return key_map_get(&ownership->loaders, object);
+        return ownership->class_traits[graph_class_number(graph, object)] & TRAIT_LOADER &&
+               key_map_get(&ownership->loaders, object);
+    case MEASURE_OBJECTS:
+        return 1;
     default:
         return graph_bytes(graph, object);
     }
+}
+
+static bool is_plain(const struct heap_graph *graph, object_number class)
+{
+    for (object_number each = class; each; each = graph->classes[each].super)
+        if (!names_is_library(graph->classes[each].name))
+            return false;
+    return !graph->classes[class].strength &&
+           !graph_extends(graph, class, "java.util.concurrent.AbstractExecutorService");
 }
 
 static void find_traits(struct ownership *ownership)
@@ -460,7 +540,11 @@ static void find_traits(struct ownership *ownership)
     ownership->class_traits[0] = TRAIT_LIBRARY;
     for (object_number number = 1; number <= graph->class_count; number++) {
         const struct graph_class *class = &graph->classes[number];
+        bool leads_to_program = (!names_is_library(class->name) || strchr(class->name, '/') ||
+                                 strstr(class->name, "$$Lambda") || graph_extends(graph, number, "java.lang.Thread"));
         ownership->class_traits[number] =
+            leads_to_program * TRAIT_LEADS_TO_PROGRAM | is_plain(graph, number) * TRAIT_PLAIN |
+            graph_extends(graph, number, "java.lang.ClassLoader") * TRAIT_LOADER |
             names_is_library(class->name) * TRAIT_LIBRARY |
             (strcmp(class->name, "java.nio.DirectByteBuffer") == 0) * TRAIT_DIRECT_BUFFER |
             graph_extends(graph, number, "java.lang.ThreadLocal") * TRAIT_THREAD_LOCAL |
@@ -473,10 +557,16 @@ static void find_traits(struct ownership *ownership)
 
 static void add_up(struct ownership *ownership)
 {
+    const struct heap_graph *graph = ownership->graph;
     for (uint32_t i = 0; i < ownership->tree.count; i++) {
         object_number object = ownership->tree.order[i];
         uint64_t *amounts = holding_at(ownership, ownership->holding_of[object])->tally.amounts;
-        for (enum measure measure = 0; measure < MEASURE_KINDS; measure++)
+        amounts[MEASURE_HEAP] += graph_bytes(graph, object);
+        amounts[MEASURE_OBJECTS]++;
+        bool is_only_bytes =
+            !graph_is_class(graph, object) && !(ownership->tree.parents[object] & SPANNING_ROOT) &&
+            !(ownership->class_traits[graph_class_number(graph, object)] & (TRAIT_DIRECT_BUFFER | TRAIT_LOADER));
+        for (enum measure measure = MEASURE_METASPACE; !is_only_bytes && measure < MEASURE_KINDS; measure++)
             amounts[measure] += ownership_amount(ownership, object, measure);
     }
     for (uint32_t number = BUFFER_COUNT(&ownership->holdings, struct holding); --number > 0;) {
@@ -501,8 +591,7 @@ void ownership_find(struct ownership *ownership, const struct heap_graph *graph,
     BUFFER_PUSH(&ownership->holdings, struct holding, {.tally.references = 1});
     find_traits(ownership);
     claim_barriers(&builder);
-    claim_from_statics(&builder, false);
-    claim_from_statics(&builder, true);
+    claim_from_all_statics(&builder);
     claim_from_thread_locals(&builder, false);
     claim_from_frames(&builder, false);
     claim_from_thread_locals(&builder, true);

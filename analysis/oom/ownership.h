@@ -3,14 +3,23 @@
  * A holder is something that a user can find in the source: a field of the program's own classes, a static field, a
  * local variable, a ThreadLocal. Each object is given to exactly one, along the path that explains it best: from the
  * program's static fields if there is one, else from the JDK's, a ThreadLocal, a frame, and last a cleaner or the
- * finalizer's queue. Unlike a dominator tree this finds an owner for what is shared, and costs one traversal. */
+ * finalizer's queue. The JDK's own structures, such as its root logger, stay the JDK's even if the program refers to
+ * them. Unlike a dominator tree this finds an owner for what is shared, and costs one traversal. */
 #pragma once
 
 #include "analysis/heap/names.h"
 #include "base/key_map.h"
 
 /* What an object can take up. */
-enum measure { MEASURE_HEAP, MEASURE_METASPACE, MEASURE_DIRECT, MEASURE_THREADS, MEASURE_LOADERS, MEASURE_KINDS };
+enum measure {
+    MEASURE_HEAP,
+    MEASURE_OBJECTS,
+    MEASURE_METASPACE,
+    MEASURE_DIRECT,
+    MEASURE_THREADS,
+    MEASURE_LOADERS,
+    MEASURE_KINDS
+};
 
 enum holder_kind {
     HOLDER_FIELD,

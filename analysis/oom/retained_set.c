@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { CLASSES_REPORTED = 3, LONGEST_DESCENT = 8 };
+enum { CLASSES_REPORTED = 3, LONGEST_DESCENT = 16 };
 
 static enum shape shape_of(const struct heap_graph *graph, object_number object)
 {
@@ -36,11 +36,13 @@ struct retained_set retained_set_of(const struct ownership *ownership, const str
     /* At 0, the heaviest of the objects that the holder itself refers to. */
     uint64_t *weights = problem_require_memory(calloc(graph->object_count + 1, sizeof *weights));
     object_number *heaviest = problem_require_memory(calloc(graph->object_count + 1, sizeof *heaviest));
-    for (uint32_t i = tree->count; i-- > 0;) {
-        object_number object = tree->order[i], parent = spanning_parent(tree, object);
-        if (!suspect_holds(suspects, suspect, ownership, object))
-            continue;
-        retained.objects++;
+    for (uint32_t i = 0; i < tree->count; i++)
+        if (suspect_holds(suspects, suspect, ownership, tree->order[i]))
+            BUFFER_PUSH(&retained.members, object_number, tree->order[i]);
+    retained.objects = BUFFER_COUNT(&retained.members, object_number);
+    for (uint32_t i = retained.objects; i-- > 0;) {
+        object_number object = BUFFER_ITEMS(&retained.members, object_number)[i],
+                      parent = spanning_parent(tree, object);
         if (graph_class_of(graph, object)->strength == STRENGTH_PHANTOM)
             due_cleanups += graph_is_live(graph, graph_get_object(graph, object, JDK_REFERENCE_REFERENT)) ? -1 : 1;
         retained.heap_bytes += graph_bytes(graph, object);
@@ -72,15 +74,12 @@ struct retained_set retained_set_of(const struct ownership *ownership, const str
     return retained;
 }
 
-json_t *retained_set_classes(const struct ownership *ownership, const struct suspects *suspects,
-                             const struct suspect *suspect)
+json_t *retained_set_classes(const struct retained_set *retained, const struct heap_graph *graph)
 {
-    const struct heap_graph *graph = ownership->graph;
     struct histogram histogram = {0};
     struct class_share *shares = histogram_shares(graph);
-    GRAPH_EACH_OBJECT (object, graph)
-        if (suspect_holds(suspects, suspect, ownership, object))
-            histogram_count(shares, graph, object);
+    BUFFER_EACH (object_number, object, &retained->members)
+        histogram_count(shares, graph, *object);
     histogram_add_shares(&histogram, graph, shares);
     return histogram_finish(&histogram, CLASSES_REPORTED);
 }

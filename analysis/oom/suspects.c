@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 enum {
-    GROWTH_SHARE = 40, /* a suspect has at least one part in so many of the growth */
+    GROWTH_SHARE = 50, /* a suspect has at least one part in so many of the growth */
     SIZE_SHARE = 20,   /* or of the whole */
     NOISE_BYTES = 16 << 10,
     SMALLEST_CROWD = 8,
@@ -34,15 +34,10 @@ struct tally history_tally(const struct history *history, uint32_t census, uint3
                                                         : (struct tally){0};
 }
 
-uint32_t history_middle(const struct history *history)
-{
-    return (history->count - 1) / 2;
-}
-
 /* A cache that filled early has stopped growing, and a leak has not: so each later stretch counts by its rate. */
 static void rate(struct suspect *suspect, const struct history *history)
 {
-    uint32_t last = history->count - 1, middle = history_middle(history);
+    uint32_t last = history->count - 1, middle = history->middle;
     suspect->amount = suspect->amounts[last];
     suspect->growth = suspect->amount - suspect->amounts[middle];
     suspect->urgency = 0;
@@ -72,7 +67,7 @@ static struct suspect weigh(const struct history *history, const struct holding 
 static bool has_multiplied(const struct history *history, uint32_t holder, enum measure measure)
 {
     struct tally now = history_tally(history, history->count - 1, holder);
-    struct tally then = history_tally(history, history_middle(history), holder);
+    struct tally then = history_tally(history, history->middle, holder);
     if (!then.references || !then.amounts[measure])
         return true;
     double more = (double)now.references / then.references;
@@ -144,10 +139,14 @@ static void rank(struct suspects *suspects, const struct suspect_search *search,
             candidate->urgency = 0;
     }
     BUFFER_SORT(candidates, struct suspect, most_likely_first);
-    BUFFER_EACH (struct suspect, candidate, candidates)
-        if (suspects->count < SUSPECT_LIMIT && matters(search, candidate) &&
-            kind_of(search, candidate->holder) != HOLDER_SOFT)
+    BUFFER_EACH (struct suspect, candidate, candidates) {
+        if (!matters(search, candidate) || kind_of(search, candidate->holder) == HOLDER_SOFT)
+            continue;
+        if (suspects->count < SUSPECT_LIMIT)
             suspects->list[suspects->count++] = *candidate;
+        else
+            suspects->left_out += candidate->urgency > 0;
+    }
 }
 
 void suspects_find(struct suspects *suspects, const struct history *history, const struct ownership *ownership,
@@ -192,11 +191,6 @@ void suspects_find(struct suspects *suspects, const struct history *history, con
     rank(suspects, &search, &candidates);
     key_map_free(&places);
     free(is_open);
-}
-
-void suspects_sort(struct suspects *suspects)
-{
-    qsort(suspects->list, suspects->count, sizeof *suspects->list, most_likely_first);
 }
 
 void suspects_free(struct suspects *suspects)

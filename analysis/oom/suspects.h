@@ -6,14 +6,15 @@
 
 #include "analysis/oom/ownership.h"
 
-enum { CENSUS_LIMIT = 8, SUSPECT_LIMIT = 5 };
+enum { CENSUS_LIMIT = 8, SUSPECT_LIMIT = 8 };
 
-/* The tallies of all holders at evenly spaced instants, the present one last. */
+/* The tallies of all holders at evenly spaced instants, the present one last. A large heap may lack some of them. */
 struct history {
     struct holders holders;
     struct buffer censuses[CENSUS_LIMIT];
     uint64_t ticks[CENSUS_LIMIT];
     uint32_t count;
+    uint32_t middle; /* the census in the middle of the run */
 };
 
 /* Adds a census. The ownership must have been found with the history's holders. */
@@ -32,6 +33,7 @@ struct suspects {
     enum measure measure;
     struct suspect list[SUSPECT_LIMIT]; /* the most likely first */
     uint32_t count;
+    uint32_t left_out; /* that grow too, and have no room in the list */
     uint64_t total;
     uint32_t *blamed; /* by holding: the holder that answers for it, or 0 */
 };
@@ -39,8 +41,6 @@ struct suspects {
 /* The history's last census must be of this ownership. */
 void suspects_find(struct suspects *suspects, const struct history *history, const struct ownership *ownership,
                    enum measure measure);
-/* For after a change of their urgency. */
-void suspects_sort(struct suspects *suspects);
 void suspects_free(struct suspects *suspects);
 
 static inline bool suspect_holds(const struct suspects *suspects, const struct suspect *suspect,
@@ -51,5 +51,3 @@ static inline bool suspect_holds(const struct suspects *suspects, const struct s
 
 /* A holder's tally at a census; all zero if it was not there. */
 struct tally history_tally(const struct history *history, uint32_t census, uint32_t holder);
-/* The census in the middle of the run. */
-uint32_t history_middle(const struct history *history);

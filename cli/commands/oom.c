@@ -2,6 +2,7 @@
 #include "analysis/oom/diagnosis.h"
 #include "analysis/oom/dump_growth.h"
 #include "analysis/oom/investigation.h"
+#include "analysis/oom/own_code.h"
 #include "cli/command.h"
 #include "cli/heap/diagnosis_text.h"
 #include "cli/heap/dumps.h"
@@ -34,6 +35,7 @@ static int investigate(struct replaying *replaying, struct replayer *replayer)
 
 static int explain_dump(const struct invocation *invocation)
 {
+
     struct heap_graph graph;
     dumps_read(invocation->operands[0], &graph);
     json_t *report = dumps_mark(&graph, diagnosis_of_dump(&graph));
@@ -58,6 +60,7 @@ static int compare_dumps(const struct invocation *invocation)
 
 static int oom(const struct invocation *invocation)
 {
+    own_code_choose(invocation->flags[FLAG_own]);
     if (dumps_is_source(invocation, FLAG(at) | FLAG(trial_heap) | FLAG(trial_ticks)))
         return invocation->flags[FLAG_earlier_dump] ? compare_dumps(invocation) : explain_dump(invocation);
     if (invocation->flags[FLAG_earlier_dump])
@@ -85,6 +88,7 @@ const struct command oom_command = {
     .summary = "Explain an OutOfMemoryError, or say what is growing, from a recording or an HPROF file",
     .example = "reprise oom last",
     .style = OPERANDS_PLAIN,
-    .flags = FLAG(at) | FLAG(trial_heap) | FLAG(trial_ticks) | FLAG(earlier_dump) | FLAG(json) | FLAG(store),
+    .flags =
+        FLAG(at) | FLAG(trial_heap) | FLAG(trial_ticks) | FLAG(earlier_dump) | FLAG(own) | FLAG(json) | FLAG(store),
     .run = oom,
 };

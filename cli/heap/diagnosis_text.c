@@ -2,15 +2,16 @@
 #include "cli/heap/diagnosis_text.h"
 
 #include "analysis/heap/names.h"
+#include "analysis/oom/own_code.h"
 #include "cli/json_fields.h"
 #include "cli/output.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-enum { FRAMES_SHOWN = 3, CYCLE_SHOWN = 8, STEPS_SHOWN = 9, LABEL_WIDTH = 16, MEGABYTE = 1 << 20 };
+enum { SUSPECTS_SHOWN = 3, FRAMES_SHOWN = 3, CYCLE_SHOWN = 8, STEPS_SHOWN = 9, LABEL_WIDTH = 16, MEGABYTE = 1 << 20 };
 
-static const struct verdict {
+static const struct verdict_meaning {
     const char *word, *meaning;
 } verdicts[] = {
     {"leak", "holds ever more, and nothing lets go of it"},
@@ -19,6 +20,10 @@ static const struct verdict {
     {"loader-leak", "keeps class loaders alive, and with them all their classes"},
     {"thread-leak", "runs in ever more threads, which do not end"},
     {"direct-memory", "keeps direct buffers alive, whose memory is outside the heap"},
+    {"native-memory", "takes memory outside the heap, and does not give it back"},
+    {"descriptor-leak", "answers for files, sockets or selectors that are opened and not closed"},
+    {"oversized-request", "is filled by one operation, which is too large for the heap; limit or stream it"},
+    {"undecided", "may be a leak, but the evidence does not show it"},
     {"huge-allocation", "asks for too much at once"},
     {"heap-too-small", "needs more room, but lets go of what it holds; nothing leaks"},
     {"recursion", "calls itself until the stack is full"},
@@ -38,15 +43,29 @@ static void print_lines(const char *label, const json_t *lines, size_t most)
     }
 }
 
-/* Between and below the program's frames, those of the library say little. */
+/* Between and below the program's frames, those of the library say little. The user's innermost is always shown. */
 static void print_stack(const char *label, const json_t *frames, size_t most)
 {
-    json_t *own = json_array();
+    json_t *shown = json_array(), *users = own_code_first_frame(frames);
+    bool has_users = !users;
     EACH_ITEM(frame, frames)
-    if (!names_is_library(json_string_value(frame)))
-        json_array_append_new(own, json_copy((json_t *)frame));
-    print_lines(label, json_array_size(own) ? own : frames, most);
-    json_decref(own);
+    if (frame == users || (!names_is_library(json_string_value(frame)) && json_array_size(shown) + !has_users < most)) {
+        json_array_append_new(shown, json_copy((json_t *)frame));
+        has_users |= frame == users;
+    }
+    print_lines(label, json_array_size(shown) ? shown : frames, most);
+    json_decref(shown);
+}
+
+static void print_evidence(const json_t *suspect)
+{
+    json_t *lines = json_array();
+    EACH_ITEM(fact, json_object_get(suspect, "evidence"))
+    json_array_append(lines, json_object_get(fact, "text"));
+    print_lines("evidence", lines, SIZE_MAX);
+    json_decref(lines);
+    if (json_object_get(suspect, "would_decide"))
+        printf("   %-*s%s\n", LABEL_WIDTH - 3, "to find out", field_text(suspect, "would_decide"));
 }
 
 static void print_path(const json_t *path)
@@ -64,22 +83,27 @@ static void print_path(const json_t *path)
     }
 }
 
-static void print_growth(const json_t *suspect)
+static void print_growth(const json_t *report, const json_t *suspect)
 {
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const json_t *history = json_object_get(suspect, "history");
-    long long most = 1, growth = field_integer(suspect, "growth_bytes");
     if (!history)
         return;
+    const char *unit = is(suspect, "area", "descriptors") ? "descriptors" : "bytes";
+    long long most = 1, growth = field_integer(suspect, "growth_bytes");
     EACH_ITEM(census, history)
-    most = MAX(most, field_integer(census, "bytes"));
+    most = MAX(most, field_integer(census, unit));
     printf("   %-*s", LABEL_WIDTH - 3, "growth");
     EACH_ITEM(census, history)
-    fputs(bars[MAX(field_integer(census, "bytes"), 0) * 7 / most], stdout);
+    fputs(bars[MAX(field_integer(census, unit), 0) * 7 / most], stdout);
     size_t last = json_array_size(history) - 1;
-    double late_share = 1 - (double)field_integer(json_array_get(history, last / 2), "tick") /
-                                MAX(field_integer(json_array_get(history, last), "tick"), 1);
-    if (growth * 100 > most)
+    const json_t *middle = json_array_get(history, field_integer(report, "middle_census"));
+    double late_share =
+        1 - (double)field_integer(middle, "tick") / MAX(field_integer(json_array_get(history, last), "tick"), 1);
+    long long opened = field_integer(suspect, "descriptors") - field_integer(middle, "descriptors");
+    if (opened > 0)
+        printf("  %lld more in the last %.2g%% of the run\n", opened, 100 * late_share);
+    else if (growth * 100 > most)
         printf("  %s more in the last %.2g%% of the run\n", output_size(growth).text, 100 * late_share);
     else
         printf("  steady in the last %.2g%% of the run\n", 100 * late_share);
@@ -104,6 +128,36 @@ static void print_classes(const char *label, const json_t *rows)
         putchar('\n');
 }
 
+static bool has_verdict(const json_t *suspect)
+{
+    return json_object_get(suspect, "verdict") && !is(suspect, "verdict", "none");
+}
+
+static void print_amount(const json_t *report, const json_t *suspect)
+{
+    if (is(suspect, "area", "descriptors")) {
+        printf(" has %lld descriptors open, and had up to %lld\n", field_integer(suspect, "descriptors"),
+               field_integer(suspect, "peak_descriptors"));
+        return;
+    }
+    if (is(suspect, "area", "native")) {
+        printf(" has %s outside the heap (%s), and had up to %s\n",
+               output_size(field_integer(suspect, "retained_bytes")).text, field_text(suspect, "kind"),
+               output_size(field_integer(suspect, "peak_bytes")).text);
+        return;
+    }
+    double share = 100 * json_number_value(json_object_get(suspect, "share"));
+    const char *whole = is(suspect, "area", "heap")                            ? "the live heap"
+                        : is(suspect, "area", "direct")                        ? "the direct memory"
+                        : is(suspect, "area", "threads")                       ? "the threads"
+                        : json_is_true(json_object_get(report, "has_history")) ? "the metaspace"
+                                                                               : "the loaders";
+    printf(" retains %s, %.0f%% of %s", output_size(field_integer(suspect, "retained_bytes")).text, share, whole);
+    if (field_integer(suspect, "threads") > 1)
+        printf(", in %lld threads", field_integer(suspect, "threads"));
+    putchar('\n');
+}
+
 static void print_suspect(const json_t *report, const json_t *suspect, size_t place)
 {
     printf("\n%zu. ", place + 1);
@@ -117,20 +171,15 @@ static void print_suspect(const json_t *report, const json_t *suspect, size_t pl
     }
     if (is(report, "verdict", "huge-allocation")) {
         putchar('\n');
-        print_lines("allocated at", json_object_get(suspect, "allocated_at"), CYCLE_SHOWN);
+        print_stack("allocated at", json_object_get(suspect, "allocated_at"), CYCLE_SHOWN);
         return;
     }
-    double share = 100 * json_number_value(json_object_get(suspect, "share"));
-    const char *whole = is(report, "area", "heap")                             ? "the live heap"
-                        : is(report, "area", "direct")                         ? "the direct memory"
-                        : is(report, "area", "threads")                        ? "the threads"
-                        : json_is_true(json_object_get(report, "has_history")) ? "the metaspace"
-                                                                               : "the loaders";
-    printf(" retains %s, %.0f%% of %s", output_size(field_integer(suspect, "retained_bytes")).text, share, whole);
-    if (field_integer(suspect, "threads") > 1)
-        printf(", in %lld threads", field_integer(suspect, "threads"));
-    putchar('\n');
-    print_growth(suspect);
+    print_amount(report, suspect);
+    if (place && has_verdict(suspect))
+        printf("   %-*s%s\n", LABEL_WIDTH - 3, "verdict", field_text(suspect, "verdict"));
+    print_growth(report, suspect);
+    if (has_verdict(suspect))
+        print_evidence(suspect);
     if (place == 0) {
         print_classes("made of", json_object_get(suspect, "classes"));
         const json_t *held = json_object_get(suspect, "threads_hold");
@@ -144,6 +193,40 @@ static void print_suspect(const json_t *report, const json_t *suspect, size_t pl
     }
     print_stack("allocated at", json_object_get(suspect, "allocated_at"), place ? 1 : FRAMES_SHOWN);
     print_stack("stored at", json_object_get(suspect, "stored_at"), place ? 1 : FRAMES_SHOWN);
+    print_stack("submitted at", json_object_get(suspect, "submitted_at"), place ? 1 : FRAMES_SHOWN);
+}
+
+/* All that have a verdict, and beside those the largest; but the JDK's own tables only if nothing else was found. */
+static void print_suspects(const json_t *report)
+{
+    const json_t *first = json_array_get(json_object_get(report, "suspects"), 0);
+    size_t shown = 0;
+    long long left_out = field_integer(report, "more_suspects");
+    EACH_ITEM(suspect, json_object_get(report, "suspects"))
+    {
+        bool is_filler = has_verdict(first) && names_is_library(field_text(suspect, "holder"));
+        if (has_verdict(suspect) || (suspect_place < SUSPECTS_SHOWN && !is_filler))
+            print_suspect(report, suspect, shown++);
+    }
+    if (left_out && !is(report, "verdict", "none"))
+        printf("\n%lld more %s, less than these.\n", left_out, left_out == 1 ? "holder grows" : "holders grow");
+}
+
+static void print_outside_heap(const json_t *totals)
+{
+    static const char *const parts[][2] = {{"metaspace_bytes", "of metaspace"},
+                                           {"stack_bytes", "reserved for stacks"},
+                                           {"direct_bytes", "of direct buffers"},
+                                           {"unsafe_bytes", "from Unsafe"},
+                                           {"zlib_bytes", "for zlib"},
+                                           {"mappings_bytes", "mapped"}};
+    if (!totals)
+        return;
+    fputs("\nOutside the heap: ", stdout);
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (field_integer(totals, parts[i][0]))
+            printf("%s %s, ", output_size(field_integer(totals, parts[i][0])).text, parts[i][1]);
+    printf("descriptors: %lld.\n", field_integer(totals, "descriptors"));
 }
 
 static void print_failure(const json_t *report)
@@ -161,7 +244,12 @@ static void print_failure(const json_t *report)
     field_print(report, "failed_in");
     if (json_array_size(json_object_get(report, "failed_at"))) {
         fputs(" at ", stdout);
-        printable_print(stdout, json_string_value(json_array_get(json_object_get(report, "failed_at"), 0)));
+        const json_t *frames = json_object_get(report, "failed_at"), *users = own_code_first_frame(frames);
+        printable_print(stdout, json_string_value(json_array_get(frames, 0)));
+        if (users && users != json_array_get(frames, 0)) {
+            fputs("\n   called from ", stdout);
+            printable_print(stdout, json_string_value(users));
+        }
     }
     if (json_object_get(report, "requested_bytes"))
         printf("\n   asking for %s, with %s live under -Xmx%lldm",
@@ -199,8 +287,19 @@ static void print_trial(const json_t *report)
     putchar('\n');
 }
 
-static const char *meaning_for(const struct verdict *verdict, const json_t *suspect)
+static bool has_stopped_growing(const json_t *suspect)
 {
+    const json_t *growth = json_array_get(json_object_get(suspect, "evidence"), 0);
+    bool is_unread = false;
+    EACH_ITEM(fact, json_object_get(suspect, "evidence"))
+    is_unread |= is(fact, "fact", "not-read");
+    return is_unread && (is(growth, "fact", "stopped") || is(growth, "fact", "level"));
+}
+
+static const char *meaning_for(const struct verdict_meaning *verdict, const json_t *suspect)
+{
+    if (strcmp(verdict->word, "leak") == 0 && json_object_get(suspect, "evidence") && has_stopped_growing(suspect))
+        return "fills the heap with objects that nothing reads or lets go of";
     /* Hidden classes are unloaded one by one, and need no loader of their own. */
     bool lacks_loaders = strcmp(verdict->word, "loader-leak") == 0 && !json_object_get(suspect, "loaders");
     return lacks_loaders ? "keeps ever more classes from being unloaded" : verdict->meaning;
@@ -221,9 +320,8 @@ void diagnosis_text(json_t *report)
             printf(" %s%s.", has_history ? "" : "probably ", meaning_for(&verdicts[i], json_array_get(suspects, 0)));
         }
     puts(is(report, "verdict", "none") && has_history ? " Nothing grows steadily." : "");
-    EACH_ITEM(suspect, suspects)
-    if (suspect_place < 3)
-        print_suspect(report, suspect, suspect_place);
+    print_suspects(report);
+    print_outside_heap(json_object_get(report, "outside_heap"));
     print_trial(report);
     /* After any other verdict, later errors are only this one's echo. */
     if (is(report, "verdict", "huge-allocation") && json_is_true(json_object_get(report, "runs_out_later")))

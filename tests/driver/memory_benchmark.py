@@ -10,8 +10,10 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import harness
+import jdks
 import memory_programs
 from benchmark import MEGABYTE, Sample, measure
 
@@ -25,12 +27,47 @@ def least(words: Sequence[harness.Word], scratch: str, repeats: int) -> Sample:
     return min((measure(command, scratch) for _ in range(repeats)), key=lambda sample: sample.seconds)
 
 
+def chosen_cases(arguments: argparse.Namespace) -> list[dict[str, Any]]:
+    return [case for case in memory_programs.leak_cases() if not arguments.names or case["name"] in arguments.names]
+
+
+def verdicts(arguments: argparse.Namespace, scratch: str) -> None:
+    java_home = jdks.home(arguments.jdk) if arguments.jdk else harness.JAVA_HOME
+    cases, wrong = chosen_cases(arguments), 0
+    for case in cases:
+        directory = Path(scratch, case["name"])
+        store: list[harness.Word] = ["--store", directory / "store"]
+        if not directory.exists():
+            directory.mkdir()
+            memory_programs.record(case, directory, *store, "--gc", arguments.gc, java_home=java_home)
+        command: list[harness.Word] = [harness.REPRISE, "oom", *store, "last"]
+        answer, text = harness.run([*command, "--json"]), harness.run(command)
+        (directory / "diagnosis.txt").write_text(text.stdout)
+        mistakes = ([answer.stderr] if answer.returncode
+                    else memory_programs.mistakes(case, json.loads(answer.stdout), text.stdout))
+        wrong += bool(mistakes)
+        print(f"{case['name']:20} {case['verdict']:18} {'; '.join(mistakes) or 'right'}", flush=True)
+    print(f"{len(cases) - wrong} of {len(cases)} are right")
+    sys.exit(wrong > 0)
+
+
+def large(arguments: argparse.Namespace, scratch: str) -> None:
+    classes = harness.compile_files(memory_programs.FOLDER / "Lru.java")
+    for megabytes in arguments.heaps:
+        name, entries = f"lru{megabytes}", megabytes * 1000
+        harness.run([harness.REPRISE, "record", "--store", f"{scratch}/store", "--name", name, f"-Xms{megabytes}m",
+                     f"-Xmx{megabytes}m", "-cp", classes, "Lru", str(entries), str(entries * 8 // 3)], timeout=3600)
+        replay, whole = (least(words, scratch, arguments.repeats) for words in (["verify", name], ["oom", name]))
+        print(f"-Xmx{megabytes}m: replay {replay.seconds:.1f} s and {replay.peak_bytes / MEGABYTE:.0f} MB, "
+              f"oom {whole.seconds:.1f} s and {whole.peak_bytes / MEGABYTE:.0f} MB: "
+              f"{whole.seconds / replay.seconds:.2f} times as long", flush=True)
+
+
 def diagnoses(arguments: argparse.Namespace, scratch: str) -> None:
     print(f"{'program':20} {'replay':>7} {'oom':>7} {'ratio':>6} {'--try-heap 0':>13} {'ratio':>6}")
-    for case in memory_programs.leak_cases():
+    for case in chosen_cases(arguments):
         name = case["name"]
-        harness.run([harness.REPRISE, "record", "--store", f"{scratch}/store", "--name", name, *case["flags"], "-cp",
-                     memory_programs.leaks(), name], cwd=Path(scratch))
+        memory_programs.record(case, Path(scratch), "--store", f"{scratch}/store", "--name", name)
         replay, whole, untried = (least(words, scratch, arguments.repeats).seconds for words in (
             ["verify", name], ["oom", name], ["oom", name, "--try-heap", "0"]))
         print(f"{name:20} {replay:7.2f} {whole:7.2f} {whole / replay:6.1f} {untried:13.2f} {untried / replay:6.1f}")
@@ -87,13 +124,17 @@ def tomcat(arguments: argparse.Namespace, scratch: str) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (diagnoses, scaling, visualvm, tomcat)}
+    parts = {part.__name__: part for part in (verdicts, diagnoses, large, scaling, visualvm, tomcat)}
     parser = argparse.ArgumentParser(prog="tests/memory-benchmark", description=__doc__)
     parser.add_argument("part", choices=parts)
+    parser.add_argument("names", nargs="*", help="of the programs in datasets/leaks (default: all)")
+    parser.add_argument("--gc", default="serial", help="the collector, for verdicts")
+    parser.add_argument("--jdk", choices=jdks.LISTED, help="another than JAVA_HOME's, for verdicts")
+    parser.add_argument("--heaps", type=int, nargs="+", default=[1500, 6000], metavar="MB", help="for large")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--minutes", type=float, default=15, help="how long Tomcat is under load")
     parser.add_argument("--keep", metavar="DIR", help="work there, and leave the store and the dump")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     with tempfile.TemporaryDirectory() as scratch:
         os.makedirs(arguments.keep or scratch, exist_ok=True)
         parts[arguments.part](arguments, os.path.abspath(arguments.keep or scratch))

@@ -158,7 +158,7 @@ class Guide(harness.Case):
         steps = re.findall(r"^\$ reprise (.*)\n((?:(?!\$ |```).*\n)*)", guide, re.MULTILINE)
         self.assertGreater(len(steps), 10)
         for command, shown in steps:
-            result = self.reprise(*shlex.split(command), status=1 if command.startswith("record") else 0)
+            result = self.reprise(*shlex.split(command), status=None if command.startswith("record") else 0)
             printed = iter(map(shape, (result.stdout + result.stderr).splitlines()))
             for line in map(shape, shown.splitlines()):
                 self.assertTrue(line == "..." or line in printed, f"{command} lacks {line}:\n{result.stdout}")

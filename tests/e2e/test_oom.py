@@ -133,22 +133,20 @@ class Threads {
 
 
 class Leaks(harness.Case):
-    """Has a test for each row of cases.json."""
+    """Has a test for each quick row of cases.json; `tests/memory-benchmark verdicts` has them all."""
 
     def check(self, case):
-        words = [*case["flags"], "-cp", memory_programs.leaks(), case["name"]]
-        recorded = self.reprise("record", *words, status=None)
-        self.assertIn("OutOfMemoryError" if case["message"] else "StackOverflowError", recorded.stderr)
+        errors = memory_programs.record(case, self.directory, "--store", self.directory / "store")
         # A full heap may leave no room to print the message, on HotSpot too.
         if case["message"] not in (None, "Java heap space"):
-            self.assertIn(f"OutOfMemoryError: {case['message']}", recorded.stderr)
-        report = self.report("oom", "last", "--try-heap", "32m" if case["verdict"] == "heap-too-small" else "20m")
-        self.assertTrue(report.get("message", "").startswith(case["message"] or ""), report)
-        suspect = report["suspects"][0]
-        self.assertEqual(report["verdict"], case["verdict"], report)
-        self.assertTrue(suspect["holder"].endswith(case["culprit"]), suspect)
-        self.assertIn(case["site"] + "(", " ".join(suspect["allocated_at"] + suspect["stored_at"]))
+            self.assertIn(f"MemoryError: {case['message']}", errors)
+        words = ["oom", "--store", self.directory / "store", "last", "--try-heap",
+                 "32m" if case["verdict"] == "heap-too-small" else "20m"]
+        report = self.report(*words)
+        text = self.reprise(*words).stdout if memory_programs.marked_lines(case) else ""
+        self.assertEqual(memory_programs.mistakes(case, report, text), [], report)
         if case["name"] == "UuidList":
+            suspect = report["suspects"][0]
             self.assertEqual(suspect["path"][-2:], ["java.util.ArrayList.elementData", "java.lang.Object[]"])
             lines = (memory_programs.LEAKS / "UuidList.java").read_text().splitlines()
             line = 1 + [text.strip() for text in lines].index("batches.add(text);")
@@ -156,7 +154,8 @@ class Leaks(harness.Case):
 
 
 for each in memory_programs.leak_cases():
-    setattr(Leaks, f"test_{each['name']}", lambda self, case=each: self.check(case))
+    if each.get("quick"):
+        setattr(Leaks, f"test_{each['name']}", lambda self, case=each: self.check(case))
 
 
 class Verdicts(harness.Case):

@@ -57,8 +57,9 @@ static void diagnose(const struct heap_graph *graph)
         struct suspects suspects;
         suspects_find(&suspects, &history, &ownership, measure);
         for (const struct suspect *suspect = suspects.list; suspect < suspects.list + suspects.count; suspect++) {
-            json_decref(
-                names_path(graph, &ownership.tree, retained_set_of(&ownership, &suspects, suspect).pile, false));
+            struct retained_set retained = retained_set_of(&ownership, &suspects, suspect);
+            json_decref(names_path(graph, &ownership.tree, retained.pile, false));
+            buffer_free(&retained.members);
             json_decref(retained_set_loaders(&ownership, &suspects, suspect));
         }
         suspects_free(&suspects);

@@ -14,12 +14,16 @@ const stacksInFlame = 2000;
 
 /** @type {Record<string, [string, string]>} a title, and what the first suspect does */
 const verdicts = {
-    leak: ["A leak", "keeps growing, and nothing releases it"],
+    leak: ["A leak", "has piled up objects, and nothing releases them"],
     "queue-backlog": ["A queue's backlog", "takes work in faster than it gives it out"],
     "finalizer-backlog": ["A backlog of finalizers", "falls behind the objects that await it"],
     "loader-leak": ["A leak of class loaders", "pins loaders, and so all their classes"],
     "thread-leak": ["A leak of threads", "runs in more and more threads that never end"],
     "direct-memory": ["Direct buffers pile up", "holds buffers whose memory lies outside the heap"],
+    "native-memory": ["Memory outside the heap piles up", "takes native memory, and does not give it back"],
+    "descriptor-leak": ["A leak of descriptors", "answers for files, sockets or selectors that stay open"],
+    "oversized-request": ["One oversized request", "is filled by a single operation"],
+    undecided: ["Undecided", "may be a leak, but the evidence does not show it"],
     "huge-allocation": ["One huge allocation", "asks for more than there is"],
     "heap-too-small": ["The heap is too small", "needs more room for a time, but does not leak"],
     recursion: ["Runaway recursion", "calls itself until the stack is full"],
@@ -66,7 +70,7 @@ function verdictNotice(diagnosis) {
     }
     const caveat = diagnosis.has_history ? "" : " A dump has no history, so this goes by size alone.";
     return notice(
-        "error",
+        verdict === "undecided" && !ranOut ? "warning" : "error",
         ranOut ? title : `${title}, though memory has not run out`,
         `\`${first.holder}\` ${diagnosis.has_history ? "" : "probably "}${deed}.${caveat}`,
         figures,
@@ -115,12 +119,27 @@ function labelledStack(title, frames) {
     return frames && frames.length > 0 && html("div", {}, html("h3", {}, title), stack(frames, 3));
 }
 
+/** @param {Suspect} suspect */
+function evidenceList({verdict = "none", evidence = [], would_decide: question, own_frame: frame}) {
+    const lines = [...evidence.map(({text}) => text), question && `To find out ${question}`, frame && `Your line: ${frame}`];
+    return (
+        verdict !== "none" &&
+        html(
+            "div",
+            {},
+            html("h3", {}, `Evidence: ${verdict}`),
+            lines.map(line => line && html("p", "hint", breakable(line))),
+        )
+    );
+}
+
 /** @param {Suspect} suspect @param {number} place @param {boolean} isOfStack */
 function suspectEntry(suspect, place, isOfStack) {
     const {holder, retained_bytes: retained, share, path, classes = [], threads_hold: held} = suspect;
     const summary = [
         html("span", "name code", breakable(holder)),
         retained > 0 && meter(`${size(retained)}, ${percent(share)}`, share),
+        suspect.descriptors !== undefined && meter(`${count(suspect.descriptors)} descriptors`, share),
     ];
     return folded(
         summary,
@@ -128,7 +147,9 @@ function suspectEntry(suspect, place, isOfStack) {
             html(
                 "div",
                 "sections",
+                evidenceList(suspect),
                 !isOfStack &&
+                    path.length > 0 &&
                     html(
                         "div",
                         {},
@@ -141,6 +162,7 @@ function suspectEntry(suspect, place, isOfStack) {
                     ),
                 labelledStack(isOfStack ? "Repeating" : "Allocated at", suspect.allocated_at),
                 labelledStack(isOfStack ? "Entered from" : "Stored at", suspect.stored_at),
+                labelledStack("Submitted at", suspect.submitted_at),
                 held &&
                     html(
                         "div",
