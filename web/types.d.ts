@@ -228,6 +228,7 @@ interface Diagnosis extends DumpFacts {
     failed_in?: string;
     live_bytes?: number;
     heap_bytes?: number;
+    first_tick?: number;
     more_heap?: {outcome: string; heap_bytes: number};
 }
 interface Site {

@@ -40,6 +40,8 @@
 #define JDK_QUEUE_CAPACITY "capacity"
 #define JDK_ENTRY_KEY "key"
 #define JDK_DESCRIPTOR_NUMBER "fd"
+#define JDK_DOMAIN_SOURCE "codesource"
+#define JDK_SOURCE_LOCATION "locationNoFragString"
 
 #define JDK_THREAD_POOL_QUEUE "workQueue"
 #define JDK_THREAD_POOL_LIMIT "maximumPoolSize"

@@ -364,6 +364,18 @@ static struct judgement judge_other(const struct oom_finding *finding, const str
     return judgement;
 }
 
+/* Only the heap tells of what was taken outside it before a recording begins, and only of direct buffers. */
+static struct judgement judge_outside_heap(const struct evidence *evidence, const struct oom_finding *first)
+{
+    enum { LITTLE_BYTES = 64 << 10 };
+    bool is_bystander = !first->explains_error && (evidence->area == AREA_NATIVE ||
+                                                   (evidence->area == AREA_DIRECT && first->amount < LITTLE_BYTES));
+    if (evidence->seen->cut_tick && is_bystander)
+        return (struct judgement){VERDICT_UNDECIDED,
+                                  "what took the memory before the recording begins: keep more of the run"};
+    return (struct judgement){.verdict = first->facts.kind};
+}
+
 static void judge_failure(struct diagnosis *diagnosis)
 {
     const struct evidence *evidence = diagnosis->evidence;
@@ -378,7 +390,7 @@ static void judge_failure(struct diagnosis *diagnosis)
     if (dead_weight && outweighs(dead_weight, first, evidence->trial))
         put_first(diagnosis, dead_weight);
     first->judgement = evidence->area == AREA_HEAP ? verdict_on_failure(&first->facts, evidence->trial)
-                                                   : (struct judgement){.verdict = first->facts.kind};
+                                                   : judge_outside_heap(evidence, first);
     struct oom_finding *leak = NULL;
     BUFFER_EACH (struct oom_finding, finding, &diagnosis->findings) {
         if (finding != first)
@@ -429,6 +441,8 @@ static json_t *describe_instant(const struct diagnosis *diagnosis)
     if (evidence->seen)
         json_object_update_new(report, json_pack("{so si}", "outside_heap", native_findings_totals(evidence),
                                                  "middle_census", (int)evidence->history->middle));
+    if (evidence->seen && evidence->seen->cut_tick)
+        json_object_set_new(report, "first_tick", json_integer(evidence->seen->cut_tick));
     json_object_set_new(report, "suspects",
                         diagnosis->is_huge_allocation ? json_pack("[o]", describe_huge_allocation(evidence))
                                                       : json_array());

@@ -9,6 +9,7 @@
 #include "analysis/oom/own_code.h"
 #include "analysis/oom/recursion.h"
 #include "replay/snapshots/seeking.h"
+#include "store/window.h"
 #include "vm/classlib/fields.h"
 #include "vm/gc/statistics.h"
 #include "vm/inspect/heap.h"
@@ -57,6 +58,9 @@ static bool is_instance(jref object, const struct symbol *class_name)
 static void on_exhausted(struct observer *observer, size_t bytes)
 {
     (void)observer;
+    /* A heap that follows a script may be too small where the recorded one was not. */
+    if (heap_follows_script() && (!run.failure_tick || machine_tick() < run.failure_tick))
+        return;
     run.requested_bytes = bytes;
     run.is_exhausted = run.stops_at_error;
     if (run.is_exhausted)
@@ -169,6 +173,10 @@ static enum replay_outcome make_pass(const struct pass *pass)
 {
     enum replay_outcome outcome = seeking_rewind(run.replayer);
     observations_clear(&run.seen);
+    if (run.seen.cut_tick && outcome == REPLAY_PAUSED) {
+        run.seen.cut_allocations = heap_allocation_count();
+        own_code_note_loaded_classes();
+    }
     run.seen.probed_share = stretch_of(pass) ? (double)probed_ticks(pass) / stretch_of(pass) : 1;
     history_free(&run.history);
     run.is_exhausted = run.has_failed = false;
@@ -316,12 +324,13 @@ enum replay_outcome investigation_run(struct replayer *replayer, const struct in
     struct pass pass = {.goal = at ? *at : (struct instant){.kind = INSTANT_END, .tick = REPLAY_TO_THE_END}};
     run.replayer = replayer;
     run.stops_at_error = !at;
+    run.seen.cut_tick = window_first_tick(recording->summary);
     pass.expected_tick = at                 ? MIN(at->tick, recording->summary->ticks)
                          : run.failure_tick ? run.failure_tick
                                             : recording->summary->ticks;
     for (*report = NULL; !*report;) {
         if (!pass.zooms)
-            pass.first_tick = run.main_tick < pass.expected_tick ? run.main_tick : 0;
+            pass.first_tick = run.seen.cut_tick ?: run.main_tick < pass.expected_tick ? run.main_tick : 0;
         enum replay_outcome outcome = make_pass(&pass);
         bool is_found = seeking_found(&(uint64_t){0});
         if ((outcome != REPLAY_PAUSED && outcome != REPLAY_SAME) || (pass.goal.kind == INSTANT_THROW && !is_found))

@@ -262,6 +262,8 @@ void native_findings_add(struct buffer *findings, const struct evidence *evidenc
         bool is_few = blocks.open < FEWEST_BLOCKS && !finding.facts.is_left_to_collector && !(*each)->is_of_parts;
         if ((is_few && !finding.explains_error) || added[finding.area == AREA_NATIVE]++ >= MOST_FINDINGS)
             continue;
+        finding.facts.may_replace_earlier =
+            evidence->seen->cut_tick && ledger->strangers[(*each)->kind] * 2 > blocks.open;
         describe(&finding, evidence, *each, blocks.open);
         if (finding.area == AREA_DESCRIPTORS && blocks.old >= FEWEST_BLOCKS) {
             finding.facts.probed_share = 1;

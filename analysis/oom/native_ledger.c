@@ -156,6 +156,12 @@ static void take(struct native_ledger *ledger, enum native_kind kind, int64_t ad
     }
 }
 
+static void release(struct native_ledger *ledger, enum native_kind kind, int64_t address)
+{
+    ledger->strangers[kind] += address && !native_ledger_find(ledger, address);
+    give_back(ledger, address);
+}
+
 static void on_offheap_changed(struct observer *observer, enum offheap_kind kind, int64_t address, size_t bytes)
 {
     static const enum native_kind kinds[] = {
@@ -164,7 +170,7 @@ static void on_offheap_changed(struct observer *observer, enum offheap_kind kind
     if (bytes)
         take(self, kinds[kind], address, (int64_t)bytes);
     else
-        give_back(self, address);
+        release(self, kinds[kind], address);
 }
 
 static void take_listed_descriptors(struct native_ledger *ledger, struct world_bytes list)
@@ -204,7 +210,7 @@ static void on_performed(struct observer *observer, const struct world_call *cal
         take_listed_descriptors(self, call->output);
         break;
     case WORLD_close:
-        give_back(self, call->arguments[0]);
+        release(self, NATIVE_DESCRIPTOR, call->arguments[0]);
         break;
     case WORLD_read:
     case WORLD_write:

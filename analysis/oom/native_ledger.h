@@ -44,6 +44,7 @@ struct native_ledger {
     struct key_map sites_by_stack, sites_by_line, blocks_by_address;
     struct key_map parts; /* by address: the stack */
     uint32_t censuses;
+    uint64_t strangers[NATIVE_KIND_COUNT]; /* blocks that were given back, but not seen to be taken */
 };
 
 void native_ledger_create(struct native_ledger *ledger, struct provenance *provenance, struct observer *rest);

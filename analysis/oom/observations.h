@@ -20,6 +20,8 @@ struct observations {
     uint64_t census_allocations[CENSUS_LIMIT];
     uint32_t milestone_count;
     double probed_share; /* of the run */
+    /* Where a recording begins that was cut, and how many objects had been allocated by then; otherwise 0. */
+    uint64_t cut_tick, cut_allocations;
 };
 
 enum probing { PROBING_NOTHING, PROBING_READS, PROBING_ALL };

@@ -1,8 +1,13 @@
 /* Sorts packages by where their classes came from. */
 #include "analysis/oom/own_code.h"
 
+#include "analysis/heap/jdk_fields.h"
 #include "analysis/heap/names.h"
 #include "base/key_map.h"
+#include "replay/log/events.h"
+#include "vm/classlib/fields.h"
+#include "vm/inspect/loaders.h"
+#include "vm/inspect/objects.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -59,6 +64,37 @@ void own_code_note_class(const char *name, const char *source)
         own.main_domain = domain_of(name);
         own.is_main_in_folder = is_folder;
     }
+}
+
+static jref peek_field(jref object, const struct symbol *name)
+{
+    const struct field *field = NULL;
+    for (const struct class *class = object ? class_of(object) : NULL; class && !field; class = class->super)
+        field = class_declared_field(class, name);
+    return field && field->descriptor->text[0] == 'L' ? object_peek_ref(object, field->offset) : 0;
+}
+
+static void note_loaded_class(struct class *class)
+{
+    jref domain = class->mirror ? object_peek_ref(class->mirror, LIBRARY_FIELD(class_protection_domain)) : 0;
+    jref location = peek_field(peek_field(domain, SYMBOL(JDK_DOMAIN_SOURCE)), SYMBOL(JDK_SOURCE_LOCATION));
+    if (!location || class_is_array(class) || class_of(location)->name != SYMBOL("java/lang/String"))
+        return;
+    LOCAL_TEXT(source);
+    own_code_note_class(class_external_name(class), string_to_utf8(location, &source));
+}
+
+void own_code_note_loaded_classes(void)
+{
+    char *later_domain = own.main_domain;
+    own.main_domain = NULL;
+    for (const struct class_unit *unit = class_unit_first(); unit; unit = unit->next)
+        for (uint32_t i = 0; !unit->is_hidden && i < unit->classes.count; i++)
+            note_loaded_class(unit->classes.items[i]);
+    if (own.main_domain)
+        free(later_domain);
+    else
+        own.main_domain = later_domain;
 }
 
 static bool is_chosen(const char *class_name)

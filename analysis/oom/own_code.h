@@ -11,6 +11,8 @@
 void own_code_choose(const char *prefixes);
 /* For each class of a run, in the order of loading. */
 void own_code_note_class(const char *name, const char *source);
+/* For a machine that was restored from a checkpoint, whose classes came before any that have been noted. */
+void own_code_note_loaded_classes(void);
 
 /* Takes a class's dotted name. */
 bool own_code_has(const char *class_name);

@@ -103,20 +103,30 @@ static bool leaves_trail(const struct observations *seen, const struct buffer *s
     return true;
 }
 
-static enum removal find_removal(const struct evidence *evidence, const struct suspect *suspect,
-                                 const struct retained_set *retained, const struct buffer *specimens)
+static enum removal find_removal(const struct facts *facts, const struct evidence *evidence,
+                                 const struct suspect *suspect, const struct retained_set *retained,
+                                 const struct buffer *specimens)
 {
     const struct history *history = evidence->history;
+    /* In the last part of a long run, only a small part of it can have been replaced. */
+    double least = LEAST_REMOVED_SHARE * MAX(1 - facts->earlier_share, 0.25);
     bool has_lost = false;
     for (uint32_t census = 0; census + 1 < history->count; census++) {
         double held = share_held_at(history, suspect, retained, census);
         double lost = held - share_born_by(specimens, evidence->seen->census_allocations[census]);
-        has_lost |= lost >= LEAST_REMOVED_SHARE || (lost >= LEAST_REMOVED_SHARE / 2 && lost * 2 > held);
+        has_lost |= lost >= least || (lost >= least / 2 && lost * 2 > held);
     }
     if (!has_lost)
         return REMOVAL_NONE;
+    if (facts_predate_recording(facts))
+        return REMOVAL_OLDEST;
     double late_growth = 1 - share_held_at(history, suspect, retained, history->middle);
     return leaves_trail(evidence->seen, specimens, late_growth) ? REMOVAL_SOME : REMOVAL_OLDEST;
+}
+
+double usage_earlier_share(const struct observations *seen, const struct buffer *specimens)
+{
+    return seen->cut_tick && observations_know_ages(seen) ? share_born_by(specimens, seen->cut_allocations) : 0;
 }
 
 void usage_find_turnover(struct facts *facts, const struct evidence *evidence, const struct suspect *suspect,
@@ -126,8 +136,9 @@ void usage_find_turnover(struct facts *facts, const struct evidence *evidence, c
     if (retained->objects < FEWEST_TO_JUDGE || !observations_know_ages(seen) ||
         seen->milestone_count < MILESTONE_LIMIT / 2)
         return;
-    facts->removal = find_removal(evidence, suspect, retained, specimens);
-    if (facts->growth != GROWTH_STEADY || facts->removal != REMOVAL_NONE || retained->objects < FEWEST_FOR_RATES)
+    facts->removal = find_removal(facts, evidence, suspect, retained, specimens);
+    double recent = (1 - facts->earlier_share) * MIN(retained->objects, (uint64_t)SPECIMENS);
+    if (facts->growth != GROWTH_STEADY || facts->removal != REMOVAL_NONE || recent < FEWEST_FOR_RATES)
         return;
     double half = share_by_eighth(seen, specimens, 4), second_quarter = half - share_by_eighth(seen, specimens, 2);
     double last_quarter = 1 - share_by_eighth(seen, specimens, 6);

@@ -15,6 +15,8 @@ struct specimen {
 
 void usage_take_specimens(struct buffer *specimens, const struct heap_graph *graph, const struct buffer *objects);
 
+/* The share of them that are older than the recording. */
+double usage_earlier_share(const struct observations *seen, const struct buffer *specimens);
 /* Sets `removal`, and corrects `growth`, by the ages of the objects. */
 void usage_find_turnover(struct facts *facts, const struct evidence *evidence, const struct suspect *suspect,
                          const struct retained_set *retained, const struct buffer *specimens);

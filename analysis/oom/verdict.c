@@ -12,6 +12,7 @@ static const char IS_IT_NEEDED[] = "whether the program needs all that it reads 
 static const char TRY_LONGER[] = "whether the call returns with more heap: raise --try-ticks";
 static const char LET_IT_RETURN[] = "whether it is released once the call has returned: ask about a later instant";
 static const char IS_IT_WANTED[] = "whether anything is meant to read it later: if not, it is a leak that has stopped";
+static const char WHAT_CAME_BEFORE[] = "what happened before the recording begins: keep more of the run";
 
 const char *verdict_word(enum oom_verdict verdict)
 {
@@ -61,6 +62,8 @@ struct judgement verdict_on_growth(const struct facts *facts)
     if (facts->growth <= GROWTH_STOPPED)
         return facts->growth == GROWTH_STOPPED && facts_show_dead_weight(facts) ? undecided(IS_IT_WANTED)
                                                                                 : decided(VERDICT_NONE);
+    if (facts->may_replace_earlier)
+        return undecided(WHAT_CAME_BEFORE);
     if (facts->call.is_building_result)
         return facts->growth == GROWTH_BEGINNING ? decided(VERDICT_NONE) : undecided(LET_IT_RETURN);
     if (has_limit(facts))
@@ -96,6 +99,9 @@ struct judgement verdict_on_failure(const struct facts *facts, const struct more
     bool fills_any_heap = ended_as(trial, TRIAL_HEAP_BOUND);
     if (has_limit(facts) && !(fills_any_heap && facts->removal >= REMOVAL_SOME))
         return undecided(CHECK_THE_LIMIT);
+    /* It may be a table that was loaded at the start, and read all day. */
+    if (facts_show_dead_weight(facts) && facts_predate_recording(facts))
+        return undecided(WHAT_CAME_BEFORE);
     if (fills_any_heap || facts->kind != VERDICT_LEAK || facts_show_dead_weight(facts))
         return decided(facts->kind);
     if (facts->reading == READING_SOME && (ended_as(trial, TRIAL_FINISHED) || facts->growth == GROWTH_SLOWING))
@@ -155,6 +161,13 @@ json_t *facts_describe(const struct facts *facts)
     };
     json_t *list = json_array();
     add(list, growths[facts->growth][0], json_string(growths[facts->growth][1]));
+    if (facts_predate_recording(facts))
+        add(list, "predates",
+            names_json("%d%% of its objects are older than the recording, and their past is unknown",
+                       (int)(100 * facts->earlier_share)));
+    if (facts->may_replace_earlier)
+        add(list, "replaces-earlier",
+            json_string("it may only replace what was taken before the recording begins, and has been given back"));
     if (facts->call.method)
         describe_call(list, &facts->call);
     if (facts->is_left_to_collector)

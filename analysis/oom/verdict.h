@@ -59,7 +59,17 @@ struct facts {
     bool pins_many_loaders;    /* a server may take most of a run to start, and its redeployments little */
     bool may_be_forgotten;     /* many objects, that the user's code stored after its classes were initialised */
     struct making_call call;
+
+    /* Of a recording that begins at a checkpoint. */
+    double earlier_share;     /* of its objects, that are older than that */
+    bool may_replace_earlier; /* outside the heap: about as many older blocks were given back as it has taken */
 };
+
+/* Most of it is older than the recording. */
+static inline bool facts_predate_recording(const struct facts *facts)
+{
+    return facts->earlier_share > 0.5;
+}
 
 struct judgement {
     enum oom_verdict verdict;

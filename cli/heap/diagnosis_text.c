@@ -287,6 +287,18 @@ static void print_trial(const json_t *report)
     putchar('\n');
 }
 
+static void print_unknown_past(const json_t *report)
+{
+    if (!json_object_get(report, "first_tick"))
+        return;
+    printf(
+        "\nThe recording begins at tick %lld. What piled up earlier looks level here, and nothing shows which lines\n"
+        "stored it or whether it was read. Outside the heap, all but metaspace and stacks counts from that tick.\n",
+        field_integer(report, "first_tick"));
+    if (json_object_get(report, "requested_bytes"))
+        puts("More heap cannot be tried, so a job that would have released the memory later can look like a leak.");
+}
+
 static bool has_stopped_growing(const json_t *suspect)
 {
     const json_t *growth = json_array_get(json_object_get(suspect, "evidence"), 0);
@@ -323,6 +335,7 @@ void diagnosis_text(json_t *report)
     print_suspects(report);
     print_outside_heap(json_object_get(report, "outside_heap"));
     print_trial(report);
+    print_unknown_past(report);
     /* After any other verdict, later errors are only this one's echo. */
     if (is(report, "verdict", "huge-allocation") && json_is_true(json_object_get(report, "runs_out_later")))
         puts("\nThe program went on, and ran out again. --at throw:java.lang.OutOfMemoryError:N explains the Nth "

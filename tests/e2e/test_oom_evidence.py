@@ -2,6 +2,7 @@
 
 import harness
 import jdks
+import memory_programs
 
 SCENES = """
 import java.io.*;
@@ -101,6 +102,20 @@ class Streams {
             if (args[0].equals("collect") && i % 100 == 99) {
                 System.gc();
                 Thread.sleep(200);
+            }
+        }
+    }
+}
+class Turnover {
+    static final Deque<Object> open = new ArrayDeque<>();
+    static long sum;
+    public static void main(String[] args) throws IOException {
+        for (int i = 0; i < 2000; i++) {
+            open.add(args[0].equals("files") ? new FileOutputStream("shard") : new Deflater());
+            for (int j = 0; j < 200; j++) sum += j;
+            if (i >= 300) {
+                Object oldest = open.poll();
+                if (oldest instanceof Deflater deflater) deflater.end(); else ((Closeable) oldest).close();
             }
         }
     }
@@ -219,3 +234,49 @@ class Evidence(harness.Case):
         self.assertIn(line, self.reprise("oom", "last").stdout)
         self.assertEqual(self.report("oom", "last", "--own", "other, frame.*")["suspects"][0]["own_frame"],
                          "frame.Work.descend(Work.java:5)")
+        self.reprise("export", "last", "rest", "--from", "90%")
+        self.store = self.store.with_name("next")
+        self.reprise("import", "rest")
+        self.assertEqual(self.report("oom", "last")["suspects"][0]["own_frame"], line)
+
+
+class Cut(harness.Case):
+    """Recordings that begin at a checkpoint."""
+
+    def diagnose(self, when, heap, *words, classes=None):
+        self.reprise("record", heap, "-cp", classes or harness.compile_java(Scenes=SCENES), *words, status=None)
+        self.reprise("export", "last", self.store.name + ".rec", "--from", when)
+        exported, self.store = self.store.name + ".rec", self.store.with_name(self.store.name + "-next")
+        self.reprise("import", exported)
+        report = self.report("oom", "last")
+        self.assertEqual(report["first_tick"], self.report("show", "last")["first_tick"])
+        self.assertNotIn("more_heap", report)
+        return report, report["suspects"][0]
+
+    def test_a_leak_that_goes_on_is_found_with_its_line(self):
+        report, suspect = self.diagnose("90%", "-Xmx16m", "CacheBesideLeak", classes=memory_programs.leaks())
+        self.assertEqual((report["verdict"], suspect["holder"], report["heap_bytes"]),
+                         ("leak", "CacheBesideLeak$AuditTrail.visits", 16 << 20))
+        self.assertIn("AuditTrail.record(", suspect["stored_at"][0])
+        self.assertIn("predates", facts(suspect))
+        self.assertGreater(suspect["history"][0]["tick"], report["first_tick"])
+        self.assertRegex(self.reprise("oom", "last").stdout, r"(?s)begins at tick \d+.*More heap cannot be tried")
+
+    def test_what_filled_the_heap_earlier_is_undecided(self):
+        report, suspect = self.diagnose("90%", "-Xmx16m", "EarlyIncident", classes=memory_programs.leaks())
+        self.assertEqual((report["verdict"], suspect["holder"], suspect["stored_at"]),
+                         ("undecided", "EarlyIncident.FAILED", []))
+        self.assertIn("before the recording begins", suspect["would_decide"])
+
+    def test_the_size_of_the_request_is_known(self):
+        report, _ = self.diagnose("99%", "-Xmx16m", "GiantFrame", classes=memory_programs.leaks())
+        self.assertEqual(report["verdict"], "huge-allocation")
+
+    def test_what_replaces_older_blocks_is_no_leak(self):
+        for kind in "files", "zlib":
+            with self.subTest(kind=kind):
+                report, suspect = self.diagnose("90%", "-Xmx64m", "Turnover", kind)
+                self.assertEqual(report["verdict"], "undecided")
+                self.assertIn("replaces-earlier", facts(suspect))
+        report, _ = self.diagnose("90%", "-Xmx64m", "DeflaterNotEnded", classes=memory_programs.leaks())
+        self.assertEqual(report["verdict"], "native-memory")

@@ -139,6 +139,9 @@ static bool make_room(size_t bytes)
 jref heap_allocate_slowly(size_t bytes)
 {
     enum gc_failure failure = begin_allocation();
+    /* As the script says that the recorded collector found. */
+    if (failure == GC_HEAP_EXHAUSTED)
+        OBSERVE(exhausted, bytes);
     while (!failure && !make_room(bytes)) {
         uint64_t limit = gc_flags.max_heap;
         OBSERVE(exhausted, bytes);

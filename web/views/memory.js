@@ -51,6 +51,7 @@ function verdictNotice(diagnosis) {
     const figures = facts(
         ["Error", diagnosis.message],
         ["In", diagnosis.failed_in],
+        ["Unknown", diagnosis.first_tick !== undefined && `what happened before tick ${count(diagnosis.first_tick)}`],
         [
             "Live heap",
             diagnosis.live_bytes !== undefined && `${size(diagnosis.live_bytes)}${limit ? ` of ${size(limit)}` : ""}`,
