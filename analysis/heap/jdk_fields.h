@@ -62,6 +62,7 @@
 #define JDK_TREE_ROOT "root"
 #define JDK_INNER_MAP "map"
 #define JDK_INNER_TREE "m"
+#define JDK_CONCURRENT_MAP_TABLE_CLASS "java.util.concurrent.ConcurrentHashMap$Node[]"
 #define JDK_CONCURRENT_MAP_SIZE "baseCount"
 #define JDK_CONCURRENT_MAP_CELLS "counterCells"
 #define JDK_CELL_VALUE "value"

@@ -110,7 +110,7 @@ static void find_facts(const struct evidence *evidence, const struct suspects *s
     }
     if (!retained->objects)
         return;
-    usage_take_specimens(&finding->specimens, ownership->graph, &retained->members);
+    usage_take_specimens(&finding->specimens, ownership, &retained->members, retained->pile);
     facts->earlier_share = usage_earlier_share(evidence->seen, &finding->specimens);
     facts->capacity = usage_find_capacity(ownership, retained->pile);
     facts->awaits_clearing =

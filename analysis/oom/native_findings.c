@@ -182,7 +182,7 @@ static void find_holder(struct oom_finding *finding, const struct evidence *evid
     finding->facts.eviction_check = usage_find_eviction(evidence, example, &finding->specimens);
     if (finding->area == AREA_DESCRIPTORS)
         return;
-    usage_take_specimens(&finding->specimens, ownership->graph, &owners);
+    usage_take_specimens(&finding->specimens, ownership, &owners, 0);
     usage_find_reading(&finding->facts, evidence->seen, &finding->specimens);
 }
 

@@ -1,6 +1,7 @@
 /* Samples allocations and stores, and lets the samples that a suspect holds vote on its stacks. */
 #include "analysis/oom/provenance.h"
 
+#include "analysis/heap/jdk_fields.h"
 #include "analysis/heap/machine_graph.h"
 #include "replay/log/events.h"
 #include "vm/inspect/objects.h"
@@ -234,6 +235,17 @@ static uint64_t *find_sampled(const struct provenance *provenance, const struct 
     return bits;
 }
 
+/* A ConcurrentHashMap that grows drops up to a third of its nodes for copies, though no entry leaves it. */
+static bool is_drained(const struct provenance *provenance, uint32_t stack, const struct graph_class *pile)
+{
+    uint64_t kept = 0;
+    if (pile && strcmp(pile->name, JDK_CONCURRENT_MAP_TABLE_CLASS) == 0)
+        BUFFER_EACH (struct sample, sample, &provenance->tracker.records)
+            for (size_t i = 0; i < STORES_KEPT; i++)
+                kept += sample->stores[i].stack == stack;
+    return key_map_get(&provenance->releases, stack) > kept + 1;
+}
+
 struct object_origin provenance_origin(const struct provenance *provenance, const struct ownership *ownership,
                                        const struct suspects *suspects, const struct suspect *suspect,
                                        const struct retained_set *retained, enum measure measure)
@@ -270,8 +282,8 @@ struct object_origin provenance_origin(const struct provenance *provenance, cons
             stack_votes_cast(&stores, store->stack, weight, store->is_late);
         states[object] |= store && store->is_late && (!is_held_itself || !parent) ? SPOKE : 0;
     }
-    struct object_origin origin = {allocations.winner, stores.winner,
-                                   key_map_get(&provenance->releases, stores.winner) > 1};
+    const struct graph_class *pile = retained->pile ? graph_class_of(graph, retained->pile) : NULL;
+    struct object_origin origin = {allocations.winner, stores.winner, is_drained(provenance, stores.winner, pile)};
     free(sampled);
     free(states);
     free(allocations.votes);

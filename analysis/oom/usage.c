@@ -37,10 +37,17 @@ static struct specimen specimen_of(const struct heap_graph *graph, object_number
     return (struct specimen){object, number_of(graph, object), class, is_oldest};
 }
 
-static void take_oldest(struct buffer *specimens, const struct heap_graph *graph, const struct buffer *objects)
+/* What leads to the pile is read all the time, and may be of the same class as its entries. */
+static void take_oldest(struct buffer *specimens, const struct ownership *ownership, const struct buffer *objects,
+                        object_number pile)
 {
-    struct key_map oldest = {0};
+    const struct heap_graph *graph = ownership->graph;
+    struct key_map oldest = {0}, above = {0};
+    while (pile && above.count < LONGEST_CLIMB && (pile = spanning_parent(&ownership->tree, pile)))
+        *key_map_at(&above, pile) = 1;
     BUFFER_EACH (object_number, object, objects) {
+        if (key_map_get(&above, *object))
+            continue;
         uint64_t *known = key_map_at(&oldest, graph_class_number(graph, *object));
         *known = *known && number_of(graph, *known) < number_of(graph, *object) ? *known : *object;
     }
@@ -48,19 +55,21 @@ static void take_oldest(struct buffer *specimens, const struct heap_graph *graph
         if (oldest.entries[i].key)
             BUFFER_PUSH(specimens, struct specimen, specimen_of(graph, oldest.entries[i].value, true));
     key_map_free(&oldest);
+    key_map_free(&above);
 }
 
-void usage_take_specimens(struct buffer *specimens, const struct heap_graph *graph, const struct buffer *objects)
+void usage_take_specimens(struct buffer *specimens, const struct ownership *ownership, const struct buffer *objects,
+                          object_number pile)
 {
     size_t count = BUFFER_COUNT(objects, object_number), stride = count / SPECIMENS + 1;
     for (size_t start = 0; start < count; start += stride) {
         /* Entries of one shape repeat, so a fixed stride could meet one class only. */
         size_t place = start + (start * 0x9e3779b97f4a7c15U >> 40) % MIN(stride, count - start);
         object_number object = BUFFER_ITEMS(objects, object_number)[place];
-        BUFFER_PUSH(specimens, struct specimen, specimen_of(graph, object, false));
+        BUFFER_PUSH(specimens, struct specimen, specimen_of(ownership->graph, object, false));
     }
     if (count <= MOST_SEARCHED_FOR_OLDEST)
-        take_oldest(specimens, graph, objects);
+        take_oldest(specimens, ownership, objects, pile);
 }
 
 static double share_born_by(const struct buffer *specimens, uint64_t allocations)

@@ -13,7 +13,9 @@ struct specimen {
     bool is_oldest;      /* of its class, and no part of the sample */
 };
 
-void usage_take_specimens(struct buffer *specimens, const struct heap_graph *graph, const struct buffer *objects);
+/* `pile` may be 0. */
+void usage_take_specimens(struct buffer *specimens, const struct ownership *ownership, const struct buffer *objects,
+                          object_number pile);
 
 /* The share of them that are older than the recording. */
 double usage_earlier_share(const struct observations *seen, const struct buffer *specimens);

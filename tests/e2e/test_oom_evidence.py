@@ -106,6 +106,15 @@ class Streams {
         }
     }
 }
+class Nested {
+    static final Map<Integer, Map<Integer, byte[]>> all = new ConcurrentHashMap<>();
+    public static void main(String[] args) {
+        for (int i = 0; i < 20_000; i++) {
+            all.put(i * 0x9e3779b9, new ConcurrentHashMap<>());
+            if (i % 5000 == 0) System.gc();
+        }
+    }
+}
 class Turnover {
     static final Deque<Object> open = new ArrayDeque<>();
     static long sum;
@@ -113,7 +122,7 @@ class Turnover {
         for (int i = 0; i < 2000; i++) {
             open.add(args[0].equals("files") ? new FileOutputStream("shard") : new Deflater());
             for (int j = 0; j < 200; j++) sum += j;
-            if (i >= 300) {
+            if (i >= 300 && !args[0].equals("forget")) {
                 Object oldest = open.poll();
                 if (oldest instanceof Deflater deflater) deflater.end(); else ((Closeable) oldest).close();
             }
@@ -189,6 +198,11 @@ class Evidence(harness.Case):
     def test_a_limit_on_one_field_does_not_excuse_another(self):
         _, suspect = self.diagnose("SideIndex")
         self.assertEqual((suspect["holder"], suspect["verdict"]), ("SideIndex.digests", "leak"))
+
+    def test_a_maps_own_upkeep_is_neither_use_nor_removal(self):
+        _, suspect = self.diagnose("Nested")
+        self.assertEqual((suspect["verdict"], facts(suspect)),
+                         ("leak", {"steady", "not-read", "nothing-removed", "no-eviction-path"}))
 
     def test_a_field_that_refers_to_the_jdks_structure_is_not_blamed(self):
         _, suspect = self.diagnose("Bystander", heap="-Xmx8m")
@@ -278,5 +292,5 @@ class Cut(harness.Case):
                 report, suspect = self.diagnose("90%", "-Xmx64m", "Turnover", kind)
                 self.assertEqual(report["verdict"], "undecided")
                 self.assertIn("replaces-earlier", facts(suspect))
-        report, _ = self.diagnose("90%", "-Xmx64m", "DeflaterNotEnded", classes=memory_programs.leaks())
+        report, _ = self.diagnose("90%", "-Xmx64m", "Turnover", "forget")
         self.assertEqual(report["verdict"], "native-memory")
