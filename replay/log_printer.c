@@ -83,5 +83,5 @@ static void write_to_file(struct observer *observer, const char *path, const cha
 
 struct observer log_printer(struct observer *next)
 {
-    return (struct observer){.logged = print, .logged_to_file = write_to_file, .next = next};
+    return (struct observer){.logged = print, .logged_to_file = write_to_file, .keeps_no_metadata = true, .next = next};
 }

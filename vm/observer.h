@@ -117,6 +117,9 @@ struct observer {
     /* The VM's own output, such as -verbose:class, for descriptor 1 or 2. It is no part of the digest. */
     void (*logged)(struct observer *observer, int descriptor, const char *text, size_t length);
     void (*logged_to_file)(struct observer *observer, const char *path, const char *text, size_t length);
+    /* It follows no pointer to a class, member, loader or symbol that it got earlier. Only while all say so is the
+     * memory of unloaded classes reused. */
+    bool keeps_no_metadata;
     struct observer *next;
 };
 

@@ -27,3 +27,5 @@ CHANGE(later_jdks, 2)
 CHANGE(agent_boot_resources, 2)
 /* the runner of tests can have classes linked ahead of a test */
 CHANGE(test_runner_gate, 2)
+/* a stack trace keeps its classes loaded, and their literals and names go with them; so their memory can be reused */
+CHANGE(reclaimed_classes, 2)

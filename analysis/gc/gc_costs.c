@@ -39,7 +39,7 @@ static void collected(struct observer *observer, const struct gc_event *event)
 
 struct gc_costs gc_costs_observer(void)
 {
-    return (struct gc_costs){.observer = {.collecting = collecting, .collected = collected}};
+    return (struct gc_costs){.observer = {.collecting = collecting, .collected = collected, .keeps_no_metadata = true}};
 }
 
 void gc_costs_begin(struct gc_costs *costs)

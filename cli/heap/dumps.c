@@ -154,6 +154,6 @@ static void on_ran_out(struct observer *observer, const char *message)
 
 struct observer *dumps_observer(void)
 {
-    static struct observer observer = {.ran_out = on_ran_out};
+    static struct observer observer = {.ran_out = on_ran_out, .keeps_no_metadata = true};
     return &observer;
 }

@@ -101,6 +101,9 @@ static void made_visible(struct observer *observer, const struct gc_effects *eff
 
 struct decision_observer decision_observer(void (*decided)(struct decision_observer *self, const Event *event))
 {
-    return (struct decision_observer){
-        {.class_changed = class_changed, .collected = collected, .made_visible = made_visible}, decided};
+    return (struct decision_observer){{.class_changed = class_changed,
+                                       .collected = collected,
+                                       .made_visible = made_visible,
+                                       .keeps_no_metadata = true},
+                                      decided};
 }

@@ -13,9 +13,6 @@
 #define UNPOISON(start, size) ((void)(start), (void)(size))
 #endif
 
-/* All that is marked MACHINE_STATE. */
-extern char machine_variables[] __asm__("__start_machine_state");
-extern char machine_variables_end[] __asm__("__stop_machine_state");
 #define MACHINE_VARIABLES_BYTES ((size_t)(machine_variables_end - machine_variables))
 
 static inline bool page_is_zero(const char *page)

@@ -161,8 +161,11 @@ static void on_thread_ended(struct observer *observer, struct thread *thread)
 
 struct observer *seeking_observer(double checkpoint_seconds, bool shows_progress)
 {
-    seeking.observer = (struct observer){
-        .thrown = on_thrown, .collected = on_collected, .ending = on_ending, .thread_ended = on_thread_ended};
+    seeking.observer = (struct observer){.thrown = on_thrown,
+                                         .collected = on_collected,
+                                         .ending = on_ending,
+                                         .thread_ended = on_thread_ended,
+                                         .keeps_no_metadata = true};
     seeking.least_seconds = seeking.interval_seconds = checkpoint_seconds;
     seeking.shows_progress = shows_progress;
     return &seeking.observer;

@@ -110,6 +110,7 @@ NOT_PORTABLE = {
         vm/gc/script_playback.c heap_barrier cards_young_start is_restoring last_collection_nanos first_in_scope
         cleared survey restored metaspace_peak charged_bytes""",
     "a tier's own": "vm/compiler/ vm/interp/",
+    "of classes that are gone": "vm/reclaiming.c",
     "found again without a trace": "symbol_once class_once offset_once made limit landmarks states suspended names",
     "empty between two instructions": """on_trial class_units_skip_those_on_trial newest is_running no_descriptor
         cursors vm/threads/synchronizers.c vm/portable/ reentry ended""",

@@ -56,6 +56,9 @@ class Page(unittest.TestCase):
     def record(cls, name, *words):
         cls.reprise("record", "--name", name, "--seed", "1", "-cp", browser.programs(), *words)
 
+    def choosing_the_jdk(self):
+        return {}
+
     def start(self, *words):
         return harness.Case.start(self, *words)
 

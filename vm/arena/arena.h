@@ -10,6 +10,8 @@
 
 /* Marks a global or static variable as part of the machine. Snapshots carry the whole section. */
 #define MACHINE_STATE __attribute__((section("machine_state")))
+extern char machine_variables[] __asm__("__start_machine_state");
+extern char machine_variables_end[] __asm__("__stop_machine_state");
 
 #if defined(__SANITIZE_ADDRESS__)
 #define UNDER_ASAN 1

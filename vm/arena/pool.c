@@ -23,6 +23,7 @@ struct block_header {
 };
 
 static struct pool metadata MACHINE_STATE = POOL_OVER(ARENA_METADATA_START, ARENA_METADATA_SIZE);
+static struct pool code MACHINE_STATE = POOL_OVER(ARENA_CODE_START, ARENA_CODE_SIZE);
 
 static uint32_t size_class_of(size_t size)
 {
@@ -146,7 +147,31 @@ void *meta_copy(const void *bytes, size_t size)
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
+void *code_allocate(size_t size)
+{
+    void *block = pool_allocate(&code, size);
+    if (!block)
+        machine_fail("the program's methods need more than the %lu MB that there are for translated code",
+                     (unsigned long)ARENA_CODE_SIZE >> 20);
+    return block;
+}
+
 void meta_free(void *block)
 {
-    pool_free(&metadata, block);
+    pool_free((uintptr_t)block < ARENA_METADATA_START ? &code : &metadata, block);
+}
+
+static void visit_blocks(const struct pool *pool, uintptr_t start, block_visitor visit)
+{
+    for (struct pool_block block = {.next = pool_first_block(start)}; block.next < pool->top;) {
+        block = pool_block_at(block.next);
+        if (block.is_in_use)
+            visit((void *)block.start);
+    }
+}
+
+void meta_visit_blocks(block_visitor visit)
+{
+    visit_blocks(&code, ARENA_CODE_START, visit);
+    visit_blocks(&metadata, ARENA_METADATA_START, visit);
 }

@@ -28,7 +28,15 @@ void pool_free(struct pool *pool, void *block);
 void *meta_allocate(size_t size) __attribute__((returns_nonnull, malloc));
 void *meta_resize(void *block, size_t size) __attribute__((returns_nonnull));
 void *meta_copy(const void *bytes, size_t size) __attribute__((returns_nonnull)); /* followed by a zero byte */
+/* As meta_allocate, over the CODE arena. */
+void *code_allocate(size_t size) __attribute__((returns_nonnull, malloc));
+/* For a block of either. */
 void meta_free(void *block);
+
+/* Is given blocks of either, and perhaps NULL. Whoever calls it has finished with the block, so meta_free is one. */
+typedef void (*block_visitor)(void *block);
+/* Every block of either that is in use. */
+void meta_visit_blocks(block_visitor visit);
 
 /* A growable array in the METADATA arena; all zero is the empty one. */
 #define VECTOR(type)              \
@@ -44,6 +52,19 @@ void meta_free(void *block);
             (vector)->items = meta_resize((vector)->items, (vector)->capacity * sizeof *(vector)->items); \
         }                                                                                                 \
         (vector)->items[(vector)->count++] = (__VA_ARGS__);                                               \
+    } while (0)
+
+/* Keeps the items for which `condition`, an expression in `item`, holds. No trace of the others stays. */
+#define vector_keep_if(vector, item, condition)                                           \
+    do {                                                                                  \
+        uint32_t item##_kept = 0;                                                         \
+        for (uint32_t item##_index = 0; item##_index < (vector)->count; item##_index++) { \
+            __auto_type item = (vector)->items[item##_index];                             \
+            (vector)->items[item##_index] = NULL;                                         \
+            if (condition)                                                                \
+                (vector)->items[item##_kept++] = item;                                    \
+        }                                                                                 \
+        (vector)->count = item##_kept;                                                    \
     } while (0)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

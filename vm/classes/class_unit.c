@@ -106,12 +106,23 @@ void loader_visit_roots(root_visitor visit, void *context)
 void class_unit_remove_those_on_trial(void (*removed)(struct class_unit *unit))
 {
     last_unit = first_unit;
-    for (struct class_unit *unit = first_unit->next; unit; unit = unit->next)
+    for (struct class_unit *unit; (unit = last_unit->next);)
         if (unit->on_trial) {
+            last_unit->next = unit->next;
+            unit->next = NULL;
+            unit->is_unloaded = true;
             removed(unit);
         } else {
-            last_unit->next = unit;
             last_unit = unit;
         }
-    last_unit->next = NULL;
+}
+
+void class_unit_visit_own_blocks(struct class_unit *unit, block_visitor visit)
+{
+    for (struct root_block *block = unit->roots, *older; block; block = older) {
+        older = block->older;
+        visit(block);
+    }
+    visit(unit->classes.items);
+    visit(unit);
 }

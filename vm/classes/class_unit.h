@@ -20,6 +20,14 @@ jref *class_unit_root_at(const struct class_unit *unit, uint32_t number);
 /* Keeps `class` alive for as long as the unit. */
 void class_unit_depend_on(struct class_unit *unit, struct class *class);
 
+static inline bool class_unit_can_be_unloaded(const struct class_unit *unit)
+{
+    return unit->is_hidden || unit->loader->kind >= LOADER_REFLECTION;
+}
+
+/* Without those of its classes and its loader. */
+void class_unit_visit_own_blocks(struct class_unit *unit, block_visitor visit);
+
 /* For class_unloading.c. The first changes what loader_visit_roots visits. */
 extern bool class_units_skip_those_on_trial;
 void class_unit_remove_those_on_trial(void (*removed)(struct class_unit *unit));

@@ -5,15 +5,11 @@
 #include "vm/classes/class_events.h"
 #include "vm/classes/loader.h"
 #include "vm/gc/heap.h"
+#include "vm/reclaiming.h"
 #include "vm/threads/stack.h"
 
 static bool forbidden MACHINE_STATE;
 static uint32_t on_trial MACHINE_STATE;
-
-static bool can_be_unloaded(const struct class_unit *unit)
-{
-    return unit->is_hidden || unit->loader->kind >= LOADER_REFLECTION;
-}
 
 void class_unloading_forbid(void)
 {
@@ -21,7 +17,7 @@ void class_unloading_forbid(void)
         return;
     forbidden = true;
     for (struct class_unit *unit = class_unit_first(); unit; unit = unit->next)
-        unit->might_be_gone = can_be_unloaded(unit);
+        unit->might_be_gone = class_unit_can_be_unloaded(unit);
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
         for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);)
             walk.method->holder->unit->might_be_gone = false;
@@ -32,7 +28,7 @@ void class_unloading_begin(void)
     on_trial = 0;
     for (struct class_unit *unit = class_unit_first(); unit; unit = unit->next) {
         unit->reached = false;
-        unit->on_trial = can_be_unloaded(unit);
+        unit->on_trial = class_unit_can_be_unloaded(unit);
         on_trial += unit->on_trial;
     }
 }
@@ -87,12 +83,18 @@ static void unload(struct class_unit *unit)
         if (!class_is_array(class))
             class_event(CLASS_EVENT_UNLOAD, class, NULL, (struct class_cause){0});
     }
+    reclaiming_add(unit);
 }
 
-void class_unloading_end(void)
+void class_unloading_end(bool leaves_garbage)
 {
-    if (on_trial)
+    /* This cycle began after the garbage of the last one had been swept. */
+    if (on_trial) {
+        reclaiming_ripen();
         class_unit_remove_those_on_trial(unload);
+    }
+    if (!leaves_garbage)
+        reclaiming_ripen();
     on_trial = 0;
 }
 

@@ -1,7 +1,7 @@
 /* Unloading classes, as a collector that traces the whole heap drives it.
  *
  * A unit lives while the trace reaches its loader, one of its mirrors or an instance of one of its classes, or while a
- * frame runs one of its methods. Its metadata is never reused, so a stale pointer to a class matches nothing. */
+ * frame runs one of its methods. Its metadata is freed later: see vm/reclaiming.h. */
 #pragma once
 
 #include "vm/classes/class_unit.h"
@@ -22,8 +22,8 @@ void class_unloading_visit_roots(root_visitor visit, void *context);
 /* Acquits the units that have turned out to live, and visits their roots, until that leads to no more. */
 void class_unloading_acquit(bool (*survives)(jref *slot), root_visitor keep, void *context);
 
-/* Unloads those that are still on trial. */
-void class_unloading_end(void);
+/* Unloads those that are still on trial. `leaves_garbage` if the collector may yet read the class of a dead object. */
+void class_unloading_end(bool leaves_garbage);
 
 /* From now on nothing is unloaded, since the program can list every class. The list must leave out the units that
  * another collector could have unloaded by now, so this marks them `might_be_gone`. */

@@ -106,7 +106,7 @@ static bool store_constant_values(struct class *class)
             continue;
         union value value = {.bits = file->constants[index].bits};
         if (file->tags[index] == CONSTANT_STRING) {
-            value = ref_value(string_intern_symbol(constant_text(file, index)));
+            value = ref_value(string_intern_symbol(class, constant_text(file, index)));
             if (!value.ref)
                 return false;
         }

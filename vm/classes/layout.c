@@ -229,6 +229,7 @@ uint32_t layout_statics(struct class *class, uint32_t start)
     struct packer packer = {.class = class, .end = start};
     place_references(&packer, GROUP_STATIC);
     place_primitives(&packer, GROUP_STATIC);
+    meta_free(packer.gaps.items);
     class->static_runs = packer.runs.items;
     class->static_run_count = (uint16_t)packer.runs.count;
     return (uint32_t)align_up(packer.end, OBJECT_ALIGNMENT);

@@ -115,6 +115,27 @@ void package_export_to(struct package *package, struct module *module)
         vector_push(&package->exported_to, module);
 }
 
+static void forget_unloaded_in(const struct loader *loader)
+{
+    for (uint32_t i = 0; i < loader->modules.capacity; i++) {
+        struct module *module = loader->modules.entries[i].value;
+        if (module)
+            vector_keep_if(&module->reads, other, !other->loader->unit->is_unloaded);
+    }
+    for (uint32_t i = 0; i < loader->packages.capacity; i++) {
+        struct package *package = loader->packages.entries[i].value;
+        if (package)
+            vector_keep_if(&package->exported_to, other, !other->loader->unit->is_unloaded);
+    }
+}
+
+void modules_forget_unloaded(void)
+{
+    for (const struct class_unit *unit = class_unit_first(); unit; unit = unit->next)
+        if (!unit->is_hidden)
+            forget_unloaded_in(unit->loader);
+}
+
 ARCHIVE_PART(java_base)
 {
     ARCHIVE_POINTER(archive, MODULE, java_base);

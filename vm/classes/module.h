@@ -31,3 +31,5 @@ struct package *package_for_class(struct loader *loader, const struct symbol *cl
 
 bool package_is_exported_to(const struct package *package, const struct module *module);
 void package_export_to(struct package *package, struct module *module);
+
+void modules_forget_unloaded(void);

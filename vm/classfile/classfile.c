@@ -189,16 +189,17 @@ struct classfile *classfile_parse(const struct parse_request *request, struct cl
     return NULL;
 }
 
-void classfile_free(struct classfile *file)
+void classfile_visit_blocks(struct classfile *file, block_visitor visit)
 {
     for (uint32_t i = 0; i < file->method_count; i++)
-        meta_free(file->methods[i].handlers);
-    meta_free(file->tags);
-    meta_free(file->constants);
-    meta_free(file->interfaces);
-    meta_free(file->fields);
-    meta_free(file->methods);
-    meta_free(file->bootstraps);
-    meta_free(file->components);
-    meta_free(file);
+        visit(file->methods[i].handlers);
+    void *blocks[] = {file->tags,    file->constants,  file->interfaces, file->fields,
+                      file->methods, file->bootstraps, file->components, file};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        visit(blocks[i]);
+}
+
+void classfile_free(struct classfile *file)
+{
+    classfile_visit_blocks(file, meta_free);
 }

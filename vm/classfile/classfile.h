@@ -1,6 +1,7 @@
 /* A parsed class file. Parsing checks the format, so every index and descriptor in here can be trusted. */
 #pragma once
 
+#include "vm/arena/pool.h"
 #include "vm/arena/text.h"
 #include "vm/classfile/symbol.h"
 
@@ -140,7 +141,8 @@ struct parse_request {
 
 /* Returns NULL and fills `error` on a refusal. */
 struct classfile *classfile_parse(const struct parse_request *request, struct class_error *error);
-/* Frees all but the bytes. */
+/* Both leave out the bytes. */
+void classfile_visit_blocks(struct classfile *file, block_visitor visit);
 void classfile_free(struct classfile *file);
 
 /* The source line of a bytecode offset, or -1. */

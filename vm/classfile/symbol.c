@@ -18,9 +18,8 @@ static struct {
     uint32_t capacity, count;
 } table MACHINE_STATE;
 
-static void grow(void)
+static void rehash(uint32_t capacity)
 {
-    uint32_t capacity = table.capacity ? table.capacity * 2 : FIRST_CAPACITY;
     struct entry *entries = meta_allocate(capacity * sizeof *entries);
     for (uint32_t i = 0; i < table.capacity; i++) {
         if (!table.entries[i].symbol)
@@ -38,7 +37,7 @@ static void grow(void)
 const struct symbol *symbol_intern(const char *text, size_t length)
 {
     if (table.count * 3 >= table.capacity * 2)
-        grow();
+        rehash(table.capacity ? table.capacity * 2 : FIRST_CAPACITY);
     uint32_t hash = (uint32_t)XXH3_64bits(text, length);
     uint32_t at = hash & (table.capacity - 1);
     for (; table.entries[at].symbol; at = (at + 1) & (table.capacity - 1)) {
@@ -58,4 +57,22 @@ const struct symbol *symbol_intern(const char *text, size_t length)
 const struct symbol *symbol_of(const char *text)
 {
     return symbol_intern(text, strlen(text));
+}
+
+void symbols_visit_blocks(block_visitor visit)
+{
+    for (uint32_t i = 0; i < table.capacity; i++)
+        visit(wide_pointer(table.entries[i].symbol));
+    visit(table.entries);
+}
+
+void symbols_sweep(bool (*is_in_use)(void *symbol))
+{
+    for (struct entry *entry = table.entries; entry < table.entries + table.capacity; entry++)
+        if (entry->symbol && !is_in_use(wide_pointer(entry->symbol))) {
+            meta_free(wide_pointer(entry->symbol));
+            entry->symbol = 0;
+            table.count--;
+        }
+    rehash(table.capacity);
 }

@@ -95,7 +95,7 @@ static bool store(const jref *object, uint32_t offset, jref value)
 
 static bool fill_method(const jref *object, const struct method *method)
 {
-    return store(object, KNOWN_FIELD(METHOD, "name"), string_intern_symbol(method->name)) &&
+    return store(object, KNOWN_FIELD(METHOD, "name"), string_intern_symbol(method->holder, method->name)) &&
            store(object, KNOWN_FIELD(METHOD, "returnType"),
                  type_mirror(method->holder, descriptor_return_type(method->descriptor->text))) &&
            store(object, KNOWN_FIELD(METHOD, "annotationDefault"),
@@ -140,7 +140,7 @@ jref reflection_new_field(struct field *field)
     OBJECT_FIELD(int32_t, object, KNOWN_FIELD(FIELD, "modifiers")) = field->access & FIELD_MODIFIERS;
     OBJECT_FIELD(bool, object, KNOWN_FIELD(FIELD, "trustedFinal")) = reflection_is_trusted_final(field);
     bool filled = store(&object, KNOWN_FIELD(FIELD, "clazz"), field->holder->mirror) &&
-                  store(&object, KNOWN_FIELD(FIELD, "name"), string_intern_symbol(field->name)) &&
+                  store(&object, KNOWN_FIELD(FIELD, "name"), string_intern_symbol(field->holder, field->name)) &&
                   store(&object, KNOWN_FIELD(FIELD, "type"), type_mirror(field->holder, field->descriptor->text)) &&
                   store(&object, KNOWN_FIELD(FIELD, "signature"), optional_string(info->signature)) &&
                   store(&object, KNOWN_FIELD(FIELD, "annotations"), reflection_attribute_bytes(info->annotations));
@@ -163,11 +163,11 @@ jref reflection_new_record_component(struct class *record, const struct member_i
     ROOTED(object);
     bool filled =
         store(&object, KNOWN_FIELD(COMPONENT, "clazz"), record->mirror) &&
-        store(&object, KNOWN_FIELD(COMPONENT, "name"), string_intern_symbol(component->name)) &&
+        store(&object, KNOWN_FIELD(COMPONENT, "name"), string_intern_symbol(record, component->name)) &&
         store(&object, KNOWN_FIELD(COMPONENT, "type"), type_mirror(record, component->descriptor->text)) &&
         store(&object, KNOWN_FIELD(COMPONENT, "accessor"), new_accessor(record, component)) &&
         store(&object, KNOWN_FIELD(COMPONENT, "signature"),
-              component->signature ? string_intern_symbol(component->signature) : 0) &&
+              component->signature ? string_intern_symbol(record, component->signature) : 0) &&
         store(&object, KNOWN_FIELD(COMPONENT, "annotations"), reflection_attribute_bytes(component->annotations)) &&
         store(&object, KNOWN_FIELD(COMPONENT, "typeAnnotations"),
               reflection_attribute_bytes(component->type_annotations));

@@ -15,6 +15,7 @@
 #include "vm/compiler/compiler.h"
 
 #include "vm/compiler/crossing.h"
+#include "vm/compiler/lookup.h"
 #include "vm/compiler/method.h"
 #include "vm/compiler/space.h"
 #include "vm/interp/install.h"
@@ -74,11 +75,13 @@ void compiler_discard(void)
         return_to_interpreter(thread);
     for (; compiled.count; compiled.count--) {
         struct method *method = compiled.items[compiled.count - 1];
+        compiled.items[compiled.count - 1] = NULL;
         method->compiled_entry = stub_address(STUB_CALL_INTERPRETER);
         meta_free(method->translation->entries);
         method->translation->entries = NULL;
         method->translation->compilations = 0;
     }
     space_reset();
+    lookup_forget();
     install_everywhere();
 }

@@ -1,8 +1,10 @@
-/* The cache is direct-mapped. Classes are never freed, so an entry stays true for ever. */
+/* The cache is direct-mapped. An entry stays true until a class is freed, which discards all compiled code. */
 #include "vm/compiler/lookup.h"
 
 #include "vm/compiler/crossing.h"
 #include "vm/linking/dispatch.h"
+
+#include <string.h>
 
 /* Metadata is aligned to 16 bytes, as are the entries, so the masked bits are an offset in the table as they stand. */
 enum { ENTRY_COUNT = 4096, OFFSET_MASK = (ENTRY_COUNT - 1) * 16 };
@@ -39,4 +41,10 @@ void lookup_write_stub(void)
     x86_aim_here(other_selector);
     x86_load_constant(RCX, (uintptr_t)fill);
     x86_jump(ALWAYS, stub_address(STUB_HELP));
+}
+
+void lookup_forget(void)
+{
+    if (entries)
+        memset(entries, 0, ENTRY_COUNT * sizeof *entries);
 }

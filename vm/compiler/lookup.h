@@ -16,3 +16,4 @@ static inline uint32_t lookup_call_selector(const struct call_target *target)
 }
 
 void lookup_write_stub(void);
+void lookup_forget(void);

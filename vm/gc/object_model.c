@@ -5,6 +5,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
 #include "vm/gc/flags.h"
+#include "vm/gc/pause.h"
 #include "vm/gc/references.h"
 #include "vm/objects/object.h"
 #include "vm/threads/thread.h"
@@ -48,7 +49,7 @@ void model_keep_live_classes(bool (*survives)(jref *slot), slot_visitor keep, vo
 
 void model_unload_dead_classes(void)
 {
-    class_unloading_end();
+    class_unloading_end(pause_event.scope != GC_FULL);
 }
 
 uint64_t model_unloaded_classes(void)

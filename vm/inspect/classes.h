@@ -153,6 +153,7 @@ struct class
     struct class *nest_host; /* NULL until class_nest_host */
     const char *nest_error;  /* why the class is not in the nest that it claims, or NULL */
     VECTOR(struct resolution_failure) failures;
+    VECTOR(void *) parts; /* the other blocks that it owns: linked calls, and methods that the VM made up */
 
     struct thread *initialiser; /* while CLASS_INITIALISING */
     struct wait_queue initialisation_waiters;

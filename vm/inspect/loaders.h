@@ -46,6 +46,7 @@ struct class_unit {
     struct loader *loader;
     bool is_hidden;                 /* holds one hidden class and its arrays */
     bool on_trial, reached;         /* see class_unloading.h */
+    bool is_unloaded;               /* it is no longer in the list, and waits to be freed */
     bool might_be_gone;             /* see class_unloading_forbid */
     VECTOR(struct class *) classes; /* in the order of their definition, arrays included */
     struct root_block *roots;

@@ -1,7 +1,6 @@
 /* The operand stack at translation time, sites with their root maps, and the final placing of the code. */
 #include "vm/interp/emitter.h"
 
-#include "vm/arena/failure.h"
 #include "vm/interp/frame.h"
 #include "vm/interp/frame_shape.h"
 #include "vm/interp/install.h"
@@ -10,15 +9,10 @@
 
 enum { NO_INSTRUCTION = UINT32_MAX };
 
-static struct pool code_pool MACHINE_STATE = POOL_OVER(ARENA_CODE_START, ARENA_CODE_SIZE);
-
-void *code_allocate(size_t size)
+void *emitter_own(struct emitter *emitter, void *block)
 {
-    void *memory = pool_allocate(&code_pool, size);
-    if (!memory)
-        machine_fail("the program's methods need more than the %lu MB that there are for translated code",
-                     (unsigned long)ARENA_CODE_SIZE >> 20);
-    return memory;
+    vector_push(&emitter->parts, block);
+    return block;
 }
 
 void emitter_begin(struct emitter *emitter, struct method *method, struct flow *flow)
@@ -101,7 +95,7 @@ static uint32_t root_map(struct emitter *emitter)
     if (emitter->last_roots && memcmp(wide_pointer(emitter->last_roots), words, bytes) == 0)
         meta_free(words);
     else
-        emitter->last_roots = narrow_pointer(words);
+        emitter->last_roots = narrow_pointer(emitter_own(emitter, words));
     return emitter->last_roots;
 }
 
@@ -283,6 +277,7 @@ static void place_code(struct emitter *emitter)
     struct translation translation = {.code = code,
                                       .sites = meta_copy(emitter->sites.items, count * sizeof(struct site)),
                                       .catches = list_catches(emitter, code),
+                                      .parts = {emitter->parts.items, emitter->parts.count, emitter->parts.capacity},
                                       .count = count,
                                       .stack_start = (uint16_t)emitter->flow->stack_start,
                                       .registers = (uint16_t)emitter->flow->registers,
@@ -296,8 +291,13 @@ static void place_code(struct emitter *emitter)
 
 void emitter_finish(struct emitter *emitter)
 {
-    if (!emitter->shape)
+    if (emitter->shape) {
+        for (uint32_t i = 0; i < emitter->parts.count; i++)
+            meta_free(emitter->parts.items[i]);
+        meta_free(emitter->parts.items);
+    } else {
         place_code(emitter);
+    }
     for (uint32_t context = 0; context < emitter->flow->decoded->contexts.count; context++)
         meta_free(emitter->labels[context]);
     void *scratch[] = {emitter->labels,     emitter->context_rest, emitter->operands,    emitter->state,

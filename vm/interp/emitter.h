@@ -38,6 +38,7 @@ struct emitter {
     VECTOR(struct instruction) code;
     VECTOR(struct site) sites;
     VECTOR(struct fixup) fixups;
+    VECTOR(void *) parts;
 };
 
 enum site_kind {
@@ -76,5 +77,5 @@ void emitter_release_local(struct emitter *emitter, uint32_t local, uint32_t end
 void emitter_store(struct emitter *emitter, uint32_t local, uint32_t slots);
 void emitter_shuffle(struct emitter *emitter, struct shuffle shuffle);
 
-/* Memory in the CODE arena, for what instructions point to. */
-void *code_allocate(size_t size);
+/* Makes a block a part of the translation, and returns it. */
+void *emitter_own(struct emitter *emitter, void *block);

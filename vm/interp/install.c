@@ -2,6 +2,7 @@
 #include "vm/interp/install.h"
 
 #include "vm/compiler/compiler.h"
+#include "vm/inspect/loaders.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/probing.h"
 
@@ -48,4 +49,9 @@ void install_everywhere(void)
 {
     for (uint32_t i = 0; i < translated.count; i++)
         install_again(translated.items[i]);
+}
+
+void install_forget_unloaded(void)
+{
+    vector_keep_if(&translated, method, !method->holder->unit->is_unloaded);
 }

@@ -11,3 +11,5 @@ void install_again(struct method *method);
 void install_operation(struct method *method, struct instruction *at, enum op op);
 /* Chooses again in all code. */
 void install_everywhere(void);
+
+void install_forget_unloaded(void);

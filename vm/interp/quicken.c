@@ -93,8 +93,10 @@ static enum op quicken_call(struct request *request, enum bytecode invoke)
     case CALL_VIRTUAL:
         return call_op(request, BY_virtual, wide_pointer(target.vtable_index), true);
     case CALL_INTERFACE:
-        if (!call->link)
+        if (!call->link) {
             call->link = narrow_pointer(meta_copy(&target, sizeof target));
+            vector_push(&request->method->translation->parts, wide_pointer(call->link));
+        }
         call->cached_class = 0;
         return call_op(request, BY_interface, NULL, true);
     default:

@@ -115,7 +115,8 @@ static void translate_jump(struct emitter *emitter, struct place target)
 
 static void translate_switch(struct emitter *emitter, uint32_t first, const struct node *node)
 {
-    struct switch_table *table = code_allocate(sizeof *table + (size_t)(node->amount + 1) * sizeof *table->cases);
+    struct switch_table *table =
+        emitter_own(emitter, code_allocate(sizeof *table + (size_t)(node->amount + 1) * sizeof *table->cases));
     table->count = (uint32_t)node->amount;
     for (int32_t i = 0; i <= node->amount; i++) {
         struct switch_case *entry = &table->cases[i];
@@ -147,7 +148,8 @@ static void translate_return(struct emitter *emitter, uint32_t first, uint8_t op
 static void translate_call(struct emitter *emitter, uint32_t first, uint32_t slots)
 {
     uint16_t direct[CALL_DIRECT_ARGUMENTS] = {0};
-    uint16_t *sources = slots > CALL_DIRECT_ARGUMENTS ? code_allocate(slots * sizeof *sources) : direct;
+    uint16_t *sources =
+        slots > CALL_DIRECT_ARGUMENTS ? emitter_own(emitter, code_allocate(slots * sizeof *sources)) : direct;
     for (uint32_t i = 0; i < slots; i++)
         sources[i] = emitter->state->types[first + i] == SLOT_DEAD ? 0 : emitter_register(emitter, first + i);
     struct instruction head = {.a = sources[0], .b = sources[1], .c = sources[2], .d = sources[3]};

@@ -39,6 +39,7 @@ struct translation {
     struct instruction *code;
     struct site *sites;          /* one for each instruction; `rest` never rises */
     struct catch_entry *catches; /* by context, then by the index in the method's exception table */
+    VECTOR(void *) parts;        /* the other blocks that its instructions and sites own */
     uint32_t count;
     uint16_t stack_start; /* the register of the operand stack's bottom */
     uint16_t registers;

@@ -6,6 +6,7 @@
 #include "vm/classes/class_text.h"
 #include "vm/classes/loader.h"
 #include "vm/classfile/key_table.h"
+#include "vm/inspect/loaders.h"
 #include "vm/objects/object.h"
 #include "vm/threads/call.h"
 #include "vm/threads/stack.h"
@@ -174,11 +175,34 @@ struct jni_member *jni_member_of(struct method *method)
     return &members.items[number - 1];
 }
 
+static struct class *holder_of(const struct jni_member *member)
+{
+    return member->method ? member->method->holder : member->field ? member->field->holder : NULL;
+}
+
+static void index_member(const struct jni_member *member)
+{
+    const void *key = member->method ? (void *)member->method : member->field;
+    if (key)
+        *key_table_at(&member_numbers, narrow_pointer(key)) = (uint32_t)(member - members.items) + 1;
+}
+
 /* The member of a class that has been unloaded keeps its number, and is nothing. */
+void jni_forget_unloaded(void)
+{
+    key_table_free(&member_numbers);
+    for (uint32_t i = 0; i < members.count; i++) {
+        struct jni_member *member = &members.items[i];
+        if (holder_of(member) && holder_of(member)->unit->is_unloaded)
+            *member = (struct jni_member){0};
+        index_member(member);
+    }
+}
+
 static void transfer_member(struct archive *archive, struct jni_member *member)
 {
     struct jni_member living = *member;
-    if (!archive_knows(archive, living.method ? living.method->holder : living.field ? living.field->holder : NULL))
+    if (!archive_knows(archive, holder_of(&living)))
         living = (struct jni_member){0};
     archive_method(archive, &living.method);
     archive_field(archive, &living.field);
@@ -186,9 +210,7 @@ static void transfer_member(struct archive *archive, struct jni_member *member)
     if (!archive_is_reading(archive))
         return;
     *member = living;
-    const void *key = living.method ? (void *)living.method : living.field;
-    if (key)
-        *key_table_at(&member_numbers, narrow_pointer(key)) = (uint32_t)(member - members.items) + 1;
+    index_member(member);
 }
 
 ARCHIVE_PART(jni_handles)

@@ -37,3 +37,5 @@ struct method *jni_method_at(int64_t number);
 struct field *jni_field_at(int64_t number);
 /* Valid until another member gets its number. */
 struct jni_member *jni_member_of(struct method *method);
+
+void jni_forget_unloaded(void);

@@ -104,6 +104,7 @@ static const struct linked_call *keep_link(struct class *caller, uint16_t index,
         *class_new_root(caller) = link.method->holder->mirror;
         link.next = caller->resolved[index].link;
         caller->resolved[index].link = meta_copy(&link, sizeof link);
+        vector_push(&caller->parts, caller->resolved[index].link);
     }
     return find_link(caller, index, link.site);
 }
@@ -148,7 +149,7 @@ const struct linked_call *call_site_link_polymorphic(struct class *caller, uint1
     ROOTED(type);
     jref box = type ? new_appendix_box() : 0;
     ROOTED(box);
-    jref name = box ? string_intern_symbol(declaration->name) : 0;
+    jref name = box ? string_intern_symbol(declaration->holder, declaration->name) : 0;
     if (!name)
         return NULL;
     jref member =

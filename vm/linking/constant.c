@@ -66,7 +66,7 @@ static jref resolve_method_handle(struct class *class, uint16_t index)
             .ref;
     jref type = member_type(class, member);
     ROOTED(type);
-    jref name = type ? string_intern_symbol(constant_member_name(file, member)) : 0;
+    jref name = type ? string_intern_symbol(class, constant_member_name(file, member)) : 0;
     if (!name)
         return 0;
     return upcall(UPCALL_link_method_handle, class->mirror, file->constants[index].first, holder->mirror, name, type)
@@ -99,7 +99,7 @@ bool constant_prepare_bootstrap(struct class *class, uint16_t index, struct boot
 {
     const struct bootstrap_info *bootstrap = &class->file->bootstraps[class->file->constants[index].first];
     const jref *method = constant_resolve(class, bootstrap->method_handle);
-    jref name = method ? string_intern_symbol(constant_member_name(class->file, index)) : 0;
+    jref name = method ? string_intern_symbol(class, constant_member_name(class->file, index)) : 0;
     ROOTED(name);
     jref type = name ? member_type(class, index) : 0;
     ROOTED(type);
@@ -150,8 +150,9 @@ jref *constant_resolve(struct class *class, uint16_t index)
     jref **cell = &class->resolved[index].cell;
     if (*cell)
         return *cell;
-    jref value = class->file->tags[index] == CONSTANT_STRING ? string_intern_symbol(constant_text(class->file, index))
-                                                             : resolve_invoke_constant(class, index);
+    jref value = class->file->tags[index] == CONSTANT_STRING
+                     ? string_intern_symbol(class, constant_text(class->file, index))
+                     : resolve_invoke_constant(class, index);
     if (exception_pending())
         return NULL;
     /* Of two threads that resolve a constant at once, the first to finish wins. */

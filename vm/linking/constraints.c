@@ -40,7 +40,8 @@ static void join(struct constraint *joined, struct loader *loader, struct constr
     } else if (constraint != joined) {
         while (constraint->loaders.count)
             vector_push(&joined->loaders, constraint->loaders.items[--constraint->loaders.count]);
-        constraint->class = NULL;
+        meta_free(constraint->loaders.items);
+        *constraint = (struct constraint){.next = constraint->next};
     }
 }
 
@@ -226,6 +227,34 @@ bool constraints_add_overrides(struct class *class)
                 return false;
     }
     return true;
+}
+
+/* One that binds a living loader to an unloaded class stays, or Java could tell when this was called. */
+static struct constraint *without_unloaded(struct constraint *chain)
+{
+    for (struct constraint **link = &chain, *each; (each = *link);) {
+        vector_keep_if(&each->loaders, loader, !loader->unit->is_unloaded);
+        if (each->loaders.count > (each->class ? 0 : 1)) {
+            link = &each->next;
+            continue;
+        }
+        *link = each->next;
+        meta_free(each->loaders.items);
+        meta_free(each);
+    }
+    return chain;
+}
+
+void constraints_forget_unloaded(void)
+{
+    struct symbol_map old = constraints;
+    constraints = (struct symbol_map){0};
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        struct constraint *chain = without_unloaded(old.entries[i].value);
+        if (chain)
+            symbol_map_put(&constraints, old.entries[i].key, chain);
+    }
+    meta_free(old.entries);
 }
 
 static void *transfer_chain(struct archive *archive, void *chain)

@@ -12,3 +12,5 @@ bool constraints_add_field(struct class *from, const struct field *field);
 bool constraints_add_method(struct class *from, struct class *named, const struct method *method);
 /* When a class is linked: for each method of another loader that it overrides or implements. */
 bool constraints_add_overrides(struct class *class);
+
+void constraints_forget_unloaded(void);

@@ -196,6 +196,7 @@ static struct class *install_vtable(const struct vtable_builder *builder)
         struct method *entry = class->vtable[slot] = builder->slots[slot];
         if (entry->holder == draft) {
             entry->holder = class;
+            vector_push(&class->parts, entry);
             interpreter_prepare_method(entry);
         }
     }

@@ -1,8 +1,9 @@
 /* A backtrace is an int[] of struct backtrace_frame. Java never reads it: it holds addresses that differ between
- * builds. */
+ * builds. If it may have frames of classes that can be unloaded, it is an Object[] of that array and their mirrors. */
 #include "vm/objects/backtrace.h"
 
 #include "vm/archive.h"
+#include "vm/classes/class_unit.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/module.h"
 #include "vm/classlib/fields.h"
@@ -12,6 +13,7 @@
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/objects/string_table.h"
+#include "vm/revision.h"
 #include "vm/threads/stack.h"
 
 enum {
@@ -59,11 +61,62 @@ static uint32_t collect(const struct thread *thread, struct class *thrown, bool 
     return count;
 }
 
-static void store_frames(jref throwable, jref backtrace)
+static bool has_mirrors(jref backtrace)
+{
+    return backtrace && class_of(backtrace)->kind == CLASS_REFERENCE_ARRAY && array_length(backtrace) > 0;
+}
+
+static jref frames_in(jref backtrace)
+{
+    return has_mirrors(backtrace) ? array_ref(backtrace, 0) : backtrace;
+}
+
+jref backtrace_peek_frames(jref backtrace)
+{
+    return has_mirrors(backtrace) ? array_peek_ref(backtrace, 0) : backtrace;
+}
+
+/* Returns how many mirrors the frames need, and stores them unless `holder` is null. */
+static int32_t hold_mirrors(jref frames, int32_t depth, jref holder)
+{
+    int32_t count = 0;
+    const struct class_unit *last = NULL;
+    for (int32_t i = 0; i < depth; i++) {
+        const struct method *method = wide_pointer(((struct backtrace_frame *)array_elements(frames))[i].method);
+        if (method->holder->unit == last || !class_unit_can_be_unloaded(method->holder->unit))
+            continue;
+        last = method->holder->unit;
+        count++;
+        if (holder)
+            array_set_ref(holder, count, method->holder->mirror);
+    }
+    return count;
+}
+
+/* May collect. */
+static jref with_room_for_mirrors(jref frames, int32_t count)
+{
+    if (!count || !revision_has(CHANGE_reclaimed_classes))
+        return frames;
+    ROOTED(frames);
+    jref holder = array_new_of(KNOWN_CLASS("java/lang/Object"), 1 + count);
+    if (holder)
+        array_set_ref(holder, 0, frames);
+    return holder;
+}
+
+static int32_t fill_frames(jref throwable, jref frames)
+{
+    return (int32_t)collect(current_thread, class_of(throwable), false, array_elements(frames),
+                            (uint32_t)array_length(frames) / INTS_A_FRAME);
+}
+
+static void store(jref throwable, jref backtrace, int32_t depth)
 {
     object_set_ref(throwable, BACKTRACE_OFFSET, backtrace);
-    DEPTH(throwable) = (int32_t)collect(current_thread, class_of(throwable), false, array_elements(backtrace),
-                                        (uint32_t)array_length(backtrace) / INTS_A_FRAME);
+    DEPTH(throwable) = depth;
+    if (has_mirrors(backtrace))
+        hold_mirrors(frames_in(backtrace), depth, backtrace);
 }
 
 static bool has_traces(void)
@@ -77,27 +130,31 @@ void backtrace_fill(jref throwable)
         return;
     ROOTED(throwable);
     uint32_t depth = collect(current_thread, class_of(throwable), false, NULL, depth_limit());
-    jref backtrace = array_new_primitive('I', (int32_t)(depth * INTS_A_FRAME));
+    jref frames = array_new_primitive('I', (int32_t)(depth * INTS_A_FRAME));
+    jref backtrace =
+        frames ? with_room_for_mirrors(frames, hold_mirrors(frames, fill_frames(throwable, frames), 0)) : 0;
     if (backtrace)
-        store_frames(throwable, backtrace);
+        store(throwable, backtrace, (int32_t)depth);
 }
 
 void backtrace_reserve(jref throwable)
 {
     ROOTED(throwable);
-    jref backtrace = array_new_primitive('I', RESERVED_DEPTH * INTS_A_FRAME);
+    jref frames = array_new_primitive('I', RESERVED_DEPTH * INTS_A_FRAME);
+    jref backtrace = frames ? with_room_for_mirrors(frames, RESERVED_DEPTH) : 0;
     object_set_ref(throwable, BACKTRACE_OFFSET, backtrace);
 }
 
 void backtrace_fill_reserved(jref throwable)
 {
+    jref backtrace = object_ref(throwable, BACKTRACE_OFFSET);
     if (has_traces())
-        store_frames(throwable, object_ref(throwable, BACKTRACE_OFFSET));
+        store(throwable, backtrace, fill_frames(throwable, frames_in(backtrace)));
 }
 
 static struct backtrace_frame frame_of(jref throwable, int32_t index)
 {
-    return ((struct backtrace_frame *)array_elements(object_ref(throwable, BACKTRACE_OFFSET)))[index];
+    return ((struct backtrace_frame *)array_elements(frames_in(object_ref(throwable, BACKTRACE_OFFSET))))[index];
 }
 
 bool backtrace_top(jref throwable, struct method **method, uint32_t *offset)
@@ -118,9 +175,9 @@ bool backtrace_at(jref throwable, int32_t index, struct method **method, uint32_
     return true;
 }
 
-static void set_symbol(const jref *element, uint32_t offset, const struct symbol *symbol)
+static void set_symbol(const jref *element, uint32_t offset, const struct class *class, const struct symbol *symbol)
 {
-    jref string = symbol && !exception_pending() ? string_intern_symbol(symbol) : 0;
+    jref string = symbol && !exception_pending() ? string_intern_symbol(class, symbol) : 0;
     object_set_ref(*element, offset, string);
 }
 
@@ -134,11 +191,11 @@ void backtrace_describe(jref element, struct method *method, uint32_t offset)
                    loader ? object_ref(loader, LIBRARY_FIELD(loader_name)) : 0);
     OBJECT_FIELD(int32_t, element, LIBRARY_FIELD(element_line)) =
         method->access & ACC_NATIVE ? NATIVE_LINE : classfile_line_number(class->file, method->info, (uint16_t)offset);
-    set_symbol(&element, LIBRARY_FIELD(element_class_name), symbol_of(class_external_name(class)));
-    set_symbol(&element, LIBRARY_FIELD(element_method_name), method->name);
-    set_symbol(&element, LIBRARY_FIELD(element_file_name), class->file->source_file);
-    set_symbol(&element, LIBRARY_FIELD(element_module_name), class->module->name);
-    set_symbol(&element, LIBRARY_FIELD(element_module_version), class->module->version);
+    set_symbol(&element, LIBRARY_FIELD(element_class_name), class, symbol_of(class_external_name(class)));
+    set_symbol(&element, LIBRARY_FIELD(element_method_name), class, method->name);
+    set_symbol(&element, LIBRARY_FIELD(element_file_name), class, class->file->source_file);
+    set_symbol(&element, LIBRARY_FIELD(element_module_name), class, class->module->name);
+    set_symbol(&element, LIBRARY_FIELD(element_module_version), class, class->module->version);
 }
 
 void backtrace_describe_all(jref elements, jref backtrace)
@@ -146,7 +203,7 @@ void backtrace_describe_all(jref elements, jref backtrace)
     ROOTED(elements);
     ROOTED(backtrace);
     for (int32_t i = 0; backtrace && i < array_length(elements) && !exception_pending(); i++) {
-        struct backtrace_frame frame = ((struct backtrace_frame *)array_elements(backtrace))[i];
+        struct backtrace_frame frame = ((struct backtrace_frame *)array_elements(frames_in(backtrace)))[i];
         backtrace_describe(array_ref(elements, i), wide_pointer(frame.method), (uint16_t)frame.offset);
     }
 }
@@ -173,7 +230,7 @@ jref backtrace_of_thread(const struct thread *thread, bool shows_hidden)
 
 void backtrace_transfer(struct archive *archive, jref throwable)
 {
-    jref backtrace = object_peek_ref(throwable, BACKTRACE_OFFSET);
+    jref backtrace = backtrace_peek_frames(object_peek_ref(throwable, BACKTRACE_OFFSET));
     if (!backtrace)
         return;
     archive_require(archive, class_of(backtrace) == class_primitive_array('I'), "a stack trace is no array");

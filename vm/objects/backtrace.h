@@ -10,6 +10,9 @@ struct backtrace_frame {
     uint32_t offset;
 };
 
+/* The int[] of those in a Throwable's backtrace, or null. Passes no barrier. */
+jref backtrace_peek_frames(jref backtrace);
+
 /* Stores the current stack in a Throwable. May collect. */
 void backtrace_fill(jref throwable);
 /* The same for an error that was made in advance; allocates nothing, and keeps as many frames as it has room for. */

@@ -5,11 +5,13 @@
 #include "vm/objects/string_table.h"
 
 #include "vm/archive.h"
+#include "vm/classes/class_unit.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
 #include "vm/gc/references.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
+#include "vm/revision.h"
 
 #include <string.h>
 #define XXH_INLINE_ALL
@@ -121,11 +123,13 @@ jref string_intern(jref string)
     return string;
 }
 
-jref string_intern_symbol(const struct symbol *symbol)
+jref string_intern_symbol(const struct class *of, const struct symbol *symbol)
 {
     jref string = string_from_utf8(symbol->text, symbol->length);
     if (!string)
         return 0;
+    if (class_unit_can_be_unloaded(of->unit) && revision_has(CHANGE_reclaimed_classes))
+        return string_intern(string);
     uint32_t hash = hash_of(string);
     struct interned *known = find(string, hash);
     struct interned entry = {known ? string_of(known) : string, hash, .is_weak = false};

@@ -5,7 +5,9 @@
 #include "vm/control/evaluation.h"
 #include "vm/objects/roots.h"
 
-/* For literals and names: the string stays for good. */
-jref string_intern_symbol(const struct symbol *symbol);
+struct class;
+
+/* For a literal or a name of a class's. The string stays for good, unless that class can be unloaded. */
+jref string_intern_symbol(const struct class *of, const struct symbol *symbol);
 
 void string_visit_interned(root_visitor visit, void *context);

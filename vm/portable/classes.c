@@ -209,7 +209,10 @@ static void transfer_links(struct archive *archive, struct class *class, union r
 {
     struct linked_call *first = entry->link;
     for (struct linked_call **link = &first; archive_below(archive, *link != NULL, 2); link = &(*link)->next) {
-        *link = *link ?: meta_allocate(sizeof **link);
+        if (!*link) {
+            *link = meta_allocate(sizeof **link);
+            vector_push(&class->parts, *link);
+        }
         archive_method(archive, &(*link)->method);
         archive_require(archive, (*link)->method != NULL, "a call is linked to nothing");
         archive_cell(archive, class->unit, &(*link)->appendix);

@@ -87,10 +87,10 @@ static void reach(jref *slot, void *context)
     transfer->unvisited[transfer->unvisited_count++] = object;
 }
 
-static void leave_blank(struct object_transfer *transfer, jref holder, uint32_t offset)
+static void leave_blank(struct object_transfer *transfer, jref array)
 {
-    if (object_peek_ref(holder, offset))
-        object_set_add(&transfer->blank, object_peek_ref(holder, offset));
+    if (array)
+        object_set_add(&transfer->blank, array);
 }
 
 static void trace(struct object_transfer *transfer)
@@ -110,10 +110,10 @@ static void trace(struct object_transfer *transfer)
         heap_visit_slots(object, reach, transfer);
         enum special kind = special_of(transfer, class_of(object));
         if (kind == THROWABLE) {
-            leave_blank(transfer, object, LIBRARY_FIELD(throwable_backtrace));
+            leave_blank(transfer, backtrace_peek_frames(object_peek_ref(object, LIBRARY_FIELD(throwable_backtrace))));
         } else if (kind == CHUNK) {
-            leave_blank(transfer, object, LIBRARY_FIELD(chunk_words));
-            leave_blank(transfer, object, LIBRARY_FIELD(chunk_references));
+            leave_blank(transfer, object_peek_ref(object, LIBRARY_FIELD(chunk_words)));
+            leave_blank(transfer, object_peek_ref(object, LIBRARY_FIELD(chunk_references)));
         }
     }
     arena_return(transfer->unvisited, possible_references / 2 * sizeof(jref));

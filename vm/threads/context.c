@@ -181,3 +181,20 @@ void context_check_c_stack(void)
         (char *)__builtin_frame_address(0) - (char *)current_thread->stacks < C_RESERVE_BYTES / 2)
         machine_fail("internal error: a thread's C stack ran out before its Java stack");
 }
+
+__attribute__((noinline)) static void visit_c_stacks(void (*visit)(const void *start, const void *end))
+{
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger) {
+        const struct thread *user = thread->mounted ?: thread;
+        if (thread->stacks && !thread->carrier)
+            visit(user == current_thread ? __builtin_frame_address(0) : user->saved_c_stack, thread->stack_base);
+    }
+}
+
+void context_visit_c_stacks(void (*visit)(const void *start, const void *end))
+{
+    __builtin_unwind_init();
+    visit_c_stacks(visit);
+    /* A tail call would take the registers off the stack again. */
+    __asm__ volatile("" ::: "memory");
+}

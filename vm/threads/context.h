@@ -31,3 +31,6 @@ void context_check_c_stack(void);
 
 /* Frees the stacks of a thread that will not run again. */
 void context_free(struct thread *thread);
+
+/* The part of each C stack that is in use, with the registers of its callers. */
+void context_visit_c_stacks(void (*visit)(const void *start, const void *end));

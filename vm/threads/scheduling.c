@@ -22,6 +22,7 @@
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
 #include "vm/offheap/shared_memory.h"
+#include "vm/reclaiming.h"
 #include "vm/threads/context.h"
 #include "vm/threads/perturbation.h"
 #include "vm/threads/reentry.h"
@@ -294,6 +295,7 @@ void scheduling_reach_stop(void)
         digest_add(tick);
         frame_digest_primitives();
         scheduling.checkup = (tick / CHECKUP_TICKS + 1) * CHECKUP_TICKS;
+        reclaiming_run_if_due();
     }
     if (tick >= scheduling.pause) {
         scheduling.pause = INT64_MAX;

@@ -101,10 +101,10 @@ NATIVE(member_from_reflection, NATIVES ".init(L" MEMBER ";Ljava/lang/Object;)V")
     return NO_VALUE;
 }
 
-static void fill_if_null(const jref *member, uint32_t offset, const struct symbol *symbol)
+static void fill_if_null(const jref *member, uint32_t offset, const struct class *holder, const struct symbol *symbol)
 {
     if (!object_ref(*member, offset) && !exception_pending()) {
-        jref string = string_intern_symbol(symbol);
+        jref string = string_intern_symbol(holder, symbol);
         object_set_ref(*member, offset, string);
     }
 }
@@ -116,8 +116,9 @@ NATIVE(member_expand, NATIVES ".expand(L" MEMBER ";)V")
         return throw_new("java/lang/InternalError", "nothing to expand");
     const struct field *field = FLAGS(args[0].ref) & IS_FIELD ? target : NULL;
     const struct method *method = target;
-    fill_if_null(&args[0].ref, MEMBER_OFFSET("name"), field ? field->name : method->name);
-    fill_if_null(&args[0].ref, MEMBER_OFFSET("type"), field ? field->descriptor : method->descriptor);
+    const struct class *holder = field ? field->holder : method->holder;
+    fill_if_null(&args[0].ref, MEMBER_OFFSET("name"), holder, field ? field->name : method->name);
+    fill_if_null(&args[0].ref, MEMBER_OFFSET("type"), holder, field ? field->descriptor : method->descriptor);
     return NO_VALUE;
 }
 

@@ -111,7 +111,8 @@ NATIVE(class_tell_record, CLASS ".isRecord0()Z")
 
 NATIVE(class_init_name, CLASS ".initClassName()Ljava/lang/String;")
 {
-    jref name = string_intern_symbol(symbol_of(class_external_name(mirror_class(args[0].ref))));
+    struct class *class = mirror_class(args[0].ref);
+    jref name = string_intern_symbol(class, symbol_of(class_external_name(class)));
     object_set_ref(args[0].ref, KNOWN_FIELD(CLASS, "name"), name);
     return ref_value(name);
 }

@@ -88,7 +88,7 @@ NATIVE(class_get_simple_name, CLASS ".getSimpleBinaryName0()Ljava/lang/String;")
 {
     struct class *class = mirror_class(args[0].ref);
     uint16_t name = own_row(class).simple_name;
-    return ref_value(name ? string_intern_symbol(class->file->constants[name].utf8) : 0);
+    return ref_value(name ? string_intern_symbol(class, class->file->constants[name].utf8) : 0);
 }
 
 NATIVE(class_get_declaring_class, CLASS ".getDeclaringClass0()Ljava/lang/Class;")

@@ -202,10 +202,10 @@ NATIVE_SINCE(later_jdks, walker_go_on_in, WALKER ".setContinuation(J" OBJECTS CO
 NATIVE_SINCE(later_jdks, frame_expand, FRAME_INFO ".expandStackFrameInfo()V")
 {
     const struct method *method = method_of(args[0].ref);
-    jref name = string_intern_symbol(method->name);
+    jref name = string_intern_symbol(method->holder, method->name);
     object_set_ref(args[0].ref, KNOWN_FIELD(FRAME_INFO, "name"), name);
     if (name && !object_ref(args[0].ref, KNOWN_FIELD(FRAME_INFO, "type"))) {
-        jref type = string_intern_symbol(method->descriptor);
+        jref type = string_intern_symbol(method->holder, method->descriptor);
         object_set_ref(args[0].ref, KNOWN_FIELD(FRAME_INFO, "type"), type);
     }
     return NO_VALUE;

@@ -85,7 +85,7 @@ ENTRY_NATIVE(pool_get_double, "getDoubleAt0", "D")
 ENTRY_NATIVE(pool_get_string, "getStringAt0", "Ljava/lang/String;")
 {
     struct entry entry = find_entry(args, TAG(STRING));
-    return ref_value(entry.class ? string_intern_symbol(constant_text(entry.file, entry.index)) : 0);
+    return ref_value(entry.class ? string_intern_symbol(entry.class, constant_text(entry.file, entry.index)) : 0);
 }
 
 ENTRY_NATIVE(pool_get_utf8, "getUTF8At0", "Ljava/lang/String;")
