@@ -18,7 +18,7 @@ static void print(const char *text)
 }
 
 /* The writer's thread commits twice a second. */
-static void await_commit(void)
+void crash_await_commit(void)
 {
     if (is_recording)
         sleep(1);
@@ -27,7 +27,7 @@ static void await_commit(void)
 static void await_commit_if_native_code_exits(void)
 {
     if (live_is_in_native_code())
-        await_commit();
+        crash_await_commit();
 }
 
 static void report_crash(int number)
@@ -36,7 +36,7 @@ static void report_crash(int number)
         print("reprise: the code of a native library crashed (SIG");
         print(sigabbrev_np(number));
         print(")\n");
-        await_commit();
+        crash_await_commit();
         _exit(EXIT_REPRISE_FAILED);
     }
     if (is_quiet)
@@ -47,7 +47,7 @@ static void report_crash(int number)
     print(store_is_being_read() ? "); `reprise check` says which recordings are affected\n"
                                 : "); unless the program misuses Unsafe, this is a bug in reprise\n");
     if (!store_is_being_read())
-        await_commit();
+        crash_await_commit();
     _exit(EXIT_REPRISE_FAILED);
 }
 

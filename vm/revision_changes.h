@@ -29,3 +29,5 @@ CHANGE(agent_boot_resources, 2)
 CHANGE(test_runner_gate, 2)
 /* a stack trace keeps its classes loaded, and their literals and names go with them; so their memory can be reused */
 CHANGE(reclaimed_classes, 2)
+/* HotSpotDiagnosticMXBean.dumpHeap exists */
+CHANGE(dump_heap, 2)

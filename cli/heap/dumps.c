@@ -1,4 +1,4 @@
-/* Reads the dump that a command line names, and writes HotSpot's dump on OutOfMemoryError. */
+/* Reads the dump that a command line names, and writes those of a live machine. */
 #include "cli/heap/dumps.h"
 
 #include "analysis/heap/hprof.h"
@@ -122,38 +122,45 @@ static char *choose_path(bool is_gzipped)
     return names_format("%s%sjava_pid%d.hprof%s", given, slash, getpid(), is_gzipped ? ".gz" : "");
 }
 
-/* With HotSpot's words, which scripts look for; and like HotSpot it replaces no file. */
-static void on_ran_out(struct observer *observer, const char *message)
+static int refuse(const struct dump_order *order, int error)
+{
+    dprintf(order->report, "Unable to create %s: %s\n", order->path, strerror(error));
+    return error;
+}
+
+/* With HotSpot's words, which scripts look for. */
+int dumps_write(const struct dump_order *order)
+{
+    dprintf(order->report, "Dumping heap to %s ...\n", order->path);
+    double start = host_clock_seconds(CLOCK_REALTIME);
+    struct whole_file file;
+    if (!whole_file_open(&file, order->path, order->overwrites ? WHOLE_FILE_REPLACE : WHOLE_FILE_NEW))
+        return refuse(order, errno);
+    struct heap_graph graph;
+    machine_graph_build(&graph);
+    graph.failed_thread = order->has_failed ? machine_graph_current_thread() : 0;
+    uint64_t bytes = hprof_write(&graph, file.descriptor, (uint64_t)(start * 1000), order->gzip_level);
+    int error = whole_file_close(&file, bytes > 0) ? 0 : errno ?: EIO;
+    graph_free(&graph);
+    if (error)
+        return refuse(order, error);
+    dprintf(order->report, "Heap dump file created [%" PRIu64 " bytes in %.3f secs]\n", bytes,
+            host_clock_seconds(CLOCK_REALTIME) - start);
+    return 0;
+}
+
+int dumps_gzip_level(const char *text)
+{
+    return text ? (int)MIN(strtoul(text, NULL, 10), 9) : 0;
+}
+
+void dumps_write_if_asked(const char *message)
 {
     if (!options_flag_is_on("HeapDumpOnOutOfMemoryError", false))
         return;
-    observer->ran_out = NULL;
-    int gzip_level =
-        options_flag("HeapDumpGzipLevel") ? (int)MIN(strtoul(options_flag("HeapDumpGzipLevel"), NULL, 10), 9) : 0;
+    int gzip_level = dumps_gzip_level(options_flag("HeapDumpGzipLevel"));
     char *path = choose_path(gzip_level);
-    dprintf(STDOUT_FILENO, "java.lang.OutOfMemoryError: %s\nDumping heap to %s ...\n", message, path);
-    double start = host_clock_seconds(CLOCK_REALTIME);
-    struct whole_file file;
-    if (!whole_file_open(&file, path, WHOLE_FILE_NEW)) {
-        dprintf(STDOUT_FILENO, "Unable to create %s: %s\n", path, strerror(errno));
-        free(path);
-        return;
-    }
-    struct heap_graph graph;
-    machine_graph_build(&graph);
-    graph.failed_thread = machine_graph_current_thread();
-    uint64_t bytes = hprof_write(&graph, file.descriptor, (uint64_t)(start * 1000), gzip_level);
-    if (whole_file_close(&file, bytes > 0))
-        dprintf(STDOUT_FILENO, "Heap dump file created [%" PRIu64 " bytes in %.3f secs]\n", bytes,
-                host_clock_seconds(CLOCK_REALTIME) - start);
-    else
-        dprintf(STDOUT_FILENO, "Unable to create %s: %s\n", path, strerror(errno));
-    graph_free(&graph);
+    dprintf(STDOUT_FILENO, "java.lang.OutOfMemoryError: %s\n", message);
+    dumps_write(&(struct dump_order){path, STDOUT_FILENO, gzip_level, .has_failed = true});
     free(path);
-}
-
-struct observer *dumps_observer(void)
-{
-    static struct observer observer = {.ran_out = on_ran_out, .keeps_no_metadata = true};
-    return &observer;
 }

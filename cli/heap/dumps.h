@@ -1,9 +1,8 @@
-/* Heap dumps as the commands meet them: in place of a recording, and under -XX:+HeapDumpOnOutOfMemoryError. */
+/* Heap dumps as the commands meet them: in place of a recording, and of a live machine. */
 #pragma once
 
 #include "analysis/heap/graph.h"
 #include "cli/flags.h"
-#include "vm/observer.h"
 
 #include <jansson.h>
 
@@ -18,5 +17,16 @@ void dumps_read_later(const char *word, struct heap_graph *graph, uint64_t earli
 /* Adds `partial` and `dumps_in_file` to a report on a dump, unless that is an array. Returns it. */
 json_t *dumps_mark(const struct heap_graph *graph, json_t *report);
 
-/* For a live run: writes a dump at the first OutOfMemoryError, if the options ask for that. */
-struct observer *dumps_observer(void);
+struct dump_order {
+    const char *path;
+    int report; /* a descriptor for HotSpot's two lines, or -1 */
+    int gzip_level;
+    bool overwrites, has_failed; /* the second: the current thread has run out of memory */
+};
+
+/* Of the machine as it stands. Returns 0 or an errno. */
+int dumps_write(const struct dump_order *order);
+/* 0 for NULL. */
+int dumps_gzip_level(const char *text);
+/* At an OutOfMemoryError with this message. */
+void dumps_write_if_asked(const char *message);

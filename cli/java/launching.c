@@ -2,7 +2,7 @@
 #include "cli/java/launching.h"
 
 #include "base/problem.h"
-#include "cli/heap/dumps.h"
+#include "cli/java/jdk_tools.h"
 #include "cli/output.h"
 #include "cli/store_operands.h"
 #include "replay/gc/gc_policy.h"
@@ -144,7 +144,7 @@ struct live_run *launching_prepare(const struct invocation *invocation)
     run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed,
                                          .revision = MACHINE_REVISION};
     run.scheduler = seeded_scheduler(seed);
-    run.log_printer = log_printer(dumps_observer());
+    run.log_printer = log_printer(jdk_tools_observer());
 
     struct problem problem;
     run.world = live_world_create(run.arguments.java_home, problem.text, sizeof problem.text);
@@ -163,7 +163,12 @@ enum machine_outcome launching_run(const struct live_run *run, struct recorder *
     struct live_boot boot = {operand_boot_cache_path(), &run->launch, run->world, recorder};
     /* A policy may keep state of its own, outside the machine. */
     enum machine_outcome outcome = boot.directory && !gc_policy_hash() ? live_boot_run(&boot) : MACHINE_PAUSED;
-    return outcome != MACHINE_PAUSED ? outcome : recorder ? recorder_run(recorder) : machine_run();
+    if (outcome != MACHINE_PAUSED)
+        return outcome;
+    jdk_tools_start();
+    outcome = recorder ? recorder_run(recorder) : machine_run();
+    jdk_tools_stop();
+    return outcome;
 }
 
 int launching_exit_status(enum machine_outcome outcome)

@@ -38,7 +38,8 @@ static const struct module_option {
 
 /* -XX flags that the rest of the machine reads through options_flag. */
 static const char plain_flags[] =
-    "CrashOnOutOfMemoryError ExitOnOutOfMemoryError HeapDumpGzipLevel HeapDumpOnOutOfMemoryError HeapDumpPath "
+    "DisableAttachMechanism OnOutOfMemoryError PerfDisableSharedMem UsePerfData CrashOnOutOfMemoryError "
+    "ExitOnOutOfMemoryError HeapDumpGzipLevel HeapDumpOnOutOfMemoryError HeapDumpPath "
     "IgnoreUnrecognizedVMOptions MaxJavaStackTraceDepth PrintCommandLineFlags PrintFlagsFinal "
     "ShowCodeDetailsInExceptionMessages StackTraceInThrowable UnlockDiagnosticVMOptions UnlockExperimentalVMOptions";
 /* cli/ has turned these into -Xmx. */

@@ -45,6 +45,8 @@
     X(host_figure, 18, WORLD_PLAIN)                                                                                  \
     /* Argument: a processor, or -1 for all together. Output: a struct world_processor_times. */                     \
     X(processor_times, 19, WORLD_PLAIN)                                                                              \
+    /* Input: the path of a new file, ending in a zero byte, to which the heap is written in HPROF. */               \
+    X(dump_heap, 27, WORLD_PLAIN)                                                                                    \
     /* Output: the process's supplementary groups, a uint32_t each. */                                               \
     X(own_groups, 30, WORLD_PLAIN)                                                                                   \
     /* Arguments of both: an object's number; an offset in it; bytes; whether no bytecode names a field. For the     \

@@ -34,6 +34,9 @@ void live_signals_quiet(void);
 /* Stores up to `capacity` of the signals that have arrived, and returns how many. Makes no system call. */
 size_t live_signals_take(struct world_wake *wakes, size_t capacity);
 
+/* visitors.c */
+size_t live_visitors_take(struct world_wake *wakes, size_t capacity);
+
 int64_t live_steady_nanos(void);
 int64_t live_wall_nanos(void);
 

@@ -221,7 +221,8 @@ static size_t poll_watches(struct world *interface, enum world_poll where __attr
 {
     struct live_world *world = (struct live_world *)interface;
     struct live_watches *all = world->watches;
-    size_t count = live_signals_take(wakes, capacity);
+    size_t count = live_visitors_take(wakes, capacity);
+    count += live_signals_take(wakes + count, capacity - count);
     if (!count && patience_nanos != 0) {
         sleep_until_news(world, patience_nanos);
         count = live_signals_take(wakes, capacity);

@@ -1,4 +1,4 @@
-/* The -XX flags as HotSpotDiagnosticMXBean shows them. None can be changed while the program runs. */
+/* HotSpotDiagnosticMXBean: heap dumps, and the -XX flags, none of which can be changed while the program runs. */
 #include "vm/archive.h"
 #include "vm/classes/loader.h"
 #include "vm/launch/flag_report.h"
@@ -8,6 +8,7 @@
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
+#include "vm/objects/platform_string.h"
 #include "vm/threads/call.h"
 
 #include <string.h>
@@ -57,6 +58,16 @@ static bool is_among(const char *name, jref names)
             return true;
     }
     return false;
+}
+
+NATIVE_SINCE(dump_heap, diagnostic_dump_heap,
+             "com/sun/management/internal/HotSpotDiagnostic.dumpHeap0(Ljava/lang/String;Z)V")
+{
+    LOCAL_TEXT(path);
+    if (!platform_string_bytes(args[1].ref, &path))
+        return NO_VALUE;
+    int64_t result = IO_ASK_PATH(dump_heap, text_chars(&path), 0);
+    return result < 0 ? io_throw(result) : NO_VALUE;
 }
 
 NATIVE_ALIAS(native_do_nothing, FLAG ".initialize()V");
