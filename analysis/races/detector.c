@@ -93,6 +93,9 @@ static struct {
 
 static uint64_t now(void)
 {
+    /* A stamp's bits count from the first tick that is seen, which in a cut recording may be days into the run. */
+    if (!detector.latest_time && !detector.floor)
+        detector.time_offset = 1 - machine_tick();
     return detector.latest_time = machine_tick() + detector.time_offset;
 }
 

@@ -117,6 +117,15 @@ class Replays(Release):
                                     "nio/MappedCoherence", "nio/PathOperations", "io/FileStreams", "process/Children",
                                     "zip/Streams")
 
+    def test_a_cut(self):
+        self.earlier("record", *self.source_of("gc/Interning"))
+        whole = self.earlier_report("show", "last")
+        self.reprise("export", "last", "rest", "--from", "90%")
+        self.reprise("import", "--store", self.imported, "rest")
+        shown = self.report("show", "--store", self.imported, "last")
+        self.assertEqual((shown["machine_revision"], shown["first_tick"] > 0), (1, True))
+        self.assertEqual(self.report("verify", "--store", self.imported, "last")["digest"], whole["digest"])
+
     def test_jni(self):
         includes = [f"-I{harness.JAVA_HOME / folder}" for folder in ("include", "include/linux")]
         library = self.directory / "libscenes.so"

@@ -1,4 +1,4 @@
-"""jps, jstack, jmap, jstat, jinfo and jcmd on a program that is being recorded, and what it does when memory runs out."""
+"""jps, jstack, jmap, jstat, jinfo and jcmd on a program that is being recorded, and its commands for lack of memory."""
 
 import os
 import socket
@@ -59,7 +59,7 @@ class Tools(harness.Case):
         self.fail(f"no {path}")
 
     def orders_in(self, dump):
-        rows = self.report("heap", dump, "--histogram", "--top", "9999")
+        rows = self.report("heap", dump, "--histo", "--top", "9999")
         return next(row["instances"] for row in rows if row["class"] == "Service$Order")
 
     def check(self, version):
