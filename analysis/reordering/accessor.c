@@ -7,6 +7,8 @@
 #include "vm/inspect/threads.h"
 #include "vm/launch/option_syntax.h"
 
+#include <string.h>
+
 enum library_role { ROLE_UNKNOWN, ROLE_CONDUIT, ROLE_NEUTRAL, ROLE_TRUSTED };
 
 enum { REMEMBERED = 1024, FRAMES_SEARCHED = 32 };
@@ -34,14 +36,14 @@ static enum library_role role_of(const struct method *method)
     return remembered[hash % REMEMBERED].role;
 }
 
-/* A conduit passes on accesses that name no field, and an atomic class those to its value. The rest are its own. */
+/* What natives and the handles of elements access is passed on, and so is an atomic class's value. */
 static bool is_librarys_own(const struct access *access, const struct method *running)
 {
     const struct field *field = access->field;
     switch (role_of(running)) {
     case ROLE_CONDUIT:
         return field ? field->access & ACC_STATIC || !option_after(running->holder->name->text, "java/util/")
-                     : !(running->access & ACC_NATIVE);
+                     : !(running->access & ACC_NATIVE) && !strstr(running->holder->name->text, "$Array");
     case ROLE_NEUTRAL:
         return field && benign_field(field, class_of(access->holder));
     default:
@@ -71,4 +73,29 @@ struct accessor accessor_find(const struct access *access, bool (*is_subject)(co
             place = here;
     }
     return trusted;
+}
+
+bool accessor_is_linkage(const struct class *class)
+{
+    return option_after(class->name->text, "java/lang/invoke/") ||
+           option_after(class->name->text, "[Ljava/lang/invoke/");
+}
+
+bool accessor_links(const struct method *method)
+{
+    const struct symbol *class = method->holder->name;
+    return class == SYMBOL("java/lang/invoke/VarForm") || class == SYMBOL("java/lang/invoke/MethodHandleNatives") ||
+           (class == SYMBOL("java/lang/invoke/VarHandle") && !(method->access & ACC_PUBLIC));
+}
+
+enum linking accessor_linking(void)
+{
+    enum linking found = LINKING_ITSELF;
+    for (struct stack_walk walk = stack_walk(current_thread); stack_next(&walk);) {
+        if (accessor_links(walk.method))
+            return found;
+        if (origin_is_program(walk.method->holder) || walk.method->holder->name == SYMBOL("java/lang/ClassLoader"))
+            found = LINKING_FURTHER_OUT;
+    }
+    return LINKING_NOT;
 }

@@ -14,3 +14,14 @@ struct accessor {
 
 /* `is_subject` says which of the program's classes are not trusted. */
 struct accessor accessor_find(const struct access *access, bool (*is_subject)(const struct class *class));
+
+/* Whether its fields or elements belong to the linking of handles. Those caches are filled by whichever thread comes
+ * first, and would order just the accesses that go through them. */
+bool accessor_is_linkage(const struct class *class);
+/* Whether the method's calls may be such linking, which also goes through maps and locks. */
+bool accessor_links(const struct method *method);
+
+/* Further out: it has called a class loader or the program since. */
+enum linking { LINKING_NOT, LINKING_ITSELF, LINKING_FURTHER_OUT };
+/* Of the current thread. Walks its stack. */
+enum linking accessor_linking(void);

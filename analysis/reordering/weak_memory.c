@@ -37,6 +37,7 @@ static struct {
     struct observer observer;
     struct weak_memory_options options;
     struct key_map lanes;          /* by thread */
+    struct key_map may_link;       /* by thread; otherwise its stack need not be looked at */
     struct buffer initialisations; /* that are under way */
 } host;
 
@@ -78,6 +79,16 @@ static uint32_t running_lane(void)
         memory.last_thread = id;
     }
     return memory.last_lane;
+}
+
+/* Linking a handle neither races nor orders. */
+static bool is_muted(void)
+{
+    if (!key_map_get(&host.may_link, current_thread->id))
+        return false;
+    enum linking linking = accessor_linking();
+    *key_map_at(&host.may_link, current_thread->id) = linking != LINKING_NOT;
+    return linking == LINKING_ITSELF;
 }
 
 static uint64_t bits_at(jref holder, uint64_t offset, char type)
@@ -216,6 +227,8 @@ static void on_access(struct observer *observer, const struct access *access)
                              number_of(object_peek_ref(access->holder, (uint32_t)access->offset)));
         return;
     }
+    if ((!access->ordered && access->holder && accessor_is_linkage(class_of(access->holder))) || is_muted())
+        return;
     memory.accessor = accessor_find(access, host.options.is_subject);
     if (touches_lasting(access))
         memory.lasting.is_over |= access->write || access->ordered || access->is_copy || memory.accessor.is_trusted;
@@ -408,13 +421,15 @@ bool weak_memory_abandon(void)
 static void on_fencing(struct observer *observer, unsigned mode)
 {
     (void)observer;
-    pass_fence(mode);
+    if (!is_muted())
+        pass_fence(mode);
 }
 
 static void on_locking(struct observer *observer, jref object, bool takes)
 {
     (void)observer;
-    pass_lock(object, MONITOR_OFFSET, takes);
+    if (!is_muted())
+        pass_lock(object, MONITOR_OFFSET, takes);
 }
 
 /* A system call is a full fence, so a message through a pipe or a file orders like one through a queue. */
@@ -423,7 +438,7 @@ static void on_performed(struct observer *observer, const struct world_call *cal
     (void)observer;
     if (call->operation == WORLD_wall_clock || call->operation == WORLD_steady_clock)
         model_keep_time(running_lane());
-    else if (!(world_operation_info[call->operation].traits & WORLD_PROPOSED))
+    else if (!(world_operation_info[call->operation].traits & WORLD_PROPOSED) && !is_muted())
         pass_fence(MODE_VOLATILE);
 }
 
@@ -431,7 +446,8 @@ static void on_looking(struct observer *observer, jref object)
 {
     (void)observer;
     (void)object;
-    model_see_all(running_lane());
+    if (!is_muted())
+        model_see_all(running_lane());
 }
 
 /* A bootstrap method has returned, and the VM will hand its call site to any thread. */
@@ -440,18 +456,22 @@ static bool links_call_site(const struct method *callee)
     return callee->name == SYMBOL("linkToTargetMethod") || callee->name == SYMBOL("linkToCallSiteMethod");
 }
 
-bool weak_memory_probe_filter(enum probe_kind kind, const struct field *field, const struct method *callee)
+bool weak_memory_probe_filter(enum probe_kind kind, const struct method *method, const struct field *field,
+                              const struct method *callee)
 {
     if (kind == PROBE_CALL)
-        return callee && links_call_site(callee);
+        return accessor_links(method) || (callee && links_call_site(callee));
     if (field && field->access & ACC_FINAL)
         return kind == PROBE_READ && !(field->access & ACC_STATIC) && strchr("L[", field->descriptor->text[0]);
-    return kind & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE);
+    return kind & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE) &&
+           !(field && !(field->access & ACC_VOLATILE) && accessor_is_linkage(field->holder));
 }
 
 static void on_approaching(struct observer *observer, const struct probe_point *point)
 {
     (void)observer;
+    if (point->kind == PROBE_CALL && accessor_links(point->method))
+        *key_map_at(&host.may_link, current_thread->id) = true;
     if (point->kind == PROBE_CALL && point->callee && links_call_site(point->callee))
         model_show_all(running_lane());
 }
@@ -533,6 +553,7 @@ struct observer *weak_memory_begin(const struct weak_memory_options *options)
     model_reset();
     store_order_begin(options->finds_causes);
     key_map_free(&host.lanes);
+    key_map_free(&host.may_link);
     host.initialisations.length = 0;
     memory = (struct memory){0};
     host.options = *options;

@@ -46,7 +46,8 @@ enum {
     WEAK_MEMORY_PROBES =
         PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE | PROBE_MONITORS | PROBE_CALL | PROBE_STALE_READS
 };
-bool weak_memory_probe_filter(enum probe_kind kind, const struct field *field, const struct method *callee);
+bool weak_memory_probe_filter(enum probe_kind kind, const struct method *method, const struct field *field,
+                              const struct method *callee);
 
 /* Starts afresh: all that has happened so far is visible to all. Attach the observer. */
 struct observer *weak_memory_begin(const struct weak_memory_options *options);
