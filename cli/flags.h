@@ -42,6 +42,7 @@
     X(passing, "--passing", "NAME", "also record a run that passes, under this name, for diff")                  \
     X(junit, "--junit", "CLASS[#METHOD]", "run this JUnit or TestNG test for a main class; may be repeated")     \
     X(model, "--from", "REC", "take the class path, the flags and the directory from this recording")            \
+    X(jcstress, "--jcstress", "CLASS", "count the outcomes of the jcstress tests in it; may be repeated")        \
     X(rerun, "--rerun", "REC", "follow this find's schedule with the classes as they are now")                   \
     X(suite, "--suite", "DIR|JAR", "hunt all the tests in it, or in a class; may be repeated")                   \
     X(build, "--build", NULL, "the operands are a command of Maven or Gradle: hunt its tests")                   \

@@ -1,6 +1,7 @@
 /* The text is made from the JSON, so the two cannot disagree. */
 #include "analysis/hunt/finding.h"
 
+#include "analysis/hunt/stale_story.h"
 #include "analysis/hunt/stored_plan.h"
 #include "base/printable.h"
 
@@ -23,7 +24,6 @@ static const struct {
 static const struct {
     const char *name, *words;
 } limits[] = {
-    {"memory", "stale reads and reordered accesses"},
     {"races", "the race detector"},
     {"long-sleeps", "stalls as long as the program's longest sleep"},
     {"long-timeouts", "stalls as long as its longer timeouts (see --short-timeout)"},
@@ -80,7 +80,6 @@ static json_t *untried_json(const struct hunt_result *result)
         add_untried(all, !(unsaid >> i & 1), variation_info[i].spelling,
                     result->allowed >> i & 1 ? NO_OCCASION : SWITCHED_OFF);
     bool has_threads = counts->threads > 1;
-    add_untried(all, has_threads, "memory", OUT_OF_REACH);
     add_untried(all, has_threads && !counts->has_watched_races, "races", OUT_OF_REACH);
     add_untried(all, has_threads && counts->has_long_sleep, "long-sleeps", OUT_OF_REACH);
     add_untried(all, has_threads && counts->has_long_timeout, "long-timeouts", OUT_OF_REACH);
@@ -194,6 +193,15 @@ static void print_cause(FILE *stream, const json_t *finding)
     }
 }
 
+static void print_stale(FILE *stream, const json_t *stale, int indent)
+{
+    if (!stale)
+        return;
+    fprintf(stream, "%*sTo forbid that, ", indent, "");
+    printable_print(stream, text_of(json_object_get(stale, "remedy")));
+    fprintf(stream, ".\n%*s%s.\n", indent, "", stale_story_cause_words(text_of(json_object_get(stale, "takes"))));
+}
+
 static void print_story(FILE *stream, const json_t *steps)
 {
     size_t width = 0;
@@ -212,6 +220,7 @@ static void print_story(FILE *stream, const json_t *steps)
             printable_print(stream, text_of(json_array_get(frames, j)));
             fputc('\n', stream);
         }
+        print_stale(stream, json_object_get(step, "stale"), (int)width + 7);
     }
 }
 

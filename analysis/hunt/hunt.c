@@ -204,7 +204,9 @@ static bool may_go_on(void)
 static bool is_failing(const struct trial *trial)
 {
     shared_counts_add(trial);
-    return rerun_believes_failure(trial);
+    if (hunt.options->tally)
+        hunt.options->tally(trial);
+    return !hunt.options->tally && rerun_believes_failure(trial);
 }
 
 static bool may_look_for_a_pass(void)
@@ -285,7 +287,7 @@ static void seek_nearer_pass(struct hunt_result *result)
     struct plan shorter = {0};
     plan_copy(&shorter, &result->failing.plan);
     shorter.choices.length -= MIN(shorter.choices.length, sizeof(struct choice));
-    if (follow(&shorter, &(struct problem){""}) && hunt.trial.verdict.kind == VERDICT_PASSED)
+    if (follow(&shorter, &(struct problem){""}) && hunt.trial.verdict.kind == VERDICT_PASSED && !hunt.trial.is_overlong)
         rerun_keep(&result->passing, &hunt.trial.plan);
     buffer_free(&shorter.choices);
 }
@@ -387,6 +389,7 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
                                  *patience,
                                  .has_long_runners = hunt.trial.slices_ended,
                                  .has_threads = hunt.trial.has_started_threads,
+                                 .favours_memory = hunt.options->tally,
                                  .may_go_on = may_go_on,
                                  .is_wanted = is_failing};
     if (is_failing(&hunt.trial)) {
@@ -427,6 +430,7 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
     hunt.is_leader = true;
     hunt.start_cpu_seconds = cpu_seconds();
     trial_rules = options->rules;
+    trial_rules.is_limit_given = options->rules.max_ticks;
     trial_rules.is_test = options->stage.subject;
     trial_rules.is_over = is_plain_run_over;
     shared_counts_create(options->trials, options->seconds);
@@ -448,6 +452,23 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
         shared_counts_resume();
     }
     sum_up(result);
+    return true;
+}
+
+bool hunt_adopt(struct hunt_result *result, const struct kept_plan *kept, struct problem *problem)
+{
+    rerun_restore_points(kept);
+    trial_rules.is_over = shared_counts_is_interrupted;
+    limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
+    if (!follow(&kept->plan, problem))
+        return false;
+    if (!verdict_is_failure(&hunt.trial.verdict))
+        return problem_set(problem, "its trial did not end in the same way again");
+    result->found = true;
+    result->verdict = hunt.trial.verdict;
+    (result->verdict.kind == VERDICT_HANG ? shrink_hang : shrink)(&hunt.trial.plan, &result->verdict,
+                                                                  hunt.options->stage.launch.boot_seed);
+    rerun_keep(&result->failing, &hunt.trial.plan);
     return true;
 }
 

@@ -20,8 +20,10 @@ struct hunt_options {
      * hunt comes to its trials, however long it takes to prepare and however busy the host is. */
     double cpu_seconds;
     uint32_t jobs;
-    const struct kept_plan *rerun;                                           /* to follow before any search; or NULL */
-    json_t *rule_flags;                                                      /* for a rerun of what is found */
+    const struct kept_plan *rerun; /* to follow before any search; or NULL */
+    json_t *rule_flags;            /* for a rerun of what is found */
+    /* If it is not NULL, it hears of every trial, and none counts as failing. Needs one job. */
+    void (*tally)(const struct trial *trial);
     void (*show_progress)(double seconds, const struct hunt_counts *counts); /* or NULL */
 };
 
@@ -52,6 +54,9 @@ struct hunt_result {
 
 /* If the caller catches signals as base/waiting.h does, one ends the search in good order. */
 bool hunt_search(const struct hunt_options *options, struct hunt_result *result, struct problem *problem);
+
+/* After a search with a tally: shrinks a plan that fails under the present rules, and makes it what was found. */
+bool hunt_adopt(struct hunt_result *result, const struct kept_plan *kept, struct problem *problem);
 
 /* Each runs what was found once more, from boot, under a recorder. `name` may be NULL. */
 bool hunt_record(struct hunt_result *result, const char *name, struct problem *problem);

@@ -54,6 +54,8 @@ unsigned choice_kind_variations(enum choice_kind kind)
         [CHOICE_LISTING] = VARIATION(DIRECTORY_ORDER),
         [CHOICE_PORT] = VARIATION(PORTS),
         [CHOICE_LATENESS] = VARIATION(CLOCK),
+        [CHOICE_STALE_READ] = VARIATION(MEMORY),
+        [CHOICE_WEAK_FAILURE] = VARIATION(MEMORY),
     };
     return variations[kind];
 }

@@ -23,7 +23,8 @@
     X(SHORT_IO, "short-io", "a short read or write")                                 \
     X(DIRECTORY_ORDER, "directory-order", "the order of a directory's entries")      \
     X(PORTS, "ports", "a freed port that is handed out again")                       \
-    X(PROCESSORS, "processors", "the number of processors")
+    X(PROCESSORS, "processors", "the number of processors")                          \
+    X(MEMORY, "memory", "a stale read, or a weak update that fails")
 
 #define VARIATION_ENUMERATOR(identifier, spelling, words) VARY_##identifier,
 enum variation { VARIATIONS(VARIATION_ENUMERATOR) VARIATION_COUNT };
@@ -80,6 +81,8 @@ enum choice_kind {
     CHOICE_LISTING,
     CHOICE_PORT,
     CHOICE_LATENESS,
+    CHOICE_STALE_READ, /* see weak_memory_choice */
+    CHOICE_WEAK_FAILURE,
 };
 
 struct choice {
@@ -108,8 +111,9 @@ struct setting {
     bool is_late; /* as the program starts its first thread, not as its first class is initialised */
     enum point_set points;
     bool has_long_turns;
-    uint32_t patience;   /* how much work it does before its clock is hurried, and between two pushes; 0 for never */
-    uint32_t processors; /* 0 for as many as the launch has */
+    uint32_t patience;    /* how much work it does before its clock is hurried, and between two pushes; 0 for never */
+    uint32_t processors;  /* 0 for as many as the launch has */
+    bool has_weak_memory; /* reads may be stale; without such a choice that changes nothing */
 };
 
 struct plan {

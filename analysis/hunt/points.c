@@ -6,6 +6,7 @@
 #include "analysis/hunt/race_watch.h"
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
+#include "analysis/reordering/weak_memory.h"
 #include "analysis/scheduler_work.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
@@ -25,7 +26,7 @@ enum call_role { CALL_PLAIN, CALL_PLAIN_ACCESS, CALL_SHARES };
 
 static struct {
     enum point_set set;
-    bool learns;
+    bool learns, has_weak_memory;
     struct key_map contended, roles, lessons;
     struct buffer known; /* the keys of `contended` */
     struct observer learner;
@@ -150,15 +151,17 @@ static bool is_probed(enum probe_kind kind, struct method *method, uint32_t offs
                       struct method *callee)
 {
     return is_candidate(kind, method, field, callee) || is_open_call(kind, method, offset, callee) ||
-           (points.learns && kind != PROBE_LOCK && race_probe_filter(kind, method, offset, field, callee));
+           (points.learns && kind != PROBE_LOCK && race_probe_filter(kind, method, offset, field, callee)) ||
+           (points.has_weak_memory && weak_memory_probe_filter(kind, method, field, callee));
 }
 
-void points_select(enum point_set set, bool learns)
+void points_select(struct setting setting, bool learns)
 {
-    points.set = set;
+    points.set = setting.points;
+    points.has_weak_memory = setting.has_weak_memory;
     points.learns = learns;
-    unsigned kinds = set == POINTS_NONE ? 0 : ACCESSES | PROBE_LOCK | PROBE_CALL;
-    probe_select(kinds | (learns ? RACE_PROBES : 0), is_probed);
+    unsigned kinds = points.set == POINTS_NONE ? 0 : ACCESSES | PROBE_LOCK | PROBE_CALL;
+    probe_select(kinds | (learns ? RACE_PROBES : 0) | (setting.has_weak_memory ? WEAK_MEMORY_PROBES : 0), is_probed);
 }
 
 static bool includes_lock(const struct probe_point *point)
@@ -174,7 +177,7 @@ static const struct probe_point *recognise(const struct probe_point *probed)
     const struct probe_point *point = is_open ? close_call(probed) : probed;
     if (point->kind == PROBE_LOCK)
         return includes_lock(point) ? point : NULL;
-    bool is_sure = !points.learns && point->kind != PROBE_CALL;
+    bool is_sure = !points.learns && !points.has_weak_memory && point->kind != PROBE_CALL;
     return is_sure || is_candidate(point->kind, point->method, point->access.field, point->callee) ? point : NULL;
 }
 

@@ -8,8 +8,8 @@
 #include "vm/inspect/probes.h"
 #include "vm/observer.h"
 
-/* Selects the probes for a set of points; with `learns`, also those of the race detector. */
-void points_select(enum point_set set, bool learns);
+/* Selects the probes for a setting; with `learns`, also those of the race detector. */
+void points_select(struct setting setting, bool learns);
 /* NULL if what was probed is no point. Valid until the next call. */
 const struct probe_point *points_recognise(const struct probe_point *probed);
 /* Whether the class is what the user means to test: the program's, and no test framework's. */

@@ -9,6 +9,7 @@ void rerun_keep(struct kept_plan *kept, const struct plan *plan)
 {
     struct span knowledge = points_knowledge();
     plan_copy(&kept->plan, plan);
+    kept->plan.setting.has_weak_memory = plan_variations(plan) & VARIATION(MEMORY);
     kept->knowledge.length = 0;
     buffer_append(&kept->knowledge, knowledge.data, knowledge.length);
 }

@@ -27,7 +27,7 @@ enum {
     ROUNDS_TO_DOUBLE = 16,
 };
 
-enum { FIRST_ROUND_TRIALS = 8, LONGEST_DOUBLING = 20, EVEN_DOUBLING = 2 };
+enum { FIRST_ROUND_TRIALS = 8, LONGEST_DOUBLING = 20, EVEN_DOUBLING = 2, MEMORY_FAVOUR = 30 };
 
 #define SCHEDULING \
     (VARIATION(NOTIFY) | VARIATION(SPURIOUS) | VARIATION(TIMEOUTS) | VARIATION(MOUNTING) | VARIATION(CARRIERS))
@@ -54,6 +54,8 @@ static const struct round_kind {
     {10, 40, POINTS_PROGRAM, VARIATION(GC) | VARIATION(LIVENESS), .needs = VARIATION(GC)},
     {5, 16, POINTS_CONTENDED, SCHEDULING, .needs = VARIATION(SET_ORDER), .boots = true},
     {4, 8, POINTS_SYNCHRONISATION, SCHEDULING, .needs = VARIATION(PROCESSORS), .boots = true},
+    {7, 0, POINTS_CONTENDED, SCHEDULING | VARIATION(MEMORY), .needs = VARIATION(MEMORY), .is_late = true},
+    {5, 0, POINTS_VARIABLES, SCHEDULING | VARIATION(MEMORY), .needs = VARIATION(MEMORY), .is_late = true},
 };
 
 struct progress {
@@ -70,7 +72,8 @@ enum round_outcome { ROUND_DONE, ROUND_FOUND, ROUND_STOPPED };
 static uint64_t share_of(const struct hunt_search *search, const struct round_kind *kind)
 {
     bool is_on = !kind->needs || kind->needs & trial_rules.variations;
-    return !is_on ? 0 : search->has_threads ? kind->share_with_threads : kind->share_alone;
+    uint64_t factor = search->favours_memory && kind->needs == VARIATION(MEMORY) ? MEMORY_FAVOUR : 1;
+    return !is_on ? 0 : search->has_threads ? factor * kind->share_with_threads : kind->share_alone;
 }
 
 /* The kind that is furthest behind its share. */
@@ -117,6 +120,7 @@ static enum round_outcome run_round(struct progress *progress, const struct roun
     account->rounds++;
     trial->plan.setting =
         (struct setting){progress->boot_seed, kind->is_late, kind->points, .patience = progress->search->patience};
+    trial->plan.setting.has_weak_memory = kind->needs == VARIATION(MEMORY);
     if (kind->needs == VARIATION(PROCESSORS))
         trial->plan.setting.processors = next_processor_count(progress);
     for (uint64_t count = 0; count < most_trials && spent < budget; count++) {
@@ -143,7 +147,8 @@ static enum round_outcome run_round(struct progress *progress, const struct roun
             return ROUND_FOUND;
         if (kind->learns)
             points_keep_lessons();
-        uint64_t cost = trial->cost + (kind->learns ? LEARNING_FACTOR * trial->ticks : 0);
+        uint64_t cost =
+            trial->cost + (kind->learns || kind->needs == VARIATION(MEMORY) ? LEARNING_FACTOR * trial->ticks : 0);
         spent += cost;
         cost += stage_cost() - stage_before;
         account->cost += cost;

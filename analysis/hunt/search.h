@@ -8,6 +8,7 @@ struct hunt_search {
     uint64_t boot_seed; /* of the plain run */
     uint32_t patience;
     bool has_long_runners; /* a turn of the plain run ended for its length */
+    bool favours_memory;   /* most trials may have stale reads */
     bool is_even;          /* every kind of round comes in turn, whatever it costs */
     bool has_threads;      /* the plain run starts one */
     uint32_t job;          /* the number of this process */

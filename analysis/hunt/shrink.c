@@ -54,6 +54,12 @@ static bool is_spent(const struct shrinker *self)
            (trial_rules.is_over && trial_rules.is_over());
 }
 
+/* Whether a smaller argument makes a plainer story. */
+static bool has_strength(const struct choice *choice)
+{
+    return choice->kind == CHOICE_COLLECT || choice->kind == CHOICE_STALE_READ;
+}
+
 /* Preemptions weigh most, then the kinds of variation, then the points, since fewer make a clearer story. */
 static uint64_t weight_of(const struct trial *trial)
 {
@@ -62,7 +68,7 @@ static uint64_t weight_of(const struct trial *trial)
                       ((uint64_t)__builtin_popcount(plan_variations(plan)) << 20) +
                       ((uint64_t)plan->setting.points << 16);
     BUFFER_EACH (const struct choice, choice, &plan->choices)
-        weight += choice_preempts(choice) ? 1UL << 30 : 4 + (choice->kind == CHOICE_COLLECT ? choice->argument : 0);
+        weight += choice_preempts(choice) ? 1UL << 30 : 4 + (has_strength(choice) ? choice->argument : 0);
     return weight;
 }
 
@@ -175,8 +181,8 @@ static bool soften(struct shrinker *self)
             choice.kind = CHOICE_DEFERRED_SWITCH;
             has_shrunk |= try_replacing(self, i, i + 1, &choice);
         }
-        for (uint32_t manner = 0; choice.kind == CHOICE_COLLECT && manner < choice.argument; manner++)
-            if (try_replacing(self, i, i + 1, &(struct choice){choice.moment, CHOICE_COLLECT, manner}))
+        for (uint32_t manner = 0; has_strength(&choice) && manner < choice.argument; manner++)
+            if (try_replacing(self, i, i + 1, &(struct choice){choice.moment, choice.kind, manner}))
                 return true;
     }
     return has_shrunk;

@@ -221,7 +221,7 @@ bool stage_approach(struct setting setting, bool learns, struct problem *problem
 {
     if (!approach_gate(problem) || !approach_early(problem) || (setting.is_late && !approach_late(problem)))
         return false;
-    points_select(setting.points, learns || trial_rules.watches_races);
+    points_select(setting, learns || trial_rules.watches_races);
     return true;
 }
 
@@ -291,14 +291,15 @@ bool stage_set(struct setting setting, bool learns, struct problem *problem)
     const struct setting *present = &stage.setting;
     learns |= trial_rules.watches_races;
     if (stage.has_early && is_booted_for(setting) && stage.has_probes && learns == stage.learns &&
-        setting.is_late == present->is_late && setting.points == present->points) {
+        setting.is_late == present->is_late && setting.points == present->points &&
+        setting.has_weak_memory == present->has_weak_memory) {
         rewind_to(stage.probed);
         return true;
     }
     stage.has_probes = false;
     if (!(setting.is_late ? reach_late : reach_early)(setting, problem))
         return false;
-    points_select(setting.points, learns);
+    points_select(setting, learns);
     stage.setting = setting;
     stage.learns = learns;
     stage.probed = mark();

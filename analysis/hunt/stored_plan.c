@@ -60,5 +60,6 @@ bool stored_plan_read(const json_t *stored, struct kept_plan *kept)
     for (size_t i = 0; i < json_array_size(choices); i++)
         if (!read_choice(json_array_get(choices, i), &kept->plan))
             return false;
+    kept->plan.setting.has_weak_memory = plan_variations(&kept->plan) & VARIATION(MEMORY);
     return true;
 }

@@ -7,6 +7,7 @@
 #include "analysis/hunt/obstacles.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/sleeps.h"
+#include "analysis/hunt/stale_story.h"
 #include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
 #include "analysis/state/threads.h"
@@ -583,9 +584,18 @@ static void on_locking(struct observer *observer, jref lock, bool takes)
         story.call_count += tell_last_deed(origin_mix(origin_method_key(walk.method), walk.offset));
 }
 
+static void on_missing(struct observer *observer, const struct missed_store *miss)
+{
+    (void)observer;
+    forget_untold_deeds();
+    if (!story.has_ended)
+        stale_story_tell(story.steps, miss, place_of_thread(current_thread));
+}
+
 static void on_thread_ended(struct observer *observer, struct thread *thread)
 {
     (void)observer;
+    stale_story_note_end(thread);
     follow_turn();
     if (story.stops.length && story.deed_count && has_room())
         tell(thread, NULL, "ends");
@@ -661,12 +671,14 @@ void story_attach(struct trial *trial)
     static const struct trial_listener narrator = {on_choice, on_switch, on_failure};
     static struct observer observer = {.accessing = on_access,
                                        .locking = on_locking,
+                                       .missing = on_missing,
                                        .thread_ended = on_thread_ended,
                                        .thread_changed = on_thread_changed};
     buffer_free(&story.stops);
     key_map_free(&story.open_calls);
     forget_untold_deeds();
     story = (typeof(story)){.steps = json_array()};
+    stale_story_begin();
     trial->narrator = &narrator;
     trial->observer = &observer;
     if (trial->plan.setting.processors)

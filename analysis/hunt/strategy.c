@@ -12,6 +12,7 @@
 
 #include "analysis/hunt/calendar.h"
 #include "analysis/hunt/sleeps.h"
+#include "analysis/hunt/stale_choices.h"
 #include "analysis/hunt/virtual_order.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
@@ -180,7 +181,8 @@ static uint32_t answer(struct decider *decider, const struct choice_point *momen
                        uint32_t bound)
 {
     (void)decider;
-    (void)moment;
+    if (choice_kind_variations(kind) == VARIATION(MEMORY))
+        return stale_choices_answer(moment, kind, bound);
     bool varies = kind == CHOICE_LISTING    ? draw.shuffles
                   : kind == CHOICE_PORT     ? one_in(draw.port_odds)
                   : kind == CHOICE_LATENESS ? draw.late_timers_left && one_in(2)
@@ -298,6 +300,8 @@ struct decider *strategy_draw(uint64_t seed, unsigned variations, struct trial_h
     draw_method(experience);
     draw_variations(variations, experience);
     virtual_order_draw(origin_mix(seed, 1), variations);
+    if (variations & VARIATION(MEMORY))
+        stale_choices_draw(origin_mix(seed, 2));
     strategy.contestants.length = 0;
     strategy.experience = experience;
     strategy.decider = (struct decider){vary, pick, picked, answer};

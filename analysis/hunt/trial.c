@@ -18,6 +18,7 @@
 #include "analysis/hunt/uncaught.h"
 #include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
+#include "analysis/reordering/weak_memory.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
 #include "vm/control/perturbation.h"
@@ -46,6 +47,7 @@ enum {
     FREE_IDLE_YIELDS = 1000,
     POINTS_BETWEEN_IDLE_YIELDS = 64,
     TICKS_PER_IDLE_YIELD = 250,
+    REPEATS_PER_TICK = 16,
     PERTURBATIONS_AT_ONCE = 8,
     TICKS_TO_REPORT = 20000000, /* for printing an uncaught exception */
     TRIAL_COST = 20000,
@@ -112,6 +114,7 @@ static struct run {
 
     bool is_ending;
     uint32_t hooks;
+    bool shows_only_hangs; /* see weak_memory_abandon */
 
     uint64_t halt_tick;     /* once there is a verdict */
     uint32_t failed_thread; /* whose end is waited for */
@@ -237,6 +240,17 @@ bool trial_vary(enum choice_kind kind, uint32_t argument)
     return is_possible;
 }
 
+static uint32_t ask(enum choice_kind kind, uint64_t site, uint32_t bound)
+{
+    if (!is_open() || !run.trial->decider)
+        return 0;
+    struct choice_point moment = moment_at(AT_QUESTION, origin_mix(AT_QUESTION + site, (uint64_t)kind << 32), 0);
+    uint32_t argument = run.trial->decider->answer(run.trial->decider, &moment, kind, bound);
+    if (argument)
+        log_choice(&moment, kind, argument);
+    return argument;
+}
+
 uint32_t trial_answer(enum simulated_freedom freedom, uint32_t bound)
 {
     static const enum choice_kind kinds[SIMULATED_FREEDOM_COUNT] = {
@@ -244,13 +258,12 @@ uint32_t trial_answer(enum simulated_freedom freedom, uint32_t bound)
         [SIMULATED_LISTING] = CHOICE_LISTING,       [SIMULATED_PORT] = CHOICE_PORT,
         [SIMULATED_LATENESS] = CHOICE_LATENESS,
     };
-    if (!is_open() || !run.trial->decider)
-        return 0;
-    struct choice_point moment = moment_at(AT_QUESTION, origin_mix(AT_QUESTION, (uint64_t)kinds[freedom] << 32), 0);
-    uint32_t argument = run.trial->decider->answer(run.trial->decider, &moment, kinds[freedom], bound);
-    if (argument)
-        log_choice(&moment, kinds[freedom], argument);
-    return argument;
+    return ask(kinds[freedom], 0, bound);
+}
+
+static uint32_t choose_stale(bool is_update, uint64_t site, uint32_t bound)
+{
+    return ask(is_update ? CHOICE_WEAK_FAILURE : CHOICE_STALE_READ, site, bound);
 }
 
 static uint64_t stack_state(void)
@@ -476,6 +489,12 @@ static void note_wall_reading(void)
 static void perform(struct world *world, struct world_call *call)
 {
     (void)world;
+    if (call->operation == WORLD_stale_read || call->operation == WORLD_keep_reference) {
+        /* A loop that goes on missing its flag is charged ever more, so that it soon gets to run compiled. */
+        uint64_t repeats = weak_memory_answer(call);
+        run.idle_ticks += trial_rules.is_limit_given ? 0 : repeats / REPEATS_PER_TICK;
+        return;
+    }
     if (call->operation == WORLD_pick_waiter && is_open() && run.trial->decider)
         call->result = pick_waiter(thread_by_id((uint32_t)call->arguments[0]));
     else
@@ -539,6 +558,7 @@ static void judge_idleness(void)
 static void judge_length(void)
 {
     if (!run.trial->is_overlong && trial_rules.confirming_ticks) {
+        run.shows_only_hangs = run.trial->plan.setting.has_weak_memory && weak_memory_abandon();
         probe_select(0, NULL);
         host.observer.next = run.trial->observer;
         if (run.trial->observer)
@@ -828,6 +848,12 @@ static struct observer *observers_of(const struct trial *trial)
     struct observer *detector = trial->learns               ? points_learner()
                                 : trial_rules.watches_races ? points_race_watcher()
                                                             : NULL;
+    if (trial->plan.setting.has_weak_memory) {
+        struct observer *model = weak_memory_begin(&(struct weak_memory_options){
+            points_is_subject, choose_stale, simulated_elapsed, .finds_causes = trial->narrator});
+        model->next = detector;
+        detector = model;
+    }
     if (!trial->observer)
         return detector;
     trial->observer->next = detector;
@@ -857,5 +883,7 @@ void trial_run(struct trial *trial)
         if (trial->narrator && verdict_is_failure(&trial->verdict))
             trial->narrator->failed(&trial->verdict, 0);
     }
+    if (run.shows_only_hangs && verdict_is_failure(&trial->verdict) && trial->verdict.kind != VERDICT_HANG)
+        trial->verdict.kind = VERDICT_PASSED;
     run.trial = NULL;
 }

@@ -18,6 +18,7 @@ struct trial_rules {
     uint64_t max_ticks;
     /* Unless it is 0, a trial that passes max_ticks goes on without points, and hangs only once it has passed this. */
     uint64_t confirming_ticks;
+    bool is_limit_given; /* by the user, so no hang is confirmed */
     bool is_test;
     bool fails_on_race;
     bool watches_races;                                       /* in every trial, not only in those that learn */

@@ -7,6 +7,7 @@
 #include "cli/hunt/hunt_options.h"
 #include "cli/hunt/hunted_recording.h"
 #include "cli/hunt/slurm_hunt.h"
+#include "cli/hunt/stress_hunt.h"
 #include "cli/hunt/suite_hunt.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -97,6 +98,10 @@ static int hunt(const struct invocation *invocation)
         fail("--ship needs --slurm");
     open_store(invocation);
     invocation = hunted_recording_resolve(invocation);
+    if (invocation->flags[FLAG_jcstress]) {
+        check_store(invocation);
+        return stress_hunt_run(invocation);
+    }
     if (suite_hunt_is_meant(invocation)) {
         check_store(invocation);
         return suite_hunt_run(invocation);
@@ -122,9 +127,9 @@ const struct command hunt_command = {
     .summary = "Search for a run that fails, shrink it, record it and tell why it failed",
     .example = "reprise hunt -cp classes Main",
     .style = OPERANDS_JAVA_ARGS,
-    .flags = FLAG(name) | FLAG(junit) | FLAG(model) | FLAG(rerun) | FLAG(suite) | FLAG(build) | FLAG(include) |
-             FLAG(exclude) | FLAG(tags) | FLAG(known) | FLAG(junit_xml) | FLAG(part) | FLAG(passing) | FLAG(trials) |
-             FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | FLAG(fail_on) | FLAG(fail_on_throw) |
+    .flags = FLAG(name) | FLAG(junit) | FLAG(jcstress) | FLAG(model) | FLAG(rerun) | FLAG(suite) | FLAG(build) |
+             FLAG(include) | FLAG(exclude) | FLAG(tags) | FLAG(known) | FLAG(junit_xml) | FLAG(part) | FLAG(passing) |
+             FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | FLAG(fail_on) | FLAG(fail_on_throw) |
              FLAG(fail_on_race) | FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) |
              FLAG(heap) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen) | FLAG(json) | FLAG(store),
     .run = hunt,

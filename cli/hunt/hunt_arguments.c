@@ -5,6 +5,7 @@
 #include "analysis/hunt/junit.h"
 #include "analysis/origin.h"
 #include "analysis/state/system_properties.h"
+#include "analysis/suite/stress.h"
 #include "cli/java/jdk_search.h"
 #include "cli/output.h"
 #include "cli/replay_query.h"
@@ -251,9 +252,11 @@ struct word_list hunt_suite_arguments(const struct invocation *invocation, struc
 struct word_list hunt_arguments(const struct invocation *invocation)
 {
     const char *program = hunt_given_program(invocation);
-    bool runs_tests = invocation->flags[FLAG_junit] || invocation->flags[FLAG_suite];
+    bool stresses = invocation->flags[FLAG_jcstress];
+    bool runs_tests = stresses || invocation->flags[FLAG_junit] || invocation->flags[FLAG_suite];
     if (runs_tests && program)
-        fail("--junit stands for the main class, so hunt does not expect \"%s\"", program);
+        fail("%s stands for the main class, so hunt does not expect \"%s\"", stresses ? "--jcstress" : "--junit",
+             program);
     struct word_list words = {0};
     /* As build tools run tests. A -da that follows wins. */
     if (runs_tests)
@@ -261,7 +264,7 @@ struct word_list hunt_arguments(const struct invocation *invocation)
     add_operands_or_recorded(&words, invocation, (struct wanted){.program = !runs_tests && !program});
     if (runs_tests) {
         word_list_add(&words, JUNIT_RUNNER_OPTION);
-        word_list_add(&words, JUNIT_RUNNER);
+        word_list_add(&words, stresses ? STRESS_RUNNER : JUNIT_RUNNER);
     }
     for (const struct given_flag *given = invocation->given; given < invocation->given + invocation->given_count;
          given++)

@@ -171,7 +171,9 @@ static void prepare_stage(const struct invocation *invocation)
     shared_input_prepare();
     hunting.stage.subject = hunt_test_class(invocation);
     hunting.stage.world.extra_classes =
-        hunting.stage.subject || invocation->flags[FLAG_suite] ? junit_runner_classes : NULL;
+        hunting.stage.subject || invocation->flags[FLAG_suite] || invocation->flags[FLAG_jcstress]
+            ? junit_runner_classes
+            : NULL;
 }
 
 bool hunt_options_vary_order(const struct invocation *invocation)

@@ -8,10 +8,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import harness
 import heisenbugs
+import reorderings
 import workloads
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="reprise-benchmark-")
@@ -45,16 +47,16 @@ def pace(settings: argparse.Namespace) -> bool:
     return not finding["found"]
 
 
-def corpus(settings: argparse.Namespace) -> bool:
+def corpus(settings: argparse.Namespace, dataset: ModuleType = heisenbugs) -> bool:
     print("| program | median trials | median s | worst s | most preemptions | same replays | fixed |")
     all_hold = True
-    for name in settings.programs or heisenbugs.CASES:
-        findings, times = zip(*(hunt(seed, 100000, heisenbugs.java_arguments(name, "buggy")) for seed in SEEDS))
-        if any((finding["failure"] or {}).get("kind") != heisenbugs.CASES[name]["failure"] for finding in findings):
+    for name in settings.programs or dataset.CASES:
+        findings, times = zip(*(hunt(seed, 100000, dataset.java_arguments(name, "buggy")) for seed in SEEDS))
+        if any((finding["failure"] or {}).get("kind") != dataset.CASES[name]["failure"] for finding in findings):
             sys.exit(f"{name}: {findings}")
         replays = [reprise("replay", "last")[0] for _ in range(settings.replays)]
         same = sum(replay.returncode == 1 and replay.stderr == replays[0].stderr for replay in replays)
-        fixed = hunt(1, settings.trials, heisenbugs.java_arguments(name, "fixed"))[0]
+        fixed = hunt(1, settings.trials, dataset.java_arguments(name, "fixed"))[0]
         preemptions = max(finding["preemptions"] for finding in findings)
         print(f"| {name} | {statistics.median(finding['trials'] for finding in findings)} "
               f"| {statistics.median(times):.1f} | {max(times):.1f} | {preemptions} | {same} "
@@ -62,6 +64,20 @@ def corpus(settings: argparse.Namespace) -> bool:
         all_hold &= max(times) < MOST_SECONDS and preemptions <= MOST_PREEMPTIONS
         all_hold &= same == settings.replays and not fixed["found"]
     return all_hold
+
+
+def stale(settings: argparse.Namespace) -> bool:
+    return corpus(settings, reorderings)
+
+
+def stale_pace(settings: argparse.Namespace) -> bool:
+    print("| program | s with stale reads | s without | pace |")
+    for name in settings.programs or ["LockedCounter", *heisenbugs.CASES]:
+        words = heisenbugs.java_arguments(name, "fixed")
+        varied = hunt(1, settings.trials, words)[1]
+        unvaried = hunt(1, settings.trials, ["--without", "memory", *words])[1]
+        print(f"| {name} | {varied:.2f} | {unvaried:.2f} | {unvaried / varied:.2f} |", flush=True)
+    return True
 
 
 def fails_on_hotspot(words: list[str]) -> bool:
@@ -96,15 +112,15 @@ def races(settings: argparse.Namespace) -> bool:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], bool]] = {
-    "pace": pace, "corpus": corpus, "reruns": reruns, "races": races}
+    "pace": pace, "corpus": corpus, "reruns": reruns, "races": races, "stale": stale, "stale-pace": stale_pace}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tests/hunt-benchmark", description=__doc__)
     parser.add_argument("part", choices=PARTS)
     parser.add_argument("programs", nargs="*", help="default: all")
-    parser.add_argument("--replays", type=int, default=100, help="corpus: of each failing run")
-    parser.add_argument("--trials", type=int, default=5000, help="corpus: of each fixed variant")
+    parser.add_argument("--replays", type=int, default=100, help="corpus, stale: of each failing run")
+    parser.add_argument("--trials", type=int, default=5000, help="corpus, stale, stale-pace: of each fixed variant")
     parser.add_argument("--seconds", type=float, default=10, help="reruns: HotSpot's CPU time for each program")
     settings = parser.parse_args()
     sys.exit(not PARTS[settings.part](settings))
