@@ -11,7 +11,13 @@ enum perturbation_collection {
 };
 
 /* The subject of WORLD_WAKE_HALT. */
-enum perturbation_halt { PERTURB_HALT_FAILED, PERTURB_HALT_DEADLOCKED, PERTURB_HALT_HUNG, PERTURB_HALT_COUNT };
+enum perturbation_halt {
+    PERTURB_HALT_FAILED,
+    PERTURB_HALT_DEADLOCKED,
+    PERTURB_HALT_HUNG,
+    PERTURB_HALT_KILLED,
+    PERTURB_HALT_COUNT
+};
 
 /* Whether the specification lets this thread wake for no reason. Takes NULL. */
 bool perturbation_can_wake(const struct thread *thread);

@@ -10,7 +10,7 @@
 #include "vm/threads/scheduling.h"
 #include "vm/threads/virtual_thread.h"
 
-enum { STANDARD_ERROR = 2, HALTED_STATUS = 1 };
+enum { STANDARD_ERROR = 2, HALTED_STATUS = 1, KILLED_STATUS = 137 };
 
 bool perturbation_can_wake(const struct thread *thread)
 {
@@ -33,14 +33,14 @@ static void collect(uint32_t manner)
 
 static _Noreturn void halt(uint32_t reason)
 {
-    if (reason != PERTURB_HALT_FAILED) {
+    if (reason == PERTURB_HALT_DEADLOCKED || reason == PERTURB_HALT_HUNG) {
         struct text dump = {0};
         thread_dump(&dump);
         observe_log(STANDARD_ERROR, "%sreprise: the hunt stopped this run here: %s\n", text_chars(&dump),
                     reason == PERTURB_HALT_DEADLOCKED ? "deadlock" : "hang");
     }
     OBSERVE(ending, true);
-    machine_exit(HALTED_STATUS);
+    machine_exit(reason == PERTURB_HALT_KILLED ? KILLED_STATUS : HALTED_STATUS);
 }
 
 void perturbation_apply(struct world_wake wake)

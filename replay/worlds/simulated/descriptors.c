@@ -111,8 +111,12 @@ int64_t simulated_descriptor_end(void)
 
 static void release(struct simulated_file *file)
 {
-    if (--file->users)
+    if (file->users > 1) {
+        file->users--;
         return;
+    }
+    if (file->route.endpoint)
+        simulated_endpoint_close(file, file->users);
     if (file->peer) {
         file->peer->at_end = true;
         file->peer->peer = NULL;
@@ -120,7 +124,6 @@ static void release(struct simulated_file *file)
     while (file->kind == SIMULATED_LISTENER && simulated_queue_length(&file->inbox)) {
         struct simulated_file *unaccepted;
         memcpy(&unaccepted, simulated_queue_take(&file->inbox, sizeof(void *)), sizeof(void *));
-        unaccepted->users = 1;
         release(unaccepted);
     }
     void *blocks[] = {file->path, file->inbox.bytes, file->options.items, file->interests.items, file};
@@ -197,6 +200,8 @@ int simulated_events(int64_t descriptor)
     const struct simulated_file *file = simulated_file_of(descriptor);
     if (!file)
         return POLLNVAL;
+    if (file->route.endpoint)
+        return simulated_endpoint_events(file);
     int arrived = simulated_queue_length(&file->inbox) || file->at_end ? POLLIN : 0;
     switch (file->kind) {
     case SIMULATED_PIPE:
@@ -228,7 +233,7 @@ static int64_t read_random(struct world_call *call, size_t length)
 {
     uint8_t *bytes = simulated_output(call, length);
     for (size_t i = 0; i < length; i++)
-        bytes[i] = (uint8_t)XXH3_64bits_withSeed(&i, sizeof i, (uint64_t)simulated_elapsed());
+        bytes[i] = (uint8_t)XXH3_64bits_withSeed(&i, sizeof i, (uint64_t)simulated_elapsed() ^ simulated_salt());
     return (int64_t)length;
 }
 
@@ -264,7 +269,8 @@ static int64_t read_from(struct simulated_file *file, struct world_call *call, s
         file->is_lagging = count < whole;
         file->promised -= MIN(file->promised, count);
         simulated_output_append(call, simulated_queue_take(&file->inbox, count), count);
-        return count || file->at_end || !most ? (int64_t)count : -EAGAIN;
+        int64_t result = count || file->at_end || !most ? (int64_t)count : -EAGAIN;
+        return file->route.endpoint && most ? simulated_endpoint_note_read(file, result) : result;
     }
     case SIMULATED_DATAGRAMS:
         return simulated_datagram_take(file, call, most, false, false);
@@ -292,13 +298,20 @@ static int64_t write_to_peer(struct simulated_file *file, struct world_bytes byt
     return count || !bytes.length ? (int64_t)count : -EAGAIN;
 }
 
+static int64_t write_to_file(const struct simulated_file *file, int64_t position, struct world_bytes bytes)
+{
+    int64_t failure = simulated_disk_refusal(position > file->node->status.size - (int64_t)bytes.length);
+    int64_t count = failure ?: simulated_node_write(file->node, position, bytes);
+    return count > 0 && file->flags & O_DSYNC ? simulated_disk_sync(file->node, NULL) ?: count : count;
+}
+
 static int64_t write_to(struct simulated_file *file, struct world_bytes bytes)
 {
     switch (file->kind) {
     case SIMULATED_FILE: {
         if (file->flags & O_APPEND)
             file->position = file->node->status.size;
-        int64_t count = simulated_node_write(file->node, file->position, bytes);
+        int64_t count = write_to_file(file, file->position, bytes);
         file->position += MAX(count, 0);
         return count;
     }
@@ -311,7 +324,7 @@ static int64_t write_to(struct simulated_file *file, struct world_bytes bytes)
         return (int64_t)bytes.length;
     case SIMULATED_PIPE:
     case SIMULATED_CONNECTION:
-        return write_to_peer(file, bytes);
+        return file->route.endpoint ? simulated_endpoint_write(file, bytes) : write_to_peer(file, bytes);
     case SIMULATED_DATAGRAMS:
         return simulated_datagram_send(file, bytes, NULL);
     case SIMULATED_COUNTER: {
@@ -365,7 +378,7 @@ SIMULATED(write_at)
     if (!file || !file->node)
         return file ? -ESPIPE : -EBADF;
     int64_t position = file->flags & O_APPEND ? file->node->status.size : call->arguments[1];
-    return simulated_node_write(file->node, position, call->inputs[0]);
+    return write_to_file(file, position, call->inputs[0]);
 }
 
 SIMULATED(transfer)
@@ -423,7 +436,7 @@ SIMULATED(truncate)
 SIMULATED(sync)
 {
     const struct simulated_file *file = simulated_file_of(call->arguments[0]);
-    return !file ? -EBADF : file->node ? 0 : -EINVAL;
+    return !file ? -EBADF : file->node ? simulated_disk_sync(file->node, file->path) : -EINVAL;
 }
 
 /* Locks keep other processes out, and there are none. */

@@ -79,7 +79,7 @@ SIMULATED(map_write)
 
 SIMULATED(map_sync)
 {
-    return 0;
+    return simulated_options.disk ? simulated_disk_sync(mapping_of(call->arguments[0])->node, NULL) : 0;
 }
 
 bool simulated_mapping_holds(struct world *world, int64_t number, int64_t offset, uint64_t word)

@@ -185,11 +185,8 @@ static int64_t check_access(const char *path, int wanted)
     return (entry->node->status.mode >> 6 & wanted) == wanted ? 0 : -EACCES;
 }
 
-static int64_t make_node(const char *path, int64_t mode, struct simulated_node **node)
+struct simulated_node *simulated_node_new(int64_t mode)
 {
-    int64_t failure = check_access(parent_of(path).text, W_OK);
-    if (failure)
-        return failure;
     struct world_file_time now = simulated_file_time();
     struct world_file_status status = {{OVERLAY_DEVICE, ++overlay.last_inode},
                                        .mode = mode & ~CREATION_MASK,
@@ -198,9 +195,26 @@ static int64_t make_node(const char *path, int64_t mode, struct simulated_node *
                                        .modified = now,
                                        .changed = now,
                                        .born = now};
-    *node = meta_copy(&(struct simulated_node){status, .host_file = -1, .made = true}, sizeof **node);
+    return meta_copy(&(struct simulated_node){status, .host_file = -1, .made = true}, sizeof(struct simulated_node));
+}
+
+static int64_t make_node(const char *path, int64_t mode, struct simulated_node **node)
+{
+    int64_t failure = check_access(parent_of(path).text, W_OK) ?: simulated_disk_refusal(true);
+    if (failure)
+        return failure;
+    *node = simulated_node_new(mode);
     set_entry(path, *node);
+    simulated_disk_adopt(*node, path, true);
+    simulated_disk_note_move(*node, NULL, path);
     return 0;
+}
+
+struct simulated_node *simulated_node_at(const char *path)
+{
+    struct simulated_node *node = NULL;
+    node_at(path, &node);
+    return node;
 }
 
 int64_t simulated_node_read(const struct simulated_node *node, int64_t position, struct world_call *call, size_t most)
@@ -218,10 +232,8 @@ int64_t simulated_node_read(const struct simulated_node *node, int64_t position,
     return (int64_t)count;
 }
 
-int64_t simulated_node_resize(struct simulated_node *node, int64_t size)
+static void resize(struct simulated_node *node, int64_t size)
 {
-    if (size < 0)
-        return -EINVAL;
     if (size > LARGEST_FILE_BYTES)
         simulated_refuse("a change to a file of more than %d MB", LARGEST_FILE_BYTES >> 20);
     if ((size_t)size > node->capacity) {
@@ -236,6 +248,15 @@ int64_t simulated_node_resize(struct simulated_node *node, int64_t size)
     node->host_file = -1;
     node->status.size = size;
     node->status.modified = node->status.changed = simulated_file_time();
+}
+
+int64_t simulated_node_resize(struct simulated_node *node, int64_t size)
+{
+    if (size < 0)
+        return -EINVAL;
+    if (size != node->status.size)
+        simulated_disk_note_resize(node, size);
+    resize(node, size);
     return 0;
 }
 
@@ -244,7 +265,8 @@ int64_t simulated_node_write(struct simulated_node *node, int64_t position, stru
     if (position < 0 || position > INT64_MAX / 2)
         return -EINVAL;
     if (bytes.length) {
-        simulated_node_resize(node, MAX(node->status.size, position + (int64_t)bytes.length));
+        resize(node, MAX(node->status.size, position + (int64_t)bytes.length));
+        simulated_disk_note_write(node, position, bytes);
         memcpy(node->content + position, bytes.data, bytes.length);
     }
     return (int64_t)bytes.length;
@@ -327,6 +349,8 @@ SIMULATED(open)
         return S_ISDIR(mode) ? -EISDIR : -ENOTDIR;
     if (!S_ISDIR(mode) && !S_ISREG(mode))
         return open_device(path.text, flags);
+    if (writes)
+        simulated_disk_adopt(node, path.text, false);
     if (writes && flags & O_TRUNC)
         simulated_node_resize(node, 0);
     if (writes)
@@ -525,8 +549,42 @@ SIMULATED(remove)
     if (failure || (failure = node_at(path.text, &node)) ||
         (failure = check_removal(path.text, node, call->arguments[1] & AT_REMOVEDIR)))
         return failure;
+    simulated_disk_adopt(node, path.text, false);
+    simulated_disk_note_move(node, path.text, NULL);
     set_entry(path.text, NULL);
     return 0;
+}
+
+static void move(struct simulated_node *node, const char *from, const char *to)
+{
+    for (uint32_t i = 0, count = overlay.entries.count; i < count; i++) {
+        struct entry *entry = overlay.entries.items[i];
+        const char *rest = entry->node ? below(from, entry->path->text) : NULL;
+        LOCAL_TEXT(path);
+        if (rest) {
+            text_printf(&path, "%s/%s", to, rest);
+            set_entry(path.chars, entry->node);
+            entry->node = NULL;
+        }
+    }
+    node->made = true;
+    set_entry(to, node);
+    set_entry(from, NULL);
+}
+
+void simulated_node_move(struct simulated_node *node, const char *from, const char *to)
+{
+    bool is_there = from && simulated_node_at(from) == node;
+    if (!to) {
+        if (is_there && (!S_ISDIR(node->status.mode) || is_empty(from, node)))
+            set_entry(from, NULL);
+    } else if (require_directory(parent_of(to).text) == 0) {
+        node->made = true;
+        if (is_there)
+            move(node, from, to);
+        else
+            set_entry(to, node);
+    }
 }
 
 SIMULATED(rename)
@@ -543,19 +601,9 @@ SIMULATED(rename)
         return failure;
     if (!S_ISREG(node->status.mode) && !node->made)
         simulated_refuse("renaming %s, a directory or link that was there before the run", from.text);
-    for (uint32_t i = 0, count = overlay.entries.count; i < count; i++) {
-        struct entry *entry = overlay.entries.items[i];
-        const char *rest = entry->node ? below(from.text, entry->path->text) : NULL;
-        LOCAL_TEXT(path);
-        if (rest) {
-            text_printf(&path, "%s/%s", to.text, rest);
-            set_entry(path.chars, entry->node);
-            entry->node = NULL;
-        }
-    }
-    node->made = true;
-    set_entry(to.text, node);
-    set_entry(from.text, NULL);
+    simulated_disk_adopt(node, from.text, false);
+    simulated_disk_note_move(node, from.text, to.text);
+    move(node, from.text, to.text);
     return 0;
 }
 

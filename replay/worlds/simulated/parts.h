@@ -1,6 +1,7 @@
 /* What the files of the simulated world share. All of its objects are in the METADATA arena. */
 #pragma once
 
+#include "replay/worlds/simulated/network.h"
 #include "replay/worlds/simulated/simulated.h"
 #include "vm/arena/arena.h"
 #include "vm/arena/pool.h"
@@ -62,14 +63,34 @@ struct simulated_node {
     size_t capacity;
     bool made; /* the host has nothing of it, nor anything below it */
     bool has_order;
-    uint32_t order; /* of a directory's entries: see SIMULATED_LISTING */
+    uint32_t order;   /* of a directory's entries: see SIMULATED_LISTING */
+    uint32_t number;  /* in the disk's log, or 0 */
+    const char *name; /* the last that it had there */
 };
+
+/* For replaying the disk's log. A change that the names no longer allow is passed over. */
+struct simulated_node *simulated_node_new(int64_t mode);
+struct simulated_node *simulated_node_at(const char *path);
+/* `from` is NULL for a first name, and `to` for a removal. */
+void simulated_node_move(struct simulated_node *node, const char *from, const char *to);
 
 /* The bytes of a file that the program has written; otherwise none. */
 struct world_bytes simulated_written_content(struct world_bytes name);
 int64_t simulated_node_read(const struct simulated_node *node, int64_t position, struct world_call *call, size_t most);
 int64_t simulated_node_write(struct simulated_node *node, int64_t position, struct world_bytes bytes);
 int64_t simulated_node_resize(struct simulated_node *node, int64_t size);
+
+/* disk.c. Each does nothing unless there is a disk. */
+
+/* Before a node's first change. */
+void simulated_disk_adopt(struct simulated_node *node, const char *path, bool is_new);
+void simulated_disk_note_move(struct simulated_node *node, const char *from, const char *to);
+void simulated_disk_note_write(struct simulated_node *node, int64_t position, struct world_bytes bytes);
+void simulated_disk_note_resize(struct simulated_node *node, int64_t size);
+/* `path` counts only for a directory. Returns 0 or a negative errno. */
+int64_t simulated_disk_sync(const struct simulated_node *node, const char *path);
+/* 0, or the negative errno with which a write fails at present. */
+int64_t simulated_disk_refusal(bool grows);
 
 /* written_jar.c */
 
@@ -123,6 +144,12 @@ struct simulated_file {
     struct world_connection ends;
     VECTOR(struct simulated_option) options;
 
+    /* A connection among several hosts, which has no `peer`. */
+    struct packet route;
+    bool is_connecting, has_peer_ended, is_reset;
+    int error;
+    size_t unread_by_peer, unreported; /* the second has been read here, and the peer does not know */
+
     VECTOR(struct world_event) interests; /* a selector's */
 };
 
@@ -162,6 +189,31 @@ int64_t simulated_datagram_send(struct simulated_file *socket, struct world_byte
                                 const struct world_address *to);
 int64_t simulated_datagram_take(struct simulated_file *socket, struct world_call *call, size_t most, bool peeks,
                                 bool with_sender);
+
+/* Takes NULL for the receiver. */
+void simulated_datagram_arrive(struct simulated_file *receiver, struct world_address sender, struct world_bytes bytes);
+struct simulated_file *simulated_bound_to(uint16_t port, enum simulated_kind kind);
+uint16_t simulated_ensure_port(struct simulated_file *socket);
+void simulated_skip_ports(uint32_t count);
+/* Whether SO_LINGER is on, with no time. */
+bool simulated_lingers_not(const struct simulated_file *socket);
+int64_t simulated_lookup_answer(enum world_lookup outcome, const void *answer, size_t length);
+bool simulated_is_named(struct world_bytes name, const char *known);
+
+/* network.c */
+
+#define SIMULATED_AS_ONE_HOST INT64_MIN
+
+/* The result; or SIMULATED_AS_ONE_HOST, if the usual handler is to answer. */
+int64_t simulated_network_answer(struct world_call *call);
+int64_t simulated_network_send(struct simulated_file *socket, struct world_bytes bytes, const struct world_address *to);
+/* Differs between hosts, and between lives. */
+uint64_t simulated_salt(void);
+/* These are for a file whose route has an endpoint. The second returns the read's result. */
+int simulated_endpoint_events(const struct simulated_file *socket);
+int64_t simulated_endpoint_note_read(struct simulated_file *socket, int64_t result);
+int64_t simulated_endpoint_write(struct simulated_file *socket, struct world_bytes bytes);
+void simulated_endpoint_close(struct simulated_file *socket, bool was_accepted);
 
 /* selectors.c */
 

@@ -214,7 +214,9 @@ static void perform(struct world *world, struct world_call *call)
     if (world_operation_info[call->operation].traits & WORLD_PROPOSED)
         return;
     call->output = (struct world_bytes){0};
-    call->result = answer(call);
+    call->result = simulated_options.network ? simulated_network_answer(call) : SIMULATED_AS_ONE_HOST;
+    if (call->result == SIMULATED_AS_ONE_HOST)
+        call->result = answer(call);
 }
 
 static void watch(struct world *world, const struct world_watch *watch)

@@ -35,6 +35,8 @@ struct simulated_options {
     /* Returns a number below `bound`, which is at least 2. May be NULL. */
     uint32_t (*choose)(enum simulated_freedom freedom, uint32_t bound);
     const struct simulated_class *extra_classes; /* up to one without a name; or NULL */
+    const struct simulated_network *network;     /* see network.h; NULL for a host that is alone */
+    const struct simulated_disk *disk;           /* see disk.h; or NULL */
 };
 
 /* The host's part, which is in no snapshot. Copies `options`. Pass the result to machine_attach. */

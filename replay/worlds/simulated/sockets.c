@@ -1,4 +1,4 @@
-/* The simulated world's network: one host, on which a port means the same at every address. */
+/* The simulated world's sockets. A host that is alone has one port for all its addresses; network.c has the others. */
 #include "replay/worlds/simulated/parts.h"
 
 #include <fcntl.h>
@@ -50,7 +50,7 @@ static struct world_address destination(struct world_bytes input)
     return address;
 }
 
-static struct simulated_file *bound_to(uint16_t port, enum simulated_kind kind)
+struct simulated_file *simulated_bound_to(uint16_t port, enum simulated_kind kind)
 {
     for (int64_t descriptor = simulated_descriptor_end(); descriptor-- > simulated_descriptor_start();) {
         struct simulated_file *file = simulated_file_of(descriptor);
@@ -62,11 +62,11 @@ static struct simulated_file *bound_to(uint16_t port, enum simulated_kind kind)
 
 static bool is_taken(uint16_t port, const struct simulated_file *socket)
 {
-    if (bound_to(port, socket->kind))
+    if (simulated_bound_to(port, socket->kind))
         return true;
-    const struct simulated_file *connection = bound_to(port, SIMULATED_CONNECTION);
+    const struct simulated_file *connection = simulated_bound_to(port, SIMULATED_CONNECTION);
     return socket->kind == SIMULATED_SOCKET &&
-           (bound_to(port, SIMULATED_LISTENER) || (connection && connection->is_outgoing));
+           (simulated_bound_to(port, SIMULATED_LISTENER) || (connection && connection->is_outgoing));
 }
 
 /* One of the last ports that were handed out, if it is free again and the choice falls on it; otherwise 0. */
@@ -76,13 +76,13 @@ static uint16_t choose_freed_port(const struct simulated_file *socket)
     uint32_t count = 1;
     for (uint32_t back = 1; back <= MIN(ports_given, (uint32_t)PORTS_REMEMBERED); back++) {
         uint16_t port = (uint16_t)(FIRST_FREE_PORT + (ports_given - back) % FREE_PORTS);
-        if (!is_taken(port, socket) && !bound_to(port, SIMULATED_CONNECTION))
+        if (!is_taken(port, socket) && !simulated_bound_to(port, SIMULATED_CONNECTION))
             freed[count++] = port;
     }
     return freed[simulated_choose(SIMULATED_PORT, count)];
 }
 
-static void ensure_port(struct simulated_file *socket)
+uint16_t simulated_ensure_port(struct simulated_file *socket)
 {
     if (!socket->ends.local.port)
         socket->ends.local.port = choose_freed_port(socket);
@@ -90,6 +90,12 @@ static void ensure_port(struct simulated_file *socket)
         uint16_t port = (uint16_t)(FIRST_FREE_PORT + ports_given++ % FREE_PORTS);
         socket->ends.local.port = is_taken(port, socket) ? 0 : port;
     }
+    return socket->ends.local.port;
+}
+
+void simulated_skip_ports(uint32_t count)
+{
+    ports_given += count;
 }
 
 /* Declares `socket`, or returns from the handler. */
@@ -116,7 +122,7 @@ SIMULATED(socket_bind)
     if (socket->ends.local.port || is_taken(address->port, socket))
         return socket->ends.local.port ? -EINVAL : -EADDRINUSE;
     socket->ends.local = *address;
-    ensure_port(socket);
+    simulated_ensure_port(socket);
     return 0;
 }
 
@@ -125,7 +131,7 @@ SIMULATED(socket_listen)
     SOCKET_OF(call);
     if (socket->kind != SIMULATED_SOCKET && socket->kind != SIMULATED_LISTENER)
         return -EINVAL;
-    ensure_port(socket);
+    simulated_ensure_port(socket);
     socket->kind = SIMULATED_LISTENER;
     return 0;
 }
@@ -133,7 +139,7 @@ SIMULATED(socket_listen)
 /* The socket's own address, as one that it sends to sees it. */
 static struct world_address source_towards(struct simulated_file *socket, struct world_address to)
 {
-    ensure_port(socket);
+    simulated_ensure_port(socket);
     to.port = socket->ends.local.port;
     return to;
 }
@@ -143,7 +149,7 @@ SIMULATED(socket_connect)
     SOCKET_OF(call);
     bool disconnects = ((const struct world_address *)call->inputs[0].data)->family == AF_UNSPEC;
     struct world_address peer = disconnects ? (struct world_address){0} : destination(call->inputs[0]);
-    struct simulated_file *listener = bound_to(peer.port, SIMULATED_LISTENER);
+    struct simulated_file *listener = simulated_bound_to(peer.port, SIMULATED_LISTENER);
     if (socket->kind != SIMULATED_DATAGRAMS && (socket->kind != SIMULATED_SOCKET || !listener))
         return socket->kind == SIMULATED_SOCKET ? -ECONNREFUSED : -EISCONN;
     socket->ends.peer = peer;
@@ -227,18 +233,37 @@ SIMULATED(socket_set_option)
     return 0;
 }
 
+bool simulated_lingers_not(const struct simulated_file *socket)
+{
+    for (const struct simulated_option *each = socket->options.items;
+         each < socket->options.items + socket->options.count; each++)
+        if (each->level == SOL_SOCKET && each->name == SO_LINGER)
+            return each->value == 1;
+    return false;
+}
+
+void simulated_datagram_arrive(struct simulated_file *receiver, struct world_address sender, struct world_bytes bytes)
+{
+    if (!receiver || simulated_queue_length(&receiver->inbox) >= BUFFER_BYTES)
+        return;
+    const struct world_address *peer = &receiver->ends.peer;
+    if (peer->port &&
+        (peer->port != sender.port || (simulated_options.network && memcmp(peer, &sender, sizeof sender) != 0)))
+        return;
+    simulated_queue_add(&receiver->inbox, &(struct datagram_header){sender, bytes.length},
+                        sizeof(struct datagram_header));
+    simulated_queue_add(&receiver->inbox, bytes.data, bytes.length);
+}
+
 int64_t simulated_datagram_send(struct simulated_file *socket, struct world_bytes bytes, const struct world_address *to)
 {
     to = to ? to : &socket->ends.peer;
     if (to->family == AF_UNSPEC)
         return -EDESTADDRREQ;
-    struct datagram_header header = {source_towards(socket, *to), bytes.length};
-    struct simulated_file *receiver = bound_to(to->port, SIMULATED_DATAGRAMS);
-    if (receiver && simulated_queue_length(&receiver->inbox) < BUFFER_BYTES &&
-        (!receiver->ends.peer.port || receiver->ends.peer.port == header.sender.port)) {
-        simulated_queue_add(&receiver->inbox, &header, sizeof header);
-        simulated_queue_add(&receiver->inbox, bytes.data, bytes.length);
-    }
+    if (simulated_options.network)
+        return simulated_network_send(socket, bytes, to);
+    struct world_address sender = source_towards(socket, *to);
+    simulated_datagram_arrive(simulated_bound_to(to->port, SIMULATED_DATAGRAMS), sender, bytes);
     return (int64_t)bytes.length;
 }
 
@@ -263,7 +288,9 @@ SIMULATED(socket_send)
     SOCKET_OF(call);
     if (socket->kind != SIMULATED_DATAGRAMS)
         simulated_refuse("urgent data");
-    struct world_address to = call->inputs[1].length ? destination(call->inputs[1]) : socket->ends.peer;
+    struct world_address to = !call->inputs[1].length     ? socket->ends.peer
+                              : simulated_options.network ? *(const struct world_address *)call->inputs[1].data
+                                                          : destination(call->inputs[1]);
     return simulated_datagram_send(socket, call->inputs[0], &to);
 }
 
@@ -275,10 +302,10 @@ SIMULATED(socket_receive)
     return simulated_datagram_take(socket, call, (size_t)call->arguments[2], call->arguments[1] & MSG_PEEK, true);
 }
 
-static int64_t lookup_answer(const void *answer, size_t length)
+int64_t simulated_lookup_answer(enum world_lookup outcome, const void *answer, size_t length)
 {
     struct simulated_file *reply = simulated_file_new(SIMULATED_PIPE, O_RDONLY);
-    simulated_queue_add(&reply->inbox, &(char){WORLD_LOOKUP_FOUND}, 1);
+    simulated_queue_add(&reply->inbox, &(char){(char)outcome}, 1);
     simulated_queue_add(&reply->inbox, answer, length);
     reply->at_end = true;
     return simulated_adopt(reply);
@@ -289,18 +316,24 @@ static bool is_named(struct world_bytes name, const char *known, size_t length)
     return name.length == length && strncasecmp(name.data, known, length) == 0;
 }
 
+bool simulated_is_named(struct world_bytes name, const char *known)
+{
+    name.length = strnlen(name.data, name.length);
+    return is_named(name, known, strlen(known));
+}
+
 SIMULATED(lookup_addresses)
 {
     struct world_bytes name = call->inputs[0];
     struct world_call own = {.operation = WORLD_host_name};
-    if (!is_named(name, "localhost", strlen("localhost")) &&
+    if (!simulated_is_named(name, "localhost") &&
         (simulated_ask_host(&own) < 0 || !is_named(name, own.output.data, own.output.length)))
         simulated_refuse("a look-up of the host %.*s", (int)name.length, (const char *)name.data);
-    return lookup_answer(&LOOPBACK, sizeof LOOPBACK);
+    return simulated_lookup_answer(WORLD_LOOKUP_FOUND, &LOOPBACK, sizeof LOOPBACK);
 }
 
 SIMULATED(lookup_name)
 {
     destination(call->inputs[0]);
-    return lookup_answer("localhost", strlen("localhost"));
+    return simulated_lookup_answer(WORLD_LOOKUP_FOUND, "localhost", strlen("localhost"));
 }
