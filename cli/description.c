@@ -82,7 +82,10 @@ json_t *description_json(struct store *store, const struct recording *recording)
     SET("boot_seed", json_integer(launch->boot_seed));
     SET("machine_revision", json_integer(launch->machine_revision));
     SET("gc_revision", json_integer(launch->gc_revision));
-    SET("hunt", finding_of(recording));
+    json_t *finding = finding_of(recording);
+    bool is_of_system = json_object_get(finding, "node") != NULL;
+    SET("hunt", is_of_system ? json_null() : finding);
+    SET("system", is_of_system ? finding : json_null());
 #undef SET
     free(command);
     return object;

@@ -82,8 +82,8 @@ static void check_operand_count(const struct invocation *invocation)
     for (const char *bracket = command->operands; (bracket = strchr(bracket, '[')); bracket++)
         needed--;
     const char *const *flags = invocation->flags;
-    bool names_program =
-        flags[FLAG_junit] || flags[FLAG_model] || flags[FLAG_rerun] || flags[FLAG_suite] || flags[FLAG_build];
+    bool names_program = flags[FLAG_junit] || flags[FLAG_model] || flags[FLAG_rerun] || flags[FLAG_suite] ||
+                         flags[FLAG_build] || flags[FLAG_system];
     if (invocation->operand_count < needed && !names_program)
         fail("%s needs %s; for example: %s", command->name, command->operands, command->example);
     if (invocation->operand_count > wanted && command->style != OPERANDS_JAVA_ARGS && !strstr(command->operands, "..."))

@@ -45,6 +45,8 @@
     X(jcstress, "--jcstress", "CLASS", "count the outcomes of the jcstress tests in it; may be repeated")        \
     X(rerun, "--rerun", "REC", "follow this find's schedule with the classes as they are now")                   \
     X(suite, "--suite", "DIR|JAR", "hunt all the tests in it, or in a class; may be repeated")                   \
+    X(system, "--system", "FILE", "hunt the JVMs that it describes together; see docs/systems.md")               \
+    X(faults, "--faults", "A,B", "the faults to inflict, such as reset,io-error")                                \
     X(build, "--build", NULL, "the operands are a command of Maven or Gradle: hunt its tests")                   \
     X(include, "--include", "PATTERN", "only these tests of a suite, as in '*Pool*#close*'; may be repeated")    \
     X(exclude, "--exclude", "PATTERN", "not these tests; may be repeated")                                       \

@@ -51,6 +51,13 @@ static size_t node_start(const struct traffic *traffic, size_t node)
     return node ? BUFFER_ITEMS(&traffic->node_ends, size_t)[node - 1] : 0;
 }
 
+static size_t first_lifes_start(const struct traffic *traffic, size_t node)
+{
+    while (node && BUFFER_ITEMS(&traffic->later_lives, bool)[node])
+        node--;
+    return node_start(traffic, node);
+}
+
 /* Takes each node as far as its causes have times, again and again. A time of 0 is none yet. */
 static bool set_times(const struct traffic *traffic, size_t *times)
 {
@@ -63,9 +70,10 @@ static bool set_times(const struct traffic *traffic, size_t *times)
                  done[node]++, left--) {
                 struct causes causes = timeline_causes(traffic, step);
                 size_t cause_time = causes.count ? times[causes.steps[causes.count - 1]] : 0;
-                if (causes.count && !cause_time)
+                bool follows = step > first_lifes_start(traffic, node);
+                if ((causes.count && !cause_time) || (follows && !times[step - 1]))
                     break;
-                times[step] = MAX(done[node] ? times[step - 1] : 0, cause_time) + 1;
+                times[step] = MAX(follows ? times[step - 1] : 0, cause_time) + 1;
             }
     }
     free(done);

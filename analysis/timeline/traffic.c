@@ -172,8 +172,9 @@ static bool note_call(struct reading *reading, const WorldEvent *call, struct pr
     return true;
 }
 
-bool traffic_add_node(struct traffic *traffic, struct chunk_source *source, struct problem *problem)
+bool traffic_add_node(struct traffic *traffic, struct chunk_source *source, bool is_later_life, struct problem *problem)
 {
+    BUFFER_PUSH(&traffic->later_lives, bool, is_later_life);
     struct reading reading = {traffic,
                               {.source = source, .with_blobs = true},
                               .descriptors =
@@ -238,4 +239,5 @@ void traffic_free(struct traffic *traffic)
     buffer_free(&traffic->sides);
     buffer_free(&traffic->steps);
     buffer_free(&traffic->node_ends);
+    buffer_free(&traffic->later_lives);
 }

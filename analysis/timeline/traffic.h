@@ -41,10 +41,12 @@ struct traffic_step {
 /* All zero is none. Each recording is a node, and its steps are together and in order. */
 struct traffic {
     struct buffer sides, steps;
-    struct buffer node_ends; /* a size_t for each: where its steps end */
+    struct buffer node_ends;   /* a size_t for each: where its steps end */
+    struct buffer later_lives; /* a bool for each: it began after the node before it had ended */
 };
 
-bool traffic_add_node(struct traffic *traffic, struct chunk_source *source, struct problem *problem);
+bool traffic_add_node(struct traffic *traffic, struct chunk_source *source, bool is_later_life,
+                      struct problem *problem);
 /* After the last node: gives each side its partner, by their addresses. */
 void traffic_join(struct traffic *traffic);
 void traffic_free(struct traffic *traffic);

@@ -9,6 +9,7 @@
 #include "cli/hunt/slurm_hunt.h"
 #include "cli/hunt/stress_hunt.h"
 #include "cli/hunt/suite_hunt.h"
+#include "cli/hunt/system_hunt.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/store_operands.h"
@@ -97,6 +98,10 @@ static int hunt(const struct invocation *invocation)
     if (invocation->flags[FLAG_ship] && !invocation->flags[FLAG_slurm])
         fail("--ship needs --slurm");
     open_store(invocation);
+    if (system_hunt_is_meant(invocation)) {
+        check_store(invocation);
+        return system_hunt_run(invocation);
+    }
     invocation = hunted_recording_resolve(invocation);
     if (invocation->flags[FLAG_jcstress]) {
         check_store(invocation);
@@ -131,6 +136,7 @@ const struct command hunt_command = {
              FLAG(include) | FLAG(exclude) | FLAG(tags) | FLAG(known) | FLAG(junit_xml) | FLAG(part) | FLAG(passing) |
              FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | FLAG(fail_on) | FLAG(fail_on_throw) |
              FLAG(fail_on_race) | FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) |
-             FLAG(heap) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen) | FLAG(json) | FLAG(store),
+             FLAG(heap) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen) | FLAG(json) | FLAG(store) |
+             FLAG(system) | FLAG(faults),
     .run = hunt,
 };

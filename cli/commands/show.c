@@ -1,5 +1,6 @@
 /* reprise show: what the store knows about one recording without replaying it. */
 #include "analysis/hunt/finding.h"
+#include "analysis/system/system_story.h"
 #include "cli/command.h"
 #include "cli/contents.h"
 #include "cli/description.h"
@@ -34,6 +35,11 @@ static int show(const struct invocation *invocation)
     if (json_is_object(finding)) {
         putchar('\n');
         finding_print(stdout, finding);
+    }
+    const json_t *system = json_object_get(description, "system");
+    if (json_is_object(system)) {
+        putchar('\n');
+        system_story_print(stdout, system);
     }
     const json_t *contents = json_object_get(description, "contents");
     if (contents)

@@ -1,8 +1,10 @@
 /* reprise timeline: what the recordings of a group sent each other, in one causal order. */
 #include "analysis/timeline/timeline.h"
 #include "base/buffer_items.h"
+#include "cli/cluster/group_faults.h"
 #include "cli/cluster/traffic_stacks.h"
 #include "cli/command.h"
+#include "cli/json_fields.h"
 #include "cli/output.h"
 #include "cli/store_operands.h"
 
@@ -32,9 +34,12 @@ static void load_members(struct group *group, struct store *store, const char *n
 {
     struct problem problem;
     group->recordings = *operand_group(group->invocation, name);
+    group_faults_sort(&group->recordings);
+    size_t index = 0;
     BUFFER_EACH (struct recording, recording, &group->recordings) {
         struct stored_chunks chunks = store_chunks(store, recording);
-        if (!traffic_add_node(&group->traffic, &chunks.source, &problem))
+        if (!traffic_add_node(&group->traffic, &chunks.source, group_faults_is_later_life(&group->recordings, index++),
+                              &problem))
             fail("recording \"%s\" is damaged: %s", recording->summary->name, problem.text);
     }
 }
@@ -148,6 +153,33 @@ static void explain(struct group *group, uint64_t number)
     print_with_stacks(group, &step, 1);
 }
 
+static void print_faults_after(struct group *group, json_t *faults, size_t number)
+{
+    EACH_ITEM(fault, faults)
+    {
+        if ((size_t)field_integer(fault, "after") != number)
+            continue;
+        if (group->invocation->flags[FLAG_json]) {
+            output_array_add(&group->printed, json_deep_copy(fault));
+            continue;
+        }
+        fputs("FAULT  ", stdout);
+        field_print(fault, "text");
+        putchar('\n');
+    }
+}
+
+static void print_all(struct group *group)
+{
+    json_t *faults = group_faults_steps(&group->recordings, &group->traffic, &group->timeline);
+    print_faults_after(group, faults, 0);
+    for (size_t i = 0; i < group->timeline.count; i++) {
+        print_step(group, group->timeline.steps[i], NULL);
+        print_faults_after(group, faults, i + 1);
+    }
+    json_decref(faults);
+}
+
 static int timeline(const struct invocation *invocation)
 {
     struct group group = {.invocation = invocation};
@@ -158,8 +190,8 @@ static int timeline(const struct invocation *invocation)
              "give each run a --group of its own");
     if (invocation->flags[FLAG_step])
         explain(&group, flag_number(invocation, FLAG_step, 0));
-    for (size_t i = 0; !invocation->flags[FLAG_step] && i < group.timeline.count; i++)
-        print_step(&group, group.timeline.steps[i], NULL);
+    else
+        print_all(&group);
     if (invocation->flags[FLAG_json])
         output_array_end(&group.printed);
     else if (!group.timeline.count)

@@ -203,7 +203,7 @@ static json_t *rule_flags(const struct invocation *invocation)
     return flags;
 }
 
-void hunt_options_check(const struct invocation *invocation)
+const struct hunt_options *hunt_options_check(const struct invocation *invocation)
 {
     hunting.seed = launching_seed(invocation, FLAG_hunt_seed);
     hunting.trials = number_within(invocation, FLAG_trials, UINT64_MAX, INT64_MAX);
@@ -212,6 +212,7 @@ void hunt_options_check(const struct invocation *invocation)
     hunting.store = operand_store(invocation);
     hunting.show_progress = show_progress;
     prepare_rules(invocation);
+    return &hunting;
 }
 
 const struct hunt_options *hunt_options_prepare(const struct invocation *invocation)

@@ -8,8 +8,8 @@
 /* Exits with a message if the user's words are wrong. The result lives as long as the process. */
 const struct hunt_options *hunt_options_prepare(const struct invocation *invocation);
 
-/* For a suite, before there is anything to prepare. Each exits as that does. */
-void hunt_options_check(const struct invocation *invocation);
+/* For a suite or a system, before there is anything to prepare. Each exits as that does. */
+const struct hunt_options *hunt_options_check(const struct invocation *invocation);
 double hunt_options_seconds(const struct invocation *invocation);
 bool hunt_options_vary_order(const struct invocation *invocation);
 

@@ -26,7 +26,7 @@ ORDER = {
            ""],
     "replay": ["", "worlds", "gc", "log", "snapshots", "sandbox"],
     "debugger": ["core", "eval", "console", "jdwp", ""],
-    "analysis": ["", "state", "races", "reordering", "hunt", "suite", "heap", "oom", "gc", "activity", "diff",
+    "analysis": ["", "state", "races", "reordering", "hunt", "suite", "system", "heap", "oom", "gc", "activity", "diff",
                  "timeline"],
     "cluster": ["network", "", "sweep"],
     "cli": ["", "heap", "java", "cluster", "debug", "hunt", "web", "commands"],
@@ -71,7 +71,7 @@ MAY_CONTROL = {
     "vm/control/evaluation.h": ("debugger/eval/", "debugger/jdwp/"),
     "vm/control/heap.h": ("analysis/oom/more_heap.c",),
     "vm/control/pausing.h": ("debugger/eval/", "replay/snapshots/"),
-    "vm/control/perturbation.h": ("analysis/hunt/", "replay/log/"),
+    "vm/control/perturbation.h": ("analysis/hunt/", "analysis/system/", "replay/log/"),
     "vm/control/stale_reads.h": ("analysis/reordering/", "replay/log/"),
     "vm/control/warming.h": ("analysis/hunt/warmup.c",),
 }

@@ -103,7 +103,7 @@ static bool has_crossed(const struct network *network, uint64_t tick)
 static void read_logs(struct network *network, struct traffic *traffic)
 {
     for (struct log *log = network->logs; log < network->logs + NODES; log++) {
-        CU_ASSERT(traffic_add_node(traffic, &log->source, &(struct problem){0}));
+        CU_ASSERT(traffic_add_node(traffic, &log->source, false, &(struct problem){0}));
         buffer_free(&log->events);
     }
     traffic_join(traffic);
