@@ -82,7 +82,7 @@ static uint32_t draw_target(struct aim *aim, const struct system_run *run, const
     return !candidates || (candidates >> near & 1 && !one_in(aim, 4)) ? near : member_of(aim, candidates);
 }
 
-static void draw_partition(struct aim *aim, const struct system *system, struct fault *fault)
+static void draw_partition(struct aim *aim, const struct system *system, struct system_fault *fault)
 {
     uint32_t own = 1U << fault->target, side = own, others = all_of(system) & ~own;
     /* A client that still reaches both sides is the one that sees them disagree. */
@@ -101,10 +101,10 @@ static void draw_partition(struct aim *aim, const struct system *system, struct 
     fault->receivers = is_inward ? side : others;
 }
 
-static struct fault draw_fault(struct aim *aim, const struct system_run *run, const struct node_moment *moment)
+static struct system_fault draw_fault(struct aim *aim, const struct system_run *run, const struct node_moment *moment)
 {
     const struct system *system = run->system;
-    struct fault fault = {*moment, aim->kind, .target = draw_target(aim, run, moment)};
+    struct system_fault fault = {*moment, aim->kind, .target = draw_target(aim, run, moment)};
     fault.nanos = SHORTEST_NANOS * (1 + (int64_t)scaled_down(aim, (double)system->longest_nanos / SHORTEST_NANOS,
                                                              one_in(aim, 2) ? 3 : 12));
     fault.nanos = fault.nanos < system->longest_nanos ? fault.nanos : system->longest_nanos;
@@ -128,7 +128,8 @@ static struct fault draw_fault(struct aim *aim, const struct system_run *run, co
     return fault;
 }
 
-bool aiming_strike(struct aim *aim, const struct system_run *run, const struct node_moment *moment, struct fault *fault)
+bool aiming_strike(struct aim *aim, const struct system_run *run, const struct node_moment *moment,
+                   struct system_fault *fault)
 {
     if (!aim->left || aim->distance > 0)
         return false;
@@ -142,9 +143,9 @@ bool aiming_strike(struct aim *aim, const struct system_run *run, const struct n
 }
 
 bool aiming_follow(struct buffer *waiting, const struct system_run *run, const struct node_moment *moment,
-                   struct fault *fault)
+                   struct system_fault *fault)
 {
-    BUFFER_EACH (struct fault, each, waiting) {
+    BUFFER_EACH (struct system_fault, each, waiting) {
         if (each->moment.node != moment->node || each->moment.site != moment->site ||
             each->moment.occurrence != moment->occurrence)
             continue;

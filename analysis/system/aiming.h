@@ -21,8 +21,8 @@ struct aim aiming_begin(uint64_t seed, unsigned kinds, uint32_t most_faults, dou
 /* Call the first once at each moment, and then the second as a director's `strike`. */
 void aiming_pass(struct aim *aim, const struct node_moment *moment);
 bool aiming_strike(struct aim *aim, const struct system_run *run, const struct node_moment *moment,
-                   struct fault *fault);
+                   struct system_fault *fault);
 
 /* Takes the fault out of `waiting`, a buffer of them. */
 bool aiming_follow(struct buffer *waiting, const struct system_run *run, const struct node_moment *moment,
-                   struct fault *fault);
+                   struct system_fault *fault);

@@ -29,12 +29,12 @@ struct message {
     uint64_t tick;
     uint64_t seed;
     uint32_t life;
-    int processor;      /* the sender's: see pinning.h */
-    int status;         /* of an exit; in ORDER_END, an enum perturbation_halt */
-    bool tells;         /* an order wants texts */
-    bool learns;        /* ORDER_END wants the classes that were used */
-    bool is_fault;      /* ORDER_END comes from `fault` */
-    struct fault fault; /* REPORT_MOMENT has only its moment; in ORDER_BEGIN, `nanos` is the clock's skew */
+    int processor;             /* the sender's: see pinning.h */
+    int status;                /* of an exit; in ORDER_END, an enum perturbation_halt */
+    bool tells;                /* an order wants texts */
+    bool learns;               /* ORDER_END wants the classes that were used */
+    bool is_fault;             /* ORDER_END comes from `fault` */
+    struct system_fault fault; /* REPORT_MOMENT has only its moment; in ORDER_BEGIN, `nanos` is the clock's skew */
     uint32_t lengths[3];
 };
 

@@ -149,7 +149,7 @@ static void end_life(struct system_run *run, struct director *director, uint32_t
     node->channel = -1;
 }
 
-static void crash(struct system_run *run, struct director *director, const struct fault *fault, int64_t end)
+static void crash(struct system_run *run, struct director *director, const struct system_fault *fault, int64_t end)
 {
     end_life(run, director, fault->target,
              (struct message){.status = PERTURB_HALT_KILLED, .is_fault = true, .fault = *fault});
@@ -160,10 +160,10 @@ static void crash(struct system_run *run, struct director *director, const struc
     }
 }
 
-bool system_run_admits(const struct system_run *run, const struct fault *fault)
+bool system_run_admits(const struct system_run *run, const struct system_fault *fault)
 {
     const struct system *system = run->system;
-    enum moment_kind moment = fault->moment.kind;
+    enum node_deed moment = fault->moment.kind;
     uint32_t outages = 0;
     BUFFER_EACH (const int64_t, end, &run->outages)
         outages += *end > run->now;
@@ -176,13 +176,13 @@ bool system_run_admits(const struct system_run *run, const struct fault *fault)
     return run->nodes[fault->target].channel >= 0 && (!system->nodes[fault->target].is_driver || system->count == 1);
 }
 
-static void inflict(struct system_run *run, struct director *director, const struct fault *fault)
+static void inflict(struct system_run *run, struct director *director, const struct system_fault *fault)
 {
     int64_t end = run->now + (fault->kind == FAULT_SKEW ? 0 : fault->nanos);
     run->faults_end = MAX(run->faults_end, end);
     if (1U << fault->kind & FAULTS_OF_OUTAGE)
         BUFFER_PUSH(&run->outages, int64_t, end);
-    BUFFER_PUSH(&director->plan.faults, struct fault, *fault);
+    BUFFER_PUSH(&director->plan.faults, struct system_fault, *fault);
     report.text.length = 0;
     switch (fault->kind) {
     case FAULT_DELAY:
@@ -216,7 +216,7 @@ static void pass_moment(struct system_run *run, struct director *director, uint3
     run->now = run->nodes[index].wake = run->nodes[index].now;
     announce(run, director, (struct happening){HAPPENED_MOMENT, index, &moment, .text = envelope_text(&report)});
     bool may_strike = director->strike && (run->has_come_up || !director->plan.is_late);
-    for (struct fault fault; may_strike && director->strike(director, run, &moment, &fault);)
+    for (struct system_fault fault; may_strike && director->strike(director, run, &moment, &fault);)
         inflict(run, director, &fault);
     run->has_come_up |= moment.kind == AFTER_RECEIVE && run->system->nodes[index].is_driver;
 }

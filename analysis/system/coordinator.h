@@ -40,7 +40,7 @@ struct happening {
     enum happening_kind kind;
     uint32_t node;
     const struct node_moment *moment; /* of a moment */
-    const struct fault *fault;        /* of a fault */
+    const struct system_fault *fault; /* of a fault */
     const char *text;                 /* see moments_end_call; of a fault, what was lost */
 };
 
@@ -50,7 +50,7 @@ struct director {
     int (*boot)(struct director *director, uint32_t node, uint32_t life, struct problem *problem);
     /* Fills in a fault and returns true, or not. It is asked again until it does not. May be NULL. */
     bool (*strike)(struct director *director, const struct system_run *run, const struct node_moment *moment,
-                   struct fault *fault);
+                   struct system_fault *fault);
     /* May be NULL. */
     void (*hear)(struct director *director, const struct system_run *run, const struct happening *happening);
     bool (*is_over)(void); /* asked now and then; may be NULL */
@@ -72,4 +72,4 @@ void system_run_on(struct system_run *run, struct director *director);
 void system_run_free(struct system_run *run);
 
 /* Whether the fault makes sense at its moment, and the system's rules allow it. */
-bool system_run_admits(const struct system_run *run, const struct fault *fault);
+bool system_run_admits(const struct system_run *run, const struct system_fault *fault);

@@ -32,7 +32,7 @@ const char *fault_spelling(enum fault_kind kind);
 unsigned fault_defaults(void);
 
 /* What a node has just done. A crash anywhere between two of these is the same as one after the first. */
-enum moment_kind {
+enum node_deed {
     AFTER_CONNECT,
     AFTER_SEND,
     AFTER_ACCEPT,
@@ -44,7 +44,7 @@ enum moment_kind {
 };
 
 struct node_moment {
-    enum moment_kind kind;
+    enum node_deed kind;
     uint32_t node;
     uint64_t site;       /* a hash of the kind and the program's innermost frames */
     uint32_t occurrence; /* of the site in all the node's lives, from 1 */
@@ -53,7 +53,7 @@ struct node_moment {
     uint64_t thread;     /* a hash of its name without the digits, so that its successors have it too */
 };
 
-struct fault {
+struct system_fault {
     struct node_moment moment;
     enum fault_kind kind;
     uint32_t target; /* a node */

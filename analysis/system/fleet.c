@@ -106,7 +106,7 @@ void fleet_run(struct fleet_director *directing, struct system_run *run)
 }
 
 static bool strike_as_planned(struct director *director, const struct system_run *run, const struct node_moment *moment,
-                              struct fault *fault)
+                              struct system_fault *fault)
 {
     (void)director;
     return aiming_follow(&waiting, run, moment, fault);

@@ -76,7 +76,7 @@ static bool is_programs(const struct stack_walk *walk)
     return !walk->method->holder->is_hidden && origin_is_program(walk->method->holder);
 }
 
-static uint64_t site_here(enum moment_kind kind)
+static uint64_t site_here(enum node_deed kind)
 {
     uint64_t site = kind + 1;
     uint32_t count = 0;
@@ -99,13 +99,13 @@ static bool is_telling_reading(void)
     return count <= CLOCK_FIRST_READINGS || count % CLOCK_STRIDE == 0;
 }
 
-static bool recognise(const struct world_call *call, enum moment_kind *kind)
+static bool recognise(const struct world_call *call, enum node_deed *kind)
 {
-    static const enum moment_kind of_acts[] = {[DISK_WRITTEN] = AFTER_WRITE,
-                                               [DISK_SYNCED] = AFTER_SYNC,
-                                               [DISK_CREATED] = AFTER_NAMING,
-                                               [DISK_RENAMED] = AFTER_NAMING,
-                                               [DISK_REMOVED] = AFTER_NAMING};
+    static const enum node_deed of_acts[] = {[DISK_WRITTEN] = AFTER_WRITE,
+                                             [DISK_SYNCED] = AFTER_SYNC,
+                                             [DISK_CREATED] = AFTER_NAMING,
+                                             [DISK_RENAMED] = AFTER_NAMING,
+                                             [DISK_REMOVED] = AFTER_NAMING};
     if (moments.has_act || moments.has_packet) {
         *kind = moments.has_act                         ? of_acts[moments.act]
                 : moments.packet.kind == PACKET_CONNECT ? AFTER_CONNECT
@@ -153,7 +153,7 @@ static void describe_bytes(struct text *text, const uint8_t *bytes, size_t lengt
     text_printf(text, shown < length ? "...\"" : "\"");
 }
 
-static void describe_deed(struct text *text, const struct world_call *call, enum moment_kind kind)
+static void describe_deed(struct text *text, const struct world_call *call, enum node_deed kind)
 {
     static const char *const verbs[] = {[DISK_WRITTEN] = "wrote to",
                                         [DISK_SYNCED] = "synced",
@@ -203,7 +203,7 @@ static void append_line(struct buffer *words, struct text *line)
 
 bool moments_end_call(const struct world_call *call, struct node_moment *moment, struct buffer *words)
 {
-    enum moment_kind kind;
+    enum node_deed kind;
     if (!recognise(call, &kind))
         return false;
     bool is_on_socket = kind <= AFTER_RECEIVE;

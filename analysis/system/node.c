@@ -135,7 +135,7 @@ static void begin_life(const struct message *order)
         seed_disk();
 }
 
-static void suffer(const struct fault *fault, int64_t from)
+static void suffer(const struct system_fault *fault, int64_t from)
 {
     int64_t end = from + fault->nanos;
     if (fault->kind == FAULT_PAUSE)

@@ -29,7 +29,7 @@ static const int64_t PLAIN_PATIENCE_NANOS = 3600000000000, LEAST_PATIENCE_NANOS 
 static const uint64_t PLAIN_MAX_TICKS = 20000000000, LEAST_MAX_TICKS = 2000000000;
 
 /* In memory that all the processes share. */
-struct tally {
+struct shared_tally {
     atomic_uint_fast64_t next, first_failing, trials, unsupported, simulated_millis;
     atomic_uint_fast64_t faults[FAULT_KIND_COUNT];
     char reason[sizeof((struct verdict *)0)->message];
@@ -42,7 +42,7 @@ struct aimed_director {
 
 static struct {
     struct system_hunt *hunt;
-    struct tally *tally;
+    struct shared_tally *tally;
     double start_seconds;
     bool is_leader;
     uint64_t running; /* the number of this process's trial */
@@ -93,7 +93,7 @@ static void pass_moment(struct director *director, const struct system_run *run,
 }
 
 static bool strike_as_aimed(struct director *director, const struct system_run *run, const struct node_moment *moment,
-                            struct fault *fault)
+                            struct system_fault *fault)
 {
     return aiming_strike(&((struct aimed_director *)director)->aim, run, moment, fault);
 }
@@ -126,10 +126,10 @@ static struct fault_plan run_numbered(struct fleet *fleet, uint64_t number, stru
 
 static void count_trial(const struct system_run *run, const struct fault_plan *plan, int64_t start_nanos)
 {
-    struct tally *tally = search.tally;
+    struct shared_tally *tally = search.tally;
     tally->trials++;
     tally->simulated_millis += (uint64_t)(run->now - start_nanos) / 1000000;
-    BUFFER_EACH (const struct fault, fault, &plan->faults)
+    BUFFER_EACH (const struct system_fault, fault, &plan->faults)
         tally->faults[fault->kind]++;
     if (run->verdict.kind == VERDICT_UNSUPPORTED && !tally->unsupported++)
         memcpy(tally->reason, run->verdict.message, sizeof tally->reason);
@@ -137,7 +137,7 @@ static void count_trial(const struct system_run *run, const struct fault_plan *p
 
 static void work(struct fleet *fleet)
 {
-    struct tally *tally = search.tally;
+    struct shared_tally *tally = search.tally;
     fleet->is_over = is_trial_needless;
     while ((search.running = tally->next++) < search.hunt->trials && !is_trial_needless()) {
         struct system_run run;
@@ -266,7 +266,7 @@ static bool repeat_and_shrink(uint64_t number, struct problem *problem)
 
 bool system_search(struct system_hunt *hunt, struct problem *problem)
 {
-    struct tally *tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct shared_tally *tally = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     search = (typeof(search)){hunt, problem_require_memory(tally == MAP_FAILED ? NULL : tally), waiting_seconds(),
                               .is_leader = true};
     tally->first_failing = UINT64_MAX;

@@ -20,7 +20,7 @@ static struct {
 
 static size_t count_of(const struct fault_plan *plan)
 {
-    return BUFFER_COUNT(&plan->faults, struct fault);
+    return BUFFER_COUNT(&plan->faults, struct system_fault);
 }
 
 static bool has_effort_left(void)
@@ -64,16 +64,17 @@ static struct fault_plan present_plan(void)
     return plan;
 }
 
-static struct fault *fault_at(const struct fault_plan *plan, size_t index)
+static struct system_fault *fault_at(const struct fault_plan *plan, size_t index)
 {
-    return BUFFER_ITEMS(&plan->faults, struct fault) + index;
+    return BUFFER_ITEMS(&plan->faults, struct system_fault) + index;
 }
 
 static bool try_dropping(size_t index, int shift)
 {
     struct fault_plan plan = present_plan();
-    plan.faults.length -= sizeof(struct fault);
-    memmove(fault_at(&plan, index), fault_at(&plan, index + 1), (count_of(&plan) - index) * sizeof(struct fault));
+    plan.faults.length -= sizeof(struct system_fault);
+    memmove(fault_at(&plan, index), fault_at(&plan, index + 1),
+            (count_of(&plan) - index) * sizeof(struct system_fault));
     if (shift)
         fault_at(&plan, index)->moment.occurrence += (uint32_t)shift;
     return try_plan(plan);
@@ -95,7 +96,7 @@ static bool search_for_fewer(fresh_trial try_fresh)
 {
     const struct fault_plan *plan = &shrinking.hunt->plan;
     unsigned kinds = 0;
-    BUFFER_EACH (const struct fault, fault, &plan->faults)
+    BUFFER_EACH (const struct system_fault, fault, &plan->faults)
         kinds |= 1U << fault->kind;
     uint64_t end_ticks = shrinking.spent_ticks + EFFORT_TICKS / 8;
     for (uint64_t i = 0;
@@ -110,7 +111,7 @@ static bool search_for_fewer(fresh_trial try_fresh)
     return false;
 }
 
-static bool try_changed(size_t index, struct fault fault)
+static bool try_changed(size_t index, struct system_fault fault)
 {
     struct fault_plan plan = present_plan();
     *fault_at(&plan, index) = fault;
@@ -120,9 +121,9 @@ static bool try_changed(size_t index, struct fault fault)
 static void simplify_fault(size_t index)
 {
     const struct fault_plan *plan = &shrinking.hunt->plan;
-    struct fault fault = *fault_at(plan, index);
+    struct system_fault fault = *fault_at(plan, index);
     if (fault.kind == FAULT_POWER && shrinking.hunt->system->faults & FAULT(KILL))
-        try_changed(index, (struct fault){fault.moment, FAULT_KILL, fault.target, .nanos = fault.nanos});
+        try_changed(index, (struct system_fault){fault.moment, FAULT_KILL, fault.target, .nanos = fault.nanos});
     if (index >= count_of(plan))
         return;
     fault = *fault_at(plan, index);

@@ -26,7 +26,7 @@ struct recording_director {
 
 static json_t *seconds_json(int64_t nanos)
 {
-    return json_real((double)(nanos / 1000) / 1e6);
+    return json_real((double)(nanos - nanos % 1000) / 1e9);
 }
 
 static json_t *life_name(const char *group, const struct system *system, uint32_t node, uint32_t life)
@@ -59,7 +59,7 @@ static json_t *thread_name(const struct narrator *narrator, uint64_t key, json_t
 }
 
 static void print_fault(FILE *stream, const struct narrator *narrator, const struct system *system,
-                        const struct fault *fault)
+                        const struct system_fault *fault)
 {
     static const char *const wordings[] = {[FAULT_PAUSE] = "pause of",
                                            [FAULT_KILL] = "kill of",
@@ -116,7 +116,7 @@ static json_t *add_step(struct narrator *narrator, const struct system_run *run,
     return step;
 }
 
-static void tell_fault(struct narrator *narrator, const struct system_run *run, const struct fault *fault,
+static void tell_fault(struct narrator *narrator, const struct system_run *run, const struct system_fault *fault,
                        const char *lost)
 {
     const struct system *system = run->system;

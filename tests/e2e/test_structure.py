@@ -122,6 +122,7 @@ SIMULATED = "replay/worlds/simulated"
 SIMULATED_HOST_STATE = {
     f"{SIMULATED}/simulated.c": {"simulated_options", "world", "output"},  # bindings, and one call's answer
     f"{SIMULATED}/host.c": {"answers"},  # the host's, which every trial must get alike
+    f"{SIMULATED}/disk.c": set(),  # it hands the log to the next life
     f"{SIMULATED}/class_host.c": {"host", "world", "status"},  # it stands in for the host
 }
 HOST_ALLOCATORS = re.compile(r"(m|c|re)alloc|strn?dup|v?asprintf|mmap|tsearch|(buffer|hash_map)_\w+")

@@ -75,7 +75,8 @@ class LikeTheKernel(Case):
     def test_files_through_four_lives(self):
         (self.directory / "tree").mkdir()
         (self.directory / "tree/old").write_text("from before")
-        self.hunt("--name", "run", *self.system(f"[a]\njava = -cp classes Disks lives\non-exit = restart\n{IDLE_DRIVER}"))
+        node = "[a]\njava = -cp classes Disks lives\non-exit = restart\n"
+        self.hunt("--name", "run", *self.system(node + IDLE_DRIVER))
         for life in range(1, 5):
             self.assertEqual(self.reprise("replay", f"run-a-{life}", status=None).stdout,
                              self.hotspot("-cp", "classes", "Disks", "lives", status=None).stdout)
@@ -110,7 +111,8 @@ class Files(Case):
     def test_every_key_as_editors_save_it(self):
         (self.directory / "seed folder").mkdir()
         (self.directory / "seed folder/seeded").write_text("copied")
-        text = ('; a comment \\\n Faults = "Reset, skew" # why\n\n[ a-1 ]  # the node\n JAVA=-cp classes \\\n  Disks show "x y"\n'
+        text = ('; a comment \\\n Faults = "Reset, skew" # why\n\n[ a-1 ]  # the node\n'
+                ' JAVA=-cp classes \\\n  Disks show "x y"\n'
                 "env ROLE = 'le#ader'\nfile conf/id = 1\\n2\nfiles = seed folder\nstart = 1.5 s\nDriver = TRUE")
         for saved in text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig"), text.encode("utf-16"):
             (step,) = self.hunt(*self.system(saved))["story"]

@@ -73,8 +73,11 @@ static void append(enum change_kind kind, const struct simulated_node *node, int
     simulated_queue_add(&disk.log, &(uint64_t){0}, place + size_of(&change) - disk.log.end);
 }
 
+/* One that is removed keeps its name. */
 static void rename_node(struct simulated_node *node, const char *path)
 {
+    if (!path)
+        return;
     meta_free((char *)node->name);
     node->name = meta_copy(path, strlen(path));
 }
@@ -99,7 +102,7 @@ void simulated_disk_note_move(struct simulated_node *node, const char *from, con
     if (!is_logging())
         return;
     append(MOVE, node, 0, path_bytes(from), path_bytes(to));
-    rename_node(node, to ?: from);
+    rename_node(node, to);
     simulated_options.disk->acted(!from ? DISK_CREATED : to ? DISK_RENAMED : DISK_REMOVED, node->name);
 }
 
@@ -176,7 +179,7 @@ static void replay(const struct change *change)
     struct simulated_node *node = disk.nodes.items[change->node - 1];
     if (change->kind == MOVE) {
         simulated_node_move(node, part_of(change, 0), part_of(change, 1));
-        rename_node(node, part_of(change, 1) ?: part_of(change, 0));
+        rename_node(node, part_of(change, 1));
     } else if (change->kind == WRITE) {
         simulated_node_write(node, change->number, (struct world_bytes){change + 1, change->lengths[0]});
     } else {
