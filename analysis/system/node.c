@@ -22,6 +22,8 @@
 #include "replay/seeded_scheduler.h"
 #include "replay/worlds/simulated/simulated.h"
 #include "vm/control/perturbation.h"
+#include "vm/inspect/objects.h"
+#include "vm/inspect/stacks.h"
 #include "vm/launch/options.h"
 #include "vm/launch/prelink.h"
 
@@ -238,6 +240,29 @@ static void fail(struct verdict verdict)
     exchange((struct message){.kind = REPORT_FAILED});
 }
 
+static void fail_unless_known(struct verdict verdict)
+{
+    BUFFER_EACH (char *, text, &node.options.system->known)
+        if (strstr(verdict.message, *text))
+            return;
+    fail(verdict);
+}
+
+/* Two of one class may come from one method of the library, so the program's own frame tells them apart. */
+static void fail_by_exception(struct verdict verdict, jref exception)
+{
+    struct method *method;
+    uint32_t offset;
+    LOCAL_TEXT(place);
+    for (int32_t i = 0; !place.length && backtrace_at(exception, i, &method, &offset); i++)
+        if (origin_is_program(method->holder)) {
+            text_printf(&place, " at ");
+            stack_describe_frame(&place, method, offset);
+            verdict.signature = origin_mix(verdict.signature, origin_method_key(method));
+        }
+    fail_unless_known(verdict_of(verdict.kind, verdict.signature, "%.700s%s", verdict.message, text_chars(&place)));
+}
+
 static void perform(struct world *world, struct world_call *call)
 {
     (void)world;
@@ -322,7 +347,7 @@ static void note_output(int descriptor, const char *bytes, size_t length)
             continue;
         }
         if (node.options.system->is_failing_line((const char *)line->data ?: "", line->length))
-            fail(verdict_of(VERDICT_OUTPUT, 0, "%.*s", (int)line->length, line->data));
+            fail_unless_known(verdict_of(VERDICT_OUTPUT, 0, "%.*s", (int)line->length, line->data));
         line->length = 0;
     }
 }
@@ -350,7 +375,7 @@ static void on_thrown(struct observer *observer, jref exception)
     (void)observer;
     const char *class = node.options.system->fail_on_throw;
     if (node.has_begun && class && verdict_exception_is(exception, class))
-        fail(verdict_of_exception(exception, "thrown"));
+        fail_by_exception(verdict_of_exception(exception, "thrown"), exception);
 }
 
 static void on_uncaught(struct observer *observer, jref exception)
@@ -358,7 +383,7 @@ static void on_uncaught(struct observer *observer, jref exception)
     (void)observer;
     struct verdict verdict = uncaught_judge(exception, false);
     if (node.has_begun && verdict_is_failure(&verdict) && !verdict.may_be_intended)
-        fail(verdict);
+        fail_by_exception(verdict, exception);
 }
 
 static void on_thread_changed(struct observer *observer, const struct thread *thread, bool takes_over)

@@ -42,6 +42,8 @@ struct system {
     const char *fail_on_throw;                                /* a class, or NULL */
     bool (*is_failing_line)(const char *line, size_t length); /* or NULL */
 
+    struct buffer known; /* of char *: an exception or a line whose description has one of them is no failure */
+
     int64_t wall_nanos; /* when every trial starts */
     /* In the node's own process. `option` is one more for the VM, or NULL. Exits with a message if it cannot. */
     struct world *(*prepare)(const struct system_node *node, const char *option, struct machine_launch *launch);

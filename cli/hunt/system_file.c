@@ -27,7 +27,7 @@ enum {
     DEEPEST_FOLDER = 32
 };
 
-#define SYSTEM_KEYS "faults at-once most-faults longest-fault patience disk fail-on fail-on-throw"
+#define SYSTEM_KEYS "faults at-once most-faults longest-fault patience disk fail-on fail-on-throw known"
 #define NODE_KEYS "java driver env file files start on-exit"
 
 static struct {
@@ -154,6 +154,8 @@ static void set_system_key(const char *key, char *value)
         system->patience_nanos = nanos_of(key, plain(value), 1e6);
     } else if (strcmp(key, "disk") == 0) {
         system->syncs_names = CHOICE(key, value, "posix or ext4", "posix", "ext4");
+    } else if (strcmp(key, "known") == 0) {
+        BUFFER_PUSH(&system->known, char *, names_format("%s", unquoted(value)));
     } else if (strcmp(key, "fail-on") == 0) {
         reading.file->fail_on = names_format("%s", unquoted(value));
     } else {
@@ -268,7 +270,7 @@ static void check_key(const char *key, const char *subject)
     if (is_among(key, "env file") != (*subject != '\0'))
         refuse(*subject ? "nothing may stand between %s and the =" : "%s needs a name before the =", key);
     word_list_insert(&reading.keys, 0, *subject ? "%s %s" : "%s", key, subject);
-    for (size_t i = 1; i < reading.keys.count && strcmp(key, "files") != 0; i++)
+    for (size_t i = 1; i < reading.keys.count && !is_among(key, "files known"); i++)
         if (strcmp(reading.keys.items[i], reading.keys.items[0]) == 0)
             refuse("%s is given twice", reading.keys.items[0]);
 }

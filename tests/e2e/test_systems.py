@@ -99,6 +99,11 @@ class Faults(Case):
             found = self.hunt("--faults", kind, "-cp", "classes", "Disks", "log")
             self.assertIn(message, found["failure"]["message"])
 
+    def test_a_known_failure_is_passed_over(self):
+        node = "[a]\njava = -cp classes Disks show\non-exit = stay-down\n" + IDLE_DRIVER
+        self.hunt(*self.system(f"known = Disks.replace\n{node}"))
+        self.hunt(*self.system(f"known = Disks.replace\nknown = at Disks.main\n{node}"), status=0, trials=2)
+
     def test_an_exit_and_a_hang_are_failures(self):
         leaving = "[a]\njava = -cp classes Disks sleep 5\n"
         self.assertEqual(self.hunt(*self.system(leaving + IDLE_DRIVER))["failure"]["kind"], "exit")
