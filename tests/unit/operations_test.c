@@ -44,10 +44,9 @@ static void check_access(enum op op, enum op_kind kind, enum op_location locatio
 
 TEST(operations, accesses_keep_their_width_and_tell_references_apart)
 {
-    for (heap_barrier = BARRIER_NONE; heap_barrier <= BARRIER_CALL; heap_barrier++)
-        for (enum op_location location = IN_field; location <= IN_element; location++)
-            for (const char *type = "ZBCSIFJDL["; *type; type++) {
-                check_access(op_for_read(location, *type), KIND_READ, location, *type);
-                check_access(op_for_write(location, *type), KIND_WRITE, location, *type);
-            }
+    for (enum op_location location = IN_field; location <= IN_element; location++)
+        for (const char *type = "ZBCSIFJDL["; *type; type++) {
+            check_access(op_for_read(location, *type), KIND_READ, location, *type);
+            check_access(op_for_write(location, *type), KIND_WRITE, location, *type);
+        }
 }

@@ -18,35 +18,6 @@ static const struct {
                 ['J'] = {X86_LOAD | X86_WIDE, X86_STORE | X86_WIDE, 3},
                 ['L'] = {.shift = 2}};
 
-void generate_reference_load(enum reg result, struct place_operand place)
-{
-    x86(X86_LOAD, result, place);
-}
-
-static void store_by_call(uint64_t holder_and_value, jref *slot)
-{
-    heap_store_by_call((jref)holder_and_value, slot, (jref)(holder_and_value >> 32));
-}
-
-void generate_reference_store(enum reg holder, struct place_operand place, enum reg value)
-{
-    if (heap_barrier == BARRIER_NONE) {
-        x86(X86_STORE, value, place);
-        return;
-    }
-    x86(X86_LEA | X86_WIDE, RDX, place);
-    if (heap_barrier == BARRIER_CARDS) {
-        x86(X86_STORE, value, at_offset(RDX, 0));
-        x86_shift(X86_SHIFT_RIGHT | X86_WIDE, RDX, CARD_SHIFT);
-        x86_store_constant(X86_BYTES, at_offset(RDX, ARENA_CARDS_START), CARD_DIRTY);
-    } else {
-        x86_move(RAX, value);
-        x86_shift(X86_SHIFT_LEFT | X86_WIDE, RAX, 32);
-        x86(X86_OR | X86_WIDE, RAX, in_register(holder));
-        crossing_emit_help(store_by_call);
-    }
-}
-
 static struct place_operand length_of(enum reg array)
 {
     return in_object(array, offsetof(struct array, length));

@@ -58,9 +58,8 @@ void generate_arithmetic(struct generator *generator);
 void generate_read(struct generator *generator);
 void generate_write(struct generator *generator);
 void generate_allocation(struct generator *generator);
-/* Loads a reference from a field or an element, as the result of a read. `place` may use RAX. */
+/* barriers.c. `place` may use RAX and RCX, but not `result`; both change the scratch registers and the flags. */
 void generate_reference_load(enum reg result, struct place_operand place);
-/* Stores a reference, with the collector's barrier. `place` may use RAX. */
 void generate_reference_store(enum reg holder, struct place_operand place, enum reg value);
 /* types.c */
 void generate_type_test(struct generator *generator);

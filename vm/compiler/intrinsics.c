@@ -144,8 +144,10 @@ static enum reg unsafe_compare_and_set(struct generator *generator, uint32_t opc
     enum reg expected = argument(generator, VALUE), value = argument(generator, VALUE + (opcode & X86_WIDE ? 2 : 1));
     enum reg result = generator_spare(generator);
     struct place_operand place = opcode ? unsafe_place(generator, false) : reference_place(generator);
+    if (!opcode)
+        generate_reference_load(result, place);
+    x86(X86_CMP | (opcode & X86_WIDE), expected, opcode ? place : in_register(result));
     x86_load_constant(result, false);
-    x86(X86_CMP | (opcode & X86_WIDE), expected, place);
     uint8_t *differs = x86_jump(IF_NOT_EQUAL, NULL);
     x86_load_constant(result, true);
     if (opcode)

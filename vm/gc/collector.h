@@ -31,7 +31,7 @@ struct generation_names {
 struct collector {
     const char *name;  /* as -XX:Collector takes it */
     const char *title; /* as the log shows it */
-    enum heap_barrier barrier;
+    struct barriers barriers;
     bool uses_workers;
     const char *managers[HEAP_MANAGER_LIMIT]; /* for minor collections and for the others; or one for all */
     struct generation_names young, old;       /* if it has generations */
@@ -53,8 +53,6 @@ struct collector {
 
     /* Optional. Concurrent work, called before each `allocate`; it may pause. */
     void (*advance)(void);
-    /* With BARRIER_CALL: makes a store into any field but a referent. */
-    void (*store)(jref holder, jref *slot, jref value);
 };
 
 /* The one that runs. */

@@ -8,22 +8,16 @@
 #include "vm/gc/spaces/single_space.h"
 #include "vm/gc/trace/marker.h"
 
-static struct collector successor MACHINE_STATE;
-
-/* Translated code keeps its barrier. */
-static void store_plainly(jref holder, jref *slot, jref value)
-{
-    (void)holder;
-    *slot = value;
-}
+static bool has_taken_over MACHINE_STATE;
 
 void heap_enlarge(size_t limit_bytes, uintptr_t top)
 {
-    if (collector == &successor)
+    if (has_taken_over)
         top = single_space.top;
-    successor = *collector_named("markcompact");
-    successor.store = store_plainly;
-    collector = &successor;
+    has_taken_over = true;
+    collector = collector_named("markcompact");
+    /* Compiled code keeps its barriers, which then do nothing but dirty cards that nobody reads. */
+    heap_watches_stores = false;
     size_t used = top - ARENA_HEAP_START;
     gc_flags.max_heap = gc_flags.initial_heap = align_up(size_max(limit_bytes, used), CHUNK_BYTES);
     gc_flags.ignore_explicit = gc_flags.verify_before = gc_flags.verify_after = false;

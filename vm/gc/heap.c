@@ -21,7 +21,6 @@ enum { BUFFER_BYTES = 32 << 10 };
 enum { STRESS_FULL_INTERVAL = 8 };
 
 struct allocation_buffer heap_buffer MACHINE_STATE;
-enum heap_barrier heap_barrier MACHINE_STATE;
 uintptr_t cards_young_start MACHINE_STATE;
 
 static bool is_restoring MACHINE_STATE;
@@ -31,7 +30,7 @@ bool heap_create(struct text *error)
     if (!gc_flags_settle(error))
         return false;
     collector = gc_flags.collector;
-    heap_barrier = collector->barrier;
+    barriers = collector->barriers;
     collector->create();
     pause_create();
     return true;
@@ -208,28 +207,6 @@ bool heap_charge_metaspace(size_t bytes)
     if (!failure)
         metaspace_add(bytes);
     return end_allocation(failure);
-}
-
-void heap_store_by_call(jref holder, jref *slot, jref value)
-{
-    if (slot == model_referent(holder) && model_is_reference(holder))
-        *slot = value;
-    else
-        collector->store(holder, slot, value);
-}
-
-void heap_copy(jref holder, jref *slots, const jref *values, size_t count)
-{
-    if (heap_barrier != BARRIER_CALL) {
-        memmove(slots, values, count * sizeof *slots);
-        if (heap_barrier == BARRIER_CARDS && (uintptr_t)slots < cards_young_start)
-            cards_fill((uintptr_t)slots, (uintptr_t)(slots + count), CARD_DIRTY);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        size_t at = slots < values ? i : count - 1 - i;
-        heap_store_by_call(holder, slots + at, values[at]);
-    }
 }
 
 ARCHIVE_PART(allocations)

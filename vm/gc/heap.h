@@ -1,11 +1,11 @@
-/* What the machine asks of the heap: allocation, barriers and collection. It never learns which collector answers.
+/* What the machine asks of the heap: allocation, the barriers of barriers.h and collection.
  *
- * A collection costs no ticks, runs no Java and switches no thread. */
+ * It never learns which collector answers. A collection costs no ticks, runs no Java and switches no thread. */
 #pragma once
 
 #include "vm/arena/text.h"
 #include "vm/control/heap.h"
-#include "vm/gc/flags.h"
+#include "vm/gc/barriers.h"
 #include "vm/inspect/heap.h"
 #include "vm/inspect/values.h"
 
@@ -41,45 +41,6 @@ static inline jref heap_allocate(size_t bytes)
     jref object = heap_try_allocate(bytes);
     return object ? object : heap_allocate_slowly(bytes);
 }
-
-enum heap_barrier {
-    BARRIER_NONE,
-    BARRIER_CARDS, /* after a store, the card of the slot is set to CARD_DIRTY */
-    BARRIER_CALL,  /* heap_store_by_call makes every store */
-};
-
-/* Fixed by heap_create. */
-extern enum heap_barrier heap_barrier;
-
-enum { CARD_SHIFT = 9, CARD_DIRTY = 1 };
-
-static inline uint8_t *heap_card(const void *slot)
-{
-    return (uint8_t *)ARENA_CARDS_START + (((uintptr_t)slot - HEAP_BASE) >> CARD_SHIFT);
-}
-
-void heap_store_by_call(jref holder, jref *slot, jref value);
-
-/* With a constant `barrier` this compiles to that barrier alone. Never collects. */
-static inline void heap_store_with(enum heap_barrier barrier, jref holder, jref *slot, jref value)
-{
-    if (barrier == BARRIER_CALL) {
-        heap_store_by_call(holder, slot, value);
-        return;
-    }
-    *slot = value;
-    if (barrier == BARRIER_CARDS)
-        *heap_card(slot) = CARD_DIRTY;
-}
-
-/* Every store of a reference into the heap goes through this or heap_copy. */
-static inline void heap_store(jref holder, jref *slot, jref value)
-{
-    heap_store_with(heap_barrier, holder, slot, value);
-}
-
-/* As memmove of `count` references into `holder`. Never collects. */
-void heap_copy(jref holder, jref *slots, const jref *values, size_t count);
 
 /* Told of each new instance of a CLASS_REFERENCE class, once its class is stored. Never collects. */
 void heap_register_reference(jref reference);

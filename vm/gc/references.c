@@ -97,9 +97,16 @@ static void survey_note_read(jref reference)
         survey.last_reads.items[ordinal] = heap_allocation_count();
 }
 
+static void read_weakly(jref object)
+{
+    if (heap_watches_stores && barriers.read_weakly)
+        barriers.read_weakly(object);
+}
+
 jref heap_read_referent(jref reference)
 {
-    jref referent = *model_referent(reference);
+    jref referent = heap_load(model_referent(reference));
+    read_weakly(referent);
     if (survey.on && referent)
         survey_note_read(reference);
     if (!playback_is_on())
@@ -114,7 +121,7 @@ bool references_refers_to(jref reference, jref object)
     /* A dropped referent was unreachable, so it is neither null nor any object that the program can name. */
     if (playback_is_on() && *header_bits(reference) & HEADER_DROPPED)
         return false;
-    return *model_referent(reference) == object;
+    return heap_resolve(*model_referent(reference)) == object;
 }
 
 void references_clear(jref reference)
@@ -327,6 +334,8 @@ void references_apply(const struct gc_effects *effects)
 {
     for (size_t i = 0; i < effects->reference_count; i++) {
         struct entry *entry = entry_numbered(effects->references[i]);
+        /* A collector that is marking may have taken it for garbage. */
+        read_weakly(entry->reference);
         make_pending(entry, entry->reference);
     }
 }

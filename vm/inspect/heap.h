@@ -1,7 +1,7 @@
 /* The heap as a whole, for reading: its roots, the edges between objects, and its past. Nothing here collects.
  *
- * Walk it while the machine is paused, or from a callback outside a collection. A reader's visitor gets the slot so
- * that it can tell where the reference lies, and must not store into it. vm/gc/statistics.h has the sizes. */
+ * Walk it while the machine is paused, or from a callback outside a collection. A reader's visitor gets a root's slot
+ * so that it can tell where the reference lies, and must not store into it. vm/gc/statistics.h has the sizes. */
 #pragma once
 
 #include "vm/gc/statistics.h"
@@ -28,7 +28,7 @@ void thread_visit_roots(struct thread *thread, root_visitor visit, void *context
 void class_unit_visit_roots(struct class_unit *unit, root_visitor visit, void *context);
 void references_visit_roots(root_visitor visit, void *context);
 
-/* Every slot of an object that can hold a reference: null ones, a referent and a mirror's static fields too. */
+/* A copy of each slot of an object that can hold a reference: null ones, a referent and a mirror's statics too. */
 void heap_visit_slots(jref object, void (*visit)(jref *slot, void *context), void *context);
 
 /* How many allocations were asked for so far; the same under every collector. */

@@ -1,16 +1,27 @@
 /* Objects, arrays and strings, for reading. Nothing here collects, allocates or assigns an identity hash.
  *
  * A jref holds until the machine runs on; an object's `number` is the same for good, and in every replay. Read a
- * reference only by peeking. That passes no barrier, keeps no referent alive and never writes the slot, so the
- * collector cannot tell that anyone looked. The machine's own loads are in vm/objects/object.h. */
+ * reference only by peeking. That keeps no referent alive and never writes the slot, and no decision of a collector
+ * depends on it. The machine's own loads are in vm/objects/object.h. */
 #pragma once
 
 #include "vm/arena/text.h"
 #include "vm/inspect/classes.h"
 
+/* While a collector moves objects beside the program, a slot in the heap may lead to an object's old place. A root
+ * never does. */
+extern bool heap_is_relocating;
+jref heap_resolve_slowly(jref object);
+
+/* From what a slot holds to the one address by which everybody knows that object. */
+static inline jref heap_resolve(jref object)
+{
+    return __builtin_expect(heap_is_relocating, 0) ? heap_resolve_slowly(object) : object;
+}
+
 static inline jref object_peek_ref(jref object, uint32_t offset)
 {
-    return *(const jref *)((const char *)object_at(object) + offset);
+    return heap_resolve(*(const jref *)((const char *)object_at(object) + offset));
 }
 
 /* A field or element of any type, given by its descriptor letter. */
@@ -29,7 +40,7 @@ static inline void *array_elements(jref array)
 
 static inline jref array_peek_ref(jref array, int32_t index)
 {
-    return ((const jref *)array_elements(array))[index];
+    return heap_resolve(((const jref *)array_elements(array))[index]);
 }
 
 /* In bytes, with the header, as on HotSpot. */

@@ -100,7 +100,7 @@ void frozen_frames_unpack(struct activation *activation, jref references, jref w
         reference++;
         for (uint32_t i = 0; i < kept.count; i++) {
             if (is_reference(kept, i)) {
-                frame[i] = ref_value(*reference++);
+                frame[i] = ref_value(heap_resolve(*reference++));
             } else {
                 memcpy(&frame[i], word, sizeof frame[i]);
                 word += WORDS_A_SLOT;

@@ -126,7 +126,7 @@ static jref lock_of(union value *frame)
     GET(where, short, int16_t, int_value)                                  \
     GET(where, 32, int32_t, int_value)                                     \
     GET(where, 64, int64_t, long_value)                                    \
-    GET(where, ref, jref, ref_value)
+    op_get_##where##_ref: { LOCATE_##where(jref); A = ref_value(heap_load(place)); NEXT }
 
 /* bastore serves boolean arrays too; x is their class. */
 #define BYTE_MASK_field 0xff
@@ -140,11 +140,11 @@ static jref lock_of(union value *frame)
         goto bad_array_store
 
 #define PUT(where, suffix, type, value) op_put_##where##_##suffix: { LOCATE_##where(type); *place = (type)(value); NEXT }
-#define PUT_REFERENCE(where, suffix, barrier)                              \
-    op_put_##where##_##suffix: {                                           \
+#define PUT_REFERENCE(where)                                               \
+    op_put_##where##_ref: {                                                \
         LOCATE_##where(jref);                                              \
         CHECK_STORE_##where;                                               \
-        heap_store_with(barrier, holder, place, A.ref);                    \
+        heap_store(holder, place, A.ref);                                  \
         NEXT                                                               \
     }
 #define PUT_HANDLERS(where)                                                \
@@ -153,9 +153,7 @@ static jref lock_of(union value *frame)
     PUT(where, 16, uint16_t, A.i)                                          \
     PUT(where, 32, int32_t, A.i)                                           \
     PUT(where, 64, int64_t, A.j)                                           \
-    PUT_REFERENCE(where, ref, BARRIER_NONE)                                \
-    PUT_REFERENCE(where, ref_cards, BARRIER_CARDS)                         \
-    PUT_REFERENCE(where, ref_call, BARRIER_CALL)
+    PUT_REFERENCE(where)
 
 /* Each of these sets `target`. */
 #define SELECT_static target = X_POINTER

@@ -3,7 +3,6 @@
 
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/descriptor.h"
-#include "vm/gc/heap.h"
 
 // clang-format off
 #define PROPERTIES(name, ...) [OP_##name] = {.kind = __VA_ARGS__},
@@ -27,15 +26,11 @@ static const uint16_t branches[][2][2] = {CONDITIONS(BRANCH_CHOICES, )};
                    ['F'] = {OP_get_##where##_32,    OP_put_##where##_32},                               \
                    ['J'] = {OP_get_##where##_64,    OP_put_##where##_64},                               \
                    ['D'] = {OP_get_##where##_64,    OP_put_##where##_64}},                              \
-    .reference_read = OP_get_##where##_ref,                                                             \
-    .reference_writes = {[BARRIER_NONE] = OP_put_##where##_ref,                                         \
-                         [BARRIER_CARDS] = OP_put_##where##_ref_cards,                                  \
-                         [BARRIER_CALL] = OP_put_##where##_ref_call}}
+    .reference = {OP_get_##where##_ref, OP_put_##where##_ref}}
 static const struct {
     struct {
         uint16_t read, write;
-    } primitives['Z' + 1];
-    uint16_t reference_read, reference_writes[BARRIER_CALL + 1];
+    } primitives['Z' + 1], reference;
 } accesses[] = {ACCESS_CHOICES(field), ACCESS_CHOICES(static), ACCESS_CHOICES(element)};
 
 #define CALL_CHOICES(how) [BY_##how] = {CALL_OPS(OP_NAMED, how)}
@@ -55,13 +50,13 @@ enum op op_for_branch(enum op_test test, bool is_long, bool with_constant)
 
 enum op op_for_read(enum op_location location, char type)
 {
-    return descriptor_is_reference(type) ? accesses[location].reference_read
+    return descriptor_is_reference(type) ? accesses[location].reference.read
                                          : accesses[location].primitives[(uint8_t)type].read;
 }
 
 enum op op_for_write(enum op_location location, char type)
 {
-    return descriptor_is_reference(type) ? accesses[location].reference_writes[heap_barrier]
+    return descriptor_is_reference(type) ? accesses[location].reference.write
                                          : accesses[location].primitives[(uint8_t)type].write;
 }
 

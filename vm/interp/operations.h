@@ -111,7 +111,7 @@ struct op_properties {
     X(if_l##name,     KIND_BRANCH, .test = TEST_##name, .type = 'J')                                    \
     X(if_l##name##_k, KIND_BRANCH, .test = TEST_##name, .type = 'J', .with_constant = true)
 
-/* A reference has a read of its own, for a load barrier to go in, and a write for each enum heap_barrier. */
+/* A reference has a read and a write of its own, for the barriers to go in. */
 #define ACCESS_OPS(X, where)                                                                            \
     X(get_##where##_byte,      KIND_READ,  .location = IN_##where, .type = 'B')                         \
     X(get_##where##_char,      KIND_READ,  .location = IN_##where, .type = 'C')                         \
@@ -124,9 +124,7 @@ struct op_properties {
     X(put_##where##_16,        KIND_WRITE, .location = IN_##where, .type = 'S')                         \
     X(put_##where##_32,        KIND_WRITE, .location = IN_##where, .type = 'I')                         \
     X(put_##where##_64,        KIND_WRITE, .location = IN_##where, .type = 'J')                         \
-    X(put_##where##_ref,       KIND_WRITE, .location = IN_##where, .type = 'L')                         \
-    X(put_##where##_ref_cards, KIND_WRITE, .location = IN_##where, .type = 'L')                         \
-    X(put_##where##_ref_call,  KIND_WRITE, .location = IN_##where, .type = 'L')
+    X(put_##where##_ref,       KIND_WRITE, .location = IN_##where, .type = 'L')
 
 #define CALL_OP(X, how, suffix, slots) X(call_##how##_##suffix, KIND_CALL, .dispatch = BY_##how, .arity = (slots))
 #define CALL_OPS(X, how)                                                                                \
@@ -209,7 +207,7 @@ static inline bool op_has_receiver(enum op op)
 /* For a bytecode from iadd to dcmpg, but for iinc. Only those on integers have a form with a constant. */
 enum op op_for_arithmetic(uint8_t opcode, bool with_constant);
 enum op op_for_branch(enum op_test test, bool is_long, bool with_constant);
-/* `type` is a descriptor's first letter. The write of a reference has the barrier of the present heap. */
+/* `type` is a descriptor's first letter. */
 enum op op_for_read(enum op_location location, char type);
 enum op op_for_write(enum op_location location, char type);
 enum op op_for_call(enum op_dispatch dispatch, uint32_t argument_slots);

@@ -2,6 +2,7 @@
 #include "vm/launch/vm_options.h"
 
 #include "vm/classlib/versions.h"
+#include "vm/gc/flags.h"
 #include "vm/gc/heap.h"
 #include "vm/launch/hotspot_flags.h"
 #include "vm/launch/option_syntax.h"

@@ -42,8 +42,9 @@ struct heap_trace {
 static void reach(jref *slot, void *context)
 {
     struct heap_trace *trace = context;
-    if (*slot && !model_is_leaf(*slot) && object_set_add(&trace->reached, *slot))
-        vector_push(&trace->unvisited, *slot);
+    jref object = heap_resolve(*slot);
+    if (object && !model_is_leaf(object) && object_set_add(&trace->reached, object))
+        vector_push(&trace->unvisited, object);
 }
 
 void heap_search(void (*visit)(jref object, void *context), void *context)

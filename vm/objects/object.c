@@ -198,6 +198,8 @@ union value object_read(jref object, size_t offset, char type)
     if (descriptor_is_reference(type) && class_of(object)->kind == CLASS_REFERENCE &&
         offset == LIBRARY_FIELD(reference_referent))
         return ref_value(heap_read_referent(object));
+    if (descriptor_is_reference(type))
+        return ref_value(heap_resolve(OBJECT_FIELD(jref, object, offset)));
     return value_load(&OBJECT_FIELD(char, object, offset), type);
 }
 

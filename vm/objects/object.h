@@ -23,12 +23,12 @@ void object_seed_hashes(uint64_t seed);
 /* Assigns one on first use. Never collects. */
 int32_t object_identity_hash(jref object);
 
-/* A field as an lvalue. Store references through object_set_ref only. */
+/* A field as an lvalue. Load and store references through object_ref and object_set_ref only. */
 #define OBJECT_FIELD(type, object, offset) (*(type *)((char *)object_at(object) + (offset)))
 
 static inline jref object_ref(jref object, uint32_t offset)
 {
-    return OBJECT_FIELD(jref, object, offset);
+    return heap_resolve(OBJECT_FIELD(jref, object, offset));
 }
 
 static inline void object_set_ref(jref object, uint32_t offset, jref value)
@@ -38,7 +38,7 @@ static inline void object_set_ref(jref object, uint32_t offset, jref value)
 
 static inline jref array_ref(jref array, int32_t index)
 {
-    return ((jref *)array_elements(array))[index];
+    return heap_resolve(((jref *)array_elements(array))[index]);
 }
 
 /* Checks neither the index nor the type. */

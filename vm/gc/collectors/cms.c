@@ -286,7 +286,7 @@ static bool holds(struct extent extent)
 const struct collector cms_collector = {
     .name = "cms",
     .title = "Concurrent Mark Sweep",
-    .barrier = BARRIER_CARDS,
+    .barriers = {.marks_cards = true},
     .managers = {"ParNew", "ConcurrentMarkSweep"},
     .young = {"ParNew", "par new generation"},
     .old = {"CMS", "concurrent mark-sweep generation"},

@@ -11,7 +11,6 @@ static void collect(const struct collection_request *request)
 const struct collector epsilon_collector = {
     .name = "epsilon",
     .title = "Epsilon",
-    .barrier = BARRIER_NONE,
     .managers = {"Epsilon Heap"},
     .pool = "Epsilon Heap",
     .create = single_space_create,

@@ -137,7 +137,6 @@ static bool holds(struct extent extent)
 const struct collector immix_collector = {
     .name = "immix",
     .title = "Immix",
-    .barrier = BARRIER_NONE,
     .managers = {"Immix"},
     .pool = "Immix Heap",
     .create = create,

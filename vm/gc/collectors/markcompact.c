@@ -23,7 +23,6 @@ static void collect(const struct collection_request *request)
 const struct collector markcompact_collector = {
     .name = "markcompact",
     .title = "Mark Compact",
-    .barrier = BARRIER_NONE,
     .managers = {"MarkCompact"},
     .pool = "MarkCompact Heap",
     .create = single_space_create,

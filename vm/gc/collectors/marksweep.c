@@ -21,7 +21,6 @@ static void collect(const struct collection_request *request)
 const struct collector marksweep_collector = {
     .name = "marksweep",
     .title = "Mark Sweep",
-    .barrier = BARRIER_NONE,
     .managers = {"MarkSweep"},
     .pool = "MarkSweep Heap",
     .create = swept_heap_create,

@@ -112,7 +112,7 @@ static uint32_t describe(struct heap_pool *pools)
 const struct collector parallel_collector = {
     .name = "parallel",
     .title = "Parallel",
-    .barrier = BARRIER_CARDS,
+    .barriers = {.marks_cards = true},
     .managers = {"PS Scavenge", "PS MarkSweep"},
     .young = {"PSYoungGen", "PSYoungGen"},
     .old = {"ParOldGen", "ParOldGen"},

@@ -94,14 +94,19 @@ static void count_fields(unsigned follow)
     }
 }
 
-static void store(jref holder, jref *slot, jref value)
+static void count_store(jref holder, jref *slot, jref value)
 {
-    if (bitmap_test(MARKS, holder)) {
-        count_up(&value, NULL);
-        count_fields(FOLLOW_NONE);
-        count_down(slot, NULL);
-    }
-    *slot = value;
+    if (!bitmap_test(MARKS, holder) || (slot == model_referent(holder) && model_is_reference(holder)))
+        return;
+    count_up(&value, NULL);
+    count_fields(FOLLOW_NONE);
+    count_down(slot, NULL);
+}
+
+static void create(void)
+{
+    swept_heap_create();
+    heap_watches_stores = true;
 }
 
 static jref find_unlisted_zero(void)
@@ -203,14 +208,13 @@ static void collect(const struct collection_request *request)
 const struct collector refcount_collector = {
     .name = "refcount",
     .title = "Reference Counting",
-    .barrier = BARRIER_CALL,
+    .barriers = {.before_store = count_store},
     .managers = {"ReferenceCounting", "CycleCollection"},
     .pool = "Counted Heap",
-    .create = swept_heap_create,
+    .create = create,
     .allocate = swept_heap_allocate,
     .give_back = swept_heap_give_back,
     .collect = collect,
     .describe = swept_heap_describe,
     .holds = swept_heap_holds,
-    .store = store,
 };

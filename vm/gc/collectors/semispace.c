@@ -35,7 +35,6 @@ static void collect(const struct collection_request *request)
 const struct collector semispace_collector = {
     .name = "semispace",
     .title = "Semispace",
-    .barrier = BARRIER_NONE,
     .managers = {"Semispace"},
     .pool = "Semispace Heap",
     .create = create,

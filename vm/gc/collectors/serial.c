@@ -46,7 +46,7 @@ static uint32_t describe(struct heap_pool *pools)
 const struct collector serial_collector = {
     .name = "serial",
     .title = "Serial",
-    .barrier = BARRIER_CARDS,
+    .barriers = {.marks_cards = true},
     .managers = {"Copy", "MarkSweepCompact"},
     .young = {"DefNew", "def new generation"},
     .old = {"Tenured", "tenured generation"},

@@ -47,9 +47,11 @@ static const char *fault_of_new_object(jref object)
 static void check_slot(jref *slot, void *context)
 {
     struct heap_verification *check = context;
-    jref object = *slot;
+    jref object = heap_resolve(*slot);
     if (!object)
         return;
+    if (!check->holder && object != *slot)
+        report(check, slot, "refers to an object's old place");
     if (check->holder && (uintptr_t)slot < cards_young_start && address_of(object) >= cards_young_start &&
         *heap_card(slot) != CARD_DIRTY)
         report(check, slot, "refers to a young object from a clean card");

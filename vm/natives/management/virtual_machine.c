@@ -2,6 +2,7 @@
 #include "vm/classes/class_events.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
+#include "vm/gc/flags.h"
 #include "vm/gc/heap.h"
 #include "vm/gc/log_output.h"
 #include "vm/launch/options.h"
