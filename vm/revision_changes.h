@@ -31,3 +31,5 @@ CHANGE(test_runner_gate, 2)
 CHANGE(reclaimed_classes, 2)
 /* HotSpotDiagnosticMXBean.dumpHeap exists */
 CHANGE(dump_heap, 2)
+/* what Unsafe reads as a number from a header or a reference is an input */
+CHANGE(settled_addresses, 2)

@@ -66,6 +66,7 @@ struct class *class_array_of(struct class *component)
     class->kind = component->primitive ? CLASS_PRIMITIVE_ARRAY : CLASS_REFERENCE_ARRAY;
     class->access = component->access & ACC_PUBLIC;
     class->component = component;
+    class->address_words = component->primitive ? LAYOUT_HEADER_WORDS : UINT64_MAX;
     class->element_shift = layout_type_shift(component->primitive);
     class->instance_bytes = ARRAY_HEADER_BYTES;
     class->metaspace_bytes = charge;

@@ -184,6 +184,17 @@ static void pad(struct packer *packer)
     packer->fills_gaps = false;
 }
 
+static uint64_t address_words(const struct class *class)
+{
+    if (class->kind != CLASS_INSTANCE)
+        return UINT64_MAX;
+    uint64_t words = LAYOUT_HEADER_WORDS;
+    for (const struct reference_run *run = class->runs; run < class->runs + class->run_count; run++)
+        for (size_t word = run->offset / sizeof(jref), end = word + run->count; word < end; word++)
+            words |= word < LAYOUT_LAST_WORD ? 1UL << word : 3UL << LAYOUT_LAST_WORD;
+    return words;
+}
+
 void layout_instance(struct class *class)
 {
     make_fields(class);
@@ -222,6 +233,7 @@ void layout_instance(struct class *class)
     class->gaps.count = packer.gaps.count;
     class->runs = packer.runs.items;
     class->run_count = (uint16_t)packer.runs.count;
+    class->address_words = address_words(class);
 }
 
 uint32_t layout_statics(struct class *class, uint32_t start)

@@ -1,6 +1,7 @@
 /* The intrinsics. Each does the common case of its native in vm/natives, and leaves for the others. */
 #include "vm/compiler/intrinsics.h"
 
+#include "vm/classes/layout.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/mirror.h"
 #include "vm/compiler/generator.h"
@@ -86,35 +87,59 @@ static enum reg square_root(struct generator *generator, uint32_t opcode)
     return result;
 }
 
-/* The offset of a null base is an address. */
-static struct place_operand unsafe_place(struct generator *generator, bool may_be_off_heap)
+static struct place_operand unsafe_place(struct generator *generator)
 {
     enum reg offset = argument(generator, OFFSET), base = argument(generator, BASE);
-    x86(X86_TEST, base, in_register(base));
-    if (!may_be_off_heap) {
-        generator_exit_if(generator, IF_EQUAL);
-        return at_index(offset, base, 3, 0);
-    }
-    x86(X86_LEA | X86_WIDE, RAX, at_index(offset, base, 3, 0));
-    uint8_t *in_heap = x86_jump(IF_NOT_EQUAL, NULL);
-    crossing_emit_help(offheap_word);
-    x86(X86_TEST | X86_WIDE, RAX, in_register(RAX));
-    generator_exit_if(generator, IF_EQUAL);
-    x86_aim_here(in_heap);
-    return at_offset(RAX, 0);
+    return at_index(offset, base, 3, 0);
 }
 
+static struct place_operand heap_place(struct generator *generator)
+{
+    struct place_operand place = unsafe_place(generator);
+    x86(X86_TEST, place.index, in_register(place.index));
+    generator_exit_if(generator, IF_EQUAL);
+    return place;
+}
+
+/* As layout_may_read_address. */
+static void exit_if_address(struct generator *generator, struct place_operand place, uint32_t opcode)
+{
+    x86_move(RCX, place.base);
+    x86_shift(X86_SHIFT_RIGHT | X86_WIDE, RCX, 2);
+    x86_load_constant(RDX, LAYOUT_LAST_WORD);
+    x86(X86_CMP | X86_WIDE, RCX, in_register(RDX));
+    x86(X86_MOVE_IF + IF_ABOVE, RCX, in_register(RDX));
+    x86(X86_LOAD, RAX, class_word(place.index));
+    x86(X86_LOAD | X86_WIDE, RAX, at_offset(RAX, offsetof(struct class, address_words)));
+    x86_unary(X86_SHIFT_RIGHT | X86_WIDE, in_register(RAX));
+    x86_with_constant(X86_AND, in_register(RAX), opcode & X86_WIDE ? 3 : 1);
+    generator_exit_if(generator, IF_NOT_EQUAL);
+}
+
+/* The offset of a null base is an address. */
 static enum reg unsafe_get(struct generator *generator, uint32_t opcode)
 {
     enum reg result = generator_spare(generator);
-    x86(opcode, result, unsafe_place(generator, true));
+    struct place_operand place = unsafe_place(generator);
+    x86(X86_TEST, place.index, in_register(place.index));
+    uint8_t *in_heap = x86_jump(IF_NOT_EQUAL, NULL);
+    x86_move(RAX, place.base);
+    crossing_emit_help(offheap_word);
+    x86(X86_TEST | X86_WIDE, RAX, in_register(RAX));
+    generator_exit_if(generator, IF_EQUAL);
+    uint8_t *off_heap = x86_jump(ALWAYS, NULL);
+    x86_aim_here(in_heap);
+    exit_if_address(generator, place, opcode);
+    x86(X86_LEA | X86_WIDE, RAX, place);
+    x86_aim_here(off_heap);
+    x86(opcode, result, at_offset(RAX, 0));
     return result;
 }
 
 /* Reading a referent has to be noted. */
 static struct place_operand reference_place(struct generator *generator)
 {
-    struct place_operand place = unsafe_place(generator, false);
+    struct place_operand place = heap_place(generator);
     x86(X86_LOAD, RAX, class_word(place.index));
     x86_with_constant(X86_CMP | X86_BYTES, at_offset(RAX, offsetof(struct class, kind)), CLASS_REFERENCE);
     generator_exit_if(generator, IF_EQUAL);
@@ -133,7 +158,7 @@ static enum reg unsafe_put_reference(struct generator *generator, uint32_t opcod
 {
     (void)opcode;
     enum reg value = argument(generator, VALUE);
-    struct place_operand place = unsafe_place(generator, false);
+    struct place_operand place = heap_place(generator);
     generate_reference_store(place.index, place, value);
     return NO_REGISTER;
 }
@@ -143,8 +168,10 @@ static enum reg unsafe_compare_and_set(struct generator *generator, uint32_t opc
 {
     enum reg expected = argument(generator, VALUE), value = argument(generator, VALUE + (opcode & X86_WIDE ? 2 : 1));
     enum reg result = generator_spare(generator);
-    struct place_operand place = opcode ? unsafe_place(generator, false) : reference_place(generator);
-    if (!opcode)
+    struct place_operand place = opcode ? heap_place(generator) : reference_place(generator);
+    if (opcode)
+        exit_if_address(generator, place, opcode);
+    else
         generate_reference_load(result, place);
     x86(X86_CMP | (opcode & X86_WIDE), expected, opcode ? place : in_register(result));
     x86_load_constant(result, false);

@@ -111,6 +111,7 @@ struct class
     uint16_t access;
     uint16_t run_count, static_run_count;
     jref mirror;
+    uint64_t address_words;                    /* see layout_may_read_address */
     struct reference_run *runs;                /* inherited fields too, but not Reference.referent */
     struct reference_run *static_runs;         /* in the mirror */
     struct class *component;                   /* arrays only */

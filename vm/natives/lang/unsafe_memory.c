@@ -1,4 +1,6 @@
 /* Unsafe's reads and writes, in the heap and off it. One thread runs at a time, so each is atomic among threads. */
+#include "vm/classes/layout.h"
+#include "vm/gc/object_model.h"
 #include "vm/inspect/probes.h"
 #include "vm/interp/probe_report.h"
 #include "vm/interp/stale_reads.h"
@@ -10,6 +12,7 @@
 #include "vm/offheap/offheap.h"
 #include "vm/revision.h"
 #include "vm/threads/stack.h"
+#include "vm/world/world.h"
 
 #include <string.h>
 
@@ -70,12 +73,32 @@ static struct access report(const union value *place, size_t bytes, struct acces
     return access;
 }
 
+static void note_slot(jref *slot, void *context)
+{
+    (void)slot;
+    *(bool *)context = true;
+}
+
+/* Whether a read of a number from an object takes in its header or one of its references. */
+static bool reads_address(jref object, uint64_t offset, size_t bytes)
+{
+    if (!layout_may_read_address(class_of(object), offset, bytes) || !revision_has(CHANGE_settled_addresses))
+        return false;
+    bool found = offset < OBJECT_HEADER_BYTES;
+    uintptr_t start = address_of(object) + offset;
+    model_visit_within(object, start - start % sizeof(jref), start + bytes, FOLLOW_ALL, note_slot, &found);
+    return found;
+}
+
 static inline union value load(const union value *args, char type)
 {
     if (type == 'L')
         return args[BASE].ref ? object_read(args[BASE].ref, (size_t)args[OFFSET].j, type) : (offheap_fault(), NO_VALUE);
     const void *place = locate(&args[BASE], value_bytes(type), false);
-    return place ? value_load(place, type) : NO_VALUE;
+    union value value = place ? value_load(place, type) : NO_VALUE;
+    if (args[BASE].ref && reads_address(args[BASE].ref, (uint64_t)args[OFFSET].j, value_bytes(type)))
+        value.j = world_settle(value.j);
+    return value;
 }
 
 static inline union value get(const union value *args, char type, bool ordered)
@@ -241,7 +264,17 @@ static char *copy(const union value *args, size_t bytes)
 {
     const void *source = locate_bytes(&args[BASE], bytes, false);
     void *target = source ? locate_bytes(&args[BASE + PLACE_SLOTS], bytes, true) : NULL;
-    return target ? memmove(target, source, bytes) : NULL;
+    if (!target)
+        return NULL;
+    memmove(target, source, bytes);
+    /* The library lets only arrays of numbers be copied, but from any offset. */
+    uint64_t offset = (uint64_t)args[OFFSET].j;
+    if (args[BASE].ref && bytes && reads_address(args[BASE].ref, offset, 1)) {
+        size_t in_header = bytes < OBJECT_HEADER_BYTES - offset ? bytes : OBJECT_HEADER_BYTES - offset;
+        for (char *byte = target; byte < (char *)target + in_header; byte++)
+            *byte = (char)world_settle(*byte);
+    }
+    return target;
 }
 
 NATIVE(unsafe_copy, UNSAFE ".copyMemory0(" PLACE PLACE "J)V")
