@@ -33,3 +33,5 @@ CHANGE(reclaimed_classes, 2)
 CHANGE(dump_heap, 2)
 /* what Unsafe reads as a number from a header or a reference is an input */
 CHANGE(settled_addresses, 2)
+/* the recorded names of the memory beans have room for a third collector */
+CHANGE(third_collector_bean, 2)

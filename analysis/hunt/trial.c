@@ -782,7 +782,7 @@ static struct schedule_answer choose(struct scheduler *scheduler, const struct s
 struct world *trial_world(struct world *world)
 {
     host.inner = world;
-    host.world = (struct world){perform, world->watch, world->unwatch, poll_world, world->mapping_holds};
+    host.world = (struct world){perform, world->watch, world->unwatch, poll_world, world->mapping_holds, NULL};
     return &host.world;
 }
 

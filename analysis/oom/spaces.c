@@ -64,11 +64,12 @@ json_t *spaces_row(enum spaces_view view)
         return class_row(&heap);
     /* A collector without generations has only an old one. */
     struct memory_usage eden = {0}, survivors[2] = {0}, old = heap.pools[heap.pool_count - 1].now;
-    if (heap.pool_count == HEAP_POOL_LIMIT) {
-        size_t from = heap_young_layout().occupied_survivor;
+    if (heap.pool_count > 1)
         eden = heap.pools[0].now;
-        survivors[from] = heap.pools[1].now;
-        survivors[!from].committed = survivors[from].committed;
+    if (heap.pool_count == HEAP_POOL_LIMIT) {
+        struct young_layout young = heap_young_layout();
+        survivors[young.occupied_survivor] = heap.pools[1].now;
+        survivors[!young.occupied_survivor].committed = (int64_t)young.empty_survivor_bytes;
     }
     json_t *row =
         view == SPACES_GC
@@ -79,12 +80,13 @@ json_t *spaces_row(enum spaces_view view)
                         "MU", kilobytes(heap.metaspace.used), "CCSC", "CCSU")
             : json_pack("{so so so so so sn}", "S0", percent(survivors[0]), "S1", percent(survivors[1]), "E",
                         percent(eden), "O", percent(old), "M", percent(heap.metaspace), "CCS");
-    struct heap_manager young = heap.manager_count > 1 ? heap.managers[0] : (struct heap_manager){0},
-                        full = heap.managers[heap.manager_count - 1];
-    json_object_update_new(row, json_pack("{sI so sI so sn sn so}", "YGC", (json_int_t)young.collections, "YGCT",
-                                          seconds(young.modelled_nanos), "FGC", (json_int_t)full.collections, "FGCT",
-                                          seconds(full.modelled_nanos), "CGC", "CGCT", "GCT",
-                                          seconds(young.modelled_nanos + full.modelled_nanos)));
+    struct pause_total young = heap.minor_pauses, full = heap.full_pauses, cycles = heap.cycle_pauses;
+    json_object_update_new(row, json_pack("{sI so sI so so? so? so}", "YGC", (json_int_t)young.count, "YGCT",
+                                          seconds(young.modelled_nanos), "FGC", (json_int_t)full.count, "FGCT",
+                                          seconds(full.modelled_nanos), "CGC",
+                                          heap.is_concurrent ? json_integer((json_int_t)cycles.count) : NULL, "CGCT",
+                                          heap.is_concurrent ? seconds(cycles.modelled_nanos) : NULL, "GCT",
+                                          seconds(heap.modelled_nanos)));
     if (view == SPACES_GCCAUSE) {
         struct past_pause last = history_pause(heap.collections - 1);
         json_object_update_new(row, json_pack("{ss ss}", "LGCC", last.number ? last.cause : "No GC", "GCC", "No GC"));

@@ -28,6 +28,7 @@ enum {
 
 struct recorder {
     struct world world;
+    struct world_time time;
     struct scheduler scheduler;
     struct decision_observer decisions;
 
@@ -113,6 +114,11 @@ static bool record_mapping_holds(struct world *world, int64_t mapping, int64_t o
     return inner->mapping_holds && inner->mapping_holds(inner, mapping, offset, word);
 }
 
+static struct world_time record_time(struct world *world)
+{
+    return OWNER(world, struct recorder, world)->time;
+}
+
 static void record_watch(struct world *world, const struct world_watch *watch)
 {
     struct world *inner = OWNER(world, struct recorder, world)->inner_world;
@@ -136,6 +142,8 @@ static void append_poll(struct recorder *self, enum world_poll where, const stru
     PollEvent body = POLL_EVENT__INIT;
     body.where = (PollEvent__Where)where;
     body.millis = self->summary.millis = elapsed_millis(self);
+    if (count && where == WORLD_POLL_IDLE)
+        self->time.woken = body.millis;
     body.wakes = pointers;
     body.n_wakes = count;
     Event event = count ? EVENT_NOW(WAKE, wake, &body) : EVENT_NOW(CHECK, check, &body);
@@ -228,7 +236,7 @@ static bool create_recording(struct recorder *self, struct store *store, const s
     launch.collector = (char *)heap_statistics().collector;
     launch.policy = gc_policy_hash();
     launch.has_policy = launch.policy != 0;
-    launch.started_millis = host_clock_millis(CLOCK_REALTIME);
+    launch.started_millis = self->time.started = host_clock_millis(CLOCK_REALTIME);
     launch.group = (char *)options->group;
 
     randombytes_buf(self->key.id, sizeof self->key.id);
@@ -255,16 +263,16 @@ static void free_recorder(struct recorder *self)
 struct recorder *recorder_start(struct store *store, const struct recorder_options *options, struct problem *problem)
 {
     struct recorder *self = problem_require_memory(malloc(sizeof *self));
-    *self =
-        (struct recorder){.world = {record_perform, record_watch, record_unwatch, record_poll, record_mapping_holds},
-                          .scheduler = {record_choose},
-                          .decisions = decision_observer(record_decision),
-                          .inner_world = options->world,
-                          .inner_scheduler = options->scheduler,
-                          .cannot_drop = options->cannot_drop,
-                          .summary = SUMMARY__INIT,
-                          .files = problem_require_memory(calloc(WORLD_DESCRIPTOR_LIMIT / NBBY, 1)),
-                          .start_millis = host_clock_millis(CLOCK_MONOTONIC)};
+    *self = (struct recorder){
+        .world = {record_perform, record_watch, record_unwatch, record_poll, record_mapping_holds, record_time},
+        .scheduler = {record_choose},
+        .decisions = decision_observer(record_decision),
+        .inner_world = options->world,
+        .inner_scheduler = options->scheduler,
+        .cannot_drop = options->cannot_drop,
+        .summary = SUMMARY__INIT,
+        .files = problem_require_memory(calloc(WORLD_DESCRIPTOR_LIMIT / NBBY, 1)),
+        .start_millis = host_clock_millis(CLOCK_MONOTONIC)};
     self->decisions.observer.thread_started = count_thread;
     self->decisions.observer.next = options->observers;
     if (!create_recording(self, store, options, problem) ||

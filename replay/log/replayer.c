@@ -38,7 +38,8 @@ struct replayer {
     const struct recording *recording;
     struct replay_options options;
     struct replay_progress progress;
-    struct buffer output; /* of the last call: the chunk that it came from may be gone before it is used */
+    struct buffer output;  /* of the last call: the chunk that it came from may be gone before it is used */
+    uint64_t woken_millis; /* by the last poll */
     bool has_machine;
     enum replay_outcome outcome;
     char *message;
@@ -286,8 +287,15 @@ static size_t replay_poll(struct world *world, enum world_poll where, int64_t pa
             replayer_diverge(self, &actual);
         wakes[i] = (struct world_wake){(enum world_wake_kind)recorded->wakes[i]->cause, recorded->wakes[i]->subject};
     }
+    self->woken_millis = recorded->millis;
     replayer_advance(self);
     return count;
+}
+
+static struct world_time replay_time(struct world *world)
+{
+    const struct replayer *self = OWNER(world, struct replayer, world);
+    return (struct world_time){self->recording->launch->started_millis, self->woken_millis};
 }
 
 static struct schedule_answer replay_choose(struct scheduler *scheduler, const struct schedule_question *question)
@@ -325,14 +333,14 @@ struct replayer *replayer_create(const struct recording *recording, struct chunk
                                  const struct replay_options *options)
 {
     struct replayer *self = problem_require_memory(malloc(sizeof *self));
-    *self =
-        (struct replayer){.world = {replay_perform, replay_watch, replay_unwatch, replay_poll, replay_mapping_holds},
-                          .scheduler = {replay_choose},
-                          .decisions = decision_observer(replay_decision),
-                          .recording = recording,
-                          .options = *options,
-                          .outcome = REPLAY_PAUSED,
-                          .reader = {.source = source, .with_blobs = true}};
+    *self = (struct replayer){
+        .world = {replay_perform, replay_watch, replay_unwatch, replay_poll, replay_mapping_holds, replay_time},
+        .scheduler = {replay_choose},
+        .decisions = decision_observer(replay_decision),
+        .recording = recording,
+        .options = *options,
+        .outcome = REPLAY_PAUSED,
+        .reader = {.source = source, .with_blobs = true}};
     if (options->prints)
         self->decisions.observer.logged = log_printer(NULL).logged;
     /* The replayer listens last, since it may end the run. */

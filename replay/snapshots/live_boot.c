@@ -157,13 +157,19 @@ static void watch_thread(struct observer *observer, struct thread *thread)
     OWNER(observer, struct watcher, decisions.observer)->threads++;
 }
 
+static struct world_time watch_time(struct world *world)
+{
+    struct world *inner = OWNER(world, struct watcher, world)->inner;
+    return inner->time(inner);
+}
+
 static enum machine_outcome boot_cold(const char *directory, uint64_t key, struct watcher *watcher)
 {
     struct host_bindings attached = host_bindings;
     uint64_t previous_digest = 0;
     watcher->can_be_kept = boot_cache_recall(directory, key, &previous_digest);
     watcher->inner = attached.world;
-    watcher->world = (struct world){watch_perform, watch_watch, watch_unwatch, watch_poll, NULL};
+    watcher->world = (struct world){watch_perform, watch_watch, watch_unwatch, watch_poll, NULL, watch_time};
     watcher->decisions = decision_observer(watch_decision);
     struct observer *observer = &watcher->decisions.observer;
     observer->logged = watch_log;

@@ -3,6 +3,7 @@
 
 #include "vm/gc/heap.h"
 #include "vm/gc/statistics.h"
+#include "vm/observer.h"
 
 /* Heap addresses from `start` up to `end`. */
 struct extent {
@@ -13,6 +14,7 @@ struct extent {
 
 enum collection_urge {
     URGE_ALLOCATION, /* the collector chooses the cheapest scope that is likely to help */
+    URGE_CYCLE,      /* the whole heap, but a concurrent collector need only begin */
     URGE_WHOLE_HEAP,
     URGE_LAST_RESORT, /* the whole heap, and every soft reference */
 };
@@ -28,14 +30,29 @@ struct generation_names {
     const char *name, *summary;
 };
 
+/* Where a collector's log differs from that of serial. Any member may be zero. */
+struct log_dialect {
+    const char *compaction_phases[4];
+    const char *phase_start_tags, *phase_end_tags; /* of concurrent phases */
+    bool has_phase_times;                          /* each is followed by a line of CPU times */
+    bool is_terse;                                 /* no causes or CPU times, and no sizes in a cycle */
+    /* More lines at the start; those within a pause, but for the metaspace's; and those at exit. */
+    void (*start)(void);
+    void (*spaces)(const struct gc_event *event);
+    void (*exit)(void);
+};
+
 struct collector {
     const char *name;  /* as -XX:Collector takes it */
     const char *title; /* as the log shows it */
     struct barriers barriers;
     bool uses_workers;
-    const char *managers[HEAP_MANAGER_LIMIT]; /* for minor collections and for the others; or one for all */
-    struct generation_names young, old;       /* if it has generations */
-    const char *pool;                         /* if not: the name of its one pool */
+    /* For minor collections, for the pauses of cycles and for the others. The second may be left out, or both first. */
+    const char *managers[HEAP_MANAGER_LIMIT];
+    bool counts_cycles;                 /* or else the first is for all pauses, and the second for whole cycles */
+    struct generation_names young, old; /* if it has generations */
+    const char *pool;                   /* if not: the name of its one pool */
+    struct log_dialect log;
 
     /* Lays out its spaces from ARENA_HEAP_START on, as gc_flags says. */
     void (*create)(void);
@@ -53,6 +70,8 @@ struct collector {
 
     /* Optional. Concurrent work, called before each `allocate`; it may pause. */
     void (*advance)(void);
+    /* If it has Eden and survivors. */
+    struct young_layout (*young_layout)(void);
 };
 
 /* The one that runs. */

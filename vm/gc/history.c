@@ -2,6 +2,7 @@
 #include "vm/gc/history.h"
 
 #include "vm/arena/arena.h"
+#include "vm/gc/uptime.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ static void copy_usages(struct memory_usage *usages, const struct heap_statistic
 void history_add(uint32_t manager, const char *cause, const struct heap_statistics *before)
 {
     struct heap_statistics after = heap_statistics();
-    uint64_t now = heap_modelled_time();
+    uint64_t now = uptime_nanos();
     struct past_pause pause = {.manager = manager,
                                .number = after.managers[manager].collections,
                                .start_nanos = now - (after.modelled_nanos - before->modelled_nanos),

@@ -13,7 +13,7 @@ enum {
 struct past_pause {
     uint64_t manager;
     uint64_t number;                 /* among that manager's, from 1; 0 if there is no such pause */
-    uint64_t start_nanos, end_nanos; /* modelled */
+    uint64_t start_nanos, end_nanos; /* by vm/gc/uptime.h */
     char cause[HISTORY_NAME_BYTES];
     struct memory_usage before[HEAP_POOL_LIMIT + 1], after[HEAP_POOL_LIMIT + 1];
 };

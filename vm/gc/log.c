@@ -1,15 +1,9 @@
 /* The lines of the collector's log. */
 #include "vm/gc/log.h"
 
+#include "vm/gc/concurrent.h"
 #include "vm/gc/flags.h"
-#include "vm/gc/log_output.h"
 #include "vm/gc/pause.h"
-
-/* A line of the running pause. */
-#define PAUSE_LINE(level, tags, format, ...) log_line(level, tags, "GC(%lu) " format, pause_number(), ##__VA_ARGS__)
-
-#define MILLIS "%lu.%03lums"
-#define AS_MILLIS(nanos) (nanos) / 1000000, (nanos) / 1000 % 1000
 
 #define CHANGE "%ldK(%ldK)->%ldK(%ldK)"
 #define AS_CHANGE(before, after) \
@@ -18,7 +12,10 @@
 static struct {
     enum gc_phase phase;
     uint64_t start_nanos;
+    bool is_in_cycle;
 } running MACHINE_STATE;
+
+struct gc_log_numbers gc_log_numbers MACHINE_STATE;
 
 void gc_log_start(void)
 {
@@ -26,28 +23,51 @@ void gc_log_start(void)
         observe_log(2, "%s", gc_flags_note());
     log_line(LOG_INFO, "gc", "Using %s", collector->title);
     log_line(LOG_INFO, "gc,init", "Compressed Oops: Enabled (32-bit)");
+    if (collector->log.start)
+        collector->log.start();
     log_line(LOG_INFO, "gc,init", "Heap Min Capacity: %luM", gc_flags.initial_heap >> 20);
     log_line(LOG_INFO, "gc,init", "Heap Initial Capacity: %luM", gc_flags.initial_heap >> 20);
     log_line(LOG_INFO, "gc,init", "Heap Max Capacity: %luM", gc_flags.max_heap >> 20);
 }
 
-void gc_log_pause_begin(const struct gc_event *event)
+void gc_log_cycle_begin(void)
 {
-    PAUSE_LINE(LOG_INFO, "gc,start", "Pause %s (%s)", event->pause, event->cause);
+    gc_log_numbers.cycle = gc_log_numbers.next++;
+}
+
+static const char *pause_name(const struct gc_event *event, struct text *name)
+{
+    text_printf(name, "Pause %s", event->pause);
+    if (!running.is_in_cycle && !collector->log.is_terse)
+        text_printf(name, " (%s)", event->cause);
+    return text_chars(name);
+}
+
+void gc_log_pause_begin(const struct gc_event *event, bool is_in_cycle)
+{
+    running.is_in_cycle = is_in_cycle;
+    gc_log_numbers.pause = is_in_cycle ? gc_log_numbers.cycle : gc_log_numbers.next++;
+    LOCAL_TEXT(name);
+    PAUSE_LINE(LOG_INFO, "gc,start", "%s", pause_name(event, &name));
     PAUSE_LINE(LOG_DEBUG, "gc,ergo", "Scope: %s", event->reason);
+}
+
+static const char *phase_name(enum gc_phase phase)
+{
+    static const char *const names[] = {"Phase 1: Mark live objects", "Phase 2: Compute new object addresses",
+                                        "Phase 3: Adjust pointers", "Phase 4: Move objects"};
+    return (*collector->log.compaction_phases ? collector->log.compaction_phases : names)[phase - PHASE_MARK];
 }
 
 void gc_log_phase(enum gc_phase phase)
 {
-    static const char *const names[] = {NULL, "Mark live objects", "Compute new object addresses", "Adjust pointers",
-                                        "Move objects"};
     if (running.phase)
-        PAUSE_LINE(LOG_INFO, "gc,phases", "Phase %d: %s " MILLIS, running.phase, names[running.phase],
+        PAUSE_LINE(LOG_INFO, "gc,phases", "%s " MILLIS, phase_name(running.phase),
                    AS_MILLIS(pause_nanos_so_far() - running.start_nanos));
     running.phase = phase;
     running.start_nanos = pause_nanos_so_far();
     if (phase)
-        PAUSE_LINE(LOG_INFO, "gc,phases,start", "Phase %d: %s", phase, names[phase]);
+        PAUSE_LINE(LOG_INFO, "gc,phases,start", "%s", phase_name(phase));
 }
 
 void gc_log_ages(const struct reprise_ages *ages, size_t target_bytes, uint32_t threshold)
@@ -64,14 +84,23 @@ void gc_log_ages(const struct reprise_ages *ages, size_t target_bytes, uint32_t 
         }
 }
 
-void gc_log_concurrent(const char *phase, uint64_t nanos)
+static void log_times(uint64_t number, uint64_t nanos)
 {
-    log_line(LOG_INFO, "gc", "GC(%lu) Concurrent %s " MILLIS, pause_number() - 1, phase, AS_MILLIS(nanos));
+    uint64_t hundredths = (nanos + 5000000) / 10000000;
+    log_line(LOG_INFO, "gc,cpu", "GC(%lu) User=%lu.%02lus Sys=0.00s Real=%lu.%02lus", number, hundredths / 100,
+             hundredths % 100, hundredths / 100, hundredths % 100);
 }
 
-void gc_log_concurrent_failure(void)
+void gc_log_concurrent_begin(const char *phase)
 {
-    PAUSE_LINE(LOG_INFO, "gc", "Concurrent mode failure");
+    CYCLE_LINE(collector->log.phase_start_tags ?: "gc", "Concurrent %s", phase);
+}
+
+void gc_log_concurrent_end(const char *phase, uint64_t nanos)
+{
+    CYCLE_LINE(collector->log.phase_end_tags ?: "gc", "Concurrent %s " MILLIS, phase, AS_MILLIS(nanos));
+    if (collector->log.has_phase_times)
+        log_times(gc_log_numbers.cycle, nanos);
 }
 
 static struct memory_usage young_usage(const struct heap_statistics *heap)
@@ -90,7 +119,11 @@ static void log_spaces(const struct heap_statistics *before, const struct heap_s
                    AS_CHANGE(before->pools[1].now, after->pools[1].now));
     PAUSE_LINE(LOG_INFO, "gc,heap", "%s: " CHANGE, collector->old.name ? collector->old.name : collector->pool,
                AS_CHANGE(before->pools[last].now, after->pools[last].now));
-    /* The model has no separate space for compressed classes. */
+}
+
+/* The model has no separate space for compressed classes. */
+static void log_metaspace(const struct heap_statistics *before, const struct heap_statistics *after)
+{
     PAUSE_LINE(LOG_INFO, "gc,metaspace", "Metaspace: " CHANGE " NonClass: " CHANGE " Class: 0K(0K)->0K(0K)",
                AS_CHANGE(before->metaspace, after->metaspace), AS_CHANGE(before->metaspace, after->metaspace));
 }
@@ -98,19 +131,25 @@ static void log_spaces(const struct heap_statistics *before, const struct heap_s
 void gc_log_pause_end(const struct gc_event *event, const struct heap_statistics *before,
                       const struct heap_statistics *after)
 {
-    if (event->promotion_failed)
-        PAUSE_LINE(LOG_INFO, "gc,promotion", "Promotion failed");
-    else
-        log_spaces(before, after);
-    PAUSE_LINE(LOG_INFO, "gc", "Pause %s (%s) %luM->%luM(%luM) " MILLIS, event->pause, event->cause,
-               event->before_bytes >> 20, event->after_bytes >> 20, event->capacity_bytes >> 20,
-               AS_MILLIS(event->modelled_nanos));
-    uint64_t hundredths = (event->modelled_nanos + 5000000) / 10000000;
-    PAUSE_LINE(LOG_INFO, "gc,cpu", "User=%lu.%02lus Sys=0.00s Real=%lu.%02lus", hundredths / 100, hundredths % 100,
-               hundredths / 100, hundredths % 100);
+    if (!running.is_in_cycle) {
+        if (collector->log.spaces)
+            collector->log.spaces(event);
+        else if (event->promotion_failed)
+            PAUSE_LINE(LOG_INFO, "gc,promotion", "Promotion failed");
+        else
+            log_spaces(before, after);
+        if (collector->log.spaces || !event->promotion_failed)
+            log_metaspace(before, after);
+    }
+    LOCAL_TEXT(line);
+    pause_name(event, &line);
+    if (!running.is_in_cycle || !collector->log.is_terse)
+        text_printf(&line, " %luM->%luM(%luM)", event->before_bytes >> 20, event->after_bytes >> 20,
+                    event->capacity_bytes >> 20);
+    PAUSE_LINE(LOG_INFO, "gc", "%s " MILLIS, text_chars(&line), AS_MILLIS(event->modelled_nanos));
+    if (!collector->log.is_terse)
+        log_times(gc_log_numbers.pause, event->modelled_nanos);
 }
-
-#define EXIT_LINE(...) log_line(LOG_INFO, "gc,heap,exit", __VA_ARGS__)
 
 static void log_generation(const char *name, struct memory_usage usage)
 {
@@ -122,11 +161,10 @@ static void log_space(const char *name, int64_t used, int64_t capacity)
     EXIT_LINE("  %s space %ldK, %3ld%% used", name, capacity >> 10, used * 100 / capacity);
 }
 
-void heap_log_exit(void)
+static void log_generations(void)
 {
     struct heap_statistics heap = heap_statistics();
     struct memory_usage old = heap.pools[heap.pool_count - 1].now;
-    EXIT_LINE("Heap");
     if (collector->young.name) {
         log_generation(collector->young.summary, young_usage(&heap));
         log_space("eden", heap.pools[0].now.used, heap.pools[0].now.committed);
@@ -135,6 +173,14 @@ void heap_log_exit(void)
     }
     log_generation(collector->old.summary ? collector->old.summary : collector->pool, old);
     log_space(" the", old.used, old.committed);
+}
+
+void heap_log_exit(void)
+{
+    concurrent_end_phase();
+    EXIT_LINE("Heap");
+    (collector->log.exit ?: log_generations)();
+    struct heap_statistics heap = heap_statistics();
     EXIT_LINE(" Metaspace       used %ldK, committed %ldK, reserved %ldK", heap.metaspace.used >> 10,
               heap.metaspace.committed >> 10, (int64_t)ARENA_METADATA_SIZE >> 10);
 }

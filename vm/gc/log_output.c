@@ -4,17 +4,25 @@
 #include "vm/arena/pool.h"
 #include "vm/gc/collector.h"
 #include "vm/gc/log.h"
+#include "vm/gc/uptime.h"
 
 #include <string.h>
 
 static const char *const level_names[] = {"off", "error", "warning", "info", "debug", "trace"};
+
+/* In the order in which they stand before a line. */
+enum decorator { TIME, UTC_TIME, UPTIME, TIME_MILLIS, UPTIME_MILLIS, TIME_NANOS, UPTIME_NANOS, LEVEL, TAGS };
+
+static const char *const decorator_names[][2] = {{"time", "t"},         {"utctime", "utc"},     {"uptime", "u"},
+                                                 {"timemillis", "tm"},  {"uptimemillis", "um"}, {"timenanos", "tn"},
+                                                 {"uptimenanos", "un"}, {"level", "l"},         {"tags", "tg"}};
 
 /* One -Xlog option. */
 struct output {
     const char *selections; /* gc*=debug,gc+heap=off */
     const char *file;       /* or NULL for `descriptor` */
     int descriptor;
-    bool uptime, level, tags;
+    unsigned decorators;         /* a bit for each */
     int level_width, tags_width; /* columns only ever widen */
 };
 
@@ -88,17 +96,44 @@ static int level_selected(const struct output *output, struct words tags)
     return level;
 }
 
+static void print_decorator(struct text *line, enum decorator which, const struct output *output, enum log_level level,
+                            const char *tags)
+{
+    uint64_t millis = uptime_nanos() / 1000000;
+    switch (which) {
+    case TIME:
+    case UTC_TIME:
+        uptime_print_date(line);
+        break;
+    case UPTIME:
+        text_printf(line, "%lu.%03lus", millis / 1000, millis % 1000);
+        break;
+    case TIME_MILLIS:
+    case UPTIME_MILLIS:
+        text_printf(line, "%lums", which == TIME_MILLIS ? uptime_epoch_millis() : millis);
+        break;
+    case TIME_NANOS:
+    case UPTIME_NANOS:
+        text_printf(line, "%luns", uptime_nanos());
+        break;
+    case LEVEL:
+        text_printf(line, "%-*s", output->level_width, level_names[level]);
+        break;
+    case TAGS:
+        text_printf(line, "%-*s", output->tags_width, tags);
+    }
+}
+
 static void decorate(struct text *line, struct output *output, enum log_level level, const char *tags)
 {
-    uint64_t millis = heap_modelled_time() / 1000000;
     output->level_width = (int)size_max((size_t)output->level_width, strlen(level_names[level]));
     output->tags_width = (int)size_max((size_t)output->tags_width, strlen(tags));
-    if (output->uptime)
-        text_printf(line, "[%lu.%03lus]", millis / 1000, millis % 1000);
-    if (output->level)
-        text_printf(line, "[%-*s]", output->level_width, level_names[level]);
-    if (output->tags)
-        text_printf(line, "[%-*s]", output->tags_width, tags);
+    for (enum decorator which = TIME; which <= TAGS; which++)
+        if (output->decorators >> which & 1) {
+            text_append(line, "[", 1);
+            print_decorator(line, which, output, level, tags);
+            text_append(line, "]", 1);
+        }
     if (line->length)
         text_append(line, " ", 1);
 }
@@ -133,7 +168,7 @@ void log_line(enum log_level level, const char *tags, const char *format, ...)
 /* Options for the same place add up to one output. */
 static struct output *output_to(struct words place)
 {
-    struct output fresh = {.selections = "", .descriptor = 1, .uptime = true, .level = true, .tags = true};
+    struct output fresh = {.selections = "", .descriptor = 1, .decorators = 1 << UPTIME | 1 << LEVEL | 1 << TAGS};
     if (words_are(place, "stderr")) {
         fresh.descriptor = 2;
     } else if (place.length && !words_are(place, "stdout")) {
@@ -191,10 +226,10 @@ static bool take_xlog(struct words rest, const char *option, struct text *error)
     struct output *output = output_to(place);
     select_lines(output, selections);
     if (decorators.length) {
-        /* The modelled uptime stands in for every clock. */
-        output->level = has_word(decorators, "level", "l");
-        output->tags = has_word(decorators, "tags", "tg");
-        output->uptime = !words_within(decorators, ',', words_of("none,level,l,tags,tg,pid,p,tid,ti,hostname,hn"), ',');
+        output->decorators = 0;
+        for (enum decorator which = TIME; which <= TAGS; which++)
+            if (has_word(decorators, decorator_names[which][0], decorator_names[which][1]))
+                output->decorators |= 1U << which;
     }
     return true;
 }

@@ -15,6 +15,7 @@ enum {
     NANOS_PER_COPIED_KILOBYTE = 1000,
     NANOS_PER_MARKED_KILOBYTE = 500,
     NANOS_PER_COMPACTED_KILOBYTE = 500,
+    NANOS_PER_SCANNED_KILOBYTE = 500,
     NANOS_PER_SWEPT_KILOBYTE = 10,
 };
 
@@ -24,21 +25,22 @@ struct pause_work pause_work MACHINE_STATE;
 static struct heap_statistics totals MACHINE_STATE;
 static struct {
     struct heap_statistics before;
-    bool parallel;
+    bool parallel, is_in_cycle, ends_cycle;
+    uint64_t cycle_nanos;
     uint64_t used_after; /* by the last pause */
 } pause MACHINE_STATE;
 
-static uint64_t work_nanos(void)
+uint64_t pause_cost_of(struct pause_work work)
 {
-    return (pause_work.copied_bytes * NANOS_PER_COPIED_KILOBYTE + pause_work.marked_bytes * NANOS_PER_MARKED_KILOBYTE +
-            pause_work.compacted_bytes * NANOS_PER_COMPACTED_KILOBYTE +
-            pause_work.swept_bytes * NANOS_PER_SWEPT_KILOBYTE) /
+    return (work.copied_bytes * NANOS_PER_COPIED_KILOBYTE + work.marked_bytes * NANOS_PER_MARKED_KILOBYTE +
+            work.compacted_bytes * NANOS_PER_COMPACTED_KILOBYTE + work.scanned_bytes * NANOS_PER_SCANNED_KILOBYTE +
+            work.swept_bytes * NANOS_PER_SWEPT_KILOBYTE) /
            1024;
 }
 
 uint64_t pause_nanos_so_far(void)
 {
-    return NANOS_PER_PAUSE + work_nanos() / (pause.parallel ? 2 : 1);
+    return NANOS_PER_PAUSE + pause_cost_of(pause_work) / (pause.parallel ? 2 : 1);
 }
 
 uint64_t pause_program_nanos(void)
@@ -80,8 +82,10 @@ struct heap_statistics heap_statistics(void)
             pool->peak = pool->now;
         now.heap.used += pool->now.used;
         now.heap.committed += pool->now.committed;
-        now.heap.max += pool->now.max;
+        now.heap.max += pool->now.max < 0 ? 0 : pool->now.max;
     }
+    /* Pools may share their room. */
+    now.heap.max = (int64_t)size_min((size_t)now.heap.max, now.limit_bytes);
     now.allocated_bytes += (uint64_t)now.heap.used - size_min(pause.used_after, (size_t)now.heap.used);
     now.metaspace = metaspace_usage();
     now.unloaded_classes = model_unloaded_classes();
@@ -103,29 +107,51 @@ void pause_create(void)
         pool->now.initial = pool->now.committed;
         pool->after_collection = (struct memory_usage){.initial = pool->now.initial, .max = pool->now.max};
     }
-    totals.manager_count = collector->managers[1] ? 2 : 1;
+    totals.is_concurrent = collector->advance;
+    totals.manager_count = 0;
+    while (totals.manager_count < HEAP_MANAGER_LIMIT && collector->managers[totals.manager_count])
+        totals.manager_count++;
     for (uint32_t i = 0; i < totals.manager_count; i++) {
-        bool is_young = i == 0 && collector->young.name;
-        totals.managers[i] = (struct heap_manager){collector->managers[i], .pool_count = totals.pool_count - is_young};
+        bool is_of_cycles = i == 1 && totals.manager_count == HEAP_MANAGER_LIMIT;
+        uint32_t oldest = 1U << (totals.pool_count - 1), younger = oldest - 1;
+        uint32_t pools = is_of_cycles ? oldest : i == 0 && collector->young.name ? younger : oldest | younger;
+        totals.managers[i] = (struct heap_manager){collector->managers[i], pools, .is_of_cycles = is_of_cycles};
     }
 }
 
-void pause_begin(enum gc_scope scope, const char *title, const char *cause, const char *reason)
+static void begin(enum gc_scope scope, const char *title, const char *cause, const char *reason, bool is_in_cycle)
 {
     if (gc_flags.verify_before)
         verifier_check("before", cause);
     pause.before = heap_statistics();
-    pause.parallel = false;
+    pause.parallel = pause.ends_cycle = false;
+    pause.is_in_cycle = is_in_cycle;
     pause_event = (struct gc_event){.scope = scope,
                                     .pause = title,
                                     .cause = cause,
                                     .reason = reason,
                                     .before_bytes = (uint64_t)pause.before.heap.used,
                                     .capacity_before_bytes = (uint64_t)pause.before.heap.committed};
-    gc_log_pause_begin(&pause_event);
+    gc_log_pause_begin(&pause_event, is_in_cycle);
     for (struct observer *each = observers_first(); each; each = each->next)
         if (each->collecting)
             each->collecting(each);
+}
+
+void pause_begin(enum gc_scope scope, const char *title, const char *cause, const char *reason)
+{
+    begin(scope, title, cause, reason, false);
+}
+
+void pause_begin_in_cycle(enum gc_scope scope, const char *title, const char *cause, const char *reason)
+{
+    begin(scope, title, cause, reason, true);
+}
+
+void pause_ends_cycle(uint64_t nanos)
+{
+    pause.ends_cycle = true;
+    pause.cycle_nanos = nanos;
 }
 
 void pause_begin_full(const struct collection_request *request)
@@ -142,20 +168,37 @@ static void book_work(void)
 
 uint64_t pause_book_concurrent_work(void)
 {
-    uint64_t nanos = work_nanos();
+    uint64_t nanos = pause_cost_of(pause_work);
     totals.concurrent_nanos += nanos;
     book_work();
     return nanos;
 }
 
+static struct heap_manager *manager_of_pause(void)
+{
+    if (collector->counts_cycles || pause_event.scope == GC_MINOR)
+        return &totals.managers[0];
+    return &totals.managers[pause.is_in_cycle && totals.managers[1].is_of_cycles ? 1 : totals.manager_count - 1];
+}
+
 static void book_pause(const struct heap_statistics *after)
 {
-    struct heap_manager *manager = &totals.managers[pause_event.scope == GC_MINOR ? 0 : totals.manager_count - 1];
+    struct heap_manager *manager = manager_of_pause();
     manager->collections++;
     manager->modelled_nanos += pause_event.modelled_nanos;
+    if (pause.ends_cycle) {
+        manager = &totals.managers[1];
+        manager->collections++;
+        manager->modelled_nanos += pause.cycle_nanos + pause_event.modelled_nanos;
+    }
+    struct pause_total *total = pause.is_in_cycle               ? &totals.cycle_pauses
+                                : pause_event.scope == GC_MINOR ? &totals.minor_pauses
+                                                                : &totals.full_pauses;
+    total->count++;
+    total->modelled_nanos += pause_event.modelled_nanos;
     for (uint32_t i = 0; i < totals.pool_count; i++) {
         totals.pools[i].peak = pause.before.pools[i].peak;
-        if (i < manager->pool_count)
+        if (manager->pools >> i & 1)
             totals.pools[i].after_collection = after->pools[i].now;
     }
     totals.allocated_bytes = pause.before.allocated_bytes;

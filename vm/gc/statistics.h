@@ -14,7 +14,7 @@ enum { MODELLED_NANOS_PER_TICK = 3 };
 /* Changes with any decision that a collector or a built-in policy makes. */
 enum { GC_REVISION = 1 };
 
-enum { HEAP_POOL_LIMIT = 3, HEAP_MANAGER_LIMIT = 2 };
+enum { HEAP_POOL_LIMIT = 3, HEAP_MANAGER_LIMIT = 3 };
 
 /* As java.lang.management.MemoryUsage. `max` is -1 where there is no limit. */
 struct memory_usage {
@@ -29,8 +29,13 @@ struct heap_pool {
 /* As a GarbageCollectorMXBean. */
 struct heap_manager {
     const char *name;
-    uint32_t pool_count; /* it manages the first so many pools */
+    uint32_t pools;    /* a bit for each that it manages */
+    bool is_of_cycles; /* it has their pauses, beside managers for the others */
     uint64_t collections, modelled_nanos;
+};
+
+struct pause_total {
+    uint64_t count, modelled_nanos;
 };
 
 struct heap_statistics {
@@ -40,6 +45,8 @@ struct heap_statistics {
     struct heap_pool pools[HEAP_POOL_LIMIT]; /* from the youngest on */
     struct heap_manager managers[HEAP_MANAGER_LIMIT];
     uint32_t pool_count, manager_count;
+    bool is_concurrent;
+    struct pause_total minor_pauses, cycle_pauses, full_pauses; /* each pause is in one */
 
     uint64_t collections, allocated_bytes, copied_bytes, marked_bytes, unloaded_classes;
     uint64_t held_bytes;                             /* the most that one collection held for a script */

@@ -2,9 +2,9 @@
 #include "vm/inspect/heap.h"
 
 #include "vm/classfile/descriptor.h"
+#include "vm/gc/collector.h"
 #include "vm/gc/object_model.h"
 #include "vm/gc/script_playback.h"
-#include "vm/gc/spaces/generations.h"
 #include "vm/inspect/objects.h"
 
 union value object_peek(jref object, size_t offset, char type)
@@ -37,6 +37,5 @@ bool heap_follows_script(void)
 
 struct young_layout heap_young_layout(void)
 {
-    return (struct young_layout){generations.young_initial, generations.young_max,
-                                 (uint32_t)(generations.from - generations.survivors)};
+    return collector->young_layout ? collector->young_layout() : (struct young_layout){0};
 }

@@ -36,9 +36,9 @@ uint64_t heap_allocation_count(void);
 /* Whether the collector follows a recording that another made. See vm/gc/script.h. */
 bool heap_follows_script(void);
 
-/* Only for a collector that has HEAP_POOL_LIMIT pools. */
+/* All zero unless the collector has HEAP_POOL_LIMIT pools. */
 struct young_layout {
-    size_t initial_bytes, most_bytes;
+    size_t initial_bytes, most_bytes, empty_survivor_bytes;
     uint32_t occupied_survivor; /* 0 or 1 */
 };
 

@@ -3,8 +3,8 @@
 #include "vm/launch/flag_report.h"
 
 #include "vm/gc/flags.h"
-#include "vm/gc/spaces/generations.h"
 #include "vm/gc/statistics.h"
+#include "vm/inspect/heap.h"
 #include "vm/launch/hotspot_flags.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
@@ -86,8 +86,8 @@ static void report_fill_defaults(struct report *report)
 #define SET_SWITCH(field, name, ...) report_set_switch(report, name, gc_flags.field);
     GC_NUMBER_FLAGS(SET_NUMBER)
     GC_SWITCH_FLAGS(SET_SWITCH)
-    report_set_number(report, "NewSize", generations.young_initial);
-    report_set_number(report, "MaxNewSize", generations.young_max);
+    report_set_number(report, "NewSize", heap_young_layout().initial_bytes);
+    report_set_number(report, "MaxNewSize", heap_young_layout().most_bytes);
 }
 
 static void report_free(struct report *report)

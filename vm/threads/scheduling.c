@@ -19,6 +19,7 @@
 #include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/bindings.h"
+#include "vm/gc/uptime.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
 #include "vm/offheap/shared_memory.h"
@@ -127,6 +128,8 @@ static void poll_world(enum world_poll where)
     struct world_wake wakes[WAKES_AT_ONCE];
     size_t count =
         host_bindings.world->poll(host_bindings.world, where, where == WORLD_POLL_IDLE ? -1 : 0, wakes, WAKES_AT_ONCE);
+    if (count && where == WORLD_POLL_IDLE)
+        uptime_note_wake();
     for (size_t i = 0; i < count; i++) {
         digest_add((uint64_t)wakes[i].subject << 8 | wakes[i].kind);
         if (wakes[i].kind == WORLD_WAKE_SIGNAL) {

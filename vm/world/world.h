@@ -62,6 +62,11 @@ enum world_poll {
     WORLD_POLL_IDLE,  /* no thread can run */
 };
 
+/* In milliseconds: when the run began, since 1970; and how long after that an idle poll last had a wake. */
+struct world_time {
+    uint64_t started, woken;
+};
+
 struct world {
     /* Never blocks for another party: an operation that would answers -EAGAIN, and the thread then watches. */
     void (*perform)(struct world *world, struct world_call *call);
@@ -75,6 +80,8 @@ struct world {
     /* Spares a read of a mapped file its map_refresh: true only if that would find no news in the 8 bytes at `offset`,
      * which the machine has as `word`. False is always allowed, and so is NULL. Not recorded, and asked very often. */
     bool (*mapping_holds)(struct world *world, int64_t mapping, int64_t offset, uint64_t word);
+    /* For the collector's log alone, so it is no event: a recording has both figures anyway. It may be NULL. */
+    struct world_time (*time)(struct world *world);
 };
 
 /* The machine's side: performs a call in the attached world, hashes request and answer into the digest, and returns

@@ -111,11 +111,21 @@ static void perform(struct world *world, struct world_call *call)
     key_guard_screen((struct live_world *)world, call);
 }
 
+/* It is asked for the time of a wake straight after that. */
+static struct world_time time_so_far(struct world *interface)
+{
+    enum { NANOS_PER_MILLI = 1000000 };
+    const struct live_world *world = (struct live_world *)interface;
+    return (struct world_time){(uint64_t)world->wall_start / NANOS_PER_MILLI,
+                               (uint64_t)(live_steady_nanos() - world->steady_start) / NANOS_PER_MILLI};
+}
+
 struct world *live_world_create(const char *java_home, char *error, size_t error_size)
 {
     struct live_world *world = live_grow(NULL, 0, 1, sizeof *world);
     world->world.perform = perform;
     world->world.mapping_holds = live_mapping_holds;
+    world->world.time = time_so_far;
     world->wall_start = live_wall_nanos();
     world->steady_start = live_steady_nanos();
     live_descriptors_create(world);

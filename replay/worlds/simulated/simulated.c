@@ -305,7 +305,7 @@ static size_t poll_waiters(struct world *world, enum world_poll where, int64_t p
 
 struct world *simulated_world(const struct simulated_options *options)
 {
-    static struct world world = {perform, watch, unwatch, poll_waiters, simulated_mapping_holds};
+    static struct world world = {perform, watch, unwatch, poll_waiters, simulated_mapping_holds, NULL};
     simulated_options = *options;
     return &world;
 }

@@ -1,10 +1,9 @@
 /* cms: a copying young generation over an old one that is marked and swept while the program runs.
  *
- * A cycle is an initial mark (a pause), marking, precleaning, a remark (a pause) and the sweep. The concurrent
- * phases advance in slices at the refills of the allocation buffer, by as much modelled time as the program has
- * taken, as if they had a core of their own. Marking is by incremental update: the remark scans the roots, the
- * survivors and every card that was dirtied meanwhile again. The old generation is compacted only on request, or
- * when it has no room for a promotion or an allocation; that abandons the cycle.
+ * A cycle is an initial mark (a pause), marking, precleaning, a remark (a pause) and the sweep. Marking is by
+ * incremental update: the remark scans the roots, the survivors and every card that was dirtied meanwhile again. The
+ * old generation is compacted only on request, or when it has no room for a promotion or an allocation; that abandons
+ * the cycle.
  *
  * Invariants:
  * - Both pauses come straight after a minor collection, so the survivors are all of the young generation.
@@ -13,6 +12,7 @@
  * - What enters the old generation during marking is handed to the marker, and floats until the next cycle.
  * - No sweeping happens during a scavenge, and no old object moves but in a compaction.
  * - Between cycles no mark is set. */
+#include "vm/gc/concurrent.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/log.h"
 #include "vm/gc/pause.h"
@@ -24,7 +24,7 @@
 
 /* Minor pauses grow with the young generation, so HotSpot's CMS keeps it small unless it is told a size. */
 enum { DEFAULT_YOUNG_LIMIT = 64 << 20 };
-enum { MARK_STEP_BYTES = 32 << 10, STRIPE_BYTES = 1 << 20, LONGEST_SLICE_NANOS = 1000000 };
+enum { MARK_STEP_BYTES = 32 << 10, STRIPE_BYTES = 1 << 20 };
 
 /* A card table of its own, which keeps what minor collections clean from the real one during marking. */
 #define MODIFIED COLLECTOR_TABLE(uint8_t)
@@ -37,9 +37,8 @@ static struct {
     enum phase phase;
     uintptr_t precleaned;
     size_t garbage_bytes;
-    uint64_t paid_until;                     /* the program's time up to which concurrent work has been done */
-    uint64_t phase_nanos, nanos, last_nanos; /* the cost of this phase, this cycle and the last cycle */
-    uint64_t last_minor, minor_interval;     /* in the program's time */
+    uint64_t last_nanos;                 /* the cost of the last cycle */
+    uint64_t last_minor, minor_interval; /* in the program's time */
 } cycle MACHINE_STATE;
 
 static void create(void)
@@ -75,10 +74,10 @@ static uintptr_t promote(size_t bytes)
 static void enter(enum phase phase)
 {
     static const char *const names[] = {[MARKING] = "Mark", [PRECLEANING] = "Preclean", [SWEEPING] = "Sweep"};
-    if (cycle.phase != IDLE)
-        gc_log_concurrent(names[cycle.phase], cycle.phase_nanos);
-    cycle.nanos += cycle.phase_nanos;
-    cycle.phase_nanos = 0;
+    if (phase == IDLE)
+        concurrent_end_phase();
+    else
+        concurrent_begin_phase(names[phase]);
     cycle.phase = phase;
 }
 
@@ -89,7 +88,7 @@ static void sweep_step(void)
     marks_clear(old.range.start, size_min(old.sweep_end, old.range.declared));
     old.used -= cycle.garbage_bytes;
     enter(IDLE);
-    cycle.last_nanos = cycle.nanos;
+    cycle.last_nanos = concurrent_cost();
 }
 
 /* The sweep must not run under a minor collection, which may be reading the very objects that it would free. */
@@ -139,9 +138,10 @@ static void add_survivors(void)
 static void compact(const struct collection_request *request, const char *reason)
 {
     bool failed = cycle.phase != IDLE && request->urge == URGE_ALLOCATION;
+    concurrent_end_phase();
     pause_begin(GC_FULL, "Full", request->cause, failed ? "concurrent mode failure" : reason);
     if (failed)
-        gc_log_concurrent_failure();
+        PAUSE_LINE(LOG_INFO, "gc", "Concurrent mode failure");
     if (cycle.phase != IDLE) {
         marker_abandon();
         marks_clear(old.range.start, old.range.declared);
@@ -194,14 +194,13 @@ static const char *reason_for_cycle(void)
 /* Right after a minor collection, so that the survivors are all of the young generation. */
 static void initial_mark(const char *reason)
 {
-    pause_begin(GC_MAJOR, "Initial Mark", "CMS Initial Mark", reason);
+    concurrent_begin_cycle();
+    pause_begin_in_cycle(GC_MAJOR, "Initial Mark", "CMS Initial Mark", reason);
     marker_begin((struct extent){old.range.start, generations.young_range.start}, MARK_UNLOADS);
     marker_add_roots();
     add_survivors();
-    enter(MARKING);
-    cycle.nanos = 0;
-    cycle.paid_until = pause_program_nanos();
     pause_end();
+    enter(MARKING);
 }
 
 static void remark(void)
@@ -209,8 +208,8 @@ static void remark(void)
     struct collection_request request = {.urge = URGE_ALLOCATION, .cause = "CMS Final Remark"};
     if (!collect_young(&request))
         return;
-    enter(SWEEPING);
-    pause_begin(GC_MAJOR, "Remark", request.cause, "concurrent marking is done");
+    concurrent_end_phase();
+    pause_begin_in_cycle(GC_MAJOR, "Remark", request.cause, "concurrent marking is done");
     references_prepare(old.range.start, generations.young_range.start, false);
     rescan_modified(old.range.start, old.range.top);
     add_survivors();
@@ -219,6 +218,7 @@ static void remark(void)
     bump_resize(&old.range, policy_capacity(old.used, live, bump_capacity(&old.range)));
     free_list_begin_sweep(&old);
     pause_end();
+    enter(SWEEPING);
 }
 
 /* Marking goes on until only the remark is left to do; then this is false. */
@@ -242,13 +242,9 @@ static bool step(void)
 
 static void advance(void)
 {
-    uint64_t now = pause_program_nanos();
-    cycle.paid_until = size_max(cycle.paid_until, now - size_min(now, LONGEST_SLICE_NANOS));
-    while (cycle.phase != IDLE && cycle.paid_until < now) {
+    while (cycle.phase != IDLE && concurrent_is_due()) {
         bool goes_on = step();
-        uint64_t nanos = pause_book_concurrent_work();
-        cycle.phase_nanos += nanos;
-        cycle.paid_until += nanos;
+        concurrent_book();
         if (!goes_on)
             remark();
     }
@@ -290,11 +286,13 @@ const struct collector cms_collector = {
     .managers = {"ParNew", "ConcurrentMarkSweep"},
     .young = {"ParNew", "par new generation"},
     .old = {"CMS", "concurrent mark-sweep generation"},
+    .log = {.has_phase_times = true},
     .create = create,
     .allocate = allocate,
     .give_back = young_give_back,
     .collect = collect,
     .describe = describe,
+    .young_layout = young_layout,
     .holds = holds,
     .advance = advance,
 };

@@ -122,5 +122,6 @@ const struct collector parallel_collector = {
     .give_back = young_give_back,
     .collect = collect,
     .describe = describe,
+    .young_layout = young_layout,
     .holds = tenured_holds,
 };

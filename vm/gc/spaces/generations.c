@@ -192,3 +192,9 @@ void young_describe(struct heap_pool *pools, const char *eden_name, const char *
     pools[1] = bump_pool(generations.from, survivor_name, survivor_size(generations.young_max));
     pools[1].now.used = (int64_t)size_min(young_used() - bump_used(&generations.eden), bump_capacity(generations.from));
 }
+
+struct young_layout young_layout(void)
+{
+    return (struct young_layout){generations.young_initial, generations.young_max, bump_capacity(generations.to),
+                                 (uint32_t)(generations.from - generations.survivors)};
+}

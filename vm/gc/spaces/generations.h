@@ -51,3 +51,5 @@ void generations_compact(struct bump_space *old, const struct collection_request
 
 /* Fills in the first two pools. */
 void young_describe(struct heap_pool *pools, const char *eden_name, const char *survivor_name);
+/* A collector's `young_layout`. */
+struct young_layout young_layout(void);

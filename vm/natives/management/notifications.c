@@ -63,7 +63,7 @@ static void tell_listeners(uint32_t manager, const struct past_pause *pause)
     ROOTED(info);
     jref name = exception_pending() ? 0 : string_new(pools_manager_name(manager));
     ROOTED(name);
-    jref action = name ? string_new(pools_manager_is_major(manager) ? "end of major GC" : "end of minor GC") : 0;
+    jref action = name ? string_new(pools_manager_action(manager)) : 0;
     ROOTED(action);
     jref cause = action ? string_new(pause->cause) : 0;
     if (cause)

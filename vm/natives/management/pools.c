@@ -4,12 +4,14 @@
 #include "vm/archive.h"
 #include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
+#include "vm/classlib/versions.h"
 #include "vm/gc/trace/workers.h"
 #include "vm/natives/io/io.h"
 #include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
+#include "vm/revision.h"
 #include "vm/threads/call.h"
 
 #include <string.h>
@@ -61,6 +63,24 @@ static void adopt_layout(struct layout *all)
     }
 }
 
+/* It had the first two collectors, and the metaspace's manager in place of the third. */
+static void settle_original_layout(struct layout *all)
+{
+    enum { MANAGERS = 3, METASPACE = 2 };
+    struct {
+        char pools[POOL_LIMIT][HISTORY_NAME_BYTES], managers[MANAGERS][HISTORY_NAME_BYTES];
+        uint8_t managed_pools[MANAGERS];
+    } recorded = {0};
+    pools_settle(&recorded, sizeof recorded);
+    *all = (struct layout){0};
+    memcpy(all->pools, recorded.pools, sizeof all->pools);
+    for (uint32_t manager = 0; manager < MANAGERS; manager++) {
+        uint32_t place = manager == METASPACE ? METASPACE_MANAGER : manager;
+        memcpy(all->managers[place], recorded.managers[manager], HISTORY_NAME_BYTES);
+        all->managed_pools[place] = recorded.managed_pools[manager];
+    }
+}
+
 static const struct layout *layout(void)
 {
     struct layout *all = &settled_layout;
@@ -71,13 +91,19 @@ static const struct layout *layout(void)
     for (uint32_t pool = 0; pool < heap.pool_count; pool++)
         set_name(all->pools[pool], heap.pools[pool].name);
     for (uint32_t manager = 0; manager < heap.manager_count; manager++) {
+        /* HotSpot 17 has no bean for the pauses of cycles. */
+        if (heap.managers[manager].is_of_cycles && library_version() < 21)
+            continue;
         set_name(all->managers[manager], heap.managers[manager].name);
-        all->managed_pools[manager] = (uint8_t)((1U << heap.managers[manager].pool_count) - 1);
+        all->managed_pools[manager] = (uint8_t)heap.managers[manager].pools;
     }
     set_name(all->pools[METASPACE_POOL], "Metaspace");
     set_name(all->managers[METASPACE_MANAGER], "Metaspace Manager");
     all->managed_pools[METASPACE_MANAGER] = 1 << METASPACE_POOL;
-    pools_settle(all, sizeof *all);
+    if (revision_has(CHANGE_third_collector_bean))
+        pools_settle(all, sizeof *all);
+    else
+        settle_original_layout(all);
     adopt_layout(all);
     return all;
 }
@@ -103,9 +129,14 @@ bool pools_manages(uint32_t manager, uint32_t pool)
     return layout()->managed_pools[manager] >> pool & 1;
 }
 
-bool pools_manager_is_major(uint32_t manager)
+const char *pools_manager_action(uint32_t manager)
 {
-    return manager + 1 == HEAP_MANAGER_LIMIT || !*pools_manager_name(manager + 1);
+    uint32_t last = HEAP_MANAGER_LIMIT - 1;
+    while (last && !*pools_manager_name(last))
+        last--;
+    if (strcmp(pools_manager_name(0), "Shenandoah Pauses") == 0)
+        return manager ? "end of GC cycle" : "end of GC pause";
+    return manager == last ? "end of major GC" : manager ? "end of concurrent GC pause" : "end of minor GC";
 }
 
 /* Beans. */

@@ -20,8 +20,8 @@ void pools_settle(void *bytes, size_t size);
 
 bool pools_manages(uint32_t manager, uint32_t pool);
 const char *pools_manager_name(uint32_t manager);
-/* Whether it collects all of the heap's pools. */
-bool pools_manager_is_major(uint32_t manager);
+/* What its notifications say has happened. */
+const char *pools_manager_action(uint32_t manager);
 
 struct memory_usage pools_usage(uint32_t pool);
 jref pools_usage_object(struct memory_usage usage);

@@ -1,0 +1,71 @@
+/* Keeps concurrent work in step with the program. */
+#include "vm/gc/concurrent.h"
+
+#include "vm/gc/log.h"
+#include "vm/gc/pause.h"
+
+/* Work that is owed for longer than this is forgotten, since a slice holds the program up. */
+enum { LONGEST_SLICE_NANOS = 1000000 };
+
+struct stretch {
+    uint64_t start, cost;
+};
+
+static struct {
+    uint64_t paid_until; /* the program's time up to which work has been done */
+    struct stretch cycle, phase;
+    const char *phase_name;
+} concurrent MACHINE_STATE;
+
+static uint64_t duration_of(struct stretch stretch)
+{
+    return size_max(heap_modelled_time() - stretch.start, stretch.cost);
+}
+
+void concurrent_begin_cycle(void)
+{
+    concurrent.paid_until = pause_program_nanos();
+    concurrent.cycle = (struct stretch){heap_modelled_time(), 0};
+    gc_log_cycle_begin();
+}
+
+void concurrent_end_phase(void)
+{
+    if (concurrent.phase_name)
+        gc_log_concurrent_end(concurrent.phase_name, duration_of(concurrent.phase));
+    concurrent.phase_name = NULL;
+}
+
+void concurrent_begin_phase(const char *name)
+{
+    concurrent_end_phase();
+    concurrent.phase_name = name;
+    concurrent.phase = (struct stretch){heap_modelled_time(), 0};
+    gc_log_concurrent_begin(name);
+}
+
+bool concurrent_is_due(void)
+{
+    uint64_t now = pause_program_nanos();
+    concurrent.paid_until = size_max(concurrent.paid_until, now - size_min(now, LONGEST_SLICE_NANOS));
+    return concurrent.paid_until < now;
+}
+
+uint64_t concurrent_book(void)
+{
+    uint64_t nanos = pause_book_concurrent_work();
+    concurrent.paid_until += nanos;
+    concurrent.cycle.cost += nanos;
+    concurrent.phase.cost += nanos;
+    return nanos;
+}
+
+uint64_t concurrent_cost(void)
+{
+    return concurrent.cycle.cost;
+}
+
+uint64_t concurrent_duration(void)
+{
+    return duration_of(concurrent.cycle);
+}
