@@ -118,10 +118,9 @@ static uint32_t gc_threads_wanted(const struct replaying *replaying)
 {
     if (replaying->invocation->command->style != OPERANDS_WITH_GC_FLAGS)
         return 1;
-    const Launch *recorded = replaying->recording->launch;
+    struct machine_launch launch = replayer_launch(replaying->recording);
     struct buffer options = launching_gc_options(replaying->invocation);
-    uint32_t count = heap_workers_wanted((const char *const *)recorded->arguments, recorded->n_arguments,
-                                         (const char *const *)options.data, options.length / sizeof(char *));
+    uint32_t count = heap_workers_wanted(&launch, (const char *const *)options.data, options.length / sizeof(char *));
     buffer_free(&options);
     return count;
 }

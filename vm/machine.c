@@ -4,6 +4,7 @@
 #include "vm/arena/failure.h"
 #include "vm/bindings.h"
 #include "vm/compiler/compiler.h"
+#include "vm/gc/flags.h"
 #include "vm/gc/heap.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/interpreter.h"
@@ -41,6 +42,7 @@ void machine_compile_after(uint32_t runs)
 bool machine_create(const struct machine_launch *launch)
 {
     LOCAL_TEXT(error);
+    heap_select_revision(launch->gc_revision);
     if (!revision_select(launch->revision)) {
         text_printf(&error, "There is no machine revision %u.", launch->revision);
     } else if (options_parse(launch->arguments, launch->argument_count, &error) && heap_create(&error)) {

@@ -13,9 +13,10 @@ struct machine_launch {
     /* The arguments of `java`, with nothing left that depends on the host: see vm/launch/options.h. */
     const char *const *arguments;
     size_t argument_count;
-    uint64_t boot_seed; /* identity hashes during boot, and the order of Set.of */
-    uint64_t seed;      /* identity hashes from the launcher on */
-    uint32_t revision;  /* MACHINE_REVISION, or that of a recording */
+    uint64_t boot_seed;   /* identity hashes during boot, and the order of Set.of */
+    uint64_t seed;        /* identity hashes from the launcher on */
+    uint32_t revision;    /* MACHINE_REVISION, or that of a recording */
+    uint32_t gc_revision; /* GC_REVISION, likewise */
     /* The portable checkpoint to begin at, or NULL to boot. The heap must then follow a script, and the host must
      * say where the slice ends. Only for a confined process, since a forged one can corrupt the machine. */
     struct portable_source *checkpoint;

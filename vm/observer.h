@@ -59,7 +59,7 @@ struct gc_event {
     bool promotion_failed;
 };
 
-enum gc_failure { GC_NO_FAILURE, GC_HEAP_EXHAUSTED, GC_METASPACE_EXHAUSTED };
+enum gc_failure { GC_NO_FAILURE, GC_HEAP_EXHAUSTED, GC_METASPACE_EXHAUSTED, GC_OVERHEAD_EXCEEDED };
 
 /* What the collector made visible to the program during one allocation. See vm/gc/script.h. */
 struct gc_effects {

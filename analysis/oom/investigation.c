@@ -302,11 +302,11 @@ static json_t *diagnose(struct pass *pass, const struct more_heap *asked)
     jref error = current_thread->exception;
     if (run.is_exhausted || is_instance(error, SYMBOL("java/lang/OutOfMemoryError"))) {
         jref text = run.is_exhausted ? 0 : object_peek_ref(error, LIBRARY_FIELD(throwable_message));
-        evidence.message = run.is_exhausted ? "Java heap space" : text ? string_to_utf8(text, &message) : NULL;
+        evidence.message = run.is_exhausted ? heap_exhaustion_message() : text ? string_to_utf8(text, &message) : NULL;
         evidence.area = diagnosis_area(evidence.message);
         evidence.thread = machine_graph_current_thread();
         evidence.requested_bytes =
-            evidence.message && strcmp(evidence.message, "Java heap space") == 0 ? run.requested_bytes : 0;
+            evidence.message && strcmp(evidence.message, heap_exhaustion_message()) == 0 ? run.requested_bytes : 0;
     }
     struct more_heap trial = bound_trial(*asked, evidence.limit_bytes);
     if (run.is_exhausted && !heap_follows_script() && asked->most_heap_bytes)

@@ -11,6 +11,7 @@
 #include "cli/store_operands.h"
 #include "cluster/node.h"
 #include "replay/worlds/live/live.h"
+#include "vm/gc/statistics.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <inttypes.h>
@@ -165,8 +166,12 @@ static void prepare_stage(const struct invocation *invocation)
     struct world *host = live_world_create(arguments.java_home, problem.text, sizeof problem.text);
     if (!host)
         fail("%s", problem.text);
-    hunting.stage.launch = (struct machine_launch){
-        arguments.items, arguments.count, flag_number(invocation, FLAG_boot_seed, 0), 0, .revision = MACHINE_REVISION};
+    hunting.stage.launch = (struct machine_launch){arguments.items,
+                                                   arguments.count,
+                                                   flag_number(invocation, FLAG_boot_seed, 0),
+                                                   0,
+                                                   .revision = MACHINE_REVISION,
+                                                   .gc_revision = GC_REVISION};
     hunting.stage.world = (struct simulated_options){.host = host, .input = shared_input_bytes};
     shared_input_prepare();
     hunting.stage.subject = hunt_test_class(invocation);

@@ -141,8 +141,8 @@ struct live_run *launching_prepare(const struct invocation *invocation)
         exit(status);
     launching_mask_keys(invocation->operands, invocation->operand_count, &run.arguments);
     launching_insert_gc_options(invocation, &run.arguments);
-    run.launch = (struct machine_launch){run.arguments.items, run.arguments.count, boot_seed, seed,
-                                         .revision = MACHINE_REVISION};
+    run.launch = (struct machine_launch){run.arguments.items,          run.arguments.count,       boot_seed, seed,
+                                         .revision = MACHINE_REVISION, .gc_revision = GC_REVISION};
     run.scheduler = seeded_scheduler(seed);
     run.log_printer = log_printer(jdk_tools_observer());
 
@@ -159,7 +159,7 @@ struct live_run *launching_prepare(const struct invocation *invocation)
 
 enum machine_outcome launching_run(const struct live_run *run, struct recorder *recorder)
 {
-    gc_threads_start(heap_workers_wanted(run->launch.arguments, run->launch.argument_count, NULL, 0));
+    gc_threads_start(heap_workers_wanted(&run->launch, NULL, 0));
     struct live_boot boot = {operand_boot_cache_path(), &run->launch, run->world, recorder};
     /* A policy may keep state of its own, outside the machine. */
     enum machine_outcome outcome = boot.directory && !gc_policy_hash() ? live_boot_run(&boot) : MACHINE_PAUSED;

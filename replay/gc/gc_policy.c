@@ -46,14 +46,17 @@ bool gc_policy_load(const char *path, struct problem *problem)
     const struct reprise_policy *policy = dlsym(library, "reprise_policy");
     if (!policy)
         return problem_set(problem, "%s defines no reprise_policy; see vm/include/reprise_policy.h", path);
-    if (policy->version != REPRISE_POLICY_VERSION)
-        return problem_set(problem, "%s is a policy of version %u, and this reprise takes version %d; build it again",
+    if (policy->version < 1 || policy->version > REPRISE_POLICY_VERSION)
+        return problem_set(problem, "%s is a policy of version %u, and this reprise takes 1 to %d; build it again",
                            path, policy->version, REPRISE_POLICY_VERSION);
     if (policy->state_bytes > LARGEST_STATE_BYTES)
         return problem_set(problem, "%s wants %zu bytes of state, and a policy may have %d", path, policy->state_bytes,
                            LARGEST_STATE_BYTES);
     if (!hash_file(full, &loaded_hash))
         return problem_set(problem, "cannot read the policy %s: %s", path, strerror(errno));
-    gc_services.policy = policy;
+    /* An earlier version's structure is shorter, and what it lacks stays NULL. */
+    static struct reprise_policy whole;
+    memcpy(&whole, policy, policy->version == 1 ? offsetof(struct reprise_policy, nursery) : sizeof whole);
+    gc_services.policy = &whole;
     return true;
 }

@@ -12,7 +12,7 @@ static bool gather(struct event_reader *reader, struct buffer *effects, struct b
         if (reader->event->kind_case != EVENT__KIND_EFFECT)
             continue;
         const EffectEvent *event = reader->event->effect;
-        if (event->allocation <= previous || (unsigned)event->failure > GC_METASPACE_EXHAUSTED)
+        if (event->allocation <= previous || (unsigned)event->failure > GC_OVERHEAD_EXCEEDED)
             return problem_set(problem, "it has an effect that no collector can have had");
         previous = event->allocation;
         struct gc_effects each = {event->allocation, NULL, event->n_references, (enum gc_failure)event->failure};

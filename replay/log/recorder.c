@@ -226,7 +226,7 @@ static bool create_recording(struct recorder *self, struct store *store, const s
 {
     Launch launch = LAUNCH__INIT;
     launch.machine_revision = options->launch->revision;
-    launch.gc_revision = GC_REVISION;
+    launch.gc_revision = options->launch->gc_revision;
     launch.arguments = (char **)options->launch->arguments;
     launch.n_arguments = options->launch->argument_count;
     launch.boot_seed = options->launch->boot_seed;

@@ -363,17 +363,21 @@ void replayer_free(struct replayer *replayer)
 struct machine_launch replayer_launch(const struct recording *recording)
 {
     const Launch *recorded = recording->launch;
-    return (struct machine_launch){(const char *const *)recorded->arguments, recorded->n_arguments, recorded->boot_seed,
-                                   recorded->seed, .revision = recorded->machine_revision};
+    return (struct machine_launch){(const char *const *)recorded->arguments,
+                                   recorded->n_arguments,
+                                   recorded->boot_seed,
+                                   recorded->seed,
+                                   .revision = recorded->machine_revision,
+                                   .gc_revision = recorded->gc_revision};
 }
 
 bool replayer_checks_gc(const struct recording *recording, const struct replay_options *options)
 {
     const Launch *recorded = recording->launch;
-    return !window_start(recording->summary) && recorded->gc_revision == GC_REVISION &&
+    struct machine_launch launch = replayer_launch(recording);
+    return !window_start(recording->summary) && recorded->gc_revision <= GC_REVISION &&
            recorded->policy == gc_policy_hash() &&
-           !heap_overrides_matter((const char *const *)recorded->arguments, recorded->n_arguments, options->gc_options,
-                                  options->gc_option_count);
+           !heap_overrides_matter(&launch, options->gc_options, options->gc_option_count);
 }
 
 static bool is_next_event(struct replayer *self, const Event *kept)
@@ -431,8 +435,7 @@ static struct world_bytes take_piece(struct portable_source *source)
 static bool restore(struct replayer *self, struct machine_launch launch, const Checkpoint *checkpoint)
 {
     /* The recorded collector's own state is not kept, and what fitted it may not fit one that starts afresh. */
-    if (!heap_overrides_matter(launch.arguments, launch.argument_count, self->options.gc_options,
-                               self->options.gc_option_count))
+    if (!heap_overrides_matter(&launch, self->options.gc_options, self->options.gc_option_count))
         heap_add_margin();
     struct stored_checkpoint stored = {{take_piece, checkpoint->bytes},
                                        .reader = {self->reader.source, .checkpoint = checkpoint}};

@@ -62,6 +62,7 @@ uint64_t boot_cache_key(const struct machine_launch *launch)
 {
     uint64_t key =
         XXH3_64bits_withSeed(&launch->boot_seed, sizeof launch->boot_seed, snapshot_build() + launch->revision);
+    key = XXH3_64bits_withSeed(&launch->gc_revision, sizeof launch->gc_revision, key);
     for (size_t i = 0; i < launch->argument_count; i++)
         key = XXH3_64bits_withSeed(launch->arguments[i], strlen(launch->arguments[i]), key);
     return key;

@@ -46,6 +46,7 @@ struct collector {
     const char *name;  /* as -XX:Collector takes it */
     const char *title; /* as the log shows it */
     struct barriers barriers;
+    const char *defaults[3]; /* options that hold unless others say otherwise */
     bool uses_workers;
     /* For minor collections, for the pauses of cycles and for the others. The second may be left out, or both first. */
     const char *managers[HEAP_MANAGER_LIMIT];
@@ -70,6 +71,10 @@ struct collector {
 
     /* Optional. Concurrent work, called before each `allocate`; it may pause. */
     void (*advance)(void);
+    /* Exactly so many bytes in the old generation, as `allocate` gives them, for an object that is pretenured. */
+    struct extent (*allocate_old)(size_t bytes);
+    /* After a collection: whether collecting has taken nearly all the time of late, and freed next to nothing. */
+    bool (*is_thrashing)(void);
     /* If it has Eden and survivors. */
     struct young_layout (*young_layout)(void);
 };

@@ -14,9 +14,9 @@
 enum { HEAP_ALIGNMENT = 2 << 20, DEFAULT_INITIAL_BYTES = 256 << 20 };
 
 #define DEFAULT_VALUE(field, name, value, ...) .field = (value),
-#define DEFAULT_FLAGS                                                 \
-    {                                                                 \
-        GC_NUMBER_FLAGS(DEFAULT_VALUE) GC_SWITCH_FLAGS(DEFAULT_VALUE) \
+#define DEFAULT_FLAGS                                                                        \
+    {                                                                                        \
+        GC_NUMBER_FLAGS(DEFAULT_VALUE) GC_SWITCH_FLAGS(DEFAULT_VALUE).revision = GC_REVISION \
     }
 
 struct gc_flags gc_flags MACHINE_STATE = DEFAULT_FLAGS;
@@ -26,18 +26,25 @@ size_t gc_flags_stated_limit MACHINE_STATE;
 
 enum { LEAST_MARGIN_BYTES = 16 << 20 };
 
-#define NUMBER_ROW(field, name, value, least, most) {name, offsetof(struct gc_flags, field), least, most},
+#define NUMBER_ROW(field, name, value, least, most) name, offsetof(struct gc_flags, field), least, most
+#define FIRST_NUMBER(...) {NUMBER_ROW(__VA_ARGS__), GC_CHANGE_original},
+#define LATER_NUMBER(...) {NUMBER_ROW(__VA_ARGS__), GC_CHANGE_later_flags},
 static const struct number_flag {
     const char *name;
     size_t offset;
     uint64_t least, most;
-} number_flags[] = {GC_NUMBER_FLAGS(NUMBER_ROW)};
+    enum gc_change since;
+} number_flags[] = {GC_FIRST_NUMBER_FLAGS(FIRST_NUMBER) GC_LATER_NUMBER_FLAGS(LATER_NUMBER)};
 
-#define SWITCH_ROW(field, name, value) {name, offsetof(struct gc_flags, field)},
+#define FIRST_SWITCH(field, name, value) {name, offsetof(struct gc_flags, field), GC_CHANGE_original},
+#define LATER_SWITCH(field, name, value) {name, offsetof(struct gc_flags, field), GC_CHANGE_later_flags},
 static const struct switch_flag {
     const char *name;
     size_t offset;
-} switch_flags[] = {GC_SWITCH_FLAGS(SWITCH_ROW)};
+    enum gc_change since;
+} switch_flags[] = {GC_FIRST_SWITCH_FLAGS(FIRST_SWITCH) GC_LATER_SWITCH_FLAGS(LATER_SWITCH)};
+
+_Static_assert(COUNT_OF(number_flags) <= 64 && COUNT_OF(switch_flags) <= 64, "each row has a bit");
 
 #define ABSENT(name)                                                                       \
     {                                                                                      \
@@ -57,12 +64,41 @@ static const struct collector_switch {
     ABSENT("UseShenandoahGC"),
 };
 
+static bool has_change(const struct gc_flags *flags, enum gc_change change)
+{
+#define SINCE(name, since) since,
+    static const uint32_t revisions[] = {GC_CHANGES(SINCE)};
+    return flags->revision >= revisions[change];
+}
+
+bool gc_revision_has(enum gc_change change)
+{
+    return has_change(&gc_flags, change);
+}
+
+void heap_select_revision(uint32_t revision)
+{
+    gc_flags.revision = (uint32_t)size_clamp(revision, 1, GC_REVISION);
+}
+
+static bool is_given(const struct gc_flags *flags, size_t offset)
+{
+    for (size_t row = 0; row < COUNT_OF(number_flags); row++)
+        if (number_flags[row].offset == offset)
+            return flags->given_numbers >> row & 1;
+    return false;
+}
+
+#define IS_GIVEN(flags, field) is_given(flags, offsetof(struct gc_flags, field))
+
 static bool set_number(struct gc_flags *flags, const char *name, size_t name_length, const char *value,
                        const char *option, struct text *error)
 {
     for (const struct number_flag *flag = number_flags; flag < number_flags + COUNT_OF(number_flags); flag++) {
-        if (strlen(flag->name) != name_length || memcmp(flag->name, name, name_length) != 0)
+        if (strlen(flag->name) != name_length || memcmp(flag->name, name, name_length) != 0 ||
+            !has_change(flags, flag->since))
             continue;
+        flags->given_numbers |= 1UL << (flag - number_flags);
         uint64_t number;
         if (!option_parse_size(value, &number))
             text_printf(error, "Improperly specified VM option '%s'", option + strlen("-XX:"));
@@ -133,7 +169,8 @@ static void switch_collector(struct gc_flags *flags, const struct collector_swit
 static bool take_switch(struct gc_flags *flags, const char *name, bool on, struct text *error)
 {
     for (size_t i = 0; i < COUNT_OF(switch_flags); i++)
-        if (strcmp(name, switch_flags[i].name) == 0) {
+        if (strcmp(name, switch_flags[i].name) == 0 && has_change(flags, switch_flags[i].since)) {
+            flags->given_switches |= 1UL << i;
             *((bool *)flags + switch_flags[i].offset) = on;
             return true;
         }
@@ -174,25 +211,6 @@ void heap_override_options(const char *const *options, size_t count)
         vector_push(&overrides, meta_copy(options[i], strlen(options[i])));
 }
 
-/* A size that was chosen for another -Xmx is forgotten where it no longer fits, rather than refused. */
-static void override(struct gc_flags *flags, const char *const *options, size_t count, struct text *error)
-{
-    struct gc_flags before = *flags;
-    flags->chosen_by = NULL;
-    for (size_t i = 0; i < count && !error->length; i++)
-        take(flags, options[i], error);
-    if (!flags->chosen_by && flags->collector == before.collector)
-        flags->chosen_by = before.chosen_by;
-    if (flags->max_heap == before.max_heap)
-        return;
-    if (flags->initial_heap == before.initial_heap && flags->initial_heap > flags->max_heap)
-        flags->initial_heap = 0;
-    if (flags->new_size == before.new_size && flags->new_size >= flags->max_heap)
-        flags->new_size = 0;
-    if (flags->max_new_size == before.max_new_size && flags->max_new_size >= flags->max_heap)
-        flags->max_new_size = 0;
-}
-
 static void check(const struct gc_flags *flags, struct text *error)
 {
     if (flags->initial_heap > flags->max_heap)
@@ -208,14 +226,79 @@ static void check(const struct gc_flags *flags, struct text *error)
                     flags->min_free_percent, flags->max_free_percent);
 }
 
+static void take_unless_given(struct gc_flags *flags, const char *option)
+{
+    LOCAL_TEXT(error);
+    struct gc_flags taken = *flags;
+    take(&taken, option, &error);
+    if (taken.given_numbers != flags->given_numbers || taken.given_switches != flags->given_switches)
+        *flags = taken;
+}
+
+/* As on HotSpot, SurvivorRatio sets the two ratios of parallel, which count the survivor spaces in. */
+static void complete_survivor_ratios(struct gc_flags *flags)
+{
+    if (IS_GIVEN(flags, survivor_ratio) && !IS_GIVEN(flags, initial_survivor_ratio))
+        flags->initial_survivor_ratio = flags->survivor_ratio + 2;
+    if (IS_GIVEN(flags, survivor_ratio) && !IS_GIVEN(flags, min_survivor_ratio))
+        flags->min_survivor_ratio = flags->survivor_ratio + 2;
+    flags->initial_survivor_ratio = size_max(flags->initial_survivor_ratio, 3);
+    flags->min_survivor_ratio = size_clamp(flags->min_survivor_ratio, 3, flags->initial_survivor_ratio);
+}
+
 static void complete(struct gc_flags *flags)
 {
     if (!flags->collector)
         flags->collector = collector_named(heap_collector_name(0));
+    for (size_t i = 0; i < COUNT_OF(flags->collector->defaults) && flags->collector->defaults[i]; i++)
+        take_unless_given(flags, flags->collector->defaults[i]);
+    if (has_change(flags, GC_CHANGE_ergonomics))
+        complete_survivor_ratios(flags);
     flags->max_heap = align_up(flags->max_heap, HEAP_ALIGNMENT);
     if (!flags->initial_heap)
         flags->initial_heap = size_max(DEFAULT_INITIAL_BYTES, flags->new_size + flags->new_size / 2);
     flags->initial_heap = size_min(align_up(flags->initial_heap, HEAP_ALIGNMENT), flags->max_heap);
+}
+
+static bool decide_differently(struct gc_flags own, struct gc_flags other)
+{
+    other.revision = own.revision;
+    complete(&own);
+    complete(&other);
+    other.threads = own.threads;
+    other.verify_before = own.verify_before;
+    other.verify_after = own.verify_after;
+#define DIFFERS(field, ...) || own.field != other.field
+    return own.collector != other.collector GC_NUMBER_FLAGS(DIFFERS) GC_SWITCH_FLAGS(DIFFERS);
+}
+
+/* A size that was chosen for another -Xmx is forgotten where it no longer fits, rather than refused. */
+static void forget_unfit_sizes(struct gc_flags *flags, const struct gc_flags *before)
+{
+    if (flags->initial_heap == before->initial_heap && flags->initial_heap > flags->max_heap)
+        flags->initial_heap = 0;
+    if (flags->new_size == before->new_size && flags->new_size >= flags->max_heap)
+        flags->new_size = 0;
+    if (flags->max_new_size == before->max_new_size && flags->max_new_size >= flags->max_heap)
+        flags->max_new_size = 0;
+}
+
+/* Returns whether the options matter. */
+static bool override(struct gc_flags *flags, const char *const *options, size_t count, struct text *error)
+{
+    struct gc_flags before = *flags;
+    flags->chosen_by = NULL;
+    flags->revision = GC_REVISION;
+    for (size_t i = 0; i < count && !error->length; i++)
+        take(flags, options[i], error);
+    if (!flags->chosen_by && flags->collector == before.collector)
+        flags->chosen_by = before.chosen_by;
+    if (flags->max_heap != before.max_heap)
+        forget_unfit_sizes(flags, &before);
+    bool matters = decide_differently(before, *flags);
+    if (!matters)
+        flags->revision = before.revision;
+    return matters;
 }
 
 bool gc_flags_settle(struct text *error)
@@ -253,36 +336,31 @@ const char *gc_flags_note(void)
     return gc_flags.chosen_by ? gc_flags.chosen_by->note : NULL;
 }
 
-/* What gc_flags would settle on. Whatever is wrong with the options is for machine_create to say. */
-static struct gc_flags foresee(const char *const *arguments, size_t argument_count, const char *const *options,
-                               size_t option_count)
+/* What gc_flags would settle on, and whether the options matter. Whatever is wrong is for machine_create to say. */
+static bool foresee(struct gc_flags *flags, const struct machine_launch *launch, const char *const *options,
+                    size_t option_count)
 {
     LOCAL_TEXT(error);
-    struct gc_flags flags = DEFAULT_FLAGS;
-    for (size_t i = 0; i < argument_count; i++)
-        take(&flags, arguments[i], &error);
-    override(&flags, options, option_count, &error);
-    complete(&flags);
-    return flags;
+    *flags = (struct gc_flags)DEFAULT_FLAGS;
+    flags->revision = launch->gc_revision;
+    for (size_t i = 0; i < launch->argument_count; i++)
+        take(flags, launch->arguments[i], &error);
+    bool matters = override(flags, options, option_count, &error);
+    complete(flags);
+    return matters;
 }
 
-uint32_t heap_workers_wanted(const char *const *arguments, size_t argument_count, const char *const *options,
-                             size_t option_count)
+uint32_t heap_workers_wanted(const struct machine_launch *launch, const char *const *options, size_t option_count)
 {
-    struct gc_flags flags = foresee(arguments, argument_count, options, option_count);
+    struct gc_flags flags;
+    foresee(&flags, launch, options, option_count);
     if (!flags.collector->uses_workers)
         return 1;
     return flags.threads ? (uint32_t)size_min(flags.threads, WORKER_LIMIT) : WORKER_FOR_EACH_PROCESSOR;
 }
 
-bool heap_overrides_matter(const char *const *arguments, size_t argument_count, const char *const *options,
-                           size_t option_count)
+bool heap_overrides_matter(const struct machine_launch *launch, const char *const *options, size_t option_count)
 {
-    struct gc_flags own = foresee(arguments, argument_count, NULL, 0);
-    struct gc_flags other = foresee(arguments, argument_count, options, option_count);
-    other.threads = own.threads;
-    other.verify_before = own.verify_before;
-    other.verify_after = own.verify_after;
-#define DIFFERS(field, ...) || own.field != other.field
-    return own.collector != other.collector GC_NUMBER_FLAGS(DIFFERS) GC_SWITCH_FLAGS(DIFFERS);
+    struct gc_flags flags;
+    return foresee(&flags, launch, options, option_count);
 }

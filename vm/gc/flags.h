@@ -6,8 +6,26 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* All that differs between GC revisions: a name, and the first revision that has it. */
+#define GC_CHANGES(X)                                                                 \
+    X(original, 1)                                                                    \
+    /* the flags of GC_LATER_NUMBER_FLAGS and GC_LATER_SWITCH_FLAGS are the heap's */ \
+    X(later_flags, 2)                                                                 \
+    /* parallel has HotSpot's ergonomics */                                           \
+    X(ergonomics, 2)                                                                  \
+    /* cms answers a full metaspace with a cycle, and not by compacting */            \
+    X(cms_cycles_on_request, 2)
+
+#define GC_CHANGE_NAMED(name, since) GC_CHANGE_##name,
+enum gc_change { GC_CHANGES(GC_CHANGE_NAMED) };
+
+/* Before the first option. A revision that this build does not know stands for the newest. */
+void heap_select_revision(uint32_t revision);
+bool gc_revision_has(enum gc_change change);
+
 /* field, HotSpot's name, default, least, most. A size of 0 means that it was not given. */
-#define GC_NUMBER_FLAGS(X)                                                     \
+#define GC_NUMBER_FLAGS(X) GC_FIRST_NUMBER_FLAGS(X) GC_LATER_NUMBER_FLAGS(X)
+#define GC_FIRST_NUMBER_FLAGS(X)                                               \
     X(max_heap, "MaxHeapSize", 256 << 20, HEAP_LEAST_BYTES, HEAP_LIMIT_BYTES)  \
     X(initial_heap, "InitialHeapSize", 0, 0, HEAP_LIMIT_BYTES)                 \
     X(new_size, "NewSize", 0, 0, HEAP_LIMIT_BYTES)                             \
@@ -27,9 +45,16 @@
     X(cms_occupancy_percent, "CMSInitiatingOccupancyFraction", 92, 0, 100)     \
     X(collect_every, "CollectEvery", 0, 0, INT64_MAX)                          \
     X(threads, "ParallelGCThreads", 0, 0, UINT32_MAX)
+#define GC_LATER_NUMBER_FLAGS(X)                                        \
+    X(initial_survivor_ratio, "InitialSurvivorRatio", 8, 0, UINT32_MAX) \
+    X(min_survivor_ratio, "MinSurvivorRatio", 3, 0, UINT32_MAX)         \
+    X(initial_tenuring_threshold, "InitialTenuringThreshold", 7, 0, 16) \
+    X(time_limit_percent, "GCTimeLimit", 98, 0, 100)                    \
+    X(free_limit_percent, "GCHeapFreeLimit", 2, 0, 100)
 
 /* field, name, default */
-#define GC_SWITCH_FLAGS(X)                                        \
+#define GC_SWITCH_FLAGS(X) GC_FIRST_SWITCH_FLAGS(X) GC_LATER_SWITCH_FLAGS(X)
+#define GC_FIRST_SWITCH_FLAGS(X)                                  \
     X(use_buffers, "UseTLAB", true)                               \
     X(ignore_explicit, "DisableExplicitGC", false)                \
     X(adaptive_sizes, "UseAdaptiveSizePolicy", true)              \
@@ -38,6 +63,9 @@
     X(unload_classes, "ClassUnloading", true)                     \
     X(verify_before, "VerifyBeforeGC", false)                     \
     X(verify_after, "VerifyAfterGC", false)
+#define GC_LATER_SWITCH_FLAGS(X)                   \
+    X(limits_overhead, "UseGCOverheadLimit", true) \
+    X(scavenges_before_full, "ScavengeBeforeFullGC", true)
 
 #define GC_NUMBER_FIELD(field, ...) uint64_t field;
 #define GC_SWITCH_FIELD(field, ...) bool field;
@@ -47,6 +75,8 @@ struct gc_flags {
     GC_SWITCH_FLAGS(GC_SWITCH_FIELD)
     const struct collector *collector;        /* NULL for the default */
     const struct collector_switch *chosen_by; /* the -XX:+Use...GC that chose it, or NULL */
+    uint32_t revision;
+    uint64_t given_numbers, given_switches; /* a bit for each row that an option has set */
 };
 
 /* Complete after gc_flags_settle: the heap's sizes are then given and aligned, and `collector` is set. */

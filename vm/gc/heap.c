@@ -9,6 +9,7 @@
 #include "vm/gc/log.h"
 #include "vm/gc/metaspace.h"
 #include "vm/gc/pause.h"
+#include "vm/gc/policy.h"
 #include "vm/gc/references.h"
 #include "vm/gc/script_playback.h"
 #include "vm/gc/spaces/cards.h"
@@ -23,7 +24,18 @@ enum { STRESS_FULL_INTERVAL = 8 };
 struct allocation_buffer heap_buffer MACHINE_STATE;
 uintptr_t cards_young_start MACHINE_STATE;
 
+static const char *const messages[] = {[GC_HEAP_EXHAUSTED] = "Java heap space",
+                                       [GC_METASPACE_EXHAUSTED] = "Metaspace",
+                                       [GC_OVERHEAD_EXCEEDED] = "GC overhead limit exceeded"};
+
+static enum gc_failure last_shortage MACHINE_STATE = GC_HEAP_EXHAUSTED;
 static bool is_restoring MACHINE_STATE;
+static bool pretenures_next MACHINE_STATE;
+
+const char *heap_exhaustion_message(void)
+{
+    return messages[last_shortage];
+}
 
 bool heap_create(struct text *error)
 {
@@ -83,8 +95,6 @@ static void plan_slow_path(uint64_t number)
 /* False, with OutOfMemoryError pending, if there is a failure. */
 static bool end_allocation(enum gc_failure failure)
 {
-    static const char *const messages[] = {
-        [GC_HEAP_EXHAUSTED] = "Java heap space", [GC_METASPACE_EXHAUSTED] = "Metaspace"};
     struct gc_effects effects = {.allocation = heap_allocation_count(), .failure = failure};
     plan_slow_path(effects.allocation);
     references_publish(&effects);
@@ -119,40 +129,80 @@ static bool fill_buffer(size_t bytes, bool collected)
     return true;
 }
 
-static bool make_room(size_t bytes)
+static void collect_if_policy_says(void)
+{
+    static const enum collection_urge urges[] = {
+        [REPRISE_MINOR] = URGE_ALLOCATION, [REPRISE_CYCLE] = URGE_CYCLE, [REPRISE_FULL] = URGE_WHOLE_HEAP};
+    enum reprise_collection wanted = policy_collection();
+    if (wanted != REPRISE_NOTHING)
+        collect(urges[wanted], "Policy", 0);
+}
+
+/* A heap that follows a script goes on for as long as it can, since the program may not see it give up. */
+static bool is_thrashing(void)
+{
+    return collector->is_thrashing && !playback_is_on() && collector->is_thrashing();
+}
+
+static enum gc_failure make_room(size_t bytes)
 {
     if (heap_buffer.top + bytes <= heap_buffer.limit)
-        return true;
+        return GC_NO_FAILURE;
     retire_buffer();
     if (collector->advance)
         collector->advance();
+    collect_if_policy_says();
     if (fill_buffer(bytes, false))
-        return true;
+        return GC_NO_FAILURE;
     collect(URGE_ALLOCATION, "Allocation Failure", bytes);
-    if (fill_buffer(bytes, true))
-        return true;
+    if (!is_thrashing() && fill_buffer(bytes, true))
+        return GC_NO_FAILURE;
     collect(URGE_LAST_RESORT, "Allocation Failure", bytes);
-    return fill_buffer(bytes, true);
+    if (is_thrashing())
+        return GC_OVERHEAD_EXCEEDED;
+    return fill_buffer(bytes, true) ? GC_NO_FAILURE : GC_HEAP_EXHAUSTED;
+}
+
+void heap_pretenure_next(void)
+{
+    pretenures_next = true;
+    heap_buffer.last_fast = 0;
+}
+
+/* 0 if the object is to start young after all. */
+static uintptr_t take_pretenured(size_t bytes)
+{
+    if (!collector->allocate_old)
+        return 0;
+    uintptr_t start = collector->allocate_old(bytes).start;
+    return start ? (uintptr_t)memset((void *)start, 0, bytes) : 0;
 }
 
 jref heap_allocate_slowly(size_t bytes)
 {
     enum gc_failure failure = begin_allocation();
     /* As the script says that the recorded collector found. */
-    if (failure == GC_HEAP_EXHAUSTED)
+    if (failure == GC_HEAP_EXHAUSTED || failure == GC_OVERHEAD_EXCEEDED) {
+        last_shortage = failure;
         OBSERVE(exhausted, bytes);
-    while (!failure && !make_room(bytes)) {
+    }
+    uintptr_t start = pretenures_next && !failure ? take_pretenured(bytes) : 0;
+    pretenures_next = false;
+    for (enum gc_failure shortage; !start && !failure && (shortage = make_room(bytes));) {
         uint64_t limit = gc_flags.max_heap;
+        last_shortage = shortage;
         OBSERVE(exhausted, bytes);
         if (gc_flags.max_heap == limit)
-            failure = exhausted(GC_HEAP_EXHAUSTED);
+            failure = exhausted(shortage);
     }
     if (!end_allocation(failure))
         return 0;
-    jref object = ref_at(heap_buffer.top);
-    heap_buffer.top += bytes;
-    object_at(object)->number = (uint32_t)heap_buffer.count;
-    return object;
+    if (!start) {
+        start = heap_buffer.top;
+        heap_buffer.top += bytes;
+    }
+    object_at(ref_at(start))->number = (uint32_t)heap_buffer.count;
+    return ref_at(start);
 }
 
 void heap_set_restoring(bool restoring)
@@ -190,7 +240,7 @@ static bool make_metaspace_room(size_t bytes)
 {
     if (metaspace_is_calm(bytes))
         return true;
-    collect(URGE_WHOLE_HEAP, "Metadata GC Threshold", 0);
+    collect(URGE_CYCLE, "Metadata GC Threshold", 0);
     if (!metaspace_fits(bytes))
         collect(URGE_LAST_RESORT, "Metadata GC Clear Soft References", 0);
     metaspace_resize(bytes);

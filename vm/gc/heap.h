@@ -42,6 +42,11 @@ static inline jref heap_allocate(size_t bytes)
     return object ? object : heap_allocate_slowly(bytes);
 }
 
+/* Whether a policy wants the objects of the allocation at this bytecode to start in the old generation. */
+bool heap_pretenures(const struct method *method, uint32_t offset, const struct class *class);
+/* Has the next allocation do so, if the collector has such a generation and it has room. */
+void heap_pretenure_next(void);
+
 /* Told of each new instance of a CLASS_REFERENCE class, once its class is stored. Never collects. */
 void heap_register_reference(jref reference);
 /* Every read of Reference.referent by bytecode or Unsafe. Never collects. */

@@ -7,7 +7,8 @@
 bool metaspace_is_calm(size_t bytes);
 /* Whether they stay under MaxMetaspaceSize. */
 bool metaspace_fits(size_t bytes);
-/* After a collection that the metaspace caused: moves that level, leaving room for `bytes`. */
+/* After a collection that the metaspace caused, and after a concurrent one: moves that level, leaving room for `bytes`.
+ */
 void metaspace_resize(size_t bytes);
 
 void metaspace_add(size_t bytes);

@@ -4,9 +4,11 @@
 #include "vm/classes/class_events.h"
 #include "vm/classes/loader.h"
 #include "vm/classlib/fields.h"
+#include "vm/classlib/versions.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/references.h"
+#include "vm/gc/services.h"
 #include "vm/objects/object.h"
 #include "vm/threads/thread.h"
 
@@ -72,6 +74,21 @@ bool model_has_class(jref object)
 const char *model_class_name(jref object)
 {
     return class_of(object)->name->text;
+}
+
+bool heap_pretenures(const struct method *method, uint32_t offset, const struct class *class)
+{
+    const struct reprise_policy *lent = gc_services.policy;
+    if (!lent || !lent->pretenures)
+        return false;
+    const struct class *holder = method->holder;
+    return lent->pretenures(&(struct reprise_site){class->name->text, holder->name->text, method->name->text, offset,
+                                                   classfile_line_number(holder->file, method->info, offset)});
+}
+
+uint16_t model_jdk_version(void)
+{
+    return library_version();
 }
 
 uint32_t model_user_thread_count(void)

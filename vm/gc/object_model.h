@@ -156,5 +156,8 @@ uint64_t model_unloaded_classes(void);
 bool model_has_class(jref object);
 const char *model_class_name(jref object);
 
+/* For the habits that differ between versions of HotSpot. */
+uint16_t model_jdk_version(void);
+
 /* The threads that keep the machine running. */
 uint32_t model_user_thread_count(void);

@@ -1,6 +1,7 @@
 /* HotSpot's sizing and tenuring rules, and the way to a policy that replaces them. */
 #include "vm/gc/policy.h"
 
+#include "vm/arena/failure.h"
 #include "vm/arena/pool.h"
 #include "vm/gc/collector.h"
 #include "vm/gc/flags.h"
@@ -17,7 +18,7 @@ enum { LEAST_CHANGE_BYTES = 192 << 10, SAMPLE_WEIGHT_PERCENT = 10, PADDING_DEVIA
 static struct {
     size_t initial_bytes, maximum_bytes;
     size_t last_live_bytes;
-    uint64_t last_program_nanos;
+    uint64_t last_program_nanos, last_minor_nanos;
     uint32_t shrink_percent;
     void *lent_state;
 } policy MACHINE_STATE;
@@ -92,18 +93,67 @@ static uint32_t threshold_by_target(const struct reprise_ages *ages, size_t targ
     return ages->maximum_threshold == REPRISE_AGE_LIMIT ? REPRISE_AGE_LIMIT : age;
 }
 
-uint32_t policy_tenuring_threshold(const uint64_t bytes_by_age[REPRISE_AGE_LIMIT], size_t survivor_capacity)
+uint32_t policy_tenuring_threshold(const uint64_t bytes_by_age[REPRISE_AGE_LIMIT], size_t survivor_capacity,
+                                   uint32_t own)
 {
     struct reprise_ages ages = {.survivor_capacity_bytes = survivor_capacity,
                                 .maximum_threshold = (uint32_t)gc_flags.max_tenuring_threshold};
     memcpy(ages.bytes_by_age, bytes_by_age, sizeof ages.bytes_by_age);
     size_t target = survivor_capacity / OBJECT_ALIGNMENT * gc_flags.target_survivor_percent / 100 * OBJECT_ALIGNMENT;
+    if (own == THRESHOLD_BY_TARGET)
+        own = threshold_by_target(&ages, target);
+    else
+        target = survivor_capacity;
     const struct reprise_policy *lent = gc_services.policy;
-    uint32_t threshold = lent && lent->tenuring_threshold ? lent->tenuring_threshold(lent_state(), &ages)
-                                                          : threshold_by_target(&ages, target);
+    uint32_t threshold = lent && lent->tenuring_threshold ? lent->tenuring_threshold(lent_state(), &ages) : own;
     threshold = (uint32_t)size_min(threshold, ages.maximum_threshold);
     gc_log_ages(&ages, target, threshold);
     return threshold;
+}
+
+size_t policy_nursery(size_t nursery_bytes, size_t maximum_bytes, size_t survived_bytes)
+{
+    const struct reprise_policy *lent = gc_services.policy;
+    if (!lent || !lent->nursery)
+        return 0;
+    struct reprise_nursery nursery = {nursery_bytes, maximum_bytes, survived_bytes,
+                                      pause_program_nanos() - policy.last_minor_nanos, pause_nanos_so_far()};
+    policy.last_minor_nanos = pause_program_nanos();
+    return align_up(size_clamp(lent->nursery(lent_state(), &nursery), CHUNK_BYTES, maximum_bytes), CHUNK_BYTES);
+}
+
+bool policy_begins_cycles(void)
+{
+    return gc_services.policy && gc_services.policy->collection;
+}
+
+bool policy_sets_capacity(void)
+{
+    return gc_services.policy && gc_services.policy->capacity;
+}
+
+enum reprise_collection policy_collection(void)
+{
+    if (!policy_begins_cycles())
+        return REPRISE_NOTHING;
+    struct heap_statistics now = heap_statistics();
+    struct reprise_heap heap = {.used_bytes = (uint64_t)now.heap.used,
+                                .capacity_bytes = (uint64_t)now.heap.committed,
+                                .maximum_bytes = now.limit_bytes,
+                                .old_bytes = (uint64_t)now.pools[now.pool_count - 1].now.used,
+                                .allocated_bytes = now.allocated_bytes,
+                                .program_nanos = pause_program_nanos(),
+                                .pauses = now.collections};
+    enum reprise_collection wanted = gc_services.policy->collection(lent_state(), &heap);
+    if ((unsigned)wanted > REPRISE_FULL)
+        machine_fail("the policy asks for a collection of kind %d, which there is not", (int)wanted);
+    return wanted;
+}
+
+double policy_region_priority(const struct reprise_region *region, double own)
+{
+    const struct reprise_policy *lent = gc_services.policy;
+    return lent && lent->region_priority ? lent->region_priority(lent_state(), region) : own;
 }
 
 void padded_average_add(struct padded_average *average, size_t sample)

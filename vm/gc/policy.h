@@ -1,4 +1,5 @@
-/* The decisions that experiments vary: sizes and tenuring. HotSpot's rules answer, unless the host lent a policy. */
+/* The decisions that experiments vary: sizes, tenuring, and what to collect when. HotSpot's rules answer, unless the
+ * host lent a policy. */
 #pragma once
 
 #include "vm/include/reprise_policy.h"
@@ -14,7 +15,23 @@ size_t policy_capacity(size_t before_bytes, size_t live_bytes, size_t capacity_b
 /* The capacity at which the space has room for `bytes` more; the same as before if it is at its maximum. */
 size_t policy_grow(size_t capacity_bytes, size_t bytes);
 
-uint32_t policy_tenuring_threshold(const uint64_t bytes_by_age[REPRISE_AGE_LIMIT], size_t survivor_capacity);
+enum { THRESHOLD_BY_TARGET = UINT16_MAX };
+
+/* `own` is the collector's choice, or leaves that to TargetSurvivorRatio. */
+uint32_t policy_tenuring_threshold(const uint64_t bytes_by_age[REPRISE_AGE_LIMIT], size_t survivor_capacity,
+                                   uint32_t own);
+
+/* In a minor collection: the size of Eden that a lent policy wants, from a chunk to `maximum_bytes`; or else 0. */
+size_t policy_nursery(size_t nursery_bytes, size_t maximum_bytes, size_t survived_bytes);
+
+/* The collection that a lent policy wants now. */
+enum reprise_collection policy_collection(void);
+/* Whether a lent policy takes these decisions from the collector. */
+bool policy_begins_cycles(void);
+bool policy_sets_capacity(void);
+
+/* A lent policy's priority for evacuating the region, or else the collector's own. */
+double policy_region_priority(const struct reprise_region *region, double own);
 
 /* An average that forgets, with a margin of three deviations, for the promotion guarantee. All zero is the empty one.
  */

@@ -6,6 +6,7 @@
  * allocation, so every effect has one. */
 #pragma once
 
+#include "vm/machine.h"
 #include "vm/observer.h"
 
 struct heap_script {
@@ -18,9 +19,9 @@ struct heap_script {
 
 /* Before machine_create: heap options that apply after the launch's own, and that Java does not see. Copies them. */
 void heap_override_options(const char *const *options, size_t count);
-/* Whether a heap with these `options` could decide anything otherwise than one with `arguments` alone. */
-bool heap_overrides_matter(const char *const *arguments, size_t argument_count, const char *const *options,
-                           size_t option_count);
+/* Whether a heap with these `options` could decide anything otherwise than that of the launch alone. If so it has the
+ * newest GC revision. */
+bool heap_overrides_matter(const struct machine_launch *launch, const char *const *options, size_t option_count);
 
 /* Before machine_create: makes the heap half as large again as its options say. Its statistics show their limit. */
 void heap_add_margin(void);

@@ -3,6 +3,8 @@
 
 #include "vm/include/reprise_policy.h"
 
+struct machine_launch;
+
 enum { WORKER_LIMIT = 16, WORKER_FOR_EACH_PROCESSOR };
 
 /* Threads for the parallel collector. Without them it does the same work, with the same result, on one thread. */
@@ -22,7 +24,6 @@ struct gc_services {
 /* Set before machine_run. Either may be NULL. */
 extern struct gc_services gc_services;
 
-/* How many threads a heap would use, if `options` override its arguments; WORKER_FOR_EACH_PROCESSOR unless an option
+/* How many threads a heap would use, if `options` override the launch's; WORKER_FOR_EACH_PROCESSOR unless an option
  * says. It needs no machine. */
-uint32_t heap_workers_wanted(const char *const *arguments, size_t argument_count, const char *const *options,
-                             size_t option_count);
+uint32_t heap_workers_wanted(const struct machine_launch *launch, const char *const *options, size_t option_count);

@@ -11,8 +11,9 @@
 /* What the cost model charges for a tick. */
 enum { MODELLED_NANOS_PER_TICK = 3 };
 
-/* Changes with any decision that a collector or a built-in policy makes. */
-enum { GC_REVISION = 1 };
+/* Changes with any decision that a collector or a built-in policy makes. A recording of an earlier one gets its
+ * decisions again: see GC_CHANGES in flags.h. */
+enum { GC_REVISION = 2 };
 
 enum { HEAP_POOL_LIMIT = 3, HEAP_MANAGER_LIMIT = 3 };
 

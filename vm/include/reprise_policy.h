@@ -6,10 +6,12 @@
  * `state`, and read no clock, file or global. Every time here is modelled, and the same on each replay. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { REPRISE_POLICY_VERSION = 1, REPRISE_AGE_LIMIT = 16 };
+/* A policy that was built for an earlier version goes on working. */
+enum { REPRISE_POLICY_VERSION = 2, REPRISE_AGE_LIMIT = 16 };
 
 /* The space that was just collected: the old generation, or the whole heap if there are no generations. */
 struct reprise_sizing {
@@ -27,6 +29,44 @@ struct reprise_ages {
     uint32_t maximum_threshold;
 };
 
+/* A minor collection that is ending. */
+struct reprise_nursery {
+    uint64_t nursery_bytes, maximum_bytes; /* the size that Eden had, and the largest that it can have */
+    uint64_t survived_bytes;
+    uint64_t program_nanos; /* since the last one */
+    uint64_t collection_nanos;
+};
+
+/* The heap while the program runs. */
+struct reprise_heap {
+    uint64_t used_bytes, capacity_bytes, maximum_bytes;
+    uint64_t old_bytes;       /* all that is used, if there are no generations */
+    uint64_t allocated_bytes; /* these three since the start */
+    uint64_t program_nanos, pauses;
+};
+
+/* A collector that lacks a kind makes the next larger. */
+enum reprise_collection {
+    REPRISE_NOTHING,
+    REPRISE_MINOR,
+    REPRISE_CYCLE, /* begins a concurrent one, unless one is running */
+    REPRISE_FULL,  /* as System.gc() */
+};
+
+/* An instruction that allocates. Classes have their internal names, such as java/lang/String and [B. */
+struct reprise_site {
+    const char *type, *holder, *method;
+    uint32_t bytecode_offset;
+    int32_t line; /* or -1 */
+};
+
+/* A region that has just been marked, and could be evacuated. */
+struct reprise_region {
+    uint32_t index;
+    uint64_t capacity_bytes, used_bytes, live_bytes;
+    uint64_t age; /* how many pauses there have been since it was last empty */
+};
+
 /* A function that is NULL leaves its decision to the built-in policy. */
 struct reprise_policy {
     uint32_t version;   /* REPRISE_POLICY_VERSION */
@@ -35,4 +75,17 @@ struct reprise_policy {
     uint64_t (*capacity)(void *state, const struct reprise_sizing *sizing);
     /* The age from which the next minor collection promotes. */
     uint32_t (*tenuring_threshold)(void *state, const struct reprise_ages *ages);
+
+    /* From version 2 on. */
+
+    /* How large Eden is to be. The collector rounds it, and keeps it within what the heap has room for. */
+    uint64_t (*nursery)(void *state, const struct reprise_nursery *nursery);
+    /* Asked before each 32 KB of allocation. The collector then begins no concurrent cycle of its own accord, but still
+     * collects when an allocation fails. */
+    enum reprise_collection (*collection)(void *state, const struct reprise_heap *heap);
+    /* Whether a site's objects start in the old generation. It is asked when the site is first used, and may be asked
+     * again, so it gets no state. */
+    bool (*pretenures)(const struct reprise_site *site);
+    /* Regions are evacuated from the highest priority down, as far as room and time go; those with 0 or less never. */
+    double (*region_priority)(void *state, const struct reprise_region *region);
 };

@@ -33,6 +33,8 @@ void heap_visit_slots(jref object, void (*visit)(jref *slot, void *context), voi
 
 /* How many allocations were asked for so far; the same under every collector. */
 uint64_t heap_allocation_count(void);
+/* While observers hear `exhausted`: the message of the error that the allocation is about to end in. */
+const char *heap_exhaustion_message(void);
 /* Whether the collector follows a recording that another made. See vm/gc/script.h. */
 bool heap_follows_script(void);
 

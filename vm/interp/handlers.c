@@ -365,6 +365,12 @@ op_new_array_slowly:
     SAVE;
     made = array_new(X_POINTER, B.i);
     goto allocated;
+op_new_old_object:
+    heap_pretenure_next();
+    goto op_new_reference;
+op_new_old_array:
+    heap_pretenure_next();
+    goto op_new_array_slowly;
 op_new_nested_array:
     SAVE;
     made = array_new_nested(X_POINTER, pc->c, &B);

@@ -148,6 +148,8 @@ struct op_properties {
     X(new_reference,        KIND_ALLOCATION, .never_compiled = true)                                    \
     X(new_array,            KIND_ALLOCATION)                                                            \
     X(new_array_slowly,     KIND_ALLOCATION, .never_compiled = true)                                    \
+    X(new_old_object,       KIND_ALLOCATION, .never_compiled = true)                                    \
+    X(new_old_array,        KIND_ALLOCATION, .never_compiled = true)                                    \
     X(new_nested_array,     KIND_ALLOCATION, .never_compiled = true)                                    \
     X(check_cast,           KIND_TYPE_TEST)                                                             \
     X(instance_of,          KIND_TYPE_TEST)                                                             \

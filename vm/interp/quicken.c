@@ -106,6 +106,11 @@ static enum op quicken_call(struct request *request, enum bytecode invoke)
     }
 }
 
+static bool is_pretenured(const struct request *request, const struct class *class)
+{
+    return heap_pretenures(request->method, (uint32_t)(request->bytecode - request->method->info->code), class);
+}
+
 static enum op quicken_new(struct request *request, struct class *class)
 {
     if (class->access & (ACC_ABSTRACT | ACC_INTERFACE) || class->kind == CLASS_MIRROR) {
@@ -116,6 +121,8 @@ static enum op quicken_new(struct request *request, struct class *class)
     if (!initialise(request, class))
         return FAILED;
     request->at->y = (int32_t) class->instance_bytes;
+    if (is_pretenured(request, class))
+        return OP_new_old_object;
     return class->kind == CLASS_REFERENCE ? OP_new_reference : OP_new_object;
 }
 
@@ -131,7 +138,7 @@ static enum op quicken_class_operand(struct request *request, enum bytecode opco
     case BC_new:
         return quicken_new(request, class);
     case BC_anewarray:
-        return OP_new_array;
+        return is_pretenured(request, class) ? OP_new_old_array : OP_new_array;
     case BC_multianewarray:
         return OP_new_nested_array;
     case BC_checkcast:

@@ -21,6 +21,7 @@
 
 #include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
+#include "vm/gc/heap.h"
 #include "vm/interp/emitter.h"
 #include "vm/interp/frame_shape.h"
 #include "vm/objects/exception.h"
@@ -214,9 +215,13 @@ static void translate_new_array(struct emitter *emitter, uint32_t first, const s
         return;
     }
     struct instruction operands = inputs(emitter, first, "I");
-    if (node->opcode == BC_newarray)
-        operands.x = (int32_t)narrow_pointer(class_primitive_array("ZCFDBSIJ"[(node->operand - 4) & 7]));
-    emit_result(emitter, node->opcode == BC_newarray ? OP_new_array : OP_unresolved, SITE_STOP, first, operands);
+    enum op op = OP_unresolved;
+    if (node->opcode == BC_newarray) {
+        const struct class *class = class_primitive_array("ZCFDBSIJ"[(node->operand - 4) & 7]);
+        operands.x = (int32_t)narrow_pointer(class);
+        op = heap_pretenures(emitter->method, node->offset, class) ? OP_new_old_array : OP_new_array;
+    }
+    emit_result(emitter, op, SITE_STOP, first, operands);
 }
 
 static void translate_object_operation(struct emitter *emitter, uint32_t first, const struct node *node)

@@ -15,6 +15,7 @@
 #include "vm/gc/concurrent.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/log.h"
+#include "vm/gc/metaspace.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/references.h"
 #include "vm/gc/spaces/cards.h"
@@ -43,7 +44,7 @@ static struct {
 
 static void create(void)
 {
-    generations_create(DEFAULT_YOUNG_LIMIT);
+    generations_create(DEFAULT_YOUNG_LIMIT, false);
     old.range = bump_space_at(ARENA_HEAP_START, generations.old_initial);
     arena_use(MODIFIED, generations.old_max >> CARD_SHIFT);
 }
@@ -98,18 +99,24 @@ static void sweep_until_free(size_t bytes)
         sweep_step();
 }
 
+static struct extent allocate_old(size_t bytes)
+{
+    uintptr_t start;
+    while (!(start = take_old(bytes, false)) && cycle.phase == SWEEPING)
+        sweep_step();
+    if (!start && !(start = take_old(bytes, true)))
+        return NO_EXTENT;
+    cards_adopt(start, start + bytes);
+    return (struct extent){start, start + bytes};
+}
+
 static struct extent allocate(size_t least, size_t most, bool collected)
 {
     struct extent extent = young_allocate(least, most);
     if (extent.start || (!collected && !young_refuses(least) && least <= bump_capacity(&generations.eden)))
         return extent;
-    uintptr_t start;
-    while (!(start = take_old(least, false)) && cycle.phase == SWEEPING)
-        sweep_step();
-    if (!start && !(start = take_old(least, true)))
-        return collected ? young_allocate_growing(least, most) : NO_EXTENT;
-    cards_adopt(start, start + least);
-    return (struct extent){start, start + least};
+    extent = allocate_old(least);
+    return extent.start || !collected ? extent : young_allocate_growing(least, most);
 }
 
 static void remember_dirty_cards(void)
@@ -180,6 +187,8 @@ static bool collect_young(const struct collection_request *request)
 /* NULL if it is too early. */
 static const char *reason_for_cycle(void)
 {
+    if (policy_begins_cycles())
+        return NULL;
     if (old.used >= bump_capacity(&old.range) / 100 * gc_flags.cms_occupancy_percent)
         return "the old generation reached the initiating occupancy";
     if (gc_flags.collect_every)
@@ -214,6 +223,8 @@ static void remark(void)
     rescan_modified(old.range.start, old.range.top);
     add_survivors();
     size_t live = marker_finish();
+    if (gc_revision_has(GC_CHANGE_cms_cycles_on_request))
+        metaspace_resize(0);
     cycle.garbage_bytes = old.used - live;
     bump_resize(&old.range, policy_capacity(old.used, live, bump_capacity(&old.range)));
     free_list_begin_sweep(&old);
@@ -252,6 +263,11 @@ static void advance(void)
 
 static void collect(const struct collection_request *request)
 {
+    if (request->urge == URGE_CYCLE && gc_revision_has(GC_CHANGE_cms_cycles_on_request)) {
+        if (cycle.phase == IDLE && collect_young(request))
+            initial_mark("requested");
+        return;
+    }
     if (request->urge != URGE_ALLOCATION) {
         compact(request, "requested");
         return;
@@ -292,6 +308,7 @@ const struct collector cms_collector = {
     .give_back = young_give_back,
     .collect = collect,
     .describe = describe,
+    .allocate_old = allocate_old,
     .young_layout = young_layout,
     .holds = holds,
     .advance = advance,

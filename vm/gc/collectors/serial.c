@@ -11,6 +11,11 @@
  *   once. */
 #include "vm/gc/spaces/tenured.h"
 
+static void create(void)
+{
+    tenured_create(false);
+}
+
 static uintptr_t promote(size_t bytes)
 {
     if (tenured.top + bytes > tenured.declared) {
@@ -50,11 +55,12 @@ const struct collector serial_collector = {
     .managers = {"Copy", "MarkSweepCompact"},
     .young = {"DefNew", "def new generation"},
     .old = {"Tenured", "tenured generation"},
-    .create = tenured_create,
+    .create = create,
     .allocate = tenured_allocate,
     .give_back = young_give_back,
     .collect = collect,
     .describe = describe,
+    .allocate_old = tenured_allocate_old,
     .young_layout = young_layout,
     .holds = tenured_holds,
 };

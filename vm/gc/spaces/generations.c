@@ -9,29 +9,27 @@
 #include "vm/gc/trace/marker.h"
 #include "vm/gc/trace/scavenger.h"
 
-/* HotSpot's NewSizeThreadIncrease. */
-enum { LEAST_YOUNG_BYTES = 3 * CHUNK_BYTES, YOUNG_BYTES_PER_THREAD = 16 << 10 };
+/* HotSpot's NewSizeThreadIncrease; and the grain of its Parallel collector, which a tiny heap cannot afford. */
+enum { YOUNG_BYTES_PER_THREAD = 16 << 10, COARSE_GRAIN_BYTES = 512 << 10, TINY_HEAP_BYTES = 4 << 20 };
 
 struct generations generations MACHINE_STATE;
 
-static size_t whole_chunks(size_t bytes)
+static size_t whole_grains(size_t bytes)
 {
-    return size_max(bytes / CHUNK_BYTES, 1) * CHUNK_BYTES;
+    return size_max(bytes / generations.grain, 1) * generations.grain;
 }
 
 static size_t survivor_size(size_t young)
 {
-    return whole_chunks(young / (gc_flags.survivor_ratio + 2));
-}
-
-static size_t eden_max(void)
-{
-    return generations.young_max - 2 * survivor_size(generations.young_max);
+    if (generations.wanted_survivor)
+        return size_min(whole_grains(size_min(generations.wanted_survivor, young / gc_flags.min_survivor_ratio)),
+                        generations.survivor_max);
+    return whole_grains(young / (gc_flags.survivor_ratio + 2));
 }
 
 static size_t young_share(size_t wanted, size_t heap)
 {
-    return size_clamp(whole_chunks(wanted), LEAST_YOUNG_BYTES, heap - CHUNK_BYTES);
+    return size_clamp(whole_grains(wanted), 3 * generations.grain, heap - generations.grain);
 }
 
 static void choose_sizes(size_t young_limit)
@@ -48,18 +46,36 @@ static void choose_sizes(size_t young_limit)
     generations.old_initial = size_min(initial_heap - generations.young_initial, generations.old_max);
 }
 
-void generations_create(size_t young_limit)
+/* Each space gets the addresses for its largest size, as far as the arena has them. */
+static void make_room_to_adapt(void)
 {
+    size_t young = generations.young_max, spare = ARENA_HEAP_SIZE - gc_flags.max_heap;
+    size_t first = whole_grains(young / gc_flags.initial_survivor_ratio);
+    generations.survivor_max = whole_grains(size_min(young / gc_flags.min_survivor_ratio, first + spare / 4));
+    generations.eden_max = young - 2 * whole_grains(first - size_min(first, spare / 8));
+    generations.wanted_survivor = whole_grains(generations.young_initial / gc_flags.initial_survivor_ratio);
+    if (gc_flags.adaptive_sizes)
+        generations.tenuring_threshold =
+            (uint32_t)size_min(gc_flags.initial_tenuring_threshold, gc_flags.max_tenuring_threshold);
+}
+
+void generations_create(size_t young_limit, bool is_adaptive)
+{
+    generations.grain = is_adaptive && gc_flags.initial_heap > TINY_HEAP_BYTES ? COARSE_GRAIN_BYTES : CHUNK_BYTES;
     choose_sizes(young_limit);
+    generations.tenuring_threshold = (uint32_t)gc_flags.max_tenuring_threshold;
+    generations.survivor_max = survivor_size(generations.young_max);
+    generations.eden_max = generations.young_max - 2 * generations.survivor_max;
+    if (is_adaptive)
+        make_room_to_adapt();
     uintptr_t start = cards_young_start = ARENA_HEAP_START + generations.old_max;
-    generations.young_range = (struct extent){start, start + generations.young_max};
+    generations.young_range = (struct extent){start, start + generations.eden_max + 2 * generations.survivor_max};
     generations.heap_range = (struct extent){ARENA_HEAP_START, generations.young_range.end};
     generations.eden = bump_space_at(start, 0);
     for (size_t i = 0; i < 2; i++)
-        generations.survivors[i] = bump_space_at(start + eden_max() + i * survivor_size(generations.young_max), 0);
+        generations.survivors[i] = bump_space_at(start + generations.eden_max + i * generations.survivor_max, 0);
     generations.from = &generations.survivors[0];
     generations.to = &generations.survivors[1];
-    generations.tenuring_threshold = (uint32_t)gc_flags.max_tenuring_threshold;
     young_resize(generations.young_initial);
     policy_create(generations.old_initial, generations.old_max);
 }
@@ -76,6 +92,12 @@ size_t young_used(void)
     return bump_used(&generations.eden) + bump_used(generations.from) + bump_used(generations.to);
 }
 
+/* With the survivor spaces as they would then be. */
+static size_t eden_limit(void)
+{
+    return size_min(generations.young_max - 2 * survivor_size(generations.young_max), generations.eden_max);
+}
+
 size_t young_size(void)
 {
     return bump_capacity(&generations.eden) + 2 * generations.survivor_bytes;
@@ -83,8 +105,10 @@ size_t young_size(void)
 
 void young_resize(size_t size)
 {
-    size = size_clamp(align_up(size, CHUNK_BYTES), LEAST_YOUNG_BYTES, generations.young_max);
-    size_t survivor = survivor_size(size), eden = size_min(size - 2 * survivor, eden_max());
+    size = size_clamp(align_up(size, generations.grain), 3 * generations.grain, generations.young_max);
+    size_t survivor = survivor_size(size), eden = size_min(size - 2 * survivor, generations.eden_max);
+    if (generations.wanted_eden)
+        eden = size_min(generations.wanted_eden, eden_limit());
     if (bump_used(&generations.eden) > eden)
         return;
     generations.survivor_bytes = survivor;
@@ -115,8 +139,10 @@ struct extent young_allocate(size_t least, size_t most)
 
 struct extent young_allocate_growing(size_t least, size_t most)
 {
-    if (least <= eden_max() - bump_used(&generations.eden))
+    if (bump_used(&generations.eden) + least <= generations.eden_max) {
+        generations.wanted_eden = 0;
         young_resize(generations.young_max);
+    }
     return bump_take(&generations.eden, least, most);
 }
 
@@ -145,13 +171,18 @@ static void swap_survivors(void)
     generations.to = emptied;
 }
 
-void young_flip(const uint64_t bytes_by_age[REPRISE_AGE_LIMIT])
+void young_flip(const uint64_t bytes_by_age[REPRISE_AGE_LIMIT], uint32_t threshold)
 {
     bump_cut(&generations.eden, generations.eden.start);
     bump_cut(generations.from, generations.from->start);
     bump_resize(generations.from, generations.survivor_bytes);
     swap_survivors();
-    generations.tenuring_threshold = policy_tenuring_threshold(bytes_by_age, bump_capacity(generations.from));
+    generations.tenuring_threshold =
+        policy_tenuring_threshold(bytes_by_age, bump_capacity(generations.from), threshold);
+    size_t survived = bump_used(generations.from) + pause_event.promoted_bytes;
+    generations.wanted_eden = policy_nursery(bump_capacity(&generations.eden), eden_limit(), survived);
+    if (generations.wanted_eden)
+        young_resize(young_size());
 }
 
 bool young_scavenge(struct extent old, uintptr_t (*promote)(size_t bytes))
@@ -167,7 +198,7 @@ bool young_scavenge(struct extent old, uintptr_t (*promote)(size_t bytes))
     padded_average_add(&generations.promoted, pause_event.promoted_bytes);
     pause_event.promotion_failed = scavenge.failed;
     if (!scavenge.failed)
-        young_flip(scavenge.bytes_by_age);
+        young_flip(scavenge.bytes_by_age, THRESHOLD_BY_TARGET);
     return !scavenge.failed;
 }
 
@@ -188,8 +219,9 @@ void generations_compact(struct bump_space *old, const struct collection_request
 
 void young_describe(struct heap_pool *pools, const char *eden_name, const char *survivor_name)
 {
-    pools[0] = bump_pool(&generations.eden, eden_name, eden_max());
-    pools[1] = bump_pool(generations.from, survivor_name, survivor_size(generations.young_max));
+    pools[0] = bump_pool(&generations.eden, eden_name, size_max(eden_limit(), bump_capacity(&generations.eden)));
+    pools[1] = bump_pool(generations.from, survivor_name,
+                         size_max(survivor_size(generations.young_max), bump_capacity(generations.from)));
     pools[1].now.used = (int64_t)size_min(young_used() - bump_used(&generations.eden), bump_capacity(generations.from));
 }
 

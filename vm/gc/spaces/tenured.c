@@ -12,9 +12,9 @@ struct bump_space tenured MACHINE_STATE;
 /* The last full collection left the heap so full that minor ones are not worth trying, and all room is used. */
 static bool crowded MACHINE_STATE;
 
-void tenured_create(void)
+void tenured_create(bool is_adaptive)
 {
-    generations_create(SIZE_MAX);
+    generations_create(SIZE_MAX, is_adaptive);
     tenured = bump_space_at(ARENA_HEAP_START, generations.old_initial);
 }
 
@@ -23,7 +23,7 @@ size_t tenured_available(void)
     return generations.old_max - bump_used(&tenured);
 }
 
-static struct extent allocate_old(size_t bytes)
+struct extent tenured_allocate_old(size_t bytes)
 {
     struct extent extent = bump_take(&tenured, bytes, bytes);
     if (extent.start)
@@ -42,7 +42,7 @@ struct extent tenured_allocate(size_t least, size_t most, bool collected)
         return NO_EXTENT;
     if (collected)
         bump_grow_for(&tenured, least);
-    extent = allocate_old(least);
+    extent = tenured_allocate_old(least);
     return extent.start || !collected ? extent : young_allocate_growing(least, most);
 }
 
@@ -51,8 +51,8 @@ bool tenured_holds(struct extent extent)
     return bump_holds(&tenured, extent) || young_holds(extent);
 }
 
-static void collect_all(enum gc_scope scope, const char *reason, const struct collection_request *request,
-                        const struct tenured_scheme *scheme)
+void tenured_collect_all(enum gc_scope scope, const char *reason, const struct collection_request *request,
+                         const struct tenured_scheme *scheme)
 {
     pause_begin(scope, "Full", request->cause, reason);
     if (scheme->parallel)
@@ -87,7 +87,7 @@ void tenured_collect(const struct collection_request *request, const struct tenu
     else if (!young_is_safe_to_collect(tenured_available()))
         reason = "the promotion guarantee does not hold";
     if (reason) {
-        collect_all(GC_FULL, reason, request, scheme);
+        tenured_collect_all(GC_FULL, reason, request, scheme);
         return;
     }
     size_t capacity_before = bump_capacity(&tenured);
@@ -95,7 +95,7 @@ void tenured_collect(const struct collection_request *request, const struct tenu
     bool promoted = scheme->collect_young();
     pause_end();
     if (!promoted)
-        collect_all(GC_FULL, "a promotion failed", request, scheme);
+        tenured_collect_all(GC_FULL, "a promotion failed", request, scheme);
     else if ((reason = reason_for_major(request->bytes, capacity_before)))
-        collect_all(GC_MAJOR, reason, request, scheme);
+        tenured_collect_all(GC_MAJOR, reason, request, scheme);
 }

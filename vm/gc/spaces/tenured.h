@@ -5,14 +5,15 @@
 
 extern struct bump_space tenured;
 
-/* Creates both generations. */
-void tenured_create(void);
+/* Creates both generations; see generations_create. */
+void tenured_create(bool is_adaptive);
 
 /* What it could still take if it grew to its maximum. */
 size_t tenured_available(void);
 
-/* A collector's `allocate` and `holds`, for both generations. */
+/* A collector's `allocate`, `allocate_old` and `holds`, for both generations. */
 struct extent tenured_allocate(size_t least, size_t most, bool collected);
+struct extent tenured_allocate_old(size_t bytes);
 bool tenured_holds(struct extent extent);
 
 /* How a collector makes a minor collection, inside a pause; false if a promotion failed. */
@@ -22,5 +23,9 @@ struct tenured_scheme {
     bool parallel;
 };
 
-/* A collector's `collect`: chooses between minor, major and full collections by HotSpot's rules. */
+/* A pause that compacts both generations. */
+void tenured_collect_all(enum gc_scope scope, const char *reason, const struct collection_request *request,
+                         const struct tenured_scheme *scheme);
+
+/* A collector's `collect`: chooses between minor, major and full collections as HotSpot's Serial collector does. */
 void tenured_collect(const struct collection_request *request, const struct tenured_scheme *scheme);
