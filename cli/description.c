@@ -78,6 +78,8 @@ json_t *description_json(struct store *store, const struct recording *recording)
     SET("classes_loaded", json_integer(summary->classes_loaded));
     SET("collections", json_integer(summary->collections));
     SET("collector", printable_json(launch->collector));
+    if (launch->stands_in_for)
+        SET("stands_in_for", printable_json(launch->stands_in_for));
     SET("seed", json_integer(launch->seed));
     SET("boot_seed", json_integer(launch->boot_seed));
     SET("machine_revision", json_integer(launch->machine_revision));

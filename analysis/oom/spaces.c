@@ -30,9 +30,9 @@ json_t *spaces_summary(void)
             flags, json_pack("{sI sI sI sI}", "NewSize", (json_int_t)heap_young_layout().initial_bytes, "MaxNewSize",
                              (json_int_t)heap_young_layout().most_bytes, "NewRatio", (json_int_t)gc_flags.new_ratio,
                              "SurvivorRatio", (json_int_t)gc_flags.survivor_ratio));
-    return json_pack("{ss sI sI sI so so}", "collector", heap.collector, "heap_bytes", (json_int_t)heap.limit_bytes,
-                     "used_bytes", (json_int_t)heap.heap.used, "collections", (json_int_t)heap.collections, "flags",
-                     flags, "pools", pools);
+    return json_pack("{ss ss* sI sI sI so so}", "collector", heap.collector, "stands_in_for", heap.stands_in_for,
+                     "heap_bytes", (json_int_t)heap.limit_bytes, "used_bytes", (json_int_t)heap.heap.used,
+                     "collections", (json_int_t)heap.collections, "flags", flags, "pools", pools);
 }
 
 static json_t *kilobytes(int64_t bytes)

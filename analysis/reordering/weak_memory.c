@@ -93,6 +93,8 @@ static bool is_muted(void)
 
 static uint64_t bits_at(jref holder, uint64_t offset, char type)
 {
+    if (type == 'L')
+        return object_peek_ref(holder, (uint32_t)offset);
     uint64_t bits = 0;
     memcpy(&bits, (const char *)object_at(holder) + offset, value_bytes(type));
     return bits;

@@ -30,6 +30,8 @@ static json_t *describe(const struct replayer *replayer, enum replay_outcome out
     json_object_set_new(report, "digest",
                         printable_json_hex(outcome == REPLAY_SAME ? progress.digest : machine_digest()));
     json_object_set_new(report, "collector", json_string(heap_statistics().collector));
+    if (heap_statistics().stands_in_for)
+        json_object_set_new(report, "stands_in_for", json_string(heap_statistics().stands_in_for));
     json_object_update_new(report, gc_costs_end(costs));
     return report;
 }

@@ -22,16 +22,17 @@ static void print_result(const struct replaying *replaying, const struct replaye
     uint64_t ticks = is_same ? progress.ticks : machine_tick(), digest = is_same ? progress.digest : machine_digest();
     struct heap_statistics heap = heap_statistics();
     if (!replaying->invocation->flags[FLAG_json]) {
-        printf("%s: %" PRIu64 " ticks, digest %016" PRIx64 ", %" PRIu64 " collections by %s in %s%s%s\n", word, ticks,
-               digest, progress.collections, heap.collector, output_size(heap.limit_bytes).text,
+        printf("%s: %" PRIu64 " ticks, digest %016" PRIx64 ", %" PRIu64 " collections by %s%s%s in %s%s%s\n", word,
+               ticks, digest, progress.collections, heap.collector, heap.stands_in_for ? ", standing in for " : "",
+               heap.stands_in_for ?: "", output_size(heap.limit_bytes).text,
                progress.gc_checked ? "" : ", not compared", is_complete ? "" : "; the recording is incomplete");
         return;
     }
-    output_json(json_pack("{ss sI so ss sI sI sI sb sb so*}", "outcome", word, "ticks", (json_int_t)ticks, "digest",
-                          printable_json_hex(digest), "collector", heap.collector, "heap_bytes",
-                          (json_int_t)heap.limit_bytes, "collections", (json_int_t)progress.collections, "held_bytes",
-                          (json_int_t)heap.held_bytes, "gc_checked", progress.gc_checked, "complete", is_complete,
-                          "divergence",
+    output_json(json_pack("{ss sI so ss ss* sI sI sI sb sb so*}", "outcome", word, "ticks", (json_int_t)ticks, "digest",
+                          printable_json_hex(digest), "collector", heap.collector, "stands_in_for", heap.stands_in_for,
+                          "heap_bytes", (json_int_t)heap.limit_bytes, "collections", (json_int_t)progress.collections,
+                          "held_bytes", (json_int_t)heap.held_bytes, "gc_checked", progress.gc_checked, "complete",
+                          is_complete, "divergence",
                           outcome == REPLAY_DIVERGED ? printable_json(replayer_message(replayer)) : NULL));
 }
 

@@ -180,16 +180,16 @@ JDWP(array_length)
         wire_put(OUT, 4, (uint32_t)array_length(array));
 }
 
-struct region {
+struct array_region {
     size_t offset, stride;
     uint32_t count; /* 0 after an error */
     char type;
 };
 
-static struct region take_region(struct exchange *exchange, jref array)
+static struct array_region take_region(struct exchange *exchange, jref array)
 {
     if (!is_array(exchange, array))
-        return (struct region){0};
+        return (struct array_region){0};
     int64_t first = (int32_t)wire_take(exchange, 4), count = (int32_t)wire_take(exchange, 4);
     count = count == -1 ? array_length(array) - first : count;
     if (first < 0 || first > array_length(array))
@@ -197,14 +197,14 @@ static struct region take_region(struct exchange *exchange, jref array)
     if (count < 0 || first + count > array_length(array))
         wire_fail(exchange, JDWP_INVALID_LENGTH);
     size_t stride = 1UL << class_of(array)->element_shift;
-    return (struct region){ARRAY_HEADER_BYTES + (size_t)first * stride, stride, exchange->error ? 0 : (uint32_t)count,
-                           class_of(array)->name->text[1]};
+    return (struct array_region){ARRAY_HEADER_BYTES + (size_t)first * stride, stride,
+                                 exchange->error ? 0 : (uint32_t)count, class_of(array)->name->text[1]};
 }
 
 JDWP(array_values)
 {
     jref array = take_object(exchange);
-    struct region region = take_region(exchange, array);
+    struct array_region region = take_region(exchange, array);
     wire_put(OUT, 1, (uint8_t)region.type);
     wire_put(OUT, 4, region.count);
     for (uint32_t i = 0; i < region.count; i++) {
@@ -219,7 +219,7 @@ JDWP(array_values)
 JDWP(array_set_values)
 {
     jref array = take_changeable(exchange);
-    struct region region = take_region(exchange, array);
+    struct array_region region = take_region(exchange, array);
     for (uint32_t i = 0; i < region.count && !exchange->error; i++)
         store(exchange, array, region.offset + i * region.stride, region.type, class_of(array)->component);
 }

@@ -234,6 +234,7 @@ static bool create_recording(struct recorder *self, struct store *store, const s
     launch.command = (char **)options->command;
     launch.n_command = options->command_length;
     launch.collector = (char *)heap_statistics().collector;
+    launch.stands_in_for = (char *)heap_statistics().stands_in_for;
     launch.policy = gc_policy_hash();
     launch.has_policy = launch.policy != 0;
     launch.started_millis = self->time.started = host_clock_millis(CLOCK_REALTIME);

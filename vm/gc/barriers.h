@@ -26,7 +26,7 @@ struct barriers {
     jref (*resolve)(jref object);
 };
 
-/* The running collector's, fixed by heap_create. */
+/* The running collector's. Its `create` may still change them for its flags; from then on they are fixed. */
 extern struct barriers barriers;
 extern bool heap_watches_stores;
 

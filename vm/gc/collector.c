@@ -3,8 +3,10 @@
 
 #include "vm/arena/pool.h"
 
-#define COLLECTORS(X) \
-    X(serial) X(parallel) X(cms) X(semispace) X(marksweep) X(markcompact) X(refcount) X(immix) X(epsilon)
+#define COLLECTORS(X)                                                                                    \
+    X(serial)                                                                                            \
+    X(parallel) X(cms) X(g1) X(shenandoah) X(semispace) X(marksweep) X(markcompact) X(refcount) X(immix) \
+        X(stickyimmix) X(incremental) X(epsilon)
 
 #define DECLARE(name) extern const struct collector name##_collector;
 COLLECTORS(DECLARE)

@@ -75,6 +75,8 @@ struct collector {
     struct extent (*allocate_old)(size_t bytes);
     /* After a collection: whether collecting has taken nearly all the time of late, and freed next to nothing. */
     bool (*is_thrashing)(void);
+    /* For the verifier: NULL, or what the collector has failed to remember of a slot that is not null. */
+    const char *(*fault_of_slot)(jref holder, const jref *slot);
     /* If it has Eden and survivors. */
     struct young_layout (*young_layout)(void);
 };

@@ -60,6 +60,11 @@ uint64_t concurrent_book(void)
     return nanos;
 }
 
+void concurrent_note_stall(uint64_t nanos)
+{
+    concurrent.paid_until -= nanos;
+}
+
 uint64_t concurrent_cost(void)
 {
     return concurrent.cycle.cost;

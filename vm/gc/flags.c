@@ -46,22 +46,40 @@ static const struct switch_flag {
 
 _Static_assert(COUNT_OF(number_flags) <= 64 && COUNT_OF(switch_flags) <= 64, "each row has a bit");
 
-#define ABSENT(name)                                                                       \
-    {                                                                                      \
-        name, "serial", "reprise: there is no collector for -XX:+" name "; using serial\n" \
-    }
+#define WORD_ROW(field, name, ...) {name, offsetof(struct gc_flags, field), {__VA_ARGS__}},
+static const struct word_flag {
+    const char *name;
+    size_t offset;
+    const char *words[4];
+} word_flags[] = {GC_WORD_FLAGS(WORD_ROW)};
+
+/* ZGC's flags, which may have fractions, as Shenandoah's. */
+static const struct {
+    const char *prefix, *name;
+    uint64_t thousandths; /* what 1 becomes */
+} zgc_flags[] = {{"ZFragmentationLimit=", "ShenandoahGarbageThreshold", 1000},
+                 {"ZAllocationSpikeTolerance=", "ShenandoahAllocSpikeFactor", 2500},
+                 {"ZCollectionInterval=", "ShenandoahGuaranteedGCInterval", 1000000}};
+
 static const struct collector_switch {
-    const char *name, *collector, *note;
-} collector_switches[] = {
-    {"UseSerialGC", "serial", NULL},
-    {"UseParallelGC", "parallel", NULL},
-    {"UseParallelOldGC", "parallel", NULL},
-    {"UseParNewGC", "parallel", NULL},
-    {"UseConcMarkSweepGC", "cms", NULL},
-    {"UseEpsilonGC", "epsilon", NULL},
-    ABSENT("UseG1GC"),
-    ABSENT("UseZGC"),
-    ABSENT("UseShenandoahGC"),
+    const char *name, *collector;
+    const char *absent; /* the collector that it asks for, if another stands in */
+} collector_switches[] =
+    {
+        {"UseSerialGC", "serial", NULL},
+        {"UseParallelGC", "parallel", NULL},
+        {"UseParallelOldGC", "parallel", NULL},
+        {"UseParNewGC", "parallel", NULL},
+        {"UseConcMarkSweepGC", "cms", NULL},
+        {"UseEpsilonGC", "epsilon", NULL},
+        {"UseG1GC", "g1", NULL},
+        {"UseShenandoahGC", "shenandoah", NULL},
+        {"UseZGC", "shenandoah", "ZGC"},
+},
+  original_switches[] = {
+      {"UseG1GC", "serial", "G1"},
+      {"UseShenandoahGC", "serial", "Shenandoah"},
+      {"UseZGC", "serial", "ZGC"},
 };
 
 static bool has_change(const struct gc_flags *flags, enum gc_change change)
@@ -87,6 +105,11 @@ static bool is_given(const struct gc_flags *flags, size_t offset)
         if (number_flags[row].offset == offset)
             return flags->given_numbers >> row & 1;
     return false;
+}
+
+bool gc_flag_is_given(const uint64_t *number)
+{
+    return is_given(&gc_flags, (size_t)((const char *)number - (const char *)&gc_flags));
 }
 
 #define IS_GIVEN(flags, field) is_given(flags, offsetof(struct gc_flags, field))
@@ -150,6 +173,12 @@ static bool is_cms_pair(const struct collector_switch *young, const struct colle
     return strcmp(young->name, "UseParNewGC") == 0 && strcmp(old->collector, "cms") == 0;
 }
 
+static bool are_rivals(const struct gc_flags *flags, const struct collector_switch *a, const struct collector_switch *b)
+{
+    return strcmp(a->collector, b->collector) != 0 ||
+           (has_change(flags, GC_CHANGE_later_collectors) && a->absent != b->absent);
+}
+
 static void switch_collector(struct gc_flags *flags, const struct collector_switch *row, bool on, struct text *error)
 {
     const struct collector_switch *earlier = flags->chosen_by;
@@ -158,7 +187,7 @@ static void switch_collector(struct gc_flags *flags, const struct collector_swit
             choose_collector(flags, heap_collector_name(0), error);
     } else if (earlier && is_cms_pair(row, earlier)) {
         return;
-    } else if (earlier && strcmp(earlier->collector, row->collector) != 0 && !is_cms_pair(earlier, row)) {
+    } else if (earlier && are_rivals(flags, earlier, row) && !is_cms_pair(earlier, row)) {
         text_printf(error, "Multiple garbage collectors selected: -XX:+%s and -XX:+%s", earlier->name, row->name);
     } else {
         choose_collector(flags, row->collector, error);
@@ -174,11 +203,66 @@ static bool take_switch(struct gc_flags *flags, const char *name, bool on, struc
             *((bool *)flags + switch_flags[i].offset) = on;
             return true;
         }
+    bool is_original = !has_change(flags, GC_CHANGE_later_collectors);
+    for (size_t i = 0; is_original && i < COUNT_OF(original_switches); i++)
+        if (strcmp(name, original_switches[i].name) == 0) {
+            switch_collector(flags, &original_switches[i], on, error);
+            return true;
+        }
+    if (!is_original && strcmp(name, "ZGenerational") == 0) {
+        flags->shenandoah_mode = on ? SHENANDOAH_GENERATIONAL : 0;
+        return true;
+    }
     for (size_t i = 0; i < COUNT_OF(collector_switches); i++)
         if (strcmp(name, collector_switches[i].name) == 0) {
             switch_collector(flags, &collector_switches[i], on, error);
             return true;
         }
+    return false;
+}
+
+static bool take_word(struct gc_flags *flags, const char *setting, struct text *error)
+{
+    for (const struct word_flag *flag = word_flags; flag < word_flags + COUNT_OF(word_flags); flag++) {
+        const char *rest = option_after(setting, flag->name);
+        if (!rest || *rest != '=')
+            continue;
+        for (size_t i = 0; i < COUNT_OF(flag->words); i++)
+            if (strcmp(rest + 1, flag->words[i]) == 0) {
+                *(uint64_t *)((char *)flags + flag->offset) = i;
+                return true;
+            }
+        text_printf(error, "Unknown -XX:%s option '%s'; there are", flag->name, rest + 1);
+        for (size_t i = 0; i < COUNT_OF(flag->words); i++)
+            text_printf(error, "%s %s", i ? "," : "", flag->words[i]);
+        return true;
+    }
+    return false;
+}
+
+/* False unless it is digits with at most one point, and under a billion. */
+static bool parse_thousandths(const char *text, uint64_t *thousandths)
+{
+    size_t whole = strspn(text, "0123456789"), point = text[whole] == '.';
+    size_t fraction = strspn(text + whole + point, "0123456789");
+    *thousandths = 0;
+    for (size_t i = 0; i < whole + 3; i++)
+        *thousandths = *thousandths * 10 + (uint64_t)(i < whole + fraction ? text[i < whole ? i : i + 1] - '0' : 0);
+    return whole + fraction && whole < 10 && !text[whole + point + fraction];
+}
+
+static bool take_zgc_flag(struct gc_flags *flags, const char *setting, const char *option, struct text *error)
+{
+    for (size_t i = 0; i < COUNT_OF(zgc_flags); i++) {
+        const char *value = option_after(setting, zgc_flags[i].prefix);
+        if (!value)
+            continue;
+        uint64_t thousandths;
+        LOCAL_TEXT(scaled);
+        if (parse_thousandths(value, &thousandths))
+            text_printf(&scaled, "%lu", thousandths * zgc_flags[i].thousandths / 1000000);
+        return set_number(flags, zgc_flags[i].name, strlen(zgc_flags[i].name), text_chars(&scaled), option, error);
+    }
     return false;
 }
 
@@ -196,6 +280,9 @@ static bool take(struct gc_flags *flags, const char *option, struct text *error)
         choose_collector(flags, chosen, error);
         return true;
     }
+    if (has_change(flags, GC_CHANGE_later_flags) &&
+        (take_word(flags, name, error) || take_zgc_flag(flags, name, option, error)))
+        return true;
     const char *equals = strchr(name, '=');
     return equals && set_number(flags, name, (size_t)(equals - name), equals + 1, option, error);
 }
@@ -224,6 +311,9 @@ static void check(const struct gc_flags *flags, struct text *error)
     else if (flags->min_free_percent > flags->max_free_percent)
         text_printf(error, "MinHeapFreeRatio (%lu) must be less than or equal to MaxHeapFreeRatio (%lu)",
                     flags->min_free_percent, flags->max_free_percent);
+    else if (flags->least_young_percent > flags->most_young_percent)
+        text_printf(error, "G1NewSizePercent (%lu) must be less than or equal to G1MaxNewSizePercent (%lu)",
+                    flags->least_young_percent, flags->most_young_percent);
 }
 
 static void take_unless_given(struct gc_flags *flags, const char *option)
@@ -254,10 +344,16 @@ static void complete(struct gc_flags *flags)
         take_unless_given(flags, flags->collector->defaults[i]);
     if (has_change(flags, GC_CHANGE_ergonomics))
         complete_survivor_ratios(flags);
+    flags->mixed_count = size_max(flags->mixed_count, 1);
     flags->max_heap = align_up(flags->max_heap, HEAP_ALIGNMENT);
     if (!flags->initial_heap)
         flags->initial_heap = size_max(DEFAULT_INITIAL_BYTES, flags->new_size + flags->new_size / 2);
     flags->initial_heap = size_min(align_up(flags->initial_heap, HEAP_ALIGNMENT), flags->max_heap);
+}
+
+static const char *stand_in_of(const struct gc_flags *flags)
+{
+    return flags->chosen_by ? flags->chosen_by->absent : NULL;
 }
 
 static bool decide_differently(struct gc_flags own, struct gc_flags other)
@@ -269,7 +365,9 @@ static bool decide_differently(struct gc_flags own, struct gc_flags other)
     other.verify_before = own.verify_before;
     other.verify_after = own.verify_after;
 #define DIFFERS(field, ...) || own.field != other.field
-    return own.collector != other.collector GC_NUMBER_FLAGS(DIFFERS) GC_SWITCH_FLAGS(DIFFERS);
+    bool is_other = own.collector != other.collector ||
+                    (has_change(&own, GC_CHANGE_later_collectors) && stand_in_of(&own) != stand_in_of(&other));
+    return is_other GC_NUMBER_FLAGS(DIFFERS) GC_WORD_FLAGS(DIFFERS) GC_SWITCH_FLAGS(DIFFERS);
 }
 
 /* A size that was chosen for another -Xmx is forgotten where it no longer fits, rather than refused. */
@@ -331,9 +429,9 @@ void heap_add_margin(void)
     has_margin = true;
 }
 
-const char *gc_flags_note(void)
+const char *gc_flags_stand_in(void)
 {
-    return gc_flags.chosen_by ? gc_flags.chosen_by->note : NULL;
+    return stand_in_of(&gc_flags);
 }
 
 /* What gc_flags would settle on, and whether the options matter. Whatever is wrong is for machine_create to say. */

@@ -19,9 +19,11 @@ struct gc_log_numbers gc_log_numbers MACHINE_STATE;
 
 void gc_log_start(void)
 {
-    if (gc_flags_note())
-        observe_log(2, "%s", gc_flags_note());
+    if (gc_flags_stand_in())
+        observe_log(2, "reprise: %s stands in for %s\n", collector->name, gc_flags_stand_in());
     log_line(LOG_INFO, "gc", "Using %s", collector->title);
+    if (gc_flags_stand_in())
+        log_line(LOG_INFO, "gc", "It stands in for %s", gc_flags_stand_in());
     log_line(LOG_INFO, "gc,init", "Compressed Oops: Enabled (32-bit)");
     if (collector->log.start)
         collector->log.start();

@@ -7,6 +7,8 @@
 #include "vm/inspect/objects.h"
 #include "vm/objects/roots.h"
 
+#include <string.h>
+
 /* For the loops that are written once and compiled into each tracer, with its visitor inlined. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -44,6 +46,20 @@ static inline void model_prefetch(jref object)
 {
     __builtin_prefetch(object_at(object));
     __builtin_prefetch((char *)object_at(object) + 3 * OBJECT_ALIGNMENT);
+}
+
+enum { INLINE_COPY_BYTES = 64 };
+
+static inline void model_copy(uintptr_t to, uintptr_t from, size_t bytes)
+{
+    if (bytes > INLINE_COPY_BYTES) {
+        memcpy((void *)to, (void *)from, bytes);
+        return;
+    }
+    /* No object is under 16 bytes, so the last move may overlap the one before. */
+    for (size_t done = 0; done + 16 < bytes; done += 16)
+        memcpy((void *)(to + done), (void *)(from + done), 16);
+    memcpy((void *)(to + bytes - 16), (void *)(from + bytes - 16), 16);
 }
 
 static inline void model_forward(jref object, jref copy)

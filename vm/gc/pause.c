@@ -100,6 +100,7 @@ void heap_reset_peak(uint32_t pool)
 void pause_create(void)
 {
     totals.collector = collector->name;
+    totals.stands_in_for = gc_flags_stand_in();
     totals.limit_bytes = gc_flags_stated_limit;
     totals.heap.initial = (int64_t)gc_flags.initial_heap;
     totals.pool_count = collector->describe(totals.pools);

@@ -132,6 +132,11 @@ bool policy_sets_capacity(void)
     return gc_services.policy && gc_services.policy->capacity;
 }
 
+bool policy_ranks_regions(void)
+{
+    return gc_services.policy && gc_services.policy->region_priority;
+}
+
 enum reprise_collection policy_collection(void)
 {
     if (!policy_begins_cycles())

@@ -29,6 +29,7 @@ enum reprise_collection policy_collection(void);
 /* Whether a lent policy takes these decisions from the collector. */
 bool policy_begins_cycles(void);
 bool policy_sets_capacity(void);
+bool policy_ranks_regions(void);
 
 /* A lent policy's priority for evacuating the region, or else the collector's own. */
 double policy_region_priority(const struct reprise_region *region, double own);

@@ -16,7 +16,8 @@ struct entry {
     uint64_t last_read_nanos; /* soft references: the collection before the last read */
     jref reference;
     uint8_t strength;
-    bool finalizing; /* its referent was found unreachable once, and is now held like any field */
+    bool is_in_scope; /* of the running collection */
+    bool finalizing;  /* its referent was found unreachable once, and is now held like any field */
 };
 
 /* No Reference is smaller, so no two share an element of REFERENCE_INDEXES. */
@@ -152,22 +153,33 @@ static uint8_t grip_of(struct entry *entry, bool clear_soft)
     return !clear_soft && policy_keeps_soft_reference(idle_nanos, pause_free_bytes()) ? HEADER_KEEPS : 0;
 }
 
-void references_prepare(uintptr_t start, uintptr_t end, bool clear_soft)
+static void prepare(uintptr_t start, uintptr_t end, bool (*is_collected)(jref reference), bool clear_soft)
 {
-    first_in_scope = 0;
-    while (first_in_scope < table.count && !is_between(&table.items[first_in_scope], start, end))
-        first_in_scope++;
-    for (struct entry *entry = table.items + first_in_scope; entry < table.items + table.count; entry++) {
-        if (!is_between(entry, start, end))
+    first_in_scope = table.count;
+    for (uint32_t i = 0; i < table.count; i++) {
+        struct entry *entry = &table.items[i];
+        entry->is_in_scope = is_collected ? is_collected(entry->reference) : is_between(entry, start, end);
+        if (!entry->is_in_scope)
             continue;
+        first_in_scope = (uint32_t)size_min(first_in_scope, i);
         uint8_t grip = grip_of(entry, clear_soft), *bits = header_bits(entry->reference);
         *bits = (*bits & (uint8_t)~FOLLOW_HELD) | grip;
     }
 }
 
-#define FOR_EACH_IN_SCOPE(entry, tracer)                                                                 \
+void references_prepare(uintptr_t start, uintptr_t end, bool clear_soft)
+{
+    prepare(start, end, NULL, clear_soft);
+}
+
+void references_prepare_those(bool (*is_collected)(jref reference))
+{
+    prepare(0, 0, is_collected, false);
+}
+
+#define FOR_EACH_IN_SCOPE(entry)                                                                         \
     for (struct entry *entry = table.items + first_in_scope; entry < table.items + table.count; entry++) \
-        if (is_between(entry, (tracer)->start, (tracer)->end))
+        if (entry->is_in_scope)
 
 /* Where the reference is now, or null if it has not been reached. */
 static jref surviving(const struct tracer *tracer, const struct entry *entry)
@@ -181,7 +193,10 @@ static bool referent_is_dead(const struct tracer *tracer, jref reference)
     jref *slot = model_referent(reference);
     if (*slot && !tracer->survives(slot))
         return true;
-    cards_remember((uintptr_t)slot, *slot);
+    if (tracer->remember)
+        tracer->remember(slot);
+    else
+        cards_remember((uintptr_t)slot, *slot);
     return false;
 }
 
@@ -214,7 +229,7 @@ static size_t keep_classes(const struct tracer *tracer, unsigned follow)
 static size_t keep_gripped_referents(const struct tracer *tracer, unsigned follow)
 {
     size_t bytes = 0;
-    FOR_EACH_IN_SCOPE(entry, tracer)
+    FOR_EACH_IN_SCOPE(entry)
     {
         jref reference = surviving(tracer, entry);
         if (reference && *header_bits(reference) & follow)
@@ -226,7 +241,7 @@ static size_t keep_gripped_referents(const struct tracer *tracer, unsigned follo
 /* The recording's collector may have cleared a reference that was itself garbage, or that another one kept. */
 static void hold_for_script(const struct tracer *tracer)
 {
-    FOR_EACH_IN_SCOPE(entry, tracer)
+    FOR_EACH_IN_SCOPE(entry)
     {
         jref reference = entry->reference;
         if (playback_clears_later(entry->number) && !tracer->survives(&reference))
@@ -251,7 +266,7 @@ static void make_pending(struct entry *entry, jref reference)
 static void clear_and_finalize(const struct tracer *tracer)
 {
     uint32_t first_cleared = cleared.references.count;
-    FOR_EACH_IN_SCOPE(entry, tracer)
+    FOR_EACH_IN_SCOPE(entry)
     {
         jref reference = surviving(tracer, entry);
         if (reference && entry->strength != REFERENCE_PHANTOM && referent_is_dead(tracer, reference))
@@ -275,7 +290,7 @@ void references_process(const struct tracer *tracer)
 
     struct entry *kept = table.items + first_in_scope;
     for (struct entry *entry = kept; entry < table.items + table.count; entry++) {
-        if (is_between(entry, tracer->start, tracer->end)) {
+        if (entry->is_in_scope) {
             if (!tracer->survives(&entry->reference))
                 continue;
             bool is_dead = referent_is_dead(tracer, entry->reference);

@@ -17,10 +17,14 @@ struct tracer {
     /* Reaches the object and all that it leads to, with the referents that `follow` selects. Returns the bytes. */
     size_t (*keep)(jref *slot, unsigned follow);
     bool unloads; /* it began with model_begin_unloading */
+    /* Optional: hears of each referent that has survived, in place of a contiguous generation's cards. */
+    void (*remember)(jref *slot);
 };
 
 /* Before tracing with FOLLOW_KEPT: decides which references between the addresses keep their referents. */
 void references_prepare(uintptr_t start, uintptr_t end, bool clear_soft);
+/* The same for a tracer of all addresses that decides on only some references. */
+void references_prepare_those(bool (*is_collected)(jref reference));
 /* After it: clears referents, keeps what is to be finalized, and forgets dead references. */
 void references_process(const struct tracer *tracer);
 

@@ -40,8 +40,9 @@ struct pause_total {
 };
 
 struct heap_statistics {
-    const char *collector; /* as -XX:Collector takes it */
-    uint64_t limit_bytes;  /* -Xmx */
+    const char *collector;     /* as -XX:Collector takes it */
+    const char *stands_in_for; /* the collector that the options asked for, if there is none such; or NULL */
+    uint64_t limit_bytes;      /* -Xmx */
     struct memory_usage heap, metaspace;
     struct heap_pool pools[HEAP_POOL_LIMIT]; /* from the youngest on */
     struct heap_manager managers[HEAP_MANAGER_LIMIT];

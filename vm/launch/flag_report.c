@@ -70,13 +70,11 @@ static void report_fill(struct report *report)
 static void report_fill_defaults(struct report *report)
 {
     /* Libraries ask for these to learn the sizes of objects and the limits of memory. */
-    static const struct property fixed[] = {{"CompactStrings", "true"},      {"MaxDirectMemorySize", "0"},
-                                            {"ObjectAlignmentInBytes", "8"}, {"UseG1GC", "false"},
-                                            {"UseShenandoahGC", "false"},    {"UseZGC", "false"}};
-    static const struct property collectors[] = {{"UseSerialGC", "serial"},
-                                                 {"UseParallelGC", "parallel"},
-                                                 {"UseConcMarkSweepGC", "cms"},
-                                                 {"UseEpsilonGC", "epsilon"}};
+    static const struct property fixed[] = {
+        {"CompactStrings", "true"}, {"MaxDirectMemorySize", "0"}, {"ObjectAlignmentInBytes", "8"}, {"UseZGC", "false"}};
+    static const struct property collectors[] = {{"UseSerialGC", "serial"},         {"UseParallelGC", "parallel"},
+                                                 {"UseConcMarkSweepGC", "cms"},     {"UseG1GC", "g1"},
+                                                 {"UseShenandoahGC", "shenandoah"}, {"UseEpsilonGC", "epsilon"}};
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         if (!options_flag(fixed[i].name))
             report_set(report, fixed[i]);
@@ -86,6 +84,9 @@ static void report_fill_defaults(struct report *report)
 #define SET_SWITCH(field, name, ...) report_set_switch(report, name, gc_flags.field);
     GC_NUMBER_FLAGS(SET_NUMBER)
     GC_SWITCH_FLAGS(SET_SWITCH)
+#define SET_WORD(field, name, ...) \
+    report_set(report, (struct property){name, (const char *[]){__VA_ARGS__}[gc_flags.field]});
+    GC_WORD_FLAGS(SET_WORD)
     report_set_number(report, "NewSize", heap_young_layout().initial_bytes);
     report_set_number(report, "MaxNewSize", heap_young_layout().most_bytes);
 }

@@ -157,7 +157,7 @@ static size_t keep(jref *slot, unsigned follow)
 
 static void count_from_roots(const struct collection_request *request, bool unload)
 {
-    struct tracer tracer = {swept_heap.range.start, swept_heap.range.top, survives, keep, unload};
+    struct tracer tracer = {swept_heap.range.start, swept_heap.range.top, survives, keep, .unloads = unload};
     references_prepare(tracer.start, tracer.end, request->urge == URGE_LAST_RESORT);
     size_t before = counted_bytes;
     if (unload)

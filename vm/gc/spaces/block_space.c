@@ -3,9 +3,13 @@
 
 #include "vm/gc/object_model.h"
 #include "vm/gc/pause.h"
+#include "vm/gc/policy.h"
 #include "vm/gc/spaces/side_tables.h"
 
 #include <string.h>
+
+/* One block in so many is kept from the program, to evacuate into. */
+enum { HEADROOM_DIVISOR = 40 };
 
 _Static_assert(LINE_BYTES == 32 * OBJECT_ALIGNMENT, "a line's marks are one uint32_t");
 
@@ -133,6 +137,22 @@ struct extent block_space_take(struct block_space *space, size_t least, size_t m
     return NO_EXTENT;
 }
 
+struct extent block_space_allocate(struct block_space *space, size_t least, size_t most, bool collected)
+{
+    size_t capacity = bump_capacity(&space->range);
+    struct extent taken = block_space_take(space, least, most, capacity / BLOCK_BYTES / HEADROOM_DIVISOR);
+    if (taken.start || !collected)
+        return taken;
+    bump_resize(&space->range, policy_grow(capacity, size_max(least, capacity / 8)));
+    return block_space_take(space, least, most, 0);
+}
+
+bool block_space_holds(const struct block_space *space, struct extent extent)
+{
+    return bump_holds(&space->range, extent) && space->states[block_of(space, extent.start)] != BLOCK_FREE &&
+           space->states[block_of(space, extent.end - 1)] != BLOCK_FREE;
+}
+
 void block_space_give_back(struct block_space *space, struct extent unused)
 {
     if (unused.start == unused.end)
@@ -143,7 +163,6 @@ void block_space_give_back(struct block_space *space, struct extent unused)
 
 void block_space_begin_collection(struct block_space *space)
 {
-    marks_clear(space->range.start, space->range.top);
     space->hole = space->overflow = NO_EXTENT;
     space->line_cursor = UINTPTR_MAX;
 }
@@ -159,21 +178,32 @@ static size_t sweep_block(uintptr_t start)
     return live_lines;
 }
 
-void block_space_sweep(struct block_space *space)
+void block_space_sweep(struct block_space *space, bool marks_have_stuck)
 {
     size_t blocks = bump_used(&space->range) / BLOCK_BYTES, top = 0;
     space->used_bytes = space->taken_blocks = 0;
     for (size_t block = 0; block < blocks; block++) {
-        size_t lines = space->states[block] == BLOCK_FREE ? 0 : sweep_block(block_start(space, block));
+        size_t lines = BLOCK_LINES;
+        if (!marks_have_stuck || space->live_lines[block] < BLOCK_LINES) {
+            lines = space->states[block] == BLOCK_FREE ? 0 : sweep_block(block_start(space, block));
+            pause_work.swept_bytes += BLOCK_BYTES;
+        }
         space->states[block] = !lines ? BLOCK_FREE : lines < BLOCK_LINES ? BLOCK_RECYCLABLE : BLOCK_IN_USE;
         space->live_lines[block] = (uint8_t)lines;
         space->used_bytes += lines * LINE_BYTES;
         space->taken_blocks += lines != 0;
         top = lines ? block + 1 : top;
     }
-    pause_work.swept_bytes += blocks * BLOCK_BYTES;
     space->range.top = block_start(space, top);
     space->hole = space->overflow = NO_EXTENT;
     space->line_cursor = space->range.start;
     space->free_cursor = 0;
+}
+
+bool block_space_has_run(const struct block_space *space, size_t bytes)
+{
+    size_t count = align_up(bytes, BLOCK_BYTES) / BLOCK_BYTES, length = 0;
+    for (size_t block = 0; length < count && block < bump_capacity(&space->range) / BLOCK_BYTES; block++)
+        length = space->states[block] == BLOCK_FREE ? length + 1 : 0;
+    return length == count;
 }

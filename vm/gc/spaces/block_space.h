@@ -34,8 +34,15 @@ static inline size_t block_space_free_blocks(const struct block_space *space)
 
 /* From `least` to `most` bytes, leaving at least `spare` blocks free; or the empty extent. */
 struct extent block_space_take(struct block_space *space, size_t least, size_t most, size_t spare);
+/* As a collector's `allocate` and `holds`. */
+struct extent block_space_allocate(struct block_space *space, size_t least, size_t most, bool collected);
+bool block_space_holds(const struct block_space *space, struct extent extent);
 void block_space_give_back(struct block_space *space, struct extent unused);
 
-/* Before marking: clears the marks. Until the sweep, block_space_take gives out only blocks that are free now. */
+/* Before marking. Until the sweep, block_space_take gives out only blocks that are free now. */
 void block_space_begin_collection(struct block_space *space);
-void block_space_sweep(struct block_space *space);
+/* If no mark has been cleared since the last sweep, it can pass over the blocks that were full then. */
+void block_space_sweep(struct block_space *space, bool marks_have_stuck);
+
+/* Whether the free blocks in a row would hold so many bytes. */
+bool block_space_has_run(const struct block_space *space, size_t bytes);

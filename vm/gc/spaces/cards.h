@@ -37,6 +37,7 @@ static inline void cards_adopt(uintptr_t start, uintptr_t end)
 enum cards_option {
     CARDS_CLEAN = 1,       /* cleans each card before its visit; the visitor dirties those that must stay so */
     CARDS_MARKED_ONLY = 2, /* leaves out unmarked objects, and the referents that are not kept */
+    CARDS_OF_REGION = 4,   /* no object reaches into the range from below */
 };
 
 ALWAYS_INLINE void cards_visit_object(jref object, uintptr_t low, uintptr_t high, unsigned options, slot_visitor visit,
@@ -48,19 +49,22 @@ ALWAYS_INLINE void cards_visit_object(jref object, uintptr_t low, uintptr_t high
         model_visit_within(object, low, high, FOLLOW_KEPT, visit, context);
 }
 
-/* Visits the slots on the dirty cards between two addresses, the first of which starts the card `first`. */
-ALWAYS_INLINE void cards_scan_table(uint8_t *first, uintptr_t start, uintptr_t end, unsigned options,
-                                    slot_visitor visit, void *context)
+/* Visits the slots on the dirty cards between two addresses, the first of which starts the card `first`. Returns how
+ * many bytes these cover. */
+ALWAYS_INLINE size_t cards_scan_table(uint8_t *first, uintptr_t start, uintptr_t end, unsigned options,
+                                      slot_visitor visit, void *context)
 {
     uint8_t *past = first + ((align_up(end, CARD_BYTES) - start) >> CARD_SHIFT);
     /* No object starts between these two, which spares searching a long array for its start again and again. */
-    jref object = 0, searched = ref_at(ARENA_HEAP_START);
+    jref object = 0, searched = ref_at(options & CARDS_OF_REGION ? start : ARENA_HEAP_START);
+    size_t scanned = 0;
     for (uint8_t *card = first; card < past && (card = memchr(card, CARD_DIRTY, (size_t)(past - card)));) {
         uintptr_t low = start + ((size_t)(card - first) << CARD_SHIFT);
         for (; card < past && *card == CARD_DIRTY; card++)
             if (options & CARDS_CLEAN)
                 *card = 0;
         uintptr_t high = start + ((size_t)(card - first) << CARD_SHIFT);
+        scanned += high - low;
         jref covering = bitmap_find_back(STARTS, searched, ref_at(low));
         if (covering)
             object = covering;
@@ -72,9 +76,10 @@ ALWAYS_INLINE void cards_scan_table(uint8_t *first, uintptr_t start, uintptr_t e
             cards_visit_object(object, 0, high, options, visit, context);
         }
     }
+    return scanned;
 }
 
-ALWAYS_INLINE void cards_scan(uintptr_t start, uintptr_t end, unsigned options, slot_visitor visit, void *context)
+ALWAYS_INLINE size_t cards_scan(uintptr_t start, uintptr_t end, unsigned options, slot_visitor visit, void *context)
 {
-    cards_scan_table(heap_card((void *)start), start, end, options, visit, context);
+    return cards_scan_table(heap_card((void *)start), start, end, options, visit, context);
 }

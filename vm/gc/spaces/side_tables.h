@@ -15,10 +15,14 @@ enum { CHUNK_BYTES = 64 << 10, CHUNK_REFS = CHUNK_BYTES / OBJECT_ALIGNMENT };
 #define STARTS SIDE_TABLE(uint64_t, 1)
 /* For each chunk, the end of the marked object that reaches into it from before, or 0. */
 #define OVERHANGS SIDE_TABLE(jref, 2)
-/* For each word of MARKS, how many marks precede it in the order of compaction. */
+/* For each word of MARKS, how many marks precede it in the order of compaction; or see trace/forwarding.h. */
 #define RANKS SIDE_TABLE(uint32_t, 3)
 #define VERIFIED_STARTS SIDE_TABLE(uint64_t, 4)
 #define VERIFIED_WORDS SIDE_TABLE(uint64_t, 5)
+/* For each chunk, how many words the marked objects have that start in it; see MARK_COUNTS. */
+#define LIVE_WORDS SIDE_TABLE(uint32_t, 17)
+/* For each chunk that is being relocated, where its first object goes. */
+#define DESTINATIONS SIDE_TABLE(jref, 18)
 /* For the collector that runs, laid out as it likes: 10 GB. */
 #define COLLECTOR_TABLE(type) SIDE_TABLE(type, 6)
 /* For each 32 bytes, the number of the Reference that starts there, during a survey. */

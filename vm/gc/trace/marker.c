@@ -29,6 +29,7 @@ enum {
 struct worker {
     struct work_stack stack;
     jref start, length;
+    bool counts;
     size_t marked_bytes;
 } __attribute__((aligned(64)));
 
@@ -86,6 +87,8 @@ ALWAYS_INLINE size_t scan(struct worker *worker, uint64_t entry, unsigned follow
         else if (!mark_atomically(object, end))
             return 0;
         worker->marked_bytes += bytes;
+        if (!atomic && worker->counts)
+            LIVE_WORDS[object / CHUNK_REFS] += end - object;
         model_note_class(object);
     }
     return work_stack_scan(&worker->stack, entry, bytes, follow, push_unmarked, worker);
@@ -199,6 +202,7 @@ void marker_begin(struct extent range, unsigned options)
     for (uint32_t i = 0; i < WORKER_LIMIT; i++) {
         if (!workers[i].stack.bottom)
             workers[i].stack = (struct work_stack)WORK_STACK_AT(STACK_MARKING + i);
+        workers[i].counts = options & MARK_COUNTS;
         workers[i].start = ref_at(range.start);
         workers[i].length = ref_at(range.end) - ref_at(range.start);
     }
@@ -235,6 +239,12 @@ static bool survives(jref *slot)
     return *slot - workers[0].start >= workers[0].length || bitmap_test(MARKS, *slot);
 }
 
+void marker_add_live_classes(void)
+{
+    if (marking.unloads)
+        model_keep_live_classes(survives, marker_add, NULL);
+}
+
 static size_t keep(jref *slot, unsigned follow)
 {
     marker_add(slot, NULL);
@@ -249,7 +259,8 @@ size_t marker_finish(void)
         workers_run(mark_as_worker);
     }
     drain(SIZE_MAX, FOLLOW_KEPT);
-    references_process(&(struct tracer){marking.range.start, marking.range.end, survives, keep, marking.unloads});
+    references_process(
+        &(struct tracer){marking.range.start, marking.range.end, survives, keep, .unloads = marking.unloads});
     marker_abandon();
     return marking.marked_bytes;
 }

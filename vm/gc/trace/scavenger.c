@@ -18,7 +18,7 @@
 #include "vm/gc/spaces/cards.h"
 #include "vm/gc/trace/work_stack.h"
 
-enum { INLINE_COPY_BYTES = 64, PREFETCH_DEPTH = 16 };
+enum { PREFETCH_DEPTH = 16 };
 
 static struct {
     struct scavenge *task;
@@ -33,18 +33,6 @@ static struct work_stack stranded MACHINE_STATE = WORK_STACK_AT(STACK_STRANDED);
 static inline bool is_condemned(jref object)
 {
     return object - run.condemned_start < run.condemned_length && object - run.to_start >= run.to_length;
-}
-
-static inline void copy_words(uintptr_t to, uintptr_t from, size_t bytes)
-{
-    if (bytes > INLINE_COPY_BYTES) {
-        memcpy((void *)to, (void *)from, bytes);
-        return;
-    }
-    /* No object is under 16 bytes, so the last move may overlap the one before. */
-    for (size_t done = 0; done + 16 < bytes; done += 16)
-        memcpy((void *)(to + done), (void *)(from + done), 16);
-    memcpy((void *)(to + bytes - 16), (void *)(from + bytes - 16), 16);
 }
 
 static __attribute__((cold)) jref strand(jref object)
@@ -66,7 +54,7 @@ static jref evacuate(jref object)
     if (!place)
         return strand(object);
     jref copy = ref_at(place);
-    copy_words(place, address_of(object), bytes);
+    model_copy(place, address_of(object), bytes);
     if (stays_young) {
         task->to->top += bytes;
         *header_bits(copy) += age < HEADER_COUNT;
@@ -170,7 +158,8 @@ void scavenger_run(struct scavenge *task)
         model_begin_unloading();
     model_visit_roots(!task->promote, update_root, NULL);
     drain(queue, FOLLOW_KEPT);
-    references_process(&(struct tracer){task->condemned.start, task->condemned.end, survives, keep, !task->promote});
+    references_process(
+        &(struct tracer){task->condemned.start, task->condemned.end, survives, keep, .unloads = !task->promote});
 
     while (work_stack_depth(&stranded)) {
         uint64_t entry = work_stack_pop(&stranded);

@@ -55,6 +55,10 @@ static void check_slot(jref *slot, void *context)
     if (check->holder && (uintptr_t)slot < cards_young_start && address_of(object) >= cards_young_start &&
         *heap_card(slot) != CARD_DIRTY)
         report(check, slot, "refers to a young object from a clean card");
+    const char *unknown =
+        check->holder && collector->fault_of_slot ? collector->fault_of_slot(check->holder, slot) : NULL;
+    if (unknown)
+        report(check, slot, unknown);
     if (bitmap_test(VERIFIED_STARTS, object))
         return;
     const char *fault = fault_of_new_object(object);

@@ -1,0 +1,171 @@
+/* G1's predictions. One rule is not HotSpot's: the goal comes before the least size of the young generation, and before
+ * the number of mixed collections, unless an option gives these. */
+#include "vm/gc/pause_goal.h"
+
+#include "vm/gc/flags.h"
+#include "vm/gc/pause.h"
+
+#include <math.h>
+
+enum { SAMPLE_WEIGHT_PERCENT = 30, TRUSTED_SAMPLES = 5 };
+/* Until pauses have been seen, HotSpot takes so many of Eden's objects to survive, and copying to be so much slower. */
+enum { FIRST_SURVIVAL_PERCENT = 40, FIRST_SLOWNESS = 15 };
+/* The room that HotSpot keeps for each byte that it expects to copy. */
+enum { ROOM_PERCENT = 220 };
+/* Of the goal: what pauses are planned for, which leaves the rest to surprises; and what Eden keeps in a mixed one. */
+enum { PLANNED_PERCENT = 80, MIXED_EDEN_PERCENT = 25 };
+
+static struct {
+    struct prediction eden_survival, survivor_survival; /* as shares */
+    struct prediction card_nanos;
+    struct prediction slowness; /* of copying, against the model */
+} learnt MACHINE_STATE;
+
+void prediction_add(struct prediction *prediction, double sample)
+{
+    double weight = prediction->samples++ ? SAMPLE_WEIGHT_PERCENT / 100.0 : 1;
+    prediction->average += weight * (sample - prediction->average);
+    double distance = sample - prediction->average;
+    prediction->variance += weight * (distance * distance - prediction->variance);
+}
+
+double prediction_of(const struct prediction *prediction)
+{
+    double deviation = sqrt(prediction->variance);
+    double doubt = prediction->average * ((double)TRUSTED_SAMPLES - prediction->samples) / 2;
+    return prediction->average + (double)gc_flags.confidence_percent / 100 * (doubt > deviation ? doubt : deviation);
+}
+
+void pause_goal_create(void)
+{
+    prediction_add(&learnt.eden_survival, FIRST_SURVIVAL_PERCENT / 100.0);
+    prediction_add(&learnt.survivor_survival, 1);
+    prediction_add(&learnt.slowness, FIRST_SLOWNESS);
+}
+
+void pause_goal_learn(const struct evacuation *done, size_t eden_bytes, size_t survivor_bytes)
+{
+    if (done->failed)
+        return;
+    if (eden_bytes)
+        prediction_add(&learnt.eden_survival, (double)done->bytes_from[REGION_EDEN] / (double)eden_bytes);
+    if (survivor_bytes)
+        prediction_add(&learnt.survivor_survival, (double)done->bytes_from[REGION_SURVIVOR] / (double)survivor_bytes);
+    if (!done->old_count)
+        prediction_add(&learnt.card_nanos,
+                       (double)pause_cost_of((struct pause_work){.scanned_bytes = pause_work.scanned_bytes}));
+    prediction_add(&learnt.slowness, 1);
+}
+
+static bool has_fixed_ratio(void)
+{
+    return gc_flag_is_given(&gc_flags.new_ratio);
+}
+
+static uint32_t young_share(uint64_t percent)
+{
+    size_t share = has_fixed_ratio() ? regions.capacity / (gc_flags.new_ratio + 1) : regions.capacity * percent / 100;
+    return (uint32_t)size_max(share, 1);
+}
+
+uint32_t pause_goal_most_young(void)
+{
+    if (gc_flags.max_new_size)
+        return regions_needed_for(gc_flags.max_new_size);
+    return (uint32_t)size_max(young_share(gc_flags.most_young_percent), regions_needed_for(gc_flags.new_size));
+}
+
+uint32_t pause_goal_least_young(void)
+{
+    uint32_t least =
+        gc_flags.new_size ? regions_needed_for(gc_flags.new_size) : young_share(gc_flags.least_young_percent);
+    return (uint32_t)size_min(least, pause_goal_most_young());
+}
+
+static double share_of(const struct prediction *survival)
+{
+    return prediction_of(survival) < 1 ? prediction_of(survival) : 1;
+}
+
+static double surviving_bytes(size_t eden_bytes)
+{
+    return share_of(&learnt.eden_survival) * (double)eden_bytes +
+           share_of(&learnt.survivor_survival) * (double)regions.used[REGION_SURVIVOR];
+}
+
+static double copying_nanos(double bytes)
+{
+    return (double)pause_cost_of((struct pause_work){.copied_bytes = (uint64_t)bytes});
+}
+
+/* What is left for copying. */
+static double planned_nanos(void)
+{
+    return (double)gc_flags.max_pause_millis * 1e6 * PLANNED_PERCENT / 100 - prediction_of(&learnt.card_nanos);
+}
+
+double pause_goal_cost_of(const struct region *region, size_t live_bytes)
+{
+    return (double)pause_cost_of((struct pause_work){.copied_bytes = live_bytes,
+                                                     .scanned_bytes = (size_t)region->remembered_cards * CARD_BYTES});
+}
+
+static bool is_in_time(uint32_t eden, double nanos)
+{
+    return copying_nanos(surviving_bytes(eden * regions.bytes)) <= nanos;
+}
+
+static bool has_room(uint32_t eden, uint32_t free)
+{
+    return eden < free &&
+           surviving_bytes(eden * regions.bytes) * ROOM_PERCENT / 100 <= (double)((free - eden) * regions.bytes);
+}
+
+static uint32_t eden_beside_survivors(uint32_t young)
+{
+    return (uint32_t)size_max(young - size_min(young, regions.counts[REGION_SURVIVOR]), 1);
+}
+
+static uint32_t least_eden(double nanos)
+{
+    uint32_t eden = eden_beside_survivors(pause_goal_least_young());
+    bool is_fixed = gc_flags.new_size || has_fixed_ratio() || gc_flag_is_given(&gc_flags.least_young_percent);
+    while (eden > 1 && !is_fixed && !is_in_time(eden, nanos))
+        eden--;
+    return eden;
+}
+
+uint32_t pause_goal_eden(const struct candidates *candidates, uint32_t old_count)
+{
+    double nanos = planned_nanos();
+    if (old_count) {
+        double left = nanos, kept = nanos * MIXED_EDEN_PERCENT / 100;
+        for (uint32_t i = candidates->taken; i < size_min(candidates->taken + old_count, candidates->count); i++)
+            left -= pause_goal_cost_of(candidates->items[i].region, candidates->items[i].live_bytes);
+        return least_eden(left > kept ? left : kept);
+    }
+    uint32_t reserve = (uint32_t)((regions.capacity * gc_flags.reserve_percent + 99) / 100);
+    uint32_t free = regions.capacity - (uint32_t)size_min(regions_in_use() + reserve, regions.capacity);
+    uint32_t eden = least_eden(nanos), most = eden_beside_survivors(pause_goal_most_young());
+    while (eden < most && has_room(eden + 1, free) && is_in_time(eden + 1, nanos / prediction_of(&learnt.slowness)))
+        eden++;
+    return eden;
+}
+
+uint32_t pause_goal_old(const struct candidates *candidates)
+{
+    double copied = surviving_bytes(regions.used[REGION_EDEN]), nanos = planned_nanos() - copying_nanos(copied);
+    double room = (double)(regions.counts[REGION_FREE] * regions.bytes) - (double)regions.bytes;
+    size_t most = size_max((regions.capacity * gc_flags.old_limit_percent + 99) / 100, 1);
+    size_t least = (candidates->count + gc_flags.mixed_count - 1) / gc_flags.mixed_count;
+    size_t forced = gc_flag_is_given(&gc_flags.mixed_count) ? least : 1;
+    uint32_t count = 0;
+    for (; count < size_min(size_max(most, least), candidates->count - candidates->taken); count++) {
+        const struct candidate *next = &candidates->items[candidates->taken + count];
+        nanos -= pause_goal_cost_of(next->region, next->live_bytes);
+        copied += (double)next->live_bytes;
+        if (count >= forced && (nanos < 0 || copied > room))
+            break;
+    }
+    return count;
+}
