@@ -3,14 +3,20 @@
 import os
 import random
 import re
+from datetime import datetime, timedelta, timezone
 
 import harness
+from collector_case import Case, GENERATIONAL, VERIFIED, program
 
-PROGRAMS = [*harness.ROOT.glob("tests/e2e/collectors/*.java"), *harness.ROOT.glob("tests/programs/gc/*.java")]
 COLLECTORS = harness.collector_names()
 COLLECTING = [name for name in COLLECTORS if name != "epsilon"]
-VERIFIED = ["-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"]
 SEEDS = int(os.environ.get("REPRISE_GC_SEEDS", 1))  # for each collector
+# As the released header lays it out, with rubbish where later versions have more functions.
+FIRST_VERSION_POLICY = """
+static unsigned threshold(void *state, const void *ages) { return 3; }
+const struct { unsigned version; unsigned long state_bytes; void *capacity, *threshold; long rubbish[4]; }
+    reprise_policy = {1, 0, 0, threshold, {1, 1, 1, 1}};
+"""
 
 
 def drawn_heap(draw, collector, least_megabytes):
@@ -20,26 +26,16 @@ def drawn_heap(draw, collector, least_megabytes):
                ["-XX:SurvivorRatio=1", "-XX:SurvivorRatio=30"], ["-XX:PretenureSizeThreshold=200"],
                [f"-XX:MaxTenuringThreshold={age}" for age in (0, 1, 16)], ["-XX:ParallelGCThreads=3"],
                ["-XX:MinHeapFreeRatio=5"], ["-XX:MaxHeapFreeRatio=40"], ["-XX:MaxGCPauseMillis=1"],
-               ["-XX:CMSInitiatingOccupancyFraction=10"]]
+               ["-XX:CMSInitiatingOccupancyFraction=10"], [GENERATIONAL],
+               ["-XX:G1HeapRegionSize=128k", "-XX:ShenandoahRegionSize=64k", "-XX:ShenandoahEvacReserve=1"]]
     return [f"-XX:Collector={collector}", f"-Xmx{megabytes + draw.randrange(8)}m", *VERIFIED,
             f"-XX:CollectEvery={draw.randrange(2000, 20000)}",
             *(draw.choice(each) for each in choices if draw.random() < 0.4)]
 
 
-def program(*words):
-    return ["-cp", harness.compile_files(*PROGRAMS), *words]
-
-
-class Case(harness.Case):
-    def collections(self, *words):
-        """Records, and returns the collector's decisions."""
-        self.reprise("record", *words)
-        return self.report("events", "last", "--kind", "gc")
-
-
 class EveryCollector(Case):
     def test_keeps_exactly_what_a_model_of_a_random_graph_reaches(self):
-        self.assertGreaterEqual(len(COLLECTORS), 9)
+        self.assertGreaterEqual(len(COLLECTORS), 13)
         for seed in range(SEEDS * len(COLLECTORS)):
             name = COLLECTORS[seed % len(COLLECTORS)]
             words = [*drawn_heap(random.Random(seed), name, 16), *program("RandomGraph", str(seed), "3", "1000")]
@@ -47,6 +43,15 @@ class EveryCollector(Case):
                 ran = self.reprise("run", *words, *["inexact"] * (name == "epsilon"))
                 self.assertRegex(ran.stdout, r"^(\d+\n){3}0\n$")
                 self.assertGreater(int(ran.stdout.split()[2]), 100)
+
+    def test_a_concurrent_one_keeps_what_the_model_reaches_when_it_works_in_slices(self):
+        for seed in range(SEEDS):
+            for options in (["-XX:+UseG1GC", "-XX:InitiatingHeapOccupancyPercent=0", "-Xmn1m"], ["-XX:+UseShenandoahGC"],
+                            ["-XX:+UseShenandoahGC", GENERATIONAL]):
+                with self.subTest(seed=seed, options=options):
+                    ran = self.reprise("run", *options, "-XX:ShenandoahGCHeuristics=aggressive", "-Xmx16m",
+                                       *program("RandomGraph", str(seed), "3", "1000"))
+                    self.assertRegex(ran.stdout, r"^(\d+\n){3}0\n$")
 
     def test_traces_a_list_a_million_long(self):
         for name in COLLECTING:
@@ -64,7 +69,8 @@ class EveryCollector(Case):
         for name in set(COLLECTING) - {"semispace"}:
             with self.subTest(name):
                 ran = self.record("--gc", name, "--heap", "16m", "-XX:+VerifyAfterGC", *program("Pressure", "islands"))
-                self.assertIn(int(ran.stdout), range(8, 16))
+                # An array of just over 1 MB takes two of g1's regions.
+                self.assertIn(int(ran.stdout), range(6 if name == "g1" else 8, 16))
 
     def test_treats_references_exhaustion_and_classes_as_hotspot_does(self):
         for main in "Reachability", "Exhaustion", "Unloading":
@@ -81,7 +87,8 @@ class EveryCollector(Case):
                 self.assertEqual(ran.stdout, "20\n")
 
     def test_the_beans_have_hotspots_names(self):
-        for option in "-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseEpsilonGC":
+        for option in "-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseEpsilonGC", "-XX:+UseG1GC", \
+                      "-XX:+UseShenandoahGC":
             with self.subTest(option):
                 words = ["-XX:+UnlockExperimentalVMOptions", option, "-Xmx64m", *program("Pressure", "names")]
                 expected = self.execute(harness.JAVA, "-Xlog:disable", *words).stdout
@@ -207,6 +214,18 @@ class Serial(Case):
         self.assertIn("Using Serial", (self.directory / "gc.log.0").read_text())
         self.assertIn("writes no file", self.reprise("replay", "last", "-Xlog:gc:other.log", status=125).stderr)
 
+    def test_the_logs_clock_goes_on_while_the_program_is_idle(self):
+        started = datetime.now(timezone.utc).replace(microsecond=0)
+        logged = self.reprise("record", "-Xlog:gc::time,uptimemillis", *program("Idle", "150")).stdout
+        lines = [(datetime.fromisoformat(date), int(millis))
+                 for date, millis in re.findall(r"\[(\S+)\]\[(\d+)ms\] GC", logged)]
+        self.assertEqual(len(lines), 3)
+        for (date, millis), (later_date, later_millis) in zip(lines, lines[1:]):
+            self.assertGreaterEqual(later_millis - millis, 149)
+            self.assertEqual(later_date - date, timedelta(milliseconds=later_millis - millis))
+        self.assertTrue(started < lines[0][0] < datetime.now(timezone.utc))
+        self.assertEqual(self.reprise("replay", "last").stdout, logged)
+
     def test_the_heap_grows_to_the_free_ratio(self):
         events = self.collections("-Xms4m", "-Xmx200m", "-Xmn1m", "-XX:MinHeapFreeRatio=60",
                                   *program("Churn", "12", "0"))
@@ -239,6 +258,23 @@ class Particular(Case):
 
         self.assertLess(last_pause("-XX:MaxGCPauseMillis=3"), 3.5e6)
         self.assertGreater(last_pause(), 5e6)
+
+    def test_parallel_has_hotspots_habits(self):
+        for case in "soft", "creep":
+            words = ["-XX:+UseParallelGC", "-Xmx16m", "-verbose:gc", *program("Pressure", case)]
+            own, theirs = ({*re.findall(r"Pause \w+ \(\S+", output)}
+                           for output in (self.reprise("record", *words).stdout, self.execute(harness.JAVA, *words).stdout))
+            self.assertEqual(own - {"Pause Full (Allocation"}, theirs - {"Pause Full (Allocation"})
+        self.assertIn("GC overhead limit exceeded\n", self.reprise("replay", "last", "--gc", "g1", "--heap", "40m").stdout)
+        self.assertIn("GC overhead limit exceeded", self.reprise("oom", "last").stdout)
+        ran = self.reprise("run", "--gc", "parallel", "-Xmx16m", "-XX:-UseGCOverheadLimit", *program("Pressure", "creep"))
+        self.assertEqual(ran.stdout, "Java heap space\n")
+
+    def test_cms_logs_a_cycle_under_one_number(self):
+        logged = self.reprise("run", "--gc", "cms", "--heap", "24m", "-Xmn2m", "-verbose:gc", *program("Churn", "6", "30"))
+        number = re.findall(r"GC\((\d+)\) Pause Initial Mark \d+M", logged.stdout)[0]
+        self.assertEqual(re.findall(rf"GC\({number}\) (\D+) .*ms", logged.stdout),
+                         ["Pause Initial Mark", "Concurrent Mark", "Concurrent Preclean", "Pause Remark", "Concurrent Sweep"])
 
     def test_cms_collects_concurrently_unless_it_starts_too_late(self):
         words = ["--heap", "24m", "-XX:+UseConcMarkSweepGC", "-XX:+UseParNewGC", "-Xmn2m", "-XX:+VerifyAfterGC"]
@@ -278,6 +314,52 @@ class Policies(Case):
                          [("same", True), ("same", False), ("same", False)])
         self.assertGreater(dear["collections"], 2 * own["collections"])
 
+    def decide(self, macro, collector, *words):
+        """The pauses under a policy that takes one decision."""
+        self.build(harness.ROOT / "tests/e2e/collectors/decisions.c", f"-D{macro}")
+        events = self.collections("--gc", collector, "--policy", "policy.so", "--heap", "64m", *words)
+        verified = self.report("verify", "last", "--policy", "policy.so", "-XX:+VerifyBeforeGC")
+        self.assertEqual((verified["outcome"], verified["gc_checked"]), ("same", True))
+        return events
+
+    def test_sizes_the_nursery(self):
+        for name in "serial", "parallel", "cms", "g1", "stickyimmix":
+            with self.subTest(name):
+                events = self.decide("NURSERY=3<<20", name, *program("Churn", "1", "45"))
+                self.assertAlmostEqual(events[3]["before_bytes"] - events[2]["after_bytes"], 3 << 20, delta=1 << 16)
+
+    def test_says_when_to_collect_and_what(self):
+        for name, kind, pause in [("serial", "MINOR", "Young"), ("immix", "MINOR", "Full"), ("g1", "FULL", "Full"),
+                                  ("g1", "CYCLE", "Young (Concurrent Start)"), ("cms", "CYCLE", "Initial Mark"),
+                                  ("shenandoah", "CYCLE", "Init Mark (unload classes)")]:
+            with self.subTest(name=name, kind=kind):
+                events = self.decide(f"COLLECTION=REPRISE_{kind}", name, *program("Churn", "1", "30"))
+                self.assertEqual([event["pause"] for event in events].count(pause), 3)
+                self.assertEqual(events[0]["cause"], "Policy")
+
+    def test_pretenures_by_site(self):
+        for name, *options in ["serial"], ["parallel"], ["cms"], ["g1"], ["stickyimmix"], ["shenandoah", GENERATIONAL]:
+            with self.subTest(name):
+                self.decide('PRETENURED_IN="settled"', name, *options, "-XX:MaxTenuringThreshold=0",
+                            *program("Pressure", "settled"))
+                with_it, without = (self.report("measure", "last", *policy) for policy in (["--policy", "policy.so"], []))
+                self.assertLess(with_it["promoted_bytes"], without["promoted_bytes"] - (4 << 20))
+
+    def test_chooses_regions(self):
+        for name in "g1", "shenandoah":
+            with self.subTest(name):
+                words = ["-XX:InitiatingHeapOccupancyPercent=10", "-XX:MaxTenuringThreshold=0", *program("Churn", "8", "40")]
+                never, always = (self.decide(f"PRIORITY={priority}", name, *words) for priority in (0, 1))
+                evacuating = "Young (Mixed)" if name == "g1" else "Init Update Refs"
+                self.assertEqual([evacuating in [event["pause"] for event in events] for events in (never, always)],
+                                 [False, True])
+
+    def test_one_of_the_first_version_is_not_read_past_its_end(self):
+        (self.directory / "first.c").write_text(FIRST_VERSION_POLICY)
+        self.build("first.c")
+        events = self.collections("--policy", "policy.so", "-Xmx16m", *program("Churn", "1", "20"))
+        self.assertEqual(events[1]["tenuring_threshold"], 3)
+
     def test_a_file_that_is_no_policy_is_refused(self):
         (self.directory / "empty.c").write_text("int unrelated;\n")
         self.build("empty.c")
@@ -293,7 +375,9 @@ class Flags(Case):
             ["-Xmx12q", "-Xmx12q"], ["-XX:NewSize=8m", "-XX:MaxNewSize=4m", "MaxNewSize"],
             ["-XX:SurvivorRatio=0", "SurvivorRatio"], ["-XX:NewRatio=-1", "NewRatio"],
             ["-XX:MaxTenuringThreshold=17", "MaxTenuringThreshold"], ["-XX:MinHeapFreeRatio=80", "MinHeapFreeRatio"],
-            ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "UseParallelGC"], ["-XX:Collector=g1", "semispace"],
+            ["-XX:+UseSerialGC", "-XX:+UseParallelGC", "UseParallelGC"], ["-XX:Collector=zgc", "semispace"],
+            ["-XX:+UseZGC", "-XX:+UseShenandoahGC", "UseZGC"], ["-XX:ShenandoahGCMode=young", "generational"],
+            ["-XX:G1NewSizePercent=70", "G1MaxNewSizePercent"], ["-XX:ZFragmentationLimit=1.2.3", "ZFragmentation"],
             ["-Xlog:gc=loud", "loud"],
         ]:
             with self.subTest(options):
@@ -305,8 +389,3 @@ class Flags(Case):
         self.reprise("record", *program("LastRead", "early"))
         refused = self.reprise("verify", "last", "-XX:MaxDirectMemorySize=1m", status=125)
         self.assertIn("MaxDirectMemorySize", refused.stderr)
-
-    def test_g1_gets_serial_with_a_note(self):
-        ran = self.reprise("run", "-XX:+UseG1GC", "-verbose:gc", *program("LastRead", "early"))
-        self.assertIn("Using Serial", ran.stdout)
-        self.assertIn("UseG1GC", ran.stderr)

@@ -101,6 +101,24 @@ class Replays(Release):
             with self.subTest(collector):
                 self.assert_replays("--gc", collector, *program("Accidents"), env={"ACCIDENT": "set"}, stdin="typed")
 
+    def test_the_decisions_of_its_collectors_and_what_its_flags_meant(self):
+        for options in (["-XX:+UseParallelGC"], ["-XX:+UseConcMarkSweepGC", "-XX:MetaspaceSize=1m"],
+                        ["-XX:+UseG1GC", "-XX:+UseZGC", "-XX:G1ReservePercent=99", "-XX:ShenandoahGCMode=none"]):
+            with self.subTest(options):
+                self.assert_replays(*options, *self.source_of("gc/RandomGraph"), "1", "3", "200000", status=0)
+        for options in ["-XX:+UseG1GC"], ["-XX:+UseShenandoahGC"], ["--gc", "stickyimmix"], ["--gc", "incremental"]:
+            verified = self.report("verify", "last", *options, "--heap", "32m", "-XX:+VerifyAfterGC")
+            self.assertEqual(verified["outcome"], "same")
+            self.assertNotEqual(verified["collector"], "serial")
+
+    def test_a_policy_that_was_built_with_its_header(self):
+        tree = self.release.parents[1]
+        self.execute("cc", "-shared", "-fPIC", "-I", tree / "vm/include", "-o", "policy.so",
+                     tree / "datasets/policies/membalancer.c", "-lm")
+        self.earlier("record", "--policy", "policy.so", "-Xms4m", *self.source_of("gc/RandomGraph"), "1", "3", "1000")
+        verified = self.report("verify", "last", "--policy", "policy.so")
+        self.assertEqual((verified["outcome"], verified["gc_checked"]), ("same", True))
+
     def test_show_lists_what_the_release_took_in(self):
         self.assert_replays(*program("Accidents"), env={"ACCIDENT": "set", "UNASKED": "made up"}, stdin="typed")
         contents = self.report("show", "last", "--contents")["contents"]

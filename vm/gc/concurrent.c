@@ -3,6 +3,7 @@
 
 #include "vm/gc/log.h"
 #include "vm/gc/pause.h"
+#include "vm/gc/uptime.h"
 
 /* Work that is owed for longer than this is forgotten, since a slice holds the program up. */
 enum { LONGEST_SLICE_NANOS = 1000000 };
@@ -15,6 +16,7 @@ static struct {
     uint64_t paid_until; /* the program's time up to which work has been done */
     struct stretch cycle, phase;
     const char *phase_name;
+    bool is_waiting;
 } concurrent MACHINE_STATE;
 
 static uint64_t duration_of(struct stretch stretch)
@@ -54,15 +56,18 @@ bool concurrent_is_due(void)
 uint64_t concurrent_book(void)
 {
     uint64_t nanos = pause_book_concurrent_work();
-    concurrent.paid_until += nanos;
+    if (concurrent.is_waiting)
+        uptime_note_stall(nanos);
+    else
+        concurrent.paid_until += nanos;
     concurrent.cycle.cost += nanos;
     concurrent.phase.cost += nanos;
     return nanos;
 }
 
-void concurrent_note_stall(uint64_t nanos)
+void concurrent_set_waiting(bool is_on)
 {
-    concurrent.paid_until -= nanos;
+    concurrent.is_waiting = is_on;
 }
 
 uint64_t concurrent_cost(void)

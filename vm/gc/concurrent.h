@@ -18,8 +18,9 @@ bool concurrent_is_due(void);
 /* Outside a pause: books pause_work, and returns its cost. */
 uint64_t concurrent_book(void);
 
-/* So much of what was just booked was done while the program waited. */
-void concurrent_note_stall(uint64_t nanos);
+/* While it is on, the program waits for the work that is booked, which therefore takes none of the collector's own
+ * time. */
+void concurrent_set_waiting(bool is_on);
 
 /* Of the cycle so far: what its concurrent work has cost, and how long it has lasted, which is never less. */
 uint64_t concurrent_cost(void);

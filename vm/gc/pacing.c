@@ -100,12 +100,10 @@ void pacing_run(size_t available_bytes, bool (*step)(void))
         if (!is_due && pace.owed_nanos <= 0)
             return;
         uint64_t before = concurrent_cost();
+        concurrent_set_waiting(!is_due);
         goes_on = step();
-        uint64_t nanos = concurrent_cost() - before;
-        /* Work that the program has waited for does not use up the collector's own time. */
-        if (!is_due)
-            concurrent_note_stall(nanos);
-        if (!is_due || pace.owed_nanos > 0)
-            pace.owed_nanos -= (int64_t)nanos;
+        concurrent_set_waiting(false);
+        if (pace.owed_nanos > 0)
+            pace.owed_nanos -= (int64_t)(concurrent_cost() - before);
     }
 }

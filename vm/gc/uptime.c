@@ -20,6 +20,11 @@ uint64_t uptime_nanos(void)
     return heap_modelled_time() + idle_nanos;
 }
 
+void uptime_note_stall(uint64_t nanos)
+{
+    idle_nanos += nanos;
+}
+
 void uptime_note_wake(void)
 {
     uint64_t woken = world_time().woken * NANOS_PER_MILLI;

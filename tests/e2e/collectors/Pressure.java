@@ -68,6 +68,36 @@ public class Pressure {
         }
     }
 
+    /** Makes arrays of 3 MB, of which only every tenth is referred to from an old object for a while. */
+    static void humongous() {
+        Object[] old = new Object[1];
+        System.gc();
+        for (int i = 0; i < 100; i++) {
+            byte[] large = new byte[3 << 20];
+            large[i] = 1;
+            if (i % 10 == 0) old[0] = large;
+            if (((byte[]) old[0])[i - i % 10] != 1) throw new AssertionError();
+        }
+    }
+
+    /** Keeps 8 MB for good, and makes 200 MB of garbage. */
+    static void settled() {
+        Object[] kept = new Object[1 << 18];
+        for (int i = 0; i < kept.length; i++) kept[i] = new int[4];
+        for (int i = 0; i < 200_000; i++) held = new byte[1000];
+        held = kept;
+    }
+
+    /** Keeps less than it drops, until memory runs out. */
+    static void creep() {
+        try {
+            for (; ; ) held = new Object[] {held, new byte[100].clone(), new byte[100].length};
+        } catch (OutOfMemoryError error) {
+            held = null;
+            System.out.println(error.getMessage());
+        }
+    }
+
     public static void main(String[] arguments) throws ReflectiveOperationException {
         Pressure.class.getDeclaredMethod(arguments[0]).invoke(null);
     }

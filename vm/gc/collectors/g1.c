@@ -302,8 +302,10 @@ static void finish_phase(enum phase phase)
 
 static void finish_cycle(void)
 {
+    concurrent_set_waiting(true);
     while (cycle.phase != IDLE)
         step();
+    concurrent_set_waiting(false);
 }
 
 /* In stress mode each phase lasts until the next collection, so that the program runs much within it. */

@@ -30,6 +30,7 @@ static struct extent allocate(size_t least, size_t most, bool collected)
 
 static void relocate(bool to_the_end)
 {
+    concurrent_set_waiting(to_the_end);
     while (heap_is_relocating && (to_the_end || concurrent_is_due())) {
         if (!relocation_copy_step() && !relocation_update_step()) {
             relocation_end();

@@ -8,6 +8,7 @@
  * - An object is old exactly if it is marked, and it is then in STARTS.
  * - An old slot that refers to a young object is on a dirty card. */
 #include "vm/gc/flags.h"
+#include "vm/gc/object_model.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/policy.h"
 #include "vm/gc/spaces/side_tables.h"
