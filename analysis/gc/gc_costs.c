@@ -29,6 +29,8 @@ static void collected(struct observer *observer, const struct gc_event *event)
     costs->in_pauses.wall += taken.wall;
     costs->in_pauses.cpu += taken.cpu;
     costs->longest_pause_seconds = MAX(costs->longest_pause_seconds, taken.wall);
+    BUFFER_PUSH(&costs->wall_pauses, struct pause_span, {0, (uint64_t)(taken.wall * second_nanos)});
+    BUFFER_PUSH(&costs->cpu_pauses, struct pause_span, {0, (uint64_t)(taken.cpu * second_nanos)});
     costs->promoted_bytes += event->promoted_bytes;
     costs->full_collections += event->scope == GC_FULL;
     costs->peak_capacity_bytes =
@@ -102,6 +104,12 @@ json_t *gc_costs_end(struct gc_costs *costs)
 #undef SECONDS
     json_object_set_new(figures, "modelled_utilisation", utilisation_curve(pauses, count, heap_modelled_time()));
     json_object_set_new(figures, "modelled_pauses", pause_distribution(pauses, count));
+    json_object_set_new(figures, "pauses",
+                        pause_distribution(BUFFER_ITEMS(&costs->wall_pauses, struct pause_span), count));
+    json_object_set_new(figures, "cpu_pauses",
+                        pause_distribution(BUFFER_ITEMS(&costs->cpu_pauses, struct pause_span), count));
     buffer_free(&costs->pauses);
+    buffer_free(&costs->wall_pauses);
+    buffer_free(&costs->cpu_pauses);
     return figures;
 }

@@ -12,7 +12,8 @@ struct host_times {
 
 struct gc_costs {
     struct observer observer;
-    struct buffer pauses; /* a struct pause_span for each, in modelled nanoseconds */
+    struct buffer pauses;                  /* a struct pause_span for each, in modelled nanoseconds */
+    struct buffer wall_pauses, cpu_pauses; /* the same as measured, with only their lengths */
     uint64_t promoted_bytes, full_collections, peak_capacity_bytes;
     struct host_times run_start, pause_start, in_pauses;
     double longest_pause_seconds;

@@ -117,6 +117,9 @@ static void add_configuration(json_t *rows, const struct result_table *results, 
         for (size_t i = 0; rows_column(i); i++)
             json_object_set_new(row, rows_column(i), json_null());
         json_object_update(row, runs[run]);
+        /* These are one run's, and a row stands for all that are alike. */
+        json_object_del(row, "pauses");
+        json_object_del(row, "cpu_pauses");
         describe_cell(row, results, &cell);
         pool_times(row, runs + run, results->experiment->repeat - run);
         json_array_append_new(rows, row);

@@ -4,6 +4,7 @@ import argparse
 import bisect
 import contextlib
 import functools
+import itertools
 import json
 import re
 import statistics
@@ -17,6 +18,7 @@ from typing import Any
 
 import benchmark
 import harness
+import jdks
 import workloads
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="reprise-benchmark-")
@@ -25,10 +27,16 @@ REPRISE: list[harness.Word] = [harness.REPRISE, "run", "--seed", "1"]
 HEAP_STEP_MEGABYTES = 2  # both round -Xmx up to this
 PATIENCE_SECONDS = 150
 STRESS_INTERVAL = 100003
+# Its compilers stay on, since their speed bears on its decisions, but they must allocate what the program says.
+PEER: list[harness.Word] = [harness.JAVA, "-XX:-DoEscapeAnalysis"]
+PEER_OPTIONS = {"serial": "-XX:+UseSerialGC", "parallel": "-XX:+UseParallelGC", "g1": "-XX:+UseG1GC"}
+COMPARED = ["antlr4", "clojure", "ecj", "groovy", "h2", "jython", "lucene", "rhino"]
+MODES = {"generational": ["--gc", "shenandoah", "-XX:ShenandoahGCMode=generational"]}
 
 
-def run(*command: harness.Word, timeout: float = 3600) -> harness.Result:
-    return harness.run(command, cwd=Path(SCRATCH.name), env={"REPRISE_STORE": f"{SCRATCH.name}/store"}, timeout=timeout)
+def run(*command: harness.Word, timeout: float = 3600, jdk: Path = harness.JAVA_HOME) -> harness.Result:
+    return harness.run(command, cwd=Path(SCRATCH.name), timeout=timeout,
+                       env={"REPRISE_STORE": f"{SCRATCH.name}/store", "JAVA_HOME": jdk})
 
 
 def report(*words: harness.Word) -> Any:
@@ -36,8 +44,8 @@ def report(*words: harness.Word) -> Any:
     return json.loads(result.stdout) if result.stdout else sys.exit(result.stderr)
 
 
-def record(*words: harness.Word) -> None:
-    result = run(harness.REPRISE, "record", "--seed", "1", *words)
+def record(*words: harness.Word, jdk: Path = harness.JAVA_HOME) -> None:
+    result = run(harness.REPRISE, "record", "--seed", "1", *words, jdk=jdk)
     if result.returncode:
         sys.exit(result.stderr)
 
@@ -47,11 +55,16 @@ def heap_options(megabytes: int) -> list[str]:
 
 
 @functools.cache
-def smallest_heap(is_hotspot: bool, name: str, scale: int) -> int:
+def expected_output(name: str, scale: int) -> str:
+    return run(*REPRISE, *workloads.java_arguments(name), str(scale)).stdout
+
+
+@functools.cache
+def smallest_heap(is_hotspot: bool, name: str, scale: int, collector: str = "serial") -> int:
     """The least number of megabytes in which a workload prints what it prints in a large heap."""
     words = [*workloads.java_arguments(name), str(scale)]
-    machine = HOTSPOT if is_hotspot else REPRISE
-    expected = run(*machine, *words).stdout
+    machine = [*(PEER if is_hotspot else REPRISE), PEER_OPTIONS[collector], "-XX:+ExitOnOutOfMemoryError"]
+    expected = expected_output(name, scale)
 
     def serves(megabytes: int) -> bool:
         try:
@@ -65,55 +78,87 @@ def smallest_heap(is_hotspot: bool, name: str, scale: int) -> int:
     return [*sizes, enough][bisect.bisect_left(sizes, True, key=serves)]
 
 
+def print_peer_headings(title: str) -> None:
+    print(f"{title:<20}" + "".join(f"{collector:>12}{'HotSpot':>8}" for collector in PEER_OPTIONS))
+
+
 def smallest(arguments: argparse.Namespace) -> None:
-    print(f"{'smallest heap, MB':<20}{'HotSpot':>10}{'serial':>10}")
-    for name in arguments.workloads or workloads.NAMES:
-        print(f"{name:<20}{smallest_heap(True, name, 1):>10}{smallest_heap(False, name, 1):>10}", flush=True)
+    print_peer_headings("smallest heap, MB")
+    for name in arguments.workloads or COMPARED:
+        pairs = [(smallest_heap(False, name, 1, each), smallest_heap(True, name, 1, each)) for each in PEER_OPTIONS]
+        print(f"{name:<20}" + "".join(f"{own:>12}{theirs:>8}" for own, theirs in pairs), flush=True)
+
+
+def count_collections(*command: harness.Word) -> int:
+    """Young, mixed and full ones, by the log."""
+    result = run(*command)
+    if result.returncode:
+        sys.exit(result.stderr)
+    return len(re.findall(r"Pause (Young|Full) .*ms", result.stdout))
+
+
+def counts(arguments: argparse.Namespace) -> None:
+    print_peer_headings("collections")
+    for name in arguments.workloads or COMPARED:
+        for megabytes in 32, 64:
+            words = [*heap_options(megabytes), "-Xlog:gc", *workloads.java_arguments(name), str(arguments.scale)]
+            print(f"{f'{name} in {megabytes} MB':<20}", end="")
+            for option in PEER_OPTIONS.values():
+                theirs = [count_collections(*PEER, option, *words) for _ in range(arguments.repeats)]
+                print(f"{count_collections(*REPRISE, option, *words):>12}{statistics.median_low(theirs):>8}", end="")
+            print(flush=True)
 
 
 def verify_twice(collector: str, megabytes: int) -> tuple[int, list[Any]]:
     """In this heap, doubled until the execution fits, and in stress mode in twice that. Returns the first heap too."""
-    words = ["verify", "last", "--gc", collector, "-XX:+VerifyAfterGC"]
+    words = ["verify", "last", *MODES.get(collector, ["--gc", collector]), "-XX:+VerifyAfterGC"]
     while (plain := report(*words, *heap_options(megabytes)))["outcome"] == "out-of-memory":
         megabytes *= 2
     return megabytes, [plain, report(*words, *heap_options(2 * megabytes), f"-XX:CollectEvery={STRESS_INTERVAL}")]
 
 
+def live_megabytes() -> int:
+    """A little more than the most that a collection leaves of the last recording, in a heap that grows from 4 MB."""
+    log = run(harness.REPRISE, "replay", "last", "--gc", "markcompact", "-Xms4m", "-Xmx256m", "-Xlog:gc:stderr").stderr
+    return 2 + max(map(int, re.findall(r"M->(\d+)M", log)), default=0)
+
+
 def same(arguments: argparse.Namespace) -> None:
     failures = 0
     print(f"{'replays':<20}{'same':>10}{'other':>10}{'collections':>14}{'most held, KB':>16}")
-    for name in arguments.workloads or workloads.NAMES:
-        record(*workloads.java_arguments(name))
-        digest, results, notes = report("show", "last")["digest"], [], []
-        for collector in harness.collector_names():
-            wanted = 3 * (256 if collector == "epsilon" else smallest_heap(False, name, 1))
+    for version, name in itertools.product(arguments.jdks, arguments.workloads or workloads.NAMES):
+        record(*workloads.java_arguments(name), jdk=jdks.home(version))
+        digest, live, results, notes = report("show", "last")["digest"], live_megabytes(), [], []
+        for collector in arguments.collectors:
+            wanted = 768 if collector == "epsilon" else 3 * live
             needed, pair = verify_twice(collector, wanted)
             results += pair
             notes += [f" {collector} needed {needed} MB"] * (needed > wanted)
         others = [result for result in results if (result["outcome"], result["digest"]) != ("same", digest)]
         failures += len(others)
-        print(f"{name:<20}{len(results) - len(others):>10}{len(others):>10}"
+        print(f"{f'{name} on {version}':<20}{len(results) - len(others):>10}{len(others):>10}"
               f"{sum(result['collections'] for result in results):>14}"
               f"{max(result['held_bytes'] for result in results) >> 10:>16}", *notes, *others, flush=True)
     if failures:
         sys.exit(f"{failures} replays were not the same")
 
 
-def hotspot_pauses(*words: harness.Word) -> tuple[float, float]:
-    """The seconds of its pauses: by its log, and as CPU time of the one thread that collects."""
+def hotspot_pauses(*command: harness.Word) -> tuple[list[float], float]:
+    """The seconds of its pauses: each by its log, and all as CPU time of the threads that work in them."""
     log = Path(SCRATCH.name, "hotspot.log")
-    cpu_nanos = 0
-    with subprocess.Popen([*HOTSPOT, f"-Xlog:gc:{log}::filecount=0", *words], cwd=SCRATCH.name,
+    cpu_nanos = {}
+    with subprocess.Popen([command[0], f"-Xlog:gc:{log}::filecount=0", *command[1:]], cwd=SCRATCH.name,
                           env=harness.environment(), stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with contextlib.suppress(OSError):
                 for task in Path(f"/proc/{process.pid}/task").iterdir():
-                    if (task / "comm").read_text() == "VM Thread\n":
-                        cpu_nanos = int((task / "schedstat").read_text().split()[0])
+                    if (task / "comm").read_text().startswith(("VM Thread", "GC Thread")):
+                        cpu_nanos[task] = int((task / "schedstat").read_text().split()[0])
             time.sleep(0.02)
     if process.returncode:
-        sys.exit(f"HotSpot failed on {words}")
-    return sum(map(float, re.findall(r"Pause .* ([\d.]+)ms", log.read_text()))) / 1e3, cpu_nanos / 1e9
+        sys.exit(f"HotSpot failed on {command}")
+    millis = re.findall(r"Pause .* ([\d.]+)ms", log.read_text())
+    return [float(each) / 1e3 for each in millis], sum(cpu_nanos.values()) / 1e9
 
 
 def pauses(arguments: argparse.Namespace) -> None:
@@ -126,8 +171,8 @@ def pauses(arguments: argparse.Namespace) -> None:
         record(*words)
         samples = []
         for _ in range(arguments.repeats):
-            (wall, cpu), own = hotspot_pauses(*words), report("measure", "last")
-            samples.append([wall, own["gc_seconds"], cpu, own["gc_cpu_seconds"]])
+            (walls, cpu), own = hotspot_pauses(*HOTSPOT, *words), report("measure", "last")
+            samples.append([sum(walls), own["gc_seconds"], cpu, own["gc_cpu_seconds"]])
         medians = [statistics.median(column) for column in zip(*samples)]
         ratios.append(medians[3] / medians[2])
         print(f"{name:<20}{megabytes:>14}" + "".join(f"{each * 1e3:>14.1f}" for each in medians)
@@ -153,6 +198,23 @@ def large(arguments: argparse.Namespace) -> None:
               + "".join(f"{statistics.median(each[figure] for each in results):>20.3f}" for figure in figures))
 
 
+def goal(_: argparse.Namespace) -> None:
+    """2 GB stay alive in 4 GB, and all that is allocated outlives the young generation."""
+    options, words = [*heap_options(4096), "-XX:MaxGCPauseMillis=100"], program("Churn", 2048, 4096)
+    headings = ["pauses", "all, s", "all CPU, s", "99%, ms", "99% CPU, ms", "longest, ms", "longest CPU, ms"]
+    print(f"{'2 GB live in 4 GB':<20}" + "".join(f"{heading:>16}" for heading in headings))
+    record(*options, "-XX:+UseG1GC", *words)
+    for collector in "g1", "shenandoah", "generational":
+        own = report("measure", "last", *MODES.get(collector, ["--gc", collector]))
+        millis = [dict(own[curve])[percent] * 1e3 for percent in (99, 100) for curve in ("pauses", "cpu_pauses")]
+        print(f"{collector:<20}{own['collections']:>16}"
+              + "".join(f"{each:>16.2f}" for each in [own["gc_seconds"], own["gc_cpu_seconds"], *millis]), flush=True)
+    walls, cpu = hotspot_pauses(*PEER, "-XX:+UseG1GC", "-XX:ParallelGCThreads=1", *options, *words)
+    walls.sort()
+    print(f"{'HotSpot, G1':<20}{len(walls):>16}{sum(walls):>16.2f}{cpu:>16.2f}"
+          f"{walls[(len(walls) * 99 - 1) // 100] * 1e3:>16.2f}{'':>16}{walls[-1] * 1e3:>16.2f}")
+
+
 def peak_megabytes(*words: harness.Word) -> int:
     sample = benchmark.measure([*REPRISE, *words], SCRATCH.name)
     if sample.output != b"true\n":
@@ -171,7 +233,7 @@ def resident(_: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
-    part.__name__: part for part in (same, smallest, pauses, large, resident)}
+    part.__name__: part for part in (same, smallest, counts, pauses, large, goal, resident)}
 
 
 def main(words: Sequence[str]) -> None:
@@ -179,7 +241,13 @@ def main(words: Sequence[str]) -> None:
     parser.add_argument("parts", metavar="PART", nargs="+", choices=PARTS, help=", ".join(PARTS))
     parser.add_argument("--workloads", metavar="NAME", nargs="+", choices=workloads.NAMES)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--scale", type=int, default=1, help="how much work each workload does, for `pauses`")
+    parser.add_argument("--scale", type=int, default=1,
+                        help="how much work each workload does, for `pauses` and `counts`")
+    collectors = [*harness.collector_names(), *MODES]
+    parser.add_argument("--collectors", metavar="NAME", nargs="+", choices=collectors, default=collectors,
+                        help="for `same`")
+    parser.add_argument("--jdks", metavar="VERSION", nargs="+", choices=jdks.VERSIONS, default=jdks.VERSIONS,
+                        help="for `same`")
     arguments = parser.parse_args(words)
     with SCRATCH:
         for part in arguments.parts:

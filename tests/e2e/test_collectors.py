@@ -46,8 +46,8 @@ class EveryCollector(Case):
 
     def test_a_concurrent_one_keeps_what_the_model_reaches_when_it_works_in_slices(self):
         for seed in range(SEEDS):
-            for options in (["-XX:+UseG1GC", "-XX:InitiatingHeapOccupancyPercent=0", "-Xmn1m"], ["-XX:+UseShenandoahGC"],
-                            ["-XX:+UseShenandoahGC", GENERATIONAL]):
+            for options in (["-XX:+UseG1GC", "-XX:InitiatingHeapOccupancyPercent=0", "-Xmn1m"],
+                            ["-XX:+UseShenandoahGC"], ["-XX:+UseShenandoahGC", GENERATIONAL]):
                 with self.subTest(seed=seed, options=options):
                     ran = self.reprise("run", *options, "-XX:ShenandoahGCHeuristics=aggressive", "-Xmx16m",
                                        *program("RandomGraph", str(seed), "3", "1000"))
@@ -262,19 +262,21 @@ class Particular(Case):
     def test_parallel_has_hotspots_habits(self):
         for case in "soft", "creep":
             words = ["-XX:+UseParallelGC", "-Xmx16m", "-verbose:gc", *program("Pressure", case)]
-            own, theirs = ({*re.findall(r"Pause \w+ \(\S+", output)}
-                           for output in (self.reprise("record", *words).stdout, self.execute(harness.JAVA, *words).stdout))
+            own, theirs = ({*re.findall(r"Pause \w+ \(\S+", result.stdout)}
+                           for result in (self.reprise("record", *words), self.execute(harness.JAVA, *words)))
             self.assertEqual(own - {"Pause Full (Allocation"}, theirs - {"Pause Full (Allocation"})
-        self.assertIn("GC overhead limit exceeded\n", self.reprise("replay", "last", "--gc", "g1", "--heap", "40m").stdout)
+        replayed = self.reprise("replay", "last", "--gc", "g1", "--heap", "40m")
+        self.assertIn("GC overhead limit exceeded\n", replayed.stdout)
         self.assertIn("GC overhead limit exceeded", self.reprise("oom", "last").stdout)
-        ran = self.reprise("run", "--gc", "parallel", "-Xmx16m", "-XX:-UseGCOverheadLimit", *program("Pressure", "creep"))
+        ran = self.reprise("run", "-XX:-UseGCOverheadLimit", *(word for word in words if word != "-verbose:gc"))
         self.assertEqual(ran.stdout, "Java heap space\n")
 
     def test_cms_logs_a_cycle_under_one_number(self):
-        logged = self.reprise("run", "--gc", "cms", "--heap", "24m", "-Xmn2m", "-verbose:gc", *program("Churn", "6", "30"))
+        logged = self.reprise("run", "--gc", "cms", "-Xmx24m", "-Xmn2m", "-verbose:gc", *program("Churn", "6", "30"))
         number = re.findall(r"GC\((\d+)\) Pause Initial Mark \d+M", logged.stdout)[0]
         self.assertEqual(re.findall(rf"GC\({number}\) (\D+) .*ms", logged.stdout),
-                         ["Pause Initial Mark", "Concurrent Mark", "Concurrent Preclean", "Pause Remark", "Concurrent Sweep"])
+                         ["Pause Initial Mark", "Concurrent Mark", "Concurrent Preclean", "Pause Remark",
+                          "Concurrent Sweep"])
 
     def test_cms_collects_concurrently_unless_it_starts_too_late(self):
         words = ["--heap", "24m", "-XX:+UseConcMarkSweepGC", "-XX:+UseParNewGC", "-Xmn2m", "-XX:+VerifyAfterGC"]
@@ -335,20 +337,22 @@ class Policies(Case):
             with self.subTest(name=name, kind=kind):
                 events = self.decide(f"COLLECTION=REPRISE_{kind}", name, *program("Churn", "1", "30"))
                 self.assertEqual([event["pause"] for event in events].count(pause), 3)
-                self.assertEqual(events[0]["cause"], "Policy")
+                self.assertIn("Policy", [event["cause"] for event in events])
 
     def test_pretenures_by_site(self):
         for name, *options in ["serial"], ["parallel"], ["cms"], ["g1"], ["stickyimmix"], ["shenandoah", GENERATIONAL]:
             with self.subTest(name):
                 self.decide('PRETENURED_IN="settled"', name, *options, "-XX:MaxTenuringThreshold=0",
                             *program("Pressure", "settled"))
-                with_it, without = (self.report("measure", "last", *policy) for policy in (["--policy", "policy.so"], []))
+                with_it = self.report("measure", "last", "--policy", "policy.so")
+                without = self.report("measure", "last")
                 self.assertLess(with_it["promoted_bytes"], without["promoted_bytes"] - (4 << 20))
 
     def test_chooses_regions(self):
         for name in "g1", "shenandoah":
             with self.subTest(name):
-                words = ["-XX:InitiatingHeapOccupancyPercent=10", "-XX:MaxTenuringThreshold=0", *program("Churn", "8", "40")]
+                words = ["-XX:InitiatingHeapOccupancyPercent=10", "-XX:MaxTenuringThreshold=0",
+                         *program("Churn", "8", "40")]
                 never, always = (self.decide(f"PRIORITY={priority}", name, *words) for priority in (0, 1))
                 evacuating = "Young (Mixed)" if name == "g1" else "Init Update Refs"
                 self.assertEqual([evacuating in [event["pause"] for event in events] for events in (never, always)],

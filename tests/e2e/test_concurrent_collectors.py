@@ -89,7 +89,9 @@ class G1(Case):
 
     def test_has_hotspots_lines_and_columns(self):
         words = ["-XX:+UseG1GC", "-Xmx32m", "-Xlog:gc*", *program("Pressure", "humongous")]
-        self.assertLessEqual(shapes(self.reprise("record", *words).stdout), shapes(self.execute(harness.JAVA, *words).stdout))
+        own, theirs = shapes(self.reprise("record", *words).stdout), shapes(self.execute(harness.JAVA, *words).stdout)
+        # Whether HotSpot's cycles are undone, end or are cut short by the exit is a matter of timing.
+        self.assertEqual({line for line in own - theirs if "Concurrent " not in line or "Pause" in line}, set())
         row, events = self.report("stat", "last", "-gc")[-1], self.report("events", "last", "--kind", "gc")
         scopes = [event["scope"] for event in events]
         self.assertEqual([row[column] for column in ("YGC", "CGC", "FGC", "S0C")],
@@ -100,8 +102,8 @@ class Shenandoah(Case):
     def test_paces_the_program_or_else_degenerates(self):
         words = [SHENANDOAH, "-Xmx40m", "-XX:+VerifyAfterGC"]
         paced = self.collections(*words, *program("Churn", "14", "40"))
-        self.assertEqual(pauses(paced), {"Init Mark (unload classes)", "Final Mark (unload classes)", "Init Update Refs",
-                                         "Final Update Refs"})
+        self.assertEqual(pauses(paced), {"Init Mark (unload classes)", "Final Mark (unload classes)",
+                                         "Init Update Refs", "Final Update Refs"})
         self.assertLess(max(event["modelled_nanos"] for event in paced), 1e6)
         late = self.collections(*words, "-XX:-ShenandoahPacing", "-XX:ShenandoahGCHeuristics=static",
                                 *program("Churn", "14", "40"))

@@ -36,9 +36,11 @@ struct log_dialect {
     const char *phase_start_tags, *phase_end_tags; /* of concurrent phases */
     bool has_phase_times;                          /* each is followed by a line of CPU times */
     bool is_terse;                                 /* no causes or CPU times, and no sizes in a cycle */
-    /* More lines at the start; those within a pause, but for the metaspace's; and those at exit. */
+    /* More lines at the start; those within a pause, but for the metaspace's; and at exit, those that end
+     * a cycle and the summary. */
     void (*start)(void);
     void (*spaces)(const struct gc_event *event);
+    void (*abort)(void);
     void (*exit)(void);
 };
 

@@ -179,7 +179,7 @@ static void log_generations(void)
 
 void heap_log_exit(void)
 {
-    concurrent_end_phase();
+    (collector->log.abort ?: concurrent_end_phase)();
     EXIT_LINE("Heap");
     (collector->log.exit ?: log_generations)();
     struct heap_statistics heap = heap_statistics();

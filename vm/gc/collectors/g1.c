@@ -128,6 +128,11 @@ static struct extent pretenure(size_t bytes)
 
 /* The cycle. */
 
+static void log_end_of_cycle(void)
+{
+    CYCLE_LINE("gc", "Concurrent Mark Cycle " MILLIS, AS_MILLIS(concurrent_duration()));
+}
+
 static void enter(enum phase phase)
 {
     static const char *const names[] = {[SCANNING_SURVIVORS] = "Scan Root Regions",
@@ -138,7 +143,7 @@ static void enter(enum phase phase)
     if (phase == MARKING)
         CYCLE_LINE("gc,marking", "Concurrent Mark");
     if (phase == IDLE)
-        CYCLE_LINE("gc", "Concurrent Mark Cycle " MILLIS, AS_MILLIS(concurrent_duration()));
+        log_end_of_cycle();
     else
         concurrent_begin_phase(names[phase]);
     cycle.phase = phase;
@@ -182,6 +187,8 @@ static bool is_sparse(size_t live_bytes)
 static void remark(void)
 {
     concurrent_end_phase();
+    /* HotSpot 17 has this line after the pause, which makes GCToolKit lose the cleanup. */
+    CYCLE_LINE("gc,marking", "Concurrent Mark " MILLIS, AS_MILLIS(concurrent_duration()));
     pause_begin_in_cycle(GC_MAJOR, "Remark", "No GC", "concurrent marking is done");
     snapshot_marker_finish();
     plan.candidates = candidates_begin();
@@ -196,7 +203,6 @@ static void remark(void)
     for (uint32_t i = 0; i < plan.candidates.count; i++)
         remembered_reset(plan.candidates.items[i].region, BEING_REBUILT);
     pause_end();
-    CYCLE_LINE("gc,marking", "Concurrent Mark " MILLIS, AS_MILLIS(concurrent_duration()));
     enter(REBUILDING);
 }
 
@@ -401,14 +407,21 @@ static void evacuate(const char *cause)
     }
 }
 
+static void log_abort(void)
+{
+    if (cycle.phase == IDLE)
+        return;
+    concurrent_end_phase();
+    if (cycle.phase == MARKING)
+        CYCLE_LINE("gc,marking", "Concurrent Mark Abort");
+    log_end_of_cycle();
+}
+
 static void compact(const struct collection_request *request, const char *reason)
 {
-    if (cycle.phase != IDLE) {
-        snapshot_marker_abandon();
-        concurrent_end_phase();
-        CYCLE_LINE("gc,marking", "Concurrent Mark Abort");
-        enter(IDLE);
-    }
+    log_abort();
+    snapshot_marker_abandon();
+    cycle.phase = IDLE;
     begin_pause(GC_FULL, "Full", request->bytes ? "G1 Compaction Pause" : request->cause, reason);
     drop_candidates();
     cycle.reason = NULL;
@@ -535,6 +548,7 @@ const struct collector g1_collector = {
             .phase_end_tags = "gc,marking",
             .start = log_start,
             .spaces = log_spaces,
+            .abort = log_abort,
             .exit = log_exit},
     .create = create,
     .allocate = allocate,
