@@ -48,6 +48,15 @@ class Barriers(Case):
         self.assertTrue(self.report("verify", "last", "--from-snapshot", "moving")["gc_checked"])
         self.reprise("races", "last")
 
+        digest = self.report("show", "last")["digest"]
+        self.reprise("export", "last", "rest", "--from", at[1])
+        self.store = self.store.with_name("rest-store")
+        self.reprise("import", "rest")
+        self.assertTrue(start < self.report("show", "last")["first_tick"] < end)
+        for options in WITH_BARRIERS:
+            with self.subTest(options):
+                self.assertEqual(self.report("verify", "last", *options, *VERIFIED)["digest"], digest)
+
     def test_an_address_that_unsafe_reads_is_an_input(self):
         self.reprise("record", "-Xmx8m", *program("Addresses"))
         for options, env in (["--gc", "g1"], {}), (["--gc", "immix"], {"REPRISE_COMPILE_AFTER": "0"}):

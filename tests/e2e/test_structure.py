@@ -107,13 +107,14 @@ NOT_PORTABLE = {
         vm/launch/vm_options.c vm/revision.c vm/machine.c""",
     "the collector's own": """vm/gc/collectors/ vm/gc/spaces/ vm/gc/trace/ vm/gc/collector.c vm/gc/enlargement.c
         vm/gc/flags.c vm/gc/history.c vm/gc/log.c vm/gc/log_output.c vm/gc/object_model.c vm/gc/pause.c vm/gc/policy.c
-        vm/gc/script_playback.c heap_barrier cards_young_start is_restoring last_collection_nanos first_in_scope
-        cleared survey restored metaspace_peak charged_bytes""",
+        vm/gc/script_playback.c vm/gc/barriers.c vm/gc/concurrent.c vm/gc/ergonomics.c vm/gc/pacing.c vm/gc/pause_goal.c
+        cards_young_start is_restoring last_collection_nanos first_in_scope cleared survey restored metaspace_peak
+        charged_bytes""",
     "a tier's own": "vm/compiler/ vm/interp/",
     "of classes that are gone": "vm/reclaiming.c",
     "found again without a trace": "symbol_once class_once offset_once made limit landmarks states suspended names",
     "empty between two instructions": """on_trial class_units_skip_those_on_trial newest is_running no_descriptor
-        cursors vm/threads/synchronizers.c vm/portable/ reentry ended""",
+        cursors vm/threads/synchronizers.c vm/portable/ reentry ended last_shortage pretenures_next""",
     "filled as the rest is restored": """vm/classes/array_class.c vm/classes/class_unit.c vm/objects/roots.c boot
         stack_pool current_thread member_numbers memory""",
 }

@@ -3,10 +3,11 @@
 
 #include "vm/arena/pool.h"
 
-#define COLLECTORS(X)                                                                                    \
-    X(serial)                                                                                            \
-    X(parallel) X(cms) X(g1) X(shenandoah) X(semispace) X(marksweep) X(markcompact) X(refcount) X(immix) \
-        X(stickyimmix) X(incremental) X(epsilon)
+/* clang-format off */
+#define COLLECTORS(X) \
+    X(serial) X(parallel) X(cms) X(g1) X(shenandoah) X(semispace) X(marksweep) X(markcompact) X(refcount) X(immix) \
+    X(stickyimmix) X(incremental) X(epsilon)
+/* clang-format on */
 
 #define DECLARE(name) extern const struct collector name##_collector;
 COLLECTORS(DECLARE)

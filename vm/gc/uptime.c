@@ -1,6 +1,7 @@
 /* Adds idle time to the modelled clock, and turns it into dates. */
 #include "vm/gc/uptime.h"
 
+#include "vm/archive.h"
 #include "vm/bindings.h"
 #include "vm/gc/collector.h"
 #include "vm/world/world.h"
@@ -56,4 +57,9 @@ void uptime_print_date(struct text *text)
     }
     text_printf(text, "%04lu-%02lu-%02luT%02lu:%02lu:%02lu.%03lu+0000", year, month + 1, day + 1, second / 3600,
                 second / 60 % 60, second % 60, millis % 1000);
+}
+
+ARCHIVE_PART(uptime)
+{
+    ARCHIVE_NUMBER(archive, idle_nanos);
 }

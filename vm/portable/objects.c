@@ -237,7 +237,7 @@ static uint32_t distance_to(struct object_transfer *transfer, jref target)
 static void encode_slot(jref *slot, void *context)
 {
     struct object_transfer *transfer = context;
-    uint32_t distance = distance_to(transfer, *slot);
+    uint32_t distance = distance_to(transfer, heap_resolve(*slot));
     memcpy(transfer->copy + ((char *)slot - (char *)object_at(transfer->object)), &distance, sizeof distance);
 }
 
@@ -264,7 +264,7 @@ static void save_body(struct object_transfer *transfer, size_t start, size_t end
     if (end > transfer->copy_bytes)
         transfer->copy = meta_resize(transfer->copy, transfer->copy_bytes = end);
     memcpy(transfer->copy, object_at(object), end);
-    heap_visit_slots(object, encode_slot, transfer);
+    model_visit(object, FOLLOW_ALL, encode_slot, transfer);
     memset(transfer->copy + address_offset, 0, sizeof(uint32_t));
     archive_bytes(transfer->archive, transfer->copy + start, end - start);
 }
@@ -287,7 +287,7 @@ static void transfer_body(struct object_transfer *transfer, jref object)
         return;
     }
     archive_bytes(transfer->archive, (char *)object_at(object) + start, end - start);
-    heap_visit_slots(object, decode_slot, transfer);
+    model_visit(object, FOLLOW_ALL, decode_slot, transfer);
 }
 
 /* Addresses. */
