@@ -162,7 +162,7 @@ class Slips(Case):
         ]:
             self.assertIn(f"did you mean {meant}?", self.reprise(*words, status=125).stderr)
         for *words, complaint in [
-            ["xyzzy", "lists them"], ["run", "--gc", "g1", "Main", "there are serial"],
+            ["xyzzy", "lists them"], ["run", "--gc", "azul", "Main", "there are serial"],
             ["run", "--heap", "1k", "Main", "--heap needs a size from 2m"],
             ["record", "-cp", ".", "--name", "--name needs a value"],
         ]:

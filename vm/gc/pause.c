@@ -114,8 +114,8 @@ void pause_create(void)
         totals.manager_count++;
     for (uint32_t i = 0; i < totals.manager_count; i++) {
         bool is_of_cycles = i == 1 && totals.manager_count == HEAP_MANAGER_LIMIT;
-        uint32_t oldest = 1U << (totals.pool_count - 1), younger = oldest - 1;
-        uint32_t pools = is_of_cycles ? oldest : i == 0 && collector->young.name ? younger : oldest | younger;
+        uint32_t all = (1U << totals.pool_count) - 1, younger = all >> 1;
+        uint32_t pools = is_of_cycles ? all - younger : i == 0 && collector->young.name ? younger : all;
         totals.managers[i] = (struct heap_manager){collector->managers[i], pools, .is_of_cycles = is_of_cycles};
     }
 }

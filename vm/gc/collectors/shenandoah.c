@@ -286,24 +286,20 @@ static bool card_step(void)
     return true;
 }
 
-static void begin_tracing(void)
-{
-    enter(MARKING, TITLED("marking"));
-}
-
 /* False once the cycle is over. */
 static bool step(void)
 {
-    static const struct {
-        bool (*step)(void);
-        void (*end)(void);
-    } phases[] = {[RESETTING] = {reset_step, init_mark},
-                  [SCANNING_CARDS] = {card_step, begin_tracing},
-                  [MARKING] = {snapshot_marker_step, final_mark},
-                  [EVACUATING] = {relocation_copy_step, init_update},
-                  [UPDATING] = {relocation_update_step, final_update}};
-    if (!phases[cycle.phase].step())
-        phases[cycle.phase].end();
+    enum phase phase = cycle.phase;
+    if (phase == RESETTING && !reset_step())
+        init_mark();
+    else if (phase == SCANNING_CARDS && !card_step())
+        enter(MARKING, TITLED("marking"));
+    else if (phase == MARKING && !snapshot_marker_step())
+        final_mark();
+    else if (phase == EVACUATING && !relocation_copy_step())
+        init_update();
+    else if (phase == UPDATING && !relocation_update_step())
+        final_update();
     if (!cycle.is_degenerated)
         concurrent_book();
     return cycle.phase != IDLE;
