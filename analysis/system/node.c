@@ -449,7 +449,7 @@ static _Noreturn void live(void)
     launch.seed = network.own;
     node.simulated =
         simulated_world(&(struct simulated_options){host, .printed = note_output, .network = &network, .disk = &disk});
-    node.world = (struct world){perform, watch, unwatch, poll_world, node.simulated->mapping_holds};
+    node.world = (struct world){perform, watch, unwatch, poll_world, node.simulated->mapping_holds, NULL};
     node.seeded = seeded_scheduler(0);
     node.observer = (struct observer){.class_changed = on_class_changed,
                                       .thrown = on_thrown,

@@ -12,6 +12,7 @@
 #include "cli/progress.h"
 #include "cli/store_operands.h"
 #include "replay/worlds/live/live.h"
+#include "vm/gc/statistics.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -52,8 +53,12 @@ static struct world *prepare(const struct system_node *node, const char *option,
         say("%s", problem.text);
         _exit(EXIT_REPRISE_FAILED);
     }
-    *launch = (struct machine_launch){arguments.items, arguments.count, flag_number(&given, FLAG_boot_seed, 0), 0,
-                                      .revision = MACHINE_REVISION};
+    *launch = (struct machine_launch){arguments.items,
+                                      arguments.count,
+                                      flag_number(&given, FLAG_boot_seed, 0),
+                                      0,
+                                      .revision = MACHINE_REVISION,
+                                      .gc_revision = GC_REVISION};
     return host;
 }
 
