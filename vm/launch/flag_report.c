@@ -2,6 +2,7 @@
  */
 #include "vm/launch/flag_report.h"
 
+#include "vm/classlib/versions.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/statistics.h"
 #include "vm/inspect/heap.h"
@@ -60,6 +61,8 @@ static void report_fill(struct report *report)
     report_set(report, (struct property){"Collector", heap.collector});
     report_set(report, (struct property){"UseCompressedOops", "true"});
     report_set(report, (struct property){"UseCompressedClassPointers", "true"});
+    if (library_version() >= 25)
+        report_set(report, (struct property){"UseCompactObjectHeaders", "false"});
     report_set_number(report, "InitialHeapSize", (uint64_t)heap.heap.initial);
     report_set_number(report, "MaxHeapSize", heap.limit_bytes);
     report_set_number(report, "ActiveProcessorCount", options.processors);

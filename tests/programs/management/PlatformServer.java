@@ -31,6 +31,8 @@ public class PlatformServer {
         HotSpotDiagnosticMXBean flags = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
         for (String flag : new String[] {"UseCompressedOops", "ObjectAlignmentInBytes", "ThreadStackSize"})
             System.out.println(flags.getVMOption(flag).getValue());
+        if (Runtime.version().feature() >= 25)
+            System.out.println(flags.getVMOption("UseCompactObjectHeaders").getValue());
         try {
             flags.getVMOption("NoSuchFlag");
         } catch (IllegalArgumentException e) {

@@ -99,6 +99,21 @@ static void store_frame(const jref *frames, int32_t index, const struct stack_wa
         OFFSET_OF(array_ref(*frames, index)) = (int32_t)walk->offset;
 }
 
+static void store_monitors(const jref *frames, int32_t index, const struct stack_walk *walk)
+{
+    const struct thread *thread = current_thread;
+    int32_t count = 0;
+    for (uint32_t i = 0; i < thread->locks.count; i++)
+        count += thread->locks.items[i].frame == walk->frame;
+    jref monitors = array_new_of(KNOWN_CLASS("java/lang/Object"), count);
+    if (!monitors)
+        return;
+    for (uint32_t i = 0; i < thread->locks.count; i++)
+        if (thread->locks.items[i].frame == walk->frame)
+            array_set_ref(monitors, --count, thread->locks.items[i].object);
+    object_set_ref(array_ref(*frames, index), KNOWN_FIELD("java/lang/LiveStackFrameInfo", "monitors"), monitors);
+}
+
 /* Java's `batch` arguments are a size, the first index and the array. Returns the index after the last frame stored. */
 static int32_t fill_batch(struct walker_position *cursor, int64_t mode, const union value *batch)
 {
@@ -116,6 +131,8 @@ static int32_t fill_batch(struct walker_position *cursor, int64_t mode, const un
                              describe_method(&name, method))
                 .i;
         }
+        if (mode & WITH_LOCALS)
+            store_monitors(frames, index, &cursor->walk);
         store_frame(frames, index++, &cursor->walk, !(mode & CLASSES_ONLY));
     }
     return index;
@@ -128,10 +145,19 @@ static void walk_frozen(struct walker_position *cursor, jref continuation)
     cursor->walk = stack_walk_frozen(continuation, cursor->frozen);
 }
 
+/* Of a live frame, JDK 21's jdk.tracePinnedThreads wants only the monitors. Locals and operands are not to be had. */
+static bool is_tracing_pinning(void)
+{
+    struct stack_walk walk = stack_walk(current_thread);
+    while (stack_next(&walk) && is_walkers_own(walk.method->holder))
+        continue;
+    return !stack_is_exhausted(&walk) && walk.method->holder->name == SYMBOL("java/lang/PinnedThreadPrinter");
+}
+
 /* Of the current thread's frames, if `continuation` is null. */
 static union value walk(const jref *walker, int64_t mode, int32_t skipped, jref continuation, const union value *batch)
 {
-    if (mode & WITH_LOCALS)
+    if (mode & WITH_LOCALS && !is_tracing_pinning())
         return throw_new("java/lang/UnsupportedOperationException", "reprise does not implement LiveStackFrame");
     struct walker_position cursor = {.number = ++walks_begun, .walk = stack_walk(current_thread)};
     if (continuation)
