@@ -188,7 +188,8 @@ static bool scout(struct problem *problem)
         if (count)
             strategy_finish(&hunt.trial);
         warmup_note_end();
-        if (hunt.trial.verdict.kind == VERDICT_UNSUPPORTED)
+        /* Scouts vary only the schedule, so without threads all are alike. */
+        if (hunt.trial.verdict.kind == VERDICT_UNSUPPORTED || !hunt.trial.has_started_threads)
             break;
     }
     experience_free(&experience);
