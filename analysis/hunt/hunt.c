@@ -29,6 +29,7 @@
 
 enum {
     SCOUTS = 6,
+    BRIEF_SCOUTS = 2,
     SCOUTING_TICKS = 20000000,
     MOST_STUDIED_TICKS = 100000000,
     PLAIN_RUN_TICKS = 2000000000,
@@ -61,7 +62,7 @@ static const double SHARE_OVERTIME_SECONDS = 3;
 
 static struct {
     const struct hunt_options *options;
-    bool is_leader;
+    bool is_leader, was_plain_run_hurried;
     bool has_studied; /* a recording then probes every access, for its story */
     double shown_seconds, start_cpu_seconds, cpu_deadline;
     uint64_t plain_ticks, cost_to_pass;
@@ -179,8 +180,9 @@ static bool scout(struct problem *problem)
     warmup_note_start();
     trial_rules.max_ticks = SCOUTING_TICKS;
     struct trial_history experience = {0};
+    uint64_t scouts = hunt.options->is_brief ? BRIEF_SCOUTS : SCOUTS;
     hunt.trial.plan.setting = setting;
-    for (uint64_t count = 0, ticks = 0; count < SCOUTS && ticks < SCOUTING_TICKS; count++, ticks += hunt.trial.ticks) {
+    for (uint64_t count = 0, ticks = 0; count < scouts && ticks < SCOUTING_TICKS; count++, ticks += hunt.trial.ticks) {
         if (!stage_set(setting, false, problem))
             break;
         hunt.trial.decider = count ? strategy_draw(origin_mix(hunt.options->seed, count), 0, &experience) : NULL;
@@ -351,6 +353,13 @@ static bool confirm(struct hunt_result *result)
     return follow(plan, &(struct problem){""}) && hunt.trial.verdict.kind == result->verdict.kind;
 }
 
+/* A failure that needs no choice is that of a plain run, if only its clock is left alone. */
+static bool passed_only_in_a_hurry(const struct hunt_result *result)
+{
+    const struct plan *plan = &result->failing.plan;
+    return hunt.was_plain_run_hurried && !plan->choices.length && !stage_variations(plan->setting);
+}
+
 /* A failure ends the search before it starts. Otherwise that search knows what the plan's hunt had learnt. */
 static struct hunt_rerun rerun(const struct kept_plan *kept)
 {
@@ -381,6 +390,7 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     if (hunt.cpu_deadline == 0)
         hunt.cpu_deadline = cpu_seconds() + hunt.options->cpu_seconds;
     hunt.plain_ticks = hunt.trial.ticks;
+    hunt.was_plain_run_hurried = hunt.trial.hurried_nanos;
     trial_rules.long_turn_ticks = hunt.trial.verdict.kind == VERDICT_HANG ? 0 : hunt.plain_ticks;
     if (hunt.trial.verdict.kind != VERDICT_HANG)
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
@@ -444,11 +454,12 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
         *result = (struct hunt_result){.seed = options->seed, .failing = result->failing, .passing = result->passing};
         if (!search_with(&patience, result, problem))
             return false;
-        if (!result->found || result->fails_plainly || confirm(result))
+        bool needs_plain_run = patience && result->found && passed_only_in_a_hurry(result);
+        if (!result->found || result->fails_plainly || (!needs_plain_run && confirm(result)))
             break;
         result->found = false;
         result->variations = 0;
-        if (shared_counts_is_late())
+        if (shared_counts_is_late() && !needs_plain_run)
             break;
         shared_counts_resume();
     }

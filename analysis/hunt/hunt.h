@@ -19,6 +19,7 @@ struct hunt_options {
     /* Unless it is 0, the search also ends once the first job has used so much CPU time after the plain run. So a short
      * hunt comes to its trials, however long it takes to prepare and however busy the host is. */
     double cpu_seconds;
+    bool is_brief; /* then a thorough preparation would not pay */
     uint32_t jobs;
     const struct kept_plan *rerun; /* to follow before any search; or NULL */
     json_t *rule_flags;            /* for a rerun of what is found */

@@ -133,5 +133,4 @@ void pollution_search(const json_t *tests, const json_t *ticks, const json_t *fa
                 json_array_remove(left, i);
         json_decref(outcomes);
     }
-    forks_tell(json_pack("{sb}", "done", true));
 }

@@ -33,7 +33,7 @@ enum {
 };
 
 /* Of the time that is left as each begins. */
-static const double FIRST_RUNS_SHARE = 0.7, ONE_FIRST_RUN_SHARE = 0.25, ORDERS_SHARE = 0.3;
+static const double FIRST_RUNS_SHARE = 0.7, ONE_FIRST_RUN_SHARE = 0.25, ORDERS_SHARE = 0.3, CONFIRMING_SHARE = 0.1;
 /* A shorter search would not repay its preparation. */
 static const double LEAST_SECONDS = 0.1, LEAST_FIRST_RUNS = 4;
 /* Most finds come early, so no test gets much more than this until all have had their turn. */
@@ -131,9 +131,10 @@ static void begin_phase(uint64_t total, const char *unit)
 
 /* Listing. */
 
-static size_t outer_class_length(const char *name)
+static bool share_outer_class(const char *name, const char *other)
 {
-    return strcspn(name, "#$");
+    size_t length = strcspn(name, "#$");
+    return length == strcspn(other, "#$") && strncmp(name, other, length) == 0;
 }
 
 /* Returns the names of those that can run. */
@@ -144,8 +145,7 @@ static json_t *adopt(json_t *listed)
     size_t classes = 0;
     json_object_foreach(listed, name, trouble)
     {
-        size_t length = outer_class_length(name);
-        classes += length != outer_class_length(previous) || strncmp(name, previous, length) != 0;
+        classes += !share_outer_class(name, previous);
         previous = name;
         if ((classes - 1) % suite.options.parts != suite.options.part)
             continue;
@@ -257,12 +257,18 @@ static void run_in_order(void *is_backwards)
         json_t *own = json_object_get((*each)->survey, "ticks");
         if (!own || json_integer_value(own) > MOST_TICKS_IN_ORDER)
             continue;
+        const char *neighbour = json_string_value(json_array_get(names, 0));
+        if (neighbour && !suite.options.mixes_classes && !share_outer_class((*each)->name, neighbour)) {
+            pollution_search(names, ticks, failed);
+            json_array_clear(names);
+        }
         json_array_insert_new(names, *(bool *)is_backwards ? 0 : json_array_size(names), json_string((*each)->name));
         json_object_set(ticks, (*each)->name, own);
         if (surveyed(*each, "fails"))
             json_object_set_new(failed, (*each)->name, json_true());
     }
     pollution_search(names, ticks, failed);
+    forks_tell(json_pack("{sb}", "done", true));
 }
 
 static void take_pollution(const struct fork_result *result)
@@ -355,6 +361,7 @@ static bool start_hunt(struct test *test, double share, size_t waiting, struct p
         origin_mix(origin_mix(options->seed, XXH3_64bits(test->name, strlen(test->name))), test->trials) >> 32;
     options->seconds = seconds_left();
     options->cpu_seconds = isfinite(share) ? share : 0;
+    options->is_brief = share <= FIRST_PASS_SECONDS;
     options->trials = test->after ? TRIALS_IN_ORDER : options->trials - test->trials;
     options->jobs = (uint32_t)MAX(options->jobs / waiting, 1);
     if (forks_start(&suite.forks, test_hunt_run, job, INFINITY, problem))
@@ -366,9 +373,13 @@ static bool start_hunt(struct test *test, double share, size_t waiting, struct p
 
 static bool confirm_orders(struct problem *problem)
 {
+    double suspects = 0;
+    BUFFER_EACH (struct test *, test, &suite.tests)
+        suspects += (*test)->after != NULL;
+    double share = MAX(CONFIRMING_SHARE * seconds_left() / MAX(suspects, 1), FIRST_PASS_SECONDS);
     begin_phase(0, "orders");
     BUFFER_EACH (struct test *, test, &suite.tests) {
-        if ((*test)->after && seconds_left() > 0 && !start_hunt(*test, INFINITY, SIZE_MAX, problem))
+        if ((*test)->after && seconds_left() > 0 && !start_hunt(*test, share, SIZE_MAX, problem))
             return false;
         await_jobs(suite.options.hunting.jobs - 1, take_hunt);
     }

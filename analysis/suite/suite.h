@@ -13,6 +13,7 @@ struct suite_options {
     struct test_selection selection;
     size_t part, parts; /* the classes that have tests are dealt out in turn */
     bool varies_order;
+    bool mixes_classes; /* or else each has a JVM of its own, where no other can pollute it */
     void (*show_progress)(uint64_t done, uint64_t total, const char *unit);
 };
 

@@ -82,7 +82,7 @@ static void print_headline(FILE *stream, const json_t *test)
     const char *word =
         is_set(test, "known")                                                                                ? "known"
         : json_array_size(json_object_get(test, "after")) || json_array_size(json_object_get(test, "needs")) ? "order"
-        : is_set(test, "fails_always")                                                                       ? "fails"
+        : !is_set(test, "passes")                                                                            ? "fails"
                                                                                                              : "flaky";
     fprintf(stream, "  %-12s", word);
     printable_print(stream, text_of(test, "test"));

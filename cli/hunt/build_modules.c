@@ -123,6 +123,7 @@ static void take_entry(struct test_module *module, const char *entry)
                  {"exclude=", &module->excluded},   {"tags=", &module->tags},     {"java=", &module->java}};
     if (option_after(entry, "directory=") && !module->directory)
         module->directory = problem_require_memory(strdup(option_after(entry, "directory=")));
+    module->forks_each_class |= strcmp(entry, "fork=class") == 0;
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         const char *value = option_after(entry, lists[i].key);
         if (value && !is_coverage_agent(value))

@@ -10,6 +10,7 @@ struct test_module {
     struct word_list variables; /* each NAME=VALUE */
     struct word_list classes, included, excluded, tags;
     struct word_list java; /* JAVA_ARGS without a program */
+    bool forks_each_class;
 };
 
 /* Runs the command, with its output on standard error, and appends a struct test_module for each JVM of tests. Exits

@@ -32,7 +32,7 @@ enum {
     MOST_JOBS = 1024
 };
 
-static const unsigned ORDER_OF_TESTS = 1U << VARIATION_COUNT;
+static const unsigned ORDER_OF_TESTS = 1U << VARIATION_COUNT, ORDER_OF_CLASSES = ORDER_OF_TESTS << 1;
 
 static struct hunt_options hunting;
 
@@ -73,15 +73,17 @@ static unsigned variation_called(const char *word, size_t length)
     }
     if (length == strlen("order") && strncmp(word, "order", length) == 0)
         return ORDER_OF_TESTS;
+    if (length == strlen("class-order") && strncmp(word, "class-order", length) == 0)
+        return ORDER_OF_CLASSES;
     if (length != strlen("all") || strncmp(word, "all", length) != 0)
-        fail("--without knows no \"%.*s\"; it takes %.*sorder or all", (int)length, word, (int)known.length,
-             known.data);
+        fail("--without knows no \"%.*s\"; it takes %.*sorder, class-order or all", (int)length, word,
+             (int)known.length, known.data);
     return ~0U;
 }
 
 static unsigned chosen_variations(const struct invocation *invocation)
 {
-    unsigned variations = ORDER_OF_TESTS | ((1U << VARIATION_COUNT) - 1);
+    unsigned variations = ORDER_OF_TESTS | ORDER_OF_CLASSES | ((1U << VARIATION_COUNT) - 1);
     for (const struct given_flag *given = invocation->given; given < invocation->given + invocation->given_count;
          given++)
         for (const char *word = given->value, *end; given->flag == FLAG_without && *word; word = end + (*end == ',')) {
@@ -184,6 +186,11 @@ static void prepare_stage(const struct invocation *invocation)
 bool hunt_options_vary_order(const struct invocation *invocation)
 {
     return chosen_variations(invocation) & ORDER_OF_TESTS;
+}
+
+bool hunt_options_mix_classes(const struct invocation *invocation)
+{
+    return chosen_variations(invocation) & ORDER_OF_CLASSES;
 }
 
 void hunt_options_add_given(struct word_list *words, const struct invocation *invocation, flag_set flags)

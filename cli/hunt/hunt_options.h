@@ -12,6 +12,7 @@ const struct hunt_options *hunt_options_prepare(const struct invocation *invocat
 const struct hunt_options *hunt_options_check(const struct invocation *invocation);
 double hunt_options_seconds(const struct invocation *invocation);
 bool hunt_options_vary_order(const struct invocation *invocation);
+bool hunt_options_mix_classes(const struct invocation *invocation);
 
 /* The flags that decide what is varied and what fails, which a find keeps for --rerun. */
 #define HUNT_RULE_FLAGS                                                                           \

@@ -55,6 +55,8 @@ static const struct invocation *invocation_for(const struct module_hunt *hunt)
         add_each(&words, FLAG_include, &module->included);
     add_each(&words, FLAG_exclude, &module->excluded);
     add_each(&words, FLAG_tags, &module->tags);
+    if (module->forks_each_class)
+        word_list_add(&words, "--without=class-order");
     word_list_add(&words, "--");
     for (size_t i = 0; i < module->java.count; i++)
         word_list_add(&words, module->java.items[i]);
@@ -110,6 +112,7 @@ static json_t *hunt_here(const struct invocation *invocation, const struct hunt_
         part.index,
         part.count,
         hunt_options_vary_order(invocation),
+        hunt_options_mix_classes(invocation),
         show_progress};
     if (!invocation->flags[FLAG_hunt_time])
         options.hunting.seconds = INFINITY;

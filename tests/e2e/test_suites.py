@@ -220,7 +220,8 @@ class Builds(harness.Case):
     """Two modules. The test of the second passes only with what its build gives it, and needs the first."""
 
     slow = True
-    EXPECTED = {"AppTest#isConfigured": "set aside", "acme.OldTest#once[0]": "clean", "acme.OldTest#once[1]": "found"}
+    EXPECTED = {"AppTest#isConfigured": "set aside", "UntidyTest#changesMode": "set aside",
+                "acme.OldTest#once[0]": "clean", "acme.OldTest#once[1]": "found"}
 
     def setUp(self):
         super().setUp()

@@ -48,6 +48,7 @@ public final class SurefireProbe {
 
     private void addTests(Properties run) {
         for (String name : new TreeSet<>(numbered(run, "tc."))) add("suite", name);
+        if (run.containsKey("forkTestSet")) add("fork", "class");
         if (!run.getProperty("groups", "").isBlank()) add("tags", run.getProperty("groups"));
         if (!run.getProperty("excludegroups", "").isBlank()) add("tags", "!(" + run.getProperty("excludegroups") + ")");
         // The classes have been chosen by it already.

@@ -34,6 +34,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>2.22.3</version>
         <configuration>
+          <reuseForks>false</reuseForks>
           <systemPropertyVariables><mode>two words</mode></systemPropertyVariables>
           <environmentVariables><STAGE>trial</STAGE></environmentVariables>
         </configuration>
