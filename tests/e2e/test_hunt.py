@@ -127,6 +127,17 @@ class Restraint(Hunting):
     def test_hurried_clock_runs_out_no_timeout(self):
         self.assert_clean(*program("watchdog"), trials=5)
 
+    def test_a_pass_that_needs_the_hurry_is_no_plain_pass(self):
+        classes = harness.compile_java(Slow="""class Slow { public static void main(String[] a) throws Exception {
+            long start = System.nanoTime(), sum = 0;
+            for (int i = 0; i < 500_000; i++) sum += i;
+            long nanos = System.nanoTime() - start;
+            new Thread().start();
+            if (nanos < 12_000_000) throw new AssertionError("too quick");
+        } }""")
+        finding = self.report("hunt", "--seed", "1", "--jobs", "1", "--trials", "40", "-cp", classes, "Slow", status=1)
+        self.assertTrue(finding["fails_plainly"])
+
     def test_library_is_clean_and_has_no_races(self):
         self.assertGreater(self.assert_clean(*program("library"), trials=300)["schedules"], 100)
         self.record("--seed", "1", *program("library"))

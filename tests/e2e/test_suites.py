@@ -149,6 +149,12 @@ class Order(Suites):
         self.assertIn("left behind", self.reprise("replay", victim["recording"], status=1).stderr)
         self.assertIn("left behind", self.reprise("hunt", "--rerun", victim["recording"], status=1).stdout)
 
+    def test_without_class_order(self):
+        words = ["--include", "OrderTest#victim", "--include", "*#pollutes", "--include", "TidyTest"]
+        self.assertTrue(entry(self.hunt(*words), "TidyTest#victim")["found"])
+        apart = outcomes(self.hunt(*words, "--without", "class-order"))
+        self.assertEqual((apart["TidyTest#victim"], apart["OrderTest#victim"]), ("set aside", "found"))
+
     def test_without_order(self):
         words = self.words("--include", "OrderTest", "--exclude", "*#relies", "--without", "order")
         self.assertIn("not run in both orders", self.reprise("hunt", *words).stdout)
