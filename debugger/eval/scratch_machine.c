@@ -10,7 +10,10 @@
 #include "vm/bindings.h"
 #include "vm/control/evaluation.h"
 #include "vm/control/pausing.h"
+#include "vm/inspect/stacks.h"
 #include "vm/machine.h"
+
+#include <errno.h>
 
 enum { TICK_LIMIT = 500 * 1000 * 1000 };
 
@@ -22,7 +25,8 @@ static struct {
     struct checkpoint *original; /* NULL unless there is or was a copy */
     struct checkpoint *put_away; /* or NULL */
     struct checkpoint *copy;     /* NULL if it has changed since it was last saved */
-    bool shows_copy;
+    struct world *simulated;
+    bool shows_copy, has_empty_class_path;
     uint32_t generation;
     uint64_t original_allocations;
 
@@ -60,6 +64,31 @@ static void restore(struct checkpoint *checkpoint)
     ids_forget_addresses();
 }
 
+void scratch_machine_empty_class_path(void)
+{
+    scratch.has_empty_class_path = true;
+}
+
+static bool is_searching_class_path(void)
+{
+    for (struct stack_walk walk = stack_walk(current_thread); stack_next(&walk);)
+        if (walk.method->holder->name == SYMBOL("jdk/internal/loader/URLClassPath"))
+            return true;
+    return false;
+}
+
+static void perform(struct world *world, struct world_call *call)
+{
+    (void)world;
+    enum world_operation asked = call->operation;
+    bool looks_for_file =
+        asked == WORLD_file_mode || asked == WORLD_status || asked == WORLD_real_path || asked == WORLD_open;
+    if (looks_for_file && scratch.has_empty_class_path && is_searching_class_path())
+        call->result = -ENOENT;
+    else
+        scratch.simulated->perform(scratch.simulated, call);
+}
+
 static void attach_simulation(void)
 {
     static struct observer observer;
@@ -67,7 +96,11 @@ static void attach_simulation(void)
     scratch.replay_bindings = host_bindings;
     scratch.scheduler = seeded_scheduler(0);
     struct simulated_options options = {.host = scratch.classes, .printed = occurrences_pass_output};
-    machine_attach(simulated_world(&options), &scratch.scheduler.scheduler, &observer);
+    static struct world world;
+    scratch.simulated = simulated_world(&options);
+    world = *scratch.simulated;
+    world.perform = perform;
+    machine_attach(&world, &scratch.scheduler.scheduler, &observer);
     scratch.shows_copy = true;
 }
 

@@ -11,6 +11,10 @@
 /* `classes` is from jdk_world.h, or NULL. What a copy prints goes to standard output and standard error. */
 void scratch_machine_begin(struct replayer *replayer, struct world *classes);
 
+/* From now on a search of the class path finds nothing, where it would be refused. IDEs look for helper classes that
+ * they then define. */
+void scratch_machine_empty_class_path(void);
+
 /* Has a thread of the copy run `task` on top of its frames; the copy is made if there is none. The task may call Java,
  * and ends with no exception pending. False if it could not run or did not finish: the copy is then gone. */
 bool scratch_machine_run(uint32_t thread, void (*task)(void *context), void *context, struct problem *problem);

@@ -13,6 +13,8 @@
 
 #include <string.h>
 
+#define DIRECTION "reprise.direction"
+
 enum { CLASS_TYPE = 3, NEW_INSTANCE = 4, INVOKE_NONVIRTUAL = 2 };
 
 struct creation_request {
@@ -79,24 +81,42 @@ static char *text_of(struct datum string)
         strdup(datum_is_string(string) ? string_to_modified_utf8(datum_object(string), &text) : ""));
 }
 
+static const char *set_direction(const char *value)
+{
+    bool is_backward = strncasecmp(value, "back", 4) == 0 || strcasecmp(value, "reverse") == 0;
+    bool is_known = is_backward || strncasecmp(value, "forward", 7) == 0;
+    session.is_backward = is_known ? is_backward : session.is_backward;
+    return !is_known ? "say backward or forward" : is_backward ? "backward" : "forward";
+}
+
 /* Every debugger can evaluate System.setProperty("reprise.direction", "backward"), so that is the switch. */
 static bool switch_direction(struct exchange *exchange, const struct method_invocation *calling)
 {
     if (calling->method->holder->name != SYMBOL("java/lang/System") || calling->method->name != SYMBOL("setProperty"))
         return false;
     char *key = text_of(calling->arguments[0]), *value = text_of(calling->arguments[1]);
-    bool is_switch = strcmp(key, "reprise.direction") == 0;
+    bool is_switch = strcmp(key, DIRECTION) == 0;
     if (is_switch) {
-        bool is_backward = strncasecmp(value, "back", 4) == 0 || strcasecmp(value, "reverse") == 0;
-        bool is_known = is_backward || strncasecmp(value, "forward", 7) == 0;
-        session.is_backward = is_known ? is_backward : session.is_backward;
-        const char *answer = !is_known ? "say backward or forward" : is_backward ? "backward" : "forward";
-        put_tagged_object(OUT, make_in_copy(exchange, (struct creation_request){.text = answer}));
+        put_tagged_object(OUT, make_in_copy(exchange, (struct creation_request){.text = set_direction(value)}));
         put_tagged_object(OUT, 0);
     }
     free(key);
     free(value);
     return is_switch;
+}
+
+/* For a debugger that makes that call through code of its own, as IntelliJ IDEA does. */
+static void take_direction_from_copy(void *unused)
+{
+    (void)unused;
+    struct class *system = loader_find_loaded(loader_boot(), SYMBOL("java/lang/System"));
+    struct method *clear =
+        class_declared_method(system, SYMBOL("clearProperty"), SYMBOL("(Ljava/lang/String;)Ljava/lang/String;"));
+    jref key = string_new(DIRECTION);
+    jref value = key ? call_method(clear, &(union value){.ref = key}).ref : 0;
+    LOCAL_TEXT(text);
+    if (!exception_take() && value)
+        session_say("direction: %s", set_direction(string_to_modified_utf8(value, &text)));
 }
 
 /* A class that is asked for has been loaded or initialised in the copy, and the debugger will go on to use it. */
@@ -146,7 +166,9 @@ static void invoke(struct exchange *exchange, struct method_invocation *calling,
     if (switch_direction(exchange, calling))
         return;
     struct problem problem;
-    if (!perform(exchange, calling, uses_copy, &problem)) {
+    scratch_machine_empty_class_path();
+    if (!perform(exchange, calling, uses_copy, &problem) ||
+        (uses_copy && !scratch_machine_run(calling->thread, take_direction_from_copy, NULL, &problem))) {
         give_up(exchange, &problem);
         return;
     }

@@ -84,7 +84,13 @@ char *wire_take_string(struct exchange *exchange)
 {
     uint32_t length = wire_take_count(exchange);
     exchange->taken += length;
-    return problem_require_memory(strndup((char *)exchange->content.data + exchange->taken - length, length));
+    /* As modified UTF-8 has it, so that it does not end the text. */
+    static const char zero[] = "\xc0\x80";
+    struct buffer text = {0};
+    for (const uint8_t *at = exchange->content.data + exchange->taken - length; length > 0; length--, at++)
+        buffer_append(&text, *at ? (const void *)at : zero, *at ? 1 : strlen(zero));
+    buffer_append(&text, "", 1);
+    return (char *)text.data;
 }
 
 void wire_put(struct buffer *out, size_t bytes, uint64_t value)

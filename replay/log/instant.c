@@ -12,7 +12,7 @@
 #include <sys/param.h>
 #include <time.h>
 
-enum { DAY_MILLIS = 24 * 60 * 60 * 1000 };
+enum { DAY_SECONDS = 24 * 60 * 60 };
 
 /* What follows the decimal number that `text` starts with, or NULL. */
 static const char *parse_amount(const char *text, long double *amount)
@@ -42,19 +42,26 @@ static bool parse_duration(const char *text, long double *millis)
     return false;
 }
 
+static int second_of_day(const struct tm *time)
+{
+    return (time->tm_hour * 60 + time->tm_min) * 60 + time->tm_sec;
+}
+
 /* The first time that the local clock showed this during or after the second in which the recording begins. */
 static bool parse_time_of_day(const char *text, const struct recording *recording, long double *millis)
 {
     const Launch *launch = recording->launch;
     uint64_t first_millis = window_first_millis(recording->summary);
     time_t start = (launch->started_millis + first_millis) / 1000;
-    struct tm time;
-    const char *rest = localtime_r(&start, &time) ? strptime(text, "%H:%M:%S", &time) : NULL;
+    struct tm first, wanted = {0};
+    const char *rest = localtime_r(&start, &first) ? strptime(text, "%H:%M:%S", &wanted) : NULL;
     if (!rest || *rest)
         return false;
-    time.tm_isdst = -1;
-    time_t then = mktime(&time);
-    *millis = then == start ? first_millis : then * 1000.0L - launch->started_millis + (then < start ? DAY_MILLIS : 0);
+    /* Not mktime, which reads the zone's file again: the debugger asks from inside the sandbox. */
+    time_t then = start + (second_of_day(&wanted) - second_of_day(&first) + DAY_SECONDS) % DAY_SECONDS;
+    if (localtime_r(&then, &wanted))
+        then = MAX(then - (wanted.tm_gmtoff - first.tm_gmtoff), start);
+    *millis = then == start ? first_millis : then * 1000.0L - launch->started_millis;
     return true;
 }
 

@@ -59,6 +59,13 @@ class Jdi(ServerCase):
             self.assertEqual(actual.splitlines(), expected.splitlines())
             self.assert_ran_to_the_digest(server)
 
+    def test_turns_backwards_through_a_helper_class(self):
+        lines = "public class Lines { public static void main(String[] a) {\nint i = 2;\ni++;\ni++;\n}}"
+        self.reprise("record", "-cp", harness.compile_java(Lines=lines), "Lines")
+        client = harness.compile_files(SOURCES / "client/Helped.java")
+        printed = self.execute(harness.JAVA, *QUICK, "-cp", client, "Helped", str(self.server().port), "2", "4").stdout
+        self.assertEqual(printed, "line 2\nline 4\n3\njava.lang.ClassNotFoundException\nline 2\n")
+
     def test_goes_backwards_and_refuses_changes(self):
         servers = [self.server(), self.server()]
         backward, changes = self.tours(zip(["backward", "changes"], servers))
