@@ -13,7 +13,9 @@ public class Updates {
 
         Path file = Files.writeString(Path.of("dated"), "text");
         Files.setLastModifiedTime(file, FileTime.fromMillis(1_234_567_890_123L));
-        System.out.println(Files.readAttributes(file, BasicFileAttributes.class).creationTime());
+        // Some updates give the time of its birth, which differs between two runs.
+        FileTime created = Files.readAttributes(file, BasicFileAttributes.class).creationTime();
+        System.out.println(Math.abs(created.toMillis() - System.currentTimeMillis()) < 600_000 ? "just now" : created);
         Files.delete(file);
 
         try (Socket socket = new Socket()) {
