@@ -66,6 +66,7 @@ json_t *description_json(struct store *store, const struct recording *recording)
     SET("seconds", json_real(summary->millis / 1000.0));
     SET("state", json_string(description_state(store, recording)));
     SET("complete", json_boolean(summary->state == SUMMARY__STATE__complete));
+    SET("thrown", printable_json(summary->thrown));
     SET("exit_status", summary->has_exit_status ? json_integer(summary->exit_status) : json_null());
     SET("ticks", json_integer(summary->ticks));
     SET("first_tick", json_integer(window_first_tick(summary)));

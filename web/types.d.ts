@@ -164,6 +164,7 @@ interface ClassEvent {
 
 /* diff */
 interface Parting {
+    by_program: boolean;
     kind: string;
     tick: number;
     thread: number;

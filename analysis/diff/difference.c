@@ -126,10 +126,21 @@ static uint64_t essence_of(const struct event_reader *reader, enum strand strand
     return message_hash(&poll.base, event.tick);
 }
 
+/* Whether it is the question that differs, or what is printed, and not the world's answer. */
+static bool is_programs_doing(const Event *const events[2])
+{
+    if (!events[0] || !events[1] || events[0]->kind_case != EVENT__KIND_WORLD ||
+        events[1]->kind_case != EVENT__KIND_WORLD)
+        return false;
+    const WorldEvent *a = events[0]->world, *b = events[1]->world;
+    return a->operation != b->operation || (a->operation == WORLD_write && a->result >= 0 && b->result >= 0);
+}
+
 static json_t *parting_json(enum strand strand, uint64_t index, const Event *const events[2])
 {
     size_t earlier = !events[0] || (events[1] && events[1]->tick < events[0]->tick);
-    return json_pack("{ss sI sI sI sI s[oo]}", "kind", strand_names[strand], "index", (json_int_t)index, "tick",
+    return json_pack("{ss sb sI sI sI sI s[oo]}", "kind", strand_names[strand], "by_program",
+                     strand == STRAND_INPUT && is_programs_doing(events), "index", (json_int_t)index, "tick",
                      (json_int_t)events[earlier]->tick, "thread", (json_int_t)events[earlier]->thread, "run",
                      (json_int_t)earlier, "events", events[0] ? event_json(events[0]) : json_null(),
                      events[1] ? event_json(events[1]) : json_null());

@@ -51,7 +51,10 @@ static void print_place(FILE *stream, const json_t *first)
         return;
     fprintf(stream, "\nThe runs part at tick %" JSON_INTEGER_FORMAT ", %s",
             json_integer_value(json_object_get(first, "tick")),
-            strcmp(kind, "input") == 0    ? "over an input"
+            json_is_true(json_object_get(first, "by_program"))
+                ? "where the program does something else after the same inputs, so over the clock, identity hashes, "
+                  "the order of Set.of or arguments"
+            : strcmp(kind, "input") == 0  ? "over an input"
             : strcmp(kind, "clock") == 0  ? "over a reading of the clock"
             : strcmp(kind, "switch") == 0 ? "over a switch or a wake-up"
                                           : "with the same inputs and switches, so over identity hashes or arguments");
@@ -123,6 +126,8 @@ void difference_print(FILE *stream, const json_t *difference)
         fputc('\n', stream);
     }
     print_place(stream, json_object_get(difference, "first"));
+    if (json_is_null(json_object_get(difference, "first")))
+        fputs("\nThe program has one thread, and no input but the clock differs.\n", stream);
     print_parting(stream, json_object_get(difference, "schedule"), "switch or wake-up");
     print_parting(stream, json_object_get(difference, "input"), "input");
     print_parting(stream, json_object_get(difference, "clock"), "reading of the clock");

@@ -1,14 +1,19 @@
 /* reprise diff: where two runs part, or the nodes of a group. */
 #include "analysis/diff/difference.h"
+#include "analysis/origin.h"
 #include "analysis/state/threads.h"
 #include "base/buffer_items.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/replay_query.h"
 #include "cli/store_operands.h"
+#include "store/window.h"
 #include "vm/machine.h"
 
 #include <string.h>
+#include <sys/param.h>
+
+enum { STRIDE_TICKS = 10000000 };
 
 struct diff_stop {
     struct observer observer;
@@ -56,6 +61,59 @@ static void add_place(const struct invocation *invocation, json_t *first)
                            replay_query(invocation, &key, (struct question){find_place, &place, &place.observer}));
 }
 
+struct first_thread {
+    struct observer observer;
+    uint64_t limit;
+    bool has_program_begun, has_started;
+};
+
+static void on_class_changed(struct observer *observer, const struct class_event *event)
+{
+    ((struct first_thread *)observer)->has_program_begun |=
+        event->kind == CLASS_EVENT_INIT && origin_is_program(event->class);
+}
+
+static void on_thread_started(struct observer *observer, struct thread *thread)
+{
+    struct first_thread *watch = (struct first_thread *)observer;
+    /* The launcher's last thread attaches itself when main has returned. */
+    watch->has_started |= watch->has_program_begun && thread != current_thread;
+}
+
+static json_t *find_first_thread(struct replayer *replayer, void *context)
+{
+    struct first_thread *watch = context;
+    for (uint64_t tick = machine_tick(); !watch->has_started && tick < watch->limit;)
+        if (replaying_run(replayer, tick = MIN(tick + STRIDE_TICKS, watch->limit)) != REPLAY_PAUSED)
+            break;
+    return json_pack("{sb}", "has_started", watch->has_started);
+}
+
+static bool starts_thread_by(const struct invocation *invocation, size_t run, uint64_t tick)
+{
+    const struct recording *recording = operand_recording(invocation, run);
+    if (window_start(recording->summary))
+        return true;
+    struct first_thread watch = {{.class_changed = on_class_changed, .thread_started = on_thread_started},
+                                 .limit = MIN(tick, recording->summary->ticks)};
+    json_t *answer =
+        replay_query(invocation, &recording->key, (struct question){find_first_thread, &watch, &watch.observer});
+    bool has_started = json_is_true(json_object_get(answer, "has_started"));
+    json_decref(answer);
+    return has_started;
+}
+
+/* Two seeds always switch the JDK's own threads differently. While a program has one thread, that explains nothing. */
+static void look_past_idle_switches(const struct invocation *invocation, json_t *difference)
+{
+    const json_t *first = json_object_get(difference, "first");
+    json_t *input = json_object_get(difference, "input");
+    uint64_t tick = json_is_null(input) ? UINT64_MAX : (uint64_t)json_integer_value(json_object_get(input, "tick"));
+    if (strcmp(json_string_value(json_object_get(first, "kind")) ?: "", "switch") == 0 &&
+        !starts_thread_by(invocation, 0, tick) && !starts_thread_by(invocation, 1, tick))
+        json_object_set_new(difference, "first", json_copy(input));
+}
+
 static json_t *compare_two(const struct invocation *invocation)
 {
     struct store *store = operand_store(invocation);
@@ -66,6 +124,7 @@ static json_t *compare_two(const struct invocation *invocation)
         difference_json((struct compared_run[]){{first, &chunks[0].source}, {second, &chunks[1].source}}, &problem);
     if (!difference)
         fail("%s", problem.text);
+    look_past_idle_switches(invocation, difference);
     add_place(invocation, json_object_get(difference, "first"));
     return difference;
 }

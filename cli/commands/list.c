@@ -8,25 +8,38 @@
 #include "store/footprint.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAME_WIDTH = 24, COMMAND_WIDTH = 100 };
+enum { NAME_WIDTH = 24, STATE_WIDTH = 24, SIGNALLED = 128, COMMAND_WIDTH = 100 };
+
+static const char *simple_name(const char *class)
+{
+    for (const char *at = class; *at; at++)
+        class = (*at == '.' || *at == '$') && at[1] ? at + 1 : class;
+    return class;
+}
 
 static void print_row(struct store *store, const struct recording *recording)
 {
     const Summary *summary = recording->summary;
-    char started[32], state[32], *command = description_command(recording);
+    char started[32], state[STATE_WIDTH + 1], *command = description_command(recording);
     description_start(recording, "%F %T", started, sizeof started);
     struct jdk jdk = jdk_of_launch(recording->launch->arguments, recording->launch->n_arguments);
-    if (summary->has_exit_status)
+    int signal = summary->exit_status - SIGNALLED;
+    if (summary->thrown && printable_as_it_is(summary->thrown))
+        snprintf(state, sizeof state, "%s", simple_name(summary->thrown));
+    else if (signal == SIGHUP || signal == SIGINT || signal == SIGKILL || signal == SIGTERM)
+        snprintf(state, sizeof state, "exit %d (SIG%s)", summary->exit_status, sigabbrev_np(signal));
+    else if (summary->has_exit_status)
         snprintf(state, sizeof state, "exit %d", summary->exit_status);
     else
         snprintf(state, sizeof state, "%s",
                  summary->state == SUMMARY__STATE__complete ? "failed" : description_state(store, recording));
     printf("%s  ", recording_id_text(&recording->key).text);
     printable_print(stdout, summary->name);
-    printf("%*s  %-19s  %-10s %14" PRIu64 " %9s  %3ld  ", NAME_WIDTH - (int)strnlen(summary->name, NAME_WIDTH), "",
+    printf("%*s  %-19s  %-24s %14" PRIu64 " %9s  %3ld  ", NAME_WIDTH - (int)strnlen(summary->name, NAME_WIDTH), "",
            started, state, summary->ticks, output_size(footprint_bytes(store, &recording->key)).text,
            strtol(jdk.version, NULL, 10));
     /* The main class and its arguments say more than the class path before them. */
@@ -49,7 +62,7 @@ static int list(const struct invocation *invocation)
     const struct recording_key *keys = (const struct recording_key *)listed.data;
     bool as_json = invocation->flags[FLAG_json];
     if (!as_json && listed.length)
-        printf("%-16s  %-*s  %-19s  %-10s %14s %9s  %s  %s\n", "ID", NAME_WIDTH, "NAME", "STARTED", "STATE", "TICKS",
+        printf("%-16s  %-*s  %-19s  %-24s %14s %9s  %s  %s\n", "ID", NAME_WIDTH, "NAME", "STARTED", "STATE", "TICKS",
                "SIZE", "JDK", "COMMAND");
 
     struct output_array array = {0};

@@ -7,6 +7,8 @@
 #include "replay/log/events.h"
 #include "store/writer.h"
 #include "vm/gc/statistics.h"
+#include "vm/inspect/classes.h"
+#include "vm/launch/options.h"
 #include "vm/portable.h"
 
 #include <sodium.h>
@@ -37,6 +39,7 @@ struct recorder {
     struct writer *writer;
     struct recording_key key;
     Summary summary;
+    char *thrown;
     uint64_t start_millis;
     bool has_logged_idleness; /* the last event says that no thread can run */
     uint8_t *files;           /* a bit for each descriptor that was opened by a path */
@@ -190,6 +193,26 @@ static void record_decision(struct decision_observer *observer, const Event *eve
     append(OWNER(observer, struct recorder, decisions), event);
 }
 
+static void note_thrown(struct recorder *self, const char *class)
+{
+    free(self->thrown);
+    self->thrown = problem_require_memory(strdup(class));
+}
+
+static void note_uncaught(struct observer *observer, jref exception)
+{
+    enum { MAIN_THREAD = 1 };
+    if (machine_thread() == MAIN_THREAD)
+        note_thrown(OWNER(observer, struct recorder, decisions), class_external_name(class_of(exception)));
+}
+
+static void note_ran_out(struct observer *observer, const char *message)
+{
+    (void)message;
+    if (options_flag_is_on("ExitOnOutOfMemoryError", false) || options_flag_is_on("CrashOnOutOfMemoryError", false))
+        note_thrown(OWNER(observer, struct recorder, decisions), "java.lang.OutOfMemoryError");
+}
+
 static void count_thread(struct observer *observer, struct thread *thread)
 {
     (void)thread;
@@ -257,6 +280,7 @@ static void free_recorder(struct recorder *self)
 {
     free(self->summary.name);
     free(self->summary.finding);
+    free(self->thrown);
     free(self->files);
     free(self);
 }
@@ -275,6 +299,8 @@ struct recorder *recorder_start(struct store *store, const struct recorder_optio
         .files = problem_require_memory(calloc(WORLD_DESCRIPTOR_LIMIT / NBBY, 1)),
         .start_millis = host_clock_millis(CLOCK_MONOTONIC)};
     self->decisions.observer.thread_started = count_thread;
+    self->decisions.observer.uncaught = note_uncaught;
+    self->decisions.observer.ran_out = note_ran_out;
     self->decisions.observer.next = options->observers;
     if (!create_recording(self, store, options, problem) ||
         !(self->writer =
@@ -330,6 +356,7 @@ bool recorder_finish(struct recorder *recorder, enum machine_outcome outcome, st
     summary->state = SUMMARY__STATE__complete;
     summary->has_exit_status = body.has_exit_status = outcome == MACHINE_EXITED;
     summary->exit_status = body.exit_status = outcome == MACHINE_EXITED ? machine_exit_status() : 0;
+    summary->thrown = summary->exit_status ? recorder->thrown : NULL;
     summary->millis = body.millis = elapsed_millis(recorder);
     Event event = EVENT_NOW(END, end, &body);
     append(recorder, &event);

@@ -9,6 +9,7 @@ import {TimeAxis} from "time-axis.js";
 import {button, card, link, notice, stack} from "widgets.js";
 import {restMillis} from "zooming.js";
 
+const OWN_DOING = "After the same inputs they act differently, over the clock, identity hashes or the order of Set.of";
 /** @type {Record<string, string>} */
 const partingKinds = {
     input: "They get different inputs",
@@ -86,7 +87,10 @@ function differenceTable({facts, input, clock, schedule, classes, collections}, 
 }
 
 /** @param {Difference} difference */
-function partingNotice({same, first}) {
+function partingNotice({same, first, schedule}) {
+    if (!first && schedule) {
+        return notice("good", "No input differs but the clock", "The program has one thread, so no switch matters.");
+    }
     if (!first) {
         return notice(
             "good",
@@ -98,7 +102,7 @@ function partingNotice({same, first}) {
     return notice(
         "warning",
         `The runs part at tick ${count(first.tick)}`,
-        `${partingKinds[first.kind] ?? "The programs' states differ"}, in ${thread}.`,
+        `${first.by_program ? OWN_DOING : (partingKinds[first.kind] ?? "The programs' states differ")}, in ${thread}.`,
         stack(first.stack ?? [], 4),
     );
 }
