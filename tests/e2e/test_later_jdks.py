@@ -187,7 +187,7 @@ class Commands:
         # No JDK 17 has this class.
         asked = 'break Leaks.main\ncontinue\nprint Class.forName("java.util.concurrent.StructuredTaskScope")\n'
         self.assertRegex(self.reprise("debug", "last", "--at", "0", stdin=asked, env=other).stdout,
-                         r"(class|interface) java.util.concurrent.StructuredTaskScope")
+                         r"= java.util.concurrent.StructuredTaskScope.class#")
 
     def test_a_hunt_from_a_recording_takes_its_jdk(self):
         self.reprise("record", *heisenbugs.java_arguments("MissedNotify", "fixed"), env=self.env)
