@@ -55,6 +55,7 @@
     X(junit_xml, "--junit-xml", "FILE", "also write a suite's result as CI servers read it")                     \
     X(benign, "--benign", NULL, "also show the races that the class library has on purpose")                     \
     X(debug_at, "--at", "WHEN", "where to open (default: the start; in the console, a failed run's failure)")    \
+    X(dap, "--dap", NULL, "speak the Debug Adapter Protocol on standard input and output")                       \
     X(jdwp, "--jdwp", "PORT", "serve a Java debugger on this port of 127.0.0.1; 0 is any free one")              \
     X(source, "--source", "DIR:DIR", "where source files are (default: ., src, src/main/java, src/test/java)")   \
     X(checkpoints, "--checkpoints", "SIZE", "the memory for checkpoints (default: a quarter, and at most 4g)")   \

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/debug/host_jdk.h"
 #include "cli/debug/jdwp_port.h"
+#include "cli/debug/source_index.h"
 #include "cli/debug/terminal.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
@@ -9,6 +10,7 @@
 #include "debugger/console/console.h"
 #include "debugger/core/recorded_classes.h"
 #include "debugger/core/travel.h"
+#include "debugger/dap/adapter.h"
 #include "debugger/eval/scratch_machine.h"
 #include "debugger/jdwp/server.h"
 #include "replay/worlds/live/host_limits.h"
@@ -24,6 +26,7 @@ enum { EXIT_CONNECTION_LOST = 124 };
 
 static struct {
     struct world *classes;
+    json_t *sources;
     uint64_t checkpoint_bytes;
     int channel; /* to the terminal, or to the Java debugger */
 } debugging;
@@ -51,13 +54,25 @@ static void begin(struct replaying *replaying, struct replayer *replayer, bool (
                                           is_interrupted});
 }
 
-static int run_console(struct replaying *replaying, struct replayer *replayer)
+/* NULL for the program's start. */
+static const struct instant *first_stop(const struct replaying *replaying)
 {
     const Summary *summary = replaying->recording->summary;
     bool has_failed = summary->state != SUMMARY__STATE__complete || !summary->has_exit_status || summary->exit_status;
+    return has_failed || replaying->invocation->flags[FLAG_at] ? &replaying->at : NULL;
+}
+
+static int run_console(struct replaying *replaying, struct replayer *replayer)
+{
     begin(replaying, replayer, take_interrupt);
-    console_run(replayer, replaying->source, debugging.channel,
-                has_failed || replaying->invocation->flags[FLAG_at] ? &replaying->at : NULL);
+    console_run(replayer, replaying->source, debugging.channel, first_stop(replaying));
+    return 0;
+}
+
+static int run_adapter(struct replaying *replaying, struct replayer *replayer)
+{
+    begin(replaying, replayer, dap_has_request);
+    dap_serve(debugging.sources, first_stop(replaying));
     return 0;
 }
 
@@ -96,6 +111,15 @@ static int open_console(const struct invocation *invocation)
     return status;
 }
 
+static int open_adapter(const struct invocation *invocation)
+{
+    if (invocation->flags[FLAG_jdwp])
+        fail("--dap and --jdwp are two ways in; give one of them");
+    debugging.sources = source_index(invocation->flags[FLAG_source] ?: ".");
+    debugging.classes = host_jdk_world(operand_recording(invocation, 0));
+    return start(invocation, run_adapter, STDIN_FILENO);
+}
+
 static int open_port(const struct invocation *invocation)
 {
     /* Mistakes are to show now, and not when somebody has attached. */
@@ -123,7 +147,7 @@ static int debug(const struct invocation *given)
     invocation.flags[FLAG_at] = given->flags[FLAG_debug_at];
     debugging.checkpoint_bytes =
         flag_size(given, FLAG_checkpoints, MIN(host_limits_memory(true).total_bytes / 4, MOST_CHECKPOINT_BYTES));
-    return (given->flags[FLAG_jdwp] ? open_port : open_console)(&invocation);
+    return (given->flags[FLAG_dap] ? open_adapter : given->flags[FLAG_jdwp] ? open_port : open_console)(&invocation);
 }
 
 const struct command debug_command = {
@@ -132,6 +156,6 @@ const struct command debug_command = {
     .summary = "Debug a recorded run, backwards too: in a console, or from jdb or an IDE",
     .example = "reprise debug last --jdwp 5005",
     .style = OPERANDS_PLAIN,
-    .flags = FLAG(debug_at) | FLAG(jdwp) | FLAG(source) | FLAG(checkpoints) | FLAG(store),
+    .flags = FLAG(debug_at) | FLAG(jdwp) | FLAG(dap) | FLAG(source) | FLAG(checkpoints) | FLAG(store),
     .run = debug,
 };

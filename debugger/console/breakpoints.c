@@ -58,16 +58,10 @@ static bool is_at_breakpoint(struct moment_watcher *watcher, const struct occurr
         return false;
     if (!point->condition)
         return true;
-    struct evaluation evaluation = {.thread = current_thread->id, .problem = &condition_problem};
-    struct datum result;
-    bool is_boolean =
-        evaluation_run(&evaluation, point->condition, &result) &&
-        ((result = datum_unboxed(result)).type == 'Z' || problem_set(&condition_problem, "it is no boolean"));
-    evaluation_end(&evaluation);
-    if (is_boolean && !result.value.i)
-        return false;
-    point->has_failed = !is_boolean;
-    return true;
+    enum condition_outcome outcome = evaluation_of_condition(point->condition, &condition_problem);
+    if (outcome != CONDITION_FALSE)
+        point->has_failed = outcome == CONDITION_FAILED;
+    return outcome != CONDITION_FALSE;
 }
 
 /* A bare line or method is one of the class that the user looks at. */

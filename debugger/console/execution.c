@@ -44,12 +44,6 @@ bool console_reverse_continue(const char *operands)
     return report(move(console_watchers(), true), true);
 }
 
-static bool admits_own(const struct source_step *step, struct class *class)
-{
-    (void)step;
-    return frames_is_own(class);
-}
-
 static bool admits_library(const struct source_step *step, struct class *class)
 {
     (void)step;
@@ -74,7 +68,7 @@ static bool step_once(enum step_depth depth, bool is_backward, enum travel_outco
                                .thread = console.thread,
                                .depth = NOW.kind == MOMENT_END ? STEP_INTO : depth,
                                .is_backward = is_backward,
-                               .admits = is_in_library ? admits_library : admits_own};
+                               .admits = is_in_library ? admits_library : step_admits_own};
     bool can_step = step_begin(&step);
     if (can_step)
         *outcome = move(&step.watcher, is_backward);

@@ -236,8 +236,14 @@ static void on_collected(struct observer *observer, const struct gc_event *event
     ids_forget_addresses();
 }
 
+void (*occurrences_output_sink)(int descriptor, const char *bytes, size_t length);
+
 void occurrences_pass_output(int descriptor, const char *bytes, size_t length)
 {
+    if (occurrences_output_sink) {
+        occurrences_output_sink(descriptor, bytes, length);
+        return;
+    }
     fflush(stdout);
     descriptor_write_all(descriptor, bytes, length);
 }

@@ -33,6 +33,8 @@ uint64_t occurrences_count(void);
 
 /* Prints what the program writes to descriptor 1 or 2, after all that the debugger has printed. */
 void occurrences_pass_output(int descriptor, const char *bytes, size_t length);
+/* Gets it instead, unless it is NULL. */
+extern void (*occurrences_output_sink)(int descriptor, const char *bytes, size_t length);
 
 /* What the program's clocks last read; 0 if that was not heard. */
 int64_t occurrences_wall_nanos(void);

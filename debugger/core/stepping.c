@@ -198,3 +198,9 @@ void step_free(struct source_step *step)
 {
     buffer_free(&step->frames);
 }
+
+bool step_admits_own(const struct source_step *step, struct class *class)
+{
+    (void)step;
+    return frames_is_own(class);
+}

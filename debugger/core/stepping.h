@@ -35,3 +35,5 @@ struct source_step {
  * False if there is no frame to step out to. */
 bool step_begin(struct source_step *step);
 void step_free(struct source_step *step);
+/* An `admits` that stays out of the JDK. */
+bool step_admits_own(const struct source_step *step, struct class *class);

@@ -339,3 +339,13 @@ void evaluation_end(struct evaluation *evaluation)
     if (evaluation->may_call)
         scratch_machine_discard();
 }
+
+enum condition_outcome evaluation_of_condition(const struct expression *condition, struct problem *problem)
+{
+    struct evaluation evaluation = {.thread = current_thread->id, .problem = problem};
+    struct datum result;
+    bool is_boolean = evaluation_run(&evaluation, condition, &result) &&
+                      ((result = datum_unboxed(result)).type == 'Z' || problem_set(problem, "it is no boolean"));
+    evaluation_end(&evaluation);
+    return !is_boolean ? CONDITION_FAILED : result.value.i ? CONDITION_TRUE : CONDITION_FALSE;
+}

@@ -23,3 +23,8 @@ bool evaluation_run(struct evaluation *evaluation, const struct expression *expr
 void evaluation_display(struct evaluation *evaluation, FILE *stream, struct datum result);
 /* Throws the copy away, if there is one. */
 void evaluation_end(struct evaluation *evaluation);
+
+enum condition_outcome { CONDITION_FALSE, CONDITION_TRUE, CONDITION_FAILED };
+
+/* For a watcher: in the current thread's innermost frame. */
+enum condition_outcome evaluation_of_condition(const struct expression *condition, struct problem *problem);

@@ -25,7 +25,7 @@ ORDER = {
            "classlib", "linking", "interp", "compiler", "launch", "jni", "natives", "portable", "inspect", "control",
            ""],
     "replay": ["", "worlds", "gc", "log", "snapshots", "sandbox"],
-    "debugger": ["core", "eval", "console", "jdwp", ""],
+    "debugger": ["core", "eval", "console", "jdwp", "dap", ""],
     "analysis": ["", "state", "races", "reordering", "hunt", "suite", "system", "heap", "oom", "gc", "activity", "diff",
                  "timeline"],
     "cluster": ["network", "", "sweep"],

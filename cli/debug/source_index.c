@@ -1,0 +1,53 @@
+/* Walks the folders, but not the hidden ones, and gives up on one that is far larger than any project. */
+#include "cli/debug/source_index.h"
+
+#include "base/problem.h"
+
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ENTRIES = 200000, OPEN_FOLDERS = 32 };
+
+static struct {
+    json_t *paths;
+    size_t entries;
+} walking;
+
+static bool is_source(const char *name)
+{
+    static const char *const kinds[] = {".java", ".kt", ".scala", ".groovy", ".clj"};
+    for (size_t i = 0; strrchr(name, '.') && i < sizeof kinds / sizeof *kinds; i++)
+        if (strcmp(strrchr(name, '.'), kinds[i]) == 0)
+            return true;
+    return false;
+}
+
+static int visit(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status;
+    const char *name = path + place->base;
+    if (kind == FTW_D)
+        return place->level && *name == '.' ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
+    if (is_source(name)) {
+        if (!json_object_get(walking.paths, name))
+            json_object_set_new(walking.paths, name, json_array());
+        json_array_append_new(json_object_get(walking.paths, name), json_string(path));
+    }
+    return ++walking.entries < MOST_ENTRIES ? FTW_CONTINUE : FTW_STOP;
+}
+
+json_t *source_index(const char *folders)
+{
+    walking.paths = json_object();
+    char *copy = problem_require_memory(strdup(folders));
+    for (char *rest = copy, *folder; (folder = strsep(&rest, ":"));) {
+        char *whole = realpath(folder, NULL);
+        walking.entries = 0;
+        if (whole)
+            nftw(whole, visit, OPEN_FOLDERS, FTW_PHYS | FTW_ACTIONRETVAL);
+        free(whole);
+    }
+    free(copy);
+    return walking.paths;
+}

@@ -1,0 +1,269 @@
+/* Threads, frames and variables. The client names a frame or an object by a number, which is its place in a table. */
+#include "base/buffer_items.h"
+#include "base/printable.h"
+#include "debugger/core/frames.h"
+#include "debugger/core/ids.h"
+#include "debugger/dap/requests.h"
+#include "debugger/eval/display.h"
+#include "debugger/eval/evaluation.h"
+#include "vm/inspect/objects.h"
+#include "vm/inspect/stacks.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { MAIN_THREAD = 1, MOST_ELEMENTS = 1000 };
+
+struct dap_reference {
+    uint32_t thread, frame_index;
+    uint32_t object; /* 0 for a frame */
+};
+
+/* What is done for each variable of a frame or an object. */
+struct variable_visitor {
+    void (*visit)(struct variable_visitor *visitor, const char *name, struct lvalue place);
+    struct frame frame;
+    const char *wanted;
+    json_t *result;
+};
+
+static struct buffer references;
+
+void dap_forget_references(void)
+{
+    references.length = 0;
+}
+
+static json_int_t refer_to(struct dap_reference reference)
+{
+    BUFFER_PUSH(&references, struct dap_reference, reference);
+    return (json_int_t)BUFFER_COUNT(&references, struct dap_reference);
+}
+
+/* All zero if there is none. */
+static struct dap_reference reference_in(const json_t *arguments, const char *name)
+{
+    uint64_t index = (uint64_t)dap_integer(arguments, name) - 1;
+    return index < BUFFER_COUNT(&references, struct dap_reference)
+               ? BUFFER_ITEMS(&references, struct dap_reference)[index]
+               : (struct dap_reference){0};
+}
+
+/* Evaluates to a JSON string of what the statement prints on `stream`. */
+#define PRINTED(statement)                                                        \
+    ({                                                                            \
+        char *printed;                                                            \
+        size_t length;                                                            \
+        FILE *stream = problem_require_memory(open_memstream(&printed, &length)); \
+        statement;                                                                \
+        fclose(stream);                                                           \
+        json_t *string = printable_json_bytes(printed, length);                   \
+        free(printed);                                                            \
+        string;                                                                   \
+    })
+
+DAP(threads)
+{
+    json_t *threads = json_array();
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger) {
+        LOCAL_TEXT(name);
+        if (!thread->object)
+            continue;
+        stack_describe_thread_name(&name, thread);
+        json_array_append_new(threads,
+                              json_pack("{si so}", "id", (int)thread->id, "name", printable_json(text_chars(&name))));
+    }
+    /* A client steps back only in a thread. */
+    if (!json_array_size(threads))
+        json_array_append_new(threads, json_pack("{si ss}", "id", MAIN_THREAD, "name", "main"));
+    return json_pack("{so}", "threads", threads);
+}
+
+/* Of several files with the class's name, the one in its package's folder. NULL if there is none. */
+static json_t *source_of(const struct class *class)
+{
+    const char *name = class->file->source_file ? class->file->source_file->text : "",
+               *slash = strrchr(class->name->text, '/');
+    json_t *paths = json_object_get(dap.sources, name), *path;
+    LOCAL_TEXT(end);
+    text_printf(&end, "%s%.*s/%s", slash ? "/" : "", slash ? (int)(slash - class->name->text) : 0, class->name->text,
+                name);
+    size_t index;
+    json_array_foreach(paths, index, path)
+    {
+        size_t length = json_string_length(path);
+        bool is_in_package =
+            length >= end.length && strcmp(json_string_value(path) + length - end.length, end.chars) == 0;
+        if (is_in_package || (json_array_size(paths) == 1 && !frames_is_library(class)))
+            return json_pack("{ss sO}", "name", name, "path", path);
+    }
+    return NULL;
+}
+
+DAP(stackTrace)
+{
+    const struct thread *thread = ids_thread((uint32_t)dap_integer(arguments, "threadId"));
+    json_int_t first = dap_integer(arguments, "startFrame"), most = dap_integer(arguments, "levels") ?: INT32_MAX,
+               total = 0;
+    json_t *shown = json_array();
+    LOCAL_BUFFER(frames);
+    if (thread)
+        frames_list(thread, &frames);
+    for (uint32_t i = 0; i < BUFFER_COUNT(&frames, struct frame); i++) {
+        const struct frame *frame = BUFFER_ITEMS(&frames, struct frame) + i;
+        if (frame->method->marks & MARK_HIDDEN || total++ < first || (json_int_t)json_array_size(shown) >= most)
+            continue;
+        int line = frames_line(frame->method, frame->offset);
+        json_t *source = line > 0 ? source_of(frame->method->holder) : NULL;
+        json_array_append_new(shown, json_pack("{sI so so* si si ss}", "id",
+                                               refer_to((struct dap_reference){thread->id, .frame_index = i}), "name",
+                                               PRINTED(display_frame(stream, frame->method, frame->offset)), "source",
+                                               source, "line", source ? line - 1 + dap.first_line : 0, "column",
+                                               source ? 1 : 0, "presentationHint", source ? "normal" : "subtle"));
+    }
+    return json_pack("{so sI}", "stackFrames", shown, "totalFrames", total);
+}
+
+DAP(scopes)
+{
+    return json_pack("{s[{ss ss sI sb}]}", "scopes", "name", "Locals", "presentationHint", "locals",
+                     "variablesReference", dap_integer(arguments, "frameId"), "expensive", false);
+}
+
+static void visit_locals(struct variable_visitor *visitor)
+{
+    const struct frame *frame = &visitor->frame;
+    bool has_names = false;
+    for (struct variable each = variables_of(frame->method); variables_next(&each); has_names = true)
+        if (variable_is_live(&each, frame->offset))
+            visitor->visit(visitor, each.name, (struct lvalue){PLACE_LOCAL, *each.type, .offset = each.slot});
+    if (!has_names && frame_receiver(frame))
+        visitor->visit(visitor, "this", (struct lvalue){PLACE_LOCAL, .type = 'L'});
+    for (unsigned i = 0; !has_names && scope_argument(frame->method, i).kind != PLACE_NONE; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "arg%u", i);
+        visitor->visit(visitor, name, scope_argument(frame->method, i));
+    }
+}
+
+static void visit_members(struct variable_visitor *visitor, jref object, json_int_t first, json_int_t count)
+{
+    const struct class *class = class_of(object);
+    for (json_int_t i = MAX(first, 0); class->component && i < array_length(object) && i - first < count; i++) {
+        char name[24];
+        snprintf(name, sizeof name, "[%lld]", i);
+        visitor->visit(visitor, name,
+                       (struct lvalue){PLACE_HEAP, class->component->primitive ?: 'L', ids_object_id(object),
+                                       .offset = ARRAY_HEADER_BYTES + ((uint64_t)i << class->element_shift)});
+    }
+    for (; class; class = class->super)
+        for (const struct field *field = class->fields; field < class->fields + class->field_count; field++)
+            if (field->info && !(field->access & ACC_STATIC))
+                visitor->visit(visitor, field->name->text, scope_place_of(object, field));
+}
+
+static bool visit_variables(struct variable_visitor *visitor, const json_t *arguments, json_int_t first,
+                            json_int_t count, struct problem *problem)
+{
+    struct dap_reference reference = reference_in(arguments, "variablesReference");
+    const struct thread *thread = ids_thread(reference.thread);
+    if (ids_object(reference.object))
+        visit_members(visitor, ids_object(reference.object), first, count);
+    else if (thread && frames_find(thread, reference.frame_index, &visitor->frame))
+        visit_locals(visitor);
+    else
+        return problem_set(problem, "the run has moved since that was shown");
+    return true;
+}
+
+/* Adds what lets the client open it. */
+static json_t *openable(json_t *described, struct datum datum)
+{
+    jref object = datum_is_string(datum) ? 0 : datum_object(datum);
+    json_object_set_new(described, "variablesReference",
+                        json_integer(object ? refer_to((struct dap_reference){.object = datum.object}) : 0));
+    if (object && class_of(object)->component)
+        json_object_set_new(described, "indexedVariables", json_integer(array_length(object)));
+    return described;
+}
+
+static void list_variable(struct variable_visitor *visitor, const char *name, struct lvalue place)
+{
+    struct datum datum = {.type = 'V'};
+    json_t *value = scope_read(&visitor->frame, place, &datum) ? PRINTED(display_briefly(stream, datum))
+                                                               : json_string("<no longer kept>");
+    json_array_append_new(visitor->result,
+                          openable(json_pack("{so so}", "name", printable_json(name), "value", value), datum));
+}
+
+DAP(variables)
+{
+    struct variable_visitor visitor = {list_variable, .result = json_array()};
+    /* An array has no named variables, and a client that pages asks for those too. */
+    bool wants_none = strcmp(dap_text(arguments, "filter"), "named") == 0;
+    if (visit_variables(&visitor, arguments, dap_integer(arguments, "start"), wants_none ? 0 : dap_integer(arguments, "count") ?: MOST_ELEMENTS, problem))
+        return json_pack("{so}", "variables", visitor.result);
+    json_decref(visitor.result);
+    return NULL;
+}
+
+static json_t *data_id(struct lvalue place)
+{
+    return place.kind == PLACE_HEAP ? json_sprintf("%u:%" PRIu64 ":%s", place.holder, place.offset,
+                                                   place.field ? place.field->name->text : "")
+                                    : NULL;
+}
+
+static void note_place(struct variable_visitor *visitor, const char *name, struct lvalue place)
+{
+    if (!visitor->result && strcmp(name, visitor->wanted) == 0)
+        visitor->result = data_id(place);
+}
+
+/* The caller ends the evaluation. */
+static bool evaluate(const json_t *arguments, const char *text, struct evaluation *evaluation, struct datum *result)
+{
+    struct dap_reference frame = reference_in(arguments, "frameId");
+    evaluation->thread = frame.thread;
+    evaluation->frame_index = frame.frame_index;
+    /* A result may point into it. */
+    static struct expression *expression;
+    if (expression)
+        expression_free(expression);
+    expression = expression_parse(text, evaluation->problem);
+    if (!expression)
+        return false;
+    evaluation->may_call = evaluation->may_call && expression_has_call(expression);
+    return evaluation_run(evaluation, expression, result);
+}
+
+DAP(dataBreakpointInfo)
+{
+    const char *name = dap_text(arguments, "name");
+    struct variable_visitor visitor = {note_place, .wanted = name};
+    if (json_object_get(arguments, "variablesReference")) {
+        visit_variables(&visitor, arguments, *name == '[' ? strtol(name + 1, NULL, 10) : 0, 1, problem);
+    } else {
+        struct evaluation evaluation = {.problem = problem};
+        struct datum value;
+        visitor.result = evaluate(arguments, name, &evaluation, &value) ? data_id(evaluation.place) : NULL;
+        evaluation_end(&evaluation);
+    }
+    return json_pack("{so? ss s[s]}", "dataId", visitor.result, "description",
+                     visitor.result ? name : "only a field or an element can be watched", "accessTypes", "write");
+}
+
+/* What a call has made is gone with its copy of the machine, so that is shown whole and cannot be opened. */
+DAP(evaluate)
+{
+    struct evaluation evaluation = {.may_call = strcmp(dap_text(arguments, "context"), "hover") != 0,
+                                    .problem = problem};
+    struct datum value;
+    json_t *body = NULL;
+    if (evaluate(arguments, dap_text(arguments, "expression"), &evaluation, &value))
+        body = openable(json_pack("{so}", "result", PRINTED(evaluation_display(&evaluation, stream, value))),
+                        evaluation.may_call ? (struct datum){.type = 'V'} : value);
+    evaluation_end(&evaluation);
+    return body;
+}
