@@ -1,6 +1,7 @@
 /* Prints --help and the man page. */
 #include "cli/help.h"
 #include "vm/classlib/versions.h"
+#include "vm/launch/option_syntax.h"
 
 #include <string.h>
 
@@ -41,8 +42,12 @@ static void list_flags(const struct command *command, void (*print)(const struct
 void help_print_overview(FILE *stream)
 {
     fprintf(stream, "reprise is %s.\n\nusage: reprise COMMAND [OPTIONS] ...\n\n", purpose);
-    for (const struct command *const *each = commands; *each; each++)
-        fprintf(stream, "  %-8s %-15s %s\n", (*each)->name, (*each)->operands, (*each)->summary);
+    for (int is_rest = 0; is_rest < 2; is_rest++) {
+        fputs(is_rest ? "\nmore commands:\n" : "to begin with:\n", stream);
+        for (const struct command *const *each = commands; *each; each++)
+            if (option_is_among((*each)->name, "record replay list hunt debug oom sweep web") != is_rest)
+                fprintf(stream, "  %-8s %-15s %s\n", (*each)->name, (*each)->operands, (*each)->summary);
+    }
     fprintf(stream,
             "\n%s\n`reprise COMMAND --help` shows a command's options.\n\n"
             "example:\n"

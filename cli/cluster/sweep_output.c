@@ -125,7 +125,10 @@ void sweep_output_print(const struct invocation *invocation, const struct result
 {
     Experiment__Goal goal = experiment_goal(invocation, results->experiment->goal);
     json_t *rows = rows_of_ledger(results);
-    recommendation_mark(rows, goal);
+    /* The best may be among those that are missing. */
+    bool is_finished = !result_table_count_missing(results, cells_replays(results->experiment));
+    if (is_finished)
+        recommendation_mark(rows, goal);
     if (invocation->flags[FLAG_plots])
         write_plots(invocation->flags[FLAG_plots], rows);
     if (invocation->flags[FLAG_curves]) {
@@ -139,7 +142,10 @@ void sweep_output_print(const struct invocation *invocation, const struct result
         rows_write_csv(rows, stdout);
     } else if (json_array_size(rows)) {
         print_table(rows);
-        print_recommendations(rows, goal);
+        if (is_finished)
+            print_recommendations(rows, goal);
+        else
+            puts("The sweep is unfinished, so nothing is recommended.");
     }
     json_decref(rows);
 }

@@ -70,6 +70,16 @@ class Results(SweepCase):
                          [min(lengths), max(lengths)])
         self.assertTrue(0 < figures["max_pause_seconds"] < figures["gc_seconds"] < figures["seconds"])
 
+    def test_an_unfinished_sweep_recommends_nothing(self):
+        classes = harness.compile_java(Idle="class Idle { public static void main(String[] a) {} }")
+        self.reprise("record", "-cp", classes, "Idle")
+        sweep = self.start("sweep", "last", "--name", "cut", "--heap", "8m,9m,10m,11m", "--repeat", "50", "--jobs", "1")
+        while not json.loads(self.reprise("results", "cut", "--json", status=None).stdout or "[]"):
+            self.assertIsNone(sweep.poll())
+        sweep.kill()
+        self.assertEqual({row["recommended"] for row in self.report("results", "cut")}, {False})
+        self.assertIn("The sweep is unfinished", self.reprise("results", "cut").stdout)
+
     def test_repeats_give_intervals_and_goals_give_recommendations(self):
         axes = ["lists", "--gc", "semispace,markcompact,epsilon", "--heap", "8m,14m,64m"]
         self.assertEqual({(row["runs"], row["gc_seconds_margin"]) for row in self.report("sweep", *axes)}, {(1, None)})
