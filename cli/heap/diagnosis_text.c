@@ -196,7 +196,8 @@ static void print_suspect(const json_t *report, const json_t *suspect, size_t pl
     print_stack("submitted at", json_object_get(suspect, "submitted_at"), place ? 1 : FRAMES_SHOWN);
 }
 
-/* All that have a verdict, and beside those the largest; but the JDK's own tables only if nothing else was found. */
+/* All that have a verdict, and beside those the largest; but the JDK's own tables, or the heap beside a leak outside
+ * it, only if nothing else was found. */
 static void print_suspects(const json_t *report)
 {
     const json_t *first = json_array_get(json_object_get(report, "suspects"), 0);
@@ -204,7 +205,8 @@ static void print_suspects(const json_t *report)
     long long left_out = field_integer(report, "more_suspects");
     EACH_ITEM(suspect, json_object_get(report, "suspects"))
     {
-        bool is_filler = has_verdict(first) && names_is_library(field_text(suspect, "holder"));
+        bool is_filler = has_verdict(first) && (names_is_library(field_text(suspect, "holder")) ||
+                                                (is(first, "area", "native") && !is(suspect, "area", "native")));
         if (has_verdict(suspect) || (suspect_place < SUSPECTS_SHOWN && !is_filler))
             print_suspect(report, suspect, shown++);
     }
