@@ -29,6 +29,9 @@ int64_t finding_least_growth(const struct evidence *evidence, enum measure measu
 {
     const struct holder *holder = holder_of(evidence, suspect);
     bool is_library = holder->kind == HOLDER_VM || (holder->kind != HOLDER_EXECUTOR && names_is_library(holder->name));
+    /* It would have used up its leeway in the whole run. */
+    if (evidence->seen && evidence->seen->cut_tick && suspect->amount >= (int64_t)2 * LEAST_LIBRARY_GROWTH_BYTES)
+        is_library = false;
     return measure == MEASURE_THREADS                  ? LEAST_THREAD_GROWTH
            : measure == MEASURE_LOADERS                ? FEWEST_LEAKED_LOADERS
            : is_library && evidence->area == AREA_NONE ? LEAST_LIBRARY_GROWTH_BYTES

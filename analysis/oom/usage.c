@@ -82,6 +82,18 @@ static double share_born_by(const struct buffer *specimens, uint64_t allocations
     return count / all;
 }
 
+/* A table that grows may copy its nodes, so the entries' own objects count if they are the greater part. */
+static double share_kept_since(const struct buffer *specimens, uint64_t allocations)
+{
+    size_t count = 0, all = 0;
+    BUFFER_EACH (struct specimen, specimen, specimens) {
+        count += specimen->class && !specimen->is_oldest && specimen->number <= allocations;
+        all += specimen->class && !specimen->is_oldest;
+    }
+    double of_all = share_born_by(specimens, allocations);
+    return all * 2 > BUFFER_COUNT(specimens, struct specimen) ? MAX(of_all, (double)count / all) : of_all;
+}
+
 /* The share that had been born after so many eighths of the run. */
 static double share_by_eighth(const struct observations *seen, const struct buffer *specimens, uint32_t eighths)
 {
@@ -122,7 +134,7 @@ static enum removal find_removal(const struct facts *facts, const struct evidenc
     bool has_lost = false;
     for (uint32_t census = 0; census + 1 < history->count; census++) {
         double held = share_held_at(history, suspect, retained, census);
-        double lost = held - share_born_by(specimens, evidence->seen->census_allocations[census]);
+        double lost = held - share_kept_since(specimens, evidence->seen->census_allocations[census]);
         has_lost |= lost >= least || (lost >= least / 2 && lost * 2 > held);
     }
     if (!has_lost)

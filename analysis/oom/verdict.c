@@ -10,6 +10,7 @@ static const char RUN_LARGER[] = "whether it levels off: record a longer run, wi
 static const char IS_IT_NEEDED[] = "whether the program needs all that it reads again: if it does not, or if this "
                                    "keeps growing in a longer run, it is a leak";
 static const char TRY_LONGER[] = "whether the call returns with more heap: raise --try-ticks";
+static const char WOULD_IT_RETURN[] = "whether the call returns with more heap: run it in a larger one";
 static const char LET_IT_RETURN[] = "whether it is released once the call has returned: ask about a later instant";
 static const char IS_IT_WANTED[] = "whether anything is meant to read it later: if not, it is a leak that has stopped";
 static const char WHAT_CAME_BEFORE[] = "what happened before the recording begins: keep more of the run";
@@ -91,6 +92,8 @@ struct judgement verdict_on_failure(const struct facts *facts, const struct more
         return decided(VERDICT_OVERSIZED_REQUEST);
     if (ended_as(trial, TRIAL_RELEASED) || ended_as(trial, TRIAL_STEADY))
         return decided(VERDICT_HEAP_TOO_SMALL);
+    if (is_most && facts->call.is_building_result && !trial)
+        return undecided(WOULD_IT_RETURN);
     /* A job that works on its data when the trial ends may yet fit. */
     if (is_most && facts->call.is_building_result)
         return facts->reading == READING_SOME && ended_as(trial, TRIAL_TICK_BOUND) ? undecided(TRY_LONGER)

@@ -282,6 +282,11 @@ class Cut(harness.Case):
                          ("undecided", "EarlyIncident.FAILED", []))
         self.assertIn("before the recording begins", suspect["would_decide"])
 
+    def test_a_call_that_might_have_returned_is_undecided(self):
+        _, suspect = self.diagnose("90%", "-Xmx16m", "LateSort", classes=memory_programs.leaks())
+        self.assertEqual((suspect["verdict"], suspect["holder"]), ("undecided", "LateSort$Concordance.words"))
+        self.assertIn("one-call", facts(suspect))
+
     def test_the_size_of_the_request_is_known(self):
         report, _ = self.diagnose("99%", "-Xmx16m", "GiantFrame", classes=memory_programs.leaks())
         self.assertEqual(report["verdict"], "huge-allocation")
