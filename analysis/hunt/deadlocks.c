@@ -2,13 +2,12 @@
 #include "analysis/hunt/deadlocks.h"
 
 #include "analysis/hunt/obstacles.h"
+#include "analysis/hunt/trial.h"
 #include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
-#include "vm/inspect/locks.h"
 #include "vm/inspect/thread_view.h"
-#include "vm/inspect/virtual_scheduler.h"
 
 enum { NAMES_SHOWN = 6 };
 
@@ -16,10 +15,11 @@ enum { NAMES_SHOWN = 6 };
 static struct verdict verdict_of_cycle(const struct obstacle *cycle, size_t count)
 {
     LOCAL_TEXT(text);
-    verdict_describe_thread(&text, cycle[count - 1].thread);
+    LOCAL_THREAD_VIEW(view);
+    verdict_describe_thread(&text, thread_view_of(&view, cycle[count - 1].thread));
     for (size_t i = 0; i < count; i++) {
         text_printf(&text, "%s %s ", i ? ", which" : "", obstacle_words(cycle[i].kind));
-        verdict_describe_thread(&text, cycle[i].thread);
+        verdict_describe_thread(&text, thread_view_of(&view, cycle[i].thread));
     }
     return verdict_of(VERDICT_DEADLOCK, 0, "%s", text_chars(&text));
 }
@@ -35,7 +35,7 @@ struct met_obstacle {
     size_t from;
 };
 
-static bool is_met(const struct buffer *met, const struct thread *thread)
+static bool is_met(const struct buffer *met, jref thread)
 {
     BUFFER_EACH (const struct met_obstacle, each, met)
         if (each->obstacle.thread == thread)
@@ -55,38 +55,11 @@ static bool close_cycle(const struct buffer *met, size_t last, struct obstacle c
     cycle[count - 1] = closing;
     for (size_t at = last, i = count - 1; at; at = items[at].from)
         cycle[--i] = items[at].obstacle;
+    LOCAL_THREAD_VIEW(view);
     for (size_t i = 0; i < count; i++)
-        if (obstacles_yield_to_interrupt(cycle[i].thread))
+        if (obstacles_yield_to_interrupt(thread_view_of(&view, cycle[i].thread)))
             return false;
     *verdict = verdict_of_cycle(cycle, count);
-    return true;
-}
-
-static jref held_up_for_good_by(jref object)
-{
-    struct thread thread;
-    return thread_outline(object, &thread) && !thread.timed ? deadlock_obstacle(&thread) : 0;
-}
-
-/* An unmounted thread is only an object, and of its obstacles only a lock's owner is known. */
-static bool find_closed_by_objects(struct verdict *verdict)
-{
-    jref start = current_thread->object, at = held_up_for_good_by(start);
-    for (uint32_t steps = 0; at && at != start && steps < THREAD_LIMIT; steps++)
-        at = held_up_for_good_by(at);
-    if (!at || at != start)
-        return false;
-    LOCAL_TEXT(text);
-    LOCAL_THREAD_VIEW(view);
-    verdict_describe_thread(&text, current_thread);
-    do {
-        text_printf(&text, "%s waits for ", at == start ? "" : ", which");
-        const struct thread *owner = thread_view_of(&view, at = held_up_for_good_by(at));
-        if (obstacles_yield_to_interrupt(owner))
-            return false;
-        verdict_describe_thread(&text, owner);
-    } while (at != start);
-    *verdict = verdict_of(VERDICT_DEADLOCK, 0, "%s", text_chars(&text));
     return true;
 }
 
@@ -95,20 +68,20 @@ bool deadlocks_find_closed(struct verdict *verdict)
     /* Kept, since this runs at every block. */
     static struct buffer met, obstacles;
     met.length = 0;
-    BUFFER_PUSH(&met, struct met_obstacle, {{OBSTACLE_OWNER, current_thread}, 0});
+    BUFFER_PUSH(&met, struct met_obstacle, {{OBSTACLE_OWNER, current_thread->object}, 0});
     for (size_t at = 0; at < BUFFER_COUNT(&met, struct met_obstacle); at++) {
-        const struct thread *thread = BUFFER_ITEMS(&met, struct met_obstacle)[at].obstacle.thread;
+        struct thread thread;
         obstacles.length = 0;
-        if (waits_for_good(thread))
-            obstacles_of_lock(thread, &obstacles);
+        if (thread_outline(BUFFER_ITEMS(&met, struct met_obstacle)[at].obstacle.thread, &thread) && !thread.timed)
+            obstacles_of_lock(&thread, &obstacles);
         BUFFER_EACH (const struct obstacle, obstacle, &obstacles) {
-            if (obstacle->thread == current_thread && close_cycle(&met, at, *obstacle, verdict))
+            if (obstacle->thread == current_thread->object && close_cycle(&met, at, *obstacle, verdict))
                 return true;
             if (!is_met(&met, obstacle->thread))
                 BUFFER_PUSH(&met, struct met_obstacle, {*obstacle, at});
         }
     }
-    return virtual_scheduler_exists() && find_closed_by_objects(verdict);
+    return false;
 }
 
 struct waiting_thread {
@@ -120,13 +93,13 @@ struct waiting_thread {
 
 struct wait_graph {
     struct buffer waiters;
-    struct key_map numbers; /* by thread, from 1 */
+    struct key_map numbers; /* by a thread's object, from 1 */
 };
 
 /* NULL unless that thread is taken to be stuck. */
-static struct waiting_thread *stuck_waiter(const struct wait_graph *graph, const struct thread *thread)
+static struct waiting_thread *stuck_waiter(const struct wait_graph *graph, jref thread)
 {
-    uint64_t number = key_map_get(&graph->numbers, thread->id);
+    uint64_t number = key_map_get(&graph->numbers, thread);
     struct waiting_thread *waiter = number ? &BUFFER_ITEMS(&graph->waiters, struct waiting_thread)[number - 1] : NULL;
     return waiter && waiter->is_stuck ? waiter : NULL;
 }
@@ -140,21 +113,21 @@ static const struct obstacle *lasting_obstacle(const struct wait_graph *graph, c
         if (!is_stuck && obstacle->kind >= OBSTACLE_PERMIT_HOLDER)
             return NULL;
         /* Another thread says more than the waiter itself. */
-        if (is_stuck && (!lasting || lasting->thread == waiter->thread))
+        if (is_stuck && (!lasting || lasting->thread == waiter->thread->object))
             lasting = obstacle;
     }
     return lasting;
 }
 
 /* Takes all that wait to be stuck, and then frees those for whom that does not hold up. */
-static void find_stuck(struct wait_graph *graph)
+static void find_stuck(struct wait_graph *graph, struct thread_roll *roll)
 {
-    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        if (waits_for_good(thread)) {
+    BUFFER_EACH (const struct roll_entry, entry, thread_roll_entries(roll))
+        if (waits_for_good(entry->thread)) {
             struct waiting_thread *waiter =
-                BUFFER_PUSH(&graph->waiters, struct waiting_thread, {thread, .is_stuck = true});
-            obstacles_of(thread, &waiter->obstacles);
-            *key_map_at(&graph->numbers, thread->id) = BUFFER_COUNT(&graph->waiters, struct waiting_thread);
+                BUFFER_PUSH(&graph->waiters, struct waiting_thread, {entry->thread, .is_stuck = true});
+            obstacles_of(entry->thread, roll, &waiter->obstacles);
+            *key_map_at(&graph->numbers, entry->thread->object) = BUFFER_COUNT(&graph->waiters, struct waiting_thread);
         }
     for (bool has_freed = true; has_freed;) {
         has_freed = false;
@@ -175,7 +148,7 @@ static uint64_t follow_into_cycle(const struct wait_graph *graph, struct waiting
         const struct obstacle *obstacle = lasting_obstacle(graph, waiter);
         BUFFER_PUSH(&way, struct obstacle, *obstacle);
         waiter->place = BUFFER_COUNT(&way, struct obstacle);
-        state = origin_mix(origin_mix(state, waiter->thread->id), thread_ticks(waiter->thread));
+        state = origin_mix(origin_mix(state, waiter->thread->id), trial_last_turn(waiter->thread->id));
         waiter = stuck_waiter(graph, obstacle->thread);
     }
     size_t first = waiter->place - 1;
@@ -187,10 +160,11 @@ static uint64_t follow_into_cycle(const struct wait_graph *graph, struct waiting
 uint64_t deadlocks_find_any(struct verdict *verdict)
 {
     struct wait_graph graph = {0};
-    find_stuck(&graph);
+    LOCAL_THREAD_ROLL(roll);
+    find_stuck(&graph, &roll);
     uint64_t state = 0;
     BUFFER_EACH (struct waiting_thread, waiter, &graph.waiters)
-        if (!state && waiter->is_stuck && !waiter->thread->daemon)
+        if (!state && waiter->is_stuck && (!waiter->thread->daemon || waiter->thread->is_virtual))
             state = follow_into_cycle(&graph, waiter, verdict);
     BUFFER_EACH (struct waiting_thread, waiter, &graph.waiters)
         buffer_free(&waiter->obstacles);

@@ -7,8 +7,8 @@
 bool deadlocks_find_closed(struct verdict *verdict);
 
 /* Looks for a cycle of any waits without a timeout. Another thread may yet break such a one, so it is a deadlock only
- * once it has lasted. Returns 0 if there is none that holds up a thread which is no daemon, and otherwise a number that
- * stays the same until one of its threads runs. */
+ * once it has lasted. Returns 0 if there is none that holds up a thread which is virtual or no daemon, and otherwise
+ * a number that stays the same until one of its threads runs. */
 uint64_t deadlocks_find_any(struct verdict *verdict);
 
 /* Whether every thread that is no daemon waits without a timeout. */

@@ -10,6 +10,7 @@
 #include "vm/inspect/locks.h"
 #include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
+#include "vm/inspect/virtual_scheduler.h"
 #include "vm/launch/option_syntax.h"
 
 #include <string.h>
@@ -25,6 +26,7 @@ const char *obstacle_words(enum obstacle_kind kind)
         [OBSTACLE_READER] = "waits for a read lock held by",
         [OBSTACLE_WRITER_AHEAD] = "waits to read behind the writer",
         [OBSTACLE_JOINED] = "joins",
+        [OBSTACLE_SUBTASK] = "waits for its subtask",
         [OBSTACLE_RUNNER] = "waits for a task run by",
         [OBSTACLE_PERMIT_HOLDER] = "waits for a permit held by",
         [OBSTACLE_WORKER] = "waits for a task queued in the full pool of",
@@ -32,7 +34,7 @@ const char *obstacle_words(enum obstacle_kind kind)
     return words[kind];
 }
 
-static void add(struct buffer *obstacles, enum obstacle_kind kind, const struct thread *thread)
+static void add(struct buffer *obstacles, enum obstacle_kind kind, jref thread)
 {
     if (thread)
         BUFFER_PUSH(obstacles, struct obstacle, {kind, thread});
@@ -43,19 +45,23 @@ static jref parked_for(const struct thread *thread)
     return thread->state == THREAD_PARKED ? deadlock_awaited_lock(thread) : 0;
 }
 
-void obstacles_of_lock(const struct thread *thread, struct buffer *obstacles)
+/* Returns the read-write lock whose readers it waits for too, or null. */
+static jref add_those_before_readers(const struct thread *thread, struct buffer *obstacles)
 {
-    add(obstacles, OBSTACLE_OWNER, deadlock_held_up_by(thread));
+    add(obstacles, OBSTACLE_OWNER, deadlock_obstacle(thread));
     jref blocker = parked_for(thread);
     if (!java_lock_is_read_write(blocker))
-        return;
-    jref writer = java_lock_writer_before(blocker, thread->object);
-    add(obstacles, OBSTACLE_WRITER_AHEAD, writer ? thread_of(writer) : NULL);
-    if (!java_lock_is_wanted_for_writing(blocker, thread->object))
-        return;
-    for (const struct thread *other = thread_oldest(); other; other = other->younger)
-        if (other->object && java_lock_is_read_by(blocker, other->object))
-            add(obstacles, OBSTACLE_READER, other);
+        return 0;
+    add(obstacles, OBSTACLE_WRITER_AHEAD, java_lock_writer_before(blocker, thread->object));
+    return java_lock_is_wanted_for_writing(blocker, thread->object) ? blocker : 0;
+}
+
+void obstacles_of_lock(const struct thread *thread, struct buffer *obstacles)
+{
+    jref lock = add_those_before_readers(thread, obstacles);
+    for (const struct thread *other = thread_oldest(); lock && other; other = other->younger)
+        if (other->object && java_lock_is_read_by(lock, other->object))
+            add(obstacles, OBSTACLE_READER, other->object);
 }
 
 bool obstacles_yield_to_interrupt(const struct thread *thread)
@@ -87,24 +93,24 @@ static void offer(struct buffer *queue, struct key_map *seen, jref object)
         BUFFER_PUSH(queue, jref, object);
 }
 
-/* Whether references lead from one object to the other, through arrays and classes whose names begin so. */
-static bool leads_to(jref start, jref goal, const char *prefix)
+/* Lists the objects to which references lead through arrays and classes whose names begin so, up to the goal, which may
+ * be null. Returns whether that is among them. */
+static bool search(jref start, jref goal, const char *prefix, struct buffer *queue)
 {
-    LOCAL_BUFFER(queue);
     struct key_map seen = {0};
-    offer(&queue, &seen, start);
-    for (size_t at = 0; at < BUFFER_COUNT(&queue, jref) && at < MOST_OBJECTS_SEARCHED && !key_map_get(&seen, goal);
+    offer(queue, &seen, start);
+    for (size_t at = 0; at < BUFFER_COUNT(queue, jref) && at < MOST_OBJECTS_SEARCHED && !key_map_get(&seen, goal);
          at++) {
-        jref object = BUFFER_ITEMS(&queue, jref)[at];
+        jref object = BUFFER_ITEMS(queue, jref)[at];
         const struct class *class = class_of(object);
         for (int32_t i = 0; class->kind == CLASS_REFERENCE_ARRAY && i < array_length(object); i++)
-            offer(&queue, &seen, array_peek_ref(object, i));
+            offer(queue, &seen, array_peek_ref(object, i));
         /* What a subclass adds is left out, and a thread leads everywhere. */
         while (class && !option_after(class->name->text, prefix))
             class = class->super;
         for (uint32_t run = 0; class && run < class->run_count && !strstr(class->name->text, "WorkerThread"); run++)
             for (uint32_t i = 0; i < class->runs[run].count; i++)
-                offer(&queue, &seen, object_peek_ref(object, class->runs[run].offset + i * (uint32_t)sizeof(jref)));
+                offer(queue, &seen, object_peek_ref(object, class->runs[run].offset + i * (uint32_t)sizeof(jref)));
     }
     bool is_reached = key_map_get(&seen, goal);
     key_map_free(&seen);
@@ -120,19 +126,36 @@ static jref awaited_future(const struct thread *thread)
     return 0;
 }
 
-static bool runs_task_of(const struct thread *thread, jref future)
+static void note_runner(struct key_map *runners, jref future, const struct thread *thread)
+{
+    if (future && !key_map_get(runners, future))
+        *key_map_at(runners, future) = thread->object;
+}
+
+static void note_tasks_of(const struct thread *thread, struct key_map *runners)
 {
     for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);) {
-        if (is_in(&walk, "FutureTask ForkJoinTask", "run runAndReset doExec") && local_of(&walk, 0) == future)
-            return true;
+        if (is_in(&walk, "FutureTask ForkJoinTask", "run runAndReset doExec"))
+            note_runner(runners, local_of(&walk, 0), thread);
         /* A stage's task clears its fields as it starts, and keeps its future in a local. */
         bool is_stage = option_after(walk.method->holder->name->text, CONCURRENT "CompletableFuture$") &&
                         option_is_among(walk.method->name->text, "run tryFire");
-        for (uint32_t i = 0; is_stage && i < stack_frame_map(&walk).local_count; i++)
-            if (leads_to(local_of(&walk, i), future, CONCURRENT "CompletableFuture"))
-                return true;
+        for (uint32_t i = 0; is_stage && i < stack_frame_map(&walk).local_count; i++) {
+            LOCAL_BUFFER(reached);
+            search(local_of(&walk, i), 0, CONCURRENT "CompletableFuture", &reached);
+            BUFFER_EACH (const jref, future, &reached)
+                note_runner(runners, *future, thread);
+        }
     }
-    return false;
+}
+
+static jref runner_of(jref future, struct thread_roll *roll)
+{
+    if (!roll->has_runners)
+        BUFFER_EACH (const struct roll_entry, entry, thread_roll_entries(roll))
+            note_tasks_of(entry->thread, &roll->runners);
+    roll->has_runners = true;
+    return (jref)key_map_get(&roll->runners, future);
 }
 
 static jref pool_of(const struct thread *thread)
@@ -144,40 +167,57 @@ static jref pool_of(const struct thread *thread)
     return pool;
 }
 
-static void add_those_of_future(jref future, struct buffer *obstacles)
+static void add_those_of_future(jref future, struct thread_roll *roll, struct buffer *obstacles)
 {
-    for (const struct thread *other = thread_oldest(); other; other = other->younger)
-        if (thread_has_frames(other) && runs_task_of(other, future)) {
-            add(obstacles, OBSTACLE_RUNNER, other);
-            return;
-        }
-    jref full = 0, without = 0;
-    for (const struct thread *other = thread_oldest(); other; other = other->younger) {
-        jref pool = thread_has_frames(other) ? pool_of(other) : 0;
+    jref runner = runner_of(future, roll), full = 0, without = 0;
+    add(obstacles, OBSTACLE_RUNNER, runner);
+    for (const struct thread *other = thread_oldest(); other && !runner; other = other->younger) {
+        jref pool = thread_has_frames(other) && !virtual_scheduler_is_carrier(other) ? pool_of(other) : 0;
+        LOCAL_BUFFER(reached);
         if (pool && !full && pool != without)
-            *(leads_to(pool, future, "java/util/") ? &full : &without) = pool;
+            *(search(pool, future, "java/util/", &reached) ? &full : &without) = pool;
         if (pool && pool == full)
-            add(obstacles, OBSTACLE_WORKER, other);
+            add(obstacles, OBSTACLE_WORKER, other->object);
     }
 }
 
-static const struct thread *joined_by(const struct thread *thread)
+/* What it waits for in that way, or null. */
+static jref awaited_in(const struct thread *thread, enum scheduler_wait wait)
 {
-    struct class *thread_class = loader_find_loaded(loader_boot(), SYMBOL("java/lang/Thread"));
-    bool joins = thread->state == THREAD_WAITING && class_is_subtype(class_of(thread->blocker), thread_class);
-    return joins ? thread_of(thread->blocker) : NULL;
+    for (struct stack_walk walk = stack_walk(thread);
+         thread->state == THREAD_PARKED && stack_next(&walk) && walk.method->holder->loader == loader_boot();)
+        if (virtual_scheduler_wait(walk.method) == wait)
+            return local_of(&walk, 0);
+    return 0;
 }
 
-void obstacles_of(const struct thread *thread, struct buffer *obstacles)
+jref obstacles_joined_by(const struct thread *thread)
 {
-    obstacles_of_lock(thread, obstacles);
-    const struct thread *joined = joined_by(thread);
-    add(obstacles, OBSTACLE_JOINED, joined == thread ? NULL : joined);
-    jref blocker = parked_for(thread);
-    for (const struct thread *other = thread_oldest(); other && permits_is_semaphore(blocker); other = other->younger)
-        if (permits_are_held_by(blocker, other))
-            add(obstacles, OBSTACLE_PERMIT_HOLDER, other);
-    jref future = thread->state == THREAD_PARKED && thread_has_frames(thread) ? awaited_future(thread) : 0;
+    struct class *thread_class = loader_find_loaded(loader_boot(), SYMBOL("java/lang/Thread"));
+    bool waits_on_thread = thread->state == THREAD_WAITING && class_is_subtype(class_of(thread->blocker), thread_class);
+    jref joined = waits_on_thread ? thread->blocker : awaited_in(thread, WAIT_FOR_THREAD);
+    struct thread outline;
+    return joined != thread->object && thread_outline(joined, &outline) ? joined : 0;
+}
+
+void obstacles_of(const struct thread *thread, struct thread_roll *roll, struct buffer *obstacles)
+{
+    jref read_lock = add_those_before_readers(thread, obstacles);
+    add(obstacles, OBSTACLE_JOINED, obstacles_joined_by(thread));
+    jref future = thread->state == THREAD_PARKED ? awaited_future(thread) : 0;
     if (future)
-        add_those_of_future(future, obstacles);
+        add_those_of_future(future, roll, obstacles);
+    jref semaphore = permits_is_semaphore(parked_for(thread)) ? parked_for(thread) : 0;
+    jref group = awaited_in(thread, WAIT_FOR_GROUP);
+    if (!read_lock && !semaphore && !group)
+        return;
+    BUFFER_EACH (const struct roll_entry, entry, thread_roll_entries(roll)) {
+        jref other = entry->thread->object;
+        if (read_lock && java_lock_is_read_by(read_lock, other))
+            add(obstacles, OBSTACLE_READER, other);
+        if (semaphore && permits_are_held_by(semaphore, entry->thread))
+            add(obstacles, OBSTACLE_PERMIT_HOLDER, other);
+        if (group && virtual_scheduler_is_in_group(other, group))
+            add(obstacles, OBSTACLE_SUBTASK, other);
+    }
 }

@@ -159,15 +159,15 @@ static void describe_wait(struct text *text, const struct thread *thread)
     jref lock = deadlock_awaited_lock(thread);
     LOCAL_THREAD_VIEW(view);
     const struct thread *obstacle = thread_view_of(&view, deadlock_obstacle(thread));
-    struct class *thread_class = loader_find_loaded(loader_boot(), SYMBOL("java/lang/Thread"));
+    jref joined = obstacles_joined_by(thread);
     if (thread->state == THREAD_UNMOUNTED) {
         text_printf(text, "waits for a carrier");
     } else if (thread->awaited_class) {
         text_printf(text, "waits for the initialisation of %s", class_external_name(thread->awaited_class));
-    } else if (thread->state == THREAD_WAITING && class_is_subtype(class_of(lock), thread_class) && thread_of(lock)) {
-        text_printf(text, "joins \"");
-        stack_describe_thread_name(text, thread_of(lock));
-        text_printf(text, "\"");
+    } else if (joined) {
+        LOCAL_THREAD_VIEW(other);
+        text_printf(text, "joins ");
+        verdict_describe_thread(text, thread_view_of(&other, joined));
     } else if (lock) {
         text_printf(text, thread->state == THREAD_BLOCKED ? "waits to lock " : "waits on ");
         describe_lock(text, lock);
@@ -192,14 +192,16 @@ static void describe_wait(struct text *text, const struct thread *thread)
 static bool describe_obstacle(struct text *text, const struct thread *thread)
 {
     LOCAL_BUFFER(obstacles);
-    obstacles_of(thread, &obstacles);
+    LOCAL_THREAD_ROLL(roll);
+    obstacles_of(thread, &roll, &obstacles);
     const struct obstacle *first = BUFFER_ITEMS(&obstacles, const struct obstacle);
     if (!obstacles.length || first->kind == OBSTACLE_OWNER || first->kind == OBSTACLE_JOINED) {
         describe_wait(text, thread);
         return obstacles.length || deadlock_obstacle(thread);
     }
     text_printf(text, "%s ", obstacle_words(first->kind));
-    verdict_describe_thread(text, first->thread);
+    LOCAL_THREAD_VIEW(view);
+    verdict_describe_thread(text, thread_view_of(&view, first->thread));
     size_t others = BUFFER_COUNT(&obstacles, struct obstacle) - 1;
     if (others)
         text_printf(text, " and %zu more", others);
@@ -448,7 +450,7 @@ static void on_thread_changed(struct observer *observer, const struct thread *ne
     if (!thread || !(story.stops.length || story.has_returned) || !is_at_work(thread))
         return;
     LOCAL_TEXT(text);
-    describe_wait(&text, thread);
+    describe_obstacle(&text, thread);
     tell(thread, place_of_thread(thread), "%s", thread->state == THREAD_UNMOUNTED ? "yields" : text_chars(&text));
 }
 

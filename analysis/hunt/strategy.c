@@ -215,7 +215,7 @@ static void vary(struct decider *decider, const struct choice_point *moment)
     bool blocks = moment->kind == AT_BLOCK;
     if (one_in(blocks ? MIN(draw.timeout_odds, 3U) : draw.timeout_odds) && !trial_vary(CHOICE_TIMEOUT, 0))
         end_any_sleep();
-    if (draw.spurious_left && one_in(blocks ? 3 : draw.spurious_odds))
+    if (draw.spurious_left && one_in(blocks || perturbation_can_wake(current_thread) ? 3 : draw.spurious_odds))
         wake_any_waiter();
     if (draw.collect_odds && moment->kind == AT_POINT) {
         if (!moment->is_in_library)

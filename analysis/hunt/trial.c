@@ -140,6 +140,11 @@ bool trial_is_programs(const struct thread *thread)
     return (thread->id >= inherited.first_program_thread && !virtual_scheduler_is_carrier(thread)) || !thread->daemon;
 }
 
+uint64_t trial_last_turn(uint32_t thread)
+{
+    return runner_of(thread)->turn;
+}
+
 static bool is_open(void)
 {
     return run.trial && run.trial->verdict.kind == VERDICT_PASSED;

@@ -106,5 +106,7 @@ enum machine_outcome trial_approach(struct observer *observers);
 /* Threads that start from now on are the program's. */
 void trial_note_program_start(void);
 bool trial_is_programs(const struct thread *thread);
+/* A number that changes whenever that thread runs again. */
+uint64_t trial_last_turn(uint32_t thread);
 
 void trial_run(struct trial *trial);

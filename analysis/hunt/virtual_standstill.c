@@ -2,6 +2,7 @@
 #include "analysis/hunt/virtual_standstill.h"
 
 #include "analysis/hunt/trial.h"
+#include "vm/inspect/loaders.h"
 #include "vm/inspect/stacks.h"
 #include "vm/inspect/thread_census.h"
 #include "vm/inspect/thread_view.h"
@@ -12,10 +13,10 @@ enum { NAMES_SHOWN = 4 };
 bool virtual_standstill_is_timed(const struct thread *thread)
 {
     for (struct stack_walk walk = stack_walk(thread); thread->timed && stack_next(&walk);) {
-        if (!(walk.method->access & ACC_NATIVE) &&
-            !option_after(walk.method->holder->name->text, "java/util/concurrent/"))
+        if (walk.method->holder->loader != loader_boot())
             break;
-        if (walk.method->name == SYMBOL("close"))
+        if (walk.method->name == SYMBOL("close") &&
+            option_after(walk.method->holder->name->text, "java/util/concurrent/"))
             return false;
     }
     return thread->timed;
@@ -24,10 +25,12 @@ bool virtual_standstill_is_timed(const struct thread *thread)
 bool virtual_standstill_has_sleeper(void)
 {
     struct thread_objects all = thread_objects_find();
-    struct thread thread;
+    LOCAL_THREAD_VIEW(view);
     bool has_sleeper = false;
-    for (uint32_t i = 0; i < all.count && !has_sleeper; i++)
-        has_sleeper = thread_outline(all.items[i], &thread) && thread.is_virtual && thread.timed;
+    for (uint32_t i = 0; i < all.count && !has_sleeper; i++) {
+        const struct thread *thread = thread_view_of(&view, all.items[i]);
+        has_sleeper = thread->is_virtual && virtual_standstill_is_timed(thread);
+    }
     meta_free(all.items);
     return has_sleeper;
 }
@@ -89,7 +92,7 @@ void virtual_standstill_describe_waiters(struct text *text)
     LOCAL_THREAD_VIEW(view);
     for (uint32_t i = 0; i < all.count; i++) {
         const struct thread *thread = thread_view_of(&view, all.items[i]);
-        if (thread->is_virtual && !thread->timed && trial_is_programs(thread))
+        if (thread->is_virtual && !virtual_standstill_is_timed(thread) && trial_is_programs(thread))
             add_name(&waiters, thread);
     }
     if (waiters.count)

@@ -73,6 +73,26 @@ class OnEachJdk:
         self.assertRegex(finding["failure"]["message"], r'^"(left|right)" waits for "(left|right)", which waits for')
         self.assertEqual({step["thread"] for step in finding["story"]}, {"left", "right"})
 
+    def test_hunt_follows_every_wait_of_an_unmounted_thread(self):
+        for way, words in {"join": "joins", "future": "waits for a task run by", "stage": "waits for a task run by",
+                           "close": "waits for its subtask", "permit": "waits for a permit held by",
+                           "read": "waits for a read lock held by"}.items():
+            with self.subTest(way):
+                finding = self.hunt("--without", "all", *program("waitsInCycle", way), trials=1)
+                self.assertEqual(finding["failure"]["message"], f'"outer" {words} "inner", which waits for "outer"')
+
+    def test_hunt_lets_an_interrupt_break_a_cycle(self):
+        self.hunt(*program("brokenCycle"), trials=2, status=0)
+
+    def test_hunt_wakes_them_for_no_reason(self):
+        for way in "park", "wait":
+            with self.subTest(way):
+                finding = self.hunt(*program("waitsOnce", way))
+                self.assertEqual(finding["mattered"], ["spurious"])
+                self.assertIn(("waiter", "wakes for no reason"),
+                              [(step["thread"], step["text"]) for step in finding["story"]])
+                self.hunt(*program("waitsOnce", way, "loops"), trials=100, status=0)
+
     def test_hunt_waits_for_a_sleeper(self):
         self.hunt(*program("patient"), trials=5, status=0)
 

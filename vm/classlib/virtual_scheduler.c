@@ -4,6 +4,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classlib/known_field.h"
 #include "vm/inspect/library.h"
+#include "vm/inspect/stacks.h"
 #include "vm/inspect/threads.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/objects/java_string.h"
@@ -11,6 +12,8 @@
 
 #define VIRTUAL "java/lang/VirtualThread"
 #define CARRIER "jdk/internal/misc/CarrierThread"
+#define EXECUTOR "java/util/concurrent/ThreadPerTaskExecutor"
+#define FLOCK "jdk/internal/misc/ThreadFlock"
 
 /* The least that the library allows its scheduler unless a property says otherwise. */
 enum { MOST_CARRIERS = 256 };
@@ -46,7 +49,7 @@ enum scheduler_role virtual_scheduler_role(const struct method *method)
         return SCHEDULER_SCHEDULES;
     if (class == SYMBOL("sun/nio/ch/Poller"))
         return SCHEDULER_POLLS;
-    bool lists = class == SYMBOL("java/util/concurrent/ThreadPerTaskExecutor") && name == SYMBOL("start");
+    bool lists = class == SYMBOL(EXECUTOR) && name == SYMBOL("start");
     return lists ? SCHEDULER_LISTS : SCHEDULER_NONE;
 }
 
@@ -61,6 +64,34 @@ enum scheduler_step virtual_scheduler_step(const struct method *caller, const st
     if (callee->name == SYMBOL("yieldContinuation") && caller->name == SYMBOL("tryYield"))
         return STEP_YIELDS;
     return callee->name == SYMBOL("mount") && caller->name == SYMBOL("runContinuation") ? STEP_MOUNTS : STEP_OF_NONE;
+}
+
+enum scheduler_wait virtual_scheduler_wait(const struct method *method)
+{
+    const struct symbol *class = method->holder->name, *name = method->name;
+    if (class == SYMBOL(VIRTUAL) && name == SYMBOL("joinNanos"))
+        return WAIT_FOR_THREAD;
+    bool is_for_group = (class == SYMBOL(FLOCK) && (name == SYMBOL("awaitAll") || name == SYMBOL("close"))) ||
+                        (class == SYMBOL(EXECUTOR) && name == SYMBOL("awaitTermination"));
+    return is_for_group ? WAIT_FOR_GROUP : WAIT_FOR_NONE;
+}
+
+bool virtual_scheduler_is_in_group(jref thread, jref group)
+{
+    jref container =
+        class_of(group)->name == SYMBOL(FLOCK) ? object_ref(group, KNOWN_FIELD(FLOCK, "container")) : group;
+    return object_ref(thread, KNOWN_FIELD("java/lang/Thread", "container")) == container;
+}
+
+bool virtual_scheduler_is_parking(const struct thread *thread)
+{
+    struct stack_walk walk = stack_walk(thread);
+    return stack_next(&walk) && walk.method->holder->name == SYMBOL(VIRTUAL) && parks(walk.method->name);
+}
+
+void virtual_scheduler_give_permit(jref thread)
+{
+    OBJECT_FIELD(bool, thread, KNOWN_FIELD(VIRTUAL, "parkPermit")) = true;
 }
 
 static void note_if_size(jref name, jref value, void *is_sized)

@@ -19,7 +19,8 @@ enum perturbation_halt {
     PERTURB_HALT_COUNT
 };
 
-/* Whether the specification lets this thread wake for no reason. Takes NULL. */
+/* Whether the specification lets this thread wake for no reason. Takes NULL. A parked virtual thread is out of
+ * the machine's hands, so its turn is when it is about to park. */
 bool perturbation_can_wake(const struct thread *thread);
 /* Whether the scheduler of virtual threads has fewer carriers, and only because of the number of processors. */
 bool perturbation_can_have_carriers(uint32_t count);

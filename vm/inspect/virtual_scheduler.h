@@ -27,3 +27,13 @@ enum scheduler_step { STEP_OF_NONE, STEP_STARTS, STEP_PARKS, STEP_UNPARKS, STEP_
 
 /* `callee` may be NULL. */
 enum scheduler_step virtual_scheduler_step(const struct method *caller, const struct method *callee);
+
+/* What a method waits for until it has ended. That is its receiver. */
+enum scheduler_wait {
+    WAIT_FOR_NONE,
+    WAIT_FOR_THREAD, /* a virtual one */
+    WAIT_FOR_GROUP,  /* all threads of a task scope, or of an executor with a thread for each task */
+};
+
+enum scheduler_wait virtual_scheduler_wait(const struct method *method);
+bool virtual_scheduler_is_in_group(jref thread, jref group);

@@ -289,18 +289,31 @@ static struct thread *pick_waiter(const struct monitor *monitor)
     return waiter;
 }
 
+static void notify_waiter(struct monitor *monitor, struct thread *waiter)
+{
+    waiter->blocked_count++;
+    bool is_unmounted = thread_is_unmounted(waiter);
+    if (is_unmounted) {
+        java_virtual_notify(waiter->object);
+        waiter->resume = finish_notified_wait;
+    }
+    scheduling_requeue(waiter, THREAD_BLOCKED, is_unmounted ? &monitor->entering_unmounted : &monitor->entering);
+}
+
+void monitor_wake_unmounted(struct thread *waiter)
+{
+    struct monitor *monitor = queues_of(waiter->blocker);
+    notify_waiter(monitor, waiter);
+    waiter->resume = finish_wait;
+    if (!monitor->owner)
+        virtual_thread_unblock(waiter);
+}
+
 void monitor_notify(jref object, bool all)
 {
     struct monitor *monitor = check_owner(object) ? queues_of(object) : NULL;
     while (monitor && monitor->waiting.first) {
-        struct thread *waiter = all ? monitor->waiting.first : pick_waiter(monitor);
-        waiter->blocked_count++;
-        bool is_unmounted = thread_is_unmounted(waiter);
-        if (is_unmounted) {
-            java_virtual_notify(waiter->object);
-            waiter->resume = finish_notified_wait;
-        }
-        scheduling_requeue(waiter, THREAD_BLOCKED, is_unmounted ? &monitor->entering_unmounted : &monitor->entering);
+        notify_waiter(monitor, all ? monitor->waiting.first : pick_waiter(monitor));
         if (!all)
             break;
     }

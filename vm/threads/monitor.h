@@ -21,3 +21,5 @@ bool monitor_try_exit_frame(uint32_t count, const union value *frame);
 /* As Object.wait, notify and notifyAll, with their exceptions. The first, too, may freeze a virtual thread. */
 void monitor_wait(jref object, int64_t timeout_nanos);
 void monitor_notify(jref object, bool all);
+/* Ends the Object.wait of an unmounted virtual thread without a notification. Never collects. */
+void monitor_wake_unmounted(struct thread *waiter);

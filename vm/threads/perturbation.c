@@ -7,6 +7,7 @@
 #include "vm/interp/liveness.h"
 #include "vm/objects/object.h"
 #include "vm/observer.h"
+#include "vm/threads/monitor.h"
 #include "vm/threads/scheduling.h"
 #include "vm/threads/virtual_thread.h"
 
@@ -14,8 +15,19 @@ enum { STANDARD_ERROR = 2, HALTED_STATUS = 1, KILLED_STATUS = 137 };
 
 bool perturbation_can_wake(const struct thread *thread)
 {
-    return thread && !thread_is_unmounted(thread) &&
-           (thread->state == THREAD_WAITING || thread->state == THREAD_PARKED);
+    if (thread == current_thread && thread->is_virtual && thread->state == THREAD_RUNNABLE)
+        return virtual_scheduler_is_parking(thread);
+    return thread && (thread->state == THREAD_WAITING || thread->state == THREAD_PARKED);
+}
+
+static void wake_for_no_reason(struct thread *thread)
+{
+    if (thread->state == THREAD_RUNNABLE)
+        virtual_scheduler_give_permit(thread->object);
+    else if (thread_is_unmounted(thread))
+        monitor_wake_unmounted(thread);
+    else
+        scheduling_wake(thread, WAKE_TIMED_OUT);
 }
 
 bool perturbation_can_have_carriers(uint32_t count)
@@ -49,7 +61,7 @@ void perturbation_apply(struct world_wake wake)
     case WORLD_WAKE_SPURIOUS:
         if (!perturbation_can_wake(thread_by_id(wake.subject)))
             machine_fail("the world woke thread %u, which was neither waiting nor parked", wake.subject);
-        scheduling_wake(thread_by_id(wake.subject), WAKE_TIMED_OUT);
+        wake_for_no_reason(thread_by_id(wake.subject));
         return;
     case WORLD_WAKE_COLLECT:
         collect(wake.subject);

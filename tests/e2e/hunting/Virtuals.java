@@ -1,10 +1,13 @@
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** Small programs of virtual threads, chosen by the first argument. Needs JDK 21 or later. */
 public class Virtuals {
@@ -136,6 +139,63 @@ public class Virtuals {
         }
     }
 
+    /** "outer" waits in that way for "inner", which wants a lock that "outer" holds. Main only looks now and then. */
+    static void waitsInCycle(String way) throws Exception {
+        ExecutorService pool = Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("inner").factory());
+        Runnable inner = LEFT::lock;
+        Semaphore permit = new Semaphore(1);
+        ReentrantReadWriteLock shared = new ReentrantReadWriteLock();
+        Thread outer = start("outer", () -> {
+            LEFT.lock();
+            switch (way) {
+                case "join" -> start("inner", inner::run).join();
+                case "future" -> pool.submit(inner).get();
+                case "stage" -> CompletableFuture.runAsync(inner, pool).join();
+                case "close" -> { pool.execute(inner); pool.close(); }
+                case "permit" -> {
+                    await(start("inner", () -> { permit.acquire(); inner.run(); }), Thread.State.WAITING);
+                    permit.acquire();
+                }
+                default -> {
+                    await(start("inner", () -> { shared.readLock().lock(); inner.run(); }), Thread.State.WAITING);
+                    shared.writeLock().lock();
+                }
+            }
+        });
+        while (outer.isAlive()) Thread.sleep(60_000);
+    }
+
+    /** The same cycle, but an interrupt breaks it every ten minutes, for longer than a deadlock must last. */
+    static void brokenCycle() throws Exception {
+        Thread outer = start("outer", () -> {
+            LEFT.lock();
+            Thread inner = start("inner", LEFT::lock);
+            for (int i = 0; i < 12; i++)
+                try { inner.join(); } catch (InterruptedException again) { }
+            LEFT.unlock();
+        });
+        for (; outer.isAlive(); outer.interrupt())
+            for (int i = 0; i < 10; i++) Thread.sleep(60_000);
+    }
+
+    static volatile boolean ready;
+
+    static void waitsOnce(boolean parks, boolean loops) throws Exception {
+        Thread waiter = start("waiter", () -> {
+            while (!ready) {
+                if (parks) LockSupport.park();
+                else synchronized (MONITOR) { if (!ready) MONITOR.wait(); }
+                if (!loops) break;
+            }
+            if (!ready) throw new IllegalStateException("too early");
+        });
+        Thread.sleep(10);
+        ready = true;
+        LockSupport.unpark(waiter);
+        synchronized (MONITOR) { MONITOR.notify(); }
+        waiter.join();
+    }
+
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "crowd" -> crowd(Integer.parseInt(args[1]));
@@ -158,6 +218,9 @@ public class Virtuals {
                 start("right", () -> both(RIGHT, LEFT, () -> { }));
                 Thread.sleep(10_000);
             }
+            case "waitsInCycle" -> waitsInCycle(args[1]);
+            case "brokenCycle" -> brokenCycle();
+            case "waitsOnce" -> waitsOnce(args[1].equals("park"), args.length > 2);
             case "patient" -> start("patient", () -> { for (int i = 0; i < 40; i++) Thread.sleep(600_000); }).join();
             case "dump" -> {
                 crowd(2);
