@@ -195,6 +195,14 @@ const struct probe_point *points_recognise(const struct probe_point *probed)
     return point && !is_within_scheduler(point) ? point : NULL;
 }
 
+/* The library's locks and latches spin a few times after each wake, before they look at their deadline. If they gave
+ * way there, what they wait for would always come just in time. */
+bool points_is_spin_wait(const struct probe_point *point)
+{
+    return point->callee && point->callee->name == SYMBOL("onSpinWait") &&
+           !option_after(point->method->holder->name->text, "java/util/concurrent/locks/AbstractQueued");
+}
+
 uint64_t points_site(const struct probe_point *point)
 {
     if (origin_is_program(point->method->holder))

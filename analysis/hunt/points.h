@@ -18,6 +18,8 @@ bool points_is_subject(const struct class *class);
 bool points_reads_referent(const struct field *field, const struct method *callee);
 /* Names the point together with the line of the program that led to it. */
 uint64_t points_site(const struct probe_point *point);
+/* Whether the thread says there that it spins until another has run. */
+bool points_is_spin_wait(const struct probe_point *point);
 
 /* The observer of a trial that learns; ask for it anew before each. */
 struct observer *points_learner(void);

@@ -347,7 +347,7 @@ static void on_approaching(struct observer *observer, const struct probe_point *
         machine_end_slice_at(machine_tick());
         return;
     }
-    bool says_it_spins = step == STEP_YIELDS || (point->callee && point->callee->name == SYMBOL("onSpinWait"));
+    bool says_it_spins = step == STEP_YIELDS || points_is_spin_wait(point);
     bool gives_way = is_spinning(site) || says_it_spins;
     if (says_it_spins)
         note_yield();

@@ -66,6 +66,10 @@ class Environment(test_hunt.Hunting):
     def test_sleep(self):
         self.check("timeouts", *program("sleepsOneSecond"))
 
+    def test_short_timeout(self):
+        for name in "awaitsBriefly", "acquiresBriefly":
+            self.check("timeouts", *program(name))
+
     def test_sleep_of_a_virtual_thread(self):
         self.jdk = jdks.home("21")
         self.check("timeouts", *program("sleepsVirtually"))

@@ -136,6 +136,18 @@ public class Judged {
         });
     }
 
+    static void awaitsBriefly() throws Exception {
+        CountDownLatch done = new CountDownLatch(1);
+        start("a", done::countDown);
+        check(done.await(10, TimeUnit.MILLISECONDS));
+    }
+
+    static void acquiresBriefly() throws Exception {
+        Semaphore done = new Semaphore(0);
+        start("a", done::release);
+        check(done.tryAcquire(10, TimeUnit.MILLISECONDS));
+    }
+
     static void sleepsLong() throws Exception {
         start("a", () -> flag = true);
         long start = System.nanoTime();
