@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ struct job {
     pid_t pid;
     int output;
     void *context;
-    double deadline;
+    double start, deadline;
     bool is_stopped;
     struct buffer told;
 };
@@ -48,7 +49,8 @@ bool forks_start(struct forks *forks, void (*body)(void *context), void *context
     if (pid < 0)
         close(ends[0]);
     else
-        BUFFER_PUSH(&forks->running, struct job, {pid, ends[0], context, .deadline = waiting_seconds() + seconds});
+        BUFFER_PUSH(&forks->running, struct job,
+                    {pid, ends[0], context, .start = waiting_seconds(), .deadline = waiting_seconds() + seconds});
     return pid > 0;
 }
 
@@ -77,10 +79,18 @@ static json_t *parse_lines(struct span told)
     return messages;
 }
 
-static void finish(struct job *job, struct fork_result *result)
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static void finish(struct forks *forks, struct job *job, struct fork_result *result)
 {
     int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(job->pid, &status, 0));
+    struct rusage usage = {0};
+    TEMP_FAILURE_RETRY(wait4(job->pid, &status, 0, &usage));
+    forks->seconds += waiting_seconds() - job->start;
+    forks->cpu_seconds += seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
     close(job->output);
     *result = (struct fork_result){job->context, parse_lines(buffer_span(&job->told)), .was_stopped = job->is_stopped};
     buffer_free(&job->told);
@@ -115,7 +125,7 @@ bool forks_await(struct forks *forks, struct fork_result *result)
         return false;
     for (size_t i = 0; i < count; i++)
         if (BUFFER_ITEMS(&polled, struct pollfd)[i].revents && !read_more(&running[i])) {
-            finish(&running[i], result);
+            finish(forks, &running[i], result);
             running[i] = running[count - 1];
             forks->running.length -= sizeof *running;
             return true;

@@ -10,6 +10,7 @@ struct forks {
     struct store *store; /* a job may use it after store_reopen */
     int stopping_signal; /* what a job gets once its time is up, or base/waiting.h says that this process is to end */
     struct buffer running;
+    double seconds, cpu_seconds; /* of the jobs that have ended */
 };
 
 struct fork_result {

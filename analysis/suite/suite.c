@@ -59,6 +59,7 @@ static struct {
     struct buffer tests; /* of pointers; parts come last */
     json_t *places;      /* in that, by name */
     double deadline;
+    bool owes_turns; /* no time was given, so each test has its first hunt even after the deadline */
     int orders;
     uint64_t done, total;
     const char *unit;
@@ -106,6 +107,18 @@ static double surveyed_number(const struct test *test, const char *fact)
 static double seconds_left(void)
 {
     return waiting_may_go_on(&(struct problem){""}) ? suite.deadline - waiting_seconds() : 0;
+}
+
+/* What one job can still get, on a host that is as busy as it has been. */
+static double cpu_seconds_left(void)
+{
+    const struct forks *forks = &suite.forks;
+    return seconds_left() * (forks->cpu_seconds > 0 ? MIN(forks->cpu_seconds / forks->seconds, 1) : 1);
+}
+
+static bool may_start_hunt(void)
+{
+    return suite.owes_turns ? waiting_may_go_on(&(struct problem){""}) : seconds_left() > 0;
 }
 
 /* Waits until at most so many jobs run. */
@@ -359,7 +372,7 @@ static bool start_hunt(struct test *test, double share, size_t waiting, struct p
     struct hunt_options *options = &job->hunt.options;
     options->seed =
         origin_mix(origin_mix(options->seed, XXH3_64bits(test->name, strlen(test->name))), test->trials) >> 32;
-    options->seconds = seconds_left();
+    options->seconds = suite.owes_turns ? INFINITY : seconds_left();
     options->cpu_seconds = isfinite(share) ? share : 0;
     options->is_brief = share <= FIRST_PASS_SECONDS;
     options->trials = test->after ? TRIALS_IN_ORDER : options->trials - test->trials;
@@ -376,10 +389,10 @@ static bool confirm_orders(struct problem *problem)
     double suspects = 0;
     BUFFER_EACH (struct test *, test, &suite.tests)
         suspects += (*test)->after != NULL;
-    double share = MAX(CONFIRMING_SHARE * seconds_left() / MAX(suspects, 1), FIRST_PASS_SECONDS);
+    double share = MAX(CONFIRMING_SHARE * cpu_seconds_left() / MAX(suspects, 1), FIRST_PASS_SECONDS);
     begin_phase(0, "orders");
     BUFFER_EACH (struct test *, test, &suite.tests) {
-        if ((*test)->after && seconds_left() > 0 && !start_hunt(*test, share, SIZE_MAX, problem))
+        if ((*test)->after && may_start_hunt() && !start_hunt(*test, share, SIZE_MAX, problem))
             return false;
         await_jobs(suite.options.hunting.jobs - 1, take_hunt);
     }
@@ -409,10 +422,11 @@ static bool hunt_pass(bool is_first, struct problem *problem)
     begin_phase(count, is_first ? "hunts" : "longer hunts");
     BUFFER_EACH (struct test *, each, &queue) {
         struct test *test = *each;
-        double least = MAX(LEAST_SECONDS, LEAST_FIRST_RUNS * surveyed_number(test, "seconds")), left = seconds_left();
+        double least = MAX(LEAST_SECONDS, LEAST_FIRST_RUNS * surveyed_number(test, "seconds"));
+        double left = cpu_seconds_left();
         double share = left * (double)jobs * test->promise / MAX(promise, test->promise);
         promise -= test->promise;
-        if (left <= 0 || (!is_first && MIN(share, left) < 2 * least))
+        if (!may_start_hunt() || (!is_first && MIN(share, left) < 2 * least))
             continue;
         share = is_first && isfinite(left) ? MAX(least, MIN(share - least, FIRST_PASS_SECONDS)) : share - least;
         if (!start_hunt(test, share, count, problem))
@@ -430,6 +444,7 @@ static void choose_deadline(void)
     double seconds = 0;
     BUFFER_EACH (struct test *, test, &suite.tests)
         seconds += (*test)->promise > 0 ? SECONDS_PER_TEST : 0;
+    suite.owes_turns = true;
     suite.deadline = waiting_seconds() + MAX(seconds, suite.options.default_seconds);
 }
 
@@ -440,7 +455,10 @@ static bool search(struct problem *problem)
     choose_deadline();
     if (suite.options.varies_order && !(try_orders(problem) && confirm_orders(problem)))
         return false;
-    return hunt_pass(true, problem) && (!isfinite(suite.deadline) || hunt_pass(false, problem));
+    if (!hunt_pass(true, problem))
+        return false;
+    suite.owes_turns = false;
+    return !isfinite(suite.deadline) || hunt_pass(false, problem);
 }
 
 json_t *suite_hunt(const struct suite_options *options, struct problem *problem)
