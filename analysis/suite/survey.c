@@ -51,9 +51,13 @@ static bool may_vary(enum probe_kind kind, struct method *method, uint32_t offse
 
 static bool is_housekeeping(const struct method *method)
 {
-    static const char *const starts[] = {"java/lang/Class",     "java/lang/invoke/MethodHandleNatives",
-                                         "java/lang/Module",    "java/lang/reflect/Proxy",
-                                         "jdk/internal/loader", "sun/reflect/annotation"};
+    static const char *const starts[] = {"java/lang/Class",
+                                         "java/lang/invoke/MethodHandleNatives",
+                                         "java/lang/Module",
+                                         "java/lang/reflect/Proxy",
+                                         "jdk/internal/loader",
+                                         "sun/reflect/annotation",
+                                         "java/lang/invoke/MethodType"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (option_after(method->holder->name->text, starts[i]))
             return true;

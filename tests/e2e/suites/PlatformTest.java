@@ -6,6 +6,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PlatformTest {
     @Test
     void sums() {
+        // Linking this asks for identity hashes.
+        new java.util.concurrent.atomic.AtomicReference<>().getAndSet("");
         Assertions.assertEquals(2, 1 + 1);
     }
 
