@@ -67,10 +67,11 @@ static int dispatch(char **words, size_t count, const char *unmapped)
     }
     static struct invocation invocation;
     invocation.command = find_command(words[0]);
-    if (unmapped && !invocation.command->needs_no_machine)
+    flags_parse(&invocation, words + 1, count - 1);
+    bool takes_checkpoints = invocation.flags[FLAG_cut_from] || invocation.flags[FLAG_with_checkpoints];
+    if (unmapped && (!invocation.command->needs_no_machine || takes_checkpoints))
         fail("cannot reserve the address range of the %s arena; is `ulimit -v` set, or vm.overcommit_memory 2?",
              unmapped);
-    flags_parse(&invocation, words + 1, count - 1);
     if (!invocation.wants_help)
         return invocation.command->run(&invocation);
     help_print_command(invocation.command);

@@ -103,6 +103,7 @@ static json_t *await_finding(struct child *child, struct problem *problem)
     }
     json_t *finding = json_loads((const char *)child->printed.data, 0, NULL);
     json_object_del(finding, "story");
+    json_object_del(finding, "faults");
     if (json_is_true(json_object_get(finding, "found")))
         json_object_del(finding, "failure");
     return finding ? finding : json_pack("{so}", "error", printable_json(child_complaint(child)));
@@ -117,9 +118,13 @@ static bool push_recordings(const struct task *task, json_t *finding, struct pro
     struct recording_key key;
     bool has_passing = store_find(store, task->passing, &key, problem);
     json_object_set_new(finding, "passing", printable_json(has_passing ? task->passing : NULL));
+    const json_t *lives = json_object_get(finding, "recordings");
     bool pushed =
         (!has_passing || transfer_run(&(struct transfer){&own, .to = task->server}, task->passing, problem)) &&
-        transfer_run(&(struct transfer){&own, .to = task->server}, "last", problem);
+        (lives || transfer_run(&(struct transfer){&own, .to = task->server}, "last", problem));
+    for (size_t i = 0; pushed && i < json_array_size(lives); i++)
+        pushed = transfer_run(&(struct transfer){&own, .to = task->server},
+                              json_string_value(json_array_get(lives, i)) ?: "", problem);
     store_close(store);
     return pushed;
 }

@@ -46,5 +46,6 @@ const struct command export_command = {
     .summary = "Write a recording to one file that replays anywhere",
     .example = "reprise export first first.rec",
     .flags = FLAG(cut_from) | FLAG(with_checkpoints) | FLAG(store),
+    .needs_no_machine = true,
     .run = export,
 };

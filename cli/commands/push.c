@@ -27,5 +27,6 @@ const struct command push_command = {
     .summary = "Copy recordings to a server",
     .example = "reprise push last tcp://127.0.0.1:7477",
     .flags = FLAG(follow) | FLAG(with_checkpoints) | FLAG(patience) | FLAG(json) | FLAG(store),
+    .needs_no_machine = true,
     .run = push,
 };

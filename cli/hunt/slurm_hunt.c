@@ -241,6 +241,52 @@ static json_t *take_tests(struct slurm_hunt *self, struct problem *problem)
     return json_pack("{so si}", "tests", tests, "orders", orders >= 2 ? 2 : orders >= 1);
 }
 
+static void add_number(json_t *total, const json_t *part, const char *name)
+{
+    double sum = report_number(total, name) + report_number(part, name);
+    json_object_set_new(total, name,
+                        json_is_real(json_object_get(part, name)) ? json_real(sum) : json_integer((json_int_t)sum));
+}
+
+/* Each of a find's recordings has the whole report. */
+static json_t *take_system(struct slurm_hunt *self, struct problem *problem)
+{
+    struct peer own = peer_of_store(operand_store(self->invocation));
+    const json_t *lives = json_object_get(self->chosen, "recordings");
+    json_t *report = json_pack("{s[] s[]}", "faults", "story");
+    for (size_t i = 0; i < json_array_size(lives); i++) {
+        struct transfer transfer = {&self->keeper, .to = &own};
+        struct recording_key key;
+        struct recording recording = {0};
+        if (!transfer_run(&transfer, json_string_value(json_array_get(lives, i)) ?: "", problem) ||
+            !store_find(own.store, transfer.name, &key, problem) || !store_load(own.store, &key, &recording, problem)) {
+            json_decref(report);
+            return NULL;
+        }
+        json_object_update_new(report, finding_of(&recording));
+        recording_free(&recording);
+    }
+    json_object_update_new(report, json_deep_copy(self->chosen));
+    json_object_del(report, "life");
+    json_object_del(report, "passing");
+    for (size_t task = 0; task < self->tasks; task++) {
+        const char *kind;
+        json_t *other = self->reports[task], *tried = json_object_get(other, "faults_tried"), *count;
+        if (!other || other == self->chosen)
+            continue;
+        add_number(report, other, "trials");
+        add_number(report, other, "simulated_seconds");
+        add_number(report, other, "unsupported_trials");
+        if (*report_text(other, "unsupported"))
+            json_object_set(report, "unsupported", json_object_get(other, "unsupported"));
+        json_object_foreach(tried, kind, count)
+        {
+            add_number(json_object_get(report, "faults_tried"), tried, kind);
+        }
+    }
+    return report;
+}
+
 static json_t *run(const struct invocation *invocation, const struct hunt_options *hunting, uint64_t most_tasks,
                    json_t *(*take)(struct slurm_hunt *self, struct problem *problem))
 {
@@ -280,4 +326,9 @@ json_t *slurm_hunt_suite(const struct invocation *invocation, const struct hunt_
     for (size_t i = 0; i < invocation->given_count; i++)
         classes += invocation->given[i].flag == FLAG_suite;
     return run(invocation, hunting, classes, take_tests);
+}
+
+json_t *slurm_hunt_system(const struct invocation *invocation, const struct hunt_options *hunting)
+{
+    return run(invocation, hunting, hunting->trials, take_system);
 }

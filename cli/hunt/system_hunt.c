@@ -6,6 +6,7 @@
 #include "base/buffer_items.h"
 #include "base/waiting.h"
 #include "cli/hunt/hunt_options.h"
+#include "cli/hunt/slurm_hunt.h"
 #include "cli/hunt/system_file.h"
 #include "cli/java/launching.h"
 #include "cli/output.h"
@@ -13,6 +14,7 @@
 #include "cli/store_operands.h"
 #include "replay/worlds/live/live.h"
 #include "vm/gc/statistics.h"
+#include "vm/launch/options.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -24,7 +26,7 @@
 #define SYSTEM_FLAGS                                                                                                 \
     (FLAG(system) | FLAG(faults) | FLAG(name) | FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | \
      FLAG(fail_on) | FLAG(fail_on_throw) | FLAG(max_ticks) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(json) |  \
-     FLAG(store))
+     FLAG(store) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen))
 
 enum { SECONDS_A_DAY = 86400, LONGEST_STEM = 40 };
 
@@ -68,6 +70,10 @@ static void check_flags(const struct invocation *invocation)
     for (const struct given_flag *each = invocation->given; each < invocation->given + invocation->given_count; each++)
         if (!(SYSTEM_FLAGS >> each->flag & 1))
             fail("%s does not go with %s", flag_info[each->flag].spelling, mode);
+    if (invocation->flags[FLAG_slurm] && (invocation->flags[FLAG_name] || !invocation->flags[FLAG_system]))
+        fail("--slurm does not go with %s", invocation->flags[FLAG_name]
+                                                ? "--name for a system, since each task names its own group"
+                                                : "--faults for one JVM");
     if (invocation->flags[FLAG_system] && invocation->operand_count)
         fail("--system takes each node's arguments from its file, so it does not expect \"%s\"",
              invocation->operands[0]);
@@ -119,16 +125,9 @@ static void show_progress(double seconds, uint64_t trials)
     hunting->show_progress(seconds, &(struct hunt_counts){.trials = trials, .schedules = trials});
 }
 
-int system_hunt_run(const struct invocation *invocation)
+static json_t *hunt_here(struct system *system)
 {
-    static struct system_file file;
     static struct system_hunt hunt;
-    struct system *system = &file.system;
-    check_flags(invocation);
-    given = *invocation;
-    launching_guard_keys(invocation);
-    describe_system(&file);
-    hunting = hunt_options_check(&given);
     system->fail_on_throw = hunting->rules.fail_on_throw;
     system->is_failing_line = hunting->rules.is_failing_line;
     system->max_ticks = hunting->rules.max_ticks;
@@ -153,6 +152,35 @@ int system_hunt_run(const struct invocation *invocation)
     free(group);
     if (!report)
         fail("%s", problem.text);
+    return report;
+}
+
+/* A launch of nothing but the JDK has that shipped, and the working directory, which is the file's folder. */
+static json_t *hunt_on_cluster(const struct system *system)
+{
+    static struct java_arguments arguments;
+    static const char *jdk;
+    if (java_arguments_prepare(&arguments, system->nodes->command, system->nodes->command_length))
+        exit(EXIT_REPRISE_FAILED);
+    jdk = names_format(OPTION_IMPLIED "-Djava.home=%s", arguments.java_home);
+    struct hunt_options shipped = *hunting;
+    shipped.stage.launch = (struct machine_launch){&jdk, .argument_count = 1};
+    for (struct given_flag *each = given.given; each < given.given + given.given_count; each++)
+        if (each->flag == FLAG_system && strrchr(each->value, '/'))
+            each->value = strrchr(each->value, '/') + 1;
+    return slurm_hunt_system(&given, &shipped);
+}
+
+int system_hunt_run(const struct invocation *invocation)
+{
+    static struct system_file file;
+    check_flags(invocation);
+    given = *invocation;
+    launching_guard_keys(invocation);
+    describe_system(&file);
+    hunting = hunt_options_check(&given);
+    json_t *report = given.flags[FLAG_slurm] ? hunt_on_cluster(&file.system) : hunt_here(&file.system);
+    bool is_found = json_is_true(json_object_get(report, "found"));
     if (invocation->flags[FLAG_json]) {
         output_json(report);
     } else {
@@ -160,7 +188,7 @@ int system_hunt_run(const struct invocation *invocation)
         json_decref(report);
     }
     /* A hunt that was cut off must not look like a clean one. */
-    if (!hunt.is_found)
+    if (!is_found)
         waiting_pass_signal_on();
-    return hunt.is_found;
+    return is_found;
 }

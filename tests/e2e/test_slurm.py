@@ -199,6 +199,15 @@ class Hunting(SlurmCase):
         self.login.execute("sh", "-c", '"$@" <expected', "sh", harness.REPRISE, *hunt)
         self.assert_refused(self.login.reprise(*hunt, stdin="2", status=None), "reads standard input")
 
+    def test_a_system_travels_with_its_folder_and_its_find_comes_back(self):
+        bank = harness.ROOT / "datasets/systems/bank"
+        shutil.copytree(harness.compile_files(bank / "Bank.java"), self.directory / "bank/classes")
+        shutil.copy(bank / "duplicate.system", self.directory / "bank")
+        found = self.login.report("hunt", "--slurm", "--jobs", "2", "--seed", "1", "--system", "bank/duplicate.system",
+                                  status=1)
+        self.assertEqual((len(found["faults"]), found["story"][-1]["kind"]), (1, "failure"))
+        self.assertIn("FAULT", self.login.reprise("timeline", found["group"]).stdout)
+
     def test_a_manifests_class_path_travels(self):
         classes = harness.compile_files(SOURCES / "Tickets.java")
         (self.directory / "lib").mkdir()
