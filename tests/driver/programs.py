@@ -115,12 +115,11 @@ def complaint_about(program: Program, classes: Path) -> str:
 class Batch:
     """Programs that are compiled together."""
     programs: list[Program]
-    support: list[Path]
+    sources: list[Path]  # with those of programs that were not chosen, since one may call another
 
     def compile(self) -> Path:
         first = self.programs[0]
-        return harness.compile_files(*{program.source for program in self.programs}, *self.support,
-                                     options=first.compiler_options(), jdk=jdks.home(first.compiler()))
+        return harness.compile_files(*self.sources, options=first.compiler_options(), jdk=jdks.home(first.compiler()))
 
 
 def batches(selected: Selector, versions: Sequence[str]) -> Iterator[Batch]:
@@ -128,10 +127,12 @@ def batches(selected: Selector, versions: Sequence[str]) -> Iterator[Batch]:
         sources = sorted(area.glob("*.java"))
         by_compilation: dict[tuple[str, ...], list[Program]] = {}
         for program in (Program(source, version) for source in filter(is_program, sources) for version in versions):
-            if suits(program.source, program.version) and selected(program.name):
+            if suits(program.source, program.version):
                 by_compilation.setdefault((program.compiler(), *program.compiler_options()), []).append(program)
-        for (compiler, *_), batch in by_compilation.items():
-            yield Batch(batch, [source for source in sources if not is_program(source) and suits(source, compiler)])
+        for (compiler, *_), programs in by_compilation.items():
+            if chosen := [program for program in programs if selected(program.name)]:
+                support = [source for source in sources if not is_program(source) and suits(source, compiler)]
+                yield Batch(chosen, sorted({*support, *(program.source for program in programs)}))
 
 
 def batch_checks(batch: Batch) -> list[Check]:
