@@ -25,7 +25,8 @@
  *   2. Only a struct moment, a tick or what ids.h gives is carried across a restore; never an address.
  *   3. Checkpoints and stretches begin at pauses. What happens inside a bytecode may precede the pause of the same
  *      tick, so a run to a moment starts from a smaller tick.
- *   4. Each stretch ends at the very moment where the one searched before it began, so no hit is missed.
+ *   4. Each stretch ends at the very moment where the one searched before it began, so no hit is missed. It
+ *      begins at a smaller tick or is the last, so a search ends.
  *   5. NOW is the moment that the machine is at: note_outcome follows every run and every restore. */
 #include "debugger/core/travel.h"
 
@@ -196,6 +197,9 @@ static void begin_stretch(uint64_t end, uint64_t length, uint64_t floor)
         get_before(end);
     if (length && machine_tick() + 2 * length < end)
         run_unwatched(end - length);
+    /* A long way without a stop point can lead past it. */
+    if (machine_tick() >= end)
+        get_before(end);
     if (machine_tick() < floor)
         run_unwatched(floor);
 }
@@ -218,7 +222,7 @@ enum travel_outcome travel_backward(struct moment_watcher *watchers, uint64_t fl
             return TRAVEL_STOPPED;
         }
         /* No pause lies between the floor and here. */
-        if (start.tick >= end.tick && length == 0)
+        if (start.tick >= end.tick)
             break;
         end = start;
         if (length && end.tick > floor && is_interrupted()) {
