@@ -192,7 +192,8 @@ static uint32_t answer(struct decider *decider, const struct choice_point *momen
     draw.late_timers_left -= kind == CHOICE_LATENESS;
     /* A header is cut within its first bytes, and the last port that was freed is the likeliest to be counted on. */
     bool is_small = kind != CHOICE_LISTING && kind != CHOICE_LATENESS && one_in(3);
-    return 1 + (uint32_t)below(is_small ? MIN(bound - 1, 1U << below(3)) : bound - 1);
+    uint32_t most = is_small ? 1U << below(3) : bound;
+    return 1 + (uint32_t)below(MIN(most, bound - 1));
 }
 
 static void vary(struct decider *decider, const struct choice_point *moment)

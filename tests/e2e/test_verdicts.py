@@ -42,6 +42,9 @@ class NoFalseAlarm(test_hunt.Hunting):
     def test_host_keeps_its_promises(self):
         self.assertNotIn("short-io", untried(self.assert_clean(*program("keepsPromises"), trials=300)))
 
+    def test_short_transfer_is_never_longer_than_the_whole(self):
+        self.assert_clean(*program("tinyTransfers"), trials=200)
+
     def test_one_trial_does_not_show_that_it_always_fails(self):
         told = self.reprise("hunt", "--trials", "1", *test_hunt.program("always"), status=1).stdout
         self.assertIn("too few trials", told)

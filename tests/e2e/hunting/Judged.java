@@ -222,6 +222,15 @@ public class Judged {
         });
     }
 
+    static void tinyTransfers() throws Exception {
+        connected((near, far) -> () -> {
+            for (int i = 0; i < 20; i++) {
+                near.write(ByteBuffer.allocate(3));
+                check(far.socket().getInputStream().readNBytes(3).length == 3);
+            }
+        });
+    }
+
     static void shortBufferedRead() throws Exception {
         connected((near, far) -> () -> {
             near.write(ByteBuffer.allocate(5000));
