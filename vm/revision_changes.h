@@ -35,3 +35,5 @@ CHANGE(dump_heap, 2)
 CHANGE(settled_addresses, 2)
 /* the recorded names of the memory beans have room for a third collector */
 CHANGE(third_collector_bean, 2)
+/* Thread.stop sets the interrupt status too */
+CHANGE(interrupting_stop, 2)

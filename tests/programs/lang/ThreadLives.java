@@ -40,6 +40,18 @@ public class ThreadLives {
         else stopped.interrupt();
         stopped.join();
 
+        Thread parked = Show.start("parked", () -> {
+            try {
+                while (!Thread.currentThread().isInterrupted()) java.util.concurrent.locks.LockSupport.park();
+            } catch (Error stop) {
+                System.out.println("stopped, and interrupted: " + Thread.interrupted());
+            }
+        });
+        Show.await(parked, Thread.State.WAITING);
+        if (Runtime.version().feature() == 17) parked.stop();
+        else parked.interrupt();
+        parked.join();
+
         CountDownLatch arrived = new CountDownLatch(300);
         List<Thread> crowd = new ArrayList<>();
         for (int i = 0; i < 300; i++) {

@@ -138,6 +138,8 @@ NATIVE(thread_stop, THREAD ".stop0(Ljava/lang/Object;)V")
         return throw_object(args[1].ref);
     if (thread) {
         thread->stop_request = args[1].ref;
+        if (revision_has(CHANGE_interrupting_stop))
+            OBJECT_FIELD(bool, args[0].ref, LIBRARY_FIELD(thread_interrupted)) = true;
         thread_interrupt(thread);
     } else {
         OBJECT_FIELD(bool, args[0].ref, KNOWN_FIELD(THREAD, "stillborn")) = true;
