@@ -10,6 +10,8 @@
 enum { LEARNING_CYCLES = 5, COMPACT_ALLOCATION_PERCENT = 10, SURCHARGE_PERCENT = 110 };
 /* Of the capacity: how much earlier cycles begin for each one that has degenerated, and at most. */
 enum { PENALTY_PERCENT = 10, MOST_PENALTY_PERCENT = 50 };
+/* A cycle that found nothing to evacuate says too little of the next, which may also copy and update. */
+enum { WHOLE_CYCLE_MARKINGS = 3 };
 
 static struct {
     struct padded_average costs[2]; /* of young cycles and of global ones */
@@ -68,10 +70,11 @@ void pacing_begin_cycle(size_t collected_bytes, bool is_global)
             : pause_cost_of((struct pause_work){.marked_bytes = collected_bytes, .scanned_bytes = collected_bytes});
 }
 
-void pacing_end_cycle(bool has_degenerated)
+void pacing_end_cycle(bool has_degenerated, bool has_only_marked)
 {
     pace.cycles += !has_degenerated;
-    padded_average_add(&pace.costs[pace.is_global], concurrent_cost() + (has_degenerated ? pause_nanos_so_far() : 0));
+    uint64_t cost = concurrent_cost() + (has_degenerated ? pause_nanos_so_far() : 0);
+    padded_average_add(&pace.costs[pace.is_global], has_only_marked ? cost * WHOLE_CYCLE_MARKINGS : cost);
     if (has_degenerated)
         pace.penalty_percent = (uint32_t)size_min(pace.penalty_percent + PENALTY_PERCENT, MOST_PENALTY_PERCENT);
     else

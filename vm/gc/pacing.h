@@ -11,7 +11,7 @@ const char *pacing_trigger(size_t available_bytes, size_t capacity_bytes, bool i
 
 /* `collected_bytes` is what the regions hold that the cycle is for. */
 void pacing_begin_cycle(size_t collected_bytes, bool is_global);
-void pacing_end_cycle(bool has_degenerated);
+void pacing_end_cycle(bool has_degenerated, bool has_only_marked);
 
 /* At a refill during a cycle: calls `step` while the collector is behind the program, and then for as long as the
  * allocation is taxed. `step` is false once the cycle is over. */

@@ -190,6 +190,7 @@ static void note_end_of_global(void)
 /* In the cycle's last pause. */
 static void end_cycle(void)
 {
+    bool has_only_marked = cycle.phase == MARKING;
     relocation_end();
     cycle.phase = IDLE;
     heap.is_crowded = false;
@@ -198,7 +199,7 @@ static void end_cycle(void)
                                                       2 * heap.soft_max_bytes / 100 * gc_flags.least_free_percent;
     if (cycle.is_global)
         note_end_of_global();
-    pacing_end_cycle(cycle.is_degenerated);
+    pacing_end_cycle(cycle.is_degenerated, has_only_marked);
     pause_ends_cycle(cycle.is_degenerated ? 0 : concurrent_duration());
 }
 
