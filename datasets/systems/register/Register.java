@@ -54,7 +54,7 @@ public class Register {
         final DatagramSocket socket = new DatagramSocket(PORT);
         final Random random = new Random();
         final Set<Message> waiting = new HashSet<>();
-        long term, value, deadline, heardAt = millis(), leaseEnd, roundsLeft;
+        long term, value, committed, deadline, heardAt = millis(), leaseEnd, roundsLeft;
         boolean hasVoted, stands, leads;
         SocketAddress leader;
 
@@ -116,7 +116,7 @@ public class Register {
             boolean answersAlone = mode.equals("stale-read") || mode.equals("lease") && millis() < leaseEnd
                 || mode.equals("lease-rounds") && roundsLeft > 0;
             if (request.kind.equals("read") && answersAlone) {
-                send(socket, request.from, "done", term, value, request.stamp);
+                send(socket, request.from, "done", term, committed, request.stamp);
                 return;
             }
             if (request.value > value) {
@@ -133,8 +133,10 @@ public class Register {
             if (millis() < leaseEnd)
                 roundsLeft = (leaseEnd - millis()) / HEARTBEAT_MILLIS;
             for (Message request : List.copyOf(waiting))
-                if (request.term <= answer.stamp && waiting.remove(request))
+                if (request.term <= answer.stamp && waiting.remove(request)) {
+                    committed = Math.max(committed, request.value);
                     send(socket, request.from, "done", term, request.value, request.stamp);
+                }
         }
 
         void follow(Message append) throws IOException {
@@ -169,6 +171,7 @@ public class Register {
             } else if (message.kind.equals("vote") && stands) {
                 leads = true;
                 stands = false;
+                committed = value;
                 timeOut();
             } else if (message.kind.equals("append")) {
                 follow(message);
