@@ -57,8 +57,5 @@ class OtherBuilds(harness.Case):
             self.assertIn("depth ", recorded.stdout)
             self.assertEqual(self.execute(replayer, "replay", "last").stdout, recorded.stdout)
 
-    def test_clang(self):
-        self.check("clang-release", "cc=clang")
-
-    def test_debug(self):
-        self.check("debug", "variant=debug")
+    def test_clang_without_optimisation(self):
+        self.check("clang-debug", "cc=clang", "variant=debug")

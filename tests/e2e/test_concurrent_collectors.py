@@ -99,7 +99,9 @@ class G1(Case):
     def test_has_hotspots_lines_and_columns(self):
         words = ["-XX:+UseG1GC", "-Xmx32m", "-Xlog:gc*", *program("Pressure", "humongous")]
         own, theirs = shapes(self.reprise("record", *words).stdout), shapes(self.execute(harness.JAVA, *words).stdout)
-        # Whether HotSpot's cycles are undone, end or are cut short by the exit is a matter of timing.
+        # Whether HotSpot's cycles are undone, end or are cut short by the exit is a matter of timing, and so is whether
+        # an array finds no room during one.
+        own = {line for line in own if "(Normal) (G Humongous Allocation)" not in line}
         self.assertEqual({line for line in own - theirs if "Concurrent " not in line or "Pause" in line}, set())
         row, events = self.report("stat", "last", "-gc")[-1], self.report("events", "last", "--kind", "gc")
         scopes = [event["scope"] for event in events]

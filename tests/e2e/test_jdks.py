@@ -16,6 +16,7 @@ MAY_BE_ABSENT = {
     "sun/nio/fs/UnixFileAttributes.st_birthtime_nsec",  # the machine looks before it writes
     "java/lang/VirtualThread.TIMED_PARKING", "java/lang/VirtualThread.TIMED_PARKED",  # and before it reads
     "java/lang/VirtualThread.afterDone",  # it knows the earlier name too
+    "java/lang/PinnedThreadPrinter.printStackTrace",  # the machine means Throwable's
     "java/io/ByteArrayInputStream.<clinit>",  # it only calls a constructor
     "java/lang/ClassLoader.nameAndId",  # a method: the machine means the field of that name
 }
