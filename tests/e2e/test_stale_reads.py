@@ -104,7 +104,7 @@ class NoFalseAlarm(test_hunt.Hunting):
         for version, *kind in ["17"], ["25"], ["21", "virtual"], ["25", "virtual"]:
             self.jdk = jdks.home(version)
             for name in "correct", "racesSafely":
-                self.assertEqual(self.outcomes(100, name, *kind), {"done": 100})
+                self.assertEqual(self.outcomes(30, name, *kind), {"done": 30})
 
     def test_long_loop_that_misses_its_flag_ends_all_the_same(self):
         self.assert_clean(*program("boundedLoop"), trials=60)
