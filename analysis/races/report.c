@@ -131,7 +131,7 @@ uint64_t race_report_begin_stacks(void)
     BUFFER_SORT(&report.wanted, struct side *, compare_ticks);
     *report.observer =
         (struct observer){.accessing = on_access, .thread_ended = on_thread_ended, .next = report.observer->next};
-    probe_select(PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE, may_be_wanted);
+    probe_select(PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE | PROBE_FROM_COMPILED, may_be_wanted);
     return last;
 }
 

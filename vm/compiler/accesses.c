@@ -142,6 +142,7 @@ void generate_allocation(struct generator *generator)
     if (length != NO_REGISTER)
         x86(X86_STORE, length, at_offset(result, offsetof(struct array, length)));
     x86_shift(X86_SHIFT_RIGHT | X86_WIDE, result, 3);
+    generate_allocation_probe(generator, result);
     generator_define(generator, at->a, result);
     values_learn(&generator->values, result, class);
 }

@@ -96,19 +96,6 @@ static void enter_inlined(struct generator *generator)
         values->headers_stored = step->scope->depth;
 }
 
-/* A callee may walk the stack, so the inlined frames must be there. */
-static void store_headers(struct generator *generator)
-{
-    const struct scope *scope = generator->step->scope;
-    for (; scope->depth > generator->values.headers_stored; scope = scope->caller) {
-        x86_load_constant(RAX, (uint64_t)narrow_pointer(scope->method) << 32 | narrow_pointer(scope->call));
-        x86(X86_STORE | X86_WIDE, RAX, HEADER_FIELD(scope->base, call));
-        x86_store_constant(X86_WIDE, HEADER_FIELD(scope->base, resume),
-                           (int32_t)narrow_pointer(stub_address(STUB_RETURN_TO_INTERPRETER)));
-    }
-    generator->values.headers_stored = generator->step->scope->depth;
-}
-
 static void transfer(const struct method *callee)
 {
     if (callee)
@@ -134,7 +121,7 @@ static void call_really(struct generator *generator)
     }
     values_store(values, slot_of(generator, generator->step->site->kept));
     values_drop(values, 0);
-    store_headers(generator);
+    generator_store_headers(generator);
     x86_store_constant(0, HEADER_FIELD(base, call), (int32_t)narrow_pointer(call));
     generator_set_offset(generator, -call->rest);
     x86(X86_LEA | X86_WIDE, FRAME, values_home(base));
@@ -157,6 +144,8 @@ void generate_call(struct generator *generator)
             guard_callee(generator, receiver);
         else
             select_callee(generator, receiver);
+        if (!step->callee)
+            generate_lock_probe(generator);
     }
     bool has_unchecked_receiver = dispatch_of(generator) == BY_linked && call_of(generator)->cached_class;
     if (has_unchecked_receiver)
@@ -182,6 +171,7 @@ void generate_locking(struct generator *generator)
 {
     const struct step *step = generator->step;
     const struct method *method = step->scope->method;
+    generate_monitor_probe(generator);
     if (step->op == OP_lock_method && method->access & ACC_STATIC)
         x86(X86_LOAD, RAX, at_address(&method->holder->mirror));
     else
@@ -222,6 +212,7 @@ void generate_return(struct generator *generator)
         x86(X86_LEA | X86_WIDE, RDX, values_home(scope->base));
         x86(X86_CMP | X86_WIDE, RDX, at_offset(RAX, offsetof(struct activation, outermost)));
         generator_exit_if(generator, IF_EQUAL);
+        generate_monitor_probe(generator);
         x86_load_constant(RAX, (scope->method->access & ACC_SYNCHRONIZED) != 0);
         ask_monitors(generator, monitor_try_exit_frame);
     }

@@ -18,13 +18,14 @@ struct exit {
     int32_t offset;
     uint16_t count;
     bool means_stale;
+    uint8_t probe_stage;
     struct unstored unstored[];
 };
 
 const void *exit_write(const struct step *step, const struct values *values, bool means_stale)
 {
     struct exit *exit = space_allocate(sizeof *exit);
-    *exit = (struct exit){narrow_pointer(step->scope), narrow_pointer(step->at), values->offset, 0, means_stale};
+    *exit = (struct exit){narrow_pointer(step->scope), narrow_pointer(step->at), values->offset, 0, means_stale, (uint8_t)step->probe_stage};
     for (const struct known_slot *value = values->known; value < values->known + values->count; value++)
         if (value->is_unstored) {
             space_allocate(sizeof *exit->unstored);
@@ -47,7 +48,7 @@ struct resumption exit_take(const struct crossing *crossing)
         outermost[value->slot].bits = value->reg == NO_REGISTER ? value->bits : crossing->registers[value->reg];
     const struct scope *scope = wide_pointer(exit->scope);
     struct resumption resumption = {outermost + scope->base, wide_pointer(exit->at),
-                                    (int64_t)crossing->registers[BUDGET] + exit->offset, NULL};
+                                    (int64_t)crossing->registers[BUDGET] + exit->offset, NULL, exit->probe_stage};
     for (; scope->caller; scope = scope->caller)
         *frame_header(outermost + scope->base) = (struct frame_header){
             narrow_pointer(scope->call), narrow_pointer(scope->method), stub_address(STUB_RETURN_TO_INTERPRETER)};

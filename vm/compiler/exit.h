@@ -16,6 +16,7 @@ struct resumption {
     struct instruction *at;
     int64_t budget;
     struct method *stale; /* whose compiled code guessed wrong, or NULL */
+    enum probe_stage probe_stage;
 };
 
 /* Completes the frames after a CROSSING_EXIT. */

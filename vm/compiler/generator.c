@@ -73,3 +73,15 @@ void generator_set_offset(struct generator *generator, int32_t offset)
     generator->values.offset = offset;
     generator->exit = NULL;
 }
+
+void generator_store_headers(struct generator *generator)
+{
+    const struct scope *scope = generator->step->scope;
+    for (; scope->depth > generator->values.headers_stored; scope = scope->caller) {
+        x86_load_constant(RAX, (uint64_t)narrow_pointer(scope->method) << 32 | narrow_pointer(scope->call));
+        x86(X86_STORE | X86_WIDE, RAX, HEADER_FIELD(scope->base, call));
+        x86_store_constant(X86_WIDE, HEADER_FIELD(scope->base, resume),
+                           (int32_t)narrow_pointer(stub_address(STUB_RETURN_TO_INTERPRETER)));
+    }
+    generator->values.headers_stored = generator->step->scope->depth;
+}

@@ -41,6 +41,8 @@ void generator_exit_as_stale_if(struct generator *generator, enum condition cond
 void generator_check_budget(struct generator *generator);
 /* Changes BUDGET so that the offset becomes this; leaves the flags alone. */
 void generator_set_offset(struct generator *generator, int32_t offset);
+/* For what may walk the stack: stores the headers of the inlined frames. Uses RAX. */
+void generator_store_headers(struct generator *generator);
 
 static inline struct place_operand in_object(enum reg object, int64_t offset)
 {
@@ -71,6 +73,15 @@ void generate_switch(struct generator *generator);
 void generate_jump(struct generator *generator, struct step *target, int32_t ticks);
 /* Starts a step that control can reach other than from the one before. */
 void generate_label(struct generator *generator);
+/* probes.c; each does nothing unless the step is probed so. */
+/* Before the step's own code. */
+void generate_probe(struct generator *generator);
+/* Once the callee is in RCX. */
+void generate_lock_probe(struct generator *generator);
+/* Before a monitor changes its owner. */
+void generate_monitor_probe(struct generator *generator);
+/* Once the object is whole. */
+void generate_allocation_probe(struct generator *generator, enum reg object);
 /* calls.c */
 void generate_call(struct generator *generator);
 void generate_return(struct generator *generator);

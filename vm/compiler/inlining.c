@@ -9,7 +9,6 @@
 
 #include "vm/compiler/intrinsics.h"
 #include "vm/compiler/space.h"
-#include "vm/interp/probing.h"
 
 enum { MOST_INLINED_INSTRUCTIONS = 28, MOST_INLINED_TICKS = 200, DEEPEST_INLINING = 7, MOST_STEPS_FOR_INLINING = 1200 };
 
@@ -32,7 +31,8 @@ static enum treatment treatment_of(struct method *method, const struct instructi
     if (op == OP_unresolved)
         return NOT_YET_RUN;
     bool is_heard = op_properties[op].changes_owner && probe_kinds & PROBE_MONITORS;
-    return op_properties[op].never_compiled || is_heard || probe_is_wanted(method, at, op) ? INTERPRETED : COMPILED;
+    bool is_probed = is_heard || translation_site(method->translation, at)->probed;
+    return op_properties[op].never_compiled || (is_probed && !probes_are_compiled()) ? INTERPRETED : COMPILED;
 }
 
 static void reach(struct search *search, uint32_t index, bool is_target, bool is_fresh)

@@ -8,6 +8,7 @@
  * no stop can fall before the next backward branch or real call, and only those need a test. */
 #pragma once
 
+#include "vm/interp/probing.h"
 #include "vm/interp/translation.h"
 
 struct intrinsic;
@@ -50,6 +51,7 @@ struct step {
     struct values *values;
     VECTOR(uint8_t *) jumps;
     uint8_t *address;
+    enum probe_stage probe_stage;
 };
 
 struct inlining_plan {

@@ -12,6 +12,7 @@
 static void generate_operation(struct generator *generator)
 {
     const struct instruction *at = generator->step->at;
+    generate_probe(generator);
     switch (op_properties[generator->step->op].kind) {
     case KIND_MOVE:
         values_copy(&generator->values, slot_of(generator, at->a), slot_of(generator, at->b));

@@ -22,6 +22,9 @@ enum probe_kind {
     /* These two are no places. See vm/control/stale_reads.h. */
     PROBE_STALE_READS = 0x800,       /* probed accesses ask the world */
     PROBE_EVERY_STALE_READ = 0x1000, /* all do; it is the machine's own, and probe_select leaves it as it is */
+    /* No place either, but a promise: `approaching`, `accessing`, `allocated` and `locking` select no probes, and
+     * only the first two move the stop. Compiled code may then tell the observers itself, and go on. */
+    PROBE_FROM_COMPILED = 0x2000,
 };
 
 /* How an access is ordered among threads, in VarHandle's terms. The machine itself reorders nothing, so only observers

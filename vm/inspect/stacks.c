@@ -19,7 +19,3 @@ struct method *stack_running_method(void)
     return frame_method(current_thread->activation->frame);
 }
 
-const union value *stack_top(void)
-{
-    return frame_stack_top();
-}

@@ -41,8 +41,6 @@ struct frame_map stack_frame_map(const struct stack_walk *walk);
 
 /* The method of the current thread's innermost frame, which it must have. Quicker than a walk. */
 struct method *stack_running_method(void);
-/* The first slot of the current thread's stack that no frame uses. */
-const union value *stack_top(void);
 
 /* Whether caller-sensitive methods look past this frame: reflection's and method handles' own. */
 bool stack_is_plumbing(const struct method *method);

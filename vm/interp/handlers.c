@@ -534,21 +534,21 @@ op_unresolved:
     chosen_op = quicken(frame_method(fp), pc);
     if (exception_pending())
         goto threw;
-    if (probe_is_wanted(frame_method(fp), pc, chosen_op)) {
-        chosen_op = probe_pass(fp, pc, chosen_op, false);
+    if (probe_reasons(frame_method(fp), pc, chosen_op)) {
+        chosen_op = probe_pass(fp, pc, chosen_op, PROBE_RESOLVED);
         goto run_chosen;
     }
     /* The Java code that resolution ran may have passed the stop. */
     if (machine_clock.remaining <= 0 && translation_site(frame_method(fp)->translation, pc)->stop_point) {
         scheduling_reach_stop();
-        if (!exception_pending() && probe_is_wanted(frame_method(fp), pc, chosen_op))
-            chosen_op = probe_pass(fp, pc, chosen_op, false);
+        if (!exception_pending() && probe_reasons(frame_method(fp), pc, chosen_op))
+            chosen_op = probe_pass(fp, pc, chosen_op, PROBE_RESOLVED);
     }
     goto run_chosen;
 op_operands:
 op_probe:
     SAVE;
-    chosen_op = probe_pass(fp, pc, translation_site(frame_method(fp)->translation, pc)->op, true);
+    chosen_op = probe_pass(fp, pc, translation_site(frame_method(fp)->translation, pc)->op, PROBE_UNTOLD);
 run_chosen:
     if (exception_pending())
         goto threw;
@@ -564,8 +564,10 @@ op_warm:
     activation->frame = fp; /* in case all code is discarded */
     if (compiler_warm(frame_method(fp)))
         DISPATCH;
-run_plain:
-    goto *wide_pointer(op_handlers[translation_site(frame_method(fp)->translation, pc)->op]);
+run_plain: {
+    const struct site *site = translation_site(frame_method(fp)->translation, pc);
+    goto *wide_pointer(op_handlers[site->probed ? OP_probe : site->op]);
+}
 op_compiled: {
     const struct translation *translation = frame_method(fp)->translation;
     const struct compiled_entry *entry = &translation->entries[pc - translation->code];
@@ -594,6 +596,11 @@ run_compiled:
         activation->frame = fp;
         compiler_warm(resumption.stale);
     }
+    /* The frame and the clock were saved for the observers. */
+    if (resumption.probe_stage != PROBE_UNTOLD) {
+        chosen_op = probe_pass(fp, pc, translation_site(frame_method(fp)->translation, pc)->op, resumption.probe_stage);
+        goto run_chosen;
+    }
     if (budget >= 0 && pc->handler == op_handlers[OP_compiled])
         goto run_plain;
     CHARGE_AND_DISPATCH(0)
@@ -601,8 +608,8 @@ run_compiled:
     /* Stopping. A trap can be stale, left from before the budget grew or by another thread. */
 op_trap:
     clock_remove_trap();
-    if (pc->handler == op_handlers[OP_probe])
-        DISPATCH;
+    if (translation_site(frame_method(fp)->translation, pc)->probed)
+        goto op_probe;
     SAVE;
     if (machine_clock.remaining <= 0) {
     stopped:

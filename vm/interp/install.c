@@ -8,21 +8,41 @@
 
 static VECTOR(struct method *) translated MACHINE_STATE;
 
-static enum op front_of(struct method *method, const struct instruction *at)
+static enum op front_of(const struct method *method, const struct instruction *at)
 {
     const struct translation *translation = method->translation;
     const struct site *site = translation_site(translation, at);
-    if (probe_is_wanted(method, at, site->op))
+    if (site->probed && !probes_are_compiled())
         return OP_probe;
     if (translation->entries && translation->entries[at - translation->code].address)
         return OP_compiled;
-    return compiler_threshold && (at == translation->code || site->starts_loop) ? OP_warm : site->op;
+    if (compiler_threshold && (at == translation->code || site->starts_loop))
+        return OP_warm;
+    return site->probed ? OP_probe : site->op;
 }
 
-static void choose_handler(struct method *method, struct instruction *at)
+/* This and the next store only what changes, since a page that is written must be saved and restored. */
+static void choose_handler(const struct method *method, struct instruction *at)
 {
     uint32_t handler = op_handlers[front_of(method, at)];
-    *(machine_clock.trapped == at ? &machine_clock.trapped_handler : &at->handler) = handler;
+    uint32_t *place = machine_clock.trapped == at ? &machine_clock.trapped_handler : &at->handler;
+    if (*place != handler)
+        *place = handler;
+}
+
+static void choose_probe(struct method *method, uint32_t index)
+{
+    struct site *site = &method->translation->sites[index];
+    unsigned reasons = probe_reasons(method, &method->translation->code[index], site->op);
+    if (site->probed != reasons)
+        site->probed = (uint8_t)reasons;
+}
+
+static void choose_probes(struct method *method)
+{
+    for (uint32_t i = 0; i < method->translation->count; i++)
+        if (method->translation->sites[i].op != OP_operands)
+            choose_probe(method, i);
 }
 
 void install_again(struct method *method)
@@ -36,12 +56,15 @@ void install_again(struct method *method)
 void install_method(struct method *method)
 {
     vector_push(&translated, method);
+    if (probe_kinds)
+        choose_probes(method);
     install_again(method);
 }
 
 void install_operation(struct method *method, struct instruction *at, enum op op)
 {
     method->translation->sites[at - method->translation->code].op = (uint16_t)op;
+    choose_probe(method, (uint32_t)(at - method->translation->code));
     choose_handler(method, at);
 }
 
@@ -49,6 +72,12 @@ void install_everywhere(void)
 {
     for (uint32_t i = 0; i < translated.count; i++)
         install_again(translated.items[i]);
+}
+
+void install_probes_everywhere(void)
+{
+    for (uint32_t i = 0; i < translated.count; i++)
+        choose_probes(translated.items[i]);
 }
 
 void install_forget_unloaded(void)

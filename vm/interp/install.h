@@ -11,5 +11,7 @@ void install_again(struct method *method);
 void install_operation(struct method *method, struct instruction *at, enum op op);
 /* Chooses again in all code. */
 void install_everywhere(void);
+/* Asks anew which instructions are probed. Their handlers are still to be chosen. */
+void install_probes_everywhere(void);
 
 void install_forget_unloaded(void);

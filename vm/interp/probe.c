@@ -13,14 +13,19 @@
 #include "vm/objects/object.h"
 #include "vm/observer.h"
 #include "vm/threads/scheduling.h"
+#include "vm/interp/install.h"
+
+enum { ACCESSES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE };
 
 unsigned probe_kinds MACHINE_STATE;
 static probe_filter chosen MACHINE_STATE;
+static bool has_told_all; /* only from probe_pass_compiled to the exit that follows it */
 
 void probe_select(unsigned kinds, probe_filter filter)
 {
     probe_kinds = kinds | (probe_kinds & PROBE_EVERY_STALE_READ);
     chosen = filter;
+    install_probes_everywhere();
     compiler_discard();
 }
 
@@ -59,7 +64,7 @@ struct access probe_describe_elements(jref array, int32_t first, int32_t count, 
 
 void probe_report_elements(jref array, int32_t first, int32_t count, bool write)
 {
-    if (count <= 0 || !(probe_kinds & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE)))
+    if (count <= 0 || !(probe_kinds & ACCESSES))
         return;
     struct access access = probe_describe_elements(array, first, count, write);
     access.is_copy = true;
@@ -111,13 +116,14 @@ static bool is_selected(enum probe_kind kind, struct method *method, const struc
                                                     field_at(method, at, op), fixed_callee(at, op)));
 }
 
-static bool is_point_wanted(struct method *method, const struct instruction *at, enum op op)
+static unsigned point_reasons(struct method *method, const struct instruction *at, enum op op)
 {
     if (!(probe_kinds & ~PROBE_ARRIVAL) || !translation_site(method->translation, at)->stop_point)
-        return false;
+        return 0;
     const struct method *callee = fixed_callee(at, op);
     bool may_lock = op_is(op, KIND_CALL) && (!callee || callee->access & ACC_SYNCHRONIZED);
-    return is_selected(kind_of(op), method, at, op) || (may_lock && is_selected(PROBE_LOCK, method, at, op));
+    return (is_selected(kind_of(op), method, at, op) ? PROBED_ITSELF : 0) |
+           (may_lock && is_selected(PROBE_LOCK, method, at, op) ? PROBED_AS_LOCK : 0);
 }
 
 static bool asks_unprobed(enum op op)
@@ -125,74 +131,125 @@ static bool asks_unprobed(enum op op)
     return probe_kinds & PROBE_EVERY_STALE_READ && kind_of(op) & (PROBE_READ | PROBE_WRITE_REFERENCE);
 }
 
-bool probe_is_wanted(struct method *method, const struct instruction *at, enum op op)
+unsigned probe_reasons(struct method *method, const struct instruction *at, enum op op)
 {
-    return is_point_wanted(method, at, op) || asks_unprobed(op) ||
-           (probe_kinds & PROBE_ARRIVAL && arrival_needs_probe(chosen, method, at));
+    bool has_other = asks_unprobed(op) || (probe_kinds & PROBE_ARRIVAL && arrival_needs_probe(chosen, method, at));
+    return point_reasons(method, at, op) | (has_other ? PROBED_OTHERWISE : 0);
+}
+
+static void prepare_access(struct access *access, struct method *method, const struct instruction *at, enum op op)
+{
+    const struct field *field = field_at(method, at, op);
+    access->write = op_is(op, KIND_WRITE);
+    if (!field)
+        return;
+    access->field = field;
+    access->offset = field->offset;
+    access->type = (char)(descriptor_is_reference(field->descriptor->text[0]) ? 'L' : field->descriptor->text[0]);
+    access->bytes = value_bytes(access->type);
+    access->mode = translation_site(method->translation, at)->mode;
+    access->ordered = access->mode != MODE_PLAIN;
+}
+
+void probe_prepare(struct prepared_probe *probe, struct method *method, const struct instruction *at, enum op op)
+{
+    const struct site *site = translation_site(method->translation, at);
+    *probe = (struct prepared_probe){{kind_of(op), method, site->offset, .callee = fixed_callee(at, op)},
+                                     at,
+                                     op,
+                                     site->op == op ? site->probed : probe_reasons(method, at, op)};
+    if (probe->point.kind & ACCESSES)
+        prepare_access(&probe->point.access, method, at, op);
 }
 
 /* False if it is about to throw instead. */
-static bool describe_access(struct access *access, union value *frame, const struct instruction *at, enum op op)
+static inline bool complete_access(struct access *access, const union value *frame, const struct instruction *at)
 {
-    const struct field *field = field_at(frame_method(frame), at, op);
-    jref holder = field && field->access & ACC_STATIC ? field->holder->mirror : frame[at->b].ref;
+    const struct field *field = access->field;
+    jref holder = access->holder = field && field->access & ACC_STATIC ? field->holder->mirror : frame[at->b].ref;
     if (!holder || (!field && (uint32_t)frame[at->c].i >= (uint32_t)array_length(holder)))
         return false;
-    if (field) {
-        char type = (char)(descriptor_is_reference(field->descriptor->text[0]) ? 'L' : field->descriptor->text[0]);
-        enum access_mode mode = translation_site(frame_method(frame)->translation, at)->mode;
-        *access = (struct access){.holder = holder,
-                                  .offset = field->offset,
-                                  .bytes = value_bytes(type),
-                                  .field = field,
-                                  .type = type,
-                                  .write = op_is(op, KIND_WRITE),
-                                  .ordered = mode != MODE_PLAIN,
-                                  .mode = mode};
-    } else {
-        *access = probe_describe_elements(holder, frame[at->c].i, 1, op_is(op, KIND_WRITE));
+    if (!field) {
+        const struct class *class = class_of(holder);
+        access->offset = ARRAY_HEADER_BYTES + ((uint64_t)frame[at->c].i << class->element_shift);
+        access->bytes = 1U << class->element_shift;
+        access->type = (char)(class->component->primitive ? class->component->primitive : 'L');
     }
     if (access->write)
         access->value = frame[at->a];
     return true;
 }
 
-static bool describe_call(struct probe_point *point, union value *frame, const struct instruction *at, enum op op)
+static struct method *interface_callee(const struct probe_point *point, const struct instruction *at)
 {
-    point->callee = fixed_callee(at, op);
-    if (op_has_receiver(op)) {
+    if (((const struct call *)at)->cached_class == object_at(point->object)->class)
+        return wide_pointer((uint32_t)at->x);
+    const struct classfile *file = point->method->holder->file;
+    uint16_t member = read_u2(point->method->info->code + point->offset + 1);
+    return dispatch_find_instance_method(class_of(point->object), constant_member_name(file, member),
+                                         constant_member_descriptor(file, member));
+}
+
+static bool complete_call(struct probe_point *point, const union value *frame, const struct prepared_probe *probe)
+{
+    const struct instruction *at = probe->at;
+    if (op_has_receiver(probe->op)) {
         point->object = frame[at->a].ref;
         if (!point->object)
             return false;
-        if (op_properties[op].dispatch == BY_virtual)
+        if (op_properties[probe->op].dispatch == BY_virtual)
             point->callee = class_of(point->object)->vtable[at->x];
-        else if (op_properties[op].dispatch == BY_interface &&
-                 ((struct call *)at)->cached_class == object_at(point->object)->class)
-            point->callee = wide_pointer((uint32_t)at->x);
+        else if (op_properties[probe->op].dispatch == BY_interface)
+            point->callee = interface_callee(point, at);
     }
-    bool locks = point->callee && point->callee->access & ACC_SYNCHRONIZED;
-    if (locks && is_selected(PROBE_LOCK, point->method, at, op)) {
+    if (point->callee && point->callee->access & ACC_SYNCHRONIZED && probe->reasons & PROBED_AS_LOCK) {
         point->kind = PROBE_LOCK;
         point->object = point->callee->access & ACC_STATIC ? point->callee->holder->mirror : point->object;
         return true;
     }
-    return is_selected(PROBE_CALL, point->method, at, op);
+    return probe->reasons & PROBED_ITSELF;
+}
+
+/* False if there is nothing to tell. */
+static inline bool complete(struct probe_point *point, const union value *frame, const struct prepared_probe *probe)
+{
+    *point = probe->point;
+    if (!(probe->reasons & (PROBED_ITSELF | PROBED_AS_LOCK)))
+        return false;
+    if (point->kind & ACCESSES)
+        return complete_access(&point->access, frame, probe->at);
+    if (point->kind == PROBE_CALL)
+        return complete_call(point, frame, probe);
+    if (point->kind & (PROBE_LOCK | PROBE_UNLOCK | PROBE_THROW)) {
+        point->object = frame[probe->at->b].ref;
+        return point->object;
+    }
+    return true;
 }
 
 static bool describe(struct probe_point *point, union value *frame, const struct instruction *at, enum op op)
 {
-    struct method *method = frame_method(frame);
-    *point = (struct probe_point){
-        .kind = kind_of(op), .method = method, .offset = translation_site(method->translation, at)->offset};
-    if (point->kind & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE))
-        return describe_access(&point->access, frame, at, op);
-    if (point->kind == PROBE_CALL)
-        return describe_call(point, frame, at, op);
-    if (point->kind & (PROBE_LOCK | PROBE_UNLOCK | PROBE_THROW)) {
-        point->object = frame[at->b].ref;
-        return point->object;
-    }
-    return true;
+    struct prepared_probe probe;
+    probe_prepare(&probe, frame_method(frame), at, op);
+    return complete(point, frame, &probe);
+}
+
+bool probe_pass_compiled(const struct prepared_probe *probe, union value *frame)
+{
+    struct probe_point point;
+    if (!complete(&point, frame, probe))
+        return true;
+    uint64_t stop = machine_clock.stop;
+    OBSERVE(approaching, &point);
+    has_told_all = machine_clock.stop == stop;
+    if (has_told_all && point.access.bytes)
+        OBSERVE(accessing, &point.access);
+    return machine_clock.stop == stop;
+}
+
+void probe_report_allocation(jref object)
+{
+    OBSERVE(allocated, object);
 }
 
 /* Whether the read is done with. */
@@ -207,33 +264,39 @@ static bool reads_stale(const struct access *access, union value *result)
     return true;
 }
 
-enum op probe_pass(union value *frame, const struct instruction *at, enum op op, bool arrives)
+/* One that allocates in C, where observers hear of it. */
+static enum op heard_form(enum op op)
 {
+    return op == OP_new_object ? OP_new_reference : op == OP_new_array ? OP_new_array_slowly : op;
+}
+
+enum op probe_pass(union value *frame, const struct instruction *at, enum op op, enum probe_stage stage)
+{
+    if (stage == PROBE_TOLD || (stage == PROBE_ANNOUNCED && has_told_all))
+        return heard_form(op);
     struct method *method = frame_method(frame);
-    /* Mostly a probe has just one reason, which saves asking the filter again. */
-    bool is_point = !(probe_kinds & (PROBE_ARRIVAL | PROBE_EVERY_STALE_READ)) || is_point_wanted(method, at, op);
     bool has_jumped = probe_kinds & PROBE_ARRIVAL && arrival_is_by_jump(frame, at);
     struct probe_point point;
-    bool goes_ahead = is_point && describe(&point, frame, at, op);
-    if (goes_ahead)
+    bool goes_ahead = describe(&point, frame, at, op);
+    if (goes_ahead && stage != PROBE_ANNOUNCED)
         OBSERVE(approaching, &point);
     bool stops = machine_clock.remaining <= 0 && translation_site(method->translation, at)->stop_point;
     if (stops)
         scheduling_reach_stop();
     bool may_arrive = probe_kinds & PROBE_ARRIVAL && !exception_pending();
-    if (may_arrive && arrives)
+    if (may_arrive && stage == PROBE_UNTOLD)
         arrival_report(chosen, frame, at, has_jumped);
     /* Meanwhile objects may have moved, and a debugger may have chosen other probes. */
     if (stops || may_arrive)
-        goes_ahead = !exception_pending() && is_point_wanted(method, at, op) && describe(&point, frame, at, op);
+        goes_ahead = !exception_pending() && describe(&point, frame, at, op);
     if (kind_of(op) == PROBE_BRANCH)
         arrival_note_branch(frame);
     bool accesses = goes_ahead && point.access.bytes;
     if (accesses)
         OBSERVE(accessing, &point.access);
     else if (asks_unprobed(op) && !exception_pending())
-        accesses = describe_access(&point.access, frame, at, op);
+        accesses = complete_access(&point.access, frame, at);
     if (accesses && stale_reads_are_asked() && reads_stale(&point.access, &frame[at->a]))
         return OP_skip;
-    return op == OP_new_object ? OP_new_reference : op == OP_new_array ? OP_new_array_slowly : op;
+    return heard_form(op);
 }

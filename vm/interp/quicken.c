@@ -21,7 +21,7 @@ struct request {
     struct instruction *at;
     const uint8_t *bytecode;
     uint16_t index;
-    bool provisional;
+    bool is_ahead, provisional;
 };
 
 #define FAILED OP_unresolved
@@ -33,7 +33,7 @@ static int32_t operand_for(const void *pointer)
 
 static bool initialise(struct request *request, struct class *class)
 {
-    if (!class_initialise_resumably(class))
+    if (request->is_ahead ? class->state != CLASS_INITIALISED : !class_initialise_resumably(class))
         return false;
     /* Other threads must still wait at this instruction, but none of them ever runs the initialiser itself. */
     bool in_initialiser = request->method->holder == class && request->method->name == SYMBOL("<clinit>");
@@ -179,13 +179,23 @@ static enum op choose(struct request *request)
     return opcode < BC_invokedynamic ? quicken_call(request, opcode) : quicken_class_operand(request, opcode);
 }
 
-enum op quicken(struct method *method, struct instruction *at)
+static enum op resolve(struct method *method, struct instruction *at, bool is_ahead)
 {
     const uint8_t *bytecode = method->info->code + translation_site(method->translation, at)->offset;
     uint16_t index = *bytecode == BC_ldc ? method->info->ldc_base + bytecode[1] : read_u2(bytecode + 1);
-    struct request request = {method, at, bytecode, index, false};
+    struct request request = {method, at, bytecode, index, is_ahead, false};
     enum op op = choose(&request);
     if (op != FAILED && !request.provisional)
         install_operation(method, at, op);
     return op;
+}
+
+enum op quicken(struct method *method, struct instruction *at)
+{
+    return resolve(method, at, false);
+}
+
+void quicken_ahead(struct method *method, struct instruction *at)
+{
+    resolve(method, at, true);
 }

@@ -10,6 +10,7 @@
 #include "vm/objects/roots.h"
 #include "vm/observer.h"
 #include "vm/world/answers.h"
+#include "vm/interp/install.h"
 
 /* Objects go by their numbers, so that being remembered keeps no holder alive. */
 struct location_value {
@@ -42,6 +43,7 @@ void stale_reads_ask_everywhere(void)
     if (probe_kinds & PROBE_EVERY_STALE_READ)
         return;
     probe_kinds |= PROBE_EVERY_STALE_READ;
+    install_probes_everywhere();
     compiler_discard();
 }
 

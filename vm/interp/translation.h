@@ -22,6 +22,7 @@ struct site {
     uint16_t first;      /* it stands for the bytecodes from this offset up to `offset`: for none, if this is greater */
     uint16_t primitives; /* a bit for each of the first locals that holds a primitive */
     uint8_t mode;        /* enum access_mode, of an access to a field once that is resolved */
+    uint8_t probed;      /* a set of enum probe_reason */
 };
 
 struct catch_entry {

@@ -29,6 +29,7 @@
 #include "vm/threads/reentry.h"
 #include "vm/threads/signals.h"
 #include "vm/world/digest.h"
+#include "vm/inspect/progress.h"
 
 enum {
     BOOT_SLICE_TICKS = 1 << 18,
@@ -198,6 +199,11 @@ static void reschedule(enum schedule_cause cause)
 uint32_t scheduling_runnable_count(void)
 {
     return scheduling.ids.count;
+}
+
+const uint32_t *scheduling_runnable_ids(void)
+{
+    return scheduling.ids.items;
 }
 
 uint64_t thread_ticks(const struct thread *thread)

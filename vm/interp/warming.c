@@ -1,0 +1,54 @@
+/* Calls on the translator's, the linker's and the compiler's own work, from outside an instruction. */
+#include "vm/control/warming.h"
+
+#include "vm/classes/loader.h"
+#include "vm/compiler/compiler.h"
+#include "vm/interp/quicken.h"
+#include "vm/objects/exception.h"
+
+enum { HOT_SHARE = 16 /* of the compiler's threshold */ };
+
+uint32_t warming_instruction_count(const struct method *method)
+{
+    return method->translation->count;
+}
+
+bool warming_is_resolved(const struct method *method, uint32_t instruction)
+{
+    enum op op = method->translation->sites[instruction].op;
+    return op != OP_unresolved && op != OP_unresolved_type_test;
+}
+
+bool warming_is_hot(const struct method *method)
+{
+    return method->translation->compilations || method->translation->heat > compiler_threshold / HOT_SHARE;
+}
+
+void warming_compile(struct method *method)
+{
+    if (!compiler_threshold || method->translation->compilations)
+        return;
+    method->translation->heat = compiler_threshold;
+    compiler_warm(method);
+}
+
+void warming_resolve(struct method *method, uint32_t instruction)
+{
+    quicken_ahead(method, &method->translation->code[instruction]);
+    exception_take();
+}
+
+struct class *warming_load(struct loader *loader, const char *name)
+{
+    struct class *class = loader_try_load(loader, symbol_of(name));
+    bool is_linked = class && class_link(class);
+    exception_take();
+    return is_linked ? class : NULL;
+}
+
+void warming_initialise(struct class *class)
+{
+    if (class->state != CLASS_INITIALISING)
+        class_initialise(class);
+    exception_take();
+}
