@@ -43,6 +43,7 @@
     X(junit, "--junit", "CLASS[#METHOD]", "run this JUnit or TestNG test for a main class; may be repeated")     \
     X(model, "--from", "REC", "take the class path, the flags and the directory from this recording")            \
     X(jcstress, "--jcstress", "CLASS", "count the outcomes of the jcstress tests in it; may be repeated")        \
+    X(start_at, "--start-at", "PLACE", "start most trials at CLASS.METHOD or CLASS:LINE")                        \
     X(rerun, "--rerun", "REC", "follow this find's schedule with the classes as they are now")                   \
     X(suite, "--suite", "DIR|JAR", "hunt all the tests in it, or in a class; may be repeated")                   \
     X(system, "--system", "FILE", "hunt the JVMs that it describes together; see docs/systems.md")               \

@@ -50,12 +50,11 @@ static bool needs_less(const struct plan *plan, const struct plan *than)
 }
 
 /* A hang is not taken over, since here none is confirmed. */
-static void consider(struct kept_plan *failing, struct plan *found, uint64_t boot_seed)
+static void consider(struct kept_plan *failing, struct plan *found, const struct hunt_search *search)
 {
     struct trial check = {0};
-    if (attempt.verdict->kind == VERDICT_HANG)
+    if (attempt.verdict->kind == VERDICT_HANG || shrink(found, attempt.verdict, search) == ONLY_WARM)
         return;
-    shrink(found, attempt.verdict, boot_seed);
     if (rerun_plan(&check, found, &(struct problem){""}) && rerun_ends_alike(&check.verdict, attempt.verdict) &&
         needs_less(&check.plan, &failing->plan))
         rerun_keep(failing, &check.plan);
@@ -79,7 +78,7 @@ unsigned dependence_find(struct kept_plan *failing, const struct verdict *verdic
         bool recurs = search_run(&search, &trial);
         trial_rules.variations = allowed;
         if (recurs)
-            consider(failing, &trial.plan, search.boot_seed);
+            consider(failing, &trial.plan, &search);
         else if (attempt.trials >= LEAST_TRIALS)
             needed |= variation;
         rerun_restore_points(failing);

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { WIDEST_NAME = 36 };
+enum { WIDEST_NAME = 36, NAME_BYTES = 256, MOST_LETTERS = 26 };
 
 /* Why something was not tried, and how the text says it. */
 enum untried_reason { SWITCHED_OFF, NO_OCCASION, OUT_OF_REACH };
@@ -118,6 +118,8 @@ json_t *finding_json(const struct hunt_result *result)
     SET("passes", json_boolean(result->passes));
     SET("passes_with", variations_json(result->passes_with));
     SET("mattered", variations_json(result->variations));
+    SET("shrunk_in_part", json_boolean(result->is_shrunk_in_part));
+    SET("cause", result->cause ? json_incref(result->cause) : json_array());
     SET("story", result->story ? json_incref(result->story) : json_array());
     if (result->rerun.has_run)
         SET("rerun", json_pack("{sb sI sI}", "failed", result->rerun.has_failed, "choices",
@@ -174,7 +176,7 @@ static void print_variations(FILE *stream, const json_t *names, bool is_cause)
             }
 }
 
-static void print_cause(FILE *stream, const json_t *finding)
+static void print_conditions(FILE *stream, const json_t *finding)
 {
     if (json_is_true(json_object_get(finding, "fails_always"))) {
         fputs("The program fails on every schedule that was tried: this is no heisenbug.\n", stream);
@@ -189,6 +191,8 @@ static void print_cause(FILE *stream, const json_t *finding)
     } else {
         fputs("It takes ", stream);
         print_count(stream, finding, "preemptions", "preemption", ".\n");
+        if (json_is_true(json_object_get(finding, "shrunk_in_part")))
+            fputs("Shrinking ran out of effort or time, so fewer may do.\n", stream);
         print_variations(stream, json_object_get(finding, "mattered"), true);
     }
 }
@@ -202,26 +206,58 @@ static void print_stale(FILE *stream, const json_t *stale, int indent)
     fprintf(stream, ".\n%*s%s.\n", indent, "", stale_story_cause_words(text_of(json_object_get(stale, "takes"))));
 }
 
-static void print_story(FILE *stream, const json_t *steps)
+/* With its id, if another thread of these steps has the same name. */
+static void name_thread(char name[static NAME_BYTES], const json_t *step, const json_t *steps)
+{
+    const json_t *thread = json_object_get(step, "thread"), *id = json_object_get(step, "thread_id");
+    snprintf(name, NAME_BYTES, "%s", text_of(thread));
+    for (size_t i = 0; i < json_array_size(steps) && json_is_integer(id); i++) {
+        const json_t *other = json_array_get(steps, i), *other_id = json_object_get(other, "thread_id");
+        if (json_is_integer(other_id) && !json_equal(id, other_id) &&
+            json_equal(thread, json_object_get(other, "thread")))
+            snprintf(name, NAME_BYTES, "%.200s #%" JSON_INTEGER_FORMAT, text_of(thread), json_integer_value(id));
+    }
+}
+
+/* A cause's steps have letters, and their first frame on the same line. */
+static void print_steps(FILE *stream, const json_t *steps, bool is_cause)
 {
     size_t width = 0;
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        width = MAX(width, strnlen(text_of(json_object_get(json_array_get(steps, i), "thread")), WIDEST_NAME));
+    char name[NAME_BYTES];
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        name_thread(name, json_array_get(steps, i), steps);
+        width = MAX(width, strnlen(name, WIDEST_NAME));
+    }
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i), *frames = json_object_get(step, "at");
-        const char *thread = text_of(json_object_get(step, "thread"));
-        fprintf(stream, "%s%3zu. ", i ? "" : "\n", i + 1);
-        printable_print(stream, thread);
-        fprintf(stream, "%*s", (int)(width + 2 - strnlen(thread, WIDEST_NAME)), "");
+        name_thread(name, step, steps);
+        if (is_cause)
+            fprintf(stream, "  %c) ", (char)('a' + i % MOST_LETTERS));
+        else
+            fprintf(stream, "%s%3zu. ", i ? "" : "\n", i + 1);
+        printable_print(stream, name);
+        fprintf(stream, "%*s", (int)(width + 2 - strnlen(name, WIDEST_NAME)), "");
         printable_print(stream, text_of(json_object_get(step, "text")));
-        fputc('\n', stream);
         for (size_t j = 0; j < json_array_size(frames); j++) {
-            fprintf(stream, "%*s", (int)width + 14, j ? "from " : "at ");
+            if (is_cause && !j)
+                fputs(" at ", stream);
+            else
+                fprintf(stream, "\n%*s", (int)width + 14, j ? "from " : "at ");
             printable_print(stream, text_of(json_array_get(frames, j)));
-            fputc('\n', stream);
         }
+        fputc('\n', stream);
         print_stale(stream, json_object_get(step, "stale"), (int)width + 7);
     }
+}
+
+static void print_cause(FILE *stream, const json_t *steps)
+{
+    if (!json_array_size(steps))
+        return;
+    char first = strcmp(text_of(json_object_get(json_array_get(steps, 0), "role")), "before") == 0 ? 'b' : 'a';
+    fprintf(stream, "It fails if %c) comes before %c), and passes the other way round:\n", first, first + 1);
+    print_steps(stream, steps, true);
+    fputc('\n', stream);
 }
 
 static void print_rerun(FILE *stream, const json_t *rerun)
@@ -319,6 +355,7 @@ void finding_print(FILE *stream, const json_t *finding)
     fputs(": ", stream);
     printable_print_lines(stream, text_of(json_object_get(failure, "message")));
     fputs("\n\n", stream);
-    print_cause(stream, finding);
-    print_story(stream, json_object_get(finding, "story"));
+    print_cause(stream, json_object_get(finding, "cause"));
+    print_conditions(stream, finding);
+    print_steps(stream, json_object_get(finding, "story"), false);
 }

@@ -1,6 +1,7 @@
 /* The phases of a hunt. */
 #include "analysis/hunt/hunt.h"
 
+#include "analysis/hunt/cause.h"
 #include "analysis/hunt/dependence.h"
 #include "analysis/hunt/finding.h"
 #include "analysis/hunt/junit.h"
@@ -8,10 +9,12 @@
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/search.h"
 #include "analysis/hunt/shrink.h"
+#include "analysis/hunt/starts.h"
 #include "analysis/hunt/stored_plan.h"
 #include "analysis/hunt/story.h"
 #include "analysis/hunt/strategy.h"
 #include "analysis/hunt/uncaught.h"
+#include "analysis/hunt/warm_start.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
@@ -50,6 +53,9 @@ enum {
     MORE_PATIENCE = 16,
     MOST_PATIENCE = 256,
     HURRIED_TICKS_PER_PATIENCE = 100000000,
+    /* A plain run that is hurried by less does not work until a timer stops it. */
+    LITTLE_HURRY_NANOS = 500000000,
+    LONG_RUN_TICKS = 10000000,
 };
 
 static const double PROGRESS_SECONDS = 0.2;
@@ -63,9 +69,11 @@ static const double SHARE_OVERTIME_SECONDS = 3;
 static struct {
     const struct hunt_options *options;
     bool is_leader, was_plain_run_hurried;
+    bool is_cold;     /* since a warm start has misled it, or each trial counts */
     bool has_studied; /* a recording then probes every access, for its story */
     double shown_seconds, start_cpu_seconds, cpu_deadline;
     uint64_t plain_ticks, cost_to_pass;
+    struct hunt_search search; /* the latest */
     struct trial trial;
 } hunt;
 
@@ -190,6 +198,7 @@ static bool scout(struct problem *problem)
         if (count)
             strategy_finish(&hunt.trial);
         warmup_note_end();
+        warm_start_take_stock();
         /* Scouts vary only the schedule, so without threads all are alike. */
         if (hunt.trial.verdict.kind == VERDICT_UNSUPPORTED || !hunt.trial.has_started_threads)
             break;
@@ -269,19 +278,24 @@ static bool search_together(const struct hunt_search *search, struct problem *pr
 }
 
 /* A hang is shrunk under a low limit, so the result must be confirmed again. */
-static void shrink_hang(struct plan *plan, const struct verdict *verdict, uint64_t boot_seed)
+static enum shrinking shrink_hang(struct plan *plan, const struct verdict *verdict, const struct hunt_search *search)
 {
     struct plan whole = {0};
     struct trial check = {0};
     plan_copy(&whole, plan);
+    whole.setting.is_warm = false;
     limit_ticks(SHRINKING_HANG_FACTOR, LEAST_SHRINKING_HANG_TICKS);
-    shrink(plan, verdict, boot_seed);
+    enum shrinking outcome = shrink(plan, verdict, search);
     limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
-    if (!rerun_plan(&check, plan, &(struct problem){""}) || check.verdict.kind != VERDICT_HANG)
+    if (outcome != ONLY_WARM &&
+        (!rerun_plan(&check, plan, &(struct problem){""}) || check.verdict.kind != VERDICT_HANG)) {
         plan_copy(plan, &whole);
+        outcome = SHRUNK_IN_PART;
+    }
     trial_rules.confirming_ticks = 0;
     buffer_free(&check.plan.choices);
     buffer_free(&whole.choices);
+    return outcome;
 }
 
 /* Without its last choice a shrunk plan mostly passes, and then parts from the failing run as late as can be. */
@@ -295,6 +309,17 @@ static void seek_nearer_pass(struct hunt_result *result)
     buffer_free(&shorter.choices);
 }
 
+/* `plan` is the one of the two runs that has choices. A hang is not confirmed in each experiment. */
+static json_t *find_cause(const struct plan *plan, const struct verdict *verdict)
+{
+    struct trial_rules rules = trial_rules;
+    if (verdict->kind == VERDICT_HANG)
+        limit_ticks(SHRINKING_HANG_FACTOR, LEAST_SHRINKING_HANG_TICKS);
+    json_t *cause = verdict->kind == VERDICT_RACE ? NULL : cause_find(plan, verdict, !hunt.is_cold);
+    trial_rules = rules;
+    return cause;
+}
+
 /* The failure is the plain run. What matters then is whether any trial passes, and what that takes. */
 static void explain_plain_failure(struct hunt_search search, struct hunt_result *result)
 {
@@ -303,7 +328,7 @@ static void explain_plain_failure(struct hunt_search search, struct hunt_result 
     rerun_keep(&result->failing, &hunt.trial.plan);
     search.may_go_on = may_look_for_a_pass;
     search.is_wanted = is_passing;
-    search.is_even = true;
+    search.is_even = search.is_cold = true;
     hunt.cost_to_pass = hunt.trial.cost;
     struct trial_rules rules = trial_rules;
     trial_rules.fails_on_race = false;
@@ -322,22 +347,29 @@ static void explain_plain_failure(struct hunt_search search, struct hunt_result 
         !result->passes && result->counts.trials - result->counts.unsupported >= LEAST_TRIALS_TO_PASS;
     if (result->passes) {
         trial_rules.is_over = is_overtime_over;
-        shrink(&hunt.trial.plan, &hunt.trial.verdict, search.boot_seed);
+        shrink(&hunt.trial.plan, &hunt.trial.verdict, &search);
         result->passes_with = plan_variations(&hunt.trial.plan) | stage_variations(hunt.trial.plan.setting);
         rerun_keep(&result->passing, &hunt.trial.plan);
+        result->cause = find_cause(&result->passing.plan, &result->verdict);
     }
     trial_rules = rules;
 }
 
-static void explain_failure(const struct hunt_search *search, struct hunt_result *result)
+/* False if only a warm start has it. */
+static bool explain_failure(const struct hunt_search *search, struct hunt_result *result)
 {
     const struct verdict *verdict = &result->verdict;
     trial_rules.is_over = is_overtime_over;
     trial_rules.fails_on_race = trial_rules.watches_races = verdict->kind == VERDICT_RACE;
-    (verdict->kind == VERDICT_HANG ? shrink_hang : shrink)(&hunt.trial.plan, verdict, search->boot_seed);
+    enum shrinking outcome = (verdict->kind == VERDICT_HANG ? shrink_hang : shrink)(&hunt.trial.plan, verdict, search);
+    if (outcome == ONLY_WARM)
+        return false;
+    result->is_shrunk_in_part = outcome == SHRUNK_IN_PART;
     rerun_keep(&result->failing, &hunt.trial.plan);
     result->variations = dependence_find(&result->failing, verdict, *search, result->counts.trials);
+    result->cause = find_cause(&result->failing.plan, verdict);
     seek_nearer_pass(result);
+    return true;
 }
 
 /* Whether the failure is more than an effect of the hurry. */
@@ -378,6 +410,20 @@ static struct hunt_rerun rerun(const struct kept_plan *kept)
     return outcome;
 }
 
+/* After the plain run. Nothing hurries the way to a start, so a program that needs that has only the first. */
+static bool find_starts(struct problem *problem)
+{
+    warm_start_take_stock();
+    warm_start_end_learning();
+    starts_reset(hunt.plain_ticks);
+    if (hunt.options->start)
+        return starts_name(hunt.options->start, hunt.trial.plan.setting, problem);
+    if (hunt.trial.has_started_threads && hunt.trial.hurried_nanos < LITTLE_HURRY_NANOS &&
+        hunt.trial.verdict.kind != VERDICT_HANG)
+        starts_survey(hunt.trial.plan.setting);
+    return true;
+}
+
 /* `*patience` grows if the plain run needs more. */
 static bool search_with(uint32_t *patience, struct hunt_result *result, struct problem *problem)
 {
@@ -391,18 +437,26 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
         hunt.cpu_deadline = cpu_seconds() + hunt.options->cpu_seconds;
     hunt.plain_ticks = hunt.trial.ticks;
     hunt.was_plain_run_hurried = hunt.trial.hurried_nanos;
-    trial_rules.long_turn_ticks = hunt.trial.verdict.kind == VERDICT_HANG ? 0 : hunt.plain_ticks;
+    trial_rules.long_turn_ticks = hunt.trial.verdict.kind == VERDICT_HANG ? 0 : 2 * hunt.plain_ticks + LONG_RUN_TICKS;
     if (hunt.trial.verdict.kind != VERDICT_HANG)
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
+    if (!find_starts(problem))
+        return false;
+    if (*patience == LEAST_PATIENCE && hunt.plain_ticks > LONG_RUN_TICKS &&
+        hunt.trial.hurried_nanos < LITTLE_HURRY_NANOS)
+        *patience = MORE_PATIENCE;
     trial_rules.is_over = is_search_over;
     struct hunt_search search = {origin_mix(hunt.options->seed, *patience),
                                  hunt.options->stage.launch.boot_seed,
+                                 hunt.plain_ticks,
                                  *patience,
+                                 .is_cold = hunt.is_cold,
                                  .has_long_runners = hunt.trial.slices_ended,
                                  .has_threads = hunt.trial.has_started_threads,
                                  .favours_memory = hunt.options->tally,
                                  .may_go_on = may_go_on,
                                  .is_wanted = is_failing};
+    hunt.search = search;
     if (is_failing(&hunt.trial)) {
         explain_plain_failure(search, result);
         return true;
@@ -418,7 +472,7 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     result->found = shared_counts_take(&hunt.trial);
     if (result->found) {
         result->verdict = hunt.trial.verdict;
-        explain_failure(&search, result);
+        result->is_only_warm = !explain_failure(&search, result);
     }
     return true;
 }
@@ -439,6 +493,7 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
 {
     hunt.options = options;
     hunt.is_leader = true;
+    hunt.is_cold = options->tally;
     hunt.start_cpu_seconds = cpu_seconds();
     trial_rules = options->rules;
     trial_rules.is_limit_given = options->rules.max_ticks;
@@ -448,15 +503,20 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
     stage_create(&options->stage);
     if (!stage_processors())
         trial_rules.variations &= ~VARIATION(PROCESSORS);
+    warm_start_begin_learning();
     if (!scout(problem))
         return false;
-    for (uint32_t patience = LEAST_PATIENCE;; patience = next_patience(patience)) {
+    for (uint32_t patience = LEAST_PATIENCE;;) {
         *result = (struct hunt_result){.seed = options->seed, .failing = result->failing, .passing = result->passing};
         if (!search_with(&patience, result, problem))
             return false;
-        bool needs_plain_run = patience && result->found && passed_only_in_a_hurry(result);
-        if (!result->found || result->fails_plainly || (!needs_plain_run && confirm(result)))
+        bool needs_plain_run = patience && result->found && !result->is_only_warm && passed_only_in_a_hurry(result);
+        if (!result->found || result->fails_plainly || (!needs_plain_run && !result->is_only_warm && confirm(result)))
             break;
+        hunt.is_cold |= result->is_only_warm;
+        patience = result->is_only_warm ? patience : next_patience(patience);
+        json_decref(result->cause);
+        result->cause = NULL;
         result->found = false;
         result->variations = 0;
         if (shared_counts_is_late() && !needs_plain_run)
@@ -478,8 +538,7 @@ bool hunt_adopt(struct hunt_result *result, const struct kept_plan *kept, struct
         return problem_set(problem, "its trial did not end in the same way again");
     result->found = true;
     result->verdict = hunt.trial.verdict;
-    (result->verdict.kind == VERDICT_HANG ? shrink_hang : shrink)(&hunt.trial.plan, &result->verdict,
-                                                                  hunt.options->stage.launch.boot_seed);
+    (result->verdict.kind == VERDICT_HANG ? shrink_hang : shrink)(&hunt.trial.plan, &result->verdict, &hunt.search);
     rerun_keep(&result->failing, &hunt.trial.plan);
     return true;
 }
@@ -535,7 +594,7 @@ static void study(const struct kept_plan *kept)
 bool hunt_record(struct hunt_result *result, const char *name, struct problem *problem)
 {
     trial_rules.fails_on_race = trial_rules.watches_races = result->verdict.kind == VERDICT_RACE;
-    hunt.has_studied = result->verdict.kind != VERDICT_HANG && hunt.plain_ticks < MOST_STUDIED_TICKS;
+    hunt.has_studied = result->verdict.kind != VERDICT_HANG && hunt.trial.ticks < MOST_STUDIED_TICKS;
     if (hunt.has_studied)
         study(&result->failing);
     struct recorder *recorder = record_plan(&result->failing, name, problem);

@@ -21,6 +21,7 @@ struct hunt_options {
     double cpu_seconds;
     bool is_brief; /* then a thorough preparation would not pay */
     uint32_t jobs;
+    const char *start;             /* see starts_name; or NULL */
     const struct kept_plan *rerun; /* to follow before any search; or NULL */
     json_t *rule_flags;            /* for a rerun of what is found */
     /* If it is not NULL, it hears of every trial, and none counts as failing. Needs one job. */
@@ -49,7 +50,8 @@ struct hunt_result {
     unsigned variations;       /* that the failure depends on */
     unsigned passes_with;      /* those of the passing plan, if the plain run fails */
     size_t preemptions;
-    json_t *story;
+    bool is_shrunk_in_part, is_only_warm;
+    json_t *cause, *story;
     struct recording_key key;
 };
 

@@ -48,6 +48,7 @@ enum choice_point_kind {
     AT_YIELD, /* or it was found spinning */
     AT_BLOCK,
     AT_END,
+    AT_WAKE, /* the thread has become runnable, and another may be running */
 };
 
 /* Where a trial can go more than one way. */
@@ -58,6 +59,10 @@ struct choice_point {
     uint32_t occurrence; /* of the site in this thread, from 1 */
     uint32_t object;     /* that a point is about, or 0 */
     bool is_in_library;  /* a point in the JDK's code, other than a read of a referent */
+    bool is_own;         /* see own_code.h */
+    bool is_racy;        /* a plain access, at which threads have been seen to meet */
+    bool writes;
+    uint32_t location; /* a hash of what a point touches, or 0 */
 };
 
 uint64_t choice_point_key(const struct choice_point *moment);
@@ -65,6 +70,7 @@ uint64_t choice_point_key(const struct choice_point *moment);
 enum choice_kind {
     CHOICE_SWITCH,          /* to a thread */
     CHOICE_DEFERRED_SWITCH, /* the same, when this thread next gives way; only shrinking makes these */
+    CHOICE_HOLD,            /* 1: the moment's thread waits while any other can run; see turns.h */
     CHOICE_NOTIFY,          /* a thread */
     CHOICE_SPURIOUS,        /* a thread */
     CHOICE_STALL,           /* a thread, whose sleep ends while all others stand still */
@@ -93,17 +99,29 @@ struct choice {
 
 static inline bool choice_preempts(const struct choice *choice)
 {
-    return choice->kind == CHOICE_SWITCH && choice->moment.kind < AT_SLICE_END;
+    return (choice->kind == CHOICE_SWITCH || choice->kind == CHOICE_HOLD) && choice->moment.kind < AT_SLICE_END;
 }
 
-/* Each takes in the one before it. */
+/* From the contended on, each takes in the one before it. */
 enum point_set {
     POINTS_NONE,
+    POINTS_OWN, /* what the user's own code accesses, locks, and calls in libraries */
     POINTS_CONTENDED,
     POINTS_SYNCHRONISATION,
     POINTS_VARIABLES, /* every access by the program's code to what can change */
     POINTS_PROGRAM,   /* its calls too, and reads of referents: where a collection may matter */
 };
+
+/* An instruction at which a trial starts, and how often it has been come to by then. All zero for none. */
+struct start {
+    uint64_t method, place;
+    uint32_t occurrence;
+};
+
+static inline bool start_equals(struct start a, struct start b)
+{
+    return a.place == b.place && a.occurrence == b.occurrence;
+}
 
 /* Where a trial starts, where it may switch, and how its time passes. */
 struct setting {
@@ -114,6 +132,8 @@ struct setting {
     uint32_t patience;    /* how much work it does before its clock is hurried, and between two pushes; 0 for never */
     uint32_t processors;  /* 0 for as many as the launch has */
     bool has_weak_memory; /* reads may be stale; without such a choice that changes nothing */
+    struct start start;   /* which is counted from where is_late says */
+    bool is_warm;         /* see warm_start.h */
 };
 
 struct plan {

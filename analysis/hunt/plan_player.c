@@ -12,6 +12,7 @@ static struct {
     size_t count;
     struct key_map first_at; /* by moment, from 1 */
     struct key_map deferred; /* by thread: whom it is to give way to */
+    bool skips_holds;
 } follower;
 
 /* The first choice at a moment from `after` on, or from the start for NULL; NULL if there is none. */
@@ -34,7 +35,7 @@ static void vary(struct decider *decider, const struct choice_point *moment)
     for (const struct choice *choice = NULL; (choice = next_choice(moment, choice));) {
         if (choice->kind == CHOICE_DEFERRED_SWITCH)
             *deferred_by(moment->thread) = choice->argument;
-        else
+        else if (choice->kind != CHOICE_HOLD || !follower.skips_holds)
             trial_vary(choice->kind, choice->argument);
     }
 }
@@ -68,7 +69,9 @@ static uint32_t answer(struct decider *decider, const struct choice_point *momen
 
 struct decider *plan_player_of(const struct plan *plan)
 {
-    static struct decider decider = {vary, pick, NULL, answer};
+    static struct decider decider = {vary, pick, .answer = answer};
+    decider.holds_woken = plan_has(plan, CHOICE_HOLD);
+    follower.skips_holds = false;
     key_map_free(&follower.first_at);
     key_map_free(&follower.deferred);
     follower.choices = BUFFER_ITEMS(&plan->choices, const struct choice);
@@ -76,4 +79,12 @@ struct decider *plan_player_of(const struct plan *plan)
     for (size_t i = follower.count; i-- > 0;)
         *key_map_at(&follower.first_at, choice_point_key(&follower.choices[i].moment)) = i + 1;
     return &decider;
+}
+
+struct decider *plan_player_without_holds(const struct plan *plan)
+{
+    struct decider *decider = plan_player_of(plan);
+    follower.skips_holds = true;
+    decider->holds_woken = false;
+    return decider;
 }

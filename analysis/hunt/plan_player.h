@@ -6,3 +6,4 @@
 
 /* The plan must outlive the trial. Valid until the next call. */
 struct decider *plan_player_of(const struct plan *plan);
+struct decider *plan_player_without_holds(const struct plan *plan);

@@ -2,6 +2,7 @@
  * that access them. */
 #include "analysis/hunt/points.h"
 
+#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/places.h"
 #include "analysis/hunt/race_watch.h"
 #include "analysis/origin.h"
@@ -10,7 +11,6 @@
 #include "analysis/scheduler_work.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
-#include "vm/classfile/bytecode.h"
 #include "vm/classlib/fields.h"
 #include "vm/inspect/loaders.h"
 #include "vm/inspect/objects.h"
@@ -105,6 +105,14 @@ bool points_reads_referent(const struct field *field, const struct method *calle
     return callee && callee->name == SYMBOL("get0") && callee->holder->name == SYMBOL("java/lang/ref/Reference");
 }
 
+/* Constructors, strings and boxes share nothing. */
+static bool may_share(const struct method *callee)
+{
+    const char *class = callee->holder->name->text;
+    return callee->name != SYMBOL("<init>") && !own_code_has(callee->holder) &&
+           (!option_after(class, "java/lang/") || option_is_among(class, "java/lang/Thread java/lang/Object"));
+}
+
 /* Whether it may be a point; for a lock that depends on the object. */
 static bool is_candidate(enum probe_kind kind, const struct method *method, const struct field *field,
                          const struct method *callee)
@@ -113,6 +121,9 @@ static bool is_candidate(enum probe_kind kind, const struct method *method, cons
         return false;
     if (virtual_scheduler_step(method, callee))
         return true;
+    if (points.set == POINTS_OWN)
+        return (own_code_has(method->holder) && (kind != PROBE_CALL || !callee || may_share(callee))) ||
+               (kind == PROBE_CALL && callee && callee->name == SYMBOL("onSpinWait"));
     if (keeps_threads(method) && kind != PROBE_CALL)
         return field && field->name == LIBRARY_FIELD_NAME(thread_interrupted);
     if (kind == PROBE_LOCK ||
@@ -128,29 +139,10 @@ static bool is_candidate(enum probe_kind kind, const struct method *method, cons
     return role_of(callee) >= (points.set >= POINTS_SYNCHRONISATION ? CALL_PLAIN_ACCESS : CALL_SHARES);
 }
 
-/* A probe knows the callee of an invokeinterface only from its inline cache, yet that callee may take a lock. */
-static bool is_open_call(enum probe_kind kind, const struct method *method, uint32_t offset,
-                         const struct method *callee)
-{
-    return kind == PROBE_CALL && !callee && method->info->code[offset] == BC_invokeinterface;
-}
-
-static const struct probe_point *close_call(const struct probe_point *point)
-{
-    static struct probe_point closed;
-    const struct classfile *file = point->method->holder->file;
-    uint16_t member = read_u2(point->method->info->code + point->offset + 1);
-    closed = *point;
-    closed.callee = dispatch_find_instance_method(class_of(point->object), constant_member_name(file, member),
-                                                  constant_member_descriptor(file, member));
-    closed.kind = closed.callee && closed.callee->access & ACC_SYNCHRONIZED ? PROBE_LOCK : PROBE_CALL;
-    return &closed;
-}
-
 static bool is_probed(enum probe_kind kind, struct method *method, uint32_t offset, const struct field *field,
                       struct method *callee)
 {
-    return is_candidate(kind, method, field, callee) || is_open_call(kind, method, offset, callee) ||
+    return is_candidate(kind, method, field, callee) ||
            (points.learns && kind != PROBE_LOCK && race_probe_filter(kind, method, offset, field, callee)) ||
            (points.has_weak_memory && weak_memory_probe_filter(kind, method, field, callee));
 }
@@ -160,7 +152,7 @@ void points_select(struct setting setting, bool learns)
     points.set = setting.points;
     points.has_weak_memory = setting.has_weak_memory;
     points.learns = learns;
-    unsigned kinds = points.set == POINTS_NONE ? 0 : ACCESSES | PROBE_LOCK | PROBE_CALL;
+    unsigned kinds = points.set == POINTS_NONE ? 0 : ACCESSES | PROBE_LOCK | PROBE_CALL | PROBE_FROM_COMPILED;
     probe_select(kinds | (learns ? RACE_PROBES : 0) | (setting.has_weak_memory ? WEAK_MEMORY_PROBES : 0), is_probed);
 }
 
@@ -168,13 +160,15 @@ static bool includes_lock(const struct probe_point *point)
 {
     if (keeps_threads(point->method) || (point->callee && keeps_threads(point->callee)))
         return false;
+    if (points.set == POINTS_OWN)
+        return own_code_has(point->method->holder);
     return points.set >= POINTS_SYNCHRONISATION || is_contended(origin_class_key(class_of(point->object)));
 }
 
-static const struct probe_point *recognise(const struct probe_point *probed)
+static const struct probe_point *recognise(const struct probe_point *point)
 {
-    bool is_open = probed->object && is_open_call(probed->kind, probed->method, probed->offset, probed->callee);
-    const struct probe_point *point = is_open ? close_call(probed) : probed;
+    if (points.set == POINTS_NONE)
+        return NULL;
     if (point->kind == PROBE_LOCK)
         return includes_lock(point) ? point : NULL;
     bool is_sure = !points.learns && !points.has_weak_memory && point->kind != PROBE_CALL;
@@ -203,6 +197,15 @@ bool points_is_spin_wait(const struct probe_point *point)
            !option_after(point->method->holder->name->text, "java/util/concurrent/locks/AbstractQueued");
 }
 
+uint64_t points_site_within(const struct thread *thread, uint64_t site)
+{
+    struct stack_walk walk = stack_walk(thread);
+    for (int depth = 0; depth < FRAMES_SEARCHED && stack_next(&walk); depth++)
+        if (!walk.method->holder->is_hidden && origin_is_program(walk.method->holder))
+            return origin_mix(site, places_key(walk.method, walk.offset));
+    return site;
+}
+
 uint64_t points_site(const struct probe_point *point)
 {
     if (origin_is_program(point->method->holder))
@@ -210,11 +213,15 @@ uint64_t points_site(const struct probe_point *point)
     uint64_t site = origin_mix(origin_method_key(point->method), point->offset);
     if (virtual_scheduler_step(point->method, point->callee) == STEP_MOUNTS)
         return origin_mix(site, object_peek(point->object, LIBRARY_FIELD(thread_java_id), 'J').bits);
-    struct stack_walk walk = stack_walk(current_thread);
-    for (int depth = 0; depth < FRAMES_SEARCHED && stack_next(&walk); depth++)
-        if (!walk.method->holder->is_hidden && origin_is_program(walk.method->holder))
-            return origin_mix(site, places_key(walk.method, walk.offset));
-    return site;
+    return points_site_within(current_thread, site);
+}
+
+bool points_is_racy(const struct probe_point *point)
+{
+    const struct field *field = point->access.field;
+    if (!point->access.holder || point->access.ordered)
+        return false;
+    return field ? is_contended(origin_field_key(field)) : has_contended_elements(point->method);
 }
 
 bool points_were_contended(const struct field *field)

@@ -20,6 +20,10 @@ bool points_reads_referent(const struct field *field, const struct method *calle
 uint64_t points_site(const struct probe_point *point);
 /* Whether the thread says there that it spins until another has run. */
 bool points_is_spin_wait(const struct probe_point *point);
+/* Joins a name to the innermost line of the program that the thread is in. */
+uint64_t points_site_within(const struct thread *thread, uint64_t site);
+/* Whether it is a plain access to what is known to be contended. */
+bool points_is_racy(const struct probe_point *point);
 
 /* The observer of a trial that learns; ask for it anew before each. */
 struct observer *points_learner(void);

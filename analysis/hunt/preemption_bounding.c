@@ -65,8 +65,8 @@ static struct planned_preemption draw_ambush(const struct plan *plan)
 struct decider *preemption_bounding_draw(uint64_t seed, const struct plan *plan, size_t most_preemptions,
                                          struct site_list *sites)
 {
-    const struct decider *player = plan_player_of(plan);
-    bounding = (typeof(bounding)){{player->vary, pick, NULL, player->answer},
+    const struct decider *player = plan_player_without_holds(plan);
+    bounding = (typeof(bounding)){{player->vary, pick, .answer = player->answer},
                                   sites,
                                   seed,
                                   .varies_notify = plan_variations(plan) & VARIATION(NOTIFY)};

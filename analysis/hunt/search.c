@@ -1,10 +1,10 @@
 /* The search for a wanted trial: random trials, in rounds of several kinds.
  *
- * A kind says where a trial starts, at which points it may switch, and what else may vary. No kind finds every bug,
- * so each has a share of the work, and the one furthest behind its share has the next round. The first kind runs
- * under the race detector, and so learns the contended points that others use. Setting the stage for another kind is
- * dear, so rounds grow: a kind's trials double with each of its rounds, within a budget that follows the work done
- * so far. strategy.c draws each trial's schedule.
+ * A kind says at which points a trial may switch, and what else may vary; with a start (starts.h) it makes an *arm*. No
+ * arm finds every bug, so each has a share of the work, and the one furthest behind its share has the next round. The
+ * first kind runs under the race detector, and so learns the contended points that others use. Setting the stage for
+ * another arm is dear, so rounds grow: an arm's trials double with each of its rounds, within a budget that follows the
+ * work done so far. strategy.c or feedback.c draws each trial's schedule.
  *
  * Invariants:
  * - Work is counted in ticks, not in time, and every draw follows from the seed. So a seed repeats a search.
@@ -13,8 +13,10 @@
  * - The search is not exhaustive: finding nothing proves nothing. */
 #include "analysis/hunt/search.h"
 
+#include "analysis/hunt/feedback.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/stage.h"
+#include "analysis/hunt/starts.h"
 #include "analysis/hunt/strategy.h"
 #include "analysis/origin.h"
 
@@ -25,6 +27,11 @@ enum {
     LEARNING_FACTOR = 5,
     SHORTEST_ROUND = 10000000,
     ROUNDS_TO_DOUBLE = 16,
+    /* A move to another start that costs so much is made only for some times as much work there. */
+    DEAR_MOVE = 30000000,
+    WORK_PER_MOVE = 3,
+    /* Where there are phases, a random walk mostly strays among the libraries' points. */
+    FEEDBACK_FAVOUR = 4,
 };
 
 enum { FIRST_ROUND_TRIALS = 8, LONGEST_DOUBLING = 20, EVEN_DOUBLING = 2, MEMORY_FAVOUR = 30 };
@@ -43,13 +50,15 @@ static const struct round_kind {
     enum point_set points;
     unsigned variations;
     unsigned needs; /* one of these, if any, must be on */
-    bool is_late, learns, boots;
+    bool is_late, learns, boots, has_feedback;
 } kinds[] = {
     {10, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true, .learns = true},
-    {45, 0, POINTS_CONTENDED, SCHEDULING, .is_late = true},
+    {32, 0, POINTS_CONTENDED, SCHEDULING, .is_late = true},
+    {12, 0, POINTS_OWN, .is_late = true, .has_feedback = true},
+    {10, 0, POINTS_CONTENDED, .is_late = true, .has_feedback = true},
     /* For races that other synchronisation happened to order in every trial that learnt. */
-    {10, 0, POINTS_VARIABLES, SCHEDULING, .is_late = true},
-    {10, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true},
+    {8, 0, POINTS_VARIABLES, SCHEDULING, .is_late = true},
+    {8, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true},
     {9, 40, POINTS_CONTENDED, SCHEDULING | VALUES, .is_late = false},
     {10, 40, POINTS_PROGRAM, VARIATION(GC) | VARIATION(LIVENESS), .needs = VARIATION(GC)},
     {5, 16, POINTS_CONTENDED, SCHEDULING, .needs = VARIATION(SET_ORDER), .boots = true},
@@ -58,13 +67,20 @@ static const struct round_kind {
     {5, 0, POINTS_VARIABLES, SCHEDULING | VARIATION(MEMORY), .needs = VARIATION(MEMORY), .is_late = true},
 };
 
+struct arm {
+    const struct round_kind *kind;
+    struct promising_start *start; /* NULL unless the kind is late */
+    double share;
+    uint64_t cost, rounds;
+    struct trial_history experience;
+    struct feedback feedback;
+};
+
 struct progress {
     const struct hunt_search *search;
     uint64_t trials, cost, boot_seed, next_processors;
-    struct account {
-        uint64_t cost, rounds;
-        struct trial_history experience;
-    } accounts[COUNT_OF(kinds)];
+    struct buffer arms;
+    const struct arm *last;
 };
 
 enum round_outcome { ROUND_DONE, ROUND_FOUND, ROUND_STOPPED };
@@ -76,19 +92,48 @@ static uint64_t share_of(const struct hunt_search *search, const struct round_ki
     return !is_on ? 0 : search->has_threads ? factor * kind->share_with_threads : kind->share_alone;
 }
 
-/* The kind that is furthest behind its share. */
-static size_t next_kind(const struct progress *progress)
+static void add_arms(struct progress *progress, const struct round_kind *kind)
 {
-    size_t best = 0;
-    uint64_t least = UINT64_MAX;
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        uint64_t share = share_of(progress->search, &kinds[i]);
-        /* Booting is dear, so it begins in debt. */
-        uint64_t cost = progress->accounts[i].cost + (kinds[i].boots ? SHORTEST_ROUND / 4 + 2 * stage_gate_ticks() : 0);
-        uint64_t had = progress->search->is_even ? progress->accounts[i].rounds : share ? cost / share : 0;
-        if (share && had < least) {
+    size_t count;
+    struct promising_start *starts = starts_all(&count);
+    double share = (double)share_of(progress->search, kind), weights = 0;
+    if (share == 0 || (progress->search->only_holds && !kind->has_feedback))
+        return;
+    if (!kind->is_late) {
+        BUFFER_PUSH(&progress->arms, struct arm, {kind, .share = share});
+        return;
+    }
+    share *= kind->has_feedback && starts[count - 1].start.place ? FEEDBACK_FAVOUR : 1;
+    for (size_t i = 0; i < count; i++)
+        weights += starts[i].weight;
+    for (size_t i = 0; i < count; i++)
+        BUFFER_PUSH(&progress->arms, struct arm, {kind, &starts[i], .share = share * starts[i].weight / weights});
+}
+
+/* What a round would cost at least, so that the cheap arms go first and the stage is not set anew for each round. */
+static uint64_t debt_of(const struct progress *progress, const struct arm *arm)
+{
+    uint64_t plain_ticks = progress->search->plain_ticks;
+    bool moves = !progress->last || progress->last->start != arm->start;
+    uint64_t debt =
+        arm->start ? arm->start->ticks + (moves && plain_ticks > DEAR_MOVE ? plain_ticks : 0) : 2 * plain_ticks;
+    return arm->kind->boots ? 2 * debt + SHORTEST_ROUND / 4 + 2 * stage_gate_ticks() : debt;
+}
+
+/* The one that is furthest behind its share. */
+static struct arm *next_arm(const struct progress *progress)
+{
+    struct arm *best = NULL;
+    double least = 0;
+    BUFFER_EACH (struct arm, arm, &progress->arms) {
+        double had =
+            progress->search->is_even ? (double)arm->rounds : (double)(arm->cost + debt_of(progress, arm)) / arm->share;
+        /* Other arms need what it learns. */
+        if (arm->kind->learns && !progress->cost)
+            had /= UINT32_MAX;
+        if (!best || had < least) {
             least = had;
-            best = i;
+            best = arm;
         }
     }
     return best;
@@ -108,50 +153,101 @@ static uint32_t next_processor_count(struct progress *progress)
     return count;
 }
 
-static enum round_outcome run_round(struct progress *progress, const struct round_kind *kind, struct account *account,
-                                    struct trial *trial)
+/* Whether the plain trial passes from a warm start. */
+static bool may_be_warm(struct promising_start *start, struct setting setting)
 {
-    bool reorders = kind->needs == VARIATION(SET_ORDER);
-    if (reorders)
+    if (start->warmth == WARMTH_UNTRIED) {
+        struct trial trial = {.plan.setting = setting};
+        trial.plan.setting.is_warm = true;
+        bool has_started = stage_set(trial.plan.setting, false, &(struct problem){""});
+        if (has_started)
+            trial_run(&trial);
+        start->warmth = has_started && trial.verdict.kind == VERDICT_PASSED ? WARMTH_PASSES : WARMTH_FAILS;
+        buffer_free(&trial.plan.choices);
+    }
+    return start->warmth == WARMTH_PASSES;
+}
+
+static struct setting setting_of(struct progress *progress, const struct arm *arm)
+{
+    const struct round_kind *kind = arm->kind;
+    if (kind->needs == VARIATION(SET_ORDER))
         progress->boot_seed = (uint32_t)next_seed(progress);
-    uint64_t doublings = progress->search->is_even ? EVEN_DOUBLING : LONGEST_DOUBLING;
-    uint64_t most_trials = reorders ? 2 : (uint64_t)FIRST_ROUND_TRIALS << MIN(account->rounds, doublings);
-    uint64_t budget = MAX(SHORTEST_ROUND, progress->cost / ROUNDS_TO_DOUBLE), spent = 0;
-    account->rounds++;
-    trial->plan.setting =
-        (struct setting){progress->boot_seed, kind->is_late, kind->points, .patience = progress->search->patience};
-    trial->plan.setting.has_weak_memory = kind->needs == VARIATION(MEMORY);
+    struct setting setting = {progress->boot_seed, .points = kind->points, .patience = progress->search->patience};
+    setting.has_weak_memory = kind->needs == VARIATION(MEMORY);
     if (kind->needs == VARIATION(PROCESSORS))
-        trial->plan.setting.processors = next_processor_count(progress);
-    for (uint64_t count = 0; count < most_trials && spent < budget; count++) {
+        setting.processors = next_processor_count(progress);
+    if (arm->start) {
+        setting.is_late = arm->start->is_late;
+        setting.start = arm->start->start;
+        setting.is_warm = !progress->search->is_cold && may_be_warm(arm->start, setting);
+    }
+    return setting;
+}
+
+/* Under another boot seed the program may end before the start; an early trial will show why. */
+static bool set_stage(struct progress *progress, struct setting *setting, bool learns)
+{
+    struct problem ignored;
+    if (stage_set(*setting, learns, &ignored))
+        return true;
+    setting->is_late = setting->is_warm = false;
+    setting->start = (struct start){0};
+    if (stage_set(*setting, learns, &ignored))
+        return true;
+    setting->boot_seed = progress->boot_seed = progress->search->boot_seed;
+    setting->processors = 0;
+    return false;
+}
+
+static void run_trial(struct progress *progress, struct arm *arm, struct trial *trial)
+{
+    const struct round_kind *kind = arm->kind;
+    trial->plan.setting.has_long_turns =
+        progress->search->has_long_runners && (kind->has_feedback || next_seed(progress) % 2);
+    trial->decider = kind->has_feedback
+                         ? feedback_draw(next_seed(progress), &arm->feedback)
+                         : strategy_draw(next_seed(progress), (kind->variations | ANSWERS) & trial_rules.variations,
+                                         &arm->experience);
+    trial->learns = kind->learns;
+    trial_run(trial);
+    if (kind->has_feedback)
+        feedback_finish();
+    else
+        strategy_finish(trial);
+}
+
+static enum round_outcome run_round(struct progress *progress, struct arm *arm, struct trial *trial)
+{
+    const struct round_kind *kind = arm->kind;
+    uint64_t doublings = progress->search->is_even ? EVEN_DOUBLING : LONGEST_DOUBLING;
+    uint64_t most_trials =
+        kind->needs == VARIATION(SET_ORDER) ? 2 : (uint64_t)FIRST_ROUND_TRIALS << MIN(arm->rounds, doublings);
+    uint64_t budget = MAX(SHORTEST_ROUND, progress->cost / ROUNDS_TO_DOUBLE), spent = 0, owed = 0;
+    uint64_t stage_before = stage_cost();
+    arm->rounds++;
+    progress->last = arm;
+    trial->plan.setting = setting_of(progress, arm);
+    for (uint64_t count = 0; (count < most_trials && spent < budget) || spent < owed; count++) {
         if (!progress->search->may_go_on())
             return ROUND_STOPPED;
-        uint64_t stage_before = stage_cost();
-        struct problem ignored;
-        /* Under another boot seed the program may end before its first thread; an early trial will show why. */
-        if (!stage_set(trial->plan.setting, kind->learns, &ignored)) {
-            trial->plan.setting.is_late = false;
-            if (!stage_set(trial->plan.setting, kind->learns, &ignored)) {
-                trial->plan.setting.boot_seed = progress->boot_seed = progress->search->boot_seed;
-                trial->plan.setting.processors = 0;
-                continue;
-            }
-        }
-        trial->plan.setting.has_long_turns = progress->search->has_long_runners && next_seed(progress) % 2;
-        trial->decider = strategy_draw(next_seed(progress), (kind->variations | ANSWERS) & trial_rules.variations,
-                                       &account->experience);
-        trial->learns = kind->learns;
-        trial_run(trial);
-        strategy_finish(trial);
+        bool is_set = set_stage(progress, &trial->plan.setting, kind->learns);
+        uint64_t cost = stage_cost() - stage_before;
+        stage_before += cost;
+        arm->cost += cost;
+        progress->cost += cost;
+        if (!is_set)
+            continue;
+        if (!count && kind->has_feedback && cost > DEAR_MOVE && !progress->search->is_even)
+            owed = WORK_PER_MOVE * cost;
+        run_trial(progress, arm, trial);
         if (progress->search->is_wanted(trial))
             return ROUND_FOUND;
         if (kind->learns)
             points_keep_lessons();
-        uint64_t cost =
-            trial->cost + (kind->learns || kind->needs == VARIATION(MEMORY) ? LEARNING_FACTOR * trial->ticks : 0);
+        cost = trial->cost + (kind->learns || kind->needs == VARIATION(MEMORY) ? LEARNING_FACTOR * trial->ticks : 0);
         spent += cost;
-        cost += stage_cost() - stage_before;
-        account->cost += cost;
+        arm->cost += cost;
         progress->cost += cost;
     }
     return ROUND_DONE;
@@ -160,13 +256,16 @@ static enum round_outcome run_round(struct progress *progress, const struct roun
 bool search_run(const struct hunt_search *search, struct trial *trial)
 {
     struct progress progress = {.search = search, .boot_seed = search->boot_seed, .next_processors = search->job};
-    enum round_outcome outcome = ROUND_DONE;
-    while (outcome == ROUND_DONE) {
-        size_t kind = next_kind(&progress);
-        outcome = run_round(&progress, &kinds[kind], &progress.accounts[kind], trial);
-    }
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        experience_free(&progress.accounts[i].experience);
+        add_arms(&progress, &kinds[i]);
+    enum round_outcome outcome = progress.arms.length ? ROUND_DONE : ROUND_STOPPED;
+    while (outcome == ROUND_DONE)
+        outcome = run_round(&progress, next_arm(&progress), trial);
+    BUFFER_EACH (struct arm, arm, &progress.arms) {
+        experience_free(&arm->experience);
+        feedback_free(&arm->feedback);
+    }
+    buffer_free(&progress.arms);
     trial->learns = false;
     return outcome == ROUND_FOUND;
 }

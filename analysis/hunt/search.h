@@ -6,11 +6,14 @@
 struct hunt_search {
     uint64_t seed;
     uint64_t boot_seed; /* of the plain run */
+    uint64_t plain_ticks;
     uint32_t patience;
     bool has_long_runners; /* a turn of the plain run ended for its length */
     bool favours_memory;   /* most trials may have stale reads */
     bool is_even;          /* every kind of round comes in turn, whatever it costs */
     bool has_threads;      /* the plain run starts one */
+    bool is_cold;          /* no trial has a warm start */
+    bool only_holds;       /* all rounds are those with feedback */
     uint32_t job;          /* the number of this process */
     /* Asked before each trial. */
     bool (*may_go_on)(void);

@@ -26,12 +26,19 @@ enum {
     OVERRUN = 8,
     LEAST_TRIALS = 40,
     BOUNDING_EFFORT = 40000000,
-    BOUNDING_TRIALS_PER_PREEMPTION = 300
+    BOUNDING_TRIALS_PER_PREEMPTION = 300,
+    /* A plan with more choices, or more preemptions, is first looked for anew among those that have only holds. */
+    FEW_CHOICES = 12,
+    FEW_PREEMPTIONS = 3,
+    HOLDS_TRIED = 64,
+    FRESH_EFFORT = 2000000000,
+    FRESH_TRIALS = 3000,
 };
 
 struct shrinker {
     struct plan *best, candidate;
     const struct verdict *verdict;
+    const struct hunt_search *search;
     struct trial trial;
     uint64_t cost, trials, weight;
     bool has_narrowed;
@@ -177,7 +184,7 @@ static bool soften(struct shrinker *self)
     bool has_shrunk = false;
     for (size_t i = 0; i < count_of(self->best); i++) {
         struct choice choice = choice_at(self, i);
-        if (choice_preempts(&choice)) {
+        if (choice_preempts(&choice) && choice.kind == CHOICE_SWITCH) {
             choice.kind = CHOICE_DEFERRED_SWITCH;
             has_shrunk |= try_replacing(self, i, i + 1, &choice);
         }
@@ -212,7 +219,7 @@ static bool redirect(struct shrinker *self)
     uint32_t last_thread = self->trial.last_thread;
     for (size_t i = 0; i + 1 < count_of(self->best); i++) {
         struct choice choice = choice_at(self, i);
-        bool preempts = choice_preempts(&choice);
+        bool preempts = choice_preempts(&choice) && choice.kind == CHOICE_SWITCH;
         for (choice.argument = last_thread; preempts && choice.argument > 0 && !is_spent(self); choice.argument--)
             if (try_replacing(self, i, count_of(self->best), &choice))
                 return true;
@@ -299,25 +306,117 @@ static bool narrow_points(struct shrinker *self)
         return false;
     self->has_narrowed = true;
     setting.points = POINTS_CONTENDED;
-    setting.is_late |= self->trial.has_started_threads && !plan_variations(self->best);
+    setting.is_late |= self->trial.has_started_threads && !plan_variations(self->best) && !setting.start.place;
     return search_bounded(self, setting, plan_preemptions(self->best));
 }
 
-void shrink(struct plan *plan, const struct verdict *verdict, uint64_t boot_seed)
+static bool is_large(const struct shrinker *self)
 {
-    struct shrinker self = {.best = plan, .verdict = verdict};
+    return self->weight >> 30 > FEW_PREEMPTIONS || count_of(self->best) > FEW_CHOICES;
+}
+
+/* Most of a long plan's switches only keep one thread waiting. Tries a hold for all of them, first in the user's code.
+ */
+static bool hold_instead(struct shrinker *self)
+{
+    size_t tried = 0;
+    for (int owns = 1; owns >= 0; owns--)
+        for (size_t i = count_of(self->best); i-- > 0 && tried < HOLDS_TRIED;) {
+            struct choice choice = {choice_at(self, i).moment, CHOICE_HOLD, 1};
+            if (choice_at(self, i).kind != CHOICE_SWITCH || choice.moment.kind >= AT_MOUNT ||
+                choice.moment.is_own != owns)
+                continue;
+            tried++;
+            self->candidate.setting = self->best->setting;
+            self->candidate.choices.length = 0;
+            BUFFER_PUSH(&self->candidate.choices, struct choice, choice);
+            if (try_candidate(self))
+                return true;
+        }
+    return false;
+}
+
+static struct {
+    const struct shrinker *shrinker;
+    uint64_t cost, trials, stage_start;
+} fresh;
+
+static bool may_search_on(void)
+{
+    return fresh.cost + stage_cost() - fresh.stage_start < FRESH_EFFORT && fresh.trials < FRESH_TRIALS &&
+           !(trial_rules.is_over && trial_rules.is_over());
+}
+
+static bool is_lighter(const struct trial *trial)
+{
+    fresh.cost += trial->cost;
+    fresh.trials++;
+    return rerun_ends_alike(&trial->verdict, fresh.shrinker->verdict) && weight_of(trial) < fresh.shrinker->weight;
+}
+
+/* From every start, so that a stretch of the run which does not matter is left out too. */
+static bool search_afresh(struct shrinker *self, bool is_cold)
+{
+    struct hunt_search search = *self->search;
+    search.may_go_on = may_search_on;
+    search.is_wanted = is_lighter;
+    search.is_cold |= is_cold;
+    search.is_even = false;
+    search.only_holds = true;
+    fresh = (typeof(fresh)){self, .stage_start = stage_cost()};
+    return search_run(&search, &self->trial) && adopt_trial(self);
+}
+
+static void descend(struct shrinker *self)
+{
+    while (lengthen_turns(self) || drop_alike(self, have_same_kind) || drop_alike(self, have_same_thread) ||
+           (is_large(self) && drop_runs(self)) || drop_alike(self, have_same_site) || drop_runs(self) || soften(self) ||
+           redirect(self) || narrow_points(self) || save_a_preemption(self) || cut_across(self) ||
+           search_without(self, CHOICE_CARRIERS, VARIATION(CARRIERS)) ||
+           search_without(self, CHOICE_POSTPONE, VARIATION(MOUNTING)))
+        continue;
+}
+
+/* Mostly the same choices do. Otherwise the initialisers have moved them, or have started threads in another order. */
+static bool cool(struct shrinker *self)
+{
+    bool (*is_over)(void) = trial_rules.is_over;
+    uint64_t weight = self->weight;
+    self->weight = UINT64_MAX;
+    self->cost = self->trials = 0;
+    plan_copy(&self->candidate, self->best);
+    self->candidate.setting.is_warm = false;
+    trial_rules.is_over = NULL;
+    bool is_same = try_candidate(self);
+    trial_rules.is_over = is_over;
+    if (is_same && self->weight <= weight)
+        return true;
+    if (!is_same && !search_near_candidate(self, plan_preemptions(self->best)) && !search_afresh(self, true))
+        return false;
+    descend(self);
+    return true;
+}
+
+enum shrinking shrink(struct plan *plan, const struct verdict *verdict, const struct hunt_search *search)
+{
+    struct shrinker self = {.best = plan, .verdict = verdict, .search = search};
     stage_invalidate_probes();
     plan_copy(&self.candidate, plan);
     self.weight = UINT64_MAX;
     try_candidate(&self);
-    try_plain_boot(&self, boot_seed);
-    while (lengthen_turns(&self) || drop_alike(&self, have_same_kind) || drop_alike(&self, have_same_thread) ||
-           drop_alike(&self, have_same_site) || drop_runs(&self) || soften(&self) || redirect(&self) ||
-           narrow_points(&self) || save_a_preemption(&self) || cut_across(&self) ||
-           search_without(&self, CHOICE_CARRIERS, VARIATION(CARRIERS)) ||
-           search_without(&self, CHOICE_POSTPONE, VARIATION(MOUNTING)))
+    try_plain_boot(&self, search->boot_seed);
+    while (lengthen_turns(&self) || drop_alike(&self, have_same_kind))
         continue;
-    try_plain_boot(&self, boot_seed);
+    if (is_large(&self) && !hold_instead(&self) && search->plain_ticks > EFFORT / FRESH_TRIALS)
+        search_afresh(&self, false);
+    self.cost = self.trials = 0;
+    descend(&self);
+    if (is_large(&self) && search_afresh(&self, false))
+        descend(&self);
+    bool is_whole = !is_spent(&self);
+    try_plain_boot(&self, search->boot_seed);
+    bool is_cold = !plan->setting.is_warm || cool(&self);
     buffer_free(&self.candidate.choices);
     buffer_free(&self.trial.plan.choices);
+    return !is_cold ? ONLY_WARM : is_whole || count_of(plan) <= 1 ? SHRUNK : SHRUNK_IN_PART;
 }

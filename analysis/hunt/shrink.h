@@ -3,7 +3,13 @@
  */
 #pragma once
 
-#include "analysis/hunt/trial.h"
+#include "analysis/hunt/search.h"
 
-/* `boot_seed` is the plain run's. The effort is bounded, so the result may not be the least there is. */
-void shrink(struct plan *plan, const struct verdict *verdict, uint64_t boot_seed);
+enum shrinking {
+    SHRUNK,
+    SHRUNK_IN_PART, /* the effort or the time ran out */
+    ONLY_WARM,      /* no trial from a cold start ends that way; the plan is of no use */
+};
+
+/* `search` is the one that found it. The result has a cold start, and may not be the least there is. */
+enum shrinking shrink(struct plan *plan, const struct verdict *verdict, const struct hunt_search *search);

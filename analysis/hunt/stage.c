@@ -1,22 +1,30 @@
-/* The marks are, from the oldest: maybe the gate, the early start, maybe the late one, and that again with probes. */
+/* The marks are one for each level that the setting has, from the gate to the probes. A new setting goes back to the
+ * last that it has in common with the present one. */
 #include "analysis/hunt/stage.h"
 
 #include "analysis/hunt/calendar.h"
+#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/points.h"
+#include "analysis/hunt/starts.h"
+#include "analysis/hunt/warm_start.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "replay/snapshots/rewind.h"
+#include "vm/inspect/loaders.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
 #include "vm/launch/prelink.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 /* In ticks that take as long. */
-enum { BOOT_COST = 15000000, MARK_COST = 1000000 };
+enum { BOOT_COST = 15000000, MARK_COST = 1000000, APPROACH_FACTOR = 2, SELECTING_COST_PER_CLASS = 5000 };
+
+enum level { LEVEL_GATE, LEVEL_EARLY, LEVEL_LATE, LEVEL_START, LEVEL_WARM, LEVEL_PROBES, LEVEL_COUNT };
 
 #define PROCESSORS_OPTION "-XX:ActiveProcessorCount="
 
@@ -32,11 +40,10 @@ static struct {
     uint32_t plain_processors;
     char processors_option[64];
 
-    struct setting booted, setting;
-    bool learns, has_early, has_late, has_probes;
-    size_t early, late, probed;
-    bool has_gate;
-    size_t gate;
+    struct setting setting;
+    bool learns;
+    enum level reached; /* the levels below it are as the setting has them */
+    size_t marks[LEVEL_COUNT];
     uint64_t gate_ticks;
 } stage;
 
@@ -82,7 +89,7 @@ void stage_create(const struct stage_options *options)
 
 void stage_add_option(const char *option)
 {
-    stage.has_early = false;
+    stage.reached = MIN(stage.reached, LEVEL_EARLY);
     if (stage.options.take_option) {
         stage.options.take_option(option);
         return;
@@ -92,7 +99,7 @@ void stage_add_option(const char *option)
     size_t count = BUFFER_COUNT(&stage.arguments, char *), place = count > 1 && option_after(words[0], OPTION_JDK);
     memmove(words + place + 1, words + place, (count - place - 1) * sizeof option);
     words[place] = option;
-    stage.has_gate = false;
+    stage.reached = LEVEL_GATE;
 }
 
 /* The classes around a nested test are set up before it. */
@@ -120,11 +127,6 @@ unsigned stage_variations(struct setting setting)
            (setting.processors ? VARIATION(PROCESSORS) : 0);
 }
 
-static bool is_booted_for(struct setting setting)
-{
-    return setting.boot_seed == stage.booted.boot_seed && setting.processors == stage.booted.processors;
-}
-
 static void pause_at_subject(struct observer *observer, const struct class_event *event)
 {
     const char *subject = stage.options.subject;
@@ -133,6 +135,7 @@ static void pause_at_subject(struct observer *observer, const struct class_event
         return;
     observer->class_changed = NULL;
     trial_note_program_start();
+    own_code_note_subject(event->class);
     machine_pause_at(machine_tick());
 }
 
@@ -160,11 +163,8 @@ bool stage_explain_ending(struct problem *problem)
                        (int)(end - start), output + start);
 }
 
-static bool approach(struct observer observer, struct problem *problem)
+static bool has_arrived(enum machine_outcome outcome, struct problem *problem)
 {
-    uint64_t start = machine_tick();
-    enum machine_outcome outcome = trial_approach(&observer);
-    stage.cost += machine_tick() - start;
     if (outcome == MACHINE_PAUSED)
         return true;
     if (outcome == MACHINE_FAILED)
@@ -177,10 +177,9 @@ static bool approach(struct observer observer, struct problem *problem)
     return stage_explain_ending(problem);
 }
 
-static bool approach_gate(struct problem *problem)
+static bool approach(struct observer observer, struct problem *problem)
 {
-    return !stage.options.gate ||
-           approach((struct observer){.class_changed = pause_at_gate, .logged = keep_log}, problem);
+    return has_arrived(trial_approach(&observer), problem);
 }
 
 static bool approach_early(struct problem *problem)
@@ -192,9 +191,34 @@ static bool approach_early(struct problem *problem)
     return true;
 }
 
-static bool approach_late(struct problem *problem)
+static bool has_level(struct setting setting, enum level level)
 {
-    return approach((struct observer){.thread_started = pause_at_thread}, problem);
+    return level == LEVEL_GATE    ? stage.options.gate != NULL
+           : level == LEVEL_LATE  ? setting.is_late
+           : level == LEVEL_START ? setting.start.place != 0
+                                  : level != LEVEL_WARM || setting.is_warm;
+}
+
+static bool climb(struct setting setting, bool learns, enum level level, struct problem *problem)
+{
+    switch (level) {
+    case LEVEL_GATE:
+        return approach((struct observer){.class_changed = pause_at_gate, .logged = keep_log}, problem);
+    case LEVEL_EARLY:
+        return approach_early(problem);
+    case LEVEL_LATE:
+        return approach((struct observer){.thread_started = pause_at_thread}, problem);
+    case LEVEL_START:
+        return approach(starts_watch_for(setting.start), problem);
+    case LEVEL_WARM:
+        probe_select(0, NULL);
+        return has_arrived(trial_prepare(warm_start_prepare), problem);
+    default:
+        points_select(setting, learns);
+        if (setting.is_warm)
+            warm_start_compile();
+        return true;
+    }
 }
 
 const struct machine_launch *stage_start_over(struct setting setting, struct world **world, struct observer **observer)
@@ -206,8 +230,8 @@ const struct machine_launch *stage_start_over(struct setting setting, struct wor
     if (stage.plain_processors)
         snprintf(stage.processors_option, sizeof stage.processors_option, OPTION_IMPLIED PROCESSORS_OPTION "%u",
                  setting.processors ?: stage.plain_processors);
-    stage.booted = setting;
-    stage.has_gate = stage.has_early = stage.has_late = stage.has_probes = false;
+    stage.setting = setting;
+    stage.reached = LEVEL_GATE;
     stage.cost += BOOT_COST;
     rewind_to_nothing();
     machine_attach(*world = stage.world, trial_scheduler(), *observer = stage.observer);
@@ -219,96 +243,81 @@ const struct machine_launch *stage_start_over(struct setting setting, struct wor
 
 bool stage_approach(struct setting setting, bool learns, struct problem *problem)
 {
-    if (!approach_gate(problem) || !approach_early(problem) || (setting.is_late && !approach_late(problem)))
-        return false;
-    points_select(setting, learns || trial_rules.watches_races);
+    setting.is_warm = false;
+    for (enum level level = LEVEL_GATE; level < LEVEL_COUNT; level++)
+        if (has_level(setting, level) && !climb(setting, learns || trial_rules.watches_races, level, problem))
+            return false;
     return true;
 }
 
-static size_t mark(void)
+static enum level first_difference(struct setting setting, bool learns)
 {
-    stage.cost += MARK_COST;
-    return rewind_mark();
+    const struct setting *present = &stage.setting;
+    if (setting.boot_seed != present->boot_seed || setting.processors != present->processors)
+        return LEVEL_GATE;
+    if (setting.is_late != present->is_late)
+        return LEVEL_LATE;
+    if (!start_equals(setting.start, present->start))
+        return LEVEL_START;
+    if (setting.is_warm != present->is_warm)
+        return LEVEL_WARM;
+    bool has_same_probes = setting.points == present->points && setting.has_weak_memory == present->has_weak_memory &&
+                           learns == stage.learns;
+    return has_same_probes ? LEVEL_COUNT : LEVEL_PROBES;
 }
 
-/* Without a gate, that is a machine which has not run. */
-static bool reach_gate(struct setting setting, struct problem *problem)
+/* To the last mark that is still of use, or to a machine that has not run. */
+static bool go_back(struct setting setting, enum level end, struct problem *problem)
 {
-    if (stage.has_gate && is_booted_for(setting)) {
-        rewind_to(stage.gate);
-        stage.has_early = stage.has_late = stage.has_probes = false;
-        return true;
-    }
+    for (enum level level = end; level-- > LEVEL_GATE;)
+        if (has_level(setting, level)) {
+            rewind_to(stage.marks[level]);
+            stage.reached = end;
+            return true;
+        }
     struct world *world;
     struct observer *observer;
-    if (!stage_start_over(setting, &world, &observer))
-        return problem_set(problem, "%s", machine_message());
-    if (!approach_gate(problem))
+    return stage_start_over(setting, &world, &observer) || problem_set(problem, "%s", machine_message());
+}
+
+/* Sets the levels below `end`. */
+static bool reach(struct setting setting, bool learns, enum level end, struct problem *problem)
+{
+    if (!go_back(setting, MIN(MIN(stage.reached, first_difference(setting, learns)), end), problem))
         return false;
-    if (stage.options.gate) {
-        warmup_translate();
-        stage.gate = mark();
-        stage.gate_ticks = machine_tick();
-        stage.has_gate = true;
+    stage.setting = setting;
+    stage.learns = learns;
+    for (enum level level = stage.reached; level < end; stage.reached = ++level) {
+        if (!has_level(setting, level))
+            continue;
+        uint64_t before = machine_tick();
+        bool has_climbed = climb(setting, learns, level, problem);
+        stage.cost += MARK_COST + APPROACH_FACTOR * (machine_tick() - before) +
+                      (level >= LEVEL_START ? SELECTING_COST_PER_CLASS * class_event_counts().loaded : 0);
+        if (!has_climbed)
+            return false;
+        if (level < LEVEL_WARM)
+            warmup_translate();
+        if (level == LEVEL_GATE)
+            stage.gate_ticks = machine_tick();
+        stage.marks[level] = rewind_mark();
     }
     return true;
 }
 
 bool stage_reach_gate(struct problem *problem)
 {
-    return reach_gate((struct setting){.boot_seed = stage.plain_boot_seed}, problem);
-}
-
-static bool reach_early(struct setting setting, struct problem *problem)
-{
-    if (stage.has_early && is_booted_for(setting)) {
-        rewind_to(stage.early);
-        stage.has_late = false;
-        return true;
-    }
-    if (!reach_gate(setting, problem) || !approach_early(problem))
-        return false;
-    warmup_translate();
-    stage.early = mark();
-    return stage.has_early = true;
-}
-
-static bool reach_late(struct setting setting, struct problem *problem)
-{
-    if (stage.has_early && stage.has_late && is_booted_for(setting)) {
-        rewind_to(stage.late);
-        return true;
-    }
-    if (!reach_early(setting, problem) || !approach_late(problem))
-        return false;
-    warmup_translate();
-    stage.late = mark();
-    return stage.has_late = true;
+    return reach((struct setting){.boot_seed = stage.plain_boot_seed}, false, LEVEL_EARLY, problem);
 }
 
 bool stage_set(struct setting setting, bool learns, struct problem *problem)
 {
-    const struct setting *present = &stage.setting;
-    learns |= trial_rules.watches_races;
-    if (stage.has_early && is_booted_for(setting) && stage.has_probes && learns == stage.learns &&
-        setting.is_late == present->is_late && setting.points == present->points &&
-        setting.has_weak_memory == present->has_weak_memory) {
-        rewind_to(stage.probed);
-        return true;
-    }
-    stage.has_probes = false;
-    if (!(setting.is_late ? reach_late : reach_early)(setting, problem))
-        return false;
-    points_select(setting, learns);
-    stage.setting = setting;
-    stage.learns = learns;
-    stage.probed = mark();
-    return stage.has_probes = true;
+    return reach(setting, learns || trial_rules.watches_races, LEVEL_COUNT, problem);
 }
 
 void stage_invalidate_probes(void)
 {
-    stage.has_probes = false;
+    stage.reached = MIN(stage.reached, LEVEL_PROBES);
 }
 
 uint64_t stage_cost(void)

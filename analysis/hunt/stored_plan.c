@@ -5,7 +5,7 @@
 
 enum { MOST_CHOICES = 2000 };
 
-#define SETTING_FORMAT "sI sb si sb si si"
+#define SETTING_FORMAT "sI sb si sb si si s[IIi]"
 #define CHOICE_FORMAT "[iiIiiI]"
 
 json_t *stored_plan_json(const struct kept_plan *kept, json_t *rules)
@@ -22,8 +22,9 @@ json_t *stored_plan_json(const struct kept_plan *kept, json_t *rules)
     const struct setting *setting = &kept->plan.setting;
     return json_pack("{" SETTING_FORMAT " so so sO?}", "boot_seed", (json_int_t)setting->boot_seed, "late",
                      setting->is_late, "points", setting->points, "long_turns", setting->has_long_turns, "patience",
-                     setting->patience, "processors", setting->processors, "choices", choices, "contended", contended,
-                     "rules", rules);
+                     setting->patience, "processors", setting->processors, "start", (json_int_t)setting->start.method,
+                     (json_int_t)setting->start.place, setting->start.occurrence, "choices", choices, "contended",
+                     contended, "rules", rules);
 }
 
 static bool read_choice(json_t *row, struct plan *plan)
@@ -41,12 +42,12 @@ static bool read_choice(json_t *row, struct plan *plan)
 
 bool stored_plan_read(const json_t *stored, struct kept_plan *kept)
 {
-    json_int_t boot_seed;
-    int is_late, points, has_long_turns, patience, processors;
+    json_int_t boot_seed, method, place;
+    int is_late, points, has_long_turns, patience, processors, occurrence;
     json_t *choices, *contended;
     if (json_unpack((json_t *)stored, "{" SETTING_FORMAT " so so}", "boot_seed", &boot_seed, "late", &is_late, "points",
-                    &points, "long_turns", &has_long_turns, "patience", &patience, "processors", &processors, "choices",
-                    &choices, "contended", &contended) != 0 ||
+                    &points, "long_turns", &has_long_turns, "patience", &patience, "processors", &processors, "start",
+                    &method, &place, &occurrence, "choices", &choices, "contended", &contended) != 0 ||
         (unsigned)points > POINTS_PROGRAM)
         return false;
     kept->plan.setting = (struct setting){(uint64_t)boot_seed,
@@ -55,6 +56,7 @@ bool stored_plan_read(const json_t *stored, struct kept_plan *kept)
                                           has_long_turns,
                                           .patience = (uint32_t)patience,
                                           .processors = (uint32_t)processors};
+    kept->plan.setting.start = (struct start){(uint64_t)method, (uint64_t)place, (uint32_t)occurrence};
     for (size_t i = 0; i < json_array_size(contended); i++)
         BUFFER_PUSH(&kept->knowledge, uint64_t, (uint64_t)json_integer_value(json_array_get(contended, i)));
     for (size_t i = 0; i < json_array_size(choices); i++)

@@ -5,6 +5,7 @@
 
 #include "analysis/hunt/library_call.h"
 #include "analysis/hunt/obstacles.h"
+#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/sleeps.h"
 #include "analysis/hunt/stale_story.h"
@@ -35,6 +36,7 @@ enum {
     DEEDS_ON_RETURN = 2,
     ACCESSES_PER_TURN = 2000,
     STEP_LIMIT = 40,
+    ASIDES_PER_CHOICE = 6, /* steps within libraries; the rest are only counted */
     LAST_WORDS = 8,
     CAUSES_FOLLOWED = 32
 };
@@ -57,6 +59,7 @@ static struct {
     uint64_t deeds[DEEDS_PER_TURN];
     size_t deed_count, deeds_owed; /* the second are told even if no thread is stopped */
     size_t accesses;               /* of this turn; a long one is not worth their stacks */
+    size_t asides, folded;
     uint32_t turn_thread;
     json_t *vague_step;
     const struct thread *overtaker;   /* the JDK's own thread that a preemption is for */
@@ -117,8 +120,29 @@ static json_t *name_of(const struct thread *thread)
 
 static json_t *step_of(const struct thread *thread, json_t *place, const char *text)
 {
-    return json_pack("{sI so so so}", "tick", (json_int_t)machine_tick(), "thread", name_of(thread), "text",
-                     printable_json(text), "at", place ? place : json_array());
+    return json_pack("{sI so so so so}", "tick", (json_int_t)machine_tick(), "thread", name_of(thread), "thread_id",
+                     thread ? json_integer(thread->id) : json_null(), "text", printable_json(text), "at",
+                     place ? place : json_array());
+}
+
+static void tell_of_folded(void)
+{
+    LOCAL_TEXT(text);
+    text_printf(&text, "(%zu more step%s within libraries)", story.folded, story.folded == 1 ? "" : "s");
+    if (story.folded)
+        json_array_append_new(story.steps, step_of(NULL, NULL, text_chars(&text)));
+    story.folded = 0;
+}
+
+/* Whether a step of the current thread's that is no choice is to be told. */
+static bool is_worth_telling(void)
+{
+    struct stack_walk walk = stack_walk(current_thread);
+    while (stack_next(&walk) && (walk.method->holder->is_hidden || !points_is_subject(walk.method->holder)))
+        continue;
+    bool is_told = stack_is_exhausted(&walk) || own_code_has(walk.method->holder) || story.asides++ < ASIDES_PER_CHOICE;
+    story.folded += !is_told;
+    return is_told;
 }
 
 /* The step is the story's. */
@@ -130,6 +154,7 @@ static __attribute__((format(printf, 3, 4))) json_t *tell(const struct thread *t
     va_start(arguments, format);
     text_vprintf(&text, format, arguments);
     va_end(arguments);
+    tell_of_folded();
     json_t *step = step_of(thread, place, text_chars(&text));
     json_array_append_new(story.steps, step);
     return step;
@@ -292,9 +317,18 @@ static void tell_stall(const struct thread *sleeper)
          (double)sleeps_last_stall() / 1e6);
 }
 
+static void tell_hold(const struct thread *woken)
+{
+    bool is_new = !thread_has_frames(woken);
+    tell(woken, is_new ? NULL : place_of_thread(woken), "is %s, but runs only when the others have got on",
+         is_new ? "started" : "woken");
+    BUFFER_PUSH(&story.stops, struct stop, {woken->id, NULL});
+}
+
 static void on_choice(const struct choice *choice)
 {
     const struct thread *subject = thread_by_id(choice->argument);
+    story.asides = 0;
     story.has_collected |= choice->kind == CHOICE_COLLECT;
     if (!has_room())
         return;
@@ -305,6 +339,10 @@ static void on_choice(const struct choice *choice)
         story.overtaker =
             choice_preempts(choice) && !trial_is_programs(subject) && !virtual_scheduler_is_carrier(subject) ? subject
                                                                                                              : NULL;
+        break;
+    case CHOICE_HOLD:
+        if (choice->moment.kind == AT_WAKE)
+            tell_hold(thread_by_id(choice->moment.thread));
         break;
     case CHOICE_NOTIFY:
         tell(subject, place_of_thread(subject), "is the one that notify wakes, though another has waited longer");
@@ -428,7 +466,7 @@ static void on_switch(const struct choice_point *moment, const struct probe_poin
                thread_has_frames(thread) && thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
         LOCAL_TEXT(text);
         describe_obstacle(&text, thread);
-        if (!option_after(text_chars(&text), "joins"))
+        if (!option_after(text_chars(&text), "joins") && is_worth_telling())
             tell(thread, place_of_thread(thread), "%s", text_chars(&text));
     }
     if (has_room() && thread_has_frames(thread)) {
@@ -498,7 +536,10 @@ static bool tell_last_deed(uint64_t key)
     bool is_due = story.stops.length || story.deeds_owed || !trial_is_programs(current_thread);
     if (!is_due || story.deed_count == DEEDS_PER_TURN || !is_new_deed(key))
         return false;
-    json_array_append(story.steps, story.last_deed);
+    if (is_worth_telling()) {
+        tell_of_folded();
+        json_array_append(story.steps, story.last_deed);
+    }
     forget_untold_deeds();
     story.deeds_owed -= story.deeds_owed > 0;
     return true;

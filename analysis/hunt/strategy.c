@@ -305,7 +305,7 @@ struct decider *strategy_draw(uint64_t seed, unsigned variations, struct trial_h
         stale_choices_draw(origin_mix(seed, 2));
     strategy.contestants.length = 0;
     strategy.experience = experience;
-    strategy.decider = (struct decider){vary, pick, picked, answer};
+    strategy.decider = (struct decider){vary, pick, picked, answer, false};
     return &strategy.decider;
 }
 

@@ -1,7 +1,8 @@
 /* Drives a trial.
  *
- * Every moment ends the slice, so the machine polls the world, where the trial varies what it wants to, and then asks
- * the scheduler, where it picks a thread. A recorder sees only what it would see of any run.
+ * At each moment the trial varies what it wants to, and picks a thread. If that changes anything it ends the slice, and
+ * gives its answers as the machine polls the world and asks the scheduler. A recorder sees only what it would see of
+ * any run.
  *
  * The plain run is fair: a thread that blocks, yields, spins or has had a long turn gives way to the one that has
  * waited longest. Deciders cannot keep such a thread running either.
@@ -12,23 +13,26 @@
 #include "analysis/hunt/trial.h"
 
 #include "analysis/hunt/deadlocks.h"
+#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/permits.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/sleeps.h"
+#include "analysis/hunt/turns.h"
 #include "analysis/hunt/uncaught.h"
 #include "analysis/hunt/virtual_standstill.h"
+#include "analysis/hunt/warm_start.h"
 #include "analysis/origin.h"
 #include "analysis/reordering/weak_memory.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
 #include "vm/control/perturbation.h"
+#include "vm/inspect/progress.h"
 #include "vm/inspect/stacks.h"
 #include "vm/inspect/virtual_scheduler.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
-#include <xxhash.h>
 
 enum {
     POLL_TICKS = 50000,
@@ -41,7 +45,6 @@ enum {
     FIRST_PUSH_NANOS = 2000000,
     LONGEST_PUSH_NANOS = 1000000000,
     POINTS_PER_SPIN_TEST = 16,
-    SPIN_SLOTS = 256, /* of the stack, that must be unchanged */
     SPIN_NANOS = 1000000,
     TICKS_PER_CLOCK_JUMP = 500,
     FREE_IDLE_YIELDS = 1000,
@@ -52,6 +55,10 @@ enum {
     TICKS_TO_REPORT = 20000000, /* for printing an uncaught exception */
     TRIAL_COST = 20000,
     COLLECTION_COST = 1500000,
+    CLASS_COST = 30000,
+    YIELDS_PER_HOLD = 1000,
+    SHORTEST_HOLD_NANOS = 1000000,
+    MOST_PREPARING_TICKS = 1000000000,
     OUTPUT_KEPT = 2000,
     LONGEST_LINE = 65536,
     POLLS_PER_LOOK_AT_TIME = 256,
@@ -67,7 +74,6 @@ static const struct {
 } standstills[] = {{3600, 20}, {60, 20000}};
 
 struct trial_thread {
-    uint64_t turn; /* the number of its last; 0 if it has had none */
     uint64_t spin_state, yield_state, points_since_yield;
 };
 
@@ -95,11 +101,14 @@ static struct {
 
 static struct run {
     struct trial *trial; /* NULL on the approach */
-    uint64_t start_tick, decided_tick, turn_tick, turns, turn_points, clock_jumps;
-    uint64_t points, solitary_points, pushed_work;
+    uint64_t start_tick, decided_tick, turn_tick, turn_points, clock_jumps;
+    uint64_t points, solitary_points, pushed_work, classes, yields_past_holds;
+    void (*preparation)(void); /* that is still to be done */
+    bool is_preparing;
 
     struct choice_point moment;
     bool has_moment, has_varied, is_at_point;
+    uint32_t picked; /* already, for this moment; or 0 */
     struct probe_point point;
     struct world_wake perturbations[PERTURBATIONS_AT_ONCE];
     size_t perturbation_count;
@@ -167,13 +176,19 @@ void trial_fail(struct verdict verdict)
     conclude(verdict, 0);
 }
 
-static struct choice_point moment_at(enum choice_point_kind kind, uint64_t site, jref object)
+static struct choice_point moment_of(uint32_t thread, enum choice_point_kind kind, uint64_t site)
 {
-    uint32_t thread = current_thread->id;
     uint64_t *count = key_map_at(&host.occurrences, origin_mix(site, thread) | 1);
     *count = MAX(*count, host.number << 32) + 1;
     run.trial->moments++;
-    return (struct choice_point){kind, thread, site, (uint32_t)*count, object, false};
+    return (struct choice_point){kind, thread, site, .occurrence = (uint32_t)*count};
+}
+
+static struct choice_point moment_at(enum choice_point_kind kind, uint64_t site, jref object)
+{
+    struct choice_point moment = moment_of(current_thread->id, kind, site);
+    moment.object = object;
+    return moment;
 }
 
 static void begin_moment(enum choice_point_kind kind, uint64_t site, jref object)
@@ -212,6 +227,11 @@ static bool overtake(void)
 static bool apply(enum choice_kind kind, uint32_t argument)
 {
     switch (kind) {
+    case CHOICE_HOLD:
+        if (run.moment.kind >= AT_MOUNT)
+            return false;
+        turns_hold(current_thread->id);
+        return true;
     case CHOICE_SPURIOUS:
         return perturbation_can_wake(thread_by_id(argument)) && add_perturbation(WORLD_WAKE_SPURIOUS, argument);
     case CHOICE_STALL:
@@ -271,13 +291,6 @@ static uint32_t choose_stale(bool is_update, uint64_t site, uint32_t bound)
     return ask(is_update ? CHOICE_WEAK_FAILURE : CHOICE_STALE_READ, site, bound);
 }
 
-static uint64_t stack_state(void)
-{
-    const union value *top = stack_top();
-    size_t slots = MIN((size_t)(top - current_thread->stack_base), (size_t)SPIN_SLOTS);
-    return XXH3_64bits(top - slots, slots * sizeof *top);
-}
-
 /* Threads that all spin may be waiting for a timer, which would cost a billion ticks a second. */
 static void note_spin(uint64_t state)
 {
@@ -286,6 +299,11 @@ static void note_spin(uint64_t state)
     runner->spin_state = state;
     if (run.idle_spinners < 2 * scheduling_runnable_count())
         return;
+    if (turns_held_nanos() >= 0) {
+        turns_release_all();
+        run.idle_spinners = 0;
+        return;
+    }
     int64_t wait = simulated_next_deadline();
     simulated_advance(wait < 0 ? SPIN_NANOS : MIN(wait, SPIN_NANOS));
     run.clock_jumps++;
@@ -297,7 +315,7 @@ static void note_spin(uint64_t state)
 static void note_yield(void)
 {
     struct trial_thread *runner = runner_of(current_thread->id);
-    uint64_t state = stack_state();
+    uint64_t state = stack_fingerprint();
     run.idle_yields = runner->yield_state == state ? run.idle_yields + 1 : 0;
     runner->yield_state = state;
     runner->points_since_yield = 0;
@@ -310,14 +328,14 @@ static bool is_spinning(uint64_t site)
 {
     if (site == run.watched_site) {
         run.watched_site = 0;
-        if (stack_state() == run.watched_state) {
+        if (stack_fingerprint() == run.watched_state) {
             note_spin(run.watched_state);
             return true;
         }
     }
     if (++run.turn_points % (run.watched_site ? 16 * POINTS_PER_SPIN_TEST : POINTS_PER_SPIN_TEST) == 0) {
         run.watched_site = site;
-        run.watched_state = stack_state();
+        run.watched_state = stack_fingerprint();
     }
     return false;
 }
@@ -327,6 +345,21 @@ static bool is_solitary(void)
     run.solitary_points = scheduling_runnable_count() == 1 ? run.solitary_points + 1 : 0;
     return run.solitary_points > SOLITARY_POINTS && run.trial->plan.setting.points != POINTS_PROGRAM;
 }
+
+static void describe_moment(const struct probe_point *point)
+{
+    struct choice_point *moment = &run.moment;
+    moment->is_in_library =
+        !points_is_subject(point->method->holder) && !points_reads_referent(point->access.field, point->callee);
+    moment->is_own = !moment->is_in_library && own_code_has(point->method->holder);
+    moment->is_racy = points_is_racy(point);
+    moment->writes = point->access.write || !point->access.holder;
+    moment->location = (uint32_t)origin_mix(point->object | point->access.holder, point->access.offset << 32);
+    run.point = *point;
+    run.is_at_point = true;
+}
+
+static bool goes_on_without_stop(void);
 
 static void on_approaching(struct observer *observer, const struct probe_point *probed)
 {
@@ -355,11 +388,9 @@ static void on_approaching(struct observer *observer, const struct probe_point *
         return;
     begin_moment(gives_way ? AT_YIELD : AT_POINT, site,
                  point->kind == PROBE_CALL ? 0 : point->object | point->access.holder);
-    run.moment.is_in_library =
-        !points_is_subject(point->method->holder) && !points_reads_referent(point->access.field, point->callee);
-    run.point = *point;
-    run.is_at_point = true;
-    machine_end_slice_at(machine_tick());
+    describe_moment(point);
+    if (gives_way || !goes_on_without_stop())
+        machine_end_slice_at(machine_tick());
 }
 
 static void on_accessing(struct observer *observer, const struct access *access)
@@ -368,12 +399,26 @@ static void on_accessing(struct observer *observer, const struct access *access)
     permits_note_access(access);
 }
 
+static uint64_t work_done(void)
+{
+    return machine_tick() - run.start_tick + run.idle_ticks + run.points * TICKS_PER_POINT;
+}
+
 static void on_class_changed(struct observer *observer, const struct class_event *event)
 {
     (void)observer;
-    if (event->kind != CLASS_EVENT_INIT || !is_open() || run.has_moment ||
-        !(trial_rules.variations & VARIATION(CLASS_INIT)) || run.trial->plan.setting.points == POINTS_NONE ||
-        run.trial->is_overlong || !class_declared_method(event->class, SYMBOL("<clinit>"), SYMBOL("()V")))
+    if (event->kind == CLASS_EVENT_LOAD)
+        own_code_note_load(event);
+    if (event->kind != CLASS_EVENT_INIT || !is_open())
+        return;
+    warm_start_note_initialisation(event->class);
+    run.classes++;
+    /* A program that comes to new code is not waiting for a timer. */
+    if (!event->class->is_hidden)
+        run.pushed_work = work_done();
+    if (run.has_moment || !(trial_rules.variations & VARIATION(CLASS_INIT)) ||
+        run.trial->plan.setting.points == POINTS_NONE || run.trial->is_overlong ||
+        !class_declared_method(event->class, SYMBOL("<clinit>"), SYMBOL("()V")))
         return;
     begin_moment(AT_CLASS_INIT, origin_class_key(event->class), 0);
     machine_end_slice_at(machine_tick());
@@ -608,9 +653,8 @@ static bool may_overstay(void)
 
 static void hurry(void)
 {
-    uint64_t work = machine_tick() - run.start_tick + run.idle_ticks + run.points * TICKS_PER_POINT,
-             patience = run.trial->plan.setting.patience;
-    if (may_overstay())
+    uint64_t work = work_done(), patience = run.trial->plan.setting.patience;
+    if (may_overstay() || turns_held_nanos() >= 0)
         run.pushed_work = work;
     if (!patience || work - run.pushed_work < patience * WORK_PER_PATIENCE)
         return;
@@ -663,12 +707,28 @@ static size_t add_perturbations(struct world_wake *wakes, size_t count)
     return count;
 }
 
+static void prepare(void)
+{
+    void (*work)(void) = run.preparation;
+    int64_t before = simulated_elapsed();
+    run.preparation = NULL;
+    work();
+    simulated_advance(before - simulated_elapsed());
+    machine_pause_at(machine_tick());
+}
+
 static size_t poll_world(struct world *world, enum world_poll where, int64_t patience_nanos, struct world_wake *wakes,
                          size_t capacity)
 {
     (void)world;
     if (!run.trial && is_out_of_time(where))
         machine_abandon();
+    if (run.is_preparing && machine_tick() - run.start_tick > MOST_PREPARING_TICKS)
+        machine_abandon();
+    if (run.preparation && where == WORLD_POLL_SLICE)
+        prepare();
+    if (run.is_preparing && where == WORLD_POLL_SLICE)
+        return 0;
     if (!run.trial)
         return host.inner->poll(host.inner, where, patience_nanos, wakes, capacity);
     if (is_open())
@@ -688,17 +748,6 @@ static size_t poll_world(struct world *world, enum world_poll where, int64_t pat
     return is_idle ? host.inner->poll(host.inner, where, patience_nanos, wakes, capacity) : count;
 }
 
-static uint32_t longest_waiting(const uint32_t *threads, uint32_t count)
-{
-    uint32_t best = threads[0];
-    for (uint32_t i = 1; i < count; i++) {
-        uint64_t turn = runner_of(threads[i])->turn, best_turn = runner_of(best)->turn;
-        if (turn < best_turn || (turn == best_turn && threads[i] < best))
-            best = threads[i];
-    }
-    return best;
-}
-
 static uint32_t pick_thread(const struct schedule_question *question, bool is_turn_over)
 {
     const uint32_t *threads = question->runnable;
@@ -713,7 +762,7 @@ static uint32_t pick_thread(const struct schedule_question *question, bool is_tu
         threads = BUFFER_ITEMS(&host.candidates, uint32_t);
         count--;
     }
-    uint32_t usual = gives_way ? longest_waiting(threads, count) : question->current;
+    uint32_t usual = gives_way || turns_is_held(question->current) ? turns_next(threads, count) : question->current;
     struct decider *decider = run.has_moment && is_open() && kind != AT_MOUNT ? run.trial->decider : NULL;
     uint32_t chosen = decider && count > 1 ? decider->pick(decider, &run.moment, threads, count, usual) : usual;
     if (chosen != usual)
@@ -725,16 +774,28 @@ static uint32_t pick_thread(const struct schedule_question *question, bool is_tu
 
 static void begin_turn(uint32_t id)
 {
-    struct trial_thread *runner = runner_of(id);
     const struct thread *thread = thread_by_id(id);
-    if (run.trial && !runner->turn) {
+    if (run.trial && !turns_has_had_one(id)) {
         run.trial->threads += trial_is_programs(thread);
         run.trial->last_thread = MAX(run.trial->last_thread, id);
     }
     if (!thread->daemon || thread->is_virtual)
         run.standstill.jumps = 0;
-    runner->turn = ++run.turns;
+    turns_begin(id);
     run.watched_site = 0;
+}
+
+static void offer_hold(const struct thread *thread)
+{
+    struct decider *decider = is_open() ? run.trial->decider : NULL;
+    if (!decider || !decider->holds_woken || thread->is_virtual || virtual_scheduler_is_carrier(thread))
+        return;
+    struct choice_point moment =
+        moment_of(thread->id, AT_WAKE, thread_has_frames(thread) ? points_site_within(thread, AT_WAKE) : AT_WAKE);
+    if (!decider->answer(decider, &moment, CHOICE_HOLD, 2))
+        return;
+    turns_hold(thread->id);
+    log_choice(&moment, CHOICE_HOLD, 1);
 }
 
 /* Mounting and unmounting are switches that the scheduler is not asked about. */
@@ -742,27 +803,42 @@ static void on_thread_changed(struct observer *observer, const struct thread *th
 {
     (void)observer;
     struct verdict verdict;
-    if (takes_over && thread_is_unmounted(thread))
+    if (!takes_over && thread->state == THREAD_RUNNABLE)
+        offer_hold(thread);
+    else if (takes_over && thread_is_unmounted(thread))
         begin_turn(thread->id);
     else if (takes_over && thread == current_thread->carrier && is_open() && deadlocks_find_closed(&verdict))
         conclude(verdict, 0);
 }
 
-static struct schedule_answer choose(struct scheduler *scheduler, const struct schedule_question *question)
+/* A hold must run out no timeout that is not short, nor keep threads yielding to each other for good. */
+static void review_holds(const struct schedule_question *question)
 {
-    (void)scheduler;
-    bool is_turn_over = question->cause == SCHEDULE_SLICE && question->runnable_count > 1 &&
-                        (question->tick - run.turn_tick >= TURN_TICKS || run.turn_points >= TURN_POINTS) &&
-                        !may_overstay();
-    /* The JDK's own threads get to their first wait before any trial starts. */
-    for (uint32_t i = 0; !run.trial && i < question->runnable_count; i++)
-        is_turn_over |= !runner_of(question->runnable[i])->turn && thread_by_id(question->runnable[i])->daemon &&
-                        !inherited.first_program_thread;
-    if (is_turn_over && is_open()) {
-        begin_moment(AT_SLICE_END, AT_SLICE_END, 0);
-        run.trial->slices_ended++;
-    }
-    uint32_t next = pick_thread(question, is_turn_over);
+    int64_t nanos = turns_held_nanos();
+    bool yields = question->cause == SCHEDULE_YIELD || (run.has_moment && run.moment.kind == AT_YIELD);
+    run.yields_past_holds = nanos < 0 ? 0 : run.yields_past_holds + yields;
+    if (nanos > MAX(trial_rules.timeout_nanos / 2, (int64_t)SHORTEST_HOLD_NANOS) ||
+        run.yields_past_holds > YIELDS_PER_HOLD)
+        turns_release_all();
+}
+
+static bool has_rival(const struct schedule_question *question)
+{
+    for (uint32_t i = 0; i < question->runnable_count; i++)
+        if (question->runnable[i] != question->current && !turns_is_held(question->runnable[i]))
+            return true;
+    return false;
+}
+
+static bool is_turn_too_long(const struct schedule_question *question)
+{
+    return question->cause == SCHEDULE_SLICE &&
+           (question->tick - run.turn_tick >= TURN_TICKS || run.turn_points >= TURN_POINTS) && has_rival(question) &&
+           !may_overstay() && !run.is_preparing;
+}
+
+static void note_decision(const struct schedule_question *question, uint32_t next, bool is_turn_over)
+{
     bool switches = next != question->current;
     if (is_open() && run.trial->narrator && (switches || question->cause == SCHEDULE_BLOCK))
         run.trial->narrator->switches(&run.moment, run.is_at_point ? &run.point : NULL);
@@ -781,7 +857,47 @@ static struct schedule_answer choose(struct scheduler *scheduler, const struct s
     }
     run.has_moment = run.has_varied = run.is_at_point = false;
     run.decided_tick = question->tick;
-    return (struct schedule_answer){next, question->tick + POLL_TICKS};
+    run.picked = 0;
+    turns_release(next);
+}
+
+/* Decides a point's moment on the spot, if a poll would bring nothing. Most moments change nothing, and the thread then
+ * need not leave compiled code. */
+static bool goes_on_without_stop(void)
+{
+    struct schedule_question question = {SCHEDULE_SLICE, machine_tick(), current_thread->id, scheduling_runnable_ids(),
+                                         scheduling_runnable_count()};
+    /* Judging its length selects probes. */
+    if (ticks_charged() > trial_rules.max_ticks)
+        return false;
+    vary(WORLD_POLL_SLICE);
+    review_holds(&question);
+    if (!is_open() || run.perturbation_count || simulated_has_wakes() || is_turn_too_long(&question))
+        return false;
+    run.picked = pick_thread(&question, false);
+    if (run.picked != question.current)
+        return false;
+    note_decision(&question, question.current, false);
+    return true;
+}
+
+static struct schedule_answer choose(struct scheduler *scheduler, const struct schedule_question *question)
+{
+    (void)scheduler;
+    uint64_t until = is_open() && run.trial->direct ? run.trial->direct(question) : UINT64_MAX;
+    review_holds(question);
+    bool is_turn_over = !run.picked && is_turn_too_long(question);
+    /* The JDK's own threads get to their first wait before any trial starts. */
+    for (uint32_t i = 0; !run.trial && i < question->runnable_count; i++)
+        is_turn_over |= !turns_has_had_one(question->runnable[i]) && thread_by_id(question->runnable[i])->daemon &&
+                        !inherited.first_program_thread;
+    if (is_turn_over && is_open()) {
+        begin_moment(AT_SLICE_END, AT_SLICE_END, 0);
+        run.trial->slices_ended++;
+    }
+    uint32_t next = run.picked && !turns_is_held(run.picked) ? run.picked : pick_thread(question, is_turn_over);
+    note_decision(question, next, is_turn_over);
+    return (struct schedule_answer){next, MIN(until, question->tick + POLL_TICKS)};
 }
 
 struct world *trial_world(struct world *world)
@@ -818,6 +934,7 @@ static void begin_run(struct trial *trial, struct observer *observers)
     run = (struct run){.trial = trial, .start_tick = tick, .turn_tick = tick, .turn_nanos = simulated_elapsed()};
     run.start_nanos = run.cycle_look = simulated_elapsed();
     host.runners.length = 0;
+    turns_forget();
     host.number++;
     host.observer.next = observers;
     begin_turn(current_thread->id);
@@ -829,6 +946,15 @@ enum machine_outcome trial_approach(struct observer *observers)
     enum machine_outcome outcome = machine_run();
     host.observer.next = NULL;
     return outcome;
+}
+
+enum machine_outcome trial_prepare(void (*work)(void))
+{
+    begin_run(NULL, NULL);
+    run.preparation = work;
+    run.is_preparing = true;
+    machine_end_slice_at(machine_tick());
+    return machine_run();
 }
 
 static struct verdict verdict_of_ending(enum machine_outcome outcome)
@@ -882,7 +1008,8 @@ void trial_run(struct trial *trial)
     trial->outcome = machine_run();
     trial->ticks = ticks_charged();
     trial->has_long_sleep = sleeps_were_too_long();
-    trial->cost = TRIAL_COST + trial->ticks + run.points * TICKS_PER_POINT + trial->collections * COLLECTION_COST;
+    trial->cost = TRIAL_COST + trial->ticks + run.points * TICKS_PER_POINT + trial->collections * COLLECTION_COST +
+                  run.classes * CLASS_COST;
     if (is_open()) {
         trial->verdict = verdict_of_ending(trial->outcome);
         if (trial->narrator && verdict_is_failure(&trial->verdict))

@@ -43,6 +43,7 @@ struct decider {
     /* At a question: returns the argument, below `bound`, of a choice of this kind; 0 for none. */
     uint32_t (*answer)(struct decider *decider, const struct choice_point *moment, enum choice_kind kind,
                        uint32_t bound);
+    bool holds_woken; /* `answer` is asked about a hold at each wake, too */
 };
 
 /* Makes a choice other than of a thread to run or notify. False if it is not possible now. */
@@ -73,6 +74,8 @@ struct trial {
     bool learns;                           /* see points.h; the stage must have been set for that */
     bool hides_stalls;                     /* see sleeps.h */
     const struct trial_listener *narrator; /* with one, a failure halts the machine as a recording needs */
+    /* Comes before each decision, and may hold threads. Returns the tick by which it wants another. May be NULL. */
+    uint64_t (*direct)(const struct schedule_question *question);
 
     /* Its results. The plan's setting is the caller's. */
     struct plan plan;
@@ -103,6 +106,9 @@ const char *trial_output(void);
 
 /* Runs the machine plainly, with no eye for failures, until one of `observers` pauses it or it ends. */
 enum machine_outcome trial_approach(struct observer *observers);
+/* Has the paused machine's thread do some work, for which no time passes and no other thread runs unless it blocks.
+ * The machine then pauses again. */
+enum machine_outcome trial_prepare(void (*work)(void));
 /* Threads that start from now on are the program's. */
 void trial_note_program_start(void);
 bool trial_is_programs(const struct thread *thread);

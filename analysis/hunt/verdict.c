@@ -28,11 +28,27 @@ struct verdict verdict_of(enum verdict_kind kind, uint64_t signature, const char
     return verdict;
 }
 
+static bool has_namesake(const struct thread *thread)
+{
+    LOCAL_TEXT(name);
+    stack_describe_thread_name(&name, thread);
+    for (const struct thread *other = thread_oldest(); other && name.length; other = other->younger) {
+        LOCAL_TEXT(others);
+        if (other->object && other->object != thread->object)
+            stack_describe_thread_name(&others, other);
+        if (strcmp(text_chars(&name), text_chars(&others)) == 0)
+            return true;
+    }
+    return false;
+}
+
 void verdict_describe_thread(struct text *text, const struct thread *thread)
 {
     text_printf(text, "\"");
     stack_describe_thread_name(text, thread);
     text_printf(text, "\"");
+    if (has_namesake(thread))
+        text_printf(text, " #%u", thread->id);
 }
 
 struct verdict verdict_of_exception(jref exception, const char *how)

@@ -40,7 +40,7 @@ struct verdict verdict_of_exception(jref exception, const char *how);
 /* Whether the exception is of the class with this name, or a subclass. The package may be left out. */
 bool verdict_exception_is(jref exception, const char *name);
 
-/* Appends the thread's name in quotes. */
+/* Appends the thread's name in quotes, and its id if another has that name. */
 void verdict_describe_thread(struct text *text, const struct thread *thread);
 /* Appends the current thread's innermost frame of the program's. False if it has none. */
 bool verdict_describe_caller(struct text *text);

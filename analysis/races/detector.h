@@ -31,7 +31,9 @@ struct race_options {
 };
 
 /* Select these probes with this filter, and PROBE_ALLOCATION too if addresses are used again. */
-enum { RACE_PROBES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE | PROBE_MONITORS | PROBE_CALL | PROBE_FROM_COMPILED };
+enum {
+    RACE_PROBES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE | PROBE_MONITORS | PROBE_CALL | PROBE_FROM_COMPILED
+};
 bool race_probe_filter(enum probe_kind kind, struct method *method, uint32_t offset, const struct field *field,
                        struct method *callee);
 

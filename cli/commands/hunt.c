@@ -132,11 +132,11 @@ const struct command hunt_command = {
     .summary = "Search for a run that fails, shrink it, record it and tell why it failed",
     .example = "reprise hunt -cp classes Main",
     .style = OPERANDS_JAVA_ARGS,
-    .flags = FLAG(name) | FLAG(junit) | FLAG(jcstress) | FLAG(model) | FLAG(rerun) | FLAG(suite) | FLAG(build) |
-             FLAG(include) | FLAG(exclude) | FLAG(tags) | FLAG(known) | FLAG(junit_xml) | FLAG(part) | FLAG(passing) |
-             FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | FLAG(fail_on) | FLAG(fail_on_throw) |
-             FLAG(fail_on_race) | FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) | FLAG(boot_seed) | FLAG(gc) |
-             FLAG(heap) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen) | FLAG(json) | FLAG(store) |
-             FLAG(system) | FLAG(faults),
+    .flags = FLAG(name) | FLAG(junit) | FLAG(jcstress) | FLAG(model) | FLAG(rerun) | FLAG(start_at) | FLAG(suite) |
+             FLAG(build) | FLAG(include) | FLAG(exclude) | FLAG(tags) | FLAG(known) | FLAG(junit_xml) | FLAG(part) |
+             FLAG(passing) | FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | FLAG(fail_on) |
+             FLAG(fail_on_throw) | FLAG(fail_on_race) | FLAG(max_ticks) | FLAG(without) | FLAG(short_timeout) |
+             FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen) |
+             FLAG(json) | FLAG(store) | FLAG(system) | FLAG(faults),
     .run = hunt,
 };

@@ -230,6 +230,7 @@ const struct hunt_options *hunt_options_check(const struct invocation *invocatio
 const struct hunt_options *hunt_options_prepare(const struct invocation *invocation)
 {
     hunt_options_check(invocation);
+    hunting.start = invocation->flags[FLAG_start_at];
     hunting.rerun = hunted_recording_plan();
     hunting.rule_flags = rule_flags(invocation);
     prepare_stage(invocation);

@@ -45,7 +45,7 @@ bool suite_hunt_is_meant(const struct invocation *invocation)
 
 static void check_flags(const struct invocation *invocation)
 {
-    refuse_flags(invocation, FLAG(name) | FLAG(passing) | FLAG(junit) | FLAG(rerun),
+    refuse_flags(invocation, FLAG(name) | FLAG(passing) | FLAG(junit) | FLAG(rerun) | FLAG(start_at),
                  "is for one test, not for a suite");
     if (invocation->flags[FLAG_build])
         refuse_flags(invocation, FLAG(suite) | FLAG(model), "cannot go with --build, which finds the tests itself");

@@ -22,7 +22,7 @@
 #include <unistd.h>
 
 enum {
-    MARK_LIMIT = 4,
+    MARK_LIMIT = 6,
     LOG_PAGES = 1 << 24,
     /* From so many pages on a fault takes in its neighbours, which bounds the faults and the kernel's mappings. */
     MANY_PAGES = 2048,

@@ -73,7 +73,7 @@ MAY_CONTROL = {
     "vm/control/pausing.h": ("debugger/eval/", "replay/snapshots/"),
     "vm/control/perturbation.h": ("analysis/hunt/", "analysis/system/", "replay/log/"),
     "vm/control/stale_reads.h": ("analysis/reordering/", "replay/log/"),
-    "vm/control/warming.h": ("analysis/hunt/warmup.c",),
+    "vm/control/warming.h": ("analysis/hunt/warmup.c", "analysis/hunt/warm_start.c"),
 }
 # Members of public structures that say how a method or a thread runs, which depends on the tier.
 TIER_MEMBERS = re.compile(r"(->|\.)(activation|translation|compiled_entry)\b")

@@ -25,7 +25,8 @@ struct exit {
 const void *exit_write(const struct step *step, const struct values *values, bool means_stale)
 {
     struct exit *exit = space_allocate(sizeof *exit);
-    *exit = (struct exit){narrow_pointer(step->scope), narrow_pointer(step->at), values->offset, 0, means_stale, (uint8_t)step->probe_stage};
+    *exit = (struct exit){narrow_pointer(step->scope), narrow_pointer(step->at), values->offset, 0, means_stale,
+                          (uint8_t)step->probe_stage};
     for (const struct known_slot *value = values->known; value < values->known + values->count; value++)
         if (value->is_unstored) {
             space_allocate(sizeof *exit->unstored);

@@ -23,6 +23,8 @@ void warming_compile(struct method *method);
 /* The rest runs Java in the current thread, which must be at a stop, and drops what that throws. The run is then none
  * that Java allows, and cannot be recorded. */
 
+/* As translate. */
+bool warming_translate(struct method *method);
 /* Unless that needs a class to be initialised. */
 void warming_resolve(struct method *method, uint32_t instruction);
 /* NULL if there is none. `name` is in the internal form. */

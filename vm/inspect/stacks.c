@@ -18,4 +18,3 @@ struct method *stack_running_method(void)
 {
     return frame_method(current_thread->activation->frame);
 }
-

@@ -7,13 +7,13 @@
 #include "vm/interp/arrival.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
+#include "vm/interp/install.h"
 #include "vm/interp/probe_report.h"
 #include "vm/interp/stale_reads.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
 #include "vm/observer.h"
 #include "vm/threads/scheduling.h"
-#include "vm/interp/install.h"
 
 enum { ACCESSES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE };
 

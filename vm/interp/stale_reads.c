@@ -5,12 +5,12 @@
 
 #include "vm/compiler/compiler.h"
 #include "vm/gc/pause.h"
+#include "vm/interp/install.h"
 #include "vm/interp/probe_report.h"
 #include "vm/objects/object.h"
 #include "vm/objects/roots.h"
 #include "vm/observer.h"
 #include "vm/world/answers.h"
-#include "vm/interp/install.h"
 
 /* Objects go by their numbers, so that being remembered keeps no holder alive. */
 struct location_value {

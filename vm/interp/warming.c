@@ -32,6 +32,13 @@ void warming_compile(struct method *method)
     compiler_warm(method);
 }
 
+bool warming_translate(struct method *method)
+{
+    bool is_translated = translate(method);
+    exception_take();
+    return is_translated;
+}
+
 void warming_resolve(struct method *method, uint32_t instruction)
 {
     quicken_ahead(method, &method->translation->code[instruction]);

@@ -20,6 +20,7 @@
 #include "vm/arena/failure.h"
 #include "vm/bindings.h"
 #include "vm/gc/uptime.h"
+#include "vm/inspect/progress.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/frame.h"
 #include "vm/offheap/shared_memory.h"
@@ -29,7 +30,6 @@
 #include "vm/threads/reentry.h"
 #include "vm/threads/signals.h"
 #include "vm/world/digest.h"
-#include "vm/inspect/progress.h"
 
 enum {
     BOOT_SLICE_TICKS = 1 << 18,

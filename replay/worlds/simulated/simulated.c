@@ -269,16 +269,35 @@ void simulated_expire(uint32_t thread)
         waiter->deadline = simulated_elapsed();
 }
 
+static bool is_ready(const struct waiter *waiter)
+{
+    return waiter->descriptor >= 0 &&
+           simulated_events(waiter->descriptor) & (waiter->events | POLLHUP | POLLERR | POLLNVAL);
+}
+
+static bool is_due(const struct waiter *waiter, int64_t now)
+{
+    return (waiter->deadline >= 0 && waiter->deadline <= now) || is_ready(waiter);
+}
+
+bool simulated_has_wakes(void)
+{
+    int64_t now = simulated_elapsed();
+    for (uint32_t i = 0; i < state.waiters.count; i++)
+        if (is_due(&state.waiters.items[i], now))
+            return true;
+    return false;
+}
+
 static size_t take_wakes(struct world_wake *wakes, size_t capacity)
 {
     size_t count = 0;
     int64_t now = simulated_elapsed();
     for (uint32_t i = 0; i < state.waiters.count && count < capacity;) {
         struct waiter *waiter = &state.waiters.items[i];
-        bool is_ready = waiter->descriptor >= 0 &&
-                        simulated_events(waiter->descriptor) & (waiter->events | POLLHUP | POLLERR | POLLNVAL);
-        if (is_ready || (waiter->deadline >= 0 && waiter->deadline <= now)) {
-            wakes[count++] = (struct world_wake){is_ready ? WORLD_WAKE_READY : WORLD_WAKE_TIMEOUT, waiter->thread};
+        if (is_due(waiter, now)) {
+            wakes[count++] =
+                (struct world_wake){is_ready(waiter) ? WORLD_WAKE_READY : WORLD_WAKE_TIMEOUT, waiter->thread};
             *waiter = state.waiters.items[--state.waiters.count];
         } else {
             i++;

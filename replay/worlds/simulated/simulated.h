@@ -57,6 +57,8 @@ bool simulated_is_stuck(void);
 int64_t simulated_elapsed(void);
 /* How far off the next deadline is, 0 if it has passed; -1 if there is none. */
 int64_t simulated_next_deadline(void);
+/* Whether a poll would now wake a thread. */
+bool simulated_has_wakes(void);
 void simulated_advance(int64_t nanos);
 /* How far off a thread's deadline is; -1 if it has none. */
 int64_t simulated_deadline_of(uint32_t thread);
