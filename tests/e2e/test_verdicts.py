@@ -78,7 +78,9 @@ class Environment(test_hunt.Hunting):
         self.check("timeouts", *program("sleepsVirtually"))
 
     def test_polling_the_wrong_field_takes_tens_of_trials(self):
-        self.assert_found("exception", *heisenbugs.java_arguments("PollsWrongField", "buggy"), trials=99)
+        words = ["--jobs", "1", "--trials", "500", *heisenbugs.java_arguments("PollsWrongField", "buggy")]
+        trials = sorted(self.report("hunt", "--seed", seed, *words, status=1)["trials"] for seed in "12345")
+        self.assertLess(trials[2], 100)
 
 
 class Cycles(test_hunt.Hunting):
