@@ -9,7 +9,7 @@
  *     early side  ............|------------------------ first |............
  *
  * The second step is the furthest that the late side may come before it is held. The first is the one that the early
- * side must then reach. With the first done the run fails, and with it still to do the run passes. */
+ * side must then reach. With the first done the run fails, and with it still to do that failure is gone. */
 #include "analysis/hunt/cause.h"
 
 #include "analysis/hunt/rerun.h"
@@ -39,7 +39,7 @@ static struct {
     const struct verdict *verdict;
     struct trial trial;
     struct buffer *turns;
-    uint32_t late_thread, early_thread;
+    uint32_t late_thread, early_thread, failing_thread;
 
     uint64_t lengths[SIDE_COUNT]; /* in ticks; the first is the parting's tick */
     uint64_t ends[SIDE_COUNT];    /* at which each did end */
@@ -134,7 +134,8 @@ static uint64_t direct(const struct schedule_question *question)
     return MAX(due_tick(), question->tick + 1);
 }
 
-enum outcome { PASSES, FAILS, UNCLEAR };
+/* Two threads that run the same code may each fail in the other's order. Only one of those is the find. */
+enum outcome { PASSES, FAILS, FAILS_IN_OTHER_THREAD, UNCLEAR };
 
 static enum outcome run(const struct plan *plan)
 {
@@ -146,9 +147,13 @@ static enum outcome run(const struct plan *plan)
     lab.idle_ticks[LATE_SIDE] = lab.idle_ticks[EARLY_SIDE] = 0;
     if ((trial_rules.is_over && trial_rules.is_over()) || !rerun_plan(&lab.trial, plan, &(struct problem){""}))
         return UNCLEAR;
-    return lab.trial.verdict.kind == VERDICT_PASSED            ? PASSES
-           : rerun_ends_alike(&lab.trial.verdict, lab.verdict) ? FAILS
-                                                               : UNCLEAR;
+    if (lab.trial.verdict.kind == VERDICT_PASSED)
+        return PASSES;
+    if (!rerun_ends_alike(&lab.trial.verdict, lab.verdict))
+        return UNCLEAR;
+    lab.failing_thread = lab.failing_thread ?: current_thread->id;
+    return lab.verdict->kind != VERDICT_EXCEPTION || current_thread->id == lab.failing_thread ? FAILS
+                                                                                              : FAILS_IN_OTHER_THREAD;
 }
 
 static enum outcome experiment(uint64_t late_ticks, uint64_t early_ticks)
@@ -199,7 +204,7 @@ static bool compare_runs(const struct plan *plan)
     LOCAL_BUFFER(with);
     LOCAL_BUFFER(without);
     enum outcome first = run_noting_turns(plan, &with), second = run_noting_turns(&lab.common, &without);
-    return first != UNCLEAR && second != UNCLEAR && first != second &&
+    return first != UNCLEAR && second != UNCLEAR && (first == FAILS) != (second == FAILS) &&
            (first == FAILS ? find_parting(&with, &without) : find_parting(&without, &with));
 }
 
@@ -235,7 +240,8 @@ static void add_step(json_t *steps, json_t *step, const char *role)
 static json_t *describe_edge(uint64_t late_ticks, uint64_t early_ticks)
 {
     lab.takes_notes = lab.is_passing = true;
-    if (experiment(late_ticks, early_ticks) != PASSES || lab.side != LATE_SIDE_AGAIN)
+    enum outcome outcome = experiment(late_ticks, early_ticks);
+    if (outcome == FAILS || outcome == UNCLEAR || lab.side != LATE_SIDE_AGAIN)
         return NULL;
     struct pending_step first = lab.stops[EARLY_SIDE], second = lab.stops[LATE_SIDE];
     lab.stops[EARLY_SIDE].json = lab.stops[LATE_SIDE].json = NULL;

@@ -232,7 +232,7 @@ static void print_steps(FILE *stream, const json_t *steps, bool is_cause)
         const json_t *step = json_array_get(steps, i), *frames = json_object_get(step, "at");
         name_thread(name, step, steps);
         if (is_cause)
-            fprintf(stream, "  %c) ", (char)('a' + i % MOST_LETTERS));
+            fprintf(stream, "  %c) ", (char)('A' + i % MOST_LETTERS));
         else
             fprintf(stream, "%s%3zu. ", i ? "" : "\n", i + 1);
         printable_print(stream, name);
@@ -254,8 +254,8 @@ static void print_cause(FILE *stream, const json_t *steps)
 {
     if (!json_array_size(steps))
         return;
-    char first = strcmp(text_of(json_object_get(json_array_get(steps, 0), "role")), "before") == 0 ? 'b' : 'a';
-    fprintf(stream, "It fails if %c) comes before %c), and passes the other way round:\n", first, first + 1);
+    char first = strcmp(text_of(json_object_get(json_array_get(steps, 0), "role")), "before") == 0 ? 'B' : 'A';
+    fprintf(stream, "This happens if %c) comes before %c), and not the other way round:\n", first, first + 1);
     print_steps(stream, steps, true);
     fputc('\n', stream);
 }

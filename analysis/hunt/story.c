@@ -49,7 +49,7 @@ struct stop {
 
 static struct {
     json_t *steps;
-    bool has_ended;
+    bool has_ended, has_told_interrupt; /* the second since the last choice */
     struct buffer stops;
     json_t *last_deed;         /* of this turn, if it has not been told */
     json_t *deed_before_call;  /* what that was when the last call began */
@@ -329,6 +329,7 @@ static void on_choice(const struct choice *choice)
 {
     const struct thread *subject = thread_by_id(choice->argument);
     story.asides = 0;
+    story.has_told_interrupt = false;
     story.has_collected |= choice->kind == CHOICE_COLLECT;
     if (!has_room())
         return;
@@ -635,6 +636,44 @@ static void on_missing(struct observer *observer, const struct missed_store *mis
         stale_story_tell(story.steps, miss, place_of_thread(current_thread));
 }
 
+static bool uses_descriptors(enum world_operation operation)
+{
+#define OPERATION_CASE(name, number, traits) case WORLD_##name:
+    switch (operation) {
+        FILE_OPERATIONS(OPERATION_CASE)
+        NETWORK_OPERATIONS(OPERATION_CASE)
+        return true;
+    default:
+        return false;
+    }
+#undef OPERATION_CASE
+}
+
+/* Threads also meet at files and sockets, where no detector sees them. */
+static void on_performing(struct observer *observer, const struct world_call *request)
+{
+    (void)observer;
+    if (!uses_descriptors(request->operation) || !has_room() || !thread_has_frames(current_thread))
+        return;
+    follow_turn();
+    struct library_call call = count_access() ? library_call_find() : (struct library_call){0};
+    if (call.caller && own_code_has(call.caller->holder))
+        note_call(&call);
+}
+
+/* Whoever catches it, the interrupt is used up. */
+static void on_thrown(struct observer *observer, jref exception)
+{
+    (void)observer;
+    if (has_room() && !story.has_told_interrupt &&
+        class_of(exception)->name == SYMBOL("java/lang/InterruptedException") && is_at_work(current_thread) &&
+        is_worth_telling()) {
+        follow_turn();
+        tell(current_thread, place_of_thread(current_thread), "gets java.lang.InterruptedException");
+        story.has_told_interrupt = true;
+    }
+}
+
 static void on_thread_ended(struct observer *observer, struct thread *thread)
 {
     (void)observer;
@@ -715,6 +754,8 @@ void story_attach(struct trial *trial)
     static struct observer observer = {.accessing = on_access,
                                        .locking = on_locking,
                                        .missing = on_missing,
+                                       .performing = on_performing,
+                                       .thrown = on_thrown,
                                        .thread_ended = on_thread_ended,
                                        .thread_changed = on_thread_changed};
     buffer_free(&story.stops);

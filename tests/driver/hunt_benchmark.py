@@ -19,7 +19,8 @@ import workloads
 SCRATCH = tempfile.TemporaryDirectory(prefix="reprise-benchmark-")
 SEEDS = range(1, 6)
 MOST_SECONDS, MOST_PREEMPTIONS = 10, 4
-PACE_TRIALS = 20000
+TEST_JARS = ("junit-jupiter-api junit-jupiter-engine junit-platform-commons junit-platform-engine opentest4j "
+             "apiguardian-api mockito-core byte-buddy byte-buddy-agent objenesis")
 STUCK_SECONDS = 5  # a run on HotSpot that takes longer has deadlocked
 THREADED_WORKLOADS = ["h2", "lucene", "tomcat"]
 
@@ -41,10 +42,49 @@ def hunt(seed: int, trials: int, words: list[str]) -> tuple[dict[str, Any], floa
     return json.loads(result.stdout), seconds
 
 
+def good_test(method: str) -> list[str]:
+    jars = ":".join(heisenbugs.jars_of(TEST_JARS))
+    sources = [heisenbugs.FOLDER / f"suite/src/{part}.java" for part in (
+        "main/java/acme/Job", "main/java/acme/Registry", "test/java/acme/Helpers", "test/java/acme/GoodTest")]
+    classes = harness.compile_files(*sources, options=["-cp", jars])
+    return ["--junit", f"acme.GoodTest#{method}", "-cp", f"{classes}:{jars}"]
+
+
+# Correct programs, each with the trials of its warm-up.
+PACED: dict[str, tuple[int, Callable[[], list[str]]]] = {
+    "small": (20000, lambda: heisenbugs.java_arguments("LockedCounter")),
+    "junit": (1500, lambda: good_test("poll")),
+    "mockito": (500, lambda: good_test("mockTimeout")),
+    "jetty": (300, lambda: heisenbugs.server_arguments("JettySharedField", "fixed")),
+    "zookeeper": (100, lambda: heisenbugs.server_arguments("ZooKeeperStaleRead", "fixed")),
+}
+
+
 def pace(settings: argparse.Namespace) -> bool:
-    finding, seconds = hunt(1, PACE_TRIALS, heisenbugs.java_arguments("LockedCounter"))
-    print(f"{finding['trials'] / seconds:.0f} trials a second on one core, start-up included")
-    return not finding["found"]
+    """A hunt begins as a shorter one with its seed does, so their difference is the part after the warm-up."""
+    print("| program | warm-up trials | warm-up s | trials a second after it |")
+    for name in settings.programs or PACED:
+        trials, words = PACED[name][0], PACED[name][1]()
+        warm_up = hunt(1, trials, words)[1]
+        finding, seconds = hunt(1, 3 * trials, words)
+        if finding["found"]:
+            sys.exit(f"{name}: {finding}")
+        print(f"| {name} | {trials} | {warm_up:.1f} | {2 * trials / (seconds - warm_up):.0f} |", flush=True)
+    return True
+
+
+def servers(settings: argparse.Namespace) -> bool:
+    print("| program | median trials | median s | worst s | most preemptions | right causes |")
+    all_hold = True
+    for name in settings.programs or heisenbugs.SERVERS:
+        case, words = heisenbugs.SERVERS[name], heisenbugs.server_arguments(name, "buggy")
+        findings, times = zip(*(hunt(seed, 100000, words) for seed in SEEDS))
+        preemptions = max(finding["preemptions"] for finding in findings)
+        right = sum(all(word in str(finding["cause"]) for word in case["cause"]) for finding in findings)
+        print(f"| {name} | {statistics.median(finding['trials'] for finding in findings)} "
+              f"| {statistics.median(times):.1f} | {max(times):.1f} | {preemptions} | {right} |", flush=True)
+        all_hold &= preemptions <= case["preemptions"] and right == len(SEEDS)
+    return all_hold
 
 
 def corpus(settings: argparse.Namespace, dataset: ModuleType = heisenbugs) -> bool:
@@ -112,7 +152,8 @@ def races(settings: argparse.Namespace) -> bool:
 
 
 PARTS: dict[str, Callable[[argparse.Namespace], bool]] = {
-    "pace": pace, "corpus": corpus, "reruns": reruns, "races": races, "stale": stale, "stale-pace": stale_pace}
+    "pace": pace, "servers": servers, "corpus": corpus, "reruns": reruns, "races": races,
+    "stale": stale, "stale-pace": stale_pace}
 
 
 def main() -> None:

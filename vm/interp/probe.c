@@ -19,7 +19,7 @@ enum { ACCESSES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE };
 
 unsigned probe_kinds MACHINE_STATE;
 static probe_filter chosen MACHINE_STATE;
-static bool has_told_all; /* only from probe_pass_compiled to the exit that follows it */
+static bool has_told_all MACHINE_STATE; /* only from probe_pass_compiled to the exit that follows it */
 
 void probe_select(unsigned kinds, probe_filter filter)
 {
