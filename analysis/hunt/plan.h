@@ -59,7 +59,7 @@ struct choice_point {
     uint32_t occurrence; /* of the site in this thread, from 1 */
     uint32_t object;     /* that a point is about, or 0 */
     bool is_in_library;  /* a point in the JDK's code, other than a read of a referent */
-    bool is_own;         /* see own_code.h */
+    bool is_own;         /* see user_code.h */
     bool is_racy;        /* a plain access, at which threads have been seen to meet */
     bool writes;
     uint32_t location; /* a hash of what a point touches, or 0 */

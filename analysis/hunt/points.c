@@ -2,9 +2,9 @@
  * that access them. */
 #include "analysis/hunt/points.h"
 
-#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/places.h"
 #include "analysis/hunt/race_watch.h"
+#include "analysis/hunt/user_code.h"
 #include "analysis/origin.h"
 #include "analysis/races/detector.h"
 #include "analysis/reordering/weak_memory.h"
@@ -109,7 +109,7 @@ bool points_reads_referent(const struct field *field, const struct method *calle
 static bool may_share(const struct method *callee)
 {
     const char *class = callee->holder->name->text;
-    return callee->name != SYMBOL("<init>") && !own_code_has(callee->holder) &&
+    return callee->name != SYMBOL("<init>") && !user_code_has(callee->holder) &&
            (!option_after(class, "java/lang/") || option_is_among(class, "java/lang/Thread java/lang/Object"));
 }
 
@@ -122,7 +122,7 @@ static bool is_candidate(enum probe_kind kind, const struct method *method, cons
     if (virtual_scheduler_step(method, callee))
         return true;
     if (points.set == POINTS_OWN)
-        return (own_code_has(method->holder) && (kind != PROBE_CALL || !callee || may_share(callee))) ||
+        return (user_code_has(method->holder) && (kind != PROBE_CALL || !callee || may_share(callee))) ||
                (kind == PROBE_CALL && callee && callee->name == SYMBOL("onSpinWait"));
     if (keeps_threads(method) && kind != PROBE_CALL)
         return field && field->name == LIBRARY_FIELD_NAME(thread_interrupted);
@@ -161,7 +161,7 @@ static bool includes_lock(const struct probe_point *point)
     if (keeps_threads(point->method) || (point->callee && keeps_threads(point->callee)))
         return false;
     if (points.set == POINTS_OWN)
-        return own_code_has(point->method->holder);
+        return user_code_has(point->method->holder);
     return points.set >= POINTS_SYNCHRONISATION || is_contended(origin_class_key(class_of(point->object)));
 }
 

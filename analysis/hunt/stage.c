@@ -3,9 +3,9 @@
 #include "analysis/hunt/stage.h"
 
 #include "analysis/hunt/calendar.h"
-#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/starts.h"
+#include "analysis/hunt/user_code.h"
 #include "analysis/hunt/warm_start.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
@@ -135,7 +135,7 @@ static void pause_at_subject(struct observer *observer, const struct class_event
         return;
     observer->class_changed = NULL;
     trial_note_program_start();
-    own_code_note_subject(event->class);
+    user_code_note_subject(event->class);
     machine_pause_at(machine_tick());
 }
 

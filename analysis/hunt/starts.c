@@ -1,9 +1,9 @@
 /* Probes the calls of the user's own code, and listens to which threads wake and run between them. */
 #include "analysis/hunt/starts.h"
 
-#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/places.h"
 #include "analysis/hunt/stage.h"
+#include "analysis/hunt/user_code.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
@@ -68,7 +68,7 @@ static bool is_own(enum probe_kind kind, struct method *method, uint32_t offset,
     (void)offset;
     (void)field;
     (void)callee;
-    return own_code_has(method->holder);
+    return user_code_has(method->holder);
 }
 
 static void note_call(struct observer *observer, const struct probe_point *point)

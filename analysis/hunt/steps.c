@@ -1,8 +1,8 @@
 /* Reads the step off the bytecode. Within a class that is safe to share, it is the program's call of that class. */
 #include "analysis/hunt/steps.h"
 
-#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/points.h"
+#include "analysis/hunt/user_code.h"
 #include "analysis/origin.h"
 #include "analysis/races/benign.h"
 #include "analysis/state/threads.h"
@@ -31,7 +31,7 @@ static void offer_frame(struct frame_list *list, struct method *method, uint32_t
 {
     if (list->has_own || method->holder->is_hidden || !points_is_subject(method->holder))
         return;
-    list->has_own = own_code_has(method->holder);
+    list->has_own = user_code_has(method->holder);
     if (list->has_own || json_array_size(list->frames) < LIBRARY_FRAMES)
         add_frame(list, method, offset);
 }

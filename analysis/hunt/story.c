@@ -5,10 +5,10 @@
 
 #include "analysis/hunt/library_call.h"
 #include "analysis/hunt/obstacles.h"
-#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/sleeps.h"
 #include "analysis/hunt/stale_story.h"
+#include "analysis/hunt/user_code.h"
 #include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
 #include "analysis/state/threads.h"
@@ -140,7 +140,8 @@ static bool is_worth_telling(void)
     struct stack_walk walk = stack_walk(current_thread);
     while (stack_next(&walk) && (walk.method->holder->is_hidden || !points_is_subject(walk.method->holder)))
         continue;
-    bool is_told = stack_is_exhausted(&walk) || own_code_has(walk.method->holder) || story.asides++ < ASIDES_PER_CHOICE;
+    bool is_told =
+        stack_is_exhausted(&walk) || user_code_has(walk.method->holder) || story.asides++ < ASIDES_PER_CHOICE;
     story.folded += !is_told;
     return is_told;
 }
@@ -657,7 +658,7 @@ static void on_performing(struct observer *observer, const struct world_call *re
         return;
     follow_turn();
     struct library_call call = count_access() ? library_call_find() : (struct library_call){0};
-    if (call.caller && own_code_has(call.caller->holder))
+    if (call.caller && user_code_has(call.caller->holder))
         note_call(&call);
 }
 

@@ -13,12 +13,12 @@
 #include "analysis/hunt/trial.h"
 
 #include "analysis/hunt/deadlocks.h"
-#include "analysis/hunt/own_code.h"
 #include "analysis/hunt/permits.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/sleeps.h"
 #include "analysis/hunt/turns.h"
 #include "analysis/hunt/uncaught.h"
+#include "analysis/hunt/user_code.h"
 #include "analysis/hunt/virtual_standstill.h"
 #include "analysis/hunt/warm_start.h"
 #include "analysis/origin.h"
@@ -351,7 +351,7 @@ static void describe_moment(const struct probe_point *point)
     struct choice_point *moment = &run.moment;
     moment->is_in_library =
         !points_is_subject(point->method->holder) && !points_reads_referent(point->access.field, point->callee);
-    moment->is_own = !moment->is_in_library && own_code_has(point->method->holder);
+    moment->is_own = !moment->is_in_library && user_code_has(point->method->holder);
     moment->is_racy = points_is_racy(point);
     moment->writes = point->access.write || !point->access.holder;
     moment->location = (uint32_t)origin_mix(point->object | point->access.holder, point->access.offset << 32);
@@ -408,7 +408,7 @@ static void on_class_changed(struct observer *observer, const struct class_event
 {
     (void)observer;
     if (event->kind == CLASS_EVENT_LOAD)
-        own_code_note_load(event);
+        user_code_note_load(event);
     if (event->kind != CLASS_EVENT_INIT || !is_open())
         return;
     warm_start_note_initialisation(event->class);

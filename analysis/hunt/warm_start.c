@@ -2,7 +2,7 @@
  */
 #include "analysis/hunt/warm_start.h"
 
-#include "analysis/hunt/own_code.h"
+#include "analysis/hunt/user_code.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
@@ -90,10 +90,10 @@ void warm_start_take_stock(void)
 }
 
 /* The user's own initialisers are part of what is tested. */
-static bool runs_own_code(const struct class *class)
+static bool runs_user_code(const struct class *class)
 {
     for (; class; class = class->super)
-        if (class->state != CLASS_INITIALISED && own_code_has(class) &&
+        if (class->state != CLASS_INITIALISED && user_code_has(class) &&
             class_declared_method(class, SYMBOL("<clinit>"), SYMBOL("()V")))
             return true;
     return false;
@@ -113,7 +113,7 @@ static void initialise_classes(void)
     for (const char *entry = (const char *)warm.names.data; entry < end; entry += strlen(entry + 1) + 2) {
         struct loader *loader = loader_of_kind((enum loader_kind)(*entry)) ?: loader_of_kind(LOADER_APPLICATION);
         struct class *class = loader ? warming_load(loader, entry + 1) : NULL;
-        if (class && !runs_own_code(class))
+        if (class && !runs_user_code(class))
             warming_initialise(class);
     }
 }

@@ -6,7 +6,7 @@
 #include "vm/observer.h"
 
 /* Must hear of every class that is loaded. */
-void own_code_note_load(const struct class_event *event);
-void own_code_note_subject(const struct class *class);
+void user_code_note_load(const struct class_event *event);
+void user_code_note_subject(const struct class *class);
 
-bool own_code_has(const struct class *class);
+bool user_code_has(const struct class *class);

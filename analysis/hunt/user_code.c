@@ -1,5 +1,5 @@
 /* Keeps each class's source by the class's name, which holds in every trial. */
-#include "analysis/hunt/own_code.h"
+#include "analysis/hunt/user_code.h"
 
 #include "analysis/hunt/points.h"
 #include "analysis/origin.h"
@@ -15,7 +15,7 @@ static struct {
     uint64_t subjects_source;
 } own;
 
-void own_code_note_load(const struct class_event *event)
+void user_code_note_load(const struct class_event *event)
 {
     size_t length = event->source ? strlen(event->source) : 0;
     if (length && points_is_subject(event->class))
@@ -23,12 +23,12 @@ void own_code_note_load(const struct class_event *event)
             event->source[length - 1] == '/' ? ANY_DIRECTORY : XXH3_64bits(event->source, length);
 }
 
-void own_code_note_subject(const struct class *class)
+void user_code_note_subject(const struct class *class)
 {
     own.subjects_source = key_map_get(&own.sources, origin_class_key(class));
 }
 
-bool own_code_has(const struct class *class)
+bool user_code_has(const struct class *class)
 {
     uint64_t source = key_map_get(&own.sources, origin_class_key(class));
     return source && (source == ANY_DIRECTORY || source == own.subjects_source);
