@@ -8,6 +8,8 @@
 /* A search has twice the trials that the find took, and more while they are cheap. Costs are in ticks. */
 enum {
     LEAST_TRIALS = 32,
+    /* Another way to the failure must also draw its stale read, which a find may have done by luck. */
+    STALE_READ_FACTOR = 8,
     MOST_COST = 1000000000,
     CHEAP_TRIALS = 2000,
     CHEAP_COST = 60000000,
@@ -74,6 +76,8 @@ unsigned dependence_find(struct kept_plan *failing, const struct verdict *verdic
         tested |= variation;
         attempt = (typeof(attempt)){verdict, .owed_trials = 2 * trials, .stage_start = stage_cost()};
         search.seed = origin_mix(search.seed, variation);
+        search.favours_memory = variations_in(&failing->plan) & VARIATION(MEMORY);
+        attempt.owed_trials *= search.favours_memory && variation != VARIATION(MEMORY) ? STALE_READ_FACTOR : 1;
         trial_rules.variations = allowed & ~variation;
         bool recurs = search_run(&search, &trial);
         trial_rules.variations = allowed;

@@ -121,7 +121,7 @@ static json_t *name_of(const struct thread *thread)
 static json_t *step_of(const struct thread *thread, json_t *place, const char *text)
 {
     return json_pack("{sI so so so so}", "tick", (json_int_t)machine_tick(), "thread", name_of(thread), "thread_id",
-                     thread ? json_integer(thread->id) : json_null(), "text", printable_json(text), "at",
+                     thread && thread->id ? json_integer(thread->id) : json_null(), "text", printable_json(text), "at",
                      place ? place : json_array());
 }
 

@@ -14,7 +14,7 @@ enum { DEFAULT_TRIALS = 2000 };
 
 static const flag_set FOREIGN_FLAGS = FLAG(name) | FLAG(passing) | FLAG(junit) | FLAG(rerun) | FLAG(suite) |
                                       FLAG(build) | FLAG(include) | FLAG(exclude) | FLAG(tags) | FLAG(known) |
-                                      FLAG(junit_xml) | FLAG(part) | FLAG(slurm) | FLAG(fail_on);
+                                      FLAG(junit_xml) | FLAG(part) | FLAG(slurm) | FLAG(fail_on) | FLAG(start_at);
 
 static void show_progress(uint64_t done, uint64_t total)
 {
