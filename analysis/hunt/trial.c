@@ -151,7 +151,7 @@ bool trial_is_programs(const struct thread *thread)
 
 uint64_t trial_last_turn(uint32_t thread)
 {
-    return runner_of(thread)->turn;
+    return turns_last(thread);
 }
 
 static bool is_open(void)

@@ -39,6 +39,11 @@ bool turns_has_had_one(uint32_t thread)
     return last_of(thread)->turn;
 }
 
+uint64_t turns_last(uint32_t thread)
+{
+    return last_of(thread)->turn;
+}
+
 static uint64_t rank_of(uint32_t thread)
 {
     const struct last_turn *last = last_of(thread);

@@ -12,6 +12,8 @@ void turns_forget(void);
 /* Ends its hold, if it has one. */
 void turns_begin(uint32_t thread);
 bool turns_has_had_one(uint32_t thread);
+/* Turns are numbered from 1; 0 if it has had none. */
+uint64_t turns_last(uint32_t thread);
 /* One of `threads`, which are not none. */
 uint32_t turns_next(const uint32_t *threads, uint32_t count);
 /* Makes it the one that has waited longest. */
