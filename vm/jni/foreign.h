@@ -33,7 +33,7 @@ struct foreign_signature {
 
 struct archive;
 /* One from meta_allocate, or NULL. */
-void foreign_transfer_signature(struct archive *archive, struct foreign_signature **signature);
+void foreign_transfer_signature(struct archive *archive, struct foreign_signature **place);
 
 enum { FOREIGN_RETURN_BUFFER_BYTES = 32 };
 

@@ -98,6 +98,7 @@ void archive_bytes(struct archive *archive, void *bytes, size_t length)
     for (size_t done = 0, size; done < length; done += size) {
         if (archive->at == archive->end)
             next_piece(archive);
+        INVARIANT(bytes && archive->at);
         size = MIN(length - done, (size_t)(archive->end - archive->at));
         if (archive->source)
             memcpy((char *)bytes + done, archive->at, size);

@@ -27,7 +27,9 @@ public class FileChannels extends Outcome {
         try (FileChannel target = FileChannel.open(Path.of("target"), APPEND)) {
             show("transfer to the end", () -> file.transferTo(0, 3, target) + " " + Files.readString(Path.of("target")));
         }
-        file.transferTo(0, 100, new FileOutputStream(FileDescriptor.out).getChannel());
+        // A pipe gets the file's pages and no copy, so its reader would see what is done to them later.
+        FileChannel.open(Files.copy(path, Path.of("still")))
+            .transferTo(0, 100, new FileOutputStream(FileDescriptor.out).getChannel());
 
         FileLock lock = file.lock(2, 4, false);
         show("overlap", () -> FileChannel.open(path, READ).tryLock(0, 3, true));

@@ -25,14 +25,14 @@ struct zlib_stream {
 };
 
 /* Returns zlib's status, and with Z_OK the stream. */
-int zlib_stream_new(struct zlib_settings settings, struct zlib_stream **stream);
+int zlib_stream_new(struct zlib_settings settings, struct zlib_stream **made);
 void zlib_stream_free(struct zlib_stream *stream);
 /* The handle of a new stream; or it throws. */
 union value zlib_stream_open(struct zlib_settings settings);
 
 struct archive;
 /* In zlib_state.c. `*stream` may be NULL. */
-void zlib_stream_transfer(struct archive *archive, struct zlib_stream **stream);
+void zlib_stream_transfer(struct archive *archive, struct zlib_stream **place);
 
 /* NULL with InternalError pending for a number that is no open handle, which only reflection can supply. */
 z_stream *zlib_stream_of(int64_t handle);
