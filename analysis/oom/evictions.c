@@ -20,6 +20,7 @@ static const char *const size_words[] = {"size", "count", "weight", "bytes", NUL
 static const char *const deciding_words[] = {"eldest", "evict", "expired", "stale", NULL};
 static const char *const removing_words[] = {"remove", "evict",  "poll",   "pop",     "clear", "trim",       "purge",
                                              "prune",  "expire", "shrink", "discard", "drop",  "invalidate", NULL};
+static const char *const range_words[] = {"headMap", "headSet", "subMap", "subSet", "tailMap", "tailSet", NULL};
 
 static bool has_word(const struct symbol *name, const char *const *words)
 {
@@ -39,6 +40,17 @@ static bool is_call(uint8_t opcode)
     return opcode >= BC_invokevirtual && opcode <= BC_invokeinterface;
 }
 
+/* The target of the call at the offset, if the method's own class declares it; or NULL. */
+static const struct method *called_in_class(const struct method *method, uint32_t offset)
+{
+    const struct classfile *file = method->holder->file;
+    uint16_t index = read_u2(method->info->code + offset + 1);
+    return constant_text(file, file->constants[index].first) == file->name
+               ? class_declared_method(method->holder, constant_member_name(file, index),
+                                       constant_member_descriptor(file, index))
+               : NULL;
+}
+
 /* In the method itself or, if `looks_further`, in one of its class that it calls. */
 static bool removes_after(const struct method *method, uint32_t offset, bool looks_further)
 {
@@ -47,16 +59,39 @@ static bool removes_after(const struct method *method, uint32_t offset, bool loo
     for (; info && offset < info->code_length; offset = next_offset(info, offset)) {
         if (!is_call(info->code[offset]))
             continue;
-        uint16_t index = read_u2(info->code + offset + 1);
-        const struct symbol *name = constant_member_name(file, index);
-        const struct method *callee =
-            looks_further && constant_text(file, file->constants[index].first) == file->name
-                ? class_declared_method(method->holder, name, constant_member_descriptor(file, index))
-                : NULL;
+        const struct symbol *name = constant_member_name(file, read_u2(info->code + offset + 1));
+        const struct method *callee = looks_further ? called_in_class(method, offset) : NULL;
         if (has_word(name, removing_words) || (callee && removes_after(callee, 0, false)))
             return true;
     }
     return false;
+}
+
+/* A predicate such as isFull leaves the removal to its caller. */
+static bool guards_removal(const struct method *predicate)
+{
+    const struct class *class = predicate->holder;
+    if (predicate->descriptor->text[predicate->descriptor->length - 1] != 'Z')
+        return false;
+    for (const struct method *caller = class->methods; caller < class->methods + class->method_count; caller++) {
+        const struct method_info *info = caller->info;
+        for (uint32_t offset = 0; info && offset < info->code_length; offset = next_offset(info, offset))
+            if (is_call(info->code[offset]) && called_in_class(caller, offset) == predicate &&
+                removes_after(caller, offset, true))
+                return true;
+    }
+    return false;
+}
+
+/* As in `samples.headMap(now - window).clear()`, which removes nothing until the window is full. */
+static bool clears_range(const struct method *method, uint32_t offset)
+{
+    const struct method_info *info = method->info;
+    const struct classfile *file = method->holder->file;
+    uint32_t next = next_offset(info, offset);
+    return is_call(info->code[offset]) && next < info->code_length && is_call(info->code[next]) &&
+           constant_member_name(file, read_u2(info->code + next + 1)) == SYMBOL("clear") &&
+           has_word(constant_member_name(file, read_u2(info->code + offset + 1)), range_words);
 }
 
 static bool has_counter(const struct method_info *info)
@@ -97,6 +132,8 @@ static bool is_check(const struct method *method, uint32_t offset)
     const uint8_t *bytecode = method->info->code + offset;
     if (*bytecode != BC_getfield && (!is_call(*bytecode) || *bytecode == BC_invokestatic))
         return false;
+    if (clears_range(method, offset))
+        return true;
     const struct symbol *type = constant_member_descriptor(method->holder->file, read_u2(bytecode + 1));
     if (!strchr("IJ", type->text[strlen(type->text) - 1]) || !meets_limit(method->info, offset))
         return false;
@@ -105,7 +142,7 @@ static bool is_check(const struct method *method, uint32_t offset)
     /* The JDK's collections compare their sizes in order to grow. */
     return method->holder->loader != loader_boot() &&
            has_word(constant_member_name(method->holder->file, read_u2(bytecode + 1)), size_words) &&
-           removes_after(method, offset, true);
+           (removes_after(method, offset, true) || guards_removal(method));
 }
 
 static uint64_t key_of(const struct method *method, uint32_t offset)

@@ -2,8 +2,8 @@
  *
  * That is a check which compares a size with a limit and is followed by a removal, as in
  * `while (events.size() > 100) events.poll()`; or any comparison in a method that decides on eviction or expiry, such
- * as removeEldestEntry. The bytecode shows where such checks are. A probe shows that one runs, and which object it
- * measures: so a cache whose limit is switched off has none. */
+ * as removeEldestEntry; or the clearing of a sorted collection's range. The bytecode shows where such checks are. A
+ * probe shows that one runs, and which object it measures: so a cache whose limit is switched off has none. */
 #pragma once
 
 #include "base/key_map.h"

@@ -117,8 +117,8 @@ static void on_ending(struct observer *observer, bool by_exit)
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
         must_wait |= !thread->daemon && thread != current_thread;
     run.is_ending = by_exit || !must_wait || exception_pending();
-    if (run.is_ending)
-        seeking_pause_here();
+    /* Even if other threads go on, they may all end before the next look. */
+    seeking_pause_here();
 }
 
 /* Returns the end of the highest object. */

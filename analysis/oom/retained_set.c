@@ -26,6 +26,17 @@ static enum shape shape_of(const struct heap_graph *graph, object_number object)
     return SHAPE_OTHER;
 }
 
+/* A queue from outside the JDK is not looked through, so the holder is its array. */
+static bool is_array_of_queue(const struct ownership *ownership, object_number object)
+{
+    const struct heap_graph *graph = ownership->graph;
+    object_number owner = object ? spanning_parent(&ownership->tree, object) : 0;
+    if (!owner || graph_class_of(graph, object)->element != 'L')
+        return false;
+    const char *name = graph_class_of(graph, owner)->name, *word = strstr(name, "Queue") ?: strstr(name, "Deque");
+    return word && !word[strlen("Queue")] && !names_is_library(name);
+}
+
 struct retained_set retained_set_of(const struct ownership *ownership, const struct suspects *suspects,
                                     const struct suspect *suspect)
 {
@@ -57,6 +68,7 @@ struct retained_set retained_set_of(const struct ownership *ownership, const str
             heaviest[parent] = object;
     }
     retained.pile = heaviest[0];
+    retained.shape = is_array_of_queue(ownership, retained.pile) ? SHAPE_QUEUE : SHAPE_OTHER;
     for (int steps = 0; steps < LONGEST_DESCENT; steps++) {
         object_number next = heaviest[retained.pile];
         retained.shape = MAX(retained.shape, shape_of(graph, retained.pile));

@@ -184,7 +184,7 @@ json_t *facts_describe(const struct facts *facts)
     if (facts->removal != REMOVAL_UNKNOWN)
         add(list, removals[facts->removal][0], json_string(removals[facts->removal][1]));
     if (facts->eviction_check)
-        add(list, "eviction-path", names_json("its size is checked against a limit at %s", facts->eviction_check));
+        add(list, "eviction-path", names_json("it is checked against a limit at %s", facts->eviction_check));
     else if (facts->capacity)
         add(list, "capacity", names_json("it has room for %" PRId64 " entries", facts->capacity));
     else if (facts->pool_limit)

@@ -57,6 +57,9 @@ class Filling {
     static final Map<Object, byte[]> weak = new WeakHashMap<>();
     static final Map<Integer, Entry> expiring = new HashMap<>();
     static final Deque<Integer> order = new ArrayDeque<>();
+    static final List<byte[]> asked = new ArrayList<>();
+    static final SortedMap<Integer, byte[]> window = new ConcurrentSkipListMap<>();
+    static boolean isFull() { return asked.size() >= 20_000; }
     static void add(String kind, int now, byte[] value) {
         Arrays.fill(value, (byte) 1);
         switch (kind) {
@@ -64,6 +67,14 @@ class Filling {
             case "array" -> array.offer(value);
             case "linked" -> linked.offer(value);
             case "weak" -> weak.put(new Object(), value);
+            case "asked" -> {
+                if (isFull()) asked.remove(0);
+                asked.add(value);
+            }
+            case "window" -> {
+                window.put(now, value);
+                if (now % 256 == 0) window.headMap(now - 20_000).clear();
+            }
             case "latest" -> {
                 if (latest.size() == 20_000) latest.remove(0);
                 latest.add(value);
@@ -76,6 +87,27 @@ class Filling {
         }
     }
     public static void main(String[] args) { for (int i = 0; i < 10_000; i++) add(args[0], i, new byte[100]); }
+}
+class JobQueue {
+    Object[] jobs = new Object[16];
+    int head, tail;
+    static final JobQueue queue = new JobQueue();
+    public static void main(String[] args) {
+        for (int i = 0; ; i++) {
+            if (queue.tail == queue.jobs.length) queue.jobs = Arrays.copyOf(queue.jobs, 2 * queue.tail);
+            queue.jobs[queue.tail++] = new byte[1000];
+            if (args[0].equals("drain") && i % 3 == 2) queue.jobs[queue.head++] = null;
+        }
+    }
+}
+class Outlived {
+    static final List<byte[]> rows = new ArrayList<>();
+    public static void main(String[] args) {
+        Thread main = Thread.currentThread();
+        new Thread(() -> { try { main.join(); } catch (InterruptedException ignored) {} }).start();
+        while (rows.size() < 9000) rows.add(new byte[1000]);
+        if (args[0].equals("clear")) rows.clear();
+    }
 }
 class Bystander {
     static final Logger ROOT = Logger.getLogger("");
@@ -189,11 +221,21 @@ class Evidence(harness.Case):
 
     def test_what_has_yet_to_reach_its_bound_is_no_leak(self):
         for kind, fact in (("ring", "capacity"), ("array", "capacity"), ("linked", "capacity"),
-                           ("weak", "awaits-clearing"), ("latest", "eviction-path"), ("expiring", "oldest-read")):
+                           ("weak", "awaits-clearing"), ("latest", "eviction-path"), ("expiring", "oldest-read"),
+                           ("asked", "eviction-path"), ("window", "eviction-path")):
             with self.subTest(kind=kind):
                 _, suspect = self.diagnose("Filling", kind)
                 self.assertEqual((suspect["holder"], suspect["verdict"]), (f"Filling.{kind}", "undecided"))
                 self.assertIn(fact, facts(suspect))
+
+    def test_a_queue_from_outside_the_jdk_has_a_backlog_if_it_is_drained(self):
+        for mode, verdict in ("drain", "queue-backlog"), ("keep", "leak"):
+            _, suspect = self.diagnose("JobQueue", mode, heap="-Xmx8m")
+            self.assertEqual((suspect["holder"], suspect["verdict"]), ("JobQueue.jobs", verdict))
+
+    def test_a_release_is_seen_though_a_thread_outlives_the_main_thread(self):
+        for mode, outcome in ("clear", "released"), ("keep", "finished"):
+            self.assertEqual(self.diagnose("Outlived", mode, heap="-Xmx8m")[0]["more_heap"]["outcome"], outcome)
 
     def test_a_limit_on_one_field_does_not_excuse_another(self):
         _, suspect = self.diagnose("SideIndex")
