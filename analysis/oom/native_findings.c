@@ -55,6 +55,7 @@ json_t *native_findings_totals(const struct evidence *evidence)
     json_object_update_new(totals, json_pack("{sI sI sI}", "stack_bytes", stacks, "metaspace_bytes",
                                              (json_int_t)heap_statistics().metaspace.committed, "descriptors",
                                              (json_int_t)total_of(ledger, NATIVE_DESCRIPTOR)));
+    json_object_set_new(totals, "native_calls", json_integer((json_int_t)ledger->native_calls));
     return totals;
 }
 

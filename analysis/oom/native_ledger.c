@@ -193,6 +193,7 @@ static void note_use(struct native_ledger *ledger, int64_t descriptor)
 static void on_performed(struct observer *observer, const struct world_call *call)
 {
     struct native_ledger *self = OWNER(observer, struct native_ledger, observer);
+    self->native_calls += call->operation == WORLD_jni_call || call->operation == WORLD_foreign_call;
     if (call->result < 0 || call->result > INT32_MAX)
         return;
     switch (call->operation) {

@@ -45,6 +45,7 @@ struct native_ledger {
     struct key_map parts; /* by address: the stack */
     uint32_t censuses;
     uint64_t strangers[NATIVE_KIND_COUNT]; /* blocks that were given back, but not seen to be taken */
+    uint64_t native_calls;                 /* of code whose own allocations the ledger cannot hear of */
 };
 
 void native_ledger_create(struct native_ledger *ledger, struct provenance *provenance, struct observer *rest);

@@ -229,6 +229,9 @@ static void print_outside_heap(const json_t *totals)
         if (field_integer(totals, parts[i][0]))
             printf("%s %s, ", output_size(field_integer(totals, parts[i][0])).text, parts[i][1]);
     printf("descriptors: %lld.\n", field_integer(totals, "descriptors"));
+    if (field_integer(totals, "native_calls"))
+        printf("Calls of native libraries: %lld. What they allocate for themselves is not seen, and could leak.\n",
+               field_integer(totals, "native_calls"));
 }
 
 static void print_failure(const json_t *report)

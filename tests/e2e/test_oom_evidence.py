@@ -191,6 +191,17 @@ class Arenas {
     }
 }"""
 
+MALLOCS = """
+import java.lang.foreign.*;
+class Mallocs {
+    public static void main(String[] args) throws Throwable {
+        Linker linker = Linker.nativeLinker();
+        var malloc = linker.downcallHandle(linker.defaultLookup().findOrThrow("malloc"),
+                                           FunctionDescriptor.of(ValueLayout.JAVA_LONG, ValueLayout.JAVA_LONG));
+        for (int i = 0; i < Integer.parseInt(args[0]); i++) malloc.invoke(1000L);
+    }
+}"""
+
 
 def facts(suspect):
     return {each["fact"] for each in suspect["evidence"]}
@@ -280,6 +291,19 @@ class Evidence(harness.Case):
         suspect = self.report("oom", "last")["suspects"][0]
         self.assertEqual((suspect["verdict"], suspect["own_frame"]), ("native-memory", "Arenas.main(Arenas.java:6)"))
         self.assertAlmostEqual(suspect["retained_bytes"], 30_000_000, delta=100_000)
+
+    def test_a_report_says_that_it_cannot_see_what_native_code_allocates(self):
+        home = jdks.home("25")
+        classes = harness.compile_sources({"Arenas.java": ARENAS, "Mallocs.java": MALLOCS}, jdk=home)
+
+        def native_calls(*words):
+            self.reprise("record", "-cp", classes, *words, env={"JAVA_HOME": home})
+            calls = self.report("oom", "last")["outside_heap"]["native_calls"]
+            self.assertEqual("is not seen" in self.reprise("oom", "last").stdout, calls > 0)
+            return calls
+
+        self.assertEqual(native_calls("Arenas"), 0)
+        self.assertEqual(native_calls("Mallocs", "50") - native_calls("Mallocs", "10"), 40)
 
     def test_the_users_frame_is_shown_below_any_number_of_others(self):
         jar = self.directory / "all.jar"
