@@ -160,7 +160,7 @@ json_t *facts_describe(const struct facts *facts)
     static const char *const removals[][2] = {
         [REMOVAL_NONE] = {"nothing-removed", "nothing was seen to leave it"},
         [REMOVAL_SOME] = {"some-removed", "some entries leave it, while others stay"},
-        [REMOVAL_OLDEST] = {"oldest-removed", "its oldest entries have left it"},
+        [REMOVAL_OLDEST] = {"oldest-removed", "entries have left it, perhaps because they expire"},
     };
     json_t *list = json_array();
     add(list, growths[facts->growth][0], json_string(growths[facts->growth][1]));
