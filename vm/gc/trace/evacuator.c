@@ -10,6 +10,7 @@
 #include "vm/gc/pause.h"
 #include "vm/gc/references.h"
 #include "vm/gc/spaces/remembered_sets.h"
+#include "vm/gc/trace/stranding.h"
 #include "vm/gc/trace/work_stack.h"
 
 /* An array that more cards refer to is hardly ever dead, so they are not worth scanning. */
@@ -35,7 +36,6 @@ static struct {
 } run MACHINE_STATE;
 
 static struct work_stack gray MACHINE_STATE = WORK_STACK_AT(STACK_COPYING);
-/* Objects that are forwarded to themselves, each with the number that this overwrote. */
 static struct work_stack stranded MACHINE_STATE = WORK_STACK_AT(STACK_STRANDED);
 
 static inline uint8_t *fate_of(jref object)
@@ -76,9 +76,7 @@ static inline uintptr_t take(enum region_kind kind, size_t bytes)
 static __attribute__((cold)) jref strand(jref object)
 {
     run.task->failed = true;
-    work_stack_push(&stranded, (uint64_t)model_forwardee(object) << 32 | object);
-    work_stack_push(&gray, object);
-    model_forward(object, object);
+    stranding_begin(&stranded, &gray, object);
     return object;
 }
 
@@ -244,9 +242,7 @@ static void scan_cards(struct prefetched *queue)
 static void adopt_stranded(void)
 {
     for (const uint64_t *entry = stranded.bottom; entry < stranded.top; entry++) {
-        jref object = (jref)*entry;
-        model_forward(object, (jref)(*entry >> 32));
-        *header_bits(object) &= (uint8_t)~HEADER_FORWARDED;
+        jref object = stranding_end(*entry);
         if (is_condemned(object)) {
             struct region *region = region_of(address_of(object));
             *fate_of(object) = FATE_NONE;

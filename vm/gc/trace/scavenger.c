@@ -16,6 +16,7 @@
 #include "vm/gc/pause.h"
 #include "vm/gc/references.h"
 #include "vm/gc/spaces/cards.h"
+#include "vm/gc/trace/stranding.h"
 #include "vm/gc/trace/work_stack.h"
 
 enum { PREFETCH_DEPTH = 16 };
@@ -27,7 +28,6 @@ static struct {
 } run MACHINE_STATE;
 
 static struct work_stack gray MACHINE_STATE = WORK_STACK_AT(STACK_COPYING);
-/* Objects that are forwarded to themselves, each with the hash that this overwrote. */
 static struct work_stack stranded MACHINE_STATE = WORK_STACK_AT(STACK_STRANDED);
 
 static inline bool is_condemned(jref object)
@@ -38,9 +38,7 @@ static inline bool is_condemned(jref object)
 static __attribute__((cold)) jref strand(jref object)
 {
     run.task->failed = true;
-    work_stack_push(&stranded, (uint64_t)model_forwardee(object) << 32 | object);
-    work_stack_push(&gray, object);
-    model_forward(object, object);
+    stranding_begin(&stranded, &gray, object);
     return object;
 }
 
@@ -161,11 +159,8 @@ void scavenger_run(struct scavenge *task)
     references_process(
         &(struct tracer){task->condemned.start, task->condemned.end, survives, keep, .unloads = !task->promote});
 
-    while (work_stack_depth(&stranded)) {
-        uint64_t entry = work_stack_pop(&stranded);
-        model_forward((jref)entry, (jref)(entry >> 32));
-        *header_bits((jref)entry) &= (uint8_t)~HEADER_FORWARDED;
-    }
+    while (work_stack_depth(&stranded))
+        stranding_end(work_stack_pop(&stranded));
     work_stack_trim(&gray);
     work_stack_trim(&stranded);
     pause_work.copied_bytes += run.copied_bytes;
