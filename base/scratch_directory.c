@@ -7,11 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool scratch_create(struct scratch *scratch, struct problem *problem)
+const char *scratch_parent(void)
 {
     const char *parent = getenv("TMPDIR");
+    return parent && *parent ? parent : "/tmp";
+}
+
+bool scratch_create(struct scratch *scratch, struct problem *problem)
+{
     char pattern[PATH_MAX];
-    snprintf(pattern, sizeof pattern, "%s/reprise-work-XXXXXX", parent && *parent ? parent : "/tmp");
+    snprintf(pattern, sizeof pattern, "%s/reprise-work-XXXXXX", scratch_parent());
     return (mkdtemp(pattern) && realpath(pattern, scratch->path)) ||
            problem_set(problem, "cannot create %s: %s; TMPDIR chooses another place", pattern, strerror(errno));
 }

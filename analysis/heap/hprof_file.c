@@ -1,6 +1,7 @@
 /* Gets the bytes of a dump into memory: a plain file is mapped, and anything else is first unpacked into one. */
 #include "analysis/heap/hprof.h"
 #include "analysis/heap/hprof_format.h"
+#include "base/scratch_directory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -50,8 +51,7 @@ static bool copy_unpacked(gzFile packed, int plain, const char *name, const char
 /* A descriptor of a file without a name, or -1. */
 static int unpack(int descriptor, const char *name, struct problem *problem)
 {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
+    const char *folder = scratch_parent();
     char *path = NULL;
     int plain =
         mkostemp(problem_require_memory(asprintf(&path, "%s/reprise-XXXXXX", folder) < 0 ? NULL : path), O_CLOEXEC);
