@@ -78,7 +78,8 @@
     X(dump, "--dump", "FILE", "write the heap as HPROF; gzipped if the name ends in .gz")                        \
     X(top, "--top", "N", "show at most N rows")                                                                  \
     X(depth, "--depth", "N", "how many levels of the tree, or frames of each stack")                             \
-    X(collapsed, "--collapsed", NULL, "print collapsed stacks with their bytes, for flame graphs")               \
+    X(collapsed, "--collapsed", NULL, "print collapsed stacks with their bytes or ticks, for flame graphs")      \
+    X(ticks, "--ticks", NULL, "count the bytecodes that each stack ran, instead of allocations")                 \
     X(lifetimes, "--lifetimes", "FILE", "also write every object's birth and death as CSV")                      \
     X(precision, "--precision", "SIZE", "with --lifetimes: look for dead objects every so many bytes")           \
     X(stat_gc, "-gc", NULL, "sizes and use of the spaces in kB, and collections")                                \
