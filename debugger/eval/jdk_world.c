@@ -36,6 +36,10 @@ static void perform(struct world *world, struct world_call *call)
     call->result = 0;
     if (call->operation == WORLD_boot_class || call->operation == WORLD_boot_package) {
         jdk.live->perform(jdk.live, call);
+    } else if (call->operation == WORLD_error_text) {
+        /* Not strerror, which may open a catalogue of translations. */
+        const char *text = strerrordesc_np((int)call->arguments[0]) ?: "";
+        call->output = (struct world_bytes){text, strlen(text)};
     } else if (call->operation == WORLD_read_at) {
         int64_t position = MIN(call->arguments[2], jdk.size);
         call->result = MIN(call->arguments[1], jdk.size - position);

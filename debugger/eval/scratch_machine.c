@@ -72,7 +72,8 @@ void scratch_machine_empty_class_path(void)
 static bool is_searching_class_path(void)
 {
     for (struct stack_walk walk = stack_walk(current_thread); stack_next(&walk);)
-        if (walk.method->holder->name == SYMBOL("jdk/internal/loader/URLClassPath"))
+        if (walk.method->holder->name == SYMBOL("jdk/internal/loader/URLClassPath") ||
+            walk.method->holder->name == SYMBOL("jdk/internal/loader/Resource"))
             return true;
     return false;
 }
@@ -83,7 +84,9 @@ static void perform(struct world *world, struct world_call *call)
     enum world_operation asked = call->operation;
     bool looks_for_file =
         asked == WORLD_file_mode || asked == WORLD_status || asked == WORLD_real_path || asked == WORLD_open;
-    if (looks_for_file && scratch.has_empty_class_path && is_searching_class_path())
+    /* A jar that the run has open still lists its entries. */
+    bool reads_jar = asked == WORLD_seek || asked == WORLD_read || asked == WORLD_read_at;
+    if ((looks_for_file || reads_jar) && scratch.has_empty_class_path && is_searching_class_path())
         call->result = -ENOENT;
     else
         scratch.simulated->perform(scratch.simulated, call);

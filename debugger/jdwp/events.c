@@ -4,6 +4,7 @@
 #include "base/buffer_items.h"
 #include "debugger/core/frames.h"
 #include "debugger/core/occurrences.h"
+#include "debugger/eval/scratch_machine.h"
 #include "debugger/jdwp/requests.h"
 #include "debugger/jdwp/session.h"
 #include "debugger/jdwp/values.h"
@@ -130,6 +131,14 @@ static int by_id(const void *a, const void *b)
     return LARGER_FIRST(((const struct counted *)a)->id, ((const struct counted *)b)->id);
 }
 
+static void count_class(struct census *census, struct class *class)
+{
+    size_t signature = census->texts.length;
+    put_signature(&census->texts, class);
+    BUFFER_PUSH(&census->classes, struct counted, {ids_class_id(class), signature, census->texts.length, false});
+    buffer_append(&census->texts, class_external_name(class), strlen(class_external_name(class)) + 1);
+}
+
 struct census events_take_census(void)
 {
     struct census census = {0};
@@ -139,14 +148,9 @@ struct census events_take_census(void)
             BUFFER_PUSH(&census.threads, struct counted,
                         {.id = ids_object_id(*each), .is_virtual = java_thread_is_virtual(*each)});
     meta_free(threads.items);
-    for (struct class_walk walk = {0}; ids_next_class(&walk);) {
-        if (!is_visible_class(walk.class))
-            continue;
-        size_t signature = census.texts.length;
-        put_signature(&census.texts, walk.class);
-        BUFFER_PUSH(&census.classes, struct counted, {ids_class_id(walk.class), signature, census.texts.length, false});
-        buffer_append(&census.texts, class_external_name(walk.class), strlen(class_external_name(walk.class)) + 1);
-    }
+    for (struct class_walk walk = {0}; ids_next_class(&walk);)
+        if (is_visible_class(walk.class))
+            count_class(&census, walk.class);
     BUFFER_SORT(&census.threads, struct counted, by_id);
     BUFFER_SORT(&census.classes, struct counted, by_id);
     return census;
@@ -190,4 +194,49 @@ void events_send_changes(struct census *before)
     send_missing(EVENT_CLASS_UNLOAD, &before->classes, &after.classes, before->texts.data);
     free_census(before);
     free_census(&after);
+}
+
+/* The classes that only the copy of the machine has, and of which the debugger has been told. */
+static struct census evaluated;
+static uint32_t evaluated_generation;
+
+static bool is_told(const struct class *class)
+{
+    BUFFER_EACH (struct counted, counted, &evaluated.classes)
+        if (counted->id == ids_class_id(class))
+            return true;
+    return false;
+}
+
+static void send_preparation(struct class *class, jref thread)
+{
+    struct composite composite = {0};
+    for (struct event_request *each = requests_first(); each; each = each->next)
+        if (each->kind == EVENT_CLASS_PREPARE && request_admits_class(each, class) && request_count_hit(each)) {
+            put_object(add_event(&composite, each->kind, each->id, SUSPEND_NONE), thread);
+            put_details(&composite.out, each->kind, &(struct occurrence){.object = class->mirror});
+        }
+    send_composite(&composite, 0);
+}
+
+void events_send_lost_classes(void)
+{
+    if (evaluated_generation == scratch_machine_generation())
+        return;
+    send_missing(EVENT_CLASS_UNLOAD, &evaluated.classes, &(struct buffer){0}, evaluated.texts.data);
+    evaluated.classes.length = evaluated.texts.length = 0;
+    evaluated_generation = scratch_machine_generation();
+}
+
+void events_send_evaluated_classes(uint32_t thread_id)
+{
+    events_send_lost_classes();
+    const struct thread *thread = ids_thread(thread_id);
+    jref object = thread ? thread->object : 0;
+    for (struct class_walk walk = {0}; object && ids_next_class(&walk);)
+        if (walk.class->mirror && scratch_machine_generation_of(ids_class_id(walk.class)) &&
+            is_visible_class(walk.class) && !walk.class->component && !is_told(walk.class)) {
+            count_class(&evaluated, walk.class);
+            send_preparation(walk.class, object);
+        }
 }

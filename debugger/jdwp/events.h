@@ -18,3 +18,8 @@ struct census {
 
 struct census events_take_census(void);
 void events_send_changes(struct census *before);
+
+/* A call may load classes in its copy of the machine. The first reports those as prepared in its thread, and suspends
+ * nothing. The second reports them as unloaded, if that copy has been thrown away. */
+void events_send_evaluated_classes(uint32_t thread_id);
+void events_send_lost_classes(void);

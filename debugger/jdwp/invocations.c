@@ -7,6 +7,7 @@
 #include "debugger/eval/invocation.h"
 #include "debugger/eval/scratch_machine.h"
 #include "debugger/jdwp/commands.h"
+#include "debugger/jdwp/events.h"
 #include "debugger/jdwp/session.h"
 #include "vm/control/evaluation.h"
 #include "vm/inspect/objects.h"
@@ -170,8 +171,10 @@ static void invoke(struct exchange *exchange, struct method_invocation *calling,
     if (!perform(exchange, calling, uses_copy, &problem) ||
         (uses_copy && !scratch_machine_run(calling->thread, take_direction_from_copy, NULL, &problem))) {
         give_up(exchange, &problem);
+        events_send_lost_classes();
         return;
     }
+    events_send_evaluated_classes(calling->thread);
     struct datum result = calling->result;
     put_value(OUT, result.type, result.type == 'L' ? ref_value(datum_object(result)) : result.value);
     put_tagged_object(OUT, ids_object(calling->exception));

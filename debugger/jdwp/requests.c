@@ -4,6 +4,7 @@
 #include "base/buffer_items.h"
 #include "base/problem.h"
 #include "debugger/core/frames.h"
+#include "debugger/eval/scratch_machine.h"
 #include "debugger/jdwp/commands.h"
 #include "debugger/jdwp/first_code.h"
 #include "vm/classfile/bytecode.h"
@@ -31,7 +32,7 @@ struct filter {
     uint64_t id; /* as ids.h has them */
     uint32_t offset;
     bool caught, uncaught;
-    char *pattern;
+    char *pattern; /* for a method or a field: the name of its class, if only an evaluation has loaded that */
 };
 
 static struct event_request *requests;
@@ -85,15 +86,33 @@ static bool has_supertype(const struct class *class, uint64_t id)
     return class;
 }
 
-static bool admits_class(const struct source_step *step, struct class *class)
+bool request_admits_class(const struct event_request *request, struct class *class)
 {
-    const struct event_request *request = (const struct event_request *)step;
     const struct symbol *source = class->file ? class->file->source_file : NULL;
     EACH_FILTER(request)
     if ((filter->kind == FILTER_CLASS && !has_supertype(class, filter->id)) ||
         (filter->kind == FILTER_SOURCE_NAME && !(source && matches(filter->pattern, source->text))))
         return false;
     return request_admits_name(request, class_external_name(class));
+}
+
+static bool admits_class(const struct source_step *step, struct class *class)
+{
+    return request_admits_class((const struct event_request *)step, class);
+}
+
+/* A debugger may set its breakpoint once, when an evaluation loads the class. It is meant for the run's class too. */
+static void choose_member(struct filter *filter, uint64_t id, const struct class *holder)
+{
+    filter->id = id;
+    if (scratch_machine_generation_of(ids_class_id(holder)))
+        filter->pattern = problem_require_memory(strdup(holder->name->text));
+}
+
+static bool is_member(const struct filter *filter, uint64_t id, const struct class *holder)
+{
+    return filter->pattern ? (uint16_t)filter->id == (uint16_t)id && strcmp(filter->pattern, holder->name->text) == 0
+                           : filter->id == id;
 }
 
 static bool wants_bytecode(struct moment_watcher *watcher, struct method *method, uint32_t offset)
@@ -104,8 +123,8 @@ static bool wants_bytecode(struct moment_watcher *watcher, struct method *method
         (!is_any && request->kind >= EVENT_METHOD_EXIT && !frames_is_return(method, offset)))
         return false;
     EACH_FILTER(request)
-    if (filter->kind == FILTER_LOCATION &&
-        (filter->id != ids_method_id(method) || (!is_any && !first_code_is_at(method, offset, filter->offset))))
+    if (filter->kind == FILTER_LOCATION && (!is_member(filter, ids_method_id(method), method->holder) ||
+                                            (!is_any && !first_code_is_at(method, offset, filter->offset))))
         return false;
     return admits_class(&request->step, method->holder);
 }
@@ -113,7 +132,7 @@ static bool wants_bytecode(struct moment_watcher *watcher, struct method *method
 static bool wants_field(struct moment_watcher *watcher, const struct field *field)
 {
     EACH_FILTER((struct event_request *)watcher)
-    if (filter->kind == FILTER_FIELD && (!field || filter->id != ids_field_id(field)))
+    if (filter->kind == FILTER_FIELD && (!field || !is_member(filter, ids_field_id(field), field->holder)))
         return false;
     return field;
 }
@@ -126,7 +145,7 @@ static bool passes(const struct filter *filter, const struct occurrence *occurre
     case FILTER_THREAD:
         return filter->id == ids_object_id(kind == MOMENT_THREAD_START ? occurrence->object : current_thread->object);
     case FILTER_LOCATION:
-        return filter->id == occurrence->moment.method &&
+        return occurrence->method && is_member(filter, occurrence->moment.method, occurrence->method->holder) &&
                first_code_is_at(occurrence->method, occurrence->moment.offset, filter->offset);
     case FILTER_EXCEPTION:
         return kind == MOMENT_THROW && (!filter->id || has_supertype(class_of(occurrence->object), filter->id)) &&
@@ -205,7 +224,7 @@ static void take_location(struct exchange *exchange, struct filter *filter)
         filter->offset += bytecode_length(info->code, info->code_length, filter->offset);
     if (filter->offset != wanted || wanted >= info->code_length)
         wire_fail(exchange, JDWP_INVALID_LOCATION);
-    filter->id = ids_method_id(method);
+    choose_member(filter, ids_method_id(method), method->holder);
 }
 
 static void take_step(struct exchange *exchange, struct event_request *request)
@@ -261,7 +280,8 @@ static void take_filter(struct exchange *exchange, struct event_request *request
     case FILTER_FIELD:
         take_class(exchange);
         const struct field *field = take_field(exchange);
-        filter.id = field ? ids_field_id(field) : 0;
+        if (field)
+            choose_member(&filter, ids_field_id(field), field->holder);
         break;
     default:
         wire_fail(exchange, JDWP_ILLEGAL_ARGUMENT);

@@ -40,6 +40,7 @@ struct event_request *requests_first(void);
 bool requests_have_step(uint32_t thread);
 /* Whether its filters of class names let this dotted name pass. */
 bool request_admits_name(const struct event_request *request, const char *name);
+bool request_admits_class(const struct event_request *request, struct class *class);
 
 /* The watchers for a move, with their steps begun. */
 struct moment_watcher *requests_watchers(bool is_backward);

@@ -94,6 +94,7 @@ bool jdwp_serve(struct replayer *replayer, int socket)
     while (!session.has_left) {
         if (session.is_running && !session.holds_events && !jdwp_has_command()) {
             scratch_machine_discard();
+            events_send_lost_classes();
             (session.is_backward ? run_backward : run_forward)();
             continue;
         }

@@ -64,7 +64,8 @@ class Jdi(ServerCase):
         self.reprise("record", "-cp", harness.compile_java(Lines=lines), "Lines")
         client = harness.compile_files(SOURCES / "client/Helped.java")
         printed = self.execute(harness.JAVA, *QUICK, "-cp", client, "Helped", str(self.server().port), "2", "4").stdout
-        self.assertEqual(printed, "line 2\nline 4\n3\njava.lang.ClassNotFoundException\nline 2\n")
+        self.assertEqual(printed, "line 2\nline 4\n3\njava.lang.ClassNotFoundException\n"
+                                  "prepared Helped$Helper\nunloaded Helped$Helper\nline 2\n")
 
     def test_goes_backwards_and_refuses_changes(self):
         servers = [self.server(), self.server()]
@@ -123,6 +124,24 @@ class Jdb(ServerCase):
         self.assertIn("Exception occurred: java.lang.IllegalArgumentException (uncaught)", expected[-3])
         self.assertEqual(self.converse(server, *script), expected)
         self.assert_ran_to_the_digest(server)
+
+    def test_a_breakpoint_holds_though_an_evaluation_loads_its_class_first(self):
+        late = "public class Late { public static void main(String[] a) {\nnew java.util.zip.Adler32().reset();\n}}"
+        self.reprise("record", "-cp", harness.compile_java(Late=late), "Late")
+        answers = self.converse(self.server(), "stop at Late:2", "stop in java.util.zip.Adler32.reset", "cont",
+                                'print java.lang.Class.forName("java.util.zip.Adler32")', "classes", "cont")
+        self.assertIn("Set deferred breakpoint java.util.zip.Adler32.reset", answers[3] + answers[4])
+        self.assertIn("java.util.zip.Adler32.reset(), line=", answers[5])
+
+    def test_a_class_that_is_still_in_its_jar_is_not_found(self):
+        source = "public class Early { static class Unused {} public static void main(String[] a) {\nint i = 2;\n}}"
+        with zipfile.ZipFile(self.directory / "early.jar", "w") as jar:
+            for file in harness.compile_java(Early=source).iterdir():
+                jar.write(file, file.name)
+        self.reprise("record", "-cp", "early.jar", "Early")
+        answers = self.converse(self.server(), "stop at Early:2", "cont",
+                                'print java.lang.ClassLoader.getSystemClassLoader().loadClass("Early$Unused")')
+        self.assertIn("java.lang.ClassNotFoundException", answers[2])
 
     def test_stops_in_code_that_an_agent_has_changed(self):
         source = (SOURCES / "Changed.java").read_text()

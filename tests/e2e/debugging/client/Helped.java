@@ -21,7 +21,9 @@ public class Helped {
         for (vm.resume();;) {
             EventSet events = vm.eventQueue().remove();
             for (Event event : events)
-                if (event instanceof ClassPrepareEvent prepared) {
+                if (event instanceof ClassUnloadEvent unloaded) {
+                    System.out.println("unloaded " + unloaded.className());
+                } else if (event instanceof ClassPrepareEvent prepared) {
                     for (String line : lines)
                         vm.eventRequestManager().createBreakpointRequest(prepared.referenceType().locationsOfLine(Integer.parseInt(line)).get(0)).enable();
                 } else if (event instanceof BreakpointEvent stop) {
@@ -71,7 +73,15 @@ public class Helped {
         for (int i = 0; i < code.length; i++)
             bytes.setValue(i, vm.mirrorOf(code[i]));
         call(loader, "defineClass", "(Ljava/lang/String;[BII)Ljava/lang/Class;", vm.mirrorOf("Helped$Helper"), bytes, vm.mirrorOf(0), vm.mirrorOf(code.length));
+        var helperPreparing = vm.eventRequestManager().createClassPrepareRequest();
+        var helperUnloading = vm.eventRequestManager().createClassUnloadRequest();
+        helperPreparing.addClassFilter("Helped*");
+        helperUnloading.addClassFilter("Helped*");
+        helperPreparing.enable();
+        helperUnloading.enable();
         ClassType helper = find(loader);
+        for (Event event : vm.eventQueue().remove())
+            System.out.println("prepared " + ((ClassPrepareEvent) event).referenceType().name());
         helper.invokeMethod(thread, helper.methodsByName("call").get(0), List.of(type("java.lang.System").classObject(), vm.mirrorOf("setProperty"), key, value), 1);
         resume();
         vm.dispose();
