@@ -23,6 +23,7 @@
     X(heap) \
     X(profile) \
     X(stat) \
+    X(regions) \
     X(measure) \
     X(sweep) \
     X(results) \

@@ -58,7 +58,7 @@
     X(debug_at, "--at", "WHEN", "where to open (default: the start; in the console, a failed run's failure)")    \
     X(dap, "--dap", NULL, "speak the Debug Adapter Protocol on standard input and output")                       \
     X(jdwp, "--jdwp", "PORT", "serve a Java debugger on this port of 127.0.0.1; 0 is any free one")              \
-    X(source, "--source", "DIR:DIR", "where source files are (default: ., src, src/main/java, src/test/java)")   \
+    X(source, "--source", "DIR:DIR", "where source files are (default: in or below the working directory)")      \
     X(checkpoints, "--checkpoints", "SIZE", "the memory for checkpoints (default: a quarter, and at most 4g)")   \
     X(log, "--log", "PLACE=EXPR", "print the expression whenever Class:LINE is reached; may be repeated")        \
     X(trace, "--trace", "METHOD", "print each call of Class.method and its result; may be repeated")             \
@@ -118,6 +118,7 @@
     X(batch, "--batch", NULL, "answer each line of input, a JSON array of flags, with a line of JSON")           \
     X(log_only, "--log-only", NULL, "do not replay; show only what the log has")                                 \
     X(sweeps, "--sweeps", NULL, "sweeps instead of recordings")                                                  \
+    X(suites, "--suites", NULL, "the latest hunts of test suites instead of recordings")                         \
     X(curves, "--curves", NULL, "print the plots as JSON: their points and their SVG")                           \
     X(port, "--port", "N", "the port on 127.0.0.1 (default: any free one)")                                      \
     X(dump_file, "--hprof", "FILE", "also show this heap dump; may be repeated")                                 \

@@ -3,6 +3,7 @@
  *
  *   byte 0                 shared by every user; exclusive while the store's files are replaced
  *   a recording's number   exclusive, by the process that writes it
+ *   SWEEP_BYTES + a hash   shared, by the processes that run that sweep
  *   WRITER_BYTE            exclusive, for a write transaction
  *   READER_BYTES + N       shared, for a transaction that reads what commit N left
  *

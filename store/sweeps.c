@@ -5,10 +5,15 @@
 #include "store/disk.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <sodium.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { NAMES_SHOWN_BYTES = 400 };
+/* See store/locks.h. */
+#define SWEEP_BYTES (1UL << 61)
+
+enum { NAMES_SHOWN_BYTES = 400, LOCK_DIGITS = 15 };
 
 struct sweep_id sweep_id_of(const Experiment *experiment)
 {
@@ -18,6 +23,21 @@ struct sweep_id sweep_id_of(const Experiment *experiment)
     struct sweep_id id;
     sodium_bin2hex(id.text, sizeof id.text, hash.bytes, sizeof id.text / 2);
     return id;
+}
+
+static uint64_t lock_byte_of(const Experiment *experiment)
+{
+    return SWEEP_BYTES + strtoull(sweep_id_of(experiment).text + sizeof(struct sweep_id) - 1 - LOCK_DIGITS, NULL, 16);
+}
+
+void sweeps_mark_running(struct store *store, const Experiment *experiment)
+{
+    database_lock(store, lock_byte_of(experiment), F_RDLCK);
+}
+
+bool sweeps_is_running(struct store *store, const Experiment *experiment)
+{
+    return database_is_locked(store, lock_byte_of(experiment));
 }
 
 static bool is_valid_name(const char *name)

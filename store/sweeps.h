@@ -15,6 +15,9 @@ struct sweep_id sweep_id_of(const Experiment *experiment);
 
 /* Replaces a sweep of the same name. */
 bool sweeps_put(struct store *store, const Sweep *sweep, struct problem *problem);
+/* Has the experiment count as running until the store is closed, or the process ends in whatever way. */
+void sweeps_mark_running(struct store *store, const Experiment *experiment);
+bool sweeps_is_running(struct store *store, const Experiment *experiment);
 /* By its name, its id, or "last". The caller frees it with sweep__free_unpacked. */
 Sweep *sweeps_find(struct store *store, const char *reference, struct problem *problem);
 /* Appends a Sweep * for each, which the caller frees likewise, even after a failure. */

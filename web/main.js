@@ -1,10 +1,11 @@
 /* The page's frame, and which view each URL has. */
-import {address, presentAddress} from "address.js";
+import {address, kept, presentAddress} from "address.js";
 import {isReport, settings} from "answers.js";
 import {fill, html, svg} from "dom.js";
 import {groupView} from "group.js";
 import {recordingsView} from "recordings.js";
 import {dumpView, recordingView} from "subject.js";
+import {suitesView, suiteView} from "suites.js";
 import {sweepView} from "sweep.js";
 import {sweepsView} from "sweeps.js";
 import {link, notice, tabs} from "widgets.js";
@@ -16,6 +17,8 @@ const views = new Map(
         recording: recordingView,
         dump: dumpView,
         group: groupView,
+        suites: suitesView,
+        suite: suiteView,
         sweeps: sweepsView,
         sweep: sweepView,
     }),
@@ -25,11 +28,10 @@ const home = settings.recording ? ["recording", settings.recording] : settings.s
 const bar = html("header", "bar");
 const main = html("main", {tabindex: -1});
 let leaving = new AbortController();
-let shownPath = "";
 
 /** @param {string} section */
 function fillBar(section) {
-    const isExperiment = section.startsWith("sweep");
+    const [isExperiment, isSuite] = [section.startsWith("sweep"), section.startsWith("suite")];
     fill(
         bar,
         html(
@@ -43,7 +45,8 @@ function fillBar(section) {
             : tabs(
                   "Sections",
                   [
-                      {title: "Recordings", href: address([]), isPresent: !isExperiment},
+                      {title: "Recordings", href: address([]), isPresent: !isExperiment && !isSuite},
+                      {title: "Tests", href: address(["suites"]), isPresent: isSuite},
                       {title: "Experiments", href: address(["sweeps"]), isPresent: isExperiment},
                   ],
                   "pills",
@@ -68,9 +71,9 @@ function show() {
     const view = views.get(section);
     document.title = [...rest.slice(0, 1), "reprise"].join(" · ");
     fillBar(section);
-    /* Within one view the page keeps its height while it loads, and so its place. */
-    main.style.minHeight = shownPath === path.join("/") ? `${scrollY + innerHeight - main.offsetTop}px` : "";
-    shownPath = path.join("/");
+    /* After Back the page needs its height at once, to have its place while it loads. */
+    const {top} = kept("scroll", {top: 0});
+    main.style.minHeight = top ? `${top + innerHeight - main.offsetTop}px` : "";
     fill(
         main,
         view
@@ -82,9 +85,12 @@ function show() {
                   link(address(home), "Back to the start"),
               ),
     );
+    scrollTo(0, top);
 }
 
 document.body.append(bar, main);
+history.scrollRestoration = "manual";
+addEventListener("scroll", () => (kept("scroll", {top: 0}).top = scrollY));
 addEventListener("hashchange", () => {
     show();
     main.focus({preventScroll: true});

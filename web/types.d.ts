@@ -10,6 +10,7 @@ type Attributes = Record<
     string,
     string | number | boolean | null | undefined | ((event: Event) => void) | Record<string, string | number>
 >;
+type Tone = "good" | "bad" | "warning" | "plain";
 type Choices = Record<string, string | number | null | undefined>;
 
 interface Reply {
@@ -20,13 +21,29 @@ interface Reply {
     seconds?: number;
 }
 
-/* The server gives `store` and `dumps`; a report gives `answers`, and what it is about. */
+/* The server gives `store`, `dumps` and the names of `sources`; a report gives `answers`, and what it is about. */
 interface Settings {
     store?: string;
     dumps?: string[];
+    sources?: string[];
     answers?: [string[], Reply][];
     recording?: string;
     sweep?: string;
+    progress?: Sweep;
+}
+
+interface Flame {
+    name: string;
+    amount: number;
+    isClass: boolean;
+    parent?: Flame;
+    children: Map<string, Flame>;
+}
+
+interface SourcePlace {
+    folders: string[];
+    file: string;
+    line: number;
 }
 
 /* The life of a view, or of a part of one. Answers are cached under `version`. */
@@ -62,20 +79,91 @@ interface Recording {
     events: number;
     bytes: number;
     threads: number;
+    thrown: string | null;
     hunt: Hunt | null;
+    system: SystemFind | null;
 }
 interface Hunt {
     failure: {kind: string; message: string};
     trials: number;
     seconds: number;
     preemptions: number;
+    fails_always: boolean;
+    fails_plainly: boolean;
+    passes?: boolean;
+    passes_with?: string[];
+    mattered?: string[];
+    shrunk_in_part?: boolean;
+    cause?: StoryStep[];
     story?: StoryStep[];
 }
 interface StoryStep {
     tick: number;
     thread: string | null;
+    thread_id?: number | null;
+    role?: string;
     text: string;
     at: string[];
+    stale?: StaleRead;
+}
+interface StaleRead {
+    missed: {tick: number};
+    remedy: string;
+    takes: string;
+}
+interface SystemFind {
+    node: string;
+    failure: {kind: string; message: string; node: string; recording: string};
+    trials: number;
+    seconds: number;
+    fails_plainly: boolean;
+    needs_schedule: boolean;
+    shrunk_in_part: boolean;
+    faults: unknown[];
+    story: {seconds: number; text: string; after?: {stack: string[]}}[];
+}
+
+/* list --suites */
+interface SuiteTest {
+    test: string;
+    outcome: string;
+    trials: number | null;
+    recording: string | null;
+    not_hunted: string | null;
+    polluter: string | null;
+    after: string[] | null;
+    needs: string[] | null;
+}
+interface SuiteHunt {
+    id: string;
+    ended: string;
+    seconds: number;
+    seed: number;
+    orders: number;
+    tests: SuiteTest[];
+}
+
+/* debug --batch */
+interface Variable {
+    name: string;
+    value: string;
+    expression: string;
+    static: boolean;
+    object: number | null;
+}
+interface Stop {
+    place: string;
+    tick: number;
+    has_ended: boolean;
+    thrown: string | null;
+    thread: number;
+    frame: number;
+    threads: {id: number; name: string}[];
+    frames: {index: number; text: string}[];
+    variables: Variable[];
+    has_names: boolean;
+    said: string;
+    output: string;
 }
 
 /* activity */
@@ -103,6 +191,7 @@ interface Activity extends TickRange {
     ticks: number;
     program_tick: number;
     full_tick: number | null;
+    exhausted_tick: number | null;
     replayed: boolean;
     exact: boolean;
     pools: string[];
@@ -121,6 +210,9 @@ interface Activity extends TickRange {
 
 /* stack */
 interface ThreadAtInstant {
+    id: number;
+    current?: boolean;
+    carries?: string | null;
     name: string;
     daemon: boolean;
     virtual: boolean;
@@ -132,13 +224,14 @@ interface ThreadAtInstant {
     waits_for: {class: string} | null;
     held_up_by: string | null;
 }
-interface ThreadDump {
+interface ThreadDump extends DumpFacts {
     threads: ThreadAtInstant[];
     deadlocks: string[][];
 }
 
 /* races */
 interface Access {
+    thread_id: number;
     thread: string | null;
     tick: number;
     write: boolean;
@@ -147,6 +240,7 @@ interface Access {
 interface Race {
     field: string;
     count: number;
+    index?: number | null;
     benign: boolean;
     accesses: Access[];
 }
@@ -159,6 +253,8 @@ interface ClassEvent {
     loader: string | null;
     source: string | null;
     cause: string | null;
+    thread: number;
+    thread_name?: string;
     stack?: string[];
 }
 
@@ -192,7 +288,10 @@ interface TrafficStep {
     peer: string;
     bytes: number;
     data: string | null;
-    causes: number[];
+    thread: number;
+    causes?: number[];
+    fault?: string;
+    text?: string;
     crosses: number | null;
     stack?: string[];
 }
@@ -202,10 +301,15 @@ interface Suspect {
     holder: string;
     retained_bytes: number;
     share: number;
-    path: string[];
+    area?: string;
+    kind?: string;
+    growth_bytes?: number;
+    peak_bytes?: number;
+    peak_descriptors?: number;
+    path?: string[];
     classes?: ClassShare[];
     threads_hold?: {holder: string; bytes: number} | null;
-    history?: {tick: number; bytes: number}[];
+    history?: {tick: number; bytes: number; descriptors?: number}[];
     allocated_at?: string[];
     stored_at?: string[];
     submitted_at?: string[];
@@ -230,12 +334,28 @@ interface Diagnosis extends DumpFacts {
     live_bytes?: number;
     heap_bytes?: number;
     first_tick?: number;
-    more_heap?: {outcome: string; heap_bytes: number};
+    failed_at?: string[];
+    requested_bytes?: number;
+    more_suspects?: number;
+    outside_heap?: Record<string, number>;
+    more_heap?: {outcome: string; heap_bytes: number; ticks: number};
 }
 interface Site {
     class: string;
     bytes: number;
     stack: string[];
+}
+
+interface TickProfile extends TickRange {
+    methods: {class: string; name: string; self_ticks: number; total_ticks: number}[];
+    stacks: {method: number; caller: number | null; total_ticks: number}[];
+}
+
+/* regions */
+interface RegionMap extends TickRange {
+    regions: number;
+    region_bytes: number;
+    samples: {tick: number; kinds: string; fills: string}[];
 }
 
 /* heap */
@@ -250,6 +370,9 @@ interface Mention {
     bytes: number;
     length?: number;
     text?: string;
+    text_length?: number;
+    boxed?: unknown;
+    constant?: string;
     via?: string | null;
     retained_bytes?: number;
     skipped?: number;
@@ -262,7 +385,7 @@ interface Dominator extends Mention {
 }
 interface HeapObject extends Mention {
     dominator: Mention | null;
-    fields: {name: string; value: any}[];
+    fields: {name: string; type: string; value: any}[];
     referrers: Mention[];
     referrer_count: number;
     roots: string[];
@@ -276,6 +399,7 @@ interface Sweep {
     recordings: string[];
     cells: number;
     cells_done: number;
+    running: boolean;
 }
 interface SweepRow {
     recording: string;

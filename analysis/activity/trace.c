@@ -94,6 +94,8 @@ static void read_switch(struct activity *activity, const Event *event)
 
 static void read_event(struct activity *activity, const Event *event)
 {
+    if (event->kind_case == EVENT__KIND_EFFECT && event->effect->failure && !activity->facts.exhausted_tick)
+        activity->facts.exhausted_tick = event->tick;
     const PollEvent *poll = event_poll(event);
     uint64_t millis = poll ? poll->millis : event->kind_case == EVENT__KIND_END ? event->end->millis : 0;
     activity->facts.ticks = MAX(activity->facts.ticks, event->tick);

@@ -56,8 +56,9 @@ struct activity {
 #undef ACTIVITY_LIST
     struct {
         uint64_t ticks;
-        uint64_t program_tick; /* when the first class came from outside the JDK */
-        uint64_t full_tick;    /* from which on there was no room for states or output; or 0 */
+        uint64_t program_tick;   /* when the first class came from outside the JDK */
+        uint64_t full_tick;      /* from which on there was no room for states or output; or 0 */
+        uint64_t exhausted_tick; /* when the heap or the metaspace first ran out; or 0 */
         uint32_t is_replayed, pool_count;
         activity_text pools[HEAP_POOL_LIMIT];
     } facts;

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { BUCKETS = 1200, EXACT_ITEMS = 3000, EXACT_CHANGES = 40000, LANE_LIMIT = 48 };
+enum { BUCKETS = 1200, EXACT_ITEMS = 3000, EXACT_CHANGES = 40000 };
 enum { WRITES_SHOWN = 2000, OUTPUT_BYTES_SHOWN = 1 << 20 };
 
 #define NAME(name) #name,
@@ -19,6 +19,7 @@ static const char *const state_names[] = {ACTIVITY_STATES(NAME)};
 struct window {
     const struct activity *activity;
     uint64_t from, to, bucket_ticks;
+    size_t most_lanes;
     bool is_exact;
 };
 
@@ -266,7 +267,7 @@ static size_t choose_lanes(struct lanes *lanes)
             BUFFER_ITEMS(&lanes->list, struct lane)[count++] = *lane;
     lanes->list.length = count * sizeof(struct lane);
     BUFFER_SORT(&lanes->list, struct lane, busiest_first);
-    lanes->list.length = MIN(count, LANE_LIMIT) * sizeof(struct lane);
+    lanes->list.length = MIN(count, lanes->window->most_lanes) * sizeof(struct lane);
     BUFFER_SORT(&lanes->list, struct lane, oldest_first);
     key_map_free(&lanes->places);
     lanes->places = (struct key_map){0};
@@ -299,7 +300,7 @@ static void add_threads(struct window *window, json_t *result)
     follow_changes(&lanes, stretch.end, true);
     size_t count = choose_lanes(&lanes);
     follow_changes(&lanes, stretch.end, false);
-    window->is_exact = was_exact && !lanes.grain && count <= LANE_LIMIT;
+    window->is_exact = was_exact && !lanes.grain && count <= window->most_lanes;
     json_t *rows = json_array();
     BUFFER_EACH (struct lane, lane, &lanes.list)
         json_array_append_new(rows, lane_json(window, lane));
@@ -317,11 +318,11 @@ static json_t *loaders_json(const struct window *window)
     return rows;
 }
 
-json_t *activity_window(const struct activity *activity, uint64_t from, uint64_t to)
+json_t *activity_window(const struct activity *activity, uint64_t from, uint64_t to, size_t most_lanes)
 {
     to = MIN(to, activity->facts.ticks);
     from = MIN(from, to);
-    struct window window = {activity, from, to, (to - from) / BUCKETS + 1, true};
+    struct window window = {activity, from, to, (to - from) / BUCKETS + 1, most_lanes, true};
     json_t *pools = json_array();
     for (size_t i = 0; i < MIN(activity->facts.pool_count, HEAP_POOL_LIMIT); i++)
         json_array_append_new(pools, text_json(&window, activity->facts.pools[i]));
@@ -330,6 +331,9 @@ json_t *activity_window(const struct activity *activity, uint64_t from, uint64_t
         (json_int_t)activity->facts.ticks, "program_tick", (json_int_t)activity->facts.program_tick, "full_tick",
         activity->facts.full_tick ? json_integer((json_int_t)activity->facts.full_tick) : json_null(), "replayed",
         (int)activity->facts.is_replayed, "pools", pools);
+    json_object_set_new(result, "exhausted_tick",
+                        activity->facts.exhausted_tick ? json_integer((json_int_t)activity->facts.exhausted_tick)
+                                                       : json_null());
     json_object_set_new(result, "heap", heap_json(&window));
     json_object_set_new(result, "classes", counts_json(&window, &activity->classes));
     json_object_set_new(result, "clock", counts_json(&window, &activity->clock));

@@ -1,6 +1,7 @@
 /* Browsing a heap: its dominator tree, single objects, and paths from the roots. */
 #include "analysis/heap/inspector.h"
 
+#include "analysis/heap/jdk_fields.h"
 #include "base/printable.h"
 
 #include <inttypes.h>
@@ -125,16 +126,55 @@ object_number inspector_find(struct inspector *inspector, const char *words, str
     return found;
 }
 
+const struct graph_field *inspector_box_field(const struct heap_graph *graph, object_number object)
+{
+    const struct graph_field *field = graph_find_field(graph, object, JDK_BOX_VALUE);
+    bool is_box = field && field->type != 'L' && !field->is_static &&
+                  strncmp(graph->classes[field->declarer].name, "java.lang.", strlen("java.lang.")) == 0;
+    return is_box ? field : NULL;
+}
+
+/* Enum's own field, which one of a subclass may hide. */
+static char *name_of_constant(const struct heap_graph *graph, object_number object)
+{
+    if (!graph_extends(graph, graph_class_number(graph, object), "java.lang.Enum"))
+        return NULL;
+    for (struct graph_edge edge = graph_edges(graph, object); graph_next_edge(&edge);)
+        if (edge.field && strcmp(edge.field->name, JDK_ENUM_NAME) == 0 &&
+            strcmp(graph->classes[edge.field->declarer].name, "java.lang.Enum") == 0)
+            return names_string(graph, edge.target, TEXT_CHARS);
+    return NULL;
+}
+
+/* An array of chars is often a buffer, whose text ends where the zeros begin. */
+static size_t count_chars(const struct heap_graph *graph, object_number object)
+{
+    if (graph_class_of(graph, object)->element != 'C')
+        return names_string_units(graph, object).count;
+    size_t count = graph_length(graph, object);
+    while (count && !graph_read(graph, graph_elements(graph, object) + 2 * (count - 1), 'C'))
+        count--;
+    return count;
+}
+
 json_t *inspector_mention(const struct heap_graph *graph, object_number object)
 {
     const struct graph_class *class = graph_class_of(graph, object);
-    char *text = graph_is_class(graph, object) ? names_format("%s", graph->classes[object].name)
-                 : class->element              ? names_chars(graph, object, TEXT_CHARS)
-                                               : names_string(graph, object, TEXT_CHARS);
-    return json_pack("{so so sI so* so*}", "id", names_json("0x%" PRIx64, graph_id(graph, object)), "class",
-                     printable_json(class->name), "bytes", (json_int_t)graph_bytes(graph, object), "length",
-                     class->element ? json_integer(graph_length(graph, object)) : NULL, "text",
-                     text ? names_take_json(text) : NULL);
+    bool is_class = graph_is_class(graph, object), is_instance = !is_class && !class->element;
+    size_t chars = count_chars(graph, object);
+    char *text = is_class         ? names_format("%s", graph->classes[object].name)
+                 : class->element ? names_chars(graph, object, MIN(chars, TEXT_CHARS))
+                                  : names_string(graph, object, TEXT_CHARS);
+    const struct graph_field *box = is_instance ? inspector_box_field(graph, object) : NULL;
+    char *constant = is_instance ? name_of_constant(graph, object) : NULL;
+    return json_pack(
+        "{so so sI so* so* so* so* so*}", "id", names_json("0x%" PRIx64, graph_id(graph, object)), "class",
+        printable_json(class->name), "bytes", (json_int_t)graph_bytes(graph, object), "length",
+        class->element ? json_integer(graph_length(graph, object)) : NULL, "text", text ? names_take_json(text) : NULL,
+        "text_length", chars > TEXT_CHARS ? json_integer((json_int_t)chars) : NULL, "boxed",
+        box ? inspector_primitive(graph_read(graph, graph_data(graph, object) + box->offset, box->type), box->type)
+            : NULL,
+        "constant", constant ? names_take_json(constant) : NULL);
 }
 
 json_t *inspector_primitive(uint64_t bits, char type)
@@ -273,9 +313,9 @@ static json_t *describe_fields(struct inspector *inspector, object_number object
         bool is_edge = has_edge && (fields ? edge.field == &fields[i] : edge.index == (int64_t)i);
         json_t *value = type == 'L' ? describe_target(inspector, is_edge ? edge.target : 0)
                                     : inspector_primitive(graph_read(graph, place, type), type);
-        json_array_append_new(list, json_pack("{so so}", "name",
-                                              fields ? printable_json(fields[i].name) : names_json("[%zu]", i), "value",
-                                              value));
+        json_array_append_new(list, json_pack("{so ss# so}", "name",
+                                              fields ? printable_json(fields[i].name) : names_json("[%zu]", i), "type",
+                                              &type, 1, "value", value));
         has_edge = is_edge ? graph_next_edge(&edge) : has_edge;
     }
     return list;

@@ -1,4 +1,4 @@
-/* Questions about the objects of one heap, answered in the JSON that docs/memory.md describes. What takes a traversal
+/* Questions about the objects of one heap, answered in the JSON that docs/heap.md describes. What takes a traversal
  * is worked out when it is first needed. */
 #pragma once
 
@@ -29,7 +29,10 @@ uint32_t inspector_instance_count(struct inspector *inspector, object_number cla
  * most. 0, with a problem, if there is none. */
 object_number inspector_find(struct inspector *inspector, const char *words, struct problem *problem);
 
-/* `id`, `class`, `bytes` and, for a string, a class or an array, `text`. */
+/* NULL unless the object is a boxed primitive. */
+const struct graph_field *inspector_box_field(const struct heap_graph *graph, object_number object);
+/* `id`, `class`, `bytes` and where they apply `length`, `text`, `text_length` (if it is cut), `boxed` and `constant`.
+ */
 json_t *inspector_mention(const struct heap_graph *graph, object_number object);
 /* The value of a field or element of that type, for any type but a reference. */
 json_t *inspector_primitive(uint64_t bits, char type);

@@ -9,6 +9,7 @@
 #define JDK_STRING_OFFSET "offset" /* this and the next up to JDK 6 */
 #define JDK_STRING_COUNT "count"
 #define JDK_BOX_VALUE "value"
+#define JDK_ENUM_NAME "name"
 
 #define JDK_THREAD_NAME "name"
 #define JDK_THREAD_TASK "target"

@@ -1,5 +1,4 @@
 /* Evaluates OQL's expressions over a heap graph. A field of null is null, and a boxed number counts as its value. */
-#include "analysis/heap/jdk_fields.h"
 #include "analysis/heap/oql_tree.h"
 
 #include <inttypes.h>
@@ -61,11 +60,8 @@ static struct oql_value read_primitive(const struct heap_graph *graph, const uin
 
 struct oql_value oql_unbox(const struct heap_graph *graph, struct oql_value value)
 {
-    const struct graph_field *field =
-        value.type == OQL_OBJECT ? graph_find_field(graph, value.object, JDK_BOX_VALUE) : NULL;
-    bool is_box = field && field->type != 'L' && !field->is_static &&
-                  strncmp(graph->classes[field->declarer].name, "java.lang.", 10) == 0;
-    return is_box ? read_primitive(graph, graph_data(graph, value.object) + field->offset, field->type) : value;
+    const struct graph_field *field = value.type == OQL_OBJECT ? inspector_box_field(graph, value.object) : NULL;
+    return field ? read_primitive(graph, graph_data(graph, value.object) + field->offset, field->type) : value;
 }
 
 const char *oql_text_of(struct oql_run *run, struct oql_value value)

@@ -20,11 +20,12 @@ static bool is_wanted(const struct class_history *history, const char *name)
 
 static void add_step(struct class_history *history, const char *kind, const struct class_event *event)
 {
-    json_array_append_new(
-        history->steps, json_pack("{sI ss so so sI so so so}", "tick", (json_int_t)machine_tick(), "event", kind,
-                                  "class", printable_json(event->name), "loader", printable_json(event->loader),
-                                  "thread", (json_int_t)machine_thread(), "source", printable_json(event->source),
-                                  "cause", printable_json(event->cause), "stack", threads_stack_json(current_thread)));
+    json_array_append_new(history->steps,
+                          json_pack("{sI ss so so sI so so so so}", "tick", (json_int_t)machine_tick(), "event", kind,
+                                    "class", printable_json(event->name), "loader", printable_json(event->loader),
+                                    "thread", (json_int_t)machine_thread(), "thread_name",
+                                    threads_name_json(current_thread), "source", printable_json(event->source), "cause",
+                                    printable_json(event->cause), "stack", threads_stack_json(current_thread)));
 }
 
 static void class_changed(struct observer *observer, const struct class_event *event)

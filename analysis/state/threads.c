@@ -83,8 +83,9 @@ static json_t *entry_json(struct census_entry entry, const struct synchronizers 
     const struct thread *thread = thread_view_of(&view, entry.object);
     json_t *described = thread_json(thread, synchronizers);
     json_object_update_new(described,
-                           json_pack("{sb sI so? so?}", "virtual", thread->is_virtual, "count", (json_int_t)entry.count,
-                                     "carrier", thread->carrier ? threads_name_json(thread->carrier) : NULL, "carries",
+                           json_pack("{sb sb sI so? so?}", "current", thread->id && thread->id == machine_thread(),
+                                     "virtual", thread->is_virtual, "count", (json_int_t)entry.count, "carrier",
+                                     thread->carrier ? threads_name_json(thread->carrier) : NULL, "carries",
                                      thread->mounted ? threads_name_json(thread->mounted) : NULL));
     return described;
 }

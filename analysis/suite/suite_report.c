@@ -77,14 +77,18 @@ static void print_reasons(FILE *stream, const json_t *tests)
     json_decref(by_reason);
 }
 
+const char *suite_report_outcome(const json_t *test)
+{
+    if (!is_set(test, "found"))
+        return *text_of(test, "not_hunted") ? "not-hunted" : is_set(test, "set_aside") ? "set-aside" : "clean";
+    bool is_of_order =
+        json_array_size(json_object_get(test, "after")) || json_array_size(json_object_get(test, "needs"));
+    return is_set(test, "known") ? "known" : is_of_order ? "order" : is_set(test, "passes") ? "flaky" : "fails";
+}
+
 static void print_headline(FILE *stream, const json_t *test)
 {
-    const char *word =
-        is_set(test, "known")                                                                                ? "known"
-        : json_array_size(json_object_get(test, "after")) || json_array_size(json_object_get(test, "needs")) ? "order"
-        : !is_set(test, "passes")                                                                            ? "fails"
-                                                                                                             : "flaky";
-    fprintf(stream, "  %-12s", word);
+    fprintf(stream, "  %-12s", suite_report_outcome(test));
     printable_print(stream, text_of(test, "test"));
     fputs("  (", stream);
     printable_print(stream, text_of(test, "recording"));

@@ -9,6 +9,8 @@ struct suite_totals {
 };
 
 struct suite_totals suite_report_totals(const json_t *result);
+/* flaky, order, fails, known, clean, set-aside or not-hunted. */
+const char *suite_report_outcome(const json_t *test);
 void suite_report_print(FILE *stream, const json_t *result);
 /* In the format of Ant and Surefire. A known failure and a test that was not hunted are skipped ones. */
 void suite_report_print_xml(FILE *stream, const json_t *result);

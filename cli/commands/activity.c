@@ -8,7 +8,7 @@
 
 #include <xxhash.h>
 
-enum { HEAP_SAMPLES = 600 };
+enum { HEAP_SAMPLES = 600, DEFAULT_LANES = 48 };
 
 static void replay_all(const struct activity *activity, struct replayer *replayer)
 {
@@ -73,7 +73,7 @@ static int show_window(struct replaying *replaying, struct replayer *replayer)
     const struct invocation *invocation = replaying->invocation;
     uint64_t from = flag_number(invocation, FLAG_from, 0), to = flag_number(invocation, FLAG_to, UINT64_MAX);
     gather(replaying, replayer);
-    json_t *window = activity_window(replaying->context, from, to);
+    json_t *window = activity_window(replaying->context, from, to, flag_number(invocation, FLAG_top, DEFAULT_LANES));
     if (invocation->flags[FLAG_json]) {
         /* On one line, since most of it is rows of numbers. */
         json_dumpf(window, stdout, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(3));
@@ -97,6 +97,6 @@ const struct command activity_command = {
     .operands = "REC",
     .summary = "Show what each thread did in a stretch of a run",
     .example = "reprise activity last --from 2000000",
-    .flags = FLAG(from) | FLAG(to) | FLAG(log_only) | FLAG(json) | FLAG(store),
+    .flags = FLAG(from) | FLAG(to) | FLAG(top) | FLAG(log_only) | FLAG(json) | FLAG(store),
     .run = activity,
 };

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/replaying.h"
 #include "cli/store_operands.h"
+#include "debugger/console/batch.h"
 #include "debugger/console/console.h"
 #include "debugger/core/recorded_classes.h"
 #include "debugger/core/travel.h"
@@ -76,6 +77,13 @@ static int run_adapter(struct replaying *replaying, struct replayer *replayer)
     return 0;
 }
 
+static int run_batch(struct replaying *replaying, struct replayer *replayer)
+{
+    begin(replaying, replayer, NULL);
+    console_serve_batch(replayer, replaying->source);
+    return 0;
+}
+
 static int run_server(struct replaying *replaying, struct replayer *replayer)
 {
     const struct instant *at = &replaying->at;
@@ -113,11 +121,16 @@ static int open_console(const struct invocation *invocation)
 
 static int open_adapter(const struct invocation *invocation)
 {
-    if (invocation->flags[FLAG_jdwp])
-        fail("--dap and --jdwp are two ways in; give one of them");
     debugging.sources = source_index(invocation->flags[FLAG_source] ?: ".");
     debugging.classes = host_jdk_world(operand_recording(invocation, 0));
     return start(invocation, run_adapter, STDIN_FILENO);
+}
+
+static int open_batch(const struct invocation *invocation)
+{
+    tzset();
+    debugging.classes = host_jdk_world(operand_recording(invocation, 0));
+    return start(invocation, run_batch, STDIN_FILENO);
 }
 
 static int open_port(const struct invocation *invocation)
@@ -147,7 +160,13 @@ static int debug(const struct invocation *given)
     invocation.flags[FLAG_at] = given->flags[FLAG_debug_at];
     debugging.checkpoint_bytes =
         flag_size(given, FLAG_checkpoints, MIN(host_limits_memory(true).total_bytes / 4, MOST_CHECKPOINT_BYTES));
-    return (given->flags[FLAG_dap] ? open_adapter : given->flags[FLAG_jdwp] ? open_port : open_console)(&invocation);
+    const char *const *flags = given->flags;
+    if (!!flags[FLAG_dap] + !!flags[FLAG_jdwp] + !!flags[FLAG_batch] > 1)
+        fail("--dap, --jdwp and --batch are three ways in; give one of them");
+    return (flags[FLAG_dap]     ? open_adapter
+            : flags[FLAG_jdwp]  ? open_port
+            : flags[FLAG_batch] ? open_batch
+                                : open_console)(&invocation);
 }
 
 const struct command debug_command = {
@@ -156,6 +175,6 @@ const struct command debug_command = {
     .summary = "Debug a recorded run, backwards too: in a console, or from jdb or an IDE",
     .example = "reprise debug last --jdwp 5005",
     .style = OPERANDS_PLAIN,
-    .flags = FLAG(debug_at) | FLAG(jdwp) | FLAG(dap) | FLAG(source) | FLAG(checkpoints) | FLAG(store),
+    .flags = FLAG(debug_at) | FLAG(jdwp) | FLAG(dap) | FLAG(batch) | FLAG(source) | FLAG(checkpoints) | FLAG(store),
     .run = debug,
 };

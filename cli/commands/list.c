@@ -2,6 +2,7 @@
 #include "cli/cluster/sweep_list.h"
 #include "cli/command.h"
 #include "cli/description.h"
+#include "cli/hunt/suite_list.h"
 #include "cli/java/jdk_search.h"
 #include "cli/output.h"
 #include "cli/store_operands.h"
@@ -54,6 +55,8 @@ static int list(const struct invocation *invocation)
 {
     if (invocation->flags[FLAG_sweeps])
         return sweep_list_print(invocation);
+    if (invocation->flags[FLAG_suites])
+        return suite_list_print(invocation);
     struct store *store = operand_store(invocation);
     struct problem problem;
     LOCAL_BUFFER(listed);
@@ -86,9 +89,9 @@ static int list(const struct invocation *invocation)
 const struct command list_command = {
     .name = "list",
     .operands = "",
-    .summary = "List the store's recordings",
+    .summary = "List the recordings, and how each run ended",
     .example = "reprise list --json",
     .needs_no_machine = true,
-    .flags = FLAG(sweeps) | FLAG(json) | FLAG(store),
+    .flags = FLAG(sweeps) | FLAG(suites) | FLAG(json) | FLAG(store),
     .run = list,
 };

@@ -121,6 +121,8 @@ static int sweep(const struct invocation *invocation)
     struct peer *keeper = connecting_keeper(invocation);
     if (!keeper->store)
         push_recordings(invocation, defined->experiment, keeper);
+    else
+        sweeps_mark_running(keeper->store, defined->experiment);
     struct problem problem;
     struct result_table results;
     if (!peer_tell(keeper, REQUEST(PUT_SWEEP, put_sweep, defined), &problem) ||

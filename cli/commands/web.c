@@ -1,11 +1,13 @@
 /* reprise web: the store as a page on loopback. */
 #include "base/waiting.h"
 #include "cli/command.h"
+#include "cli/debug/source_index.h"
 #include "cli/files.h"
 #include "cli/output.h"
 #include "cli/store_operands.h"
 #include "cli/web/http.h"
 #include "cli/web/page.h"
+#include "cli/web/sources.h"
 #include "replay/worlds/live/host_limits.h"
 
 #include <signal.h>
@@ -39,8 +41,9 @@ static int web(const struct invocation *invocation)
         fail("--port needs a number up to %d", UINT16_MAX);
     struct problem problem;
     const char *path = operand_store_path(invocation);
-    json_t *dumps = named_dumps(invocation),
-           *settings = json_pack("{so so}", "dumps", dumps, "store", printable_json(path));
+    json_t *dumps = named_dumps(invocation), *sources = source_index(invocation->flags[FLAG_source] ?: ".");
+    json_t *settings =
+        json_pack("{so so so}", "dumps", dumps, "store", printable_json(path), "sources", sources_names(sources));
     /* Only the children keep it open, so that `compact` can run meanwhile. */
     struct store *store = store_open(path, &problem);
     if (!store)
@@ -52,7 +55,7 @@ static int web(const struct invocation *invocation)
     long processors = host_limits_processors(true);
     struct jobs jobs = {&(struct question_context){path, dumps},
                         .replay_limit = MAX(LEAST_REPLAYS, MIN(processors, MOST_REPLAYS))};
-    struct http http = {&jobs, buffer_span(&page), path, .port = 0};
+    struct http http = {&jobs, sources, buffer_span(&page), path, .port = 0};
     if (!http_start(&http, (uint16_t)port, &problem))
         fail("%s", problem.text);
     setenv("REPRISE_PROGRESS", "1", true);
@@ -67,14 +70,15 @@ static int web(const struct invocation *invocation)
     http_stop(&http);
     jobs_free(&jobs);
     json_decref(settings);
+    json_decref(sources);
     return 0;
 }
 
 const struct command web_command = {
     .name = "web",
     .operands = "",
-    .summary = "Show the store as a page in a browser, and print its address",
+    .summary = "Show recordings, hunts and experiments in a browser",
     .example = "reprise web --port 8080 --hprof java_pid4711.hprof",
-    .flags = FLAG(port) | FLAG(dump_file) | FLAG(store),
+    .flags = FLAG(port) | FLAG(dump_file) | FLAG(source) | FLAG(store),
     .run = web,
 };

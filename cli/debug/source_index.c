@@ -12,6 +12,7 @@ enum { MOST_ENTRIES = 200000, OPEN_FOLDERS = 32 };
 static struct {
     json_t *paths;
     size_t entries;
+    bool may_repeat;
 } walking;
 
 static bool is_source(const char *name)
@@ -32,7 +33,12 @@ static int visit(const char *path, const struct stat *status, int kind, struct F
     if (is_source(name)) {
         if (!json_object_get(walking.paths, name))
             json_object_set_new(walking.paths, name, json_array());
-        json_array_append_new(json_object_get(walking.paths, name), json_string(path));
+        json_t *paths = json_object_get(walking.paths, name), *found = json_string(path);
+        /* One folder may lie in another. */
+        bool is_known = false;
+        for (size_t i = 0; walking.may_repeat && i < json_array_size(paths); i++)
+            is_known |= json_equal(found, json_array_get(paths, i));
+        json_array_append_new(is_known ? NULL : paths, found);
     }
     return ++walking.entries < MOST_ENTRIES ? FTW_CONTINUE : FTW_STOP;
 }
@@ -44,10 +50,31 @@ json_t *source_index(const char *folders)
     for (char *rest = copy, *folder; (folder = strsep(&rest, ":"));) {
         char *whole = realpath(folder, NULL);
         walking.entries = 0;
+        walking.may_repeat = folder != copy;
         if (whole)
             nftw(whole, visit, OPEN_FOLDERS, FTW_PHYS | FTW_ACTIONRETVAL);
         free(whole);
     }
     free(copy);
     return walking.paths;
+}
+
+const char *source_index_choose(const json_t *index, const char *wanted, struct problem *problem)
+{
+    const char *name = strrchr(wanted, '/') ? strrchr(wanted, '/') + 1 : wanted, *found = NULL;
+    const json_t *paths = json_object_get(index, name);
+    size_t count = 0, length = strlen(wanted);
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        const char *path = json_string_value(json_array_get(paths, i));
+        size_t start = strlen(path) - length;
+        if (json_array_size(paths) == 1 ||
+            (strlen(path) > length && path[start - 1] == '/' && strcmp(path + start, wanted) == 0)) {
+            found = path;
+            count++;
+        }
+    }
+    if (count != 1)
+        problem_set(problem, "%s file is %.200s; name its folder with --source", count ? "more than one" : "no",
+                    wanted);
+    return count == 1 ? found : NULL;
 }

@@ -2,6 +2,7 @@
  * files that they can have shown are source files under the source path. */
 #include "cli/debug/terminal.h"
 
+#include "cli/debug/source_index.h"
 #include "cli/output.h"
 #include "debugger/console/terminal_protocol.h"
 
@@ -35,7 +36,11 @@ static FILE *open_source(const char *source_path, const char *name)
                 return file;
             directory += length;
         }
-    return NULL;
+    /* Only now, since it may have to walk a large tree. */
+    static json_t *index;
+    index = index ?: source_index(source_path);
+    const char *found = source_index_choose(index, name, &(struct problem){""});
+    return found ? fopen(found, "re") : NULL;
 }
 
 /* Returns the number of the last line that it has read. */

@@ -87,7 +87,7 @@ static void print_mention(const json_t *object)
     if (json_object_get(object, "text") && !is_class) {
         fputs(" \"", stdout);
         field_print(object, "text");
-        putchar('"');
+        fputs(json_object_get(object, "text_length") ? "\"..." : "\"", stdout);
     }
 }
 

@@ -11,6 +11,7 @@
 #include "cli/hunt/hunt_arguments.h"
 #include "cli/hunt/hunt_options.h"
 #include "cli/hunt/module_hunt.h"
+#include "cli/hunt/suite_list.h"
 #include "cli/java/java_arguments.h"
 #include "cli/java/launching.h"
 #include "cli/output.h"
@@ -257,6 +258,7 @@ static int hunt_and_report(const struct invocation *invocation, struct buffer *m
         return EXIT_REPRISE_FAILED;
     }
     json_object_set_new(result, "found", json_boolean(totals.failing));
+    suite_list_add(invocation, result);
     is_well &= !xml_path || write_xml(&xml, xml_path, result);
     if (invocation->flags[FLAG_json])
         output_json(json_incref(result));
@@ -274,6 +276,7 @@ int suite_hunt_run(const struct invocation *invocation)
 {
     static struct buffer modules;
     check_flags(invocation);
+    suite_list_folder(invocation);
     json_t *known = read_known(invocation->flags[FLAG_known]);
     if (invocation->flags[FLAG_build]) {
         waiting_catch_signals();

@@ -2,6 +2,7 @@
 #include "cli/web/http.h"
 
 #include "base/buffer_items.h"
+#include "cli/web/sources.h"
 #include "cluster/network/admission.h"
 
 #include <arpa/inet.h>
@@ -79,7 +80,11 @@ static enum MHD_Result answer(const struct http *http, struct MHD_Connection *co
     const char *text = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "q");
     json_t *question = json_loads(text ? text : "", 0, NULL);
     LOCAL_BUFFER(reply);
-    jobs_ask(http->jobs, question, MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "v"), &reply);
+    const char *command, *file;
+    if (json_unpack(question, "[ss!]", &command, &file) == 0 && strcmp(command, "source") == 0)
+        sources_answer(http->sources, file, &reply);
+    else
+        jobs_ask(http->jobs, question, MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "v"), &reply);
     json_decref(question);
     return respond(connection, MHD_HTTP_OK, "application/json", buffer_span(&reply));
 }

@@ -9,6 +9,7 @@
 
 struct http {
     struct jobs *jobs;
+    const json_t *sources; /* of source_index */
     struct span page;
     const char *store_directory;
 

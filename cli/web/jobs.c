@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { KEPT_BYTES_LIMIT = 512 << 20, JOB_LIMIT = 2000, READER_LIMIT = 4, IDLE_LIMIT = 2 };
+enum { KEPT_BYTES_LIMIT = 512 << 20, JOB_LIMIT = 2000, READER_LIMIT = 4, IDLE_LIMIT = 3 };
 
 /* A browser lets a hidden tab ask once a second. */
 static const double abandoned_seconds = 1.5;
@@ -74,14 +74,18 @@ static void forget(struct job *job)
 }
 
 /* A heap dump may be written again under its name. */
+static json_t *time_of_dump(const char *word)
+{
+    struct stat file = {0};
+    if (word && *word == '/')
+        stat(word, &file);
+    return json_pack("[II]", (json_int_t)file.st_mtim.tv_sec, (json_int_t)file.st_mtim.tv_nsec);
+}
+
 static char *key_of(const json_t *question, const char *version)
 {
-    const char *subject = json_string_value(json_array_get(question, 1));
-    struct stat file = {0};
-    if (subject && *subject == '/')
-        stat(subject, &file);
-    json_t *parts =
-        json_pack("[O s? I I]", question, version, (json_int_t)file.st_mtim.tv_sec, (json_int_t)file.st_mtim.tv_nsec);
+    json_t *parts = json_pack("[o o O s?]", time_of_dump(json_string_value(json_array_get(question, 1))),
+                              time_of_dump(question_earlier_dump(question)), question, version);
     char *key = parts ? json_dumps(parts, JSON_COMPACT) : NULL;
     json_decref(parts);
     return key;

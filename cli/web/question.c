@@ -3,6 +3,7 @@
 
 #include "base/printable.h"
 #include "store/store.h"
+#include "vm/launch/option_syntax.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -15,19 +16,24 @@ enum { WORD_LIMIT = 12, ANSWER_BYTES_LIMIT = 256 << 20, MESSAGE_BYTES = 4000 };
 static const char result_start[] = "{\"result\":";
 
 static const struct question_kind kinds[] = {
-    {"list", OF_NOTHING, " --sweeps ", .changes = true},
+    {"list", OF_NOTHING, " --sweeps --suites ", .changes = true},
     {"show", OF_RECORDING, "", .changes = true},
     {"results", OF_NAME, " --curves --goal ", .changes = true},
     {"timeline", OF_NAME, " --why ", .replays = true},
-    {"activity", OF_RECORDING, " --from --to --log-only ", .replays = true},
+    {"activity", OF_RECORDING, " --from --to --top --log-only ", .replays = true},
     {"classes", OF_RECORDING, " --why ", .replays = true},
-    {"stack", OF_RECORDING, " --at ", .replays = true},
+    {"stack", OF_RECORDING_OR_DUMP, " --at ", .replays = true},
     {"races", OF_RECORDING, " --benign ", .replays = true},
     {"diff", OF_TWO_RECORDINGS, "", .replays = true},
-    {"profile", OF_RECORDING, " --top ", .replays = true},
+    {"profile", OF_RECORDING, " --top --ticks --from --to ", .replays = true},
+    {"regions", OF_RECORDING, " --from --to --gc --heap ", .replays = true},
     {"oom", OF_RECORDING_OR_DUMP, "", .replays = true},
-    {"heap", OF_RECORDING_OR_DUMP, " --at --histo --dominators --object --path --query --top ", .replays = true,
+    {"oom", OF_TWO_DUMPS, "", .replays = true},
+    {"heap", OF_RECORDING_OR_DUMP, " --at --histo --dominators --depth --object --path --query --top ", .replays = true,
      .has_batch = true},
+    {"heap", OF_TWO_DUMPS, "", .replays = true},
+    {"debug", OF_RECORDING, " --from --thread --frame --do --object --first ", .replays = true, .has_batch = true,
+     .lacks_json = true},
 };
 
 static const char *word_at(const json_t *question, size_t index)
@@ -36,10 +42,16 @@ static const char *word_at(const json_t *question, size_t index)
     return word ? word : "";
 }
 
+const char *question_earlier_dump(const json_t *question)
+{
+    return json_array_size(question) == 3 ? option_after(word_at(question, 2), "--diff=") : NULL;
+}
+
 static const struct question_kind *kind_of(const json_t *question)
 {
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
-        if (strcmp(kinds[i].command, word_at(question, 0)) == 0)
+        if (strcmp(kinds[i].command, word_at(question, 0)) == 0 &&
+            (kinds[i].subject == OF_TWO_DUMPS) == (question_earlier_dump(question) != NULL))
             return &kinds[i];
     return NULL;
 }
@@ -49,15 +61,22 @@ static size_t operand_count(const struct question_kind *kind)
     return kind->subject == OF_NOTHING ? 0 : kind->subject == OF_TWO_RECORDINGS ? 2 : 1;
 }
 
-static bool is_subject(const struct question_context *asking, const struct question_kind *kind, const char *word)
+static bool is_named_dump(const struct question_context *asking, const char *word)
 {
-    size_t digits = strspn(word, "0123456789abcdef");
-    if (kind->subject == OF_NAME ? *word : digits == sizeof(struct recording_id_text) - 1 && !word[digits])
-        return true;
-    for (size_t i = 0; kind->subject == OF_RECORDING_OR_DUMP && i < json_array_size(asking->dumps); i++)
+    for (size_t i = 0; i < json_array_size(asking->dumps); i++)
         if (strcmp(word, word_at(asking->dumps, i)) == 0)
             return true;
     return false;
+}
+
+static bool is_subject(const struct question_context *asking, const struct question_kind *kind, const char *word)
+{
+    size_t digits = strspn(word, "0123456789abcdef");
+    if (kind->subject == OF_NAME)
+        return *word;
+    if ((kind->subject == OF_RECORDING_OR_DUMP || kind->subject == OF_TWO_DUMPS) && is_named_dump(asking, word))
+        return true;
+    return kind->subject != OF_TWO_DUMPS && digits == sizeof(struct recording_id_text) - 1 && !word[digits];
 }
 
 static bool is_flag_of(const struct question_kind *kind, const char *word)
@@ -79,7 +98,10 @@ const struct question_kind *question_check(const struct question_context *asking
     }
     for (size_t i = 1; i < count; i++) {
         const char *word = word_at(question, i);
-        if (i <= operand_count(kind) ? !is_subject(asking, kind, word) : !is_flag_of(kind, word)) {
+        bool is_allowed = i <= operand_count(kind)        ? is_subject(asking, kind, word)
+                          : kind->subject == OF_TWO_DUMPS ? is_named_dump(asking, question_earlier_dump(question) ?: "")
+                                                          : is_flag_of(kind, word);
+        if (!is_allowed) {
             problem_set(problem, "the page may not give \"%.200s\" to %s", word, kind->command);
             return NULL;
         }
@@ -90,8 +112,8 @@ const struct question_kind *question_check(const struct question_context *asking
 static bool start(const struct question_context *asking, const json_t *question, bool talks, struct child *child,
                   struct problem *problem)
 {
-    const char *words[WORD_LIMIT + 8] = {CHILD_REPRISE, word_at(question, 0), "--json", "--store", asking->store};
-    size_t count = 5, operands = operand_count(kind_of(question));
+    const char *words[WORD_LIMIT + 8] = {CHILD_REPRISE, word_at(question, 0), "--store", asking->store, "--json"};
+    size_t count = kind_of(question)->lacks_json ? 4 : 5, operands = operand_count(kind_of(question));
     for (size_t i = 1 + operands; i < json_array_size(question); i++)
         words[count++] = word_at(question, i);
     words[count++] = "--";

@@ -14,16 +14,20 @@ struct question_context {
 
 struct question_kind {
     const char *command;
-    enum { OF_NOTHING, OF_RECORDING, OF_TWO_RECORDINGS, OF_RECORDING_OR_DUMP, OF_NAME } subject;
+    /* The second of two dumps comes as --diff=FILE. */
+    enum { OF_NOTHING, OF_RECORDING, OF_TWO_RECORDINGS, OF_RECORDING_OR_DUMP, OF_TWO_DUMPS, OF_NAME } subject;
     const char *flags; /* each with a space on both sides */
     bool replays;
-    bool changes;   /* its answer may be another at any time */
-    bool has_batch; /* one process can answer all questions about one subject at one instant; see cli/heap/batch.h */
+    bool changes;    /* its answer may be another at any time */
+    bool has_batch;  /* one process can answer all questions about one subject at one instant; see cli/heap/batch.h */
+    bool lacks_json; /* as a flag, since its batch prints nothing else */
 };
 
 /* NULL, with a problem, if it may not be asked. */
 const struct question_kind *question_check(const struct question_context *asking, const json_t *question,
                                            struct problem *problem);
+/* NULL unless it compares two dumps. */
+const char *question_earlier_dump(const json_t *question);
 bool question_start(const struct question_context *asking, const json_t *question, struct child *child,
                     struct problem *problem);
 

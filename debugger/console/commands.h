@@ -54,13 +54,16 @@ struct console {
     struct problem problem;
     uint32_t thread, frame_index; /* that the user looks at */
     struct moment before_move;
+    bool is_batch; /* the place is told as JSON, and so not in words */
 };
 
 extern struct console console;
 
 #define REFUSE(...) problem_set(&console.problem, __VA_ARGS__)
 
-/* console.c. The first is for an operand that is a number, or empty for `if_absent`. */
+/* console.c */
+bool console_execute(char *line);
+/* For an operand that is a number, or empty for `if_absent`. */
 bool console_number(const char *operands, uint64_t if_absent, uint64_t *number);
 /* Prints lines of the method's source file. Returns the last that it has, or 0 if it was not found. */
 int console_show_source(const struct method *method, int first, int last, int marked);

@@ -55,12 +55,12 @@ int console_show_source(const struct method *method, int first, int last, int ma
     fflush(stdout);
     enum dialogue_kind kind;
     LOCAL_BUFFER(answer);
-    bool is_answered = file && dialogue_send(console.channel, DIALOGUE_SOURCE, request) &&
+    bool is_answered = file && !console.is_batch && dialogue_send(console.channel, DIALOGUE_SOURCE, request) &&
                        dialogue_receive(console.channel, &kind, &answer);
     return is_answered ? (int)strtol((char *)answer.data, NULL, 10) : 0;
 }
 
-static bool execute(char *line)
+bool console_execute(char *line)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     line += strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0;
@@ -130,6 +130,6 @@ void console_run(struct replayer *replayer, struct chunk_source *source, int cha
     console_arrive();
     LOCAL_BUFFER(line);
     while (!has_quit && read_command(&line))
-        if (!execute((char *)line.data))
+        if (!console_execute((char *)line.data))
             complain();
 }

@@ -3,6 +3,7 @@
 #include "debugger/console/commands.h"
 #include "debugger/core/checksum.h"
 #include "debugger/core/ids.h"
+#include "debugger/eval/variables.h"
 #include "vm/inspect/thread_census.h"
 #include "vm/inspect/thread_dump.h"
 #include "vm/machine.h"
@@ -64,6 +65,8 @@ bool console_when(const char *operands)
     (void)operands;
     const struct thread *thread = ids_thread(console.thread);
     struct frame frame, top;
+    if (console.is_batch)
+        return true;
     if (occurrences_now.moment.kind == MOMENT_END) {
         show_end();
         return true;
@@ -96,7 +99,7 @@ void console_arrive(void)
     const struct thread *thread = thread_by_id(machine_thread()) || !thread_oldest() ? current_thread : thread_oldest();
     console.thread = thread->id;
     console.frame_index = kind == MOMENT_ARRIVAL ? 0 : console_first_own_frame(thread, &frame);
-    if (kind == MOMENT_THROW) {
+    if (kind == MOMENT_THROW && !console.is_batch) {
         fputs("throwing ", console.out);
         display_exception(console.out, occurrences_now.object);
         fputc('\n', console.out);
@@ -255,26 +258,14 @@ bool console_list(const char *operands)
     return last >= first || REFUSE("%s has %d lines", file->text, last);
 }
 
-static void show_variable(const struct frame *frame, const char *name, struct lvalue place)
+static void show_variable(struct variable_visitor *visitor, const char *name, struct lvalue place)
 {
     struct datum datum;
-    if (!scope_read(frame, place, &datum))
+    if (!scope_read(&visitor->frame, place, &datum))
         return;
     fprintf(console.out, "%s = ", name);
     display_briefly(console.out, datum);
     fputc('\n', console.out);
-}
-
-static void show_arguments(const struct frame *frame)
-{
-    if (frame_receiver(frame))
-        show_variable(frame, "this", scope_find(frame, "this"));
-    struct lvalue place;
-    for (unsigned i = 0; (place = scope_argument(frame->method, i)).kind != PLACE_NONE; i++) {
-        char name[16];
-        snprintf(name, sizeof name, "arg%u", i);
-        show_variable(frame, name, place);
-    }
 }
 
 bool console_locals(const char *operands)
@@ -283,12 +274,7 @@ bool console_locals(const char *operands)
     struct frame frame;
     if (!console_find_frame(&frame))
         return false;
-    bool has_names = false;
-    for (struct variable each = variables_of(frame.method); variables_next(&each); has_names = true)
-        if (variable_is_live(&each, frame.offset))
-            show_variable(&frame, each.name, (struct lvalue){PLACE_LOCAL, each.type[0], .offset = each.slot});
-    if (!has_names)
-        show_arguments(&frame);
+    bool has_names = variables_visit_locals(&(struct variable_visitor){show_variable, .frame = frame});
     return has_names || !frame.method->info->max_locals ||
            REFUSE("%s has no names for its local variables; compile it with javac -g",
                   class_external_name(frame.method->holder));

@@ -182,7 +182,8 @@ bool console_last_write(const char *operands)
     static char text[LOCATION_NAME_BYTES];
     static struct moment found;
     /* Where a store is, the names that led to it may mean nothing or something else. */
-    bool is_again = !*operands || (strcmp(operands, text) == 0 && NOW.tick == found.tick && NOW.kind == found.kind);
+    bool is_again = !*operands || (!console.is_batch && strcmp(operands, text) == 0 && NOW.tick == found.tick &&
+                                   NOW.kind == found.kind);
     if (!is_again) {
         struct write_watch fresh;
         struct frame frame;
@@ -200,7 +201,7 @@ bool console_last_write(const char *operands)
     if (!*text)
         return REFUSE("usage: last-write EXPR");
     bool is_local = watch.place.kind == PLACE_LOCAL;
-    if (is_local && is_again && occurrences_now.enters)
+    if (is_local && NOW.thread == local.thread && NOW.depth == local.depth && occurrences_now.enters)
         return REFUSE("%s is an argument; reverse-finish goes to the call", text);
     struct moment origin = NOW;
     enum travel_outcome outcome = travel_backward(is_local ? &local.watcher : &watch.watcher, floor_of(&watch));

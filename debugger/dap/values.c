@@ -6,6 +6,7 @@
 #include "debugger/dap/requests.h"
 #include "debugger/eval/display.h"
 #include "debugger/eval/evaluation.h"
+#include "debugger/eval/variables.h"
 #include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
 
@@ -20,12 +21,9 @@ struct dap_reference {
     uint32_t object; /* 0 for a frame */
 };
 
-/* What is done for each variable of a frame or an object. */
-struct variable_visitor {
-    void (*visit)(struct variable_visitor *visitor, const char *name, struct lvalue place);
-    struct frame frame;
+struct variable_search {
     const char *wanted;
-    json_t *result;
+    json_t *data_id;
 };
 
 static struct buffer references;
@@ -49,19 +47,6 @@ static struct dap_reference reference_in(const json_t *arguments, const char *na
                ? BUFFER_ITEMS(&references, struct dap_reference)[index]
                : (struct dap_reference){0};
 }
-
-/* Evaluates to a JSON string of what the statement prints on `stream`. */
-#define PRINTED(statement)                                                        \
-    ({                                                                            \
-        char *printed;                                                            \
-        size_t length;                                                            \
-        FILE *stream = problem_require_memory(open_memstream(&printed, &length)); \
-        statement;                                                                \
-        fclose(stream);                                                           \
-        json_t *string = printable_json_bytes(printed, length);                   \
-        free(printed);                                                            \
-        string;                                                                   \
-    })
 
 DAP(threads)
 {
@@ -118,7 +103,7 @@ DAP(stackTrace)
         json_t *source = line > 0 ? source_of(frame->method->holder) : NULL;
         json_array_append_new(shown, json_pack("{sI so so* si si ss}", "id",
                                                refer_to((struct dap_reference){thread->id, .frame_index = i}), "name",
-                                               PRINTED(display_frame(stream, frame->method, frame->offset)), "source",
+                                               DISPLAYED(display_frame(stream, frame->method, frame->offset)), "source",
                                                source, "line", source ? line - 1 + dap.first_line : 0, "column",
                                                source ? 1 : 0, "presentationHint", source ? "normal" : "subtle"));
     }
@@ -131,47 +116,15 @@ DAP(scopes)
                      "variablesReference", dap_integer(arguments, "frameId"), "expensive", false);
 }
 
-static void visit_locals(struct variable_visitor *visitor)
-{
-    const struct frame *frame = &visitor->frame;
-    bool has_names = false;
-    for (struct variable each = variables_of(frame->method); variables_next(&each); has_names = true)
-        if (variable_is_live(&each, frame->offset))
-            visitor->visit(visitor, each.name, (struct lvalue){PLACE_LOCAL, *each.type, .offset = each.slot});
-    if (!has_names && frame_receiver(frame))
-        visitor->visit(visitor, "this", (struct lvalue){PLACE_LOCAL, .type = 'L'});
-    for (unsigned i = 0; !has_names && scope_argument(frame->method, i).kind != PLACE_NONE; i++) {
-        char name[16];
-        snprintf(name, sizeof name, "arg%u", i);
-        visitor->visit(visitor, name, scope_argument(frame->method, i));
-    }
-}
-
-static void visit_members(struct variable_visitor *visitor, jref object, json_int_t first, json_int_t count)
-{
-    const struct class *class = class_of(object);
-    for (json_int_t i = MAX(first, 0); class->component && i < array_length(object) && i - first < count; i++) {
-        char name[24];
-        snprintf(name, sizeof name, "[%lld]", i);
-        visitor->visit(visitor, name,
-                       (struct lvalue){PLACE_HEAP, class->component->primitive ?: 'L', ids_object_id(object),
-                                       .offset = ARRAY_HEADER_BYTES + ((uint64_t)i << class->element_shift)});
-    }
-    for (; class; class = class->super)
-        for (const struct field *field = class->fields; field < class->fields + class->field_count; field++)
-            if (field->info && !(field->access & ACC_STATIC))
-                visitor->visit(visitor, field->name->text, scope_place_of(object, field));
-}
-
 static bool visit_variables(struct variable_visitor *visitor, const json_t *arguments, json_int_t first,
                             json_int_t count, struct problem *problem)
 {
     struct dap_reference reference = reference_in(arguments, "variablesReference");
     const struct thread *thread = ids_thread(reference.thread);
     if (ids_object(reference.object))
-        visit_members(visitor, ids_object(reference.object), first, count);
+        variables_visit_members(visitor, ids_object(reference.object), first, count);
     else if (thread && frames_find(thread, reference.frame_index, &visitor->frame))
-        visit_locals(visitor);
+        variables_visit_locals(visitor);
     else
         return problem_set(problem, "the run has moved since that was shown");
     return true;
@@ -191,20 +144,20 @@ static json_t *openable(json_t *described, struct datum datum)
 static void list_variable(struct variable_visitor *visitor, const char *name, struct lvalue place)
 {
     struct datum datum = {.type = 'V'};
-    json_t *value = scope_read(&visitor->frame, place, &datum) ? PRINTED(display_briefly(stream, datum))
+    json_t *value = scope_read(&visitor->frame, place, &datum) ? DISPLAYED(display_briefly(stream, datum))
                                                                : json_string("<no longer kept>");
-    json_array_append_new(visitor->result,
+    json_array_append_new(visitor->context,
                           openable(json_pack("{so so}", "name", printable_json(name), "value", value), datum));
 }
 
 DAP(variables)
 {
-    struct variable_visitor visitor = {list_variable, .result = json_array()};
+    struct variable_visitor visitor = {list_variable, .context = json_array()};
     /* An array has no named variables, and a client that pages asks for those too. */
     bool wants_none = strcmp(dap_text(arguments, "filter"), "named") == 0;
     if (visit_variables(&visitor, arguments, dap_integer(arguments, "start"), wants_none ? 0 : dap_integer(arguments, "count") ?: MOST_ELEMENTS, problem))
-        return json_pack("{so}", "variables", visitor.result);
-    json_decref(visitor.result);
+        return json_pack("{so}", "variables", visitor.context);
+    json_decref(visitor.context);
     return NULL;
 }
 
@@ -217,8 +170,9 @@ static json_t *data_id(struct lvalue place)
 
 static void note_place(struct variable_visitor *visitor, const char *name, struct lvalue place)
 {
-    if (!visitor->result && strcmp(name, visitor->wanted) == 0)
-        visitor->result = data_id(place);
+    struct variable_search *search = visitor->context;
+    if (!search->data_id && strcmp(name, search->wanted) == 0)
+        search->data_id = data_id(place);
 }
 
 /* The caller ends the evaluation. */
@@ -241,17 +195,18 @@ static bool evaluate(const json_t *arguments, const char *text, struct evaluatio
 DAP(dataBreakpointInfo)
 {
     const char *name = dap_text(arguments, "name");
-    struct variable_visitor visitor = {note_place, .wanted = name};
+    struct variable_search search = {.wanted = name};
+    struct variable_visitor visitor = {note_place, .context = &search};
     if (json_object_get(arguments, "variablesReference")) {
         visit_variables(&visitor, arguments, *name == '[' ? strtol(name + 1, NULL, 10) : 0, 1, problem);
     } else {
         struct evaluation evaluation = {.problem = problem};
         struct datum value;
-        visitor.result = evaluate(arguments, name, &evaluation, &value) ? data_id(evaluation.place) : NULL;
+        search.data_id = evaluate(arguments, name, &evaluation, &value) ? data_id(evaluation.place) : NULL;
         evaluation_end(&evaluation);
     }
-    return json_pack("{so? ss s[s]}", "dataId", visitor.result, "description",
-                     visitor.result ? name : "only a field or an element can be watched", "accessTypes", "write");
+    return json_pack("{so? ss s[s]}", "dataId", search.data_id, "description",
+                     search.data_id ? name : "only a field or an element can be watched", "accessTypes", "write");
 }
 
 /* What a call has made is gone with its copy of the machine, so that is shown whole and cannot be opened. */
@@ -262,7 +217,7 @@ DAP(evaluate)
     struct datum value;
     json_t *body = NULL;
     if (evaluate(arguments, dap_text(arguments, "expression"), &evaluation, &value))
-        body = openable(json_pack("{so}", "result", PRINTED(evaluation_display(&evaluation, stream, value))),
+        body = openable(json_pack("{so}", "result", DISPLAYED(evaluation_display(&evaluation, stream, value))),
                         evaluation.may_call ? (struct datum){.type = 'V'} : value);
     evaluation_end(&evaluation);
     return body;

@@ -1,10 +1,26 @@
 /* Values, frames and threads in words. Nothing here runs Java. */
 #pragma once
 
+#include "base/printable.h"
+#include "base/problem.h"
 #include "debugger/core/frames.h"
 #include "debugger/eval/datum.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+
+/* Evaluates to a JSON string of what the statement prints on `stream`. */
+#define DISPLAYED(statement)                                                      \
+    ({                                                                            \
+        char *printed;                                                            \
+        size_t length;                                                            \
+        FILE *stream = problem_require_memory(open_memstream(&printed, &length)); \
+        statement;                                                                \
+        fclose(stream);                                                           \
+        json_t *string = printable_json_bytes(printed, length);                   \
+        free(printed);                                                            \
+        string;                                                                   \
+    })
 
 /* Standard output, through which text from the program cannot steer a terminal. Only whole lines pass. */
 FILE *display_output(void);

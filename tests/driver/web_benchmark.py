@@ -57,7 +57,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="reprise-web-") as scratch, browser.serving(Path(scratch)) as url:
         run = record(Path(scratch), "-Xmx16m", "Turns", "8", "125000")
         heap = f"#/recording/{record(Path(scratch), '-Xmx1g', 'Forest', '10000000')['id']}/heap"
-        page = browser.Browser(Path(scratch))
+        page = browser.Chromium(Path(scratch))
         try:
             page.driver.set_script_timeout(harness.TIMEOUT_SECONDS)
             time_view(page, url, f"a run of {run['events']:,} events", f"#/recording/{run['id']}/run", ".time-axis")

@@ -1,6 +1,9 @@
 """`debug --dap`, driven as an editor would."""
 
 import json
+import os
+import random
+import re
 
 import harness
 
@@ -100,3 +103,31 @@ class Editor(harness.Case):
         self.assertIn("has moved", self.ask("variables", success=False, variablesReference=99))
         self.ask("disconnect")
         self.assertEqual(self.adapter.wait(), 0)
+
+    def test_answers_every_random_request(self):
+        self.open()
+        table = (harness.ROOT / "debugger/dap/requests.h").read_text()
+        commands = [name for name in re.findall(r"X\((\w+)\)", table) if name != "disconnect"] + ["", "other"]
+        generator = random.Random(4)
+        names = """threadId frameId variablesReference start count levels startFrame filter name expression context
+                   source path breakpoints line condition dataId filters linesStartAt1""".split()
+        plain = [0, 1, 1, 2, 3, 7, -1, 2**31, 2**63 - 1, -2**63, 0.5, None, True, "", "till", "total", "[1]", "[-9",
+                 "i >", "Till.main", "1:2:", "9:", "thrown", "named", "a\0b", "é" * 400, str(self.path)]
+
+        def value(depth):
+            kind = generator.randrange(4) if depth else 0
+            return (generator.choice(plain) if kind < 2 else [members(depth - 1)] if kind == 2 else members(depth - 1))
+
+        def members(depth):
+            return {name: value(depth) for name in generator.sample(names, 12)}
+
+        outcomes = set()
+        for number in range(int(os.environ.get("REPRISE_QUESTIONS", "150"))):
+            text = json.dumps({"seq": number, "command": generator.choice(commands), "arguments": members(2)})
+            self.adapter.stdin.write(f"Content-Length: {len(text)}\r\n\r\n{text}")
+            self.adapter.stdin.flush()
+            while (message := self.receive())["type"] == "event":
+                pass
+            self.assertEqual(message["request_seq"], number)
+            outcomes.add(message["success"])
+        self.assertEqual(outcomes, {True, False})

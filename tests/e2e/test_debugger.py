@@ -27,6 +27,14 @@ class ConsoleCase(RecordingCase):
         return [(method, int(line)) for method, line in found[1:]]
 
 
+class Clock(ConsoleCase):
+    def test_goes_to_a_time_of_day_with_and_without_a_zone(self):
+        self.reprise("record", *program("Shop", "x"), status=1)
+        for zone in None, "Asia/Kolkata":
+            started = self.report("show", "last", env={"TZ": zone})["started"][11:19]
+            self.assertEqual(self.stops(f"goto {started}", "when", env={"TZ": zone}), self.stops("goto start", "when"))
+
+
 class IndirectWrites(ConsoleCase):
     def test_a_field_of_every_object_shows_handles_and_reflection(self):
         self.reprise("record", *program("Indirect"))

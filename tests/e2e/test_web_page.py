@@ -1,87 +1,31 @@
-"""Every view of the page and of a report in headless Chromium, with its figures checked against the commands'."""
+"""The views that a recording or a sweep opens with, in the page and in a report, with their figures checked against
+the commands'."""
 
 import csv
 import json
 import re
 import shutil
-import tempfile
-import unittest
 from pathlib import Path
-from urllib.parse import parse_qs, quote, urlencode
+from urllib.parse import quote
 
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 
 import browser
 import harness
+from web_case import WebCase, size
 
 MARKUP = "</script><!--<img src=x onerror=console.error(1)>\"'&amp;"
 MARKUP_CLASS = "<img src=x onerror=alert(1)>"
 
 
-def size(count):
-    """As the commands print one."""
-    for unit in ("B", "kB", "MB", "GB"):
-        if count < 1000:
-            return f"{count:.{int(unit != 'B')}f} {unit}"
-        count /= 1000
-
-
-class Page(unittest.TestCase):
-    """The tests share a store, a server and a browser."""
-
-    maxDiff = 4000
-    slow = True
-
+class Page(WebCase):
     @classmethod
-    def setUpClass(cls):
-        cls.directory = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="reprise-test-")))
-        cls.store, cls.dump = cls.directory / "store", cls.directory / "leak.hprof"
+    def fill_store(cls):
+        cls.dump = cls.directory / "leak.hprof"
         cls.record("leak", "-Xmx6m", "Orders", "1000000")
         cls.record("short", "-Xmx6m", "Orders", "1200")
         cls.reprise("heap", "leak", "--dump", cls.dump)
-        cls.url = cls.enterClassContext(browser.serving(cls.store, "--hprof", cls.dump))
-        cls.browser = browser.Browser(cls.directory)
-        cls.addClassCleanup(cls.browser.driver.quit)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.complaints(), [])
-
-    @classmethod
-    def reprise(cls, *words):
-        result = harness.run([harness.REPRISE, *words], cwd=cls.directory, env={"REPRISE_STORE": cls.store})
-        assert result.returncode in (0, 1), result.stderr
-        return result.stdout
-
-    @classmethod
-    def record(cls, name, *words):
-        cls.reprise("record", "--name", name, "--seed", "1", "-cp", browser.programs(), *words)
-
-    def choosing_the_jdk(self):
-        return {}
-
-    def start(self, *words):
-        return harness.Case.start(self, *words)
-
-    def answer(self, command, *words):
-        return json.loads(self.reprise(command, "--json", *words))
-
-    def open(self, path, **choices):
-        self.browser.open(f"{self.url}#/{path}?{urlencode(choices)}")
-
-    def open_view(self, name, view, **choices):
-        self.open(f"recording/{self.answer('show', name)['id']}/{view}", **choices)
-        self.assertNotIn("That did not work", self.browser.texts(".notice strong"), self.browser.texts(".notice p"))
-
-    def actions(self):
-        return ActionChains(self.browser.driver, duration=0)
-
-    def choices(self):
-        return {name: value for name, (value,) in parse_qs(self.browser.driver.current_url.partition("?")[2]).items()}
-
-    def plotted(self, label):
-        """The points of each line of the chart whose label starts so."""
-        return self.browser.driver.execute_script("return Chart.getChart(arguments[0]).data.datasets.map(s => s.data)",
-                                                  self.browser.find(f'canvas[aria-label^="{label}"]'))
+        return ["--hprof", cls.dump]
 
     def assert_histogram(self, rows, *words):
         self.assertGreater(len(rows), 5)
@@ -91,10 +35,11 @@ class Page(unittest.TestCase):
     def test_recordings_are_searched_from_the_keyboard(self):
         self.open("")
         self.assertEqual([(row[0], row[5], row[6]) for row in self.browser.rows("recordings")],
-                         [(each["name"] + each["command"], f"{each['ticks']:,}", size(each["bytes"]))
+                         [(each["name"] + each["command"] + (f"in {each['group']}" if each["group"] else ""),
+                           f"{each['ticks']:,}", size(each["bytes"]))
                           for each in reversed(self.answer("list"))])
         self.actions().send_keys("/", "ORDERS 1000000").perform()
-        self.assertEqual([row[1] for row in self.browser.rows("recordings")], ["exit 1"])
+        self.assertEqual([row[1] for row in self.browser.rows("recordings")], ["OutOfMemoryError"])
         self.browser.driver.refresh()
         self.browser.settle()
         self.assertEqual(self.browser.texts("td a"), ["leak"])
@@ -151,7 +96,7 @@ class Page(unittest.TestCase):
         self.assertEqual(self.plotted("What each suspect")[0],
                          [{"x": each["tick"], "y": each["bytes"]} for each in suspects[0]["history"]])
 
-        largest = self.answer("heap", "leak", "--dominators")[0]
+        largest = self.answer("heap", "leak", "--dominators", "--at", "oom")[0]
         tile, whole = self.browser.find("a.tile").size, self.browser.find(".treemap").size
         self.assertIn(size(largest["retained_bytes"]), self.browser.texts("a.tile")[0])
         self.assertAlmostEqual(tile["width"] * tile["height"] / whole["width"] / whole["height"], largest["share"],
@@ -183,6 +128,7 @@ class Page(unittest.TestCase):
         self.browser.follow("Histogram")
         self.browser.follow("Query")
         query = "select o from Orders$Order o where o.number == 5"
+        self.browser.find("textarea").clear()
         self.browser.find("textarea").send_keys(query, Keys.CONTROL, Keys.ENTER)
         self.browser.until(lambda: "1 result" in self.browser.texts("h2"))
         self.browser.follow("Orders$Order")
@@ -195,10 +141,11 @@ class Page(unittest.TestCase):
         self.assertEqual(len(self.browser.texts(".path li")), len(self.answer("heap", source, "--path", found["id"])))
 
     def test_the_heap_of_a_recording_is_browsed(self):
-        self.open_view("leak", "heap")
+        self.open_view("leak", "heap", at="end")
         self.browse_heap("leak")
+        self.browser.find("label input").clear()
         self.browser.find("label input").send_keys("gc:1", Keys.ENTER)
-        self.browser.until(lambda: self.choices().get("at"))
+        self.browser.until(lambda: self.choices().get("at") == "gc:1")
         self.browser.settle()
         self.assert_histogram(self.browser.rows("Live objects"), "leak", "--at", "gc:1")
 
@@ -215,7 +162,7 @@ class Page(unittest.TestCase):
         cut.write_bytes(self.dump.read_bytes()[:-100_000])
         with browser.serving(self.store, "--hprof", cut) as url:
             for view in "memory", "heap":
-                self.browser.open(f"{url}#/dump/0/{view}")
+                self.browser.open(f"{url}#/dump/{quote(str(cut.resolve()), safe='')}/{view}")
                 self.assertEqual(self.browser.texts(".notice strong"), ["The dump is truncated"], view)
 
     def test_a_hunted_bug_is_an_interleaving(self):
@@ -229,7 +176,7 @@ class Page(unittest.TestCase):
                           for step in story for text in [f"{step['thread']} ", step["text"], *step["at"]]])
         self.assertLessEqual({"out", "back"}, set(self.browser.texts(".interleaving .thread")))
         self.browser.follow("Run")
-        self.assertEqual(self.browser.texts(".threads .notice strong"), ["Deadlock"])
+        self.assertEqual(self.browser.texts(".card .notice strong"), ["Deadlock"])
 
     def test_races_have_both_accesses(self):
         self.open_view("short", "races")
@@ -275,11 +222,11 @@ class Page(unittest.TestCase):
         self.open("")
         self.browser.follow(MARKUP)
         self.assertEqual(self.browser.texts(".member"), ["client", "server"])
-        self.assertEqual([text.split()[0] for text in self.browser.texts(".mark text")],
+        self.assertEqual([text.split()[0] for text in self.browser.texts(".row span")],
                          [step["kind"] for step in steps])
         self.assertEqual(len(self.browser.texts(".arrow")), sum(len(step["causes"]) for step in steps))
         receipt = next(step["number"] for step in steps if step["data"])
-        self.browser.find(f'.mark[href$="step={receipt}"] text').click()
+        self.browser.find(f'.row[title^="Step {receipt} "]').click()
         self.browser.settle()
         self.assertEqual(self.browser.texts(".line .code"), ["send 8 B", 'receive "<b>hello"'])
         self.assertIn("Echo.main", self.browser.texts(".stack")[0])
@@ -297,9 +244,9 @@ class Page(unittest.TestCase):
         interrupted.kill()
         self.open("sweeps")
         self.browser.follow(f"sweep {MARKUP}")
-        self.assertRegex(self.browser.texts(".cells")[0], "^[0-5] of 6 cells")
+        self.assertRegex(self.browser.texts(".cells")[0], "^stopped[0-5] of 6 cells")
         rows = self.answer(*sweep)
-        self.browser.until(lambda: self.browser.texts(".cells") == ["6 of 6 cells"])
+        self.browser.until(lambda: self.browser.texts(".cells") == ["finished6 of 6 cells"])
         costs = [[row["collector"], row["heap_bytes"] >> 20,
                   round(row["modelled_cost"] / (row["modelled_cost"] - row["modelled_gc_cost"]), 6)] for row in rows]
 
@@ -318,6 +265,7 @@ class Page(unittest.TestCase):
                              [cost for _, _, cost in costs])
             self.assertEqual([[row[0], row[3], row[4]] for row in self.browser.rows("Configurations")],
                              [[row["collector"], str(row["collections"]), size(row["copied_bytes"])] for row in rows])
+        self.assert_fits("sweep")
 
     def test_markup_is_text_on_the_page_and_in_a_report(self):
         classes = Path(shutil.copytree(browser.programs(), self.directory / "renamed"))
@@ -363,15 +311,16 @@ class Page(unittest.TestCase):
             self.browser.follow("Experiments")
             self.assertEqual(self.browser.texts(".notice strong"), ["No experiments yet"])
 
-    def test_views_fit_a_narrow_dark_screen(self):
-        self.addCleanup(self.browser.resize, 1360, 900)
-        self.addCleanup(self.browser.prefer, "light")
-        self.browser.resize(400, 800)
-        self.browser.prefer("dark")
-        for view, choices in [("run", {}), ("memory", {}), ("heap", {}), ("classes", {"why": "Orders"}),
+    def test_views_fit_a_phone_and_follow_the_colours(self):
+        for view, choices in [("run", {}), ("memory", {}), ("heap", {}), ("heap", {"show": "dominators"}),
+                              ("heap", {"show": "object", "object": "Orders$Order"}), ("races", {}), ("classes", {}),
+                              ("classes", {"why": "Orders"}),
                               ("compare", {"with": self.answer("show", "short")["id"]})]:
             self.open_view("leak", view, **choices)
-            self.assertEqual(self.browser.driver.execute_script("""
-                return [...document.querySelectorAll("html, nav, .scrolls")].filter(
-                    each => each.scrollWidth > each.clientWidth).map(each => each.className)"""), [], view)
-        self.assertEqual(self.browser.find("html").value_of_css_property("background-color"), "rgba(15, 17, 22, 1)")
+            self.assert_fits("-".join([view, *choices][:2] + [choices.get("show", "")]))
+        self.open("")
+        self.assert_fits("recordings")
+        self.addCleanup(self.browser.prefer, "light")
+        self.browser.prefer("dark")
+        self.browser.until(lambda: self.browser.driver.execute_script(
+            "return getComputedStyle(document.documentElement).backgroundColor") == "rgb(15, 17, 22)")

@@ -2,6 +2,8 @@
 
 import http.client
 import json
+import os
+import random
 import time
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -65,6 +67,7 @@ class Server(harness.Case):
         for question in (["remove", rec], ["export", rec, file], ["heap", rec, f"--dump={file}"],
                          ["heap", rec, "--dump", file], ["heap", file, "--histo"], ["show", f"--store={file}"],
                          ["results", "last", f"--plots={file}"], ["stack", rec, "--at --at"], ["stack"], [], "list",
+                         ["heap", rec, f"--diff={file}"], ["oom", file, f"--diff={file}"], ["debug", rec, "--jdwp=0"],
                          ["show", 1], None, ["stack", rec, *["--at=1"] * 50]):
             self.assertRegex(self.ask_once(question)["error"], "page may", question)
         self.assertIn('no sweep "--help"', self.ask(["results", "--help"])["error"])
@@ -103,6 +106,64 @@ class Server(harness.Case):
         self.assertIn("0x1", self.ask(["heap", rec, "--object=0x1"])["error"])
         self.assertIn("selec", self.ask(["heap", rec, "--query=selec"])["error"])
         self.assertEqual([self.ask(["heap", rec, *flags]) for flags in questions], expected)
+
+    def test_gives_only_source_files_and_guesses_none(self):
+        for name in "a/Shop.java", "b/Shop.java", "one/b/Cart.java", "two/b/Cart.java", "notes.txt", ".hidden/Key.java":
+            (self.directory / "src" / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.directory / "src" / name).write_text(name, encoding="utf-16" if name == "a/Shop.java" else "utf-8")
+        (self.directory / "Outside.java").write_text("outside")
+        folders = f"{self.directory}/src:{self.directory}/src/b"
+        self.url = urlsplit(self.enterContext(browser.serving(self.store, "--source", folders)))
+        for name in "a/Shop.java", "b/Shop.java":
+            self.assertEqual(self.ask(["source", name])["result"]["text"].lstrip("\ufeff"), name)
+        for name in "b/Cart.java", "c/Shop.java", "notes.txt", "Key.java", "../Outside.java", "":
+            self.assertIn("name its folder with --source", self.ask(["source", name])["error"], name)
+
+    def test_the_debugger_answers_alike_whatever_came_before(self):
+        self.reprise("record", "-cp", browser.programs(), "Ledger", status=1)
+
+        def answers(*questions):
+            lines = "".join(f"{json.dumps(flags)}\n" for flags in questions)
+            printed = self.reprise("debug", "last", "--batch", stdin=lines).stdout
+            return [json.loads(line) for line in printed.splitlines()]
+
+        questions = [[], ["--from=start", "--do=next 3"], ["--do=last-write ledger.total"], ["--do=printed booked"],
+                     ["--do=reverse-next 2"], ["--do=next 9"], ["--do=allocated ledger"], ["--do=last-write expected"]]
+        stops = [reply["result"] for reply in answers(*questions)]
+        self.assertEqual(len({stop["place"] for stop in stops}), len(stops))
+        again = [[f"--from={stop['place']}"] for stop in stops]
+        mistakes = [["--do=continue"], ["--do=last-write"], ["--do=quit"], ["--from=1_2_3"], ["--object=x"], ["--dap"],
+                    ["--object=4000000000"], ["--thread=99"], ["--frame=99"], [1], "--from=end",
+                    ["--from=0_0_0_0_0_0_0"]]
+        replies = answers(*mistakes, *reversed(questions), *again)
+        self.assertEqual([list(reply) for reply in replies[:len(mistakes)]], [["error"]] * len(mistakes))
+        self.assertEqual([reply["result"] for reply in replies[len(mistakes):]],
+                         stops[::-1] + [{**stop, "said": "", "output": ""} for stop in stops])
+
+    def test_the_debugger_answers_every_random_question(self):
+        self.reprise("record", "-cp", browser.programs(), "Twins", "fails", status=1)
+        ticks, generator = self.report("show", "last")["ticks"], random.Random(5)
+        numbers = [0, 1, 2, 3, 6, 13, -1, 5000, 14000, 2**31, 2**64]
+
+        def tick():
+            return generator.choice([ticks - generator.randrange(10 ** generator.randrange(7)), ticks + 1])
+
+        def place():
+            return "_".join(map(str, [tick(), *generator.choices(numbers, k=generator.choice([5, 6, 6, 6, 7]))]))
+
+        def command():
+            verbs = "step next finish reverse-step reverse-next reverse-finish last-write allocated print goto".split()
+            operands = ["", "", "", "2", "count", "this", "seen", "first.name", "#14000", "#1[9]", "(", "é", "oom"]
+            return f"{generator.choice(verbs)} {generator.choice(operands)}"
+
+        makers = {"from": lambda: generator.choice([place, tick])(), "do": command,
+                  **dict.fromkeys(["thread", "frame", "object", "first"], lambda: generator.choice(numbers))}
+        questions = [[f"--{name}={make()}" for name, make in makers.items()
+                      if generator.random() < (0.8 if name in ("from", "do") else 0.15)]
+                     for _ in range(int(os.environ.get("REPRISE_QUESTIONS", "80")))]
+        printed = self.reprise("debug", "last", "--batch", stdin="\n".join(map(json.dumps, questions))).stdout
+        kinds = [next(iter(json.loads(line))) for line in printed.splitlines()]
+        self.assertEqual((len(kinds), set(kinds)), (len(questions), {"result", "error"}))
 
     def test_names_what_is_wrong_with_its_options(self):
         for words, message in [(["web", "--port", str(self.url.port)], "Address already in use"),

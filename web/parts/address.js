@@ -26,7 +26,7 @@ export function presentAddress() {
  */
 export function remember(changes) {
     const {path, choices} = presentAddress();
-    history.replaceState(null, "", address(path, {...Object.fromEntries(choices), ...changes}));
+    history.replaceState(history.state, "", address(path, {...Object.fromEntries(choices), ...changes}));
 }
 
 /**
@@ -37,4 +37,23 @@ export function remember(changes) {
  */
 export function addressOf(subject, view, choices = {}) {
     return address([...subject.path, view], choices);
+}
+
+/** @type {Map<string, any>} */
+const keptStates = new Map();
+
+/**
+ * An object that belongs to this entry of the browser's history. A part of a view notes in it what the user has done,
+ * and so is the same when it is drawn again, or when Back leads to it.
+ * @template State
+ * @param {string} part
+ * @param {State} initial
+ * @returns {State}
+ */
+export function kept(part, initial) {
+    if (!history.state) {
+        history.replaceState(Math.random(), "");
+    }
+    const key = `${history.state} ${part}`;
+    return keptStates.get(key) ?? keptStates.set(key, initial).get(key);
 }

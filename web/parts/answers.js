@@ -7,6 +7,8 @@ import {command, notice} from "widgets.js";
 export const settings = JSON.parse(document.getElementById("settings")?.textContent ?? "{}");
 export const isReport = Boolean(settings.answers);
 
+const refreshMillis = 1000;
+
 class NotInReport extends Error {}
 
 /**
@@ -93,7 +95,8 @@ export function progressBar(activity) {
 
 /** @param {unknown} error @param {string[]} [question] */
 export function failure(error, question) {
-    const line = question && command(commandLine(question));
+    /* A question for the debugger is no command line. */
+    const line = question && question[0] !== "debug" && command(commandLine(question));
     if (error instanceof NotInReport) {
         return notice(
             "empty",
@@ -124,6 +127,36 @@ export function answered(scope, activity, question, show) {
             fill(box, failure(error, question));
             reportError(error);
         });
+    return box;
+}
+
+/**
+ * Asks again and again while the page is in sight, and tells of each answer that is new.
+ * @param {Scope} scope
+ * @param {string[]} question
+ * @param {(answer: any) => unknown} onChange
+ */
+export async function watch(scope, question, onChange) {
+    for (let known = ""; ; await pause(refreshMillis)) {
+        scope.signal.throwIfAborted();
+        const answer = known && document.hidden ? JSON.parse(known) : await ask(scope, question);
+        if (known !== JSON.stringify(answer)) {
+            known = JSON.stringify(answer);
+            await onChange(answer);
+        }
+    }
+}
+
+/**
+ * As `answered`, for an answer that may change.
+ * @param {Scope} scope
+ * @param {string} activity
+ * @param {string[]} question
+ * @param {(answer: any) => Content} show
+ */
+export function watched(scope, activity, question, show) {
+    const box = html("div", "answer", progressBar(activity).element);
+    watch(scope, question, answer => fill(box, show(answer))).catch(error => fill(box, failure(error, question)));
     return box;
 }
 

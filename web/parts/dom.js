@@ -79,6 +79,6 @@ export function colour(name) {
  * @param {number} index
  */
 export function seriesName(index) {
-    const seriesColours = 9;
+    const seriesColours = 16;
     return `series-${index % seriesColours}`;
 }

@@ -1,39 +1,21 @@
-/* Allocation by stack as a flame graph that hangs from its root. Choosing a frame gives it the whole width. */
+/* A flame graph that hangs from its root. Choosing a frame gives it the whole width. */
 import {fill, html} from "dom.js";
-import {isLibrary, percent, size, unqualified} from "format.js";
+import {isLibrary, percent, unqualified} from "format.js";
 
 const rowHeight = 20;
 const leastShare = 0.003;
+/* Below the chosen frame; a recursion may have thousands. */
+const mostRows = 200;
 
-/** @typedef {{name: string, bytes: number, isClass: boolean, parent?: Flame, children: Map<string, Flame>}} Flame */
-
-/** @param {Site[]} sites */
-function merge(sites) {
-    /** @type {Flame} */
-    const root = {name: "all", bytes: 0, isClass: false, children: new Map()};
-    for (const site of sites) {
-        const methods = site.stack.map(frame => frame.replace(/\([^()]*\)$/, "")).reverse();
-        let node = root;
-        root.bytes += site.bytes;
-        [...methods, site.class].forEach((name, depth) => {
-            const child = node.children.get(name) ?? {
-                name,
-                bytes: 0,
-                isClass: depth === methods.length,
-                parent: node,
-                children: new Map(),
-            };
-            node.children.set(name, child);
-            child.bytes += site.bytes;
-            node = child;
-        });
-    }
-    return root;
+/** @param {string} name @param {Flame} [parent] @returns {Flame} */
+export function flameNode(name, parent) {
+    const node = parent?.children.get(name) ?? {name, amount: 0, isClass: false, parent, children: new Map()};
+    parent?.children.set(name, node);
+    return node;
 }
 
-/** @param {Site[]} sites */
-export function flameGraph(sites) {
-    const root = merge(sites);
+/** @param {Flame} root @param {(amount: number) => string} format */
+export function flameGraph(root, format) {
     const graph = html("div", "flame");
 
     /** @param {Flame} chosen */
@@ -41,6 +23,10 @@ export function flameGraph(sites) {
         /** @type {HTMLElement[]} */
         const bars = [];
         let deepest = 0;
+        const above = [chosen];
+        while (above[0].parent) {
+            above.unshift(above[0].parent);
+        }
         /**
          * @param {Flame} node
          * @param {number} depth
@@ -55,29 +41,25 @@ export function flameGraph(sites) {
                     {
                         type: "button",
                         class: node.isClass ? "made" : node === root || isLibrary(node.name) ? "library" : "own",
-                        title: `${node.name}: ${size(node.bytes)}, ${percent(node.bytes / root.bytes)}`,
+                        title: `${node.name}: ${format(node.amount)}, ${percent(node.amount / root.amount)}`,
                         style: {top: `${depth * rowHeight}px`, left: `${100 * left}%`, width: `${100 * share}%`},
                         onclick: () => draw(node)?.focus({preventScroll: true}),
                     },
-                    share > 0.03 && `${unqualified(node.name)} ${size(node.bytes)}`,
+                    share > 0.03 && `${unqualified(node.name)} ${format(node.amount)}`,
                 ),
             );
         };
         /** @param {Flame} node @param {number} depth @param {number} left */
         const addBelow = (node, depth, left) => {
-            for (const child of [...node.children.values()].sort((a, b) => b.bytes - a.bytes)) {
-                const share = child.bytes / chosen.bytes;
-                if (share >= leastShare) {
+            for (const child of [...node.children.values()].sort((a, b) => b.amount - a.amount)) {
+                const share = child.amount / chosen.amount;
+                if (share >= leastShare && depth - above.length < mostRows) {
                     addBar(child, depth, left, share);
                     addBelow(child, depth + 1, left);
                 }
                 left += share;
             }
         };
-        const above = [chosen];
-        while (above[0].parent) {
-            above.unshift(above[0].parent);
-        }
         above.forEach((node, depth) => addBar(node, depth, 0, 1));
         addBelow(chosen, above.length, 0);
         fill(graph, bars).style.height = `${(deepest + 1) * rowHeight}px`;

@@ -78,3 +78,20 @@ export function jsonText(value) {
         ? String(value)
         : JSON.stringify(value, (_, part) => (typeof part === "bigint" ? String(part) : part));
 }
+
+/**
+ * The flag that gives a heap of at least this size.
+ * @param {number} bytes
+ */
+export function heapFlag(bytes) {
+    return `-Xmx${Math.ceil(bytes / 2 ** 20)}m`;
+}
+
+/**
+ * With its sign.
+ * @param {number} amount
+ * @param {(amount: number) => string} format
+ */
+export function change(amount, format) {
+    return `${amount > 0 ? "+" : amount < 0 ? "−" : ""}${format(Math.abs(amount))}`;
+}

@@ -26,13 +26,35 @@ export function laneCount(activity) {
     return lanesBeforeThreads + activity.threads.length;
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {string} text @param {number} width */
+/**
+ * The middle goes, since the threads of a pool differ at the end.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} text
+ * @param {number} width
+ */
 function fitted(pen, text, width) {
-    let length = Math.min(text.length, 60);
-    while (length > 1 && pen.measureText(`${text.slice(0, length)}…`).width > width) {
-        length--;
+    let shown = text;
+    for (let half = Math.min(text.length >> 1, 30); half > 0 && pen.measureText(shown).width > width; half--) {
+        shown = `${text.slice(0, half)}…${text.slice(-half)}`;
     }
-    return length < text.length ? `${text.slice(0, length)}…` : text;
+    return shown;
+}
+
+/**
+ * For each column of pixels, the share of its ticks in which the thread runs.
+ * @param {Lane} lane
+ * @param {(tick: number) => number} column which has fractions
+ * @param {number} width
+ */
+function runningShares({spans}, column, width) {
+    const shares = new Float64Array(Math.ceil(width));
+    for (const [from, to, , running] of spans) {
+        const [left, right] = [column(from), column(to)];
+        for (let each = Math.floor(left); running > 0 && each < right; each++) {
+            shares[each] += running * (Math.min(right, each + 1) - Math.max(left, each));
+        }
+    }
+    return shares;
 }
 
 /** @param {any} chart @param {Activity} activity */
@@ -84,11 +106,15 @@ export function paintLanes(chart, activity) {
     activity.output_marks.forEach(([tick, descriptor]) =>
         bar(1, tick, tick, descriptor === 2 ? "bad" : "muted", 0.65, 2),
     );
-    activity.threads.forEach(({spans}, index) => {
+    activity.threads.forEach((lane, index) => {
         const row = lanesBeforeThreads + index;
-        spans.forEach(([from, to, state]) => bar(row, from, to, state));
-        /* On top, so that a turn shorter than a pixel still shows. */
-        spans.forEach(([from, to, , running]) => running > 0 && bar(row, from, to, "running", Math.max(running, 0.15)));
+        lane.spans.forEach(([from, to, state]) => bar(row, from, to, state === "running" ? "runnable" : state));
+        pen.fillStyle = colours.running;
+        runningShares(lane, tick => across(tick) - area.left, area.width).forEach((share, column) => {
+            /* A turn far shorter than a pixel still shows. */
+            const pixels = share > 0 ? (laneHeight - 2 * inset) * Math.max(share, 0.15) : 0;
+            pen.fillRect(Math.floor(area.left) + column, area.top + (row + 1) * laneHeight - inset - pixels, 1, pixels);
+        });
     });
     pen.restore();
 }

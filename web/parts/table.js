@@ -1,4 +1,5 @@
-/* A table that sorts and searches, and makes only the rows that have been asked for. */
+/* A table that sorts and searches, and makes only the rows that have been asked for. It keeps all three. */
+import {kept} from "address.js";
 import {fill, html} from "dom.js";
 import {count} from "format.js";
 import {button} from "widgets.js";
@@ -9,12 +10,19 @@ import {button} from "widgets.js";
  * @property {string} title
  * @property {(row: Row) => string | number | null | undefined} value by which it sorts and searches
  * @property {(row: Row) => Content} [show]
- * @property {string} [style] classes: number, code, wide, minor (hidden on a narrow screen)
+ * @property {string} [style] classes: number, code, wide, unbroken, minor (hidden on a narrow screen)
  */
 
-/** @param {unknown} a @param {unknown} b */
-function compare(a, b) {
-    return typeof a === "number" && typeof b === "number" ? a - b : String(a ?? "").localeCompare(String(b ?? ""));
+/**
+ * What has no value comes last in either direction.
+ * @param {unknown} a
+ * @param {unknown} b
+ * @param {number} direction
+ */
+function compare(a, b, direction) {
+    const [lacksA, lacksB] = [a, b].map(value => Number(value === null || value === undefined));
+    const order = typeof a === "number" && typeof b === "number" ? a - b : String(a).localeCompare(String(b));
+    return lacksA - lacksB || order * direction;
 }
 
 /** @template Row @param {Column<Row>} column @param {Row} row */
@@ -33,11 +41,12 @@ function cell({value, show, style}, row) {
 export function table(rows, columns, {search, text = "", onSearch, page = 50} = {}) {
     const body = html("tbody");
     const foot = html("div", "table-foot");
-    const box = html("input", {type: "search", placeholder: search, "aria-label": search, value: text});
+    const state = kept(`table ${columns.map(({title}) => title)}`, {text, shown: page, column: -1, descends: false});
+    const box = html("input", {type: "search", placeholder: search, "aria-label": search, value: state.text});
     let ordered = rows;
-    let shown = page;
 
     function draw() {
+        const {shown} = state;
         const words = box.value.toLowerCase().split(/\s+/).filter(Boolean);
         const found = ordered.filter(row =>
             words.every(word =>
@@ -64,21 +73,28 @@ export function table(rows, columns, {search, text = "", onSearch, page = 50} = 
             found.length > shown && [
                 `${count(shown)} of ${count(found.length)}`,
                 button("Show more", () => {
-                    shown *= 4;
+                    state.shown *= 4;
                     draw();
                 }),
             ],
         );
     }
 
-    /** @param {Column<Row>} column @param {HTMLElement} head */
-    function sortBy(column, head) {
-        const before = head.getAttribute("aria-sort");
-        const descends = before ? before === "ascending" : Boolean(column.style?.includes("number"));
+    function sort() {
+        const column = columns[state.column];
         heads.forEach(each => each.removeAttribute("aria-sort"));
-        head.setAttribute("aria-sort", descends ? "descending" : "ascending");
-        ordered = [...rows].sort((a, b) => compare(column.value(a), column.value(b)) * (descends ? -1 : 1));
+        if (column) {
+            heads[state.column].setAttribute("aria-sort", state.descends ? "descending" : "ascending");
+            ordered = [...rows].sort((a, b) => compare(column.value(a), column.value(b), state.descends ? -1 : 1));
+        }
         draw();
+    }
+
+    /** @param {number} index */
+    function sortBy(index) {
+        state.descends = state.column === index ? !state.descends : Boolean(columns[index].style?.includes("number"));
+        state.column = index;
+        sort();
     }
 
     /** @type {HTMLElement[]} */
@@ -86,14 +102,15 @@ export function table(rows, columns, {search, text = "", onSearch, page = 50} = 
         html(
             "th",
             {class: column.style, scope: "col"},
-            button(column.title, () => sortBy(column, heads[index])),
+            button(column.title, () => sortBy(index)),
         ),
     );
     box.addEventListener("input", () => {
+        state.text = box.value;
         onSearch?.(box.value);
         draw();
     });
-    draw();
+    sort();
     return html(
         "div",
         "table",

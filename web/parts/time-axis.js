@@ -29,7 +29,13 @@ function chartRow(scope, label, height, y, plugins = []) {
             afterFit: (/** @type {any} */ scale) =>
                 Object.assign(scale, {paddingLeft: 0, paddingRight: 12}, hasScale && {height: scaleHeight}),
         },
-        {display: hasScale, callback: compact, autoSkip: false, maxTicksLimit: innerWidth < 700 ? 5 : 10},
+        {
+            display: hasScale,
+            align: "inner",
+            callback: compact,
+            autoSkip: false,
+            maxTicksLimit: innerWidth < 700 ? 5 : 10,
+        },
     );
     x.grid = Object.assign(x.grid, {drawTicks: hasScale});
     const options = {events: [], scales: {x, y: {...y, afterFit: fitGutter}}, elements: {point: {radius: 0}}};
@@ -56,6 +62,19 @@ function valueAt(rows, tick, column) {
     const [before = [0, 0, 0, 0, 0], after] = around(rows, tick);
     return (
         before[column] + (after ? ((after[column] - before[column]) * (tick - before[0])) / (after[0] - before[0]) : 0)
+    );
+}
+
+/**
+ * The greatest value of a curve within a range, or at the points next to it, from which a line leads in.
+ * @param {{x: number, y: number}[]} points
+ * @param {TickRange} range
+ */
+function highest(points, {from, to}) {
+    return points.reduce(
+        (most, {y}, index) =>
+            (points[index + 1]?.x ?? to) >= from && (points[index - 1]?.x ?? from) <= to ? Math.max(most, y) : most,
+        0,
     );
 }
 
@@ -183,6 +202,11 @@ export class TimeAxis {
     draw() {
         for (const {chart} of [this.heap, this.classes, this.lanes]) {
             Object.assign(chart.options.scales.x, {min: this.zooming.range.from, max: this.zooming.range.to});
+            /* Chart.js scales by the points in sight, and there may be none. */
+            chart.options.scales.y.suggestedMax = Math.max(
+                1,
+                ...chart.data.datasets.map((/** @type {any} */ {data}) => highest(data, this.zooming.range)),
+            );
             chart.update();
         }
     }

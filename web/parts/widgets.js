@@ -1,6 +1,5 @@
 /* The small pieces that views share. */
-import {breakable, html} from "dom.js";
-import {counted, isLibrary} from "format.js";
+import {breakable, html, svg} from "dom.js";
 
 /**
  * Text in which `backquotes` mark code.
@@ -11,7 +10,7 @@ function prose(text) {
 }
 
 /**
- * @param {"empty" | "error" | "warning" | "good"} kind
+ * @param {"empty" | "error" | "warning" | "good" | "plain"} kind
  * @param {string} title
  * @param {string} text
  * @param {Content[]} more
@@ -36,7 +35,7 @@ export function heading(title, ...beside) {
     return html("div", "heading", html("h1", {}, title), beside);
 }
 
-/** @param {string} text @param {"good" | "bad" | "warning" | "plain"} tone */
+/** @param {string} text @param {Tone} tone */
 export function badge(text, tone = "plain") {
     return html("span", `badge ${tone}`, text);
 }
@@ -85,12 +84,20 @@ export function tabs(label, entries, style = "tabs") {
     );
 }
 
-/** @param {[string, string][]} entries each a title and the name of a colour */
+/** @param {string} name of a colour @param {number[] | undefined} dashes of a line; none for a patch */
+function swatch(name, dashes) {
+    const style = {stroke: `var(--${name})`, "stroke-dasharray": dashes?.join(" ") || "none"};
+    return dashes
+        ? svg("svg", {"aria-hidden": "true"}, svg("line", {x1: 0, x2: 28, y1: 5, y2: 5, style}))
+        : html("i", {style: {background: `var(--${name})`}});
+}
+
+/** @param {[title: string, colour: string, dashes?: number[]][]} entries */
 export function legend(entries) {
     return html(
         "ul",
         "legend",
-        entries.map(([title, name]) => html("li", {}, html("i", {style: {background: `var(--${name})`}}), title)),
+        entries.map(([title, name, dashes]) => html("li", {}, swatch(name, dashes), title)),
     );
 }
 
@@ -104,55 +111,16 @@ export function meter(text, share) {
 }
 
 /**
- * @param {string} frame Class.method(File.java:12)
- * @param {(method: string) => string} abridge
- */
-function frameLine(frame, abridge) {
-    const [, method, source] = /^(.*)\(([^()]*)\)$/s.exec(frame) ?? ["", frame, ""];
-    return html(
-        "li",
-        isLibrary(frame) ? "library" : "",
-        breakable(abridge(method)),
-        source && html("span", "source", `(${source})`),
-    );
-}
-
-/**
- * @param {string[]} frames
- * @param {number} shown before the rest is folded
- * @param {(method: string) => string} abridge
- */
-export function stack(frames, shown = 8, abridge = String) {
-    /** @param {string[]} part */
-    const list = part =>
-        html(
-            "ol",
-            {},
-            part.map(frame => frameLine(frame, abridge)),
-        );
-    /** @param {string[]} part @param {string} noun */
-    const fold = (part, noun) => (part.length > 1 ? folded(counted(part.length, noun), () => list(part)) : list(part));
-    /* The program's first frame must not be lost below the library's. */
-    const own = frames.findIndex(frame => !isLibrary(frame));
-    const start = own > 3 ? own : 0;
-    return html(
-        "div",
-        "stack",
-        start > 0 && [list(frames.slice(0, 1)), fold(frames.slice(1, start), "library frame")],
-        list(frames.slice(start, start + shown)),
-        fold(frames.slice(start + shown), "more frame"),
-    );
-}
-
-/**
  * A folded part that is made when it is first opened.
  * @param {Content} summary
  * @param {() => Content} make
+ * @param {{isOpen: boolean}} state which it keeps up to date
  */
-export function folded(summary, make, isOpen = false) {
+export function folded(summary, make, state = {isOpen: false}) {
     const body = html("div", "unfolded");
-    const details = html("details", {open: isOpen && ""}, html("summary", {}, summary), body);
+    const details = html("details", {open: state.isOpen && ""}, html("summary", {}, summary), body);
     const complete = () => {
+        state.isOpen = details.open;
         if (details.open && !body.firstChild) {
             body.append(html("div", {}, make()));
         }

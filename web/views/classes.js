@@ -1,10 +1,11 @@
 /* The tree of class loaders, what each loaded and why, and the life of one class. */
 import {addressOf, remember} from "address.js";
 import {answered, flag} from "answers.js";
-import {breakable, html} from "dom.js";
+import {breakable, fill, html} from "dom.js";
 import {count, counted} from "format.js";
+import {stack} from "stack.js";
 import {table} from "table.js";
-import {badge, card, folded, link, notice, stack} from "widgets.js";
+import {badge, card, folded, link, notice} from "widgets.js";
 
 const siblingsShown = 20;
 /** @type {Record<string, string>} for the steps that have no cause */
@@ -36,30 +37,28 @@ function loaderTree(subject, loaders, events, chosen) {
         html(
             "ul",
             "tree",
-            names
-                .slice(0, siblingsShown)
-                .map(name =>
+            names.slice(0, siblingsShown).map(name =>
+                html(
+                    "li",
+                    {},
                     html(
-                        "li",
-                        {},
+                        "div",
+                        "line",
                         html(
-                            "div",
-                            "line",
-                            html(
-                                "a",
-                                {
-                                    href: addressOf(subject, "classes", {loader: name}),
-                                    class: "code",
-                                    "aria-current": name === chosen && "true",
-                                },
-                                name,
-                            ),
-                            html("span", "hint", counted(defined.get(name) ?? 0, "class", "classes")),
-                            unloaded.has(name) && badge("unloads"),
+                            "a",
+                            {
+                                href: addressOf(subject, "classes", {loader: name}),
+                                class: "code",
+                                "aria-current": name === chosen && "true",
+                            },
+                            name,
                         ),
-                        branch([...(children.get(name) ?? [])]),
+                        html("span", "hint", counted(defined.get(name) ?? 0, "class", "classes")),
+                        unloaded.has(name) && badge("unloads"),
                     ),
+                    branch([...(children.get(name) ?? [])]),
                 ),
+            ),
             names.length > siblingsShown &&
                 html(
                     "li",
@@ -76,6 +75,15 @@ function loaderTree(subject, loaders, events, chosen) {
 function eventsCard(subject, events, choices) {
     const loader = choices.get("loader");
     const loads = events.filter(each => each.event === "load" && (!loader || each.loader === loader));
+    /* The log has no class that was not found, but a replay can tell of it. */
+    const lookUp = html("p", "hint");
+    /** @param {string} search */
+    const offerLookUp = search => {
+        const name = search.trim();
+        const offer = link(addressOf(subject, "classes", {why: name}), `Did anything ask for ${name}?`);
+        fill(lookUp, /^\S+$/.test(name) && ["A class that was not found is not in this list. ", offer]);
+    };
+    offerLookUp(choices.get("search") ?? "");
     return card(
         `${counted(loads.length, "class", "classes")} loaded${loader ? ` by ${loader}` : ""}`,
         loader && link(addressOf(subject, "classes"), "All loaders"),
@@ -89,6 +97,7 @@ function eventsCard(subject, events, choices) {
                     value: each => each.class,
                     show: each => link(addressOf(subject, "classes", {why: each.class}), each.class),
                 },
+                {title: "Loader", style: "minor", value: each => each.loader},
                 {
                     title: "Why",
                     style: "minor",
@@ -97,12 +106,16 @@ function eventsCard(subject, events, choices) {
                 },
             ],
             {
-                search: "Search by class, cause or source",
+                search: "Search by class, loader, cause or source",
                 text: choices.get("search") ?? "",
-                onSearch: search => remember({search}),
+                onSearch: search => {
+                    remember({search});
+                    offerLookUp(search);
+                },
                 page: 25,
             },
         ),
+        lookUp,
     );
 }
 
@@ -121,9 +134,12 @@ function lifeTable(subject, steps) {
     return table(steps, [
         {
             title: "Tick",
-            style: "number minor",
+            style: "number",
             value: step => step.tick,
-            show: ({tick}) => link(addressOf(subject, "run", {at: tick}), count(tick)),
+            show: ({tick, thread, thread_name: name}) => [
+                link(addressOf(subject, "run", {at: tick, thread}), count(tick)),
+                html("div", "hint narrow-only", name),
+            ],
         },
         {
             title: "Step",
@@ -133,6 +149,7 @@ function lifeTable(subject, steps) {
                 html("div", "hint narrow-only", loader),
             ],
         },
+        {title: "Thread", style: "minor unbroken", value: step => step.thread_name},
         {title: "Loader", style: "code minor", value: step => step.loader},
         {
             title: "Why",

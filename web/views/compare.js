@@ -1,12 +1,14 @@
 /* Two runs side by side, and where they part. */
 import {address, addressOf, remember} from "address.js";
-import {answered, versionOf} from "answers.js";
-import {breakable, html} from "dom.js";
+import {answered, pause, successiveScopes, versionOf} from "answers.js";
+import {breakable, fill, html} from "dom.js";
 import {endingBadge, endingText} from "ending.js";
 import {count, jsonText} from "format.js";
+import {stack} from "stack.js";
+import {activityIn} from "stretches.js";
 import {table} from "table.js";
 import {TimeAxis} from "time-axis.js";
-import {button, card, link, notice, stack} from "widgets.js";
+import {button, card, facts, link, notice} from "widgets.js";
 import {restMillis} from "zooming.js";
 
 const OWN_DOING = "After the same inputs they act differently, over the clock, identity hashes or the order of Set.of";
@@ -17,30 +19,55 @@ const partingKinds = {
     switch: "They switch threads differently",
 };
 
+/** @type {Record<string, string>} */
+const switchCauses = {slice: "its time is up", yield: "it yields", block: "it has to wait"};
+
+/** @param {unknown} value */
+function readable(value) {
+    const text = jsonText(value) ?? "nothing";
+    return typeof value === "string" && /[\0\uFFFD]/.test(value) ? "binary data" : text;
+}
+
 /**
- * Each side's event, with only the fields that say what it is or that differ.
+ * What an event is, and the fields that those words have used up.
+ * @param {Record<string, any>} event
+ * @returns {[string, string[]]}
+ */
+function headline({kind, operation, result, to, cause, event, class: name, scope}) {
+    switch (kind) {
+        case "world":
+            return [`${operation.replaceAll("_", " ")} returns ${readable(result ?? 0)}`, ["operation", "result"]];
+        case "switch":
+            return [`thread ${to} takes over, since ${switchCauses[cause] ?? cause}`, ["to", "cause"]];
+        case "class":
+            return [`${event} of ${name}`, ["event", "class"]];
+        case "gc":
+            return [`a ${scope} collection for ${cause}`, ["scope", "cause"]];
+        default:
+            return [kind, []];
+    }
+}
+
+/**
+ * Each side's event in words, with those of its other fields that differ.
  * @param {Parting} parting
  */
 function eventTexts({events}) {
-    /** @param {unknown} value */
-    const text = value => (typeof value === "string" ? value : jsonText(value));
     /** @param {string} name */
-    const tells = name =>
-        ["tick", "kind", "operation", "input", "class", "scope", "cause"].includes(name) ||
-        text(events[0]?.[name]) !== text(events[1]?.[name]);
-    /** @param {unknown} value */
-    const readable = value => (/[\0\uFFFD]/.test(text(value)) ? "(binary data)" : text(value));
-    return events.map(
-        event =>
-            Object.entries(event ?? {})
-                .filter(([name]) => tells(name))
-                .map(([name, value]) => `${name}=${readable(value)}`)
-                .join(" ") || "nothing more",
-    );
+    const tells = name => name === "input" || jsonText(events[0]?.[name]) !== jsonText(events[1]?.[name]);
+    return events.map(event => {
+        if (!event) {
+            return "nothing more";
+        }
+        const [words, used] = headline(event);
+        const others = Object.keys(event).filter(name => !["tick", "kind", ...used].includes(name) && tells(name));
+        const details = others.map(name => `; ${name.replaceAll("_", " ")} ${readable(event[name])}`);
+        return `at tick ${count(Number(event.tick))}, ${words}${details.join("")}`;
+    });
 }
 
 /** @param {Difference} difference @param {Recording[]} runs */
-function differenceTable({facts, input, clock, schedule, classes, collections}, runs) {
+function differenceTable({facts: unlike, input, clock, schedule, classes, collections}, runs) {
     /** @type {[string, Parting | null][]} */
     const partings = [
         ["input", input],
@@ -51,7 +78,7 @@ function differenceTable({facts, input, clock, schedule, classes, collections}, 
         ["collection", collections.first],
     ];
     const rows = [
-        ...Object.entries(facts).map(([name, sides]) => [
+        ...Object.entries(unlike).map(([name, sides]) => [
             name.replace("_", " "),
             ...sides.map(side => (typeof side === "number" ? count(side) : [side ?? "none"].flat().join(" "))),
         ]),
@@ -86,8 +113,8 @@ function differenceTable({facts, input, clock, schedule, classes, collections}, 
     );
 }
 
-/** @param {Difference} difference */
-function partingNotice({same, first, schedule}) {
+/** @param {Difference} difference @param {Recording[]} runs */
+function partingNotice({same, first, schedule, facts: unlike}, runs) {
     if (!first && schedule) {
         return notice("good", "No input differs but the clock", "The program has one thread, so no switch matters.");
     }
@@ -98,76 +125,110 @@ function partingNotice({same, first, schedule}) {
             same ? "Inputs, switches, classes and collections all agree." : "Only the machine's own decisions differ.",
         );
     }
+    const start = unlike.command ? " Their command lines differ too, which may be why." : "";
     const thread = first.thread_name ? `thread "${first.thread_name}"` : `thread ${first.thread}`;
     return notice(
         "warning",
         `The runs part at tick ${count(first.tick)}`,
-        `${first.by_program ? OWN_DOING : (partingKinds[first.kind] ?? "The programs' states differ")}, in ${thread}.`,
+        `${first.by_program ? OWN_DOING : (partingKinds[first.kind] ?? "The programs' states differ")}, in ${thread}.${start}`,
+        facts(
+            ...eventTexts(first).map((text, side) => /** @type {[string, string]} */ ([`In ${runs[side].name}`, text])),
+        ),
         stack(first.stack ?? [], 4),
     );
 }
 
-/**
- * Both axes show the same ticks, and move together.
- * @param {Scope} scope
- * @param {Recording[]} runs
- * @param {number | null} parting
- * @param {URLSearchParams} choices
- */
-function pairedAxes(scope, runs, parting, choices) {
-    const wanted = {from: Number(choices.get("from")), to: Number(choices.get("to"))};
-    const ticks = Math.max(...runs.map(run => run.ticks));
-    /** @type {TimeAxis[]} */
-    const axes = [];
-    let resting = 0;
-    /** @param {TickRange} range */
-    const onRange = range => {
-        axes.forEach(each => {
-            each.zooming.range = range;
-            each.drawSoon();
+/** Both axes show the same ticks, and move together. */
+class PairedAxes {
+    /**
+     * @param {Scope} scope
+     * @param {Recording[]} runs
+     * @param {number | null} parting
+     * @param {URLSearchParams} choices
+     */
+    constructor(scope, runs, parting, choices) {
+        this.scope = scope;
+        this.parting = parting;
+        this.wanted = {from: Number(choices.get("from")), to: Number(choices.get("to"))};
+        this.ticks = Math.max(...runs.map(run => run.ticks));
+        /** @type {{axis: TimeAxis, run: Recording, whole: Activity, title: HTMLElement}[]} */
+        this.sides = [];
+        this.nextScope = successiveScopes(scope);
+        const zooming = () => this.sides[0]?.axis.zooming;
+        this.controls = html(
+            "div",
+            "aside",
+            html("span", "hint", "Drag to zoom both; click to pick an instant."),
+            button("+", () => zooming()?.zoom(1 / 2), "Zoom in"),
+            button("−", () => zooming()?.zoom(2), "Zoom out"),
+            button("Whole runs", () => zooming()?.showAll()),
+        );
+        this.cards = html(
+            "div",
+            "columns at-top",
+            runs.map(run => {
+                const title = html("span");
+                const question = ["activity", run.id];
+                const axis = answered({...scope, version: versionOf(run)}, "Replaying", question, whole =>
+                    this.add(run, whole, title),
+                );
+                return card(run.name, [title, endingBadge(run)], axis);
+            }),
+        );
+    }
+
+    /** @param {Recording} run @param {Activity} whole @param {HTMLElement} title */
+    add(run, whole, title) {
+        const {ticks, wanted, parting} = this;
+        const from = whole.program_tick > ticks / 4 ? Math.min(whole.program_tick, parting ?? ticks) : 0;
+        const range = this.sides[0]?.axis.zooming.range ?? (wanted.to > wanted.from ? wanted : {from, to: ticks});
+        const axis = new TimeAxis(this.scope, {...whole, ticks}, range, {
+            onRange: shown => this.show(shown, true),
+            onPick: tick => this.pick(tick),
         });
-        clearTimeout(resting);
-        resting = setTimeout(() => scope.signal.aborted || remember({...range}), restMillis);
-    };
-    const controls = html(
-        "div",
-        "aside",
-        html("span", "hint", "Drag to zoom both; click to open an instant."),
-        button("+", () => axes[0]?.zooming.zoom(1 / 2), "Zoom in"),
-        button("−", () => axes[0]?.zooming.zoom(2), "Zoom out"),
-        button("Whole runs", () => axes[0]?.zooming.showAll()),
-    );
-    const cards = html(
-        "div",
-        "columns at-top",
-        runs.map(run => {
-            /** @param {number | null} at */
-            const instant = at => address(["recording", run.id, "run"], {at});
-            return card(
-                link(instant(parting), run.name),
-                endingBadge(run),
-                answered(
-                    {...scope, version: versionOf(run)},
-                    "Replaying",
-                    ["activity", run.id],
-                    (/** @type {Activity} */ activity) => {
-                        const from =
-                            activity.program_tick > ticks / 4 ? Math.min(activity.program_tick, parting ?? ticks) : 0;
-                        const each = new TimeAxis(
-                            scope,
-                            {...activity, ticks},
-                            axes[0]?.zooming.range ?? (wanted.to > wanted.from ? wanted : {from, to: ticks}),
-                            {onRange, onPick: tick => location.assign(instant(Math.min(tick, run.ticks)))},
-                        );
-                        each.zooming.picked = parting;
-                        axes.push(each);
-                        return each.element;
-                    },
-                ),
+        this.sides.push({axis, run, whole, title});
+        this.pick(this.sides[0].axis.zooming.picked ?? parting);
+        this.show(axis.zooming.range, false);
+        return axis.element;
+    }
+
+    /** @param {number | null} tick */
+    pick(tick) {
+        for (const {axis, run, title} of this.sides) {
+            const at = tick === null ? null : Math.min(tick, run.ticks);
+            axis.zooming.picked = tick;
+            axis.zooming.placeMarker();
+            fill(
+                title,
+                link(address(["recording", run.id, "run"], {at}), at === null ? "Open" : `Open at tick ${count(at)}`),
             );
-        }),
-    );
-    return [controls, cards];
+        }
+    }
+
+    /** @param {TickRange} range @param {boolean} hasMoved */
+    async show(range, hasMoved) {
+        const scope = this.nextScope();
+        for (const {axis, whole} of this.sides) {
+            axis.zooming.range = range;
+            if (range.from < axis.activity.from || Math.min(range.to, whole.ticks) > axis.activity.to) {
+                axis.show(whole);
+            }
+            axis.drawSoon();
+        }
+        this.cards.setAttribute("aria-busy", "true");
+        await pause(hasMoved ? restMillis : 0);
+        if (hasMoved && !scope.signal.aborted) {
+            remember({...range});
+        }
+        for (const {axis, run, whole} of this.sides) {
+            const activity = await activityIn({...scope, version: versionOf(run)}, run.id, whole, range);
+            if (scope.signal.aborted) {
+                return;
+            }
+            axis.show(activity);
+        }
+        this.cards.removeAttribute("aria-busy");
+    }
 }
 
 /** @type {SubjectView} */
@@ -205,11 +266,15 @@ export function compareView(scope, subject, choices) {
             {...scope, version: [own, other].map(versionOf).join()},
             "Comparing",
             ["diff", own.id, other.id],
-            (/** @type {Difference} */ difference) => [
-                partingNotice(difference),
-                pairedAxes(scope, [own, other], difference.first?.tick ?? null, choices),
-                differenceTable(difference, [own, other]),
-            ],
+            (/** @type {Difference} */ difference) => {
+                const {controls, cards} = new PairedAxes(scope, [own, other], difference.first?.tick ?? null, choices);
+                return [
+                    partingNotice(difference, [own, other]),
+                    controls,
+                    cards,
+                    differenceTable(difference, [own, other]),
+                ];
+            },
         );
     });
 }

@@ -1,13 +1,15 @@
 /* The heap at one instant: its histogram, its dominator tree, single objects, and the OQL console. */
-import {addressOf} from "address.js";
+import {addressOf, kept} from "address.js";
 import {answered, flag} from "answers.js";
-import {breakable, html} from "dom.js";
-import {count, counted, jsonText, size} from "format.js";
+import {breakable, fill, html} from "dom.js";
 import {dumpCaveats} from "dump.js";
+import {count, counted, jsonText, size} from "format.js";
 import {histogramTable} from "histogram.js";
+import {atChosenInstant, atFlag, instantForm, instantWords} from "instant.js";
 import {table} from "table.js";
-import {card, facts, folded, link, meter, tabs} from "widgets.js";
+import {button, card, facts, folded, link, meter, tabs} from "widgets.js";
 
+const mentionFields = ["id", "class", "bytes", "length", "text", "text_length", "boxed", "constant", "retained_bytes"];
 const resultLimit = 1000;
 const mostColumns = 8;
 const examples = [
@@ -20,36 +22,79 @@ function sortKey(value) {
     return typeof value === "number" ? value : jsonText(value);
 }
 
+/**
+ * A query may give anything members with an object's names.
+ * @param {any} value
+ */
+function isMention(value) {
+    const hasOnlyThose = Object.keys(value).every(name => mentionFields.includes(name));
+    return hasOnlyThose && /^0x/.test(value.id) && typeof value.class === "string" && typeof value.bytes === "number";
+}
+
+/** @param {number} unit */
+function charLiteral(unit) {
+    const character = String.fromCharCode(unit);
+    return /[\p{C}\p{Zl}\p{Zp}]/u.test(character) ? `'\\u${unit.toString(16).padStart(4, "0")}'` : `'${character}'`;
+}
+
+/** @param {Mention} object */
+function contentOf({class: name, text, text_length: length, boxed, constant}) {
+    if (boxed !== undefined) {
+        return name === "java.lang.Character" ? charLiteral(Number(boxed)) : jsonText(boxed);
+    }
+    const cut = length ? `… of ${count(length)} characters` : "";
+    return constant ?? (text === undefined || name === "java.lang.Class" ? "" : JSON.stringify(text) + cut);
+}
+
 class HeapBrowser {
-    /** @param {Scope} scope @param {Subject} subject @param {URLSearchParams} choices */
-    constructor(scope, subject, choices) {
+    /** @param {Scope} scope @param {Subject} subject @param {URLSearchParams} choices @param {string | null} at */
+    constructor(scope, subject, choices, at) {
         this.scope = scope;
         this.subject = subject;
         this.choices = choices;
-        this.at = subject.recording ? choices.get("at") : null;
+        this.at = at;
+        this.part = choices.get("show");
+        this.queryBox = html(
+            "textarea",
+            {rows: 3, spellcheck: "false", "aria-label": "Query", placeholder: examples[0]},
+            choices.get("draft") ?? choices.get("query"),
+        );
+        this.instant = instantForm(at, () => this.submit());
     }
 
-    /** @param {Choices} choices */
+    /**
+     * Within the view, the query goes along: the one that was run, and what has been typed since.
+     * @param {Choices} choices
+     */
     address(choices) {
-        return addressOf(this.subject, "heap", {at: this.at, ...choices});
+        const [query, typed] = [this.choices.get("query"), this.queryBox.value];
+        return addressOf(this.subject, "heap", {at: this.at, query, draft: typed === query ? null : typed, ...choices});
+    }
+
+    /** Either form takes what is typed in both. An object's address holds for one instant only, so it stays behind. */
+    submit() {
+        const typed = this.part === "query" ? {query: this.queryBox.value.trim(), draft: null} : {};
+        const show = this.part === "object" ? null : this.part;
+        location.hash = this.address({show, at: this.instant.box.value.trim(), ...typed});
     }
 
     /** @param {string} activity @param {string[]} flags @param {(answer: any) => Content} show */
     answered(activity, flags, show) {
-        return answered(this.scope, activity, ["heap", this.subject.word, ...flags, ...flag("at", this.at)], show);
+        return answered(this.scope, activity, ["heap", this.subject.word, ...flags, ...atFlag(this.at)], show);
     }
 
     /** @param {Mention} object */
-    mention({id, class: name, length, text}) {
-        const isClass = name === "java.lang.Class";
+    mention(object) {
+        const {id, class: name, length, text} = object;
+        const content = contentOf(object);
         return html(
             "span",
             "code",
             link(
                 this.address({show: "object", object: id}),
-                isClass ? `class ${text}` : name.replace("[]", `[${length ?? ""}]`),
+                name === "java.lang.Class" ? `class ${text}` : name.replace("[]", `[${length ?? ""}]`),
             ),
-            !isClass && text !== undefined && html("span", "literal", ` ${JSON.stringify(text)}`),
+            content && html("span", "literal", ` ${content}`),
         );
     }
 
@@ -62,7 +107,7 @@ class HeapBrowser {
         if (value === null || typeof value !== "object") {
             return html("span", "code literal", jsonText(value));
         }
-        if (typeof value.id === "string" && typeof value.class === "string") {
+        if (isMention(value)) {
             return this.mention(value);
         }
         return html(
@@ -89,48 +134,68 @@ class HeapBrowser {
         return this.answered("Counting objects", ["--histo"], (/** @type {ClassShare[]} */ rows) => {
             const [objects, bytes] = rows.reduce(([a, b], row) => [a + row.instances, b + row.bytes], [0, 0]);
             return card(
-                "Live objects by class",
+                `Live objects by class ${instantWords(this.at)}`,
                 `${counted(objects, "object")}, ${size(bytes)}`,
                 histogramTable(this.subject, rows, {at: this.at, search: "Search by class"}),
             );
         });
     }
 
+    /** @param {Dominator} node @param {boolean} isOpen @returns {Content} */
+    dominatorEntry(node, isOpen) {
+        const line = [html("span", {}, this.reached(node)), meter(size(node.retained_bytes), node.share)];
+        const below = () =>
+            node.children.length
+                ? this.branch(node, node.children, isOpen)
+                : this.answered("Finding dominators", ["--dominators", ...flag("object", node.id)], children =>
+                      this.branch(node, children, false),
+                  );
+        const state = kept(`dominator ${node.id}`, {isOpen: isOpen && node.children.length > 0});
+        return html("li", {}, node.child_count ? folded(line, below, state) : html("div", "leaf", line));
+    }
+
     /**
-     * @param {Dominator[]} nodes
-     * @param {number} total of such nodes
+     * The last line has what is left out, and shows more of it.
+     * @param {Dominator | null} parent
+     * @param {Dominator[]} largest of those directly below it
      * @param {boolean} opensFirst
-     * @returns {Content}
      */
-    branch(nodes, total, opensFirst) {
-        return html(
-            "ul",
-            "dominators",
-            nodes.map((node, place) => {
-                const line = [html("span", {}, this.reached(node)), meter(size(node.retained_bytes), node.share)];
-                const below = () =>
-                    node.children.length
-                        ? this.branch(node.children, node.child_count, opensFirst && place === 0)
-                        : this.answered("Finding dominators", ["--dominators", ...flag("object", node.id)], children =>
-                              this.branch(children, node.child_count, false),
-                          );
-                return html(
-                    "li",
-                    {},
-                    node.child_count
-                        ? folded(line, below, opensFirst && place === 0 && node.children.length > 0)
-                        : html("div", "leaf", line),
-                );
-            }),
-            total > nodes.length && html("li", "leaf hint", `and ${count(total - nodes.length)} smaller`),
-        );
+    branch(parent, largest, opensFirst) {
+        const list = html("ul", "dominators");
+        const whole = largest.length ? Math.round(largest[0].retained_bytes / largest[0].share) : 0;
+        const state = kept(`below ${parent?.id}`, {shown: largest.length});
+        const showMore = () => {
+            const flags = ["--dominators", ...flag("object", parent?.id ?? null), `--top=${state.shown}`, "--depth=1"];
+            list.lastChild?.replaceWith(html("li", {}, this.answered("Finding dominators", flags, draw)));
+        };
+        /** @param {Dominator[]} nodes */
+        const draw = nodes => {
+            const below = parent ? parent.retained_bytes - parent.bytes : whole;
+            const rest = nodes.reduce((left, node) => left - node.retained_bytes, below);
+            const others = button(`and ${parent ? `${count(parent.child_count - nodes.length)} ` : ""}more`, () => {
+                state.shown *= 4;
+                showMore();
+            });
+            const hasMore = parent ? parent.child_count > nodes.length : rest > 0;
+            fill(
+                list,
+                nodes.map((node, place) => this.dominatorEntry(node, opensFirst && place === 0)),
+                hasMore && html("li", "leaf rest", others, meter(size(rest), rest / whole)),
+            );
+            return null;
+        };
+        draw(largest);
+        if (state.shown > largest.length) {
+            showMore();
+        }
+        return list;
     }
 
     dominators() {
         return card(
-            "Dominator tree",
+            `Dominator tree ${instantWords(this.at)}`,
             "what would be freed with each object",
-            this.answered("Finding dominators", ["--dominators"], roots => this.branch(roots, roots.length, true)),
+            this.answered("Finding dominators", ["--dominators"], roots => this.branch(null, roots, true)),
         );
     }
 
@@ -177,7 +242,8 @@ class HeapBrowser {
                                 title: "Value",
                                 style: "wide",
                                 value: field => field.value?.class ?? field.value,
-                                show: field => this.value(field.value),
+                                show: ({type, value}) =>
+                                    type === "C" ? html("span", "code literal", charLiteral(value)) : this.value(value),
                             },
                             {
                                 title: "Retains",
@@ -255,14 +321,15 @@ class HeapBrowser {
 
     query() {
         const text = this.choices.get("query") ?? "";
-        const box = html(
-            "textarea",
-            {rows: 3, spellcheck: "false", "aria-label": "Query", placeholder: examples[0]},
-            text,
-        );
+        const box = this.queryBox;
+        /** @param {Event} event */
+        const onsubmit = event => {
+            event.preventDefault();
+            this.submit();
+        };
         const form = html(
             "form",
-            {class: "sections", onsubmit: event => this.go(event, {show: "query", query: box.value.trim()})},
+            {class: "sections", onsubmit},
             box,
             html("div", "line", html("button", {type: "submit"}, "Run"), html("span", "hint", "or Ctrl+Enter")),
         );
@@ -279,63 +346,43 @@ class HeapBrowser {
                 : card(
                       "Examples",
                       null,
-                      examples.map(query => html("p", "code", link(this.address({show: "query", query}), query))),
+                      examples.map(query =>
+                          html("p", "code", link(this.address({show: "query", query, draft: null}), query)),
+                      ),
                   ),
         ];
     }
 
-    /** @param {Event} submission @param {Choices} choices */
-    go(submission, choices) {
-        submission.preventDefault();
-        location.hash = this.address(choices);
-    }
-
-    /**
-     * An object's address holds for one instant only.
-     * @param {string} show
-     */
-    instantForm(show) {
-        const box = html("input", {
-            value: this.at,
-            placeholder: "end",
-            size: 14,
-            title: "a tick, 50%, +90s, gc:3, oom or end",
-        });
-        const kept = show === "object" ? {} : {show, query: this.choices.get("query")};
-        return html(
-            "form",
-            {class: "line", onsubmit: event => this.go(event, {...kept, at: box.value.trim()})},
-            html("label", "line hint", "Instant", box),
-            html("button", {type: "submit"}, "Go"),
-        );
+    view() {
+        const parts = [
+            {name: "histogram", title: "Histogram", make: () => this.histogram()},
+            {name: "dominators", title: "Dominators", make: () => this.dominators()},
+            {name: "query", title: "Query", make: () => this.query()},
+            {name: "object", title: "Object", make: () => this.object()},
+        ];
+        const present = parts.find(({name}) => name === this.part) ?? parts[0];
+        const pills = html("div");
+        const drawPills = () => {
+            const entries = parts
+                .filter(part => part.name !== "object" || part === present)
+                .map(part => ({
+                    title: part.title,
+                    href: part === present ? location.hash : this.address({show: part.name}),
+                    isPresent: part === present,
+                }));
+            fill(pills, tabs("Parts of the heap", entries, "pills"));
+        };
+        this.queryBox.addEventListener("input", drawPills);
+        drawPills();
+        return [
+            html("div", "subject", pills, this.subject.recording && this.instant.element),
+            !this.subject.recording && this.answered("Reading the dump", [], dumpCaveats),
+            present.make(),
+        ];
     }
 }
 
 /** @type {SubjectView} */
 export function heapView(scope, subject, choices) {
-    const browser = new HeapBrowser(scope, subject, choices);
-    const parts = [
-        {name: "histogram", title: "Histogram", make: () => browser.histogram()},
-        {name: "dominators", title: "Dominators", make: () => browser.dominators()},
-        {name: "query", title: "Query", make: () => browser.query()},
-        {name: "object", title: "Object", make: () => browser.object()},
-    ];
-    const present = parts.find(({name}) => name === choices.get("show")) ?? parts[0];
-    const entries = parts
-        .filter(part => part.name !== "object" || part === present)
-        .map(part => ({
-            title: part.title,
-            href: part === present ? location.hash : browser.address({show: part.name}),
-            isPresent: part === present,
-        }));
-    return [
-        html(
-            "div",
-            "subject",
-            tabs("Parts of the heap", entries, "pills"),
-            subject.recording && browser.instantForm(present.name),
-        ),
-        !subject.recording && browser.answered("Reading the dump", [], dumpCaveats),
-        present.make(),
-    ];
+    return atChosenInstant(scope, subject, choices, at => new HeapBrowser(scope, subject, choices, at).view());
 }

@@ -2,12 +2,16 @@
 import {addressOf} from "address.js";
 import {answered} from "answers.js";
 import {axis, lineChart} from "charts.js";
-import {breakable, colour, html, seriesName} from "dom.js";
+import {colour, html, seriesName} from "dom.js";
 import {dumpCaveats} from "dump.js";
-import {flameGraph} from "flame.js";
-import {compact, count, percent, size} from "format.js";
+import {flameGraph, flameNode} from "flame.js";
+import {compact, count, counted, heapFlag, size} from "format.js";
+import {atFlag, endOf, instantWords} from "instant.js";
+import {stack} from "stack.js";
+import {areaWords, suspectList} from "suspects.js";
+import {table} from "table.js";
 import {treemap} from "treemap.js";
-import {card, facts, folded, legend, link, meter, notice, stack} from "widgets.js";
+import {card, facts, legend, link, meter, notice} from "widgets.js";
 
 /* `reprise report` asks for as many. */
 const stacksInFlame = 2000;
@@ -38,6 +42,23 @@ const trialOutcomes = {
     "tick-bound": "not as far as was tried",
 };
 
+/** @type {[field: string, title: string][]} */
+const kindsOutsideHeap = [
+    ["zlib_bytes", "zlib's streams"],
+    ["unsafe_bytes", "Unsafe and arenas"],
+    ["direct_bytes", "Direct buffers"],
+    ["mappings_bytes", "Mapped files"],
+    ["metaspace_bytes", "Metaspace"],
+    ["stack_bytes", "Reserved for stacks"],
+];
+
+/** @param {NonNullable<Diagnosis["more_heap"]>} trial @returns {[string, string]} */
+function trialFact({outcome, ticks, heap_bytes: bytes}) {
+    return outcome === "heap-bound" && !ticks
+        ? ["Would more heap help?", "no heap that may be tried has room for it"]
+        : [`Would ${bytes ? heapFlag(bytes) : "more heap"} help?`, trialOutcomes[outcome] ?? "unknown"];
+}
+
 /** @param {Diagnosis} diagnosis */
 function verdictNotice(diagnosis) {
     const {
@@ -51,22 +72,25 @@ function verdictNotice(diagnosis) {
     const figures = facts(
         ["Error", diagnosis.message],
         ["In", diagnosis.failed_in],
+        ["Asking for", diagnosis.requested_bytes !== undefined && size(diagnosis.requested_bytes)],
         ["Unknown", diagnosis.first_tick !== undefined && `what happened before tick ${count(diagnosis.first_tick)}`],
         [
             "Live heap",
-            diagnosis.live_bytes !== undefined && `${size(diagnosis.live_bytes)}${limit ? ` of ${size(limit)}` : ""}`,
+            diagnosis.live_bytes !== undefined &&
+                `${size(diagnosis.live_bytes)}${limit ? ` under ${heapFlag(limit)}` : ""}`,
         ],
-        [
-            `Would ${trial?.heap_bytes ? size(trial.heap_bytes) : "more"} of heap help?`,
-            trial && (trialOutcomes[trial.outcome] ?? "unknown"),
-        ],
+        trial ? trialFact(trial) : ["", null],
     );
+    const where = stack(diagnosis.failed_at ?? [], 1);
     if (!title || !first) {
+        /* Never green: a leak that has only just begun may not show yet. */
+        const finding = diagnosis.has_history && !ranOut ? "Nothing grows steadily so far." : "No holder stands out.";
         return notice(
-            ranOut ? "error" : "good",
+            ranOut ? "error" : "plain",
             ranOut ? "Memory ran out" : "Memory did not run out",
-            "No holder stands out.",
+            finding,
             figures,
+            where,
         );
     }
     const caveat = diagnosis.has_history ? "" : " A dump has no history, so this goes by size alone.";
@@ -75,16 +99,24 @@ function verdictNotice(diagnosis) {
         ranOut ? title : `${title}, though memory has not run out`,
         `\`${first.holder}\` ${diagnosis.has_history ? "" : "probably "}${deed}.${caveat}`,
         figures,
+        where,
     );
 }
 
-/** @param {Scope} scope @param {Suspect[]} suspects */
-function growthChart(scope, suspects) {
+/**
+ * Only those that are measured in the unit of the first.
+ * @param {Scope} scope
+ * @param {Suspect[]} all
+ */
+function growthChart(scope, all) {
+    const [{area = "heap", history: [start, ...later] = []}] = all;
+    const suspects = all.filter(each => (each.area ?? "heap") === area && each.history);
+    const format = area === "descriptors" ? count : size;
     const datasets = suspects.map(({holder, history = []}, index) => {
         const paint = colour(seriesName(index));
         return {
             label: holder,
-            data: history.map(({tick, bytes}) => ({x: tick, y: bytes})),
+            data: history.map(({tick, bytes, descriptors}) => ({x: tick, y: descriptors ?? bytes})),
             borderColor: paint,
             borderWidth: 2,
             backgroundColor: `${paint}22`,
@@ -94,15 +126,15 @@ function growthChart(scope, suspects) {
     });
     const callbacks = {
         title: (/** @type {any[]} */ [{raw}]) => `tick ${count(raw.x)}`,
-        label: (/** @type {any} */ {dataset, raw}) => `${dataset.label}: ${size(raw.y)}`,
+        label: (/** @type {any} */ {dataset, raw}) => `${dataset.label}: ${format(raw.y)}`,
     };
     const scales = {
-        x: axis(
-            "ticks (bytecodes executed)",
-            {min: 0, max: suspects[0].history?.slice(-1)[0]?.tick},
-            {callback: compact},
+        x: axis("ticks (bytecodes executed)", {min: start.tick, max: later.pop()?.tick}, {callback: compact}),
+        y: axis(
+            area === "descriptors" ? "open descriptors" : `bytes ${areaWords(area) || "retained"}`,
+            {min: 0},
+            {callback: format},
         ),
-        y: axis("retained", {min: 0}, {callback: size}),
     };
     return [
         lineChart(scope, {
@@ -115,107 +147,77 @@ function growthChart(scope, suspects) {
     ];
 }
 
-/** @param {string} title @param {string[] | undefined} frames */
-function labelledStack(title, frames) {
-    return frames && frames.length > 0 && html("div", {}, html("h3", {}, title), stack(frames, 3));
-}
-
-/** @param {Suspect} suspect */
-function evidenceList({verdict = "none", evidence = [], would_decide: question, own_frame: frame}) {
-    const lines = [...evidence.map(({text}) => text), question && `To find out ${question}`, frame && `Your line: ${frame}`];
-    return (
-        verdict !== "none" &&
-        html(
-            "div",
-            {},
-            html("h3", {}, `Evidence: ${verdict}`),
-            lines.map(line => line && html("p", "hint", breakable(line))),
-        )
+/** @param {Record<string, number>} totals */
+function outsideHeapCard(totals) {
+    const rows = kindsOutsideHeap.filter(([field]) => totals[field] > 0).sort(([a], [b]) => totals[b] - totals[a]);
+    const all = rows.reduce((sum, [field]) => sum + totals[field], 0);
+    return card(
+        "Outside the heap",
+        `${size(all)}, and ${counted(totals.descriptors, "open descriptor")}`,
+        table(rows, [
+            {title: "Kind", style: "wide", value: ([, title]) => title},
+            {
+                title: "Size",
+                style: "number",
+                value: ([field]) => totals[field],
+                show: ([field]) => meter(size(totals[field]), totals[field] / all),
+            },
+        ]),
+        totals.native_calls > 0 &&
+            html("p", "hint", "The program calls native libraries. What they allocate for themselves is not seen."),
     );
 }
 
-/** @param {Suspect} suspect @param {number} place @param {boolean} isOfStack */
-function suspectEntry(suspect, place, isOfStack) {
-    const {holder, retained_bytes: retained, share, path, classes = [], threads_hold: held} = suspect;
-    const summary = [
-        html("span", "name code", breakable(holder)),
-        retained > 0 && meter(`${size(retained)}, ${percent(share)}`, share),
-        suspect.descriptors !== undefined && meter(`${count(suspect.descriptors)} descriptors`, share),
-    ];
-    return folded(
-        summary,
-        () =>
-            html(
-                "div",
-                "sections",
-                evidenceList(suspect),
-                !isOfStack &&
-                    path.length > 0 &&
-                    html(
-                        "div",
-                        {},
-                        html("h3", {}, "Path from a root"),
-                        html(
-                            "ol",
-                            "path code",
-                            path.map(step => html("li", {}, breakable(step))),
-                        ),
-                    ),
-                labelledStack(isOfStack ? "Repeating" : "Allocated at", suspect.allocated_at),
-                labelledStack(isOfStack ? "Entered from" : "Stored at", suspect.stored_at),
-                labelledStack("Submitted at", suspect.submitted_at),
-                held &&
-                    html(
-                        "div",
-                        {},
-                        html("h3", {}, "They hold"),
-                        html("p", "hint", `${size(held.bytes)} in `, breakable(held.holder)),
-                    ),
-                classes.length > 0 &&
-                    html(
-                        "div",
-                        {},
-                        html("h3", {}, "Made of"),
-                        html(
-                            "p",
-                            "hint",
-                            classes
-                                .map(each => `${count(each.instances)} ${each.class} (${size(each.bytes)})`)
-                                .join(", "),
-                        ),
-                    ),
-            ),
-        place === 0,
+/** @param {Scope} scope @param {Subject} subject @param {string | null} at */
+function retainersCard(scope, subject, at) {
+    /** @param {Dominator} node */
+    const hrefOf = node => addressOf(subject, "heap", {at, show: "object", object: node.id});
+    return card(
+        `What retains the heap ${instantWords(at)}`,
+        link(addressOf(subject, "heap", {at, show: "dominators"}), "As a tree"),
+        answered(scope, "Finding dominators", ["heap", subject.word, "--dominators", ...atFlag(at)], roots =>
+            treemap(scope, roots, hrefOf),
+        ),
     );
 }
 
-/** @param {Scope} scope @param {Diagnosis} diagnosis */
-function diagnosisCards(scope, diagnosis) {
-    const {suspects, area} = diagnosis;
+/** @param {Scope} scope @param {Subject} subject @param {Diagnosis} diagnosis */
+function diagnosisCards(scope, subject, diagnosis) {
+    const {suspects, area, verdict, more_suspects: more} = diagnosis;
+    const at = subject.recording && diagnosis.ran_out && area !== "stack" ? "oom" : endOf(subject);
     const list =
         suspects.length > 0 &&
         card(
-            diagnosis.verdict === "none" ? "Largest holders" : "Suspects",
-            diagnosis.verdict !== "none" && "the likeliest first",
-            html(
-                "div",
-                "suspects",
-                suspects.map((suspect, place) => suspectEntry(suspect, place, area === "stack")),
-            ),
+            verdict === "none" ? "Largest holders" : "Suspects",
+            verdict !== "none" && "the likeliest first",
+            suspectList(subject, at, suspects, area),
+            more && verdict !== "none" ? html("p", "hint", `${count(more)} more grow, less than these.`) : null,
         );
     return [
         dumpCaveats(diagnosis),
         !diagnosis.partial && verdictNotice(diagnosis),
-        suspects.some(({history}) => history)
+        suspects[0]?.history?.length
             ? html("div", "columns growth", card("Growth", null, growthChart(scope, suspects)), list)
             : list,
+        diagnosis.outside_heap && outsideHeapCard(diagnosis.outside_heap),
+        retainersCard(scope, subject, at),
     ];
 }
 
 /** @param {Site[]} sites */
 function allocations(sites) {
+    const root = flameNode("all");
+    for (const site of sites) {
+        let node = root;
+        root.amount += site.bytes;
+        for (const name of [site.class, ...site.stack.map(frame => frame.replace(/\([^()]*\)$/, ""))].reverse()) {
+            node = flameNode(name, node);
+            node.amount += site.bytes;
+        }
+        node.isClass = true;
+    }
     return [
-        flameGraph(sites),
+        flameGraph(root, size),
         legend([
             ["the program's methods", "series-1"],
             ["the JDK's", "series-7"],
@@ -228,17 +230,8 @@ function allocations(sites) {
 
 /** @type {SubjectView} */
 export function memoryView(scope, subject) {
-    /** @param {Dominator} node */
-    const hrefOf = node => addressOf(subject, "heap", {show: "object", object: node.id});
     return [
-        answered(scope, "Diagnosing", ["oom", subject.word], diagnosis => diagnosisCards(scope, diagnosis)),
-        card(
-            "What retains the heap",
-            link(addressOf(subject, "heap", {show: "dominators"}), "As a tree"),
-            answered(scope, "Finding dominators", ["heap", subject.word, "--dominators"], roots =>
-                treemap(scope, roots, hrefOf),
-            ),
-        ),
+        answered(scope, "Diagnosing", ["oom", subject.word], diagnosis => diagnosisCards(scope, subject, diagnosis)),
         subject.recording &&
             card(
                 "What allocated it",

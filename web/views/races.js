@@ -3,10 +3,11 @@ import {addressOf} from "address.js";
 import {answered, isReport} from "answers.js";
 import {html} from "dom.js";
 import {count, counted} from "format.js";
-import {badge, card, link, notice, stack} from "widgets.js";
+import {stack} from "stack.js";
+import {badge, card, link, notice} from "widgets.js";
 
 /** @param {Subject} subject @param {Access} access */
-function accessColumn(subject, {write, thread, tick, stack: frames}) {
+function accessColumn(subject, {write, thread, thread_id: id, tick, stack: frames}) {
     return html(
         "div",
         {},
@@ -15,7 +16,7 @@ function accessColumn(subject, {write, thread, tick, stack: frames}) {
             "line",
             badge(write ? "write" : "read", write ? "bad" : "plain"),
             html("span", "name", thread),
-            link(addressOf(subject, "run", {at: tick}), `tick ${count(tick)}`),
+            link(addressOf(subject, "run", {at: tick, thread: id}), `tick ${count(tick)}`),
         ),
         stack(frames ?? []),
     );
@@ -24,7 +25,7 @@ function accessColumn(subject, {write, thread, tick, stack: frames}) {
 /** @param {Subject} subject @param {Race} race */
 function raceCard(subject, race) {
     return card(
-        html("span", "code", race.field),
+        html("span", "code", race.field, typeof race.index === "number" && `, element ${count(race.index)}`),
         [race.benign && badge("benign"), counted(race.count, "time")],
         html(
             "div",

@@ -8,10 +8,11 @@ import {table} from "table.js";
 import {card, command, heading, link, notice} from "widgets.js";
 
 /** @param {Recording} recording */
-function nameCell({id, name, command: line}) {
+function nameCell({id, name, group, command: line}) {
     return [
         link(address(["recording", id]), name),
         html("div", {class: "hint code clipped", title: line}, line),
+        group && html("div", "hint narrow-only", "in ", link(address(["group", group]), group)),
     ];
 }
 
@@ -72,9 +73,7 @@ export function recordingsView(scope, _, choices) {
                 html(
                     "ul",
                     "plain",
-                    dumps.map((path, index) =>
-                        html("li", "code", link(address(["dump", String(index), "memory"]), path)),
-                    ),
+                    dumps.map(path => html("li", "code", link(address(["dump", path, "memory"]), path))),
                 ),
             ),
     ];

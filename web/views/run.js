@@ -1,29 +1,62 @@
 /* A run on its time axis, with the stacks and the heap at the instant that is picked. */
 import {addressOf, remember} from "address.js";
-import {answered, ask, failure, flag, isReport, pause, progressBar, successiveScopes} from "answers.js";
+import {answered, ask, failure, isReport, pause, progressBar, successiveScopes} from "answers.js";
 import {fill, html} from "dom.js";
 import {count, counted, duration, size} from "format.js";
 import {histogramTable} from "histogram.js";
+import {atFlag, endOf, instantWords} from "instant.js";
+import {activityIn} from "stretches.js";
 import {table} from "table.js";
-import {threadDump} from "threads.js";
+import {deadlockNotices, threadList} from "thread-dump.js";
 import {TimeAxis} from "time-axis.js";
 import {badge, button, card, link} from "widgets.js";
 import {restMillis} from "zooming.js";
 
-/** @param {Scope} scope @param {Subject} subject @param {number | null} tick null is the end */
-function instantCards(scope, subject, tick) {
-    const at = flag("at", tick);
-    const when = tick === null ? "at the end" : `at tick ${count(tick)}`;
+/* A canvas can be only so high. */
+const mostLanes = 600;
+
+/**
+ * @param {Scope} scope
+ * @param {Subject} subject
+ * @param {number | null} tick null is the end
+ * @param {number | null} thread that a link is about
+ */
+function instantCards(scope, subject, tick, thread) {
+    const at = tick ?? endOf(subject);
     return [
-        card(`Threads ${when}`, null, answered(scope, "Replaying", ["stack", subject.word, ...at], threadDump)),
         card(
-            `Live objects ${when}`,
-            link(addressOf(subject, "heap", {at: tick}), "Browse this heap"),
-            answered(scope, "Counting objects", ["heap", subject.word, "--histo", ...at], rows =>
-                histogramTable(subject, rows, {at: tick, page: 8}),
+            `Threads ${instantWords(at)}`,
+            !isReport && link(addressOf(subject, "steps", {from: at, thread}), "Step from here"),
+            answered(scope, "Replaying", ["stack", subject.word, ...atFlag(at)], dump => [
+                deadlockNotices(dump),
+                threadList(dump.threads, thread),
+            ]),
+        ),
+        card(
+            `Live objects ${instantWords(at)}`,
+            link(addressOf(subject, "heap", {at}), "Browse this heap"),
+            answered(scope, "Counting objects", ["heap", subject.word, "--histo", ...atFlag(at)], rows =>
+                histogramTable(subject, rows, {at, page: 8}),
             ),
         ),
     ];
+}
+
+/**
+ * The list is one stop for Tab. Up and Down go from write to write, and Enter picks one.
+ * @param {Event} event
+ */
+function moveAmongWrites(event) {
+    const {key, currentTarget} = /** @type {KeyboardEvent} */ (event);
+    const writes = [.../** @type {HTMLElement} */ (currentTarget).querySelectorAll("span")];
+    const place = writes.findIndex(each => each === document.activeElement);
+    const step = key === "ArrowUp" ? -1 : key === "ArrowDown" ? 1 : 0;
+    if (step) {
+        event.preventDefault();
+        writes[place < 0 ? writes.length - 1 : place + step]?.focus();
+    } else if (key === "Enter") {
+        writes[place]?.click();
+    }
 }
 
 /** @param {Activity} activity @param {TickRange} range @param {(tick: number) => void} pick */
@@ -31,11 +64,21 @@ function outputCard({output, output_count: total, replayed}, {from, to}, pick) {
     const writes = output.filter(({tick}) => from <= tick && tick <= to);
     const lines = html(
         "pre",
-        {class: "output", tabindex: 0, "aria-label": "Output"},
+        {
+            class: "output",
+            tabindex: 0,
+            "aria-label": "Output; Up, Down and Enter pick a line",
+            onkeydown: moveAmongWrites,
+        },
         writes.map(({tick, descriptor, text}) =>
             html(
                 "span",
-                {class: descriptor === 2 && "stderr", title: `tick ${count(tick)}`, onclick: () => pick(tick)},
+                {
+                    class: descriptor === 2 && "stderr",
+                    tabindex: -1,
+                    title: `tick ${count(tick)}`,
+                    onclick: () => pick(tick),
+                },
                 text,
             ),
         ),
@@ -117,10 +160,14 @@ class RunView {
         this.scope = scope;
         this.subject = subject;
         this.whole = whole;
+        this.thread = Number(choices.get("thread")) || null;
+        /** @type {number | null} */
+        this.lanes = null;
         this.nextStretch = successiveScopes(scope);
         this.nextInstant = successiveScopes(scope);
         this.status = html("div", "status");
         this.limits = html("p", "hint");
+        this.links = html("p", "line hint");
         this.instant = html("div", "columns");
         this.lists = html("div", "columns");
         this.axis = new TimeAxis(scope, whole, firstRange(whole, choices), {
@@ -139,7 +186,7 @@ class RunView {
         this.element = html(
             "div",
             "sections",
-            card("Time axis", controls, this.axis.element, this.limits),
+            card("Time axis", controls, this.axis.element, this.limits, !isReport && this.links),
             this.instant,
             this.lists,
         );
@@ -163,7 +210,12 @@ class RunView {
         }
         if (!this.scope.signal.aborted) {
             this.showStretch(zooming.range);
-            this.showInstant(zooming.picked);
+            await this.showInstant(zooming.picked);
+            if (this.thread) {
+                /* It needs its height before its answers have come. */
+                this.instant.classList.add("sought");
+                this.instant.scrollIntoView();
+            }
         }
     }
 
@@ -172,11 +224,24 @@ class RunView {
         const {threads, thread_count: total, full_tick: full} = activity;
         /** @param {number} tick */
         const pick = tick => this.axis.zooming.pick(tick);
+        const showMore = () => {
+            this.lanes = Math.min(4 * threads.length, mostLanes);
+            this.showStretch(this.axis.zooming.range);
+        };
         this.axis.show(activity);
         fill(
             this.limits,
-            total > threads.length && `These are the ${threads.length} busiest of ${count(total)} threads. `,
+            total > threads.length && [
+                `These are the ${threads.length} busiest of ${count(total)} threads. `,
+                !isReport && threads.length < mostLanes && [button("Show more", showMore), " "],
+            ],
             full !== null && `From tick ${count(full)} on there was no room for states or output.`,
+        );
+        fill(
+            this.links,
+            "For this stretch:",
+            link(addressOf(this.subject, "profile", {...range}), "where the ticks go"),
+            link(addressOf(this.subject, "regions", {...range}), "the heap's regions"),
         );
         fill(this.lists, outputCard(activity, range, pick), collectionsCard(activity, range, pick));
     }
@@ -193,15 +258,7 @@ class RunView {
         if (hasMoved && !scope.signal.aborted) {
             remember({...range});
         }
-        const question = [
-            "activity",
-            this.subject.word,
-            ...flag("from", range.from),
-            ...flag("to", range.to),
-            ...(this.whole.replayed ? [] : ["--log-only"]),
-        ];
-        const suffices = this.whole.exact || isReport || range.to - range.from >= this.whole.ticks;
-        const activity = suffices ? this.whole : await ask(scope, question).catch(() => this.whole);
+        const activity = await activityIn(scope, this.subject.word, this.whole, range, this.lanes);
         if (!scope.signal.aborted) {
             this.present(activity, range);
             this.lists.removeAttribute("aria-busy");
@@ -215,7 +272,9 @@ class RunView {
         await pause(this.instant.firstChild ? restMillis : 0);
         if (!scope.signal.aborted) {
             remember({at: tick});
-            fill(this.instant, instantCards(scope, this.subject, tick)).removeAttribute("aria-busy");
+            /* So that the page does not jump while the answers are on their way. */
+            this.instant.style.minHeight = `${this.instant.offsetHeight}px`;
+            fill(this.instant, instantCards(scope, this.subject, tick, this.thread)).removeAttribute("aria-busy");
         }
     }
 }

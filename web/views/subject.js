@@ -5,23 +5,35 @@ import {bugView} from "bug.js";
 import {classesView} from "classes.js";
 import {compareView} from "compare.js";
 import {html} from "dom.js";
+import {dumpsView} from "dumps.js";
 import {endingBadge} from "ending.js";
 import {count, duration, size, started} from "format.js";
 import {heapView} from "heap.js";
 import {memoryView} from "memory.js";
+import {profileView} from "profile.js";
 import {racesView} from "races.js";
+import {regionsView} from "regions.js";
 import {runView} from "run.js";
+import {stepsView} from "steps.js";
+import {systemView} from "system.js";
+import {threadsView} from "threads.js";
 import {badge, facts, heading, link, notice, tabs} from "widgets.js";
 
 /** @type {{name: string, title: string, view: SubjectView, suits: (recording?: Recording) => unknown}[]} */
 const views = [
     {name: "bug", title: "Interleaving", view: bugView, suits: recording => recording?.hunt?.failure},
+    {name: "system", title: "Faults", view: systemView, suits: recording => recording?.system},
     {name: "run", title: "Run", view: runView, suits: Boolean},
+    {name: "steps", title: "Steps", view: stepsView, suits: recording => recording && !isReport},
+    {name: "profile", title: "Profile", view: profileView, suits: recording => recording && !isReport},
     {name: "memory", title: "Memory", view: memoryView, suits: () => true},
     {name: "heap", title: "Heap", view: heapView, suits: () => true},
+    {name: "regions", title: "Regions", view: regionsView, suits: recording => recording && !isReport},
+    {name: "threads", title: "Threads", view: threadsView, suits: () => true},
     {name: "races", title: "Races", view: racesView, suits: Boolean},
     {name: "classes", title: "Classes", view: classesView, suits: Boolean},
     {name: "compare", title: "Compare", view: compareView, suits: recording => recording && !isReport},
+    {name: "compare", title: "Compare", view: dumpsView, suits: recording => !recording},
 ];
 
 /** @type {Recording | undefined} kept, so that the frame does not flicker from tab to tab */
@@ -94,9 +106,8 @@ export function recordingView(scope, [id, wanted], choices) {
 }
 
 /** @type {View} */
-export function dumpView(scope, [index, wanted], choices) {
-    const path = settings.dumps?.[Number(index)];
-    if (!path) {
+export function dumpView(scope, [path, wanted], choices) {
+    if (!settings.dumps?.includes(path)) {
         return notice(
             "empty",
             "There is no such heap dump",
@@ -106,6 +117,6 @@ export function dumpView(scope, [index, wanted], choices) {
     const name = path.slice(path.lastIndexOf("/") + 1);
     return [
         html("div", "subject", html("div", {}, heading(name, badge("heap dump")), html("div", "hint code", path))),
-        tabbed(scope, {word: path, name, path: ["dump", index]}, wanted, choices),
+        tabbed(scope, {word: path, name, path: ["dump", path]}, wanted, choices),
     ];
 }

@@ -1,13 +1,13 @@
 /* One experiment: its plots and its rows, which fill in while it runs. */
 import {address} from "address.js";
-import {ask, failure, isReport, pause, progressBar, successiveScopes} from "answers.js";
+import {ask, failure, flag, progressBar, settings, successiveScopes, watch} from "answers.js";
 import {axis, lineChart} from "charts.js";
 import {colour, fill, html, seriesName} from "dom.js";
 import {count, duration, percent, size} from "format.js";
 import {table} from "table.js";
 import {badge, button, card, command, download, heading, legend, meter, notice, tabs} from "widgets.js";
 
-const refreshMillis = 1000;
+const goals = ["throughput", "pause", "footprint"];
 /* So that a line shows through another that covers it. */
 const dashes = [[], [6, 3], [2, 2], [8, 3, 2, 3]];
 
@@ -128,8 +128,11 @@ function plotCard(scope, name, plot, index) {
         ],
         html("p", "hint", panel?.title),
         panel?.points.length
-            ? [panelChart(scope, plot, panel), legend(plot.series.map((title, place) => [title, seriesName(place)]))]
-            : html("p", "hint", "No result gives a point here yet."),
+            ? [
+                  panelChart(scope, plot, panel),
+                  legend(plot.series.map((title, place) => [title, seriesName(place), dashes[place % dashes.length]])),
+              ]
+            : html("p", "hint", "No result gives a point here."),
     );
 }
 
@@ -174,70 +177,84 @@ function rowsTable(rows) {
     );
 }
 
-/**
- * @param {Scope} scope
- * @param {string} name
- * @param {SweepRow[]} rows
- * @param {Record<string, Plot>} plots
- * @param {string | null} wanted
- */
-function results(scope, name, rows, plots, wanted) {
-    const recordings = [...new Set(rows.map(row => row.recording))];
-    const index = Math.max(recordings.indexOf(wanted ?? ""), 0);
-    const own = rows.filter(row => row.recording === recordings[index]);
-    const advice = own.find(row => row.recommended)?.recommendation;
-    return rows.length === 0
-        ? notice("empty", "No result yet", "The plots fill in here as the cells finish.")
-        : [
-              recordings.length > 1 &&
-                  tabs(
-                      "Recordings",
-                      recordings.map((title, place) => ({
-                          title,
-                          href: address(["sweep", name], {recording: title}),
-                          isPresent: place === index,
-                      })),
-                      "pills",
-                  ),
-              advice && notice("good", `Best for ${advice.goal}`, `By ${advice.criterion}:`, command(advice.flags)),
-              html(
-                  "div",
-                  "columns",
-                  Object.entries(plots).map(([key, plot]) => plotCard(scope, key, plot, index)),
-              ),
-              card("Configurations", null, rowsTable(own)),
-          ];
+/** @param {Sweep} sweep */
+export function sweepBadge({cells, cells_done: done, running}) {
+    return done === cells ? badge("finished", "good") : running ? badge("running", "warning") : badge("stopped", "bad");
+}
+
+/** @param {Sweep | undefined} sweep @param {SweepRow[]} rows of one recording */
+function adviceNotice(sweep, rows) {
+    if (sweep && sweep.cells_done < sweep.cells) {
+        const sequel = sweep.running
+            ? "The plots fill in as the others finish."
+            : "No process of this store runs it. The same `reprise sweep` goes on from here.";
+        const progress = `${count(sweep.cells_done)} of ${count(sweep.cells)} cells have a result`;
+        return notice("warning", "The sweep is unfinished, so nothing is recommended", `${progress}. ${sequel}`);
+    }
+    const advice = rows.find(row => row.recommended)?.recommendation;
+    return advice
+        ? notice("good", `Best for ${advice.goal}`, `By ${advice.criterion}:`, command(advice.flags))
+        : notice("warning", "Nothing is recommended", "No configuration that was tried meets the goal.");
 }
 
 /**
  * @param {Scope} scope
  * @param {string} name
- * @param {HTMLElement} status
- * @param {(rows: SweepRow[], plots: Record<string, Plot>) => void} show
+ * @param {{sweep?: Sweep, rows: SweepRow[], plots: Record<string, Plot>}} found
+ * @param {URLSearchParams} choices
  */
-async function follow(scope, name, status, show) {
-    for (let shown = ""; ; await pause(refreshMillis)) {
-        /** @type {Sweep[]} */
-        const sweeps = isReport ? [] : await ask(scope, ["list", "--sweeps"]);
-        const {id = "", cells = 0, cells_done: done = 0} = sweeps.find(each => each.name === name) ?? {};
-        if (shown !== `${id} ${done}`) {
-            shown = `${id} ${done}`;
-            show(...(await Promise.all([ask(scope, ["results", name]), ask(scope, ["results", name, "--curves"])])));
-            fill(status, cells > 0 && meter(`${count(done)} of ${count(cells)} cells`, done / cells));
-        }
-        if (done === cells) {
-            return;
-        }
-    }
+function results(scope, name, {sweep, rows, plots}, choices) {
+    const recordings = [...new Set(rows.map(row => row.recording))];
+    const index = Math.max(recordings.indexOf(choices.get("recording") ?? ""), 0);
+    const own = rows.filter(row => row.recording === recordings[index]);
+    const goal = choices.get("goal") ?? own.find(row => row.recommended)?.recommendation?.goal;
+    /** @param {string} choice @param {string[]} titles @param {string | undefined} present */
+    const pills = (choice, titles, present) =>
+        tabs(
+            choice,
+            titles.map(title => ({
+                title,
+                href: address(["sweep", name], {...Object.fromEntries(choices), [choice]: title}),
+                isPresent: title === present,
+            })),
+            "pills",
+        );
+    return [
+        recordings.length > 1 && pills("recording", recordings, recordings[index]),
+        html("div", "line", html("span", "hint", "Goal"), pills("goal", goals, goal)),
+        adviceNotice(sweep, own),
+        rows.length > 0 && [
+            html(
+                "div",
+                "columns",
+                Object.entries(plots).map(([key, plot]) => plotCard(scope, key, plot, index)),
+            ),
+            card("Configurations", null, rowsTable(own)),
+        ],
+    ];
 }
 
 /** @type {View} */
 export function sweepView(scope, [name], choices) {
-    const status = html("span", "cells");
+    const status = html("span", "line cells");
     const body = html("div", "answer", progressBar("Reading the results").element);
     const nextScope = successiveScopes(scope);
-    follow(scope, name, status, (rows, plots) =>
-        fill(body, results(nextScope(), name, rows, plots, choices.get("recording"))),
-    ).catch(error => fill(body, failure(error, ["results", name])));
+    const question = ["results", name, ...flag("goal", choices.get("goal"))];
+    let shown = "";
+    /** @param {Sweep | undefined} sweep */
+    const show = async sweep => {
+        if (shown !== JSON.stringify([sweep])) {
+            shown = JSON.stringify([sweep]);
+            const [rows, plots] = await Promise.all([ask(scope, question), ask(scope, ["results", name, "--curves"])]);
+            const {cells = 0, cells_done: done = 0} = sweep ?? {};
+            fill(body, results(nextScope(), name, {sweep, rows, plots}, choices));
+            fill(status, sweep && [sweepBadge(sweep), meter(`${count(done)} of ${count(cells)} cells`, done / cells)]);
+        }
+    };
+    /** @param {Sweep[]} sweeps */
+    const onChange = sweeps => show(sweeps.find(each => each.name === name));
+    (settings.answers ? show(settings.progress) : watch(scope, ["list", "--sweeps"], onChange)).catch(error =>
+        fill(body, failure(error, question)),
+    );
     return [heading(name, status), body];
 }

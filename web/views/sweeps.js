@@ -1,7 +1,8 @@
 /* The store's experiments. */
 import {address} from "address.js";
-import {answered} from "answers.js";
+import {watched} from "answers.js";
 import {count, counted, started} from "format.js";
+import {sweepBadge} from "sweep.js";
 import {table} from "table.js";
 import {card, command, heading, link, meter, notice} from "widgets.js";
 
@@ -22,6 +23,7 @@ function sweepsCard(sweeps) {
             {title: "Name", value: each => each.name, show: ({name}) => link(address(["sweep", name]), name)},
             {title: "Recordings", style: "wide minor", value: each => each.recordings.join(", ")},
             {title: "Started", style: "number minor", value: each => started(each.started)},
+            {title: "State", value: each => Number(each.running), show: sweepBadge},
             {
                 title: "Cells done",
                 style: "number",
@@ -34,5 +36,5 @@ function sweepsCard(sweeps) {
 
 /** @type {View} */
 export function sweepsView(scope) {
-    return [heading("Experiments"), answered(scope, "Reading the store", ["list", "--sweeps"], sweepsCard)];
+    return [heading("Experiments"), watched(scope, "Reading the store", ["list", "--sweeps"], sweepsCard)];
 }

@@ -1,0 +1,69 @@
+/* Lines of the program's source files, as they are on the server's disk now. */
+import {ask, settings} from "answers.js";
+import {fill, html} from "dom.js";
+import {isLibrary} from "format.js";
+
+const names = new Set(settings.sources);
+const forever = {signal: new AbortController().signal};
+/** @type {Map<string, Promise<{path: string, lines: string[]}>>} for a moment, so that a view asks once for a file */
+const files = new Map();
+const keptMillis = 3000;
+
+/**
+ * Null if the server has no file of that name.
+ * @param {string} frame Class.method(File.java:12)
+ * @returns {SourcePlace | null}
+ */
+export function sourcePlace(frame) {
+    const [, method = "", file = "", line] = /^(?:[\w.@]*\/)*(.*)\(([^():]+):(\d+)\)$/s.exec(frame) ?? [];
+    const folders = method.split(".").slice(0, -2);
+    return names.has(file) && !isLibrary(frame) ? {folders, file, line: Number(line)} : null;
+}
+
+/** @param {SourcePlace} place @returns {Promise<{path: string, lines: string[]}>} */
+async function read({folders, file}) {
+    const {path, text} = await ask(forever, ["source", [...folders, file].join("/")]);
+    const code = text.replace(/^\uFEFF/, "");
+    const declared = /^[ \t]*package\s+([^\s;]+)/m.exec(code.replace(/\/\*.*?\*\//gs, ""))?.[1] ?? "";
+    if (file.endsWith(".java") && declared !== folders.join(".")) {
+        throw new Error(`${path} is of another package.`);
+    }
+    return {path, lines: code.replace(/\r?\n$/, "").split(/\r\n|\r|\n/)};
+}
+
+/** @param {SourcePlace} place @param {number} around */
+async function numberedLines(place, around) {
+    const key = `${place.folders} ${place.file}`;
+    const reading = files.get(key) ?? read(place);
+    if (!files.has(key)) {
+        files.set(key, reading);
+        setTimeout(() => files.delete(key), keptMillis);
+    }
+    const {path, lines} = await reading;
+    if (place.line > lines.length) {
+        throw new Error(`${path} has no line ${place.line}: it has changed since the run.`);
+    }
+    const first = Math.max(place.line - around, 1);
+    const shown = lines.slice(first - 1, place.line + around);
+    const indent = Math.min(...shown.filter(line => line.trim()).map(line => line.search(/\S/)));
+    return shown.map((line, index) =>
+        html(
+            "div",
+            {class: first + index === place.line && "marked", title: `${path}, as it is now`},
+            html("i", {}, String(first + index)),
+            html("span", {}, line.slice(indent)),
+        ),
+    );
+}
+
+/**
+ * @param {SourcePlace} place
+ * @param {number} around lines on each side. A line alone was not asked for, so there is no word if it is not found.
+ */
+export function excerpt(place, around) {
+    const box = html("div", {class: around ? "excerpt" : "excerpt alone", "aria-busy": "true"});
+    numberedLines(place, around)
+        .catch(error => around > 0 && html("p", "hint", error.message))
+        .then(content => fill(box, content).removeAttribute("aria-busy"));
+    return box;
+}
