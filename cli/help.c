@@ -8,11 +8,22 @@
 static const char purpose[] = "a Java virtual machine whose runs can be repeated exactly";
 static const char operand_words[] =
     "JAVA_ARGS is what java takes. REC is a recording's name, a prefix of its id, or \"last\".";
+static const char source_words[] =
+    "SOURCE is a REC or a heap dump. A tick is one executed bytecode, and the store the folder of recordings.";
 static const struct flag_info gc_flags = {"-Xmx64m, -XX:...", NULL,
                                           "HotSpot's GC flags, which override the recorded ones"};
 
 struct definition {
     const char *term, *meaning;
+};
+
+/* Of commands, for the overview. */
+static const struct definition groups[] = {
+    {"to begin with", "record replay list hunt debug oom sweep web"},
+    {"to look into a recording",
+     "show events races stack diff activity heap profile stat regions timeline classes report"},
+    {"to keep and share recordings", "verify export import remove check compact serve push pull keygen"},
+    {0},
 };
 
 static const struct definition variables[] = {
@@ -39,21 +50,31 @@ static void list_flags(const struct command *command, void (*print)(const struct
         print(&gc_flags);
 }
 
+static void print_commands(FILE *stream, const char *title, const char *names)
+{
+    fprintf(stream, "\n%s:\n", title);
+    for (const struct command *const *each = commands; *each; each++) {
+        bool is_grouped = false;
+        for (const struct definition *group = groups; group->term; group++)
+            is_grouped |= option_is_among((*each)->name, group->meaning);
+        if (names ? option_is_among((*each)->name, names) : !is_grouped)
+            fprintf(stream, "  %-8s %-15s %s\n", (*each)->name, (*each)->operands, (*each)->summary);
+    }
+}
+
 void help_print_overview(FILE *stream)
 {
-    fprintf(stream, "reprise is %s.\n\nusage: reprise COMMAND [OPTIONS] ...\n\n", purpose);
-    for (int is_rest = 0; is_rest < 2; is_rest++) {
-        fputs(is_rest ? "\nmore commands:\n" : "to begin with:\n", stream);
-        for (const struct command *const *each = commands; *each; each++)
-            if (option_is_among((*each)->name, "record replay list hunt debug oom sweep web") != is_rest)
-                fprintf(stream, "  %-8s %-15s %s\n", (*each)->name, (*each)->operands, (*each)->summary);
-    }
+    fprintf(stream, "reprise is %s.\n\nusage: reprise COMMAND [OPTIONS] ...\n", purpose);
+    print_commands(stream, groups->term, groups->meaning);
     fprintf(stream,
-            "\n%s\n`reprise COMMAND --help` shows a command's options.\n\n"
+            "\n%s\n%s\n`reprise COMMAND --help` shows a command's options.\n\n"
             "example:\n"
             "  reprise record --name first -cp classes Main\n"
             "  reprise replay first\n",
-            operand_words);
+            operand_words, source_words);
+    for (const struct definition *group = groups + 1; group->term; group++)
+        print_commands(stream, group->term, group->meaning);
+    print_commands(stream, "other commands", NULL);
 }
 
 static void print_flag(const struct flag_info *info)
@@ -105,7 +126,8 @@ void help_print_manual(void)
     puts(".SH SYNOPSIS\n\\fBreprise\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR] ...\n.SH DESCRIPTION\n"
          "reprise runs a Java program, and records its inputs and thread switches in a store.\n"
          "A replay repeats the run exactly, under any garbage collector, and needs neither the JDK nor the program.");
-    roff(".PP\n", operand_words, "\n.SH COMMANDS\n");
+    roff(".PP\n", operand_words, "\n");
+    roff("", source_words, "\n.SH COMMANDS\n");
     for (const struct command *const *each = commands; *each; each++) {
         roff(".SS ", (*each)->name, *(*each)->operands ? " " : "");
         roff("", (*each)->operands, "\n");

@@ -3,7 +3,6 @@
 import csv
 import gzip
 import re
-import shlex
 import subprocess
 
 import harness
@@ -145,20 +144,3 @@ class Questions(WithWarehouse):
         ]:
             self.assertRegex(self.reprise("heap", *words, status=125).stderr, message)
         self.assertEqual(list(self.directory.glob("never*")), [])
-
-
-class Guide(harness.Case):
-    def test_its_commands_print_what_it_shows(self):
-        """Numbers may differ, lines may be left out, and dots mark where."""
-        def shape(line):
-            return " ".join(re.sub(r"0x[0-9a-f]+|\d[\d.]*( [kM]?B)?|[▁-█]+", "#", line).split())
-
-        (self.directory / "classes").symlink_to(memory_programs.leaks())
-        guide = (harness.ROOT / "docs/memory.md").read_text()
-        steps = re.findall(r"^\$ reprise (.*)\n((?:(?!\$ |```).*\n)*)", guide, re.MULTILINE)
-        self.assertGreater(len(steps), 10)
-        for command, shown in steps:
-            result = self.reprise(*shlex.split(command), status=None if command.startswith("record") else 0)
-            printed = iter(map(shape, (result.stdout + result.stderr).splitlines()))
-            for line in map(shape, shown.splitlines()):
-                self.assertTrue(line == "..." or line in printed, f"{command} lacks {line}:\n{result.stdout}")

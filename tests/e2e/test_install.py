@@ -29,6 +29,11 @@ class Case(harness.Case):
         as_java = self.execute(prefix / "lib/reprise/jdk/bin/java", "-cp", classes, "Hello")
         self.assertEqual([self.execute(installed, "replay", name).stdout for name in ("direct", "last")],
                          [direct.stdout, as_java.stdout])
+        manual = prefix / "share/doc/reprise"
+        pages = [manual / "README.md", *manual.glob("docs/*.md")]
+        self.assertEqual([(page.name, target) for page in pages
+                          for target in re.findall(r"\]\(([\w/.-]+)[#)]", page.read_text())
+                          if not (page.parent / target).exists()], [])
         links = [path for path in prefix.rglob("*") if path.is_symlink()]
         self.assertEqual([link for link in links if link.resolve().is_relative_to(harness.ROOT)], [])
 

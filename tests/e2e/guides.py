@@ -1,0 +1,61 @@
+"""Runs the commands of a page of the manual, and compares what they print with what the page shows.
+
+In a `console` block a command follows "$ ", and a line for the debugger "(reprise) ". A command that ends in " &" is a
+server, of which the first line counts. Numbers may differ, lines may be left out, and "..." marks where."""
+
+import os
+import re
+import shlex
+import shutil
+import socket
+from pathlib import Path
+
+import harness
+
+PROMPT = "(reprise) "
+USUAL_PORT = "5005"
+QUICK_JAVAC = f'javac() {{ command javac {" ".join(harness.JAVAC_OPTIONS)} "$@"; }}'
+
+
+def shape(line: str) -> str:
+    return " ".join(re.sub(r"\b(0x)?[0-9a-f]{7,}\b|\d[\d.]*( [kM]?B)?|[▁-█]+", "#", line).split())
+
+
+def steps(page: str) -> list[tuple[str, list[str]]]:
+    """Each command, with the lines that follow it."""
+    blocks = re.findall(r"(?ms)^```console\n(.*?)^```", (harness.ROOT / page).read_text())
+    return [(command, shown.splitlines())
+            for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks))]
+
+
+def free_port() -> str:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return str(listener.getsockname()[1])
+
+
+class Guide(harness.Case):
+    slow = True
+
+    def follow(self, page: str) -> list[str]:
+        """Returns what each command has printed."""
+        shutil.copytree(harness.ROOT / "datasets", self.directory / "datasets")
+        folders: list[str | Path] = [harness.REPRISE.parent, harness.JAVA_HOME / "bin", os.environ["PATH"]]
+        path, port, all_printed = os.pathsep.join(map(str, folders)), free_port(), []
+        for command, shown in steps(page):
+            command = command.replace(USUAL_PORT, port)
+            if command.endswith(" &"):
+                output = self.start(*shlex.split(command)[1:-1]).stdout
+                printed = output.readline() if output else ""
+            else:
+                typed = "".join(f"{line.removeprefix(PROMPT)}\n" for line in shown if line.startswith(PROMPT))
+                result = self.execute("bash", "-c", f"{QUICK_JAVAC}; {command} 2>&1", env={"PATH": path}, stdin=typed,
+                                      status=None)
+                printed = result.stdout
+                # Status 1 is a finding, or a program that fails.
+                self.assertIn(result.returncode, [0, 1] if command.startswith("reprise") else [0], command + printed)
+            lines = iter(map(shape, printed.splitlines()))
+            for line in shown:
+                if line not in ("", "...") and not line.startswith(PROMPT):
+                    self.assertTrue(shape(line) in lines, f"{command} lacks {line}:\n{printed}")
+            all_printed.append(printed)
+        return all_printed
