@@ -3,7 +3,8 @@
     scons [variant=release|debug|asan] [cc=gcc|clang] [TARGET...]
     scons install [PREFIX=/usr/local] [DESTDIR=STAGE]
 
-Targets: the program and its JDK folder (the default), objects, unit, native-binder, fuzz, compile_commands.json.
+Targets: the program and its JDK folder (the default), objects, unit, native-binder, checkpoint-damage, fuzz,
+compile_commands.json.
 """
 
 import os
@@ -14,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 LAYERS = ["base", "vm", "store", "replay", "debugger", "analysis", "cluster", "cli"]
+TEST_TOOLS = {"native-binder": "tests/e2e/natives/binder.c", "checkpoint-damage": "tests/fuzz/checkpoint_damage.c"}
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]
 VARIANTS = {
     "release": ["-O2", "-g1"],
@@ -205,8 +207,8 @@ program = env.Program("build/reprise" if out == "build/release" else f"{out}/rep
 unit = env.Program(f"{out}/unit-tests", compile_all("tests/unit") + without_main, LIBS=["cunit", *env["LIBS"]])
 NoCache(program, unit)
 Alias("unit", unit)
-binder = env.Program(f"{out}/native-binder", [compile_source(Path("tests/e2e/natives/binder.c")), *without_main])
-Alias("native-binder", NoCache(binder))
+for name, path in TEST_TOOLS.items():
+    Alias(name, NoCache(env.Program(f"{out}/{name}", [compile_source(Path(path)), *without_main])))
 for source in sorted(Path("tests/fuzz").glob("*_fuzz.c")) if fuzzing else []:
     # A line "// links: vm/classfile vm/arena" narrows what is built for it.
     links = re.search(r"links: ([\w/. ]+)", source.read_text())

@@ -258,6 +258,10 @@ struct class *class_define_again(struct class *draft, struct attribute file)
                                                    .is_privileged = draft->is_privileged});
     if (!draft->file || !has_supertypes_of_its_file(draft))
         return NULL;
+    /* The parser takes a boot class's descriptors on trust, which a checkpoint has not earned. */
+    for (uint32_t i = 0; i < draft->file->method_count; i++)
+        if (!descriptor_can_be_walked(draft->file->methods[i].member.descriptor->text))
+            return NULL;
     draft->access = draft->file->access;
     draft->untransformed = file;
     classify(draft);

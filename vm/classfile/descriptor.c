@@ -3,6 +3,19 @@
 
 #include <string.h>
 
+bool descriptor_can_be_walked(const char *method_descriptor)
+{
+    if (*method_descriptor != '(')
+        return false;
+    const char *type = method_descriptor + 1;
+    for (; *type != ')'; type = descriptor_skip(type)) {
+        const char *element = type + strspn(type, "[");
+        if (!*element || (*element == 'L' && !strchr(element, ';')))
+            return false;
+    }
+    return true;
+}
+
 const char *descriptor_skip(const char *type)
 {
     while (*type == '[')

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Whether the functions below would stay within this one, which may be malformed. */
+bool descriptor_can_be_walked(const char *method_descriptor);
+
 /* Returns what follows the field type that starts at `type`. To walk a method's parameters:
  * for (const char *type = descriptor + 1; *type != ')'; type = descriptor_skip(type)) */
 const char *descriptor_skip(const char *type);

@@ -10,6 +10,7 @@
 #include "vm/objects/java_string.h"
 #include "vm/objects/object.h"
 #include "vm/objects/string_table.h"
+#include "vm/threads/reentry.h"
 
 #include <string.h>
 
@@ -22,8 +23,19 @@
 #define EXECUTABLE_FIELD(is_constructor, name) \
     ((is_constructor) ? KNOWN_FIELD(CONSTRUCTOR, name) : KNOWN_FIELD(METHOD, name))
 
+static bool names_a_method(jref executable)
+{
+    const struct symbol *name = executable ? class_of(executable)->name : NULL;
+    if (name != SYMBOL(METHOD) && name != SYMBOL(CONSTRUCTOR))
+        return false;
+    jref holder = object_ref(executable, EXECUTABLE_FIELD(name == SYMBOL(CONSTRUCTOR), "clazz"));
+    uint32_t slot = OBJECT_FIELD(uint32_t, executable, EXECUTABLE_FIELD(name == SYMBOL(CONSTRUCTOR), "slot"));
+    return holder && class_of(holder)->kind == CLASS_MIRROR && slot < mirror_class(holder)->method_count;
+}
+
 struct method *reflection_method(jref executable)
 {
+    reentry_require(!is_reentering() || names_a_method(executable));
     bool is_constructor = class_of(executable)->name == SYMBOL(CONSTRUCTOR);
     struct class *holder = mirror_class(object_ref(executable, EXECUTABLE_FIELD(is_constructor, "clazz")));
     return &holder->methods[OBJECT_FIELD(int32_t, executable, EXECUTABLE_FIELD(is_constructor, "slot"))];

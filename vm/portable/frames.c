@@ -27,6 +27,16 @@ static enum slot_tag transfer_slot(struct archive *archive, enum slot_tag tag, u
     return tag;
 }
 
+/* As far as the machine's own natives rely on it: they take arrays and mirrors apart. */
+static bool can_be(const struct class *class, const char *type)
+{
+    static const char mirror[] = "Ljava/lang/Class;";
+    if (*type == '[')
+        return descriptor_is_reference(type[1]) ? class->kind == CLASS_REFERENCE_ARRAY
+                                                : class_is_array(class) && class->component->primitive == type[1];
+    return class->kind == CLASS_MIRROR || strncmp(type, mirror, strlen(mirror)) != 0;
+}
+
 /* A native method's frame has its arguments; once it is frozen, only its receiver. */
 static void transfer_arguments(struct archive *archive, union value *frame, bool is_frozen)
 {
@@ -35,11 +45,17 @@ static void transfer_arguments(struct archive *archive, union value *frame, bool
         memset(frame, 0, method->argument_slots * sizeof *frame);
     if (!(method->access & ACC_STATIC))
         archive_ref(archive, &frame++->ref);
+    archive_require(archive,
+                    method->access & ACC_STATIC || is_frozen ||
+                        (frame[-1].ref && class_is_subtype(class_of(frame[-1].ref), method->holder)),
+                    "a native method has a wrong receiver");
     for (const char *type = method->descriptor->text + 1; !is_frozen && *type != ')'; type = descriptor_skip(type)) {
         if (descriptor_is_reference(*type))
             archive_ref(archive, &frame->ref);
         else
             ARCHIVE_NUMBER(archive, frame->bits);
+        archive_require(archive, !descriptor_is_reference(*type) || !frame->ref || can_be(class_of(frame->ref), type),
+                        "a native method has a wrong argument");
         frame += descriptor_slots(*type);
     }
 }

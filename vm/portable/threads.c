@@ -154,6 +154,7 @@ void threads_transfer(struct archive *archive)
     for (struct thread *next = thread_oldest(); archive_below(archive, next != NULL, 2);) {
         struct thread *thread = next ?: meta_allocate(sizeof *thread);
         transfer_thread(archive, thread);
+        archive_require(archive, thread->object || thread->body != threads_run_java, "a thread has no object");
         archive_require(archive, next || thread_restore(thread, thread->body ? NULL : boot_live_first_thread),
                         "a thread cannot be made");
         next = thread->younger;

@@ -117,6 +117,7 @@ bool continuation_freeze(void)
 {
     struct thread *thread = current_thread;
     struct continuation *continuation = thread->continuation;
+    reentry_require(continuation && !is_reentering());
     struct activation *activation = thread->activation;
     struct frozen_size size = frozen_frames_measure(activation);
     jref chunk = chunk_with_room(continuation->object, size);

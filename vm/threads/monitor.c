@@ -135,10 +135,16 @@ static jref acquire_and_end_use(struct monitor *monitor)
     return object;
 }
 
+static struct monitor *awaited_monitor(void)
+{
+    reentry_require(current_thread->blocker);
+    return queues_of(current_thread->blocker);
+}
+
 /* The same for the current thread's blocker; but null if it has been unmounted instead, to try `again` later. */
 static jref acquire_or_unmount(void (*again)(void))
 {
-    struct monitor *monitor = queues_of(current_thread->blocker);
+    struct monitor *monitor = awaited_monitor();
     if (monitor->owner && !is_reentering() &&
         virtual_thread_unmount(THREAD_BLOCKED, &monitor->entering_unmounted, NO_TIMEOUT, again))
         return 0;
@@ -263,7 +269,7 @@ static bool begin_wait(jref object, int64_t timeout_nanos)
 static bool await_notification(int64_t timeout_nanos)
 {
     RESUMABLE;
-    struct wait_queue *queue = &queues_of(current_thread->blocker)->waiting;
+    struct wait_queue *queue = &awaited_monitor()->waiting;
     return scheduling_block(BLOCK(THREAD_WAITING, .queue = queue, .timeout_nanos = timeout_nanos)) == WAKE_NOTIFIED;
 }
 

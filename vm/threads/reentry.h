@@ -10,6 +10,7 @@
  * `progress`. */
 #pragma once
 
+#include "vm/arena/failure.h"
 #include "vm/inspect/threads.h"
 
 struct reentry {
@@ -24,6 +25,13 @@ extern struct reentry *reentry;
 static inline bool is_reentering(void)
 {
     return __builtin_expect(reentry != NULL, 0);
+}
+
+/* For what a run cannot get wrong, but a damaged checkpoint can. */
+static inline void reentry_require(bool holds)
+{
+    if (!holds)
+        machine_fail("its checkpoint cannot be restored: a thread is not where its frames say");
 }
 
 static inline bool resumable_exchange(bool is_resumable)

@@ -26,12 +26,14 @@ static struct {
 
 #define LINK(object) OBJECT_FIELD(int64_t, object, LIBRARY_FIELD(thread_link))
 
-static struct thread *mount(jref object)
+static struct thread *mount(jref continuation)
 {
     if (is_reentering()) {
+        reentry_require(current_thread->mounted);
         context_mount(current_thread->mounted);
         return current_thread;
     }
+    jref object = java_virtual_of(continuation);
     bool is_new = LINK(object) == 0;
     struct thread *thread = thread_of(object) ?: thread_create_virtual(object);
     thread->current = current_thread->current;
@@ -62,7 +64,7 @@ void virtual_thread_run(const jref *continuation)
         java_virtual_begin_yielding(java_virtual_of(*continuation));
         return;
     }
-    struct thread *carrier = current_thread, *thread = mount(java_virtual_of(*continuation));
+    struct thread *carrier = current_thread, *thread = mount(*continuation);
     bool is_frozen = continuation_run(continuation, true);
     if (!is_frozen) {
         OBSERVE(thread_ended, thread);
