@@ -46,8 +46,14 @@ static struct wait_queue handlers MACHINE_STATE;
 static struct {
     bool on;
     uint32_t indexed; /* entries of the table that REFERENCE_INDEXES knows */
-    VECTOR(uint64_t) last_reads;
+    size_t count;     /* of SURVEYED_READS */
 } survey MACHINE_STATE;
+
+static void survey_add_reference(void)
+{
+    if (survey.on && survey.count < SURVEY_REFERENCE_LIMIT)
+        arena_use(&SURVEYED_READS[survey.count++], sizeof *SURVEYED_READS);
+}
 
 void heap_register_reference(jref reference)
 {
@@ -56,8 +62,7 @@ void heap_register_reference(jref reference)
                                        .last_read_nanos = last_collection_nanos,
                                        .reference = reference,
                                        .strength = model_strength(reference)});
-    if (survey.on && survey.last_reads.count < SURVEY_REFERENCE_LIMIT)
-        vector_push(&survey.last_reads, 0);
+    survey_add_reference();
 }
 
 uint64_t references_ordinal(uint64_t number)
@@ -82,8 +87,8 @@ void heap_survey(void)
 
 const uint64_t *heap_survey_result(size_t *count)
 {
-    *count = survey.last_reads.count;
-    return survey.last_reads.items;
+    *count = survey.count;
+    return SURVEYED_READS;
 }
 
 static void survey_note_read(jref reference)
@@ -94,8 +99,8 @@ static void survey_note_read(jref reference)
         *index = survey.indexed;
     }
     uint64_t ordinal = references_ordinal(table.items[REFERENCE_INDEXES[reference / REFERENCE_REFS]].number);
-    if (ordinal < survey.last_reads.count)
-        survey.last_reads.items[ordinal] = heap_allocation_count();
+    if (ordinal < survey.count)
+        SURVEYED_READS[ordinal] = heap_allocation_count();
 }
 
 static void read_weakly(jref object)
@@ -396,8 +401,7 @@ static void restore_entry(struct archive *archive, struct entry *entry, bool was
     entry->strength = model_strength(entry->reference);
     *header_bits(entry->reference) |= (was_dropped ? HEADER_DROPPED : 0) | (entry->finalizing ? HEADER_KEEPS : 0);
     vector_push(&restored.numbers, entry->number);
-    if (survey.on && survey.last_reads.count < SURVEY_REFERENCE_LIMIT)
-        vector_push(&survey.last_reads, 0);
+    survey_add_reference();
 }
 
 ARCHIVE_PART(references)

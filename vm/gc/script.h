@@ -9,14 +9,6 @@
 #include "vm/machine.h"
 #include "vm/observer.h"
 
-struct heap_script {
-    const struct gc_effects *effects; /* in the order of their allocations */
-    size_t effect_count;
-    /* For each reference, from heap_survey_result. A referent beyond the end is kept until the script clears it. */
-    const uint64_t *last_reads;
-    size_t last_read_count;
-};
-
 /* Before machine_create: heap options that apply after the launch's own, and that Java does not see. Copies them. */
 void heap_override_options(const char *const *options, size_t count);
 /* Whether a heap with these `options` could decide anything otherwise than that of the launch alone. If so it has the
@@ -26,12 +18,15 @@ bool heap_overrides_matter(const struct machine_launch *launch, const char *cons
 /* Before machine_create: makes the heap half as large again as its options say. Its statistics show their limit. */
 void heap_add_margin(void);
 
-/* Before machine_run: makes the heap follow. Copies the given script. */
-void heap_follow(const struct heap_script *given);
+/* Before machine_run: makes the heap follow. `last_reads` is from heap_survey_result; the referent of a reference
+ * beyond its end is kept until the script clears it. Then give it all effects, in the order of their allocations, which
+ * is false if there is no room for more. Both copy what they get. */
+void heap_follow(const uint64_t *last_reads, size_t count);
+bool heap_add_to_script(const struct gc_effects *effects);
 /* Whether a following heap was too small for the execution, and so called machine_abandon. */
 bool heap_was_too_small(void);
 
-enum { SURVEY_REFERENCE_LIMIT = 8000000 };
+enum { SURVEY_REFERENCE_LIMIT = 1 << 28 };
 
 /* Before machine_run: makes the heap note each read of a referent, for the first so many references. */
 void heap_survey(void);

@@ -1,23 +1,29 @@
-/* Holds the script of a heap that follows. */
+/* Holds the script of a heap that follows. A run of days clears billions of references, so each number is kept as its
+ * distance from the one before, at seven bits a byte. */
 #include "vm/gc/script_playback.h"
 
 #include "vm/arena/pool.h"
 #include "vm/gc/heap.h"
 #include "vm/gc/references.h"
 #include "vm/gc/script.h"
+#include "vm/gc/spaces/side_tables.h"
 #include "vm/machine.h"
+
+#include <string.h>
 
 bool playback_script MACHINE_STATE;
 
+enum { NUMBER_BITS = 7, MORE = 1 << NUMBER_BITS, MOST_NUMBER_BYTES = 10, EFFECT_NUMBERS = 3 };
+
 static struct {
-    struct gc_effects *effects;
-    size_t effect_count, next_effect;
-    uint64_t *last_reads;
+    uint8_t *next, *end; /* in SCRIPT_EFFECTS */
+    uint64_t last_added, last_named;
+    struct gc_effects taken;
+    VECTOR(uint64_t) references; /* of `taken` */
+    uint64_t next_allocation, last_taken;
     size_t last_read_count;
-    uint64_t *to_clear; /* a bit for each reference that effects not yet taken name */
-    size_t to_clear_words;
     bool too_small;
-} script MACHINE_STATE;
+} script MACHINE_STATE = {.next_allocation = UINT64_MAX};
 
 /* A forged recording may name any number, and no run can have allocated more references than this. */
 static bool is_plausible(const struct gc_effects *effects, uint64_t reference)
@@ -25,60 +31,98 @@ static bool is_plausible(const struct gc_effects *effects, uint64_t reference)
     return reference < effects->allocation && references_ordinal(reference) <= UINT32_MAX;
 }
 
+/* SCRIPT_CLEARS has a bit for each reference that effects not yet taken name. */
 static void set_to_clear(const struct gc_effects *effects, bool value)
 {
     for (size_t i = 0; i < effects->reference_count; i++) {
-        uint64_t ordinal = references_ordinal(effects->references[i]), word = ordinal / 64, bit = 1UL << ordinal % 64;
         if (!is_plausible(effects, effects->references[i]))
             continue;
-        if (word >= script.to_clear_words) {
-            script.to_clear_words = word + word / 4 + 1;
-            script.to_clear = meta_resize(script.to_clear, script.to_clear_words * sizeof *script.to_clear);
-        }
-        script.to_clear[word] = value ? script.to_clear[word] | bit : script.to_clear[word] & ~bit;
+        uint64_t ordinal = references_ordinal(effects->references[i]), bit = 1UL << ordinal % 64;
+        uint64_t *word = &SCRIPT_CLEARS[ordinal / 64];
+        arena_use(word, sizeof *word);
+        *word = value ? *word | bit : *word & ~bit;
     }
 }
 
-static void *copy_of(const void *items, size_t bytes)
+static void put_number(uint64_t number)
 {
-    return bytes ? meta_copy(items, bytes) : NULL;
+    for (; number >= MORE; number >>= NUMBER_BITS)
+        *script.end++ = (uint8_t)(number | MORE);
+    *script.end++ = (uint8_t)number;
 }
 
-void heap_follow(const struct heap_script *given)
+static uint64_t take_number(void)
+{
+    uint64_t number = 0;
+    for (unsigned shift = 0;; shift += NUMBER_BITS) {
+        number |= (uint64_t)(*script.next % MORE) << shift;
+        if (*script.next++ < MORE)
+            return number;
+    }
+}
+
+void heap_follow(const uint64_t *last_reads, size_t count)
 {
     playback_script = true;
-    script.effect_count = given->effect_count;
-    script.effects = copy_of(given->effects, given->effect_count * sizeof *given->effects);
-    for (struct gc_effects *effects = script.effects; effects < script.effects + script.effect_count; effects++) {
-        effects->references = copy_of(effects->references, effects->reference_count * sizeof *effects->references);
-        set_to_clear(effects, true);
+    script.next = script.end = SCRIPT_EFFECTS;
+    script.last_read_count = count < SURVEY_REFERENCE_LIMIT ? count : SURVEY_REFERENCE_LIMIT;
+    if (!count)
+        return;
+    arena_use(SCRIPT_READS, script.last_read_count * sizeof *last_reads);
+    memcpy(SCRIPT_READS, last_reads, script.last_read_count * sizeof *last_reads);
+}
+
+bool heap_add_to_script(const struct gc_effects *effects)
+{
+    size_t most_bytes = (EFFECT_NUMBERS + effects->reference_count) * MOST_NUMBER_BYTES;
+    if (most_bytes > (size_t)(SCRIPT_EFFECTS_END - script.end))
+        return false;
+    arena_use(script.end, most_bytes);
+    if (script.end == SCRIPT_EFFECTS)
+        script.next_allocation = effects->allocation;
+    else
+        put_number(effects->allocation - script.last_added);
+    script.last_added = effects->allocation;
+    put_number(effects->failure);
+    put_number(effects->reference_count);
+    for (size_t i = 0; i < effects->reference_count; script.last_named = effects->references[i++]) {
+        uint64_t step = effects->references[i] - script.last_named;
+        put_number(step << 1 ^ (uint64_t)((int64_t)step >> 63));
     }
-    script.last_read_count = given->last_read_count;
-    script.last_reads = copy_of(given->last_reads, given->last_read_count * sizeof *given->last_reads);
+    set_to_clear(effects, true);
+    return true;
 }
 
 uint64_t playback_next_allocation(void)
 {
-    return script.next_effect < script.effect_count ? script.effects[script.next_effect].allocation : UINT64_MAX;
+    return script.next_allocation;
 }
 
 const struct gc_effects *playback_take(void)
 {
-    const struct gc_effects *effects = &script.effects[script.next_effect++];
-    set_to_clear(effects, false);
-    return effects;
+    enum gc_failure failure = (enum gc_failure)take_number();
+    script.references.count = 0;
+    for (uint64_t left = take_number(); left > 0; left--) {
+        uint64_t step = take_number();
+        vector_push(&script.references, script.last_taken += step >> 1 ^ -(step & 1));
+    }
+    script.taken =
+        (struct gc_effects){script.next_allocation, script.references.items, script.references.count, failure};
+    script.next_allocation = script.next < script.end ? script.next_allocation + take_number() : UINT64_MAX;
+    set_to_clear(&script.taken, false);
+    return &script.taken;
 }
 
 bool playback_reads_later(uint64_t reference)
 {
     uint64_t ordinal = references_ordinal(reference);
-    return ordinal >= script.last_read_count || script.last_reads[ordinal] >= heap_allocation_count();
+    return ordinal >= script.last_read_count || SCRIPT_READS[ordinal] >= heap_allocation_count();
 }
 
 bool playback_clears_later(uint64_t reference)
 {
     uint64_t ordinal = references_ordinal(reference);
-    return ordinal / 64 < script.to_clear_words && script.to_clear[ordinal / 64] >> ordinal % 64 & 1;
+    return ordinal <= UINT32_MAX && SCRIPT_CLEARS[ordinal / 64] >> ordinal % 64 & 1;
 }
 
 void playback_give_up(void)

@@ -27,8 +27,14 @@ enum { CHUNK_BYTES = 64 << 10, CHUNK_REFS = CHUNK_BYTES / OBJECT_ALIGNMENT };
 #define COLLECTOR_TABLE(type) SIDE_TABLE(type, 6)
 /* For each 32 bytes, the number of the Reference that starts there, during a survey. */
 #define REFERENCE_INDEXES SIDE_TABLE(uint32_t, 16)
+/* These grow with the length of the run, not with the heap: see vm/gc/script.h. */
+#define SURVEYED_READS SIDE_TABLE(uint64_t, 116)
+#define SCRIPT_READS SIDE_TABLE(uint64_t, 118)
+#define SCRIPT_CLEARS SIDE_TABLE(uint64_t, 120)
+#define SCRIPT_EFFECTS SIDE_TABLE(uint8_t, 121)
+#define SCRIPT_EFFECTS_END SIDE_TABLE(uint8_t, 128)
 
-enum { WORK_STACKS_GIGABYTE = 20, WORK_STACK_GIGABYTES = 4 };
+enum { WORK_STACKS_GIGABYTE = 20, WORK_STACK_GIGABYTES = 4, WORK_STACKS_END_GIGABYTE = 116 };
 
 /* Declare to the arenas, and give back, a range of the heap with the parts of the tables that outlast a pause. */
 void heap_range_use(uintptr_t start, uintptr_t end);

@@ -33,6 +33,9 @@ struct worker {
     size_t marked_bytes;
 } __attribute__((aligned(64)));
 
+_Static_assert(WORK_STACKS_GIGABYTE + (STACK_MARKING + WORKER_LIMIT) * WORK_STACK_GIGABYTES <= WORK_STACKS_END_GIGABYTE,
+               "the work stacks end before the next table");
+
 static struct worker workers[WORKER_LIMIT] MACHINE_STATE;
 
 static struct {
