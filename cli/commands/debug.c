@@ -16,6 +16,7 @@
 #include "debugger/jdwp/server.h"
 #include "replay/worlds/live/host_limits.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/param.h>
 #include <time.h>
@@ -29,7 +30,8 @@ static struct {
     struct world *classes;
     json_t *sources;
     uint64_t checkpoint_bytes;
-    int channel; /* to the terminal, or to the Java debugger */
+    uint32_t thread; /* that the console looks at first, or 0 */
+    int channel;     /* to the terminal, or to the Java debugger */
 } debugging;
 
 static volatile sig_atomic_t is_interrupt_pending;
@@ -66,7 +68,7 @@ static const struct instant *first_stop(const struct replaying *replaying)
 static int run_console(struct replaying *replaying, struct replayer *replayer)
 {
     begin(replaying, replayer, take_interrupt);
-    console_run(replayer, replaying->source, debugging.channel, first_stop(replaying));
+    console_run(replayer, replaying->source, debugging.channel, first_stop(replaying), debugging.thread);
     return 0;
 }
 
@@ -105,16 +107,28 @@ static int start(const struct invocation *invocation, int (*body)(struct replayi
         .sandbox = {.readable = {channel}, .writable = {channel}, .readable_count = 1, .writable_count = 1}});
 }
 
+static int move_console(struct invocation invocation, struct group_place *place, int channel)
+{
+    char tick[24];
+    snprintf(tick, sizeof tick, "%" PRIu64, place->tick);
+    invocation.operands = (char *[]){place->recording.text, NULL};
+    invocation.flags[FLAG_at] = tick;
+    debugging.thread = place->thread;
+    debugging.classes = host_jdk_world(operand_recording(&invocation, 0));
+    return start(&invocation, run_console, channel);
+}
+
 static int open_console(const struct invocation *invocation)
 {
     /* At a terminal, Ctrl-C stops a move and not the debugger. */
     if (isatty(STDIN_FILENO))
         sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART | SA_ONSTACK}, NULL);
-    const char *source_path = invocation->flags[FLAG_source];
-    struct terminal terminal = terminal_start(source_path ? source_path : ".:src:src/main/java:src/test/java");
+    struct terminal terminal = terminal_start(invocation);
     tzset();
     debugging.classes = host_jdk_world(operand_recording(invocation, 0));
     int status = start(invocation, run_console, terminal.channel);
+    for (struct group_place place; status == 0 && terminal_has_moved(&terminal, &place);)
+        status = move_console(*invocation, &place, terminal.channel);
     terminal_stop(terminal);
     return status;
 }

@@ -1,12 +1,11 @@
 /* reprise timeline: what the recordings of a group sent each other, in one causal order. */
 #include "analysis/timeline/timeline.h"
-#include "base/buffer_items.h"
 #include "cli/cluster/group_faults.h"
+#include "cli/cluster/group_traffic.h"
 #include "cli/cluster/traffic_stacks.h"
 #include "cli/command.h"
 #include "cli/json_fields.h"
 #include "cli/output.h"
-#include "cli/store_operands.h"
 
 #include <arpa/inet.h>
 #include <inttypes.h>
@@ -24,30 +23,10 @@ static const struct {
 
 struct group {
     const struct invocation *invocation;
-    struct buffer recordings; /* borrowed */
-    struct traffic traffic;
+    struct group_traffic members;
     struct timeline timeline;
     struct output_array printed;
 };
-
-static void load_members(struct group *group, struct store *store, const char *name)
-{
-    struct problem problem;
-    group->recordings = *operand_group(group->invocation, name);
-    group_faults_sort(&group->recordings);
-    size_t index = 0;
-    BUFFER_EACH (struct recording, recording, &group->recordings) {
-        struct stored_chunks chunks = store_chunks(store, recording);
-        if (!traffic_add_node(&group->traffic, &chunks.source, group_faults_is_later_life(&group->recordings, index++),
-                              &problem))
-            fail("recording \"%s\" is damaged: %s", recording->summary->name, problem.text);
-    }
-}
-
-static const struct recording *owner(const struct group *group, size_t side)
-{
-    return BUFFER_ITEMS(&group->recordings, struct recording) + traffic_side(&group->traffic, side)->node;
-}
 
 static json_t *address_json(const struct world_address *address)
 {
@@ -58,21 +37,22 @@ static json_t *address_json(const struct world_address *address)
 
 static json_t *step_json(const struct group *group, size_t index)
 {
-    const struct traffic_step *step = traffic_step(&group->traffic, index);
-    const struct traffic_side *side = traffic_side(&group->traffic, step->side);
+    const struct traffic_step *step = traffic_step(&group->members.traffic, index);
+    const struct traffic_side *side = traffic_side(&group->members.traffic, step->side);
     const size_t *numbers = group->timeline.numbers, crossed = group->timeline.crossed[index];
-    struct causes causes = timeline_causes(&group->traffic, index);
+    struct causes causes = timeline_causes(&group->members.traffic, index);
     json_t *object = json_object(), *cause_numbers = json_array();
     for (size_t i = 0; i < causes.count; i++)
         json_array_append_new(cause_numbers, json_integer(numbers[causes.steps[i]]));
 #define SET(name, value) json_object_set_new(object, name, value)
     SET("number", json_integer(numbers[index]));
-    SET("recording", printable_json(owner(group, step->side)->summary->name));
+    SET("recording", printable_json(group_traffic_owner(&group->members, step->side)->summary->name));
     SET("tick", json_integer(step->tick));
     SET("thread", json_integer(step->thread));
     SET("kind", json_string(kinds[step->kind].name));
-    SET("peer", side->partner == TRAFFIC_NONE ? address_json(&side->ends.peer)
-                                              : printable_json(owner(group, side->partner)->summary->name));
+    SET("peer", side->partner == TRAFFIC_NONE
+                    ? address_json(&side->ends.peer)
+                    : printable_json(group_traffic_owner(&group->members, side->partner)->summary->name));
     SET("local_address", address_json(&side->ends.local));
     SET("peer_address", address_json(&side->ends.peer));
     SET("offset", json_integer(step->offset));
@@ -86,9 +66,9 @@ static json_t *step_json(const struct group *group, size_t index)
 
 static void print_line(const struct group *group, size_t index, const json_t *described)
 {
-    const struct traffic_step *step = traffic_step(&group->traffic, index);
+    const struct traffic_step *step = traffic_step(&group->members.traffic, index);
     const size_t *numbers = group->timeline.numbers, crossed = group->timeline.crossed[index];
-    const char *name = owner(group, step->side)->summary->name;
+    const char *name = group_traffic_owner(&group->members, step->side)->summary->name;
     printf("%5zu  ", numbers[index]);
     printable_print(stdout, name);
     printf("%*s %12" PRIu64 "  %s ", NAME_WIDTH - (int)strnlen(name, NAME_WIDTH), "", step->tick,
@@ -97,7 +77,7 @@ static void print_line(const struct group *group, size_t index, const json_t *de
         printf("%" PRIu64 " byte%s ", step->bytes, step->bytes == 1 ? "" : "s");
     printf("%s ", kinds[step->kind].preposition);
     printable_print(stdout, json_string_value(json_object_get(described, "peer")));
-    struct causes causes = timeline_causes(&group->traffic, index);
+    struct causes causes = timeline_causes(&group->members.traffic, index);
     if (causes.count)
         printf(causes.count > 1 ? " (%zu to %zu)" : " (%zu)", numbers[causes.steps[0]],
                numbers[causes.steps[causes.count - 1]]);
@@ -136,8 +116,9 @@ static void print_with_stacks(struct group *group, const size_t *steps, size_t c
 {
     if (!count)
         return;
-    const struct recording *recording = owner(group, traffic_step(&group->traffic, steps[0])->side);
-    json_t *stacks = traffic_stacks(group->invocation, &recording->key, &group->traffic, steps, count);
+    const struct recording *recording =
+        group_traffic_owner(&group->members, traffic_step(&group->members.traffic, steps[0])->side);
+    json_t *stacks = traffic_stacks(group->invocation, &recording->key, &group->members.traffic, steps, count);
     for (size_t i = 0; i < count; i++)
         print_step(group, steps[i], json_array_get(stacks, i));
     json_decref(stacks);
@@ -148,7 +129,7 @@ static void explain(struct group *group, uint64_t number)
     if (number < 1 || number > group->timeline.count)
         fail("there is no step %" PRIu64 "; the timeline has %zu", number, group->timeline.count);
     size_t step = group->timeline.steps[number - 1];
-    struct causes causes = timeline_causes(&group->traffic, step);
+    struct causes causes = timeline_causes(&group->members.traffic, step);
     print_with_stacks(group, causes.steps, causes.count);
     print_with_stacks(group, &step, 1);
 }
@@ -171,7 +152,7 @@ static void print_faults_after(struct group *group, json_t *faults, size_t numbe
 
 static void print_all(struct group *group)
 {
-    json_t *faults = group_faults_steps(&group->recordings, &group->traffic, &group->timeline);
+    json_t *faults = group_faults_steps(&group->members.recordings, &group->members.traffic, &group->timeline);
     print_faults_after(group, faults, 0);
     for (size_t i = 0; i < group->timeline.count; i++) {
         print_step(group, group->timeline.steps[i], NULL);
@@ -182,10 +163,8 @@ static void print_all(struct group *group)
 
 static int timeline(const struct invocation *invocation)
 {
-    struct group group = {.invocation = invocation};
-    load_members(&group, operand_store(invocation), invocation->operands[0]);
-    traffic_join(&group.traffic);
-    if (!timeline_create(&group.timeline, &group.traffic))
+    struct group group = {invocation, .members = group_traffic_load(invocation, invocation->operands[0])};
+    if (!timeline_create(&group.timeline, &group.members.traffic))
         fail("these recordings cannot be of one run: by their addresses, some bytes arrived before they were sent; "
              "give each run a --group of its own");
     if (invocation->flags[FLAG_step])
@@ -198,7 +177,7 @@ static int timeline(const struct invocation *invocation)
         say("no recording of this group has a TCP connection");
 
     timeline_free(&group.timeline);
-    traffic_free(&group.traffic);
+    traffic_free(&group.members.traffic);
     return 0;
 }
 

@@ -8,6 +8,7 @@
 
 #include <editline/readline.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <locale.h>
@@ -123,8 +124,22 @@ static char *read_line(void)
     return NULL;
 }
 
-static void serve(const char *source_path)
+static void move_to_other_end(const struct invocation *invocation, int moves, bool is_receive, char *request)
 {
+    static struct group_place place;
+    struct problem problem;
+    place.tick = strtoull(request, &request, 10);
+    place.thread = (uint32_t)strtoul(request, NULL, 10);
+    bool has_moved = other_end_find(invocation, is_receive, &place, &problem);
+    fflush(stdout);
+    if (has_moved)
+        descriptor_write_all(moves, &place, sizeof place);
+    dialogue_send(channel, DIALOGUE_OTHER_END, has_moved ? "" : problem.text);
+}
+
+static void serve(const struct invocation *invocation, int moves)
+{
+    const char *source_path = invocation->flags[FLAG_source] ?: ".:src:src/main/java:src/test/java";
     bool is_interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     setlocale(LC_CTYPE, "");
     rl_readline_name = "reprise";
@@ -139,6 +154,10 @@ static void serve(const char *source_path)
             dialogue_send(channel, DIALOGUE_SHOWN, last);
             continue;
         }
+        if (kind == DIALOGUE_SENDER || kind == DIALOGUE_RECEIVER) {
+            move_to_other_end(invocation, moves, kind == DIALOGUE_SENDER, (char *)text.data);
+            continue;
+        }
         char *line = is_interactive ? edit_line() : read_line();
         if (!line)
             return;
@@ -147,24 +166,33 @@ static void serve(const char *source_path)
     }
 }
 
-struct terminal terminal_start(const char *source_path)
+struct terminal terminal_start(const struct invocation *invocation)
 {
-    int ends[2];
-    pid_t process = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? -1 : fork();
+    int ends[2], moves[2];
+    bool is_joined =
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 && pipe2(moves, O_CLOEXEC | O_NONBLOCK) == 0;
+    pid_t process = is_joined ? fork() : -1;
     if (process < 0)
         fail("cannot start the console: %s", strerror(errno));
     close(ends[process == 0]);
+    close(moves[process > 0]);
     if (process > 0)
-        return (struct terminal){process, ends[1]};
+        return (struct terminal){process, ends[1], moves[0]};
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     channel = ends[0];
-    serve(source_path);
+    serve(invocation, moves[1]);
     fflush(stdout);
     _exit(0);
 }
 
+bool terminal_has_moved(const struct terminal *terminal, struct group_place *place)
+{
+    return read(terminal->moves, place, sizeof *place) == sizeof *place;
+}
+
 void terminal_stop(struct terminal terminal)
 {
+    close(terminal.moves);
     close(terminal.channel);
     /* It may be waiting for a line that nobody wants any more. */
     kill(terminal.process, SIGTERM);

@@ -25,6 +25,8 @@
     X(last_write, "last-write", "lw", "[EXPR]", "back to the store that gave it its value; alone: once more") \
     X(history, "history", "", "EXPR", "every value that a field or element takes in the run")                 \
     X(allocated, "allocated", "", "EXPR", "back to where the object was made")                                \
+    X(sender, "sender", "", "", "to where another recording of the group sent what was last received")        \
+    X(receiver, "receiver", "", "", "to where one received what was last sent")                               \
     X(stale, "stale", "", "[N]", "list the reads that missed a store, or go to one of them")                  \
     X(undo, "undo", "", "", "to where the last move began")                                                   \
     X(when, "when", "", "", "the tick, the thread and the line")                                              \
@@ -78,6 +80,7 @@ uint32_t console_first_own_frame(const struct thread *thread, struct frame *foun
 struct evaluation console_evaluation(bool may_call);
 /* Looks at the thread that the machine is in, and at its innermost frame that is the user's; and says where that is. */
 void console_arrive(void);
+void console_arrive_in(const struct thread *thread);
 
 /* execution.c */
 bool console_go_to(const struct instant *instant);

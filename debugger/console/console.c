@@ -5,9 +5,11 @@
 #include "debugger/console/commands.h"
 #include "debugger/console/stale_reads.h"
 #include "debugger/console/terminal_protocol.h"
+#include "debugger/core/ids.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,6 +60,30 @@ int console_show_source(const struct method *method, int first, int last, int ma
     bool is_answered = file && !console.is_batch && dialogue_send(console.channel, DIALOGUE_SOURCE, request) &&
                        dialogue_receive(console.channel, &kind, &answer);
     return is_answered ? (int)strtol((char *)answer.data, NULL, 10) : 0;
+}
+
+static bool go_to_other_end(enum dialogue_kind kind)
+{
+    char request[48];
+    snprintf(request, sizeof request, "%" PRIu64 " %u", machine_tick(), console.thread);
+    fflush(stdout);
+    LOCAL_BUFFER(answer);
+    if (dialogue_send(console.channel, kind, request) && dialogue_receive(console.channel, &kind, &answer) &&
+        *answer.data)
+        return REFUSE("%s", (char *)answer.data);
+    return has_quit = true;
+}
+
+bool console_sender(const char *operands)
+{
+    (void)operands;
+    return go_to_other_end(DIALOGUE_SENDER);
+}
+
+bool console_receiver(const char *operands)
+{
+    (void)operands;
+    return go_to_other_end(DIALOGUE_RECEIVER);
 }
 
 bool console_execute(char *line)
@@ -117,7 +143,8 @@ static bool read_command(struct buffer *line)
     return false;
 }
 
-void console_run(struct replayer *replayer, struct chunk_source *source, int channel, const struct instant *at)
+void console_run(struct replayer *replayer, struct chunk_source *source, int channel, const struct instant *at,
+                 uint32_t thread)
 {
     console = (struct console){.replayer = replayer, .source = source, .channel = channel, .out = display_output()};
     occurrences_announce_stale_read = stale_read_announce;
@@ -127,7 +154,10 @@ void console_run(struct replayer *replayer, struct chunk_source *source, int cha
     if (!is_there)
         travel_to_start();
     console.before_move = occurrences_now.moment;
-    console_arrive();
+    if (ids_thread(thread))
+        console_arrive_in(ids_thread(thread));
+    else
+        console_arrive();
     LOCAL_BUFFER(line);
     while (!has_quit && read_command(&line))
         if (!console_execute((char *)line.data))

@@ -94,9 +94,13 @@ bool console_when(const char *operands)
 
 void console_arrive(void)
 {
+    console_arrive_in(thread_by_id(machine_thread()) || !thread_oldest() ? current_thread : thread_oldest());
+}
+
+void console_arrive_in(const struct thread *thread)
+{
     enum moment_kind kind = occurrences_now.moment.kind;
     struct frame frame;
-    const struct thread *thread = thread_by_id(machine_thread()) || !thread_oldest() ? current_thread : thread_oldest();
     console.thread = thread->id;
     console.frame_index = kind == MOMENT_ARRIVAL ? 0 : console_first_own_frame(thread, &frame);
     if (kind == MOMENT_THROW && !console.is_batch) {

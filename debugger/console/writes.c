@@ -1,5 +1,6 @@
 /* Who wrote that: last-write, history and allocated. */
 #include "debugger/console/writes.h"
+#include "store/window.h"
 
 #include "base/buffer_items.h"
 #include "debugger/core/recorded_classes.h"
@@ -37,11 +38,12 @@ static const struct field *covered_field(struct moment_watcher *watcher, const s
 /* Unsafe and copies name no field, so an object's writes are told by their addresses. */
 static bool is_watched_write(struct moment_watcher *watcher, const struct occurrence *occurrence)
 {
-    const struct lvalue *place = &((struct write_watch *)watcher)->place;
+    const struct write_watch *watch = (struct write_watch *)watcher;
+    const struct lvalue *place = &watch->place;
     const struct access *access = &occurrence->access;
     if (!place->holder)
         return covered_field(watcher, access) != NULL;
-    return object_at(access->holder)->number == place->holder && place->offset - access->offset < access->bytes;
+    return ids_is(access->holder, place->holder, watch->shape) && place->offset - access->offset < access->bytes;
 }
 
 static bool take_any_object(struct write_watch *watch, const char *text)
@@ -84,7 +86,9 @@ bool write_watch_begin(struct write_watch *watch, const char *text)
         return take_any_object(watch, text);
     if (watch->place.kind == PLACE_NONE)
         return REFUSE("%s is not a variable, a field or an element", text);
-    return watch->place.kind == PLACE_LOCAL || ids_object(watch->place.holder) ||
+    jref holder = watch->place.kind == PLACE_LOCAL ? 0 : ids_object(watch->place.holder);
+    watch->shape = holder ? ids_shape(holder) : 0;
+    return watch->place.kind == PLACE_LOCAL || holder ||
            REFUSE("%s belongs to an object that the expression itself has made", text);
 }
 
@@ -136,6 +140,11 @@ void write_watch_display(const struct write_watch *watch)
     travel_to_tick(origin.tick + 1);
     display_place(console.out, place);
     travel_to(origin);
+}
+
+static const char *kept_part(void)
+{
+    return window_start(replayer_recording(console.replayer)->summary) ? ", in the part of the run that was kept" : "";
 }
 
 static uint64_t floor_of(const struct write_watch *watch)
@@ -207,8 +216,9 @@ bool console_last_write(const char *operands)
     enum travel_outcome outcome = travel_backward(is_local ? &local.watcher : &watch.watcher, floor_of(&watch));
     if (outcome != TRAVEL_STOPPED) {
         travel_to(origin);
-        return outcome == TRAVEL_INTERRUPTED ? REFUSE("interrupted")
-                                             : REFUSE("the program has not written %s before this instant", text);
+        return outcome == TRAVEL_INTERRUPTED
+                   ? REFUSE("interrupted")
+                   : REFUSE("the program has not written %s before this instant%s", text, kept_part());
     }
     console.before_move = origin;
     found = NOW;
@@ -281,7 +291,7 @@ bool console_history(const char *operands)
     }
     fputs(text + done, console.out);
     if (!length && is_whole)
-        fprintf(console.out, "the program never writes %s\n", operands);
+        fprintf(console.out, "the program never writes %s%s\n", operands, kept_part());
     free(text);
     buffer_free(&history.copies);
     travel_to(origin);
@@ -301,8 +311,10 @@ bool console_allocated(const char *operands)
     if (!datum_object(value))
         return REFUSE("%s is not an object of the recorded run", operands);
     struct moment origin = NOW;
-    if (!travel_to_allocation(value.object))
-        return REFUSE("the machine made that object for itself");
+    enum travel_birth birth = travel_to_allocation(datum_object(value));
+    if (birth != BIRTH_FOUND)
+        return REFUSE(birth == BIRTH_BEFORE_CUT ? "that object is older than the recording's beginning"
+                                                : "the machine made that object for itself");
     console.before_move = origin;
     fputs("allocating ", console.out);
     display_class(console.out, class_of(occurrences_now.object));

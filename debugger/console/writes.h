@@ -7,6 +7,7 @@
 struct write_watch {
     struct moment_watcher watcher;
     struct lvalue place; /* without its `field`. Its holder is 0 for that field of any object */
+    uint32_t shape;      /* of the holder */
     char class_name[LOCATION_NAME_BYTES], field_name[LOCATION_NAME_BYTES]; /* empty for an element */
 };
 

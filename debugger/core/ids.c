@@ -6,6 +6,7 @@
 #include "debugger/core/frames.h"
 #include "vm/inspect/heap.h"
 #include "vm/inspect/library.h"
+#include "vm/inspect/objects.h"
 #include "vm/inspect/thread_view.h"
 #include "vm/inspect/virtual_scheduler.h"
 #include "vm/machine.h"
@@ -18,6 +19,7 @@ struct address {
     uint32_t id;
     jref object;
     uint64_t era;
+    uint32_t shape;
 };
 
 struct object_search {
@@ -33,12 +35,18 @@ void ids_forget_addresses(void)
     era++;
 }
 
+uint32_t ids_shape(jref object)
+{
+    const struct class *class = class_of(object);
+    return class->name->hash + (class_is_array(class) ? (uint32_t)array_length(object) : 0);
+}
+
 uint32_t ids_object_id(jref object)
 {
     if (!object)
         return 0;
     uint32_t id = object_at(object)->number;
-    addresses[id % REMEMBERED] = (struct address){id, object, era};
+    addresses[id % REMEMBERED] = (struct address){id, object, era, ids_shape(object)};
     return id;
 }
 
@@ -77,7 +85,10 @@ void ids_visit_heap(bool (*visit)(jref object, void *context), void *context)
 static bool refresh_until(jref object, void *wanted)
 {
     uint32_t id = object_at(object)->number;
-    if (id == *(uint32_t *)wanted || addresses[id % REMEMBERED].id == id)
+    const struct address *known = &addresses[id % REMEMBERED];
+    if (known->id == id && heap_allocation_count() > UINT32_MAX && known->shape != ids_shape(object))
+        return true;
+    if (id == *(uint32_t *)wanted || known->id == id)
         ids_object_id(object);
     return id != *(uint32_t *)wanted;
 }
@@ -117,7 +128,7 @@ const struct thread *ids_thread(uint32_t id)
     if (known)
         return ids_thread_of(known->object);
     if (last.id != id || last.era != era || last_tick != machine_tick()) {
-        last = (struct address){id, 0, era};
+        last = (struct address){id, 0, .era = era};
         last_tick = machine_tick();
         ids_visit_heap(is_other_thread, &last);
     }

@@ -1,13 +1,21 @@
 /* Names for objects, classes and members that hold across collections and jumps in time, where addresses do not.
  *
  * An object is named by its allocation number, a class by that of its mirror, and a member by its class and its index.
- * 0 names nothing. */
+ * 0 names nothing. The numbers come round after 2^32 allocations, so an object's *shape*, its class and its length,
+ * tells it from most of its namesakes. */
 #pragma once
 
 #include "vm/inspect/loaders.h"
 
 uint32_t ids_object_id(jref object);
-/* Null if it is not yet allocated or no longer reachable. May search the heap. */
+uint32_t ids_shape(jref object);
+static inline bool ids_is(jref object, uint32_t id, uint32_t shape)
+{
+    return object_at(object)->number == id && ids_shape(object) == shape;
+}
+
+/* Null if it is not yet allocated or no longer reachable. Of namesakes, one like that whose id was asked for last. May
+ * search the heap. */
 jref ids_object(uint32_t id);
 /* Call it whenever objects may have moved or died. */
 void ids_forget_addresses(void);

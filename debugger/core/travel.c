@@ -32,8 +32,10 @@
 
 #include "debugger/core/checkpoint_ladder.h"
 #include "debugger/core/frames.h"
+#include "debugger/core/ids.h"
 #include "replay/log/events.h"
 #include "replay/snapshots/seeking.h"
+#include "store/window.h"
 #include "vm/inspect/heap.h"
 #include "vm/machine.h"
 
@@ -316,33 +318,48 @@ bool travel_to_instant(const struct instant *instant)
     return true;
 }
 
-static uint64_t allocation_of(uint32_t id)
-{
-    uint64_t count = heap_allocation_count();
-    return count - (uint32_t)((uint32_t)count - id);
-}
-
+/* Of the allocations that have had this number, the first. */
 uint64_t travel_tick_before_birth(uint32_t id)
 {
-    return ladder_before_allocation(allocation_of(id));
+    return ladder_before_allocation(id);
 }
 
-bool travel_to_allocation(uint32_t id)
+static bool try_allocation(uint64_t allocation, uint32_t shape)
 {
-    uint64_t allocation = allocation_of(id), before = travel_tick_before_birth(id);
-    struct moment origin = NOW;
+    uint64_t before = ladder_before_allocation(allocation);
     get_before(before + 1);
     for (; heap_allocation_count() < allocation && NOW.kind != MOMENT_END; run_unwatched(before + STRIDE_TICKS))
         before = machine_tick();
     uint64_t after = machine_tick();
     approach(before + 1);
-    travel.subject = id;
+    /* Of two that are alike, the older has outlived billions, and is the likelier to be there still. */
+    jref elder = allocation > UINT32_MAX && heap_allocation_count() < allocation ? ids_object((uint32_t)allocation) : 0;
+    if (elder && ids_shape(elder) == shape)
+        return false;
+    travel.subject = (uint32_t)allocation;
     static struct moment_watcher birth = {.kinds = MOMENTS(ALLOCATION), .stops_at = has_same_subject};
     occurrences_set((struct subscription){.watchers = &birth});
-    if (run_until(after + 1, false) == TRAVEL_STOPPED)
-        return true;
+    return run_until(after + 1, false) == TRAVEL_STOPPED && ids_shape(occurrences_now.object) == shape;
+}
+
+enum travel_birth travel_to_allocation(jref object)
+{
+    const uint64_t round = UINT32_MAX + 1UL, count = heap_allocation_count();
+    uint32_t shape = ids_shape(object);
+    struct moment origin = NOW;
+    bool is_cut = window_start(replayer_recording(travel.options.replayer)->summary);
+    enum travel_birth birth = BIRTH_UNSEEN;
+    for (uint64_t allocation = count - (uint32_t)(count - object_at(object)->number); allocation <= count;
+         allocation -= round) {
+        if (is_cut && !ladder_before_allocation(allocation)) {
+            birth = BIRTH_BEFORE_CUT;
+            break;
+        }
+        if (try_allocation(allocation, shape))
+            return BIRTH_FOUND;
+    }
     travel_to(origin);
-    return false;
+    return birth;
 }
 
 /* Boot has its own schedule, so the first switch that is recorded ends it. */

@@ -49,4 +49,5 @@ void travel_to(struct moment moment);
 bool travel_to_instant(const struct instant *instant);
 /* These two are for an object that exists now. The first gives the tick of a pause, or 0. */
 uint64_t travel_tick_before_birth(uint32_t id);
-bool travel_to_allocation(uint32_t id);
+enum travel_birth { BIRTH_FOUND, BIRTH_BEFORE_CUT, BIRTH_UNSEEN /* the machine made it for itself */ };
+enum travel_birth travel_to_allocation(jref object);

@@ -20,7 +20,7 @@ struct dap_stop {
     const char *reason;
     struct location location;
     struct expression *condition;
-    uint32_t holder;
+    uint32_t holder, shape;
     uint64_t offset;
 };
 
@@ -156,7 +156,7 @@ static bool is_written(struct moment_watcher *watcher, const struct occurrence *
 {
     const struct dap_stop *stop = (struct dap_stop *)watcher;
     const struct access *access = &occurrence->access;
-    return object_at(access->holder)->number == stop->holder && stop->offset - access->offset < access->bytes;
+    return ids_is(access->holder, stop->holder, stop->shape) && stop->offset - access->offset < access->bytes;
 }
 
 static bool wants_field(struct moment_watcher *watcher, const struct field *field)
@@ -165,7 +165,7 @@ static bool wants_field(struct moment_watcher *watcher, const struct field *fiel
     return field ? strcmp(field->name->text, stop->location.name) == 0 : !*stop->location.name;
 }
 
-/* An id is that of the holder, the offset in it, and the field's name unless it is an element. */
+/* An id has that of the holder, its shape, the offset in it, and the field's name unless it is an element. */
 DAP(setDataBreakpoints)
 {
     static const char reason[] = "data breakpoint";
@@ -177,6 +177,7 @@ DAP(setDataBreakpoints)
         struct dap_stop stop = {{MOMENTS(WRITE), .wants_field = wants_field, .stops_at = is_written}, .reason = reason};
         char *rest;
         stop.holder = (uint32_t)strtoul(dap_text(wanted, "dataId"), &rest, 10);
+        stop.shape = *rest == '/' ? (uint32_t)strtoul(rest + 1, &rest, 10) : 0;
         stop.offset = *rest == ':' ? strtoull(rest + 1, &rest, 10) : 0;
         snprintf(stop.location.name, sizeof stop.location.name, "%s", rest + (*rest != '\0'));
         json_array_append_new(results,

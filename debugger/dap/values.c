@@ -163,9 +163,10 @@ DAP(variables)
 
 static json_t *data_id(struct lvalue place)
 {
-    return place.kind == PLACE_HEAP ? json_sprintf("%u:%" PRIu64 ":%s", place.holder, place.offset,
-                                                   place.field ? place.field->name->text : "")
-                                    : NULL;
+    jref holder = place.kind == PLACE_HEAP ? ids_object(place.holder) : 0;
+    return holder ? json_sprintf("%u/%u:%" PRIu64 ":%s", place.holder, ids_shape(holder), place.offset,
+                                 place.field ? place.field->name->text : "")
+                  : NULL;
 }
 
 static void note_place(struct variable_visitor *visitor, const char *name, struct lvalue place)
