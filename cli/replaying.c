@@ -101,8 +101,9 @@ static int run_body(struct chunk_source *source, void *context)
                                      .boot = kept_boot.file.data ? &kept_boot : NULL};
     LOCAL_BUFFER(last_reads);
     /* A cut recording has a margin instead, unless its heap is the question. */
-    if (window_start(replaying->recording->summary) ? launching_changes_heap(replaying->invocation)
-                                                    : !replayer_checks_gc(replaying->recording, &options))
+    if (!replaying->holds_referents &&
+        (window_start(replaying->recording->summary) ? launching_changes_heap(replaying->invocation)
+                                                     : !replayer_checks_gc(replaying->recording, &options)))
         gc_survey_find(replaying->recording, source, &options, &last_reads);
     options.last_reads = buffer_span(&last_reads);
     struct replayer *replayer = replayer_create(replaying->recording, source, &options);

@@ -25,8 +25,9 @@ struct replaying {
     void *context;
     struct observer *observers;
     bool prints;
-    bool is_auxiliary;  /* the user did not ask about the run */
-    bool may_skip_boot; /* the body neither stops in the boot nor observes it */
+    bool is_auxiliary;    /* the user did not ask about the run */
+    bool may_skip_boot;   /* the body neither stops in the boot nor observes it */
+    bool holds_referents; /* until the recording clears them, which spares another heap its first replay */
     bool
         remembers; /* the body's only result is its standard output, which the same question then gets from the cache */
     /* The body needs nothing before this tick, or REPLAYING_FROM_AT; so the replay may begin at a portable checkpoint.

@@ -157,32 +157,77 @@ json_t *race_report_json(void)
     return all;
 }
 
-static void print_side(FILE *stream, const struct side *side)
+static const json_t *side_of(const json_t *race, size_t index)
 {
-    fprintf(stream, "  %s by \"", side->place.write ? "write" : "read");
-    printable_print(stream, side->thread_name ? json_string_value(side->thread_name) : "?");
-    fprintf(stream, "\" at tick %" PRIu64 "\n", side->place.tick);
-    for (size_t i = 0; i < json_array_size(side->stack); i++) {
+    return json_array_get(json_object_get(race, "accesses"), index);
+}
+
+static bool have_same(const json_t *a, const json_t *b, const char *name)
+{
+    return json_equal(json_object_get(a, name), json_object_get(b, name));
+}
+
+static bool have_same_place(const json_t *a, const json_t *b)
+{
+    return json_equal(json_array_get(json_object_get(a, "stack"), 0), json_array_get(json_object_get(b, "stack"), 0));
+}
+
+static bool is_same_race(const json_t *a, const json_t *b)
+{
+    return have_same(a, b, "field") &&
+           (!json_object_get(a, "index") ||
+            (have_same_place(side_of(a, 0), side_of(b, 0)) && have_same_place(side_of(a, 1), side_of(b, 1))));
+}
+
+static json_int_t number_in(const json_t *object, const char *name)
+{
+    return json_integer_value(json_object_get(object, name));
+}
+
+void race_report_merge(json_t *races, const json_t *later)
+{
+    size_t known = json_array_size(races);
+    for (size_t i = 0; i < json_array_size(later); i++) {
+        json_t *race = json_array_get(later, i);
+        size_t at = 0;
+        while (at < known && !is_same_race(json_array_get(races, at), race))
+            at++;
+        json_t *first = at < known ? json_array_get(races, at) : NULL;
+        if (first)
+            json_object_set_new(first, "count", json_integer(number_in(first, "count") + number_in(race, "count")));
+        else
+            json_array_append(races, race);
+    }
+}
+
+static void print_side(FILE *stream, const json_t *side)
+{
+    const json_t *stack = json_object_get(side, "stack");
+    fprintf(stream, "  %s by \"", json_is_true(json_object_get(side, "write")) ? "write" : "read");
+    printable_print(stream, json_string_value(json_object_get(side, "thread")) ?: "?");
+    fprintf(stream, "\" at tick %lld\n", number_in(side, "tick"));
+    for (size_t i = 0; i < json_array_size(stack); i++) {
         fputs("\tat ", stream);
-        printable_print(stream, json_string_value(json_array_get(side->stack, i)));
+        printable_print(stream, json_string_value(json_array_get(stack, i)) ?: "");
         fputc('\n', stream);
     }
 }
 
-void race_report_print(FILE *stream)
+void race_report_print(FILE *stream, const json_t *races)
 {
-    BUFFER_EACH (struct finding, finding, &report.findings) {
+    size_t count = json_array_size(races);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *race = json_array_get(races, i);
         fputs("Data race on ", stream);
-        if (finding->index >= 0)
-            fprintf(stream, "element %" PRId64 " of ", finding->index);
-        printable_print(stream, finding->field);
-        fprintf(stream, ", seen %" PRIu64 " time%s%s\n", finding->count, finding->count == 1 ? "" : "s",
-                finding->is_benign ? " (the class library's own)" : "");
-        print_side(stream, &finding->sides[0]);
-        print_side(stream, &finding->sides[1]);
+        if (json_object_get(race, "index"))
+            fprintf(stream, "element %lld of ", number_in(race, "index"));
+        printable_print(stream, json_string_value(json_object_get(race, "field")) ?: "");
+        fprintf(stream, ", seen %lld time%s%s\n", number_in(race, "count"), number_in(race, "count") == 1 ? "" : "s",
+                json_is_true(json_object_get(race, "benign")) ? " (the class library's own)" : "");
+        print_side(stream, side_of(race, 0));
+        print_side(stream, side_of(race, 1));
         fputc('\n', stream);
     }
-    size_t count = race_report_count();
     if (count)
         fprintf(stream, "%zu data race%s\n", count, count == 1 ? "" : "s");
     else

@@ -19,4 +19,6 @@ uint64_t race_report_begin_stacks(void);
 
 size_t race_report_count(void);
 json_t *race_report_json(void);
-void race_report_print(FILE *stream);
+/* These take what that returns. The first adds the races of a later stretch of the run. */
+void race_report_merge(json_t *races, const json_t *later);
+void race_report_print(FILE *stream, const json_t *races);

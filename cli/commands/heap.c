@@ -241,7 +241,7 @@ static int serve_recording(struct replaying *replaying, struct replayer *replaye
 static int heap_in_batch(const struct invocation *invocation)
 {
     struct open_heap dump = {0};
-    if (dumps_is_source(invocation, FLAG(at))) {
+    if (dumps_is_source(invocation, FLAG(at) | FLAG(gc) | FLAG(heap))) {
         dumps_read(invocation->operands[0], &dump.graph);
         return serve_batch(invocation, &dump, 0);
     }
@@ -278,7 +278,7 @@ static int heap(const struct invocation *invocation)
     struct problem problem;
     if (question.mode == FLAG_query && !(question.query = oql_parse(invocation->flags[FLAG_query], &problem)))
         fail("%s", problem.text);
-    if (dumps_is_source(invocation, FLAG(at) | FLAG(dump)))
+    if (dumps_is_source(invocation, FLAG(at) | FLAG(dump) | FLAG(gc) | FLAG(heap)))
         return ask_dump(&question);
 
     const struct recording *recording = operand_recording(invocation, 0);
@@ -311,6 +311,6 @@ const struct command heap_command = {
     .style = OPERANDS_PLAIN,
     .flags = FLAG(at) | FLAG(summary) | FLAG(histo) | FLAG(garbage) | FLAG(dominators) | FLAG(object) |
              FLAG(root_path) | FLAG(query) | FLAG(waste) | FLAG(since) | FLAG(dump) | FLAG(top) | FLAG(depth) |
-             FLAG(batch) | FLAG(json) | FLAG(store),
+             FLAG(batch) | FLAG(gc) | FLAG(heap) | FLAG(json) | FLAG(store),
     .run = heap,
 };

@@ -38,7 +38,7 @@ static int stack_of_dump(const struct invocation *invocation)
 
 static int stack(const struct invocation *invocation)
 {
-    if (dumps_is_source(invocation, FLAG(at)))
+    if (dumps_is_source(invocation, FLAG(at) | FLAG(gc) | FLAG(heap)))
         return stack_of_dump(invocation);
     return replaying_start(
         &(struct replaying){.invocation = invocation, .body = dump, .needed_from = REPLAYING_FROM_AT});
@@ -50,6 +50,6 @@ const struct command stack_command = {
     .summary = "Show every thread's stack and locks at an instant or in an HPROF file, as jstack does",
     .example = "reprise stack last --at 50%",
     .style = OPERANDS_PLAIN,
-    .flags = FLAG(at) | FLAG(json) | FLAG(store),
+    .flags = FLAG(at) | FLAG(gc) | FLAG(heap) | FLAG(json) | FLAG(store),
     .run = stack,
 };

@@ -2,38 +2,90 @@
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/java/launching.h"
+#include "cli/json_fields.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
 #include "cli/store_operands.h"
+#include "cli/stretches.h"
 #include "replay/gc/gc_survey.h"
 #include "replay/snapshots/checkpoint.h"
+#include "store/window.h"
 #include "vm/gc/statistics.h"
 #include "vm/machine.h"
 
 #include <inttypes.h>
 
-static void print_result(const struct replaying *replaying, const struct replayer *replayer,
-                         enum replay_outcome outcome)
+static json_t *result_of(const struct replayer *replayer, enum replay_outcome outcome)
 {
     bool is_same = outcome == REPLAY_SAME;
     const char *word = is_same ? "same" : outcome == REPLAY_DIVERGED ? "diverged" : "out-of-memory";
-    bool is_complete = replaying->recording->summary->state == SUMMARY__STATE__complete;
+    bool is_complete = replayer_recording(replayer)->summary->state == SUMMARY__STATE__complete;
     struct replay_progress progress = replayer_progress(replayer);
     uint64_t ticks = is_same ? progress.ticks : machine_tick(), digest = is_same ? progress.digest : machine_digest();
     struct heap_statistics heap = heap_statistics();
-    if (!replaying->invocation->flags[FLAG_json]) {
-        printf("%s: %" PRIu64 " ticks, digest %016" PRIx64 ", %" PRIu64 " collections by %s%s%s in %s%s%s\n", word,
-               ticks, digest, progress.collections, heap.collector, heap.stands_in_for ? ", standing in for " : "",
-               heap.stands_in_for ?: "", output_size(heap.limit_bytes).text,
-               progress.gc_checked ? "" : ", not compared", is_complete ? "" : "; the recording is incomplete");
+    return json_pack("{ss sI so ss ss* sI sI sI sb sb so*}", "outcome", word, "ticks", (json_int_t)ticks, "digest",
+                     printable_json_hex(digest), "collector", heap.collector, "stands_in_for", heap.stands_in_for,
+                     "heap_bytes", (json_int_t)heap.limit_bytes, "collections", (json_int_t)progress.collections,
+                     "held_bytes", (json_int_t)heap.held_bytes, "gc_checked", progress.gc_checked, "complete",
+                     is_complete, "divergence",
+                     outcome == REPLAY_DIVERGED ? printable_json(replayer_message(replayer)) : NULL);
+}
+
+/* Takes the result. */
+static void print_result(const struct invocation *invocation, json_t *result)
+{
+    if (invocation->flags[FLAG_json]) {
+        output_json(result);
         return;
     }
-    output_json(json_pack("{ss sI so ss ss* sI sI sI sb sb so*}", "outcome", word, "ticks", (json_int_t)ticks, "digest",
-                          printable_json_hex(digest), "collector", heap.collector, "stands_in_for", heap.stands_in_for,
-                          "heap_bytes", (json_int_t)heap.limit_bytes, "collections", (json_int_t)progress.collections,
-                          "held_bytes", (json_int_t)heap.held_bytes, "gc_checked", progress.gc_checked, "complete",
-                          is_complete, "divergence",
-                          outcome == REPLAY_DIVERGED ? printable_json(replayer_message(replayer)) : NULL));
+    field_print(result, "outcome");
+    printf(": %lld ticks, digest ", field_integer(result, "ticks"));
+    field_print(result, "digest");
+    printf(", %lld collections by ", field_integer(result, "collections"));
+    field_print(result, "collector");
+    if (json_object_get(result, "stands_in_for")) {
+        fputs(", standing in for ", stdout);
+        field_print(result, "stands_in_for");
+    }
+    printf(" in %s%s%s\n", output_size((uint64_t)field_integer(result, "heap_bytes")).text,
+           json_is_true(json_object_get(result, "gc_checked")) ? "" : ", not compared",
+           json_is_true(json_object_get(result, "complete")) ? "" : "; the recording is incomplete");
+    json_decref(result);
+}
+
+static json_t *position_json(void)
+{
+    return json_sprintf("tick %" PRIu64 ", digest %016" PRIx64, machine_tick(), machine_digest());
+}
+
+static json_t *compare_stretch(struct replaying *replaying, struct replayer *replayer, uint64_t end_tick)
+{
+    json_t *first = NULL;
+    if (window_start(replaying->recording->summary)) {
+        replaying_run(replayer, 0);
+        first = position_json();
+    }
+    enum replay_outcome outcome = replaying_run(replayer, end_tick);
+    return json_pack("{so? so so}", "first", first, "last", position_json(), "result", result_of(replayer, outcome));
+}
+
+static int compare_in_stretches(const struct invocation *invocation)
+{
+    json_t *answers = stretches_ask(invocation, (struct stretch_question){.answer = compare_stretch}), *before = NULL;
+    json_int_t collections = 0;
+    EACH_ITEM(answer, answers)
+    {
+        if (before && !json_equal(json_object_get(before, "last"), json_object_get(answer, "first")))
+            fail("a checkpoint is not of this run: the replay came to %s, and it has %s", field_text(before, "last"),
+                 field_text(answer, "first"));
+        collections += field_integer(json_object_get(answer, "result"), "collections");
+        before = answer;
+    }
+    json_t *result = json_incref(json_object_get(before, "result"));
+    json_object_set_new(result, "collections", json_integer(collections));
+    json_decref(answers);
+    print_result(invocation, result);
+    return 0;
 }
 
 static int compare(struct replaying *replaying, struct replayer *replayer)
@@ -57,7 +109,7 @@ static int compare(struct replaying *replaying, struct replayer *replayer)
     if (surveys && outcome == REPLAY_SAME)
         gc_survey_keep(replaying->recording);
     if (outcome != REPLAY_FAILED)
-        print_result(replaying, replayer, outcome);
+        print_result(replaying->invocation, result_of(replayer, outcome));
     if (outcome == REPLAY_FAILED || outcome == REPLAY_DIVERGED)
         fail("%s", replayer_message(replayer));
     return outcome == REPLAY_SAME ? 0 : 1;
@@ -70,6 +122,10 @@ static int verify(const struct invocation *invocation)
         fail("--save-snapshot and --at go together; for example: reprise verify last --save-snapshot half --at 50%%");
     if (from && (invocation->flags[FLAG_gc] || invocation->flags[FLAG_heap] || invocation->gc_flag_count))
         fail("a snapshot has its heap already; give GC options when you save it");
+    if (invocation->flags[FLAG_work_jobs] && (from || to || launching_changes_heap(invocation)))
+        fail("--jobs goes neither with a snapshot nor with GC options, since each job begins with a heap of its own");
+    if (stretches_are_wanted(invocation))
+        return compare_in_stretches(invocation);
 
     struct replaying replaying = {.invocation = invocation, .body = compare, .may_skip_boot = !from && !to};
     struct sandbox *sandbox = &replaying.sandbox;
@@ -91,7 +147,7 @@ const struct command verify_command = {
     .summary = "Repeat a recorded run silently, and say whether it was the same",
     .example = "reprise verify last --gc semispace --heap 64m --json",
     .style = OPERANDS_WITH_GC_FLAGS,
-    .flags = FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(save_snapshot) | FLAG(at) | FLAG(from_snapshot) | FLAG(json) |
-             FLAG(store),
+    .flags = FLAG(gc) | FLAG(heap) | FLAG(policy) | FLAG(save_snapshot) | FLAG(at) | FLAG(from_snapshot) |
+             FLAG(work_jobs) | FLAG(json) | FLAG(store),
     .run = verify,
 };

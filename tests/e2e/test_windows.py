@@ -9,6 +9,7 @@ import harness
 import jdks
 
 SOURCES = harness.ROOT / "tests/e2e/windows"
+DAMAGE = harness.BUILD / "release/checkpoint-damage"
 MEGABYTE = 1 << 20
 
 
@@ -40,6 +41,9 @@ class Waits(Cutting):
         self.assertEqual(self.reprise("replay", "last").stdout, whole)
         for words in harness.stress_options(2000), ["--gc", "refcount"]:
             self.assertEqual(self.report("verify", "last", *words, "--heap", "64m")["digest"], digest)
+        built = harness.build("checkpoint-damage")
+        self.assertEqual(built.returncode, 0, built.stdout + built.stderr)
+        self.assertRegex(self.execute(DAMAGE, self.store, "last", "1", "100").stdout, r"\d\d refused, 0 crashed")
         self.cut("1%")
         self.assertEqual(self.report("verify", "last")["digest"], digest)
 
@@ -92,6 +96,13 @@ class Cuts(Cutting):
         self.assertIn(f"has the ticks {first} to", self.reprise("stack", "last", "--at", "5", status=125).stderr)
         self.assertIn("the recording begins here", self.reprise("debug", "last", stdin="reverse-continue\n").stdout)
 
+    def test_the_debugger_claims_nothing_of_what_was_cut_off(self):
+        self.reprise("record", *ticker(50, 100, 0))
+        self.cut("95%")
+        session = self.reprise("debug", "last", stdin="allocated System.out\nhistory System.out\n")
+        self.assertIn("older than the recording's beginning", session.stderr)
+        self.assertIn("never writes System.out, in the part of the run that was kept", session.stdout)
+
     def test_carried_checkpoints_leave_the_recording_whole(self):
         self.reprise("record", "-cp", harness.compile_java(Spin="""class Spin { public static void main(String[] a) {
             long sum = 0; for (int i = 0; i < 9_000_000; i++) sum += i; System.out.println(sum); } }"""), "Spin")
@@ -106,6 +117,24 @@ class Cuts(Cutting):
         after = self.reprise("stack", "last", "--at", "90%").stdout
         self.assertNotEqual(after, before)  # the objects lie elsewhere
         self.assertEqual(re.sub("<0x.*>", "", after), re.sub("<0x.*>", "", before))
+
+
+class Stretches(Cutting):
+    def test_jobs_find_what_one_replay_does(self):
+        self.reprise("record", "-Xmx16m", "-cp", harness.compile_files(SOURCES / "Phases.java"), "Phases")
+        self.assertIn("no checkpoint to split it at", self.reprise("verify", "last", "--jobs", "2").stderr)
+        whole, races = self.report("verify", "last"), self.report("races", "last", status=1)
+        self.assertEqual([race["field"] for race in races], ["Phases.early", "Phases.always", "Phases.late"])
+        for cut in [], ["--from", "20%"]:
+            self.reprise("export", "last", f"all{len(cut)}", "--checkpoints", *cut,
+                         env={"REPRISE_CHECKPOINT_SECONDS": "0"})
+            self.store = self.store.with_name(f"next{len(cut)}")
+            self.reprise("import", f"all{len(cut)}")
+            split = self.report("verify", "last", "--jobs", "3")
+            self.assertEqual([split[field] for field in ("outcome", "ticks", "digest", "gc_checked")],
+                             ["same", whole["ticks"], whole["digest"], False])
+            self.assertEqual([race["field"] for race in self.report("races", "last", "--jobs", "3", status=1)],
+                             [race["field"] for race in races[bool(cut):]])
 
 
 class Keeping(harness.Case):
