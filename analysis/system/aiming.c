@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { RESOLUTION = 1 << 30, SHORTEST_NANOS = 1000000 };
+enum { RESOLUTION = 1 << 30, SHORTEST_NANOS = 1000000, NEAR_WEIGHT = 32 };
 
 double aiming_weight(const struct node_moment *moment)
 {
@@ -56,6 +56,22 @@ struct aim aiming_begin(uint64_t seed, unsigned kinds, uint32_t most_faults, dou
     return aim;
 }
 
+/* The fault strikes at the sighting itself, or a little before or after it. An answer is often tested with a restart
+ * just before the question, since a node must give the same one from what it has on its disk. */
+void aiming_close_in(struct aim *aim, const struct node_sighting *sighting, unsigned kinds)
+{
+    unsigned crashes = kinds & (FAULT(KILL) | FAULT(POWER));
+    aim->near = sighting;
+    aim->healing_time = one_in(aim, 2) ? sighting->now : 0;
+    aim->restarts = sighting->is_answer && crashes && one_in(aim, 3);
+    aim->kind = (enum fault_kind)member_of(aim, aim->restarts ? crashes : kinds);
+    double offset = aim->restarts    ? -scaled_down(aim, NEAR_WEIGHT, 3)
+                    : one_in(aim, 2) ? 0
+                                     : scaled_down(aim, aim->run_weight / 4, 7) * (one_in(aim, 3) ? 1 : -1);
+    /* The sums of weights may differ in their last bits. */
+    aim->distance = sighting->weight + offset - 1e-6;
+}
+
 void aiming_pass(struct aim *aim, const struct node_moment *moment)
 {
     uint64_t *threads = aim->threads[moment->node];
@@ -78,6 +94,8 @@ static uint32_t draw_target(struct aim *aim, const struct system_run *run, const
     uint32_t candidates = 0;
     for (uint32_t i = 0; i < run->system->count; i++)
         candidates |= (uint32_t)(!run->system->nodes[i].is_driver && run->nodes[i].channel >= 0) << i;
+    if (aim->near && candidates >> aim->near->node & 1 && (aim->restarts || !one_in(aim, 4)))
+        return aim->near->node;
     uint32_t near = candidates >> moment->node & 1 || moment->kind > AFTER_RECEIVE ? moment->node : moment->peer;
     return !candidates || (candidates >> near & 1 && !one_in(aim, 4)) ? near : member_of(aim, candidates);
 }
@@ -107,6 +125,10 @@ static struct system_fault draw_fault(struct aim *aim, const struct system_run *
     struct system_fault fault = {*moment, aim->kind, .target = draw_target(aim, run, moment)};
     fault.nanos = SHORTEST_NANOS * (1 + (int64_t)scaled_down(aim, (double)system->longest_nanos / SHORTEST_NANOS,
                                                              one_in(aim, 2) ? 3 : 12));
+    if (aim->near && aim->restarts)
+        fault.nanos = SHORTEST_NANOS;
+    else if (aim->near && aim->near->now > run->now && one_in(aim, 2))
+        fault.nanos = SHORTEST_NANOS + (int64_t)scaled_down(aim, 2 * (double)(aim->near->now - run->now), 4);
     fault.nanos = fault.nanos < system->longest_nanos ? fault.nanos : system->longest_nanos;
     if (fault.kind == FAULT_DELAY || fault.kind == FAULT_RESET)
         fault.target = moment->node;
@@ -137,9 +159,17 @@ bool aiming_strike(struct aim *aim, const struct system_run *run, const struct n
     if (!system_run_admits(run, fault) || (fault->kind == FAULT_STALL && !fault->argument))
         return false;
     aim->left--;
+    aim->near = NULL;
     aim->kind = (enum fault_kind)member_of(aim, aim->kinds);
     aim->distance = one_in(aim, 8) ? 0 : scaled_down(aim, aim->run_weight, 8);
     return true;
+}
+
+void aiming_retime(const struct aim *aim, const struct system_run *run, struct system_fault *fault)
+{
+    int64_t left = aim->healing_time - run->now;
+    if (fault->kind != FAULT_SKEW && left >= SHORTEST_NANOS && left < fault->nanos)
+        fault->nanos = left;
 }
 
 bool aiming_follow(struct buffer *waiting, const struct system_run *run, const struct node_moment *moment,

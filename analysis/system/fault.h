@@ -50,6 +50,7 @@ struct node_moment {
     uint32_t occurrence; /* of the site in all the node's lives, from 1 */
     uint32_t peer;       /* of a moment on a socket */
     uint64_t endpoint;   /* likewise; 0 for a datagram */
+    uint64_t message;    /* of a send or a receive; the two have the same if it is one datagram or one stream */
     uint64_t thread;     /* a hash of its name without the digits, so that its successors have it too */
 };
 

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum {
     SITE_FRAMES = 4, /* so that the callers of a shared routine for sending are told apart */
@@ -153,6 +154,11 @@ static void describe_bytes(struct text *text, const uint8_t *bytes, size_t lengt
     text_printf(text, shown < length ? "...\"" : "\"");
 }
 
+static const uint8_t *received_by(const struct world_call *call)
+{
+    return (const uint8_t *)call->output.data + call->output.length - call->result;
+}
+
 static void describe_deed(struct text *text, const struct world_call *call, enum node_deed kind)
 {
     static const char *const verbs[] = {[DISK_WRITTEN] = "wrote to",
@@ -173,8 +179,7 @@ static void describe_deed(struct text *text, const struct world_call *call, enum
         text_printf(text, " to %s", peer);
     } else if (kind == AFTER_RECEIVE) {
         text_printf(text, "received ");
-        describe_bytes(text, (const uint8_t *)call->output.data + call->output.length - call->result,
-                       (size_t)call->result);
+        describe_bytes(text, received_by(call), (size_t)call->result);
         if (moments.packet.endpoint)
             text_printf(text, " from %s", peer);
     } else {
@@ -201,14 +206,26 @@ static void append_line(struct buffer *words, struct text *line)
     text_free(line);
 }
 
+static uint64_t message_of(const struct world_call *call, enum node_deed kind)
+{
+    if (kind == AFTER_SEND)
+        return moments.packet.endpoint ?: XXH3_64bits(moments.bytes, moments.packet.length);
+    if (kind != AFTER_RECEIVE)
+        return 0;
+    return moments.packet.endpoint ? moments.packet.endpoint ^ 1 : XXH3_64bits(received_by(call), (size_t)call->result);
+}
+
 bool moments_end_call(const struct world_call *call, struct node_moment *moment, struct buffer *words)
 {
     enum node_deed kind;
     if (!recognise(call, &kind))
         return false;
     bool is_on_socket = kind <= AFTER_RECEIVE;
-    *moment = (struct node_moment){kind, .site = site_here(kind), .peer = is_on_socket ? moments.packet.to : 0,
+    *moment = (struct node_moment){kind,
+                                   .site = site_here(kind),
+                                   .peer = is_on_socket ? moments.packet.to : 0,
                                    .endpoint = is_on_socket ? moments.packet.endpoint : 0,
+                                   .message = message_of(call, kind),
                                    .thread = stalls_key_of(current_thread)};
     if (words) {
         struct text line = {0};

@@ -3,6 +3,8 @@
 
 #include "analysis/system/fleet.h"
 
+#include <jansson.h>
+
 struct system_counts {
     uint64_t trials, unsupported;
     uint64_t faults[FAULT_KIND_COUNT];
@@ -16,6 +18,8 @@ struct system_hunt {
     double seconds;
     uint32_t jobs;
     void (*show_progress)(double seconds, uint64_t trials);
+    json_t *rules;                  /* see stored_faults.h */
+    const struct fault_plan *rerun; /* to follow before the search, or NULL */
 
     /* Its results. */
     struct fleet fleet;
@@ -26,6 +30,8 @@ struct system_hunt {
     struct fault_plan plan;
     struct verdict verdict;
     uint32_t culprit;
+    bool has_rerun, has_rerun_failed;
+    size_t rerun_strikes; /* how many of its faults found their moments */
 };
 
 /* Leaves the fleet for the caller to free. A signal ends it in good order, if they are caught as base/waiting.h does.

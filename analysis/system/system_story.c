@@ -1,7 +1,9 @@
 /* Each recording keeps the report, with the node and the life that it is of. */
 #include "analysis/system/system_story.h"
 
+#include "analysis/hunt/stored_plan.h"
 #include "analysis/system/node.h"
+#include "analysis/system/stored_faults.h"
 #include "base/buffer_items.h"
 #include "base/printable.h"
 
@@ -20,7 +22,7 @@ struct narrator {
 struct recording_director {
     struct fleet_director directing;
     const char *group;
-    json_t *report;
+    json_t *report, *plan;
     struct buffer processes;
 };
 
@@ -225,6 +227,7 @@ static int boot_under_recorder(struct director *director, uint32_t node, uint32_
     json_t *name = life_name(recording->group, fleet->system, node, life);
     json_t *own = json_pack("{ss si}", "node", fleet->system->nodes[node].name, "life", (int)life);
     json_object_update(own, recording->report);
+    json_object_set(own, STORED_PLAN_FIELD, recording->plan);
     char *finding = problem_require_memory(json_dumps(own, JSON_COMPACT));
     pid_t process;
     int channel = node_spawn(&(struct node_options){fleet->system, node, fleet->prelinks[node], fleet->store,
@@ -244,7 +247,8 @@ static int boot_under_recorder(struct director *director, uint32_t node, uint32_
 
 static bool record(struct system_hunt *hunt, const char *group, json_t *report, struct problem *problem)
 {
-    struct recording_director recording = {fleet_director(&hunt->fleet), group, .report = report};
+    struct recording_director recording = {fleet_director(&hunt->fleet), group, report,
+                                           .plan = stored_faults_json(hunt->system, &hunt->plan, hunt->rules)};
     recording.directing.director.boot = boot_under_recorder;
     recording.directing.director.tells = true;
     struct system_run run;
@@ -256,6 +260,7 @@ static bool record(struct system_hunt *hunt, const char *group, json_t *report, 
         TEMP_FAILURE_RETRY(waitpid(*process, &ending, 0));
         is_whole = is_whole && (ending == 0 || problem_set(problem, "the run could not be stored whole"));
     }
+    json_decref(recording.plan);
     buffer_free(&recording.processes);
     buffer_free(&recording.directing.director.plan.faults);
     return is_whole;
@@ -274,6 +279,11 @@ json_t *system_story_report(struct system_hunt *hunt, const char *group, struct 
                                tried, "unsupported_trials", (json_int_t)counts->unsupported, "unsupported",
                                printable_json(counts->unsupported ? hunt->unsupported : NULL), "failure", "faults",
                                "story", "group", "recordings");
+    if (hunt->has_rerun)
+        json_object_set_new(report, "rerun",
+                            json_pack("{sb sI sI}", "failed", hunt->has_rerun_failed, "choices",
+                                      (json_int_t)BUFFER_COUNT(&hunt->rerun->faults, struct system_fault), "made",
+                                      (json_int_t)hunt->rerun_strikes));
     hunt->fleet.is_over = NULL;
     if (!hunt->is_found || (tell(hunt, group, report, problem) && record(hunt, group, report, problem)))
         return report;

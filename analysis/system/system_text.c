@@ -99,6 +99,11 @@ static void print_find(FILE *stream, const json_t *report)
 
 void system_story_print(FILE *stream, const json_t *report)
 {
+    const json_t *rerun = json_object_get(report, "rerun");
+    if (rerun)
+        fprintf(stream, "The recorded run %s; of its faults, %lld of %lld met their moments.\n",
+                json_is_true(json_object_get(rerun, "failed")) ? "still fails" : "no longer fails",
+                integer_of(rerun, "made"), integer_of(rerun, "choices"));
     (json_is_true(json_object_get(report, "found")) ? print_find : print_clean)(stream, report);
     if (!integer_of(report, "unsupported_trials"))
         return;

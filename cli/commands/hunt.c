@@ -98,11 +98,12 @@ static int hunt(const struct invocation *invocation)
     if (invocation->flags[FLAG_ship] && !invocation->flags[FLAG_slurm])
         fail("--ship needs --slurm");
     open_store(invocation);
+    if (invocation->flags[FLAG_rerun] || !system_hunt_is_meant(invocation))
+        invocation = hunted_recording_resolve(invocation);
     if (system_hunt_is_meant(invocation)) {
         check_store(invocation);
         return system_hunt_run(invocation);
     }
-    invocation = hunted_recording_resolve(invocation);
     if (invocation->flags[FLAG_jcstress]) {
         check_store(invocation);
         return stress_hunt_run(invocation);

@@ -2,10 +2,12 @@
 #include "cli/hunt/system_hunt.h"
 
 #include "analysis/heap/names.h"
+#include "analysis/system/stored_faults.h"
 #include "analysis/system/system_story.h"
 #include "base/buffer_items.h"
 #include "base/waiting.h"
 #include "cli/hunt/hunt_options.h"
+#include "cli/hunt/hunted_recording.h"
 #include "cli/hunt/slurm_hunt.h"
 #include "cli/hunt/system_file.h"
 #include "cli/java/launching.h"
@@ -26,7 +28,7 @@
 #define SYSTEM_FLAGS                                                                                                 \
     (FLAG(system) | FLAG(faults) | FLAG(name) | FLAG(trials) | FLAG(hunt_time) | FLAG(hunt_jobs) | FLAG(hunt_seed) | \
      FLAG(fail_on) | FLAG(fail_on_throw) | FLAG(max_ticks) | FLAG(boot_seed) | FLAG(gc) | FLAG(heap) | FLAG(json) |  \
-     FLAG(store) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen))
+     FLAG(store) | FLAG(slurm) | FLAG(sbatch) | FLAG(ship) | FLAG(sweep_listen) | FLAG(rerun))
 
 enum { SECONDS_A_DAY = 86400, LONGEST_STEM = 40 };
 
@@ -67,6 +69,11 @@ static struct world *prepare(const struct system_node *node, const char *option,
 static void check_flags(const struct invocation *invocation)
 {
     const char *mode = invocation->flags[FLAG_system] ? "--system" : "--faults";
+    if (invocation->flags[FLAG_rerun] && !hunted_recording_system_plan())
+        fail("%s goes with --rerun only for a find that was made with it", mode);
+    if (!invocation->flags[FLAG_system] && !invocation->operand_count)
+        fail("a find of --faults needs the program's arguments again, as in: reprise hunt --rerun last -cp classes "
+             "Main");
     for (const struct given_flag *each = invocation->given; each < invocation->given + invocation->given_count; each++)
         if (!(SYSTEM_FLAGS >> each->flag & 1))
             fail("%s does not go with %s", flag_info[each->flag].spelling, mode);
@@ -125,24 +132,43 @@ static void show_progress(double seconds, uint64_t trials)
     hunting->show_progress(seconds, &(struct hunt_counts){.trials = trials, .schedules = trials});
 }
 
+/* The working directory is the file's folder by now. */
+static json_t *rules_of_hunt(void)
+{
+    json_t *rules = json_array();
+    struct word_list words = {0};
+    hunt_options_add_given(&words, &given, HUNT_RULE_FLAGS | FLAG(faults));
+    char *folder = given.flags[FLAG_system] ? getcwd(NULL, 0) : NULL;
+    if (folder) {
+        const char *slash = strrchr(given.flags[FLAG_system], '/');
+        word_list_insert(&words, words.count, "--system=%s/%s", folder, slash ? slash + 1 : given.flags[FLAG_system]);
+    }
+    for (size_t i = 0; i < words.count; i++)
+        json_array_append_new(rules, printable_json(words.items[i]));
+    free(folder);
+    word_list_free(&words);
+    return rules;
+}
+
 static json_t *hunt_here(struct system *system)
 {
     static struct system_hunt hunt;
+    static struct fault_plan rerun;
     system->fail_on_throw = hunting->rules.fail_on_throw;
     system->is_failing_line = hunting->rules.is_failing_line;
     system->max_ticks = hunting->rules.max_ticks;
     /* Noon, so that a seed gives one result all day. */
     system->wall_nanos = (time(NULL) / SECONDS_A_DAY * SECONDS_A_DAY + SECONDS_A_DAY / 2) * 1000000000;
     system->prepare = prepare;
+    const json_t *stored = hunted_recording_system_plan();
+    if (stored && !stored_faults_read(stored, system, &rerun))
+        fail("\"%s\" cannot be rerun: the system no longer has the same nodes in the same order",
+             given.flags[FLAG_rerun]);
     char *group = name_group(system);
 
-    hunt = (struct system_hunt){system,
-                                hunting->store,
-                                hunting->seed,
-                                hunting->trials,
-                                hunting->seconds,
-                                hunting->jobs,
-                                .show_progress = show_progress};
+    hunt = (struct system_hunt){system,          hunting->store,   hunting->seed,
+                                hunting->trials, hunting->seconds, hunting->jobs,
+                                show_progress,   rules_of_hunt(),  .rerun = stored ? &rerun : NULL};
     struct problem problem;
     waiting_catch_signals();
     bool has_searched = system_search(&hunt, &problem);

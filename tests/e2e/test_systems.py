@@ -1,5 +1,6 @@
 """`hunt --system` and `hunt --faults`: several JVMs, their network and their disks."""
 
+import re
 import shutil
 
 import harness
@@ -51,11 +52,27 @@ class Bank(Case):
         self.assertEqual([name for _, name in steps[:place] if name == "find-bank-2"], [])
         self.assertIn(("accept", "find-bank-2"), steps[place:])
 
+        session = self.reprise("debug", "find-teller-1", stdin="sender\nsender\nreceiver\ngoto start\nsender\n")
+        self.assertEqual(re.findall(r"going to (\S+),.*\n.*\"main\", (Bank.\w+)", session.stdout),
+                         [("find-bank-2", "Bank.serve"), ("find-teller-1", "Bank.ask"), ("find-bank-2", "Bank.serve")])
+        self.assertIn("it has received nothing over TCP so far", session.stderr)
+
     def test_one_seed_gives_one_result_on_any_number_of_cores(self):
         self.jdk = jdks.home("25")
         alone = self.hunt("--system", "bank/duplicate.system")
         together = self.hunt("--system", "bank/duplicate.system", "--jobs", "3")
         self.assertEqual((len(alone["faults"]), alone["story"]), (1, together["story"]))
+
+    def test_a_find_is_rerun_with_the_system_as_it_is_now(self):
+        found = self.hunt("--system", "bank/unsynced.system", "--faults", "power", "--name", "find")
+        again = self.report("hunt", "--rerun", "find-bank-2", status=1)
+        self.assertEqual((again["rerun"], again["story"]), ({"failed": True, "choices": 1, "made": 1}, found["story"]))
+        path = self.directory / "bank/unsynced.system"
+        path.write_text(path.read_text().replace(" unsynced\n", " none\n"))
+        fixed = self.hunt("--rerun", "find-teller-1", status=0, trials=5)
+        self.assertEqual((fixed["rerun"]["failed"], list(fixed["faults_tried"])), (False, ["power"]))
+        path.write_text(path.read_text() + "[audit]\njava = Audit\n")
+        self.assertIn("no longer has the same nodes", self.reprise("hunt", "--rerun", "last", status=125).stderr)
 
     def test_the_correct_one_passes(self):
         path = self.directory / "bank/unsynced.system"
@@ -66,11 +83,20 @@ class Bank(Case):
 
 
 class LikeTheKernel(Case):
-    def test_sockets(self):
-        words = ["-cp", harness.compile_files(SOURCES / "Wire.java"), "Wire"]
+    def check(self, program, *arguments):
+        words = ["-cp", harness.compile_files(SOURCES / f"{program}.java"), program, *arguments]
         self.assertTrue(self.hunt("--faults", "none", "--name", "run", *words)["fails_plainly"])
         self.assertEqual(self.reprise("replay", "run-program-1", status=1).stdout,
                          self.hotspot("-Djava.net.preferIPv4Stack=true", *words, status=1).stdout)
+
+    def test_the_edges_of_a_connections_life(self):
+        self.check("Wire")
+
+    def test_random_steps_on_sockets(self):
+        self.check("Wander", "sockets", "1", "800")
+
+    def test_random_steps_on_open_files(self):
+        self.check("Wander", "files", "1", "3000")
 
     def test_files_through_four_lives(self):
         (self.directory / "tree").mkdir()
@@ -98,6 +124,7 @@ class Faults(Case):
         for kind, message in ("disk-full", "No space left"), ("io-error", "Input/output error"):
             found = self.hunt("--faults", kind, "-cp", "classes", "Disks", "log")
             self.assertIn(message, found["failure"]["message"])
+        self.assertTrue(self.hunt("--rerun", "last", "-cp", "classes", "Disks", "log")["rerun"]["failed"])
 
     def test_a_known_failure_is_passed_over(self):
         node = "[a]\njava = -cp classes Disks show\non-exit = stay-down\n" + IDLE_DRIVER
