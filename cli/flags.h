@@ -86,6 +86,7 @@
     X(stat_gcutil, "-gcutil", NULL, "the same in percent")                                                       \
     X(stat_gccause, "-gccause", NULL, "as -gcutil, with the cause of the last collection")                       \
     X(stat_class, "-class", NULL, "classes loaded and unloaded")                                                 \
+    X(stat_compiler, "-compiler", NULL, "methods compiled by the replay")                                        \
     X(push, "--push", "ENDPOINT", "send the recording to this server while it is made")                          \
     X(sweep_name, "--name", "NAME", "what to call the sweep")                                                    \
     X(collectors, "--gc", "A,B", "the collectors, or all (default: all but epsilon)")                            \

@@ -1,6 +1,7 @@
 /* The entry point: finds the command, and runs it. */
 #include "base/problem.h"
 #include "cli/command.h"
+#include "cli/compiler_setup.h"
 #include "cli/crash.h"
 #include "cli/help.h"
 #include "cli/output.h"
@@ -78,23 +79,11 @@ static int dispatch(char **words, size_t count, const char *unmapped)
     return 0;
 }
 
-static void tune_compiler(void)
-{
-    const char *setting = getenv("REPRISE_COMPILE_AFTER");
-    if (!setting || !*setting)
-        return;
-    char *end;
-    unsigned long runs = strtoul(setting, &end, 10);
-    if (*end || runs > INT32_MAX)
-        fail("REPRISE_COMPILE_AFTER must be a number of runs, or 0 for never, not \"%s\"", setting);
-    machine_compile_after((uint32_t)runs);
-}
-
 int main(int argc, char **argv)
 {
     const char *unmapped = arena_reserve_all();
     occupy_standard_descriptors();
     crash_install_handler();
-    tune_compiler();
+    compiler_setup_from_environment();
     return output_finish(dispatch(argv + 1, argc > 0 ? argc - 1 : 0, unmapped));
 }

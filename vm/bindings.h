@@ -10,7 +10,6 @@ struct host_bindings {
     struct world *world;
     struct scheduler *scheduler;
     struct observer *observers;
-    uint32_t compiler_threshold;
     void *c_stack; /* of the caller of machine_run */
     const void *c_stack_bottom;
     size_t c_stack_bytes;

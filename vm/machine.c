@@ -14,12 +14,14 @@
 #include "vm/portable/checkpoint.h"
 #include "vm/threads/context.h"
 #include "vm/threads/scheduling.h"
+#include "vm/tiers.h"
 
 #include <stdio.h>
 
 enum { MESSAGE_BYTES = 2048 };
 
-struct host_bindings host_bindings = {.compiler_threshold = COMPILER_DEFAULT_THRESHOLD};
+struct host_bindings host_bindings;
+struct tier_settings tier_settings = {.compile_after = TIER_DEFAULT, .optimise_after = TIER_DEFAULT};
 
 static struct {
     enum machine_outcome outcome;
@@ -32,11 +34,6 @@ void machine_attach(struct world *world, struct scheduler *scheduler, struct obs
     host_bindings.world = world;
     host_bindings.scheduler = scheduler;
     host_bindings.observers = observers;
-}
-
-void machine_compile_after(uint32_t runs)
-{
-    host_bindings.compiler_threshold = runs;
 }
 
 bool machine_create(const struct machine_launch *launch)
@@ -59,7 +56,7 @@ bool machine_create(const struct machine_launch *launch)
 
 enum machine_outcome machine_run(void)
 {
-    compiler_set_threshold(host_bindings.compiler_threshold);
+    compiler_adopt_settings();
     if (machine.outcome == MACHINE_PAUSED)
         context_enter();
     return machine.outcome;

@@ -25,9 +25,6 @@ struct machine_launch {
 /* Bindings are the host's, and no part of a snapshot. `observers` is a list, or NULL. */
 void machine_attach(struct world *world, struct scheduler *scheduler, struct observer *observers);
 
-/* How often a method runs before it is compiled; 0 leaves all to the interpreter. It changes nothing but speed. */
-void machine_compile_after(uint32_t runs);
-
 /* False if the revision or the arguments are wrong; machine_message says how. Copies `launch`. Does not call the world.
  */
 bool machine_create(const struct machine_launch *launch);

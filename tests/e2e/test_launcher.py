@@ -162,7 +162,7 @@ class Options(Launcher):
     def test_tuning_flags_get_one_note(self):
         result = self.reprise("run", "-Xcomp", "-Xint", "-server", "-XX:-Inline", "-XX:MaxInlineSize=9", "Show")
         self.assertEqual(result.stderr,
-                         "reprise: note: without effect here: -Xcomp -XX:-Inline -XX:MaxInlineSize=9\n")
+                         "reprise: note: without effect here: -XX:-Inline -XX:MaxInlineSize=9\n")
 
     def test_every_flag_of_hotspot_is_known(self):
         listed = self.hotspot("-XX:+UnlockExperimentalVMOptions", "-XX:+PrintFlagsFinal", "-version").stdout

@@ -40,6 +40,7 @@ CYCLES = {
     ("vm/objects", "vm/classes"): "strings and exceptions need their classes loaded, and a class has an object",
     ("vm/objects", "vm/classlib"): "the library registers finalizers, and says which frames a trace hides",
     ("vm/objects", "vm/interp"): "probes hear of what clone copies, and it may be stale",
+    ("vm/objects", "vm/compiler"): "a write to a static final field discards the code that took it for a constant",
     ("vm/threads", "vm/classes"): "a call from C loads its class, and loading locks and calls",
     ("vm/threads", "vm/classlib"): "a thread has a java.lang.Thread, whose methods run on it",
     ("vm/threads", "vm/linking"): "a virtual call from C selects its method",
@@ -90,14 +91,14 @@ FIELD_BY_NAME = re.compile(r"""KNOWN_FIELD|known_field
 PURE = re.compile(r"""mem(cpy|move|set|cmp|chr|rchr|mem|pcpy)|bcmp|stpcpy|v?snprintf|sqrtf?|fmaf?|fmodf?
     |str(n?len|n?cmp|n?cpy|r?chr|chrnul|str|c?spn|pbrk)
     |(inflate|deflate)\w*|crc32(_z)?|adler32(_z)?|zError|XXH\w+
-    |__(start|stop)_\w+|__executable_start|_end|_GLOBAL_OFFSET_TABLE_|__popcountdi2|__u?(div|mod)ti3""", re.VERBOSE)
+    |__(start|stop)_\w+|__executable_start|_end|_GLOBAL_OFFSET_TABLE_|__cpu_model|__popcountdi2|__u?(div|mod)ti3""", re.VERBOSE)
 # The only files that may ask the host for anything, and for what.
 HOST_CALLS = {
     "vm/arena/arena.c": {"mmap", "munmap", "madvise"},
 }
 # What binds the machine to this process, and so must stay out of snapshots.
 HOST_BINDINGS: dict[str, set[str]] = {
-    "vm/machine.c": {"host_bindings"},
+    "vm/machine.c": {"host_bindings", "tier_settings"},
     "vm/gc/trace/workers.c": {"gc_services"},
 }
 # The machine's state that a portable checkpoint need not have, by folder, file or variable. An ARCHIVE_PART names the

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 import harness
+import random_programs
 
 INTERPRETED, EAGER = ({"REPRISE_COMPILE_AFTER": runs, "REPRISE_CACHE_SIZE": "0"} for runs in ("0", "2"))
 
@@ -84,3 +85,78 @@ class Tiers(harness.Case):
             self.assertEqual(compiled, interpreted)
             places.add(next(line for line in compiled.splitlines() if line.startswith("\tat ")))
         self.assertGreater(len(places), 3)
+
+
+FIXED = """
+import java.lang.reflect.Field;
+
+public class Fixed {
+    static final int STEP = Integer.parseInt("1");
+    static final int[] TABLE = {1};
+
+    static long add(int rounds) {
+        long sum = 0;
+        for (int i = 0; i < rounds; i++) sum += STEP + TABLE.length;
+        return sum;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Field field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        sun.misc.Unsafe unsafe = (sun.misc.Unsafe) field.get(null);
+        System.out.println(add(100_000));
+        unsafe.putInt(Fixed.class, unsafe.staticFieldOffset(Fixed.class.getDeclaredField("STEP")), 5);
+        unsafe.putObject(Fixed.class, unsafe.staticFieldOffset(Fixed.class.getDeclaredField("TABLE")), new int[2]);
+        System.out.println(add(100_000));
+    }
+}
+"""
+
+
+@unittest.skipIf(harness.IS_SANITIZED, "under ASan nothing is compiled: the heap does not start at address 0")
+class Optimiser(harness.Case):
+    def compilations(self, settings):
+        """Of a whole replay, which is checked as it goes."""
+        return self.report("stat", "last", "-compiler", "4000000s", "1", env={**settings, "REPRISE_CACHE_SIZE": "0"})[0]
+
+    def test_random_programs_are_alike_in_every_tier_and_on_hotspot(self):
+        words = ["-cp", harness.compile_java(RandomPrograms=random_programs.write_program(range(3))), "RandomPrograms"]
+        self.assertEqual(self.reprise("record", "--heap", "16m", *words, env=INTERPRETED).stdout,
+                         self.hotspot("-XX:-OmitStackTraceInFastThrow", *words).stdout)
+        for tier, settings in random_programs.TIERS.items():
+            with self.subTest(tier):
+                self.assertEqual(self.report("verify", "last", env=settings)["outcome"], "same")
+                made = self.compilations(settings)
+                self.assertEqual(made["Failed"], 0, made)
+                self.assertGreater(made["Compiled"], 300)
+                self.assertEqual((made["Optimised"] > 100, made["Invalid"] > 10), (tier != "baseline",) * 2)
+                has_vectors = tier in ("optimised", "later") and "avx2" in Path("/proc/cpuinfo").read_text()
+                self.assertEqual(made["Vectorised"] > 0, has_vectors)
+
+    def test_a_static_final_field_that_is_written_is_no_constant(self):
+        printed = self.reprise("run", "-XX:+PrintCompilation", "-cp", harness.compile_java(Fixed=FIXED), "Fixed").stdout
+        self.assertRegex(printed, r"(?sm) % +4 +Fixed::add @ \d+ .*^200000$.*^700000$")
+
+    def test_the_arguments_of_java_choose_the_tiers(self):
+        words = ["-XX:+PrintCompilation", "-cp", harness.compile_java(Busy=BUSY), "Busy"]
+
+        def levels(*options):
+            result = self.reprise("run", *options, *words)
+            self.assertEqual(result.stderr, "")
+            return re.findall(r"^ *\d+ +\d+ [%s! ]{3} +(\d) +Busy::(\w+)", result.stdout, re.MULTILINE)
+
+        self.assertLessEqual({("3", "bits"), ("4", "bits")}, set(levels()))
+        self.assertEqual({level for level, _ in levels("-XX:TieredStopAtLevel=1")}, {"1"})
+        self.assertEqual(levels("-Xint") + levels("-XX:TieredStopAtLevel=0"), [])
+        self.assertEqual(levels("-Xint", "-Xcomp")[0], ("3", "main"))
+
+    def test_dumps_its_passes_and_names_its_code_for_perf(self):
+        words = ["-cp", harness.compile_java(Fixed=FIXED), "Fixed"]
+        process = self.start("run", *words, env={"REPRISE_COMPILER": "dump=add:hoisting,perf-map"})
+        errors = process.communicate()[1]
+        perf_map = Path(f"/tmp/perf-{process.pid}.map")
+        self.addCleanup(perf_map.unlink)
+        self.assertRegex(perf_map.read_text(), r"(?m)^[0-9a-f]+ [0-9a-f]+ Fixed::add \[optimised loop\]$")
+        self.assertRegex(errors, r"(?s)Fixed.add from instruction \d+, after hoisting\n.* = phi ")
+        refused = self.reprise("run", *words, env={"REPRISE_COMPILER": "fast"}, status=None)
+        self.assertIn('REPRISE_COMPILER takes optimise-after=N', refused.stderr)

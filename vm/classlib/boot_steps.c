@@ -39,7 +39,8 @@ void boot_describe_memory(void)
     } constants[] = {{"ADDRESS_SIZE0", sizeof(void *)}, {"PAGE_SIZE", PAGE_BYTES}, {"UNALIGNED_ACCESS", true}};
     for (size_t i = 0; class && i < COUNT_OF(constants); i++) {
         const struct field *field = class_declared_field(class, symbol_of(constants[i].name));
-        object_write(class->mirror, field->offset, field->descriptor->text[0], int_value(constants[i].value));
+        value_store(&OBJECT_FIELD(char, class->mirror, field->offset), field->descriptor->text[0],
+                    int_value(constants[i].value));
     }
 }
 

@@ -1,27 +1,11 @@
 /* Generates accesses to fields and elements, and allocation.
  *
- * Every access is made, in the program's order, and one OS thread runs them all, so no mode needs a fence. A reference
- * is its object's address divided by 8, which the addressing mode undoes for nothing. */
+ * Every access is made, in the program's order, and one OS thread runs them all, so no mode needs a fence. */
 #include "vm/compiler/generator.h"
 
+#include "vm/classes/layout.h"
 #include "vm/classes/loader.h"
 #include "vm/gc/heap.h"
-
-/* By the type of an operation. */
-static const struct {
-    uint32_t load, store, shift;
-} accesses[] = {['Z'] = {X86_LOAD_SIGNED_8, X86_STORE_8, 0},
-                ['B'] = {X86_LOAD_SIGNED_8, X86_STORE_8, 0},
-                ['C'] = {X86_LOAD_UNSIGNED_16, X86_STORE | X86_WORDS, 1},
-                ['S'] = {X86_LOAD_SIGNED_16, X86_STORE | X86_WORDS, 1},
-                ['I'] = {X86_LOAD, X86_STORE, 2},
-                ['J'] = {X86_LOAD | X86_WIDE, X86_STORE | X86_WIDE, 3},
-                ['L'] = {.shift = 2}};
-
-static struct place_operand length_of(enum reg array)
-{
-    return in_object(array, offsetof(struct array, length));
-}
 
 /* Makes the checks. The place may use RAX, and the holder of a static field is RCX. */
 static struct place_operand locate(struct generator *generator, enum reg value, enum reg *holder)
@@ -41,13 +25,11 @@ static struct place_operand locate(struct generator *generator, enum reg value, 
     *holder = generator_use_object(generator, at->b);
     x86(X86_CMP, index, length_of(*holder));
     generator_exit_if(generator, IF_NOT_BELOW);
-    if (op->kind == KIND_WRITE && op->type == 'L')
-        generate_store_check(generator, *holder, value);
-    uint32_t shift = accesses[(uint8_t)op->type].shift;
-    if (shift == 0)
-        return at_index(index, *holder, 3, ARRAY_HEADER_BYTES);
-    x86(X86_LEA | X86_WIDE, RAX, in_object(*holder, 0));
-    return at_index(RAX, index, shift, ARRAY_HEADER_BYTES);
+    if (op->kind == KIND_WRITE && op->type == 'L') {
+        sequence_store_test(*holder, value);
+        generator_exit_if(generator, IF_NOT_EQUAL);
+    }
+    return sequence_element(*holder, index, layout_type_shift(op->type));
 }
 
 /* Returns a register with the lowest bit alone if the place is a boolean's. bastore serves boolean arrays too. */
@@ -95,9 +77,9 @@ void generate_read(struct generator *generator)
     enum reg holder, value = generator_spare(generator);
     struct place_operand place = locate(generator, value, &holder);
     if (op->type == 'L')
-        generate_reference_load(value, place);
+        sequence_reference_load(value, place);
     else
-        x86(accesses[(uint8_t)op->type].load, value, place);
+        x86(x86_load_opcode(op->type), value, place);
     generator_define(generator, at->a, value);
 }
 
@@ -107,41 +89,22 @@ void generate_write(struct generator *generator)
     enum reg holder, value = generator_use(generator, generator->step->at->a);
     struct place_operand place = locate(generator, value, &holder);
     if (op->type == 'L')
-        generate_reference_store(holder, place, value);
+        sequence_reference_store(holder, place, value);
     else
-        x86(accesses[(uint8_t)op->type].store, narrow_byte(generator, holder, value), place);
+        x86(x86_store_opcode(op->type), narrow_byte(generator, holder, value), place);
 }
 
-/* As heap_try_allocate. */
 void generate_allocation(struct generator *generator)
 {
     const struct instruction *at = generator->step->at;
     struct class *class = wide_pointer((uint32_t)at->x);
     enum reg length = class_is_array(class) ? generator_use(generator, at->b) : NO_REGISTER;
     enum reg result = generator_spare(generator);
-    x86(X86_LOAD | X86_WIDE, result, at_address(&heap_buffer.top));
-    if (length == NO_REGISTER) {
-        x86(X86_LEA | X86_WIDE, RDX, at_offset(result, class->instance_bytes));
-    } else {
+    if (length != NO_REGISTER) {
         x86(X86_TEST, length, in_register(length));
         generator_exit_if(generator, IF_NEGATIVE);
-        x86(X86_LEA | X86_WIDE, RDX,
-            at_index(result, length, class->element_shift, ARRAY_HEADER_BYTES + OBJECT_ALIGNMENT - 1));
-        x86_with_constant(X86_AND | X86_WIDE, in_register(RDX), -OBJECT_ALIGNMENT);
     }
-    x86(X86_CMP | X86_WIDE, RDX, at_address(&heap_buffer.limit));
-    generator_exit_if(generator, IF_ABOVE);
-    x86(X86_LOAD | X86_WIDE, RAX, at_address(&heap_buffer.count));
-    x86(X86_CMP | X86_WIDE, RAX, at_address(&heap_buffer.last_fast));
-    generator_exit_if(generator, IF_NOT_BELOW);
-    x86_with_constant(X86_ADD | X86_WIDE, in_register(RAX), 1);
-    x86(X86_STORE | X86_WIDE, RAX, at_address(&heap_buffer.count));
-    x86(X86_STORE, RAX, at_offset(result, offsetof(struct object, number)));
-    x86(X86_STORE | X86_WIDE, RDX, at_address(&heap_buffer.top));
-    x86_store_constant(0, at_offset(result, offsetof(struct object, class)), at->x);
-    if (length != NO_REGISTER)
-        x86(X86_STORE, length, at_offset(result, offsetof(struct array, length)));
-    x86_shift(X86_SHIFT_RIGHT | X86_WIDE, result, 3);
+    sequence_allocation(result, class, length, 0, generator_exit(generator));
     generate_allocation_probe(generator, result);
     generator_define(generator, at->a, result);
     values_learn(&generator->values, result, class);

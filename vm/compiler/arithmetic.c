@@ -59,11 +59,6 @@ static void combine(uint32_t opcode, enum reg result, enum reg left, struct seco
 
 static enum reg integer_arithmetic(struct generator *generator)
 {
-    static const uint32_t opcodes[] = {[ARITHMETIC_add] = X86_ADD,          [ARITHMETIC_sub] = X86_SUB,
-                                       [ARITHMETIC_mul] = X86_MULTIPLY,     [ARITHMETIC_shl] = X86_SHIFT_LEFT,
-                                       [ARITHMETIC_shr] = X86_SHIFT_SIGNED, [ARITHMETIC_ushr] = X86_SHIFT_RIGHT,
-                                       [ARITHMETIC_and] = X86_AND,          [ARITHMETIC_or] = X86_OR,
-                                       [ARITHMETIC_xor] = X86_XOR};
     const struct instruction *at = generator->step->at;
     const struct op_properties *op = properties_of(generator);
     uint32_t size = op->type == 'J' ? X86_WIDE : 0;
@@ -77,9 +72,9 @@ static enum reg integer_arithmetic(struct generator *generator)
         x86_move(result, divide(generator, size, left, right, operation == ARITHMETIC_rem));
     } else if (operation == ARITHMETIC_shl || operation == ARITHMETIC_shr || operation == ARITHMETIC_ushr) {
         x86_move(result, left);
-        shift(opcodes[operation] | size, result, right);
+        shift(x86_integer_opcode(operation) | size, result, right);
     } else {
-        combine(opcodes[operation] | size, result, left, right);
+        combine(x86_integer_opcode(operation) | size, result, left, right);
     }
     return result;
 }
@@ -111,10 +106,6 @@ static uint64_t double_remainder(union value left, union value right)
 
 static void float_arithmetic(const struct op_properties *op, enum reg result, enum reg left, enum reg right)
 {
-    static const uint32_t opcodes[] = {[ARITHMETIC_add] = X86_FLOAT_ADD,
-                                       [ARITHMETIC_sub] = X86_FLOAT_SUB,
-                                       [ARITHMETIC_mul] = X86_FLOAT_MULTIPLY,
-                                       [ARITHMETIC_div] = X86_FLOAT_DIVIDE};
     bool is_double = op->type == 'D';
     if (op->arithmetic == ARITHMETIC_rem) {
         x86_move(RAX, left);
@@ -123,12 +114,10 @@ static void float_arithmetic(const struct op_properties *op, enum reg result, en
         x86_move(result, RAX);
         return;
     }
-    /* The order decides which of two NaNs comes out; see vm/interp/arithmetic.h. */
-    uint32_t opcode = opcodes[op->arithmetic];
-    bool right_first = opcode == X86_FLOAT_ADD || opcode == X86_FLOAT_MULTIPLY;
+    bool right_first = float_has_right_first(op->arithmetic);
     to_vector(XMM0, right_first ? right : left);
     to_vector(XMM1, right_first ? left : right);
-    x86(opcode | precision(is_double), XMM0, in_register(XMM1));
+    x86(x86_float_opcode(op->arithmetic) | precision(is_double), XMM0, in_register(XMM1));
     from_vector(result, is_double);
 }
 
@@ -185,11 +174,6 @@ static void negate(char type, enum reg result, enum reg input)
 
 static void convert(struct generator *generator, enum reg result, enum reg input)
 {
-    static const uint32_t moves_to[] = {['J'] = X86_LOAD_SIGNED_32,
-                                        ['I'] = X86_LOAD,
-                                        ['B'] = X86_LOAD_SIGNED_8,
-                                        ['C'] = X86_LOAD_UNSIGNED_16,
-                                        ['S'] = X86_LOAD_SIGNED_16};
     char from = properties_of(generator)->type, to = properties_of(generator)->converts_to;
     if (is_floating(from) && is_floating(to)) {
         to_vector(XMM0, input);
@@ -200,7 +184,7 @@ static void convert(struct generator *generator, enum reg result, enum reg input
     } else if (is_floating(from)) {
         float_to_integer(generator, result, input, to == 'J' ? X86_WIDE : 0, from == 'D');
     } else {
-        x86(moves_to[(uint8_t)to], result, in_register(input));
+        x86(to == 'J' ? X86_LOAD_SIGNED_32 : x86_load_opcode(to), result, in_register(input));
     }
 }
 

@@ -8,7 +8,6 @@
 #include "vm/classfile/descriptor.h"
 #include "vm/compiler/intrinsics.h"
 #include "vm/compiler/lookup.h"
-#include "vm/threads/monitor.h"
 
 static const struct call *call_of(const struct generator *generator)
 {
@@ -28,15 +27,7 @@ static uint32_t argument_count(const struct generator *generator)
 
 uint32_t generator_argument(const struct generator *generator, uint32_t index)
 {
-    const struct instruction *at = generator->step->at;
-    if (argument_count(generator) > CALL_DIRECT_ARGUMENTS)
-        return ((const uint16_t *)wide_pointer((uint32_t)at->y))[index];
-    return (const uint16_t[]){at->a, at->b, at->c, at->d}[index];
-}
-
-static struct place_operand vtable_entry(const struct generator *generator)
-{
-    return at_offset(RAX, (int64_t)(offsetof(struct class, vtable) + (size_t)generator->step->at->x * sizeof(void *)));
+    return call_argument(generator->step->at, argument_count(generator), index);
 }
 
 /* Leaves unless the receiver's class selects the only callee that this call has had. */
@@ -51,7 +42,8 @@ static void guard_callee(struct generator *generator, enum reg receiver)
         values_learn(&generator->values, receiver, seen);
     } else if (dispatch_of(generator) == BY_virtual && (!known || known->vtable[step->at->x] != step->callee)) {
         x86(X86_LOAD, RAX, class_word(receiver));
-        x86_with_constant(X86_CMP, vtable_entry(generator), (int32_t)narrow_pointer(step->callee));
+        x86_with_constant(X86_CMP, vtable_entry(RAX, (uint32_t)generator->step->at->x),
+                          (int32_t)narrow_pointer(step->callee));
         generator_exit_as_stale_if(generator, IF_NOT_EQUAL);
     }
 }
@@ -61,7 +53,7 @@ static void select_callee(struct generator *generator, enum reg receiver)
 {
     x86(X86_LOAD, RAX, class_word(receiver));
     if (dispatch_of(generator) == BY_virtual) {
-        x86(X86_LOAD, RCX, vtable_entry(generator));
+        x86(X86_LOAD, RCX, vtable_entry(RAX, (uint32_t)generator->step->at->x));
         return;
     }
     x86_load_constant(RDX, lookup_call_selector(wide_pointer(call_of(generator)->link)));
@@ -140,6 +132,7 @@ void generate_call(struct generator *generator)
     const struct step *step = generator->step;
     if (op_has_receiver(step->op)) {
         enum reg receiver = generator_use_object(generator, step->at->a);
+        generate_receiver_count(generator, receiver);
         if (step->callee)
             guard_callee(generator, receiver);
         else
@@ -158,11 +151,11 @@ void generate_call(struct generator *generator)
         call_really(generator);
 }
 
-/* Calls a function of an object, in RAX, and the step's frame; leaves if it says false. */
-static void ask_monitors(struct generator *generator, const void *function)
+/* With the stub's operand in RAX. Leaves if it says false. */
+static void ask_monitors(struct generator *generator, enum stub stub)
 {
     x86(X86_LEA | X86_WIDE, RDX, values_home(slot_of(generator, 0)));
-    crossing_emit_help(function);
+    x86_call(stub_address(stub));
     x86_with_constant(X86_CMP | X86_BYTES, in_register(RAX), false);
     generator_exit_if(generator, IF_EQUAL);
 }
@@ -176,7 +169,7 @@ void generate_locking(struct generator *generator)
         x86(X86_LOAD, RAX, at_address(&method->holder->mirror));
     else
         x86_move(RAX, generator_use_object(generator, step->op == OP_lock_method ? 0 : step->at->b));
-    ask_monitors(generator, step->op == OP_monitor_exit ? (const void *)monitor_exit : (const void *)monitor_try_enter);
+    ask_monitors(generator, step->op == OP_monitor_exit ? STUB_UNLOCK : STUB_LOCK);
 }
 
 /* A boolean or a char is masked. */
@@ -207,14 +200,9 @@ void generate_return(struct generator *generator)
     const struct scope *scope = step->scope;
     bool has_result = *descriptor_return_type(scope->method->descriptor->text) != 'V';
     if (step->op == OP_return_unlocking) {
-        /* The interpreter notes the last return of a thread. */
-        x86(X86_LOAD | X86_WIDE, RAX, at_offset(CROSSING, offsetof(struct crossing, activation)));
-        x86(X86_LEA | X86_WIDE, RDX, values_home(scope->base));
-        x86(X86_CMP | X86_WIDE, RDX, at_offset(RAX, offsetof(struct activation, outermost)));
-        generator_exit_if(generator, IF_EQUAL);
         generate_monitor_probe(generator);
         x86_load_constant(RAX, (scope->method->access & ACC_SYNCHRONIZED) != 0);
-        ask_monitors(generator, monitor_try_exit_frame);
+        ask_monitors(generator, STUB_UNLOCK_FRAME);
     }
     if (scope->caller) {
         if (has_result)

@@ -4,6 +4,7 @@
  * compile, and method.c generates them in one pass, while values.c tracks which slots are in registers. Only the common
  * case of an instruction is generated. For all else the code exits (exit.h), and the interpreter runs that instruction
  * and comes back at the next entry. Exits for a wrong guess count too, and have the method compiled again.
+ * promotion.c takes it from there to the optimiser.
  *
  * Invariants:
  * - After an exit the frames and the budget are what the interpreter would have had before that instruction.
@@ -17,13 +18,20 @@
 #include "vm/compiler/crossing.h"
 #include "vm/compiler/lookup.h"
 #include "vm/compiler/method.h"
+#include "vm/compiler/profile.h"
 #include "vm/compiler/space.h"
 #include "vm/interp/install.h"
+#include "vm/launch/option_syntax.h"
+#include "vm/launch/options.h"
+#include "vm/tiers.h"
 
+#include <string.h>
+
+enum { DEFAULT_THRESHOLD = 250, OPTIMISER_FACTOR = 80 };
 /* Each compilation of a method doubles what the next one waits for, up to this many times. */
 enum { MOST_DOUBLINGS = 20, WRONG_GUESSES_SHARE = 8 };
 
-uint32_t compiler_threshold MACHINE_STATE;
+struct compiler_settings compiler_settings MACHINE_STATE;
 
 static VECTOR(struct method *) compiled MACHINE_STATE;
 
@@ -33,13 +41,43 @@ void compiler_initialise(void)
     space_reset();
 }
 
-void compiler_set_threshold(uint32_t threshold)
+/* As on HotSpot, the last of each kind wins. */
+static struct compiler_settings settings_from_arguments(void)
 {
+    uint32_t threshold = DEFAULT_THRESHOLD;
+    char level = '4';
+    bool prints = false;
+    for (uint32_t i = 0; i < options.vm_arguments.count; i++) {
+        const char *option = options.vm_arguments.items[i], *value = option_after(option, "-XX:TieredStopAtLevel=");
+        if (value)
+            level = *value;
+        else if (option_is_among(option, "-Xint -Xcomp -Xmixed"))
+            threshold = strcmp(option, "-Xint") == 0 ? 0 : strcmp(option, "-Xcomp") == 0 ? 1 : DEFAULT_THRESHOLD;
+        else if (option_is_among(option, "-XX:+PrintCompilation -XX:-PrintCompilation"))
+            prints = strchr(option, '+');
+    }
+    return (struct compiler_settings){.threshold = level == '0' ? 0 : threshold,
+                                      .optimiser_threshold = level >= '4' ? DEFAULT_THRESHOLD * OPTIMISER_FACTOR : 0,
+                                      .prints = prints};
+}
+
+void compiler_adopt_settings(void)
+{
+    struct compiler_settings settings = settings_from_arguments();
+    if (tier_settings.compile_after != TIER_DEFAULT) {
+        uint64_t scaled = (uint64_t)tier_settings.compile_after * OPTIMISER_FACTOR;
+        settings.threshold = tier_settings.compile_after;
+        settings.optimiser_threshold = settings.optimiser_threshold && scaled < INT32_MAX ? (uint32_t)scaled : 0;
+    }
+    if (tier_settings.optimise_after != TIER_DEFAULT)
+        settings.optimiser_threshold = tier_settings.optimise_after;
     /* Compiled code takes a reference times 8 for an address. */
-    threshold = HEAP_BASE == 0 ? threshold : 0;
-    if (threshold == compiler_threshold)
+    settings.threshold = HEAP_BASE == 0 ? settings.threshold : 0;
+    settings.exit_every = tier_settings.exit_every;
+    settings.has_vectors = !tier_settings.avoids_vectors && __builtin_cpu_supports("avx2");
+    if (memcmp(&settings, &compiler_settings, sizeof settings) == 0)
         return;
-    compiler_threshold = threshold;
+    compiler_settings = settings;
     compiler_discard();
 }
 
@@ -47,17 +85,24 @@ bool compiler_warm(struct method *method)
 {
     struct translation *translation = method->translation;
     uint32_t doublings = translation->compilations < MOST_DOUBLINGS ? translation->compilations : MOST_DOUBLINGS;
-    uint64_t needed =
-        doublings ? ((uint64_t)compiler_threshold << doublings) / WRONG_GUESSES_SHARE : compiler_threshold;
-    if (++translation->heat < needed || method->successor)
+    uint64_t threshold = compiler_settings.threshold;
+    if (++translation->heat < (doublings ? (threshold << doublings) / WRONG_GUESSES_SHARE : threshold) ||
+        method->successor)
         return false;
+    return compiler_compile(method);
+}
+
+bool compiler_compile(struct method *method)
+{
+    struct translation *translation = method->translation;
     translation->heat = 0;
     if (!method_compile(method)) {
         compiler_discard();
         return false;
     }
-    if (translation->compilations++ == 0)
+    if (translation->compilations == 0)
         vector_push(&compiled, method);
+    translation->compilations += translation->compilations < UINT8_MAX;
     install_again(method);
     return true;
 }
@@ -81,6 +126,7 @@ void compiler_discard(void)
         method->translation->entries = NULL;
         method->translation->compilations = 0;
     }
+    profile_forget_all();
     space_reset();
     lookup_forget();
     install_everywhere();

@@ -1,21 +1,29 @@
-/* The compiled tier: x86-64 code for the methods that run most.
+/* The compiled tiers: x86-64 code for the methods that run most. The baseline compiler takes one pass, and its code
+ * keeps a profile, by which the optimiser compiles the hottest methods again.
  *
- * Nothing that Java or a recording can see depends on it. Ticks, stop points, frames, stack depth and allocations are
+ * Nothing that Java or a recording can see depends on them. Ticks, stop points, frames, stack depth and allocations are
  * the interpreter's, so which methods are compiled may differ between a run and its replay. */
 #pragma once
 
 #include "vm/classes/class.h"
 
-/* A method is compiled once it has been entered, or has gone round a loop, this often. 0 means never. */
-enum { COMPILER_DEFAULT_THRESHOLD = 250 };
+/* What follows from vm/tiers.h, the arguments of `java` and the processor. Compiled code depends on it. */
+struct compiler_settings {
+    uint32_t threshold, optimiser_threshold; /* 0 means never */
+    uint32_t exit_every;
+    bool has_vectors, prints;
+    uint16_t unused;
+};
 
-extern uint32_t compiler_threshold;
+extern struct compiler_settings compiler_settings;
 
 void compiler_initialise(void);
-void compiler_set_threshold(uint32_t threshold);
+void compiler_adopt_settings(void);
 
 /* Counts one entry, round or wrong guess, and returns whether the method has been compiled now. Never collects. */
 bool compiler_warm(struct method *method);
+/* Has the baseline compiler take it now. False if all code has been discarded instead, for lack of room. */
+bool compiler_compile(struct method *method);
 
 /* Throws all compiled code away; frames that were in it go on in the interpreter. */
 void compiler_discard(void);

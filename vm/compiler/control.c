@@ -64,8 +64,10 @@ void generate_label(struct generator *generator)
         x86_aim_here(step->jumps.items[i]);
     generator->values = step->is_fresh ? (struct values){.offset = step->offset} : *step->values;
     generator->exit = NULL;
-    if (step->is_fresh)
+    if (step->is_fresh) {
         generator_check_budget(generator);
+        generate_heat_count(generator);
+    }
 }
 
 static struct step *step_at(const struct generator *generator, uint32_t instruction)
@@ -91,9 +93,6 @@ static void compare(uint32_t size, enum reg left, enum reg right, int32_t consta
 
 void generate_branch(struct generator *generator)
 {
-    static const enum condition conditions[] = {
-        [TEST_eq] = IF_EQUAL,    [TEST_ne] = IF_NOT_EQUAL, [TEST_lt] = IF_LESS,
-        [TEST_ge] = IF_NOT_LESS, [TEST_gt] = IF_GREATER,   [TEST_le] = IF_NOT_GREATER};
     const struct op_properties *op = properties_of(generator);
     const struct instruction *at = generator->step->at;
     struct step *target = step_at(generator, (uint32_t)at->x);
@@ -102,12 +101,15 @@ void generate_branch(struct generator *generator)
         return;
     }
     uint32_t size = op->type == 'J' ? X86_WIDE : 0;
-    enum condition condition = conditions[op->test];
+    enum condition condition = x86_condition(op->test);
     int32_t first, second = (int16_t)at->b;
     bool second_is_constant = op->with_constant || generator_constant(generator, at->b, size, &second);
+    generate_branch_count(generator, false);
     if (second_is_constant && generator_constant(generator, at->a, size, &first)) {
         if (holds(condition, first, second))
             generate_jump(generator, target, at->y);
+        else
+            generate_branch_count(generator, true);
         return;
     }
     enum reg left = generator_use(generator, at->a);
@@ -116,6 +118,7 @@ void generate_branch(struct generator *generator)
     prepare_edge(generator, target, at->y);
     compare(size, left, right, second);
     jump_to(target, condition);
+    generate_branch_count(generator, true);
     if (against_zero && condition == IF_EQUAL)
         values_learn(&generator->values, left, NULL);
     else if (against_zero && condition == IF_NOT_EQUAL && !is_join(target))
@@ -126,6 +129,7 @@ void generate_branch(struct generator *generator)
 static void take_case(struct generator *generator, const struct switch_case *chosen)
 {
     int32_t offset = generator->values.offset;
+    generate_case_count(generator, chosen);
     prepare_edge(generator, step_at(generator, chosen->target), chosen->ticks);
     jump_to(step_at(generator, chosen->target), ALWAYS);
     generator->values.offset = offset;
@@ -161,7 +165,7 @@ static void index_cases(struct generator *generator, enum reg key, const struct 
     x86_jump(IF_NOT_BELOW, otherwise);
     x86_unary(X86_JUMP, at_index(NO_REGISTER, RAX, 3, narrow_pointer(addresses)));
     for (uint32_t i = 0; i < table->count; i++) {
-        addresses[i] = table->cases[i].target == table->cases[table->count].target ? otherwise : x86_cursor;
+        addresses[i] = switch_cases_agree(&table->cases[i], &table->cases[table->count]) ? otherwise : x86_cursor;
         if (addresses[i] != otherwise)
             take_case(generator, &table->cases[i]);
     }

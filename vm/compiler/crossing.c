@@ -2,20 +2,18 @@
 #include "vm/compiler/crossing.h"
 
 #include "vm/arena/failure.h"
+#include "vm/compiler/locking.h"
 #include "vm/compiler/lookup.h"
+#include "vm/compiler/profile.h"
 #include "vm/interp/clock.h"
 #include "vm/linking/call_site.h"
 
 enum { RED_ZONE_BYTES = 128, STACK_ALIGNMENT = 16 };
 
-#define CROSSING_FIELD(field) at_offset(CROSSING, offsetof(struct crossing, field))
+#define CROSSING at_offset(RSP, 16)
+#define CROSSING_FIELD(base, field) at_offset(base, offsetof(struct crossing, field))
 
 static const enum reg kept_by_c[] = {RBX, RBP, R12, R13, R14, R15}, lost_to_c[] = {RSI, RDI, R8, R9, R10, R11};
-
-static struct place_operand saved(enum reg reg)
-{
-    return at_offset(CROSSING, (int64_t)(offsetof(struct crossing, registers) + reg * sizeof(uint64_t)));
-}
 
 static void push_all(const enum reg *registers, size_t count)
 {
@@ -73,7 +71,7 @@ static void write_call_interpreter(void)
 static void write_call_native(void)
 {
     crossing_emit_arrival();
-    x86(X86_LOAD | X86_WIDE, RCX, CROSSING_FIELD(activation));
+    x86(X86_LOAD | X86_WIDE, RCX, ACTIVATION);
     x86(X86_STORE | X86_WIDE, FRAME, at_offset(RCX, offsetof(struct activation, frame)));
     x86_store_constant(X86_WIDE, at_offset(RCX, offsetof(struct activation, at)),
                        (int32_t)narrow_pointer(instruction_stub(OP_native)));
@@ -106,34 +104,42 @@ static void write_enter(void)
 {
     move_c_stack(-RED_ZONE_BYTES);
     push_all(kept_by_c, COUNT_OF(kept_by_c));
-    x86_move(CROSSING, RDI);
-    x86(X86_STORE | X86_WIDE, RSI, CROSSING_FIELD(back));
-    x86(X86_STORE | X86_WIDE, RSP, CROSSING_FIELD(c_stack));
+    x86(X86_STORE | X86_WIDE, RSI, CROSSING_FIELD(RDI, back));
+    x86(X86_STORE | X86_WIDE, RSP, CROSSING_FIELD(RDI, c_stack));
     x86_with_constant(X86_AND | X86_WIDE, in_register(RSP), -STACK_ALIGNMENT);
-    static const enum reg loaded[] = {RAX, FRAME, BUDGET, STACK_LIMIT};
-    for (size_t i = 0; i < COUNT_OF(loaded); i++)
-        x86(X86_LOAD | X86_WIDE, loaded[i], saved(loaded[i]));
-    x86_unary(X86_JUMP, saved(RDX));
+    push_all((const enum reg[]){RDI, RDI}, 2); /* twice, for the alignment */
+    x86_unary(X86_PUSH, CROSSING_FIELD(RDI, activation));
+    x86_unary(X86_PUSH, CROSSING_FIELD(RDI, stack_limit));
+    x86(X86_LOAD | X86_WIDE, RAX, CROSSING_FIELD(RDI, rax));
+    x86(X86_LOAD | X86_WIDE, FRAME, CROSSING_FIELD(RDI, frame));
+    x86(X86_LOAD | X86_WIDE, BUDGET, CROSSING_FIELD(RDI, budget));
+    x86_unary(X86_JUMP, CROSSING_FIELD(RDI, code));
 }
 
 static void write_exit(void)
 {
-    static const enum reg values[] = {RBX, RSI, RDI, R8, R9, R10, R11, R13};
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        x86(X86_STORE | X86_WIDE, values[i], saved(values[i]));
+    x86_unary(X86_PUSH, in_register(RAX));
+    x86(X86_LOAD | X86_WIDE, RAX, at_offset(RSP, CROSSING.displacement + (int64_t)sizeof(void *)));
+    for (enum reg reg = RAX; reg < REGISTER_COUNT; reg++) {
+        if ((PLAIN_REGISTERS | 1U << RCX | 1U << RDX) >> reg & 1)
+            x86(X86_STORE | X86_WIDE, reg, CROSSING_FIELD(RAX, values[reg]));
+        x86(X86_FROM_VECTOR | X86_WIDE, reg, CROSSING_FIELD(RAX, values[REGISTER_COUNT + reg]));
+    }
+    x86_unary(X86_POP, in_register(RAX));
     leave_for(CROSSING_EXIT);
 }
 
 static void write_leave(void)
 {
-    static const enum reg stored[] = {RAX, RCX, FRAME, BUDGET};
-    for (size_t i = 0; i < COUNT_OF(stored); i++)
-        x86(X86_STORE | X86_WIDE, stored[i], saved(stored[i]));
-    x86(X86_LOAD | X86_WIDE, RAX, CROSSING_FIELD(back));
-    x86(X86_LOAD | X86_WIDE, RSP, CROSSING_FIELD(c_stack));
+    x86(X86_LOAD | X86_WIDE, RDX, CROSSING);
+    x86(X86_STORE | X86_WIDE, RAX, CROSSING_FIELD(RDX, rax));
+    x86(X86_STORE | X86_WIDE, RCX, CROSSING_FIELD(RDX, cause));
+    x86(X86_STORE | X86_WIDE, FRAME, CROSSING_FIELD(RDX, frame));
+    x86(X86_STORE | X86_WIDE, BUDGET, CROSSING_FIELD(RDX, budget));
+    x86(X86_LOAD | X86_WIDE, RSP, CROSSING_FIELD(RDX, c_stack));
     pop_all(kept_by_c, COUNT_OF(kept_by_c));
     move_c_stack(RED_ZONE_BYTES);
-    x86_unary(X86_JUMP, in_register(RAX));
+    x86_unary(X86_JUMP, CROSSING_FIELD(RDX, back));
 }
 
 static void write_help(void)
@@ -148,6 +154,19 @@ static void write_help(void)
     x86_return();
 }
 
+static void write_help_keeping_vectors(void)
+{
+    enum { KEPT = REGISTER_COUNT - 1 }; /* the last is scratch, and an odd number aligns the stack */
+    move_c_stack(-KEPT * (int32_t)sizeof(double));
+    for (uint32_t i = 0; i < KEPT; i++)
+        x86(X86_FROM_VECTOR | X86_WIDE, i, at_offset(RSP, (int64_t)(i * sizeof(double))));
+    x86_call(stub_address(STUB_HELP));
+    for (uint32_t i = 0; i < KEPT; i++)
+        x86(X86_TO_VECTOR | X86_WIDE, i, at_offset(RSP, (int64_t)(i * sizeof(double))));
+    move_c_stack(KEPT * sizeof(double));
+    x86_return();
+}
+
 void crossing_write_stubs(void)
 {
     static void (*const writers[STUB_COUNT])(void) = {[STUB_RETURN_TO_INTERPRETER] = write_return_to_interpreter,
@@ -159,7 +178,12 @@ void crossing_write_stubs(void)
                                                       [STUB_EXIT] = write_exit,
                                                       [STUB_LEAVE] = write_leave,
                                                       [STUB_HELP] = write_help,
-                                                      [STUB_LOOK_UP] = lookup_write_stub};
+                                                      [STUB_HELP_KEEPING_VECTORS] = write_help_keeping_vectors,
+                                                      [STUB_LOOK_UP] = lookup_write_stub,
+                                                      [STUB_COUNT_RECEIVER] = profile_write_stub,
+                                                      [STUB_LOCK] = locking_write_lock,
+                                                      [STUB_UNLOCK] = locking_write_unlock,
+                                                      [STUB_UNLOCK_FRAME] = locking_write_unlock_frame};
     arena_use((void *)ARENA_COMPILED_START, (size_t)STUB_COUNT * STUB_BYTES);
     for (enum stub stub = 0; stub < STUB_COUNT; stub++) {
         x86_cursor = (uint8_t *)stub_address(stub);

@@ -9,11 +9,16 @@
 #include "vm/compiler/x86.h"
 #include "vm/interp/frame.h"
 
-/* RAX, RCX and RDX are scratch, and the others that are not named here hold Java values. */
+/* RAX, RCX and RDX are scratch, and the plain registers hold Java values. */
 #define FRAME RBP
 #define BUDGET R12
-#define STACK_LIMIT R14
-#define CROSSING R15
+#define PLAIN_REGISTERS                                                                                        \
+    (1U << RBX | 1U << RSI | 1U << RDI | 1U << R8 | 1U << R9 | 1U << R10 | 1U << R11 | 1U << R13 | 1U << R14 | \
+     1U << R15)
+
+/* Between its arrival and its return, every method has the same C stack pointer, and these lie there. */
+#define STACK_LIMIT at_offset(RSP, 0)
+#define ACTIVATION at_offset(RSP, 8)
 
 /* Code that all compiled methods share. */
 enum stub {
@@ -21,16 +26,21 @@ enum stub {
     STUB_CALL_INTERPRETER,      /* the compiled entry of a method that has none of its own */
     STUB_CALL_NATIVE,
     STUB_CALL_HANDLE, /* the primitives of method handles */
-    STUB_ENTER,       /* from the interpreter: loads the registers and goes to RDX */
+    STUB_ENTER,       /* from the interpreter: loads the registers and goes in */
     STUB_RESUME,      /* returns from FRAME */
     STUB_EXIT,        /* to the interpreter, as the struct exit in RAX says */
     STUB_LEAVE,
-    STUB_HELP,    /* RAX = (the C function in RCX)(RAX, RDX), which must not collect; changes only the scratch */
-    STUB_LOOK_UP, /* RAX = what the class in RAX gives for the selector in RDX; see lookup.h */
+    STUB_HELP, /* RAX = (the C function in RCX)(RAX, RDX), which must not collect; changes only the scratch */
+    STUB_HELP_KEEPING_VECTORS,
+    STUB_LOOK_UP,        /* RAX = what the class in RAX gives for the selector in RDX; see lookup.h */
+    STUB_COUNT_RECEIVER, /* the class in RAX, in the struct receivers at RDX */
+    STUB_LOCK,           /* these three: see locking.h */
+    STUB_UNLOCK,
+    STUB_UNLOCK_FRAME,
     STUB_COUNT,
 };
 
-enum { STUB_BYTES = 192 };
+enum { STUB_BYTES = 320 };
 
 static inline const void *stub_address(enum stub stub)
 {
@@ -41,12 +51,17 @@ static inline const void *stub_address(enum stub stub)
 enum crossing_cause { CROSSING_EXIT, CROSSING_CALL, CROSSING_RETURN, CROSSING_THROW };
 
 struct crossing {
-    uint64_t registers[REGISTER_COUNT]; /* RCX holds the cause */
+    uint64_t rax, cause; /* an enum crossing_cause */
+    union value *frame;
+    int64_t budget;
+    const void *code; /* where to go in */
+    const union value *stack_limit;
     struct activation *activation;
     const void *c_stack, *back;
+    uint64_t values[2 * REGISTER_COUNT]; /* the registers of both kinds, at an exit */
 };
 
-/* Runs compiled code from the address in RDX until it comes back. It jumps, since a call would put the processor's
+/* Runs compiled code until it comes back. It jumps, since a call would put the processor's
  * stack of return addresses out of step. */
 static inline __attribute__((always_inline)) void crossing_run(struct crossing *crossing)
 {

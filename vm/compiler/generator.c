@@ -1,8 +1,6 @@
 /* Operands, results and exits of the step that is being generated. */
 #include "vm/compiler/generator.h"
 
-#include "vm/compiler/exit.h"
-
 enum reg generator_use(struct generator *generator, uint32_t number)
 {
     /* Loading may take a register from a value that an earlier exit finds there. */
@@ -46,17 +44,22 @@ void generator_define(struct generator *generator, uint32_t number, enum reg reg
     values_define(&generator->values, (struct known_slot){.slot = slot_of(generator, number), .reg = (uint8_t)reg});
 }
 
-void generator_exit_if(struct generator *generator, enum condition condition)
+const void *generator_exit(struct generator *generator)
 {
     if (!generator->exit)
-        generator->exit = exit_write(generator->step, &generator->values, false);
-    x86_jump(condition, generator->exit);
+        generator->exit = exit_write(generator->step, &generator->values, EXIT_PLAIN);
+    return generator->exit;
+}
+
+void generator_exit_if(struct generator *generator, enum condition condition)
+{
+    x86_jump(condition, generator_exit(generator));
     generator->is_reachable = condition != ALWAYS;
 }
 
 void generator_exit_as_stale_if(struct generator *generator, enum condition condition)
 {
-    x86_jump(condition, exit_write(generator->step, &generator->values, true));
+    x86_jump(condition, exit_write(generator->step, &generator->values, EXIT_STALE));
     generator->is_reachable = condition != ALWAYS;
 }
 

@@ -1,9 +1,9 @@
-/* What the parts of the code generator share. Each generates one step, in this order: it asks for its operands and for
- * a spare register, then makes its checks, and only then changes anything that Java can see. */
+/* What the parts of the baseline compiler share. Each generates one step, in this order: it asks for its operands and
+ * for a spare register, then makes its checks, and only then changes anything that Java can see. */
 #pragma once
 
-#include "vm/compiler/crossing.h"
-#include "vm/compiler/inlining.h"
+#include "vm/compiler/exit.h"
+#include "vm/compiler/sequences.h"
 #include "vm/compiler/values.h"
 
 struct generator {
@@ -35,6 +35,7 @@ bool generator_is_not_null(const struct generator *generator, uint32_t number);
 enum reg generator_use_object(struct generator *generator, uint32_t number);
 void generator_define(struct generator *generator, uint32_t number, enum reg reg);
 
+const void *generator_exit(struct generator *generator);
 void generator_exit_if(struct generator *generator, enum condition condition);
 void generator_exit_as_stale_if(struct generator *generator, enum condition condition);
 /* Leaves if the next stop may be near. */
@@ -44,28 +45,14 @@ void generator_set_offset(struct generator *generator, int32_t offset);
 /* For what may walk the stack: stores the headers of the inlined frames. Uses RAX. */
 void generator_store_headers(struct generator *generator);
 
-static inline struct place_operand in_object(enum reg object, int64_t offset)
-{
-    return at_index(NO_REGISTER, object, 3, offset);
-}
-
-static inline struct place_operand class_word(enum reg object)
-{
-    return in_object(object, offsetof(struct object, class));
-}
-
 /* arithmetic.c */
 void generate_arithmetic(struct generator *generator);
 /* accesses.c */
 void generate_read(struct generator *generator);
 void generate_write(struct generator *generator);
 void generate_allocation(struct generator *generator);
-/* barriers.c. `place` may use RAX and RCX, but not `result`; both change the scratch registers and the flags. */
-void generate_reference_load(enum reg result, struct place_operand place);
-void generate_reference_store(enum reg holder, struct place_operand place, enum reg value);
 /* types.c */
 void generate_type_test(struct generator *generator);
-void generate_store_check(struct generator *generator, enum reg array, enum reg value);
 /* control.c */
 void generate_branch(struct generator *generator);
 void generate_switch(struct generator *generator);
@@ -82,6 +69,13 @@ void generate_lock_probe(struct generator *generator);
 void generate_monitor_probe(struct generator *generator);
 /* Once the object is whole. */
 void generate_allocation_probe(struct generator *generator, enum reg object);
+/* counting.c; each does nothing unless profiles are kept. They change the flags. */
+/* At a fresh step. */
+void generate_heat_count(struct generator *generator);
+void generate_branch_count(const struct generator *generator, bool has_fallen_through);
+void generate_case_count(const struct generator *generator, const struct switch_case *chosen);
+/* Uses RAX and RDX. */
+void generate_receiver_count(const struct generator *generator, enum reg receiver);
 /* calls.c */
 void generate_call(struct generator *generator);
 void generate_return(struct generator *generator);

@@ -1,219 +1,39 @@
 /* The intrinsics. Each does the common case of its native in vm/natives, and leaves for the others. */
 #include "vm/compiler/intrinsics.h"
 
-#include "vm/classes/layout.h"
 #include "vm/classes/loader.h"
-#include "vm/classes/mirror.h"
 #include "vm/compiler/generator.h"
 #include "vm/gc/heap.h"
 #include "vm/inspect/probes.h"
-#include "vm/offheap/offheap.h"
+#include "vm/launch/option_syntax.h"
 
 #include <string.h>
-
-/* The arguments of Unsafe's accessors. */
-enum { BASE = 1, OFFSET = 2, VALUE = 4 };
-
-struct intrinsic {
-    const char *class_name, *name;
-    /* Returns the result, or NO_REGISTER. */
-    enum reg (*generate)(struct generator *generator, uint32_t opcode);
-    uint32_t opcode;
-};
-
-static enum reg argument(struct generator *generator, uint32_t index)
-{
-    return generator_use(generator, generator_argument(generator, index));
-}
-
-static enum reg first_argument(struct generator *generator, uint32_t opcode)
-{
-    (void)opcode;
-    return argument(generator, 0);
-}
-
-static enum reg nothing(struct generator *generator, uint32_t opcode)
-{
-    (void)generator;
-    (void)opcode;
-    return NO_REGISTER;
-}
-
-static enum reg mirror_of_class(struct generator *generator, uint32_t opcode)
-{
-    enum reg object = argument(generator, 0), result = generator_spare(generator);
-    x86(X86_LOAD, RAX, class_word(object));
-    x86(opcode, result, at_offset(RAX, offsetof(struct class, mirror)));
-    return result;
-}
-
-static enum reg running_thread(struct generator *generator, uint32_t opcode)
-{
-    enum reg result = generator_spare(generator);
-    x86(X86_LOAD | X86_WIDE, RAX, at_address(&current_thread));
-    x86(opcode, result, at_offset(RAX, offsetof(struct thread, current)));
-    return result;
-}
-
-static enum reg is_instance(struct generator *generator, uint32_t opcode)
-{
-    enum reg mirror = argument(generator, 0), object = argument(generator, 1), result = generator_spare(generator);
-    x86_move(RAX, object);
-    x86(X86_TEST, object, in_register(object));
-    uint8_t *is_null = x86_jump(IF_EQUAL, NULL);
-    x86(X86_LOAD, RAX, class_word(object));
-    x86(X86_LOAD, RDX, in_object(mirror, MIRROR_CLASS_OFFSET));
-    x86_call(stub_address(STUB_LOOK_UP));
-    x86_aim_here(is_null);
-    x86(opcode, result, in_register(RAX));
-    return result;
-}
-
-static enum reg referent(struct generator *generator, uint32_t opcode)
-{
-    enum reg reference = argument(generator, 0), result = generator_spare(generator);
-    x86_move(RAX, reference);
-    crossing_emit_help(heap_read_referent);
-    x86(opcode, result, in_register(RAX));
-    return result;
-}
-
-static enum reg square_root(struct generator *generator, uint32_t opcode)
-{
-    enum reg input = argument(generator, 0), result = generator_spare(generator);
-    x86(X86_TO_VECTOR | X86_WIDE, XMM0, in_register(input));
-    x86(opcode, XMM0, in_register(XMM0));
-    x86(X86_FROM_VECTOR | X86_WIDE, XMM0, in_register(result));
-    return result;
-}
-
-static struct place_operand unsafe_place(struct generator *generator)
-{
-    enum reg offset = argument(generator, OFFSET), base = argument(generator, BASE);
-    return at_index(offset, base, 3, 0);
-}
-
-static struct place_operand heap_place(struct generator *generator)
-{
-    struct place_operand place = unsafe_place(generator);
-    x86(X86_TEST, place.index, in_register(place.index));
-    generator_exit_if(generator, IF_EQUAL);
-    return place;
-}
-
-/* As layout_may_read_address. */
-static void exit_if_address(struct generator *generator, struct place_operand place, uint32_t opcode)
-{
-    x86_move(RCX, place.base);
-    x86_shift(X86_SHIFT_RIGHT | X86_WIDE, RCX, 2);
-    x86_load_constant(RDX, LAYOUT_LAST_WORD);
-    x86(X86_CMP | X86_WIDE, RCX, in_register(RDX));
-    x86(X86_MOVE_IF + IF_ABOVE, RCX, in_register(RDX));
-    x86(X86_LOAD, RAX, class_word(place.index));
-    x86(X86_LOAD | X86_WIDE, RAX, at_offset(RAX, offsetof(struct class, address_words)));
-    x86_unary(X86_SHIFT_RIGHT | X86_WIDE, in_register(RAX));
-    x86_with_constant(X86_AND, in_register(RAX), opcode & X86_WIDE ? 3 : 1);
-    generator_exit_if(generator, IF_NOT_EQUAL);
-}
-
-/* The offset of a null base is an address. */
-static enum reg unsafe_get(struct generator *generator, uint32_t opcode)
-{
-    enum reg result = generator_spare(generator);
-    struct place_operand place = unsafe_place(generator);
-    x86(X86_TEST, place.index, in_register(place.index));
-    uint8_t *in_heap = x86_jump(IF_NOT_EQUAL, NULL);
-    x86_move(RAX, place.base);
-    crossing_emit_help(offheap_word);
-    x86(X86_TEST | X86_WIDE, RAX, in_register(RAX));
-    generator_exit_if(generator, IF_EQUAL);
-    uint8_t *off_heap = x86_jump(ALWAYS, NULL);
-    x86_aim_here(in_heap);
-    exit_if_address(generator, place, opcode);
-    x86(X86_LEA | X86_WIDE, RAX, place);
-    x86_aim_here(off_heap);
-    x86(opcode, result, at_offset(RAX, 0));
-    return result;
-}
-
-/* Reading a referent has to be noted. */
-static struct place_operand reference_place(struct generator *generator)
-{
-    struct place_operand place = heap_place(generator);
-    x86(X86_LOAD, RAX, class_word(place.index));
-    x86_with_constant(X86_CMP | X86_BYTES, at_offset(RAX, offsetof(struct class, kind)), CLASS_REFERENCE);
-    generator_exit_if(generator, IF_EQUAL);
-    return place;
-}
-
-static enum reg unsafe_get_reference(struct generator *generator, uint32_t opcode)
-{
-    (void)opcode;
-    enum reg result = generator_spare(generator);
-    generate_reference_load(result, reference_place(generator));
-    return result;
-}
-
-static enum reg unsafe_put_reference(struct generator *generator, uint32_t opcode)
-{
-    (void)opcode;
-    enum reg value = argument(generator, VALUE);
-    struct place_operand place = heap_place(generator);
-    generate_reference_store(place.index, place, value);
-    return NO_REGISTER;
-}
-
-/* `opcode` is the store, or 0 for a reference. */
-static enum reg unsafe_compare_and_set(struct generator *generator, uint32_t opcode)
-{
-    enum reg expected = argument(generator, VALUE), value = argument(generator, VALUE + (opcode & X86_WIDE ? 2 : 1));
-    enum reg result = generator_spare(generator);
-    struct place_operand place = opcode ? heap_place(generator) : reference_place(generator);
-    if (opcode)
-        exit_if_address(generator, place, opcode);
-    else
-        generate_reference_load(result, place);
-    x86(X86_CMP | (opcode & X86_WIDE), expected, opcode ? place : in_register(result));
-    x86_load_constant(result, false);
-    uint8_t *differs = x86_jump(IF_NOT_EQUAL, NULL);
-    x86_load_constant(result, true);
-    if (opcode)
-        x86(opcode, value, place);
-    else
-        generate_reference_store(place.index, place, value);
-    x86_aim_here(differs);
-    return result;
-}
 
 #define UNSAFE "jdk/internal/misc/Unsafe"
 
 static const struct intrinsic intrinsics[] = {
-    {"java/lang/Object", "getClass", mirror_of_class, X86_LOAD},
-    {"java/lang/Thread", "currentThread", running_thread, X86_LOAD},
-    {"java/lang/Class", "isInstance", is_instance, X86_LOAD},
-    {"java/lang/ref/Reference", "get0", referent, X86_LOAD},
-    {"java/lang/StrictMath", "sqrt", square_root, X86_FLOAT_ROOT | X86_DOUBLE},
-    {"java/lang/Float", "floatToRawIntBits", first_argument, 0},
-    {"java/lang/Float", "intBitsToFloat", first_argument, 0},
-    {"java/lang/Double", "doubleToRawLongBits", first_argument, 0},
-    {"java/lang/Double", "longBitsToDouble", first_argument, 0},
-    {UNSAFE, "loadFence", nothing, 0},
-    {UNSAFE, "storeFence", nothing, 0},
-    {UNSAFE, "fullFence", nothing, 0},
-    {UNSAFE, "getByte", unsafe_get, X86_LOAD_SIGNED_8},
-    {UNSAFE, "getChar", unsafe_get, X86_LOAD_UNSIGNED_16},
-    {UNSAFE, "getShort", unsafe_get, X86_LOAD_SIGNED_16},
-    {UNSAFE, "getInt", unsafe_get, X86_LOAD},
-    {UNSAFE, "getIntVolatile", unsafe_get, X86_LOAD},
-    {UNSAFE, "getLong", unsafe_get, X86_LOAD | X86_WIDE},
-    {UNSAFE, "getLongVolatile", unsafe_get, X86_LOAD | X86_WIDE},
-    {UNSAFE, "getReference", unsafe_get_reference, 0},
-    {UNSAFE, "getReferenceVolatile", unsafe_get_reference, 0},
-    {UNSAFE, "putReference", unsafe_put_reference, 0},
-    {UNSAFE, "putReferenceVolatile", unsafe_put_reference, 0},
-    {UNSAFE, "compareAndSetInt", unsafe_compare_and_set, X86_STORE},
-    {UNSAFE, "compareAndSetLong", unsafe_compare_and_set, X86_STORE | X86_WIDE},
-    {UNSAFE, "compareAndSetReference", unsafe_compare_and_set, 0},
+    {"java/lang/Object", "getClass", INTRINSIC_CLASS, 0},
+    {"java/lang/Thread", "currentThread", INTRINSIC_THREAD, 0},
+    {"java/lang/Class", "isInstance", INTRINSIC_IS_INSTANCE, 0},
+    {"java/lang/ref/Reference", "get0", INTRINSIC_REFERENT, 0},
+    {"java/lang/StrictMath", "sqrt", INTRINSIC_ROOT, 0},
+    {"java/lang/Float", "floatToRawIntBits intBitsToFloat", INTRINSIC_SAME_BITS, 0},
+    {"java/lang/Double", "doubleToRawLongBits longBitsToDouble", INTRINSIC_SAME_BITS, 0},
+    {UNSAFE, "loadFence storeFence fullFence", INTRINSIC_NOTHING, 0},
+    {UNSAFE, "getByte getByteVolatile", INTRINSIC_GET, 'B'},
+    {UNSAFE, "getChar", INTRINSIC_GET, 'C'},
+    {UNSAFE, "getShort", INTRINSIC_GET, 'S'},
+    {UNSAFE, "getInt getIntVolatile getFloat", INTRINSIC_GET, 'I'},
+    {UNSAFE, "getLong getLongVolatile getDouble", INTRINSIC_GET, 'J'},
+    {UNSAFE, "getReference getReferenceVolatile", INTRINSIC_GET, 'L'},
+    {UNSAFE, "putByte putByteVolatile", INTRINSIC_PUT, 'B'},
+    {UNSAFE, "putChar putShort", INTRINSIC_PUT, 'S'},
+    {UNSAFE, "putInt putIntVolatile putFloat", INTRINSIC_PUT, 'I'},
+    {UNSAFE, "putLong putLongVolatile putDouble", INTRINSIC_PUT, 'J'},
+    {UNSAFE, "putReference putReferenceVolatile", INTRINSIC_PUT, 'L'},
+    {UNSAFE, "compareAndSetInt", INTRINSIC_SWAP, 'I'},
+    {UNSAFE, "compareAndSetLong", INTRINSIC_SWAP, 'J'},
+    {UNSAFE, "compareAndSetReference", INTRINSIC_SWAP, 'L'},
 };
 
 const struct intrinsic *intrinsic_for(const struct method *method)
@@ -223,15 +43,83 @@ const struct intrinsic *intrinsic_for(const struct method *method)
         (must_report && method->holder->name == SYMBOL(UNSAFE)))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(intrinsics); i++)
-        if (strcmp(intrinsics[i].name, method->name->text) == 0 &&
-            strcmp(intrinsics[i].class_name, method->holder->name->text) == 0)
+        if (strcmp(intrinsics[i].class_name, method->holder->name->text) == 0 &&
+            option_is_among(method->name->text, intrinsics[i].names))
             return &intrinsics[i];
     return NULL;
 }
 
+static enum reg argument(struct generator *generator, uint32_t index)
+{
+    return generator_use(generator, generator_argument(generator, index));
+}
+
+static void test_instance(enum reg mirror, enum reg object)
+{
+    x86_move(RAX, object);
+    x86(X86_TEST, object, in_register(object));
+    uint8_t *is_null = x86_jump(IF_EQUAL, NULL);
+    x86(X86_LOAD, RAX, class_word(object));
+    x86(X86_LOAD, RDX, in_object(mirror, MIRROR_CLASS_OFFSET));
+    x86_call(stub_address(STUB_LOOK_UP));
+    x86_aim_here(is_null);
+}
+
+static enum reg ask_of_operand(struct generator *generator, enum intrinsic_kind kind)
+{
+    enum reg first = argument(generator, 0), second = kind == INTRINSIC_IS_INSTANCE ? argument(generator, 1) : first;
+    enum reg result = generator_spare(generator);
+    if (kind == INTRINSIC_CLASS) {
+        x86(X86_LOAD, RAX, class_word(first));
+        x86(X86_LOAD, result, at_offset(RAX, offsetof(struct class, mirror)));
+    } else if (kind == INTRINSIC_ROOT) {
+        x86(X86_TO_VECTOR | X86_WIDE, XMM0, in_register(first));
+        x86(X86_FLOAT_ROOT | X86_DOUBLE, XMM0, in_register(XMM0));
+        x86(X86_FROM_VECTOR | X86_WIDE, XMM0, in_register(result));
+    } else if (kind == INTRINSIC_REFERENT) {
+        x86_move(RAX, first);
+        crossing_emit_help(heap_read_referent);
+        x86(X86_LOAD, result, in_register(RAX));
+    } else {
+        test_instance(first, second);
+        x86(X86_LOAD, result, in_register(RAX));
+    }
+    return result;
+}
+
+static enum reg access_unsafely(struct generator *generator, enum intrinsic_kind kind, char type)
+{
+    enum reg base = argument(generator, UNSAFE_BASE), offset = argument(generator, UNSAFE_OFFSET);
+    enum reg first = kind == INTRINSIC_GET ? NO_REGISTER : argument(generator, UNSAFE_VALUE);
+    enum reg second = kind == INTRINSIC_SWAP ? argument(generator, UNSAFE_VALUE + (type == 'J' ? 2 : 1)) : NO_REGISTER;
+    enum reg address = kind == INTRINSIC_SWAP ? generator_spare(generator) : RAX;
+    enum reg result = kind == INTRINSIC_PUT ? NO_REGISTER : generator_spare(generator);
+    sequence_unsafe_place(base, offset, type, kind != INTRINSIC_GET, generator_exit(generator));
+    x86_move(address, RAX);
+    struct place_operand place = at_offset(address, 0);
+    if (kind == INTRINSIC_SWAP)
+        sequence_swap(result, type, base, place, first, second);
+    else if (type == 'L' && kind == INTRINSIC_GET)
+        sequence_reference_load(result, place);
+    else if (type == 'L')
+        sequence_reference_store(base, place, first);
+    else
+        x86(kind == INTRINSIC_GET ? x86_load_opcode(type) : x86_store_opcode(type),
+            kind == INTRINSIC_GET ? result : first, place);
+    return result;
+}
+
 void intrinsic_generate(const struct intrinsic *intrinsic, struct generator *generator)
 {
-    enum reg result = intrinsic->generate(generator, intrinsic->opcode);
+    enum reg result = NO_REGISTER;
+    if (intrinsic->kind == INTRINSIC_SAME_BITS)
+        result = argument(generator, 0);
+    else if (intrinsic->kind == INTRINSIC_THREAD)
+        sequence_running_thread(result = generator_spare(generator));
+    else if (intrinsic->kind >= INTRINSIC_GET)
+        result = access_unsafely(generator, intrinsic->kind, intrinsic->type);
+    else if (intrinsic->kind != INTRINSIC_NOTHING)
+        result = ask_of_operand(generator, intrinsic->kind);
     if (result != NO_REGISTER)
         generator_define(generator, ((const struct call *)generator->step->at)->result, result);
 }

@@ -40,7 +40,7 @@ void lookup_write_stub(void)
     x86_aim_here(other_class);
     x86_aim_here(other_selector);
     x86_load_constant(RCX, (uintptr_t)fill);
-    x86_jump(ALWAYS, stub_address(STUB_HELP));
+    x86_jump(ALWAYS, stub_address(STUB_HELP_KEEPING_VECTORS));
 }
 
 void lookup_forget(void)

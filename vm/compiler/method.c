@@ -7,6 +7,8 @@
 #include "vm/compiler/method.h"
 
 #include "vm/compiler/generator.h"
+#include "vm/compiler/promotion.h"
+#include "vm/compiler/report.h"
 #include "vm/compiler/space.h"
 
 static void generate_operation(struct generator *generator)
@@ -101,9 +103,15 @@ static void generate_prologue(struct generator *generator, const struct method *
     crossing_emit_arrival();
     if (generator->plan.extent) {
         x86(X86_LEA | X86_WIDE, RAX, values_home(generator->plan.extent));
-        x86(X86_CMP | X86_WIDE, RAX, in_register(STACK_LIMIT));
+        x86(X86_CMP | X86_WIDE, RAX, STACK_LIMIT);
         generator_exit_if(generator, IF_ABOVE);
     }
+}
+
+static bool is_optimised(const struct method *method)
+{
+    const struct version *version = profile_version(method, 0);
+    return version && version->body;
 }
 
 static void publish(const struct inlining_plan *plan, struct method *method, const void *entry)
@@ -117,13 +125,11 @@ static void publish(const struct inlining_plan *plan, struct method *method, con
             translation->entries[step->at - translation->code] =
                 (struct compiled_entry){narrow_pointer(step->address), step->offset};
     /* Other methods may call the earlier code directly. */
-    if (method->compiled_entry != stub_address(STUB_CALL_INTERPRETER)) {
-        uint8_t *end = x86_cursor;
-        x86_cursor = (uint8_t *)method->compiled_entry;
-        x86_jump(ALWAYS, entry);
-        x86_cursor = end;
-    }
+    if (method->compiled_entry != stub_address(STUB_CALL_INTERPRETER) && !is_optimised(method))
+        x86_redirect(method->compiled_entry, entry);
     method->compiled_entry = entry;
+    promotion_attach_all(method);
+    report_baseline(method, entry, (size_t)(x86_cursor - (const uint8_t *)entry));
 }
 
 bool method_compile(struct method *method)

@@ -1,4 +1,4 @@
-/* Compiles one method. */
+/* The baseline compiler. */
 #pragma once
 
 #include "vm/interp/translation.h"

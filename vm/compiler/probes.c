@@ -16,7 +16,7 @@ static void store_state(struct generator *generator)
     generator_store_headers(generator);
     x86(X86_LEA | X86_WIDE, RAX, at_offset(BUDGET, generator->values.offset + (int64_t)step->site->rest));
     x86(X86_STORE | X86_WIDE, RAX, at_address(&machine_clock.remaining));
-    x86(X86_LOAD | X86_WIDE, RCX, at_offset(CROSSING, offsetof(struct crossing, activation)));
+    x86(X86_LOAD | X86_WIDE, RCX, ACTIVATION);
     x86(X86_LEA | X86_WIDE, RDX, values_home(slot_of(generator, 0)));
     x86(X86_STORE | X86_WIDE, RDX, at_offset(RCX, offsetof(struct activation, frame)));
     x86_store_constant(X86_WIDE, at_offset(RCX, offsetof(struct activation, at)), (int32_t)narrow_pointer(step->at));

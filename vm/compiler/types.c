@@ -1,33 +1,6 @@
 /* Generates casts, instanceof, and the other tests of an object's class. */
 #include "vm/compiler/generator.h"
 
-#include "vm/compiler/lookup.h"
-
-static void look_up_subtype(void)
-{
-    x86_call(stub_address(STUB_LOOK_UP));
-    x86_with_constant(X86_CMP, in_register(RAX), 1);
-}
-
-/* Sets the flags to "equal" if the object is an instance of `type`. */
-static void test_class(enum reg object, const struct class *type)
-{
-    int32_t wanted = (int32_t)narrow_pointer(type);
-    const struct class *element = class_element((struct class *)type);
-    if (element->primitive || element->access & ACC_FINAL) {
-        x86_with_constant(X86_CMP, class_word(object), wanted);
-        return;
-    }
-    x86(X86_LOAD, RAX, class_word(object));
-    if (type->depth < CLASS_DISPLAY_SIZE) {
-        x86_with_constant(
-            X86_CMP, at_offset(RAX, (int64_t)(offsetof(struct class, display) + type->depth * sizeof(void *))), wanted);
-    } else {
-        x86_load_constant(RDX, lookup_subtype_selector(type));
-        look_up_subtype();
-    }
-}
-
 /* Returns the jump that a null takes, or NULL if there can be none. */
 static uint8_t *skip_null(const struct generator *generator, uint32_t number, enum reg object)
 {
@@ -69,7 +42,7 @@ static void test_resolved(struct generator *generator, bool is_cast)
     if (!is_cast)
         x86_load_constant(result, 0);
     uint8_t *is_null = skip_null(generator, at->b, object);
-    test_class(object, type);
+    sequence_class_test(object, type);
     if (is_cast)
         generator_exit_if(generator, IF_NOT_EQUAL);
     else
@@ -88,23 +61,4 @@ void generate_type_test(struct generator *generator)
         test_unresolved(generator);
     else
         test_resolved(generator, generator->step->op == OP_check_cast);
-}
-
-/* Most arrays are of Object, which has no superclass, or get instances of just their own component. */
-void generate_store_check(struct generator *generator, enum reg array, enum reg value)
-{
-    uint8_t *passed[3];
-    x86(X86_TEST, value, in_register(value));
-    passed[0] = x86_jump(IF_EQUAL, NULL);
-    x86(X86_LOAD, RDX, class_word(array));
-    x86(X86_LOAD, RDX, at_offset(RDX, offsetof(struct class, component)));
-    x86_with_constant(X86_CMP | X86_BYTES, at_offset(RDX, offsetof(struct class, depth)), 0);
-    passed[1] = x86_jump(IF_EQUAL, NULL);
-    x86(X86_LOAD, RAX, class_word(value));
-    x86(X86_CMP, RAX, in_register(RDX));
-    passed[2] = x86_jump(IF_EQUAL, NULL);
-    look_up_subtype();
-    generator_exit_if(generator, IF_NOT_EQUAL);
-    for (size_t i = 0; i < COUNT_OF(passed); i++)
-        x86_aim_here(passed[i]);
 }

@@ -11,8 +11,6 @@
 
 #include <string.h>
 
-enum { VALUE_REGISTERS = 1 << RBX | 1 << RSI | 1 << RDI | 1 << R8 | 1 << R9 | 1 << R10 | 1 << R11 | 1 << R13 };
-
 struct place_operand values_home(uint32_t slot)
 {
     return at_offset(FRAME, (int64_t)(slot * sizeof(union value)));
@@ -74,7 +72,7 @@ static void remember(struct values *values, struct known_slot value)
 
 static enum reg least_recently_used(const struct values *values)
 {
-    uint32_t candidates = VALUE_REGISTERS & ~(uint32_t)values->pinned;
+    uint32_t candidates = PLAIN_REGISTERS & ~(uint32_t)values->pinned;
     for (uint32_t i = values->count; i-- > 0 && candidates & (candidates - 1);)
         candidates &= ~(1U << values->known[i].reg);
     return (enum reg)__builtin_ctz(candidates);

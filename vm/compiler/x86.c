@@ -106,11 +106,40 @@ void x86_move(enum reg to, enum reg from)
         x86(X86_LOAD | X86_WIDE, to, in_register(from));
 }
 
+void x86_multiply_by(uint32_t size, enum reg reg, struct place_operand operand, int32_t constant)
+{
+    x86(0x69 | size, reg, operand);
+    put((uint32_t)constant, 4);
+}
+
 void x86_extend_into_rdx(uint32_t size)
 {
     if (size & X86_WIDE)
         put(REX | 8, 1);
     put(0x99, 1);
+}
+
+void x86_vector(uint32_t opcode, enum reg reg, enum reg first, struct place_operand operand)
+{
+    uint32_t high_bits = high_bit(reg) << 2 | high_bit(operand.index) << 1 | high_bit(operand.base);
+    put(0xc4, 1);
+    put(~high_bits << 5 | (opcode & X86_ESCAPED_38 ? 2 : 1), 1);
+    put((opcode & X86_WIDE ? 0x80 : 0) | (~first & 15U) << 3 | (opcode & X86_HALF_VECTOR ? 0 : 4) |
+            !!(opcode & X86_WORDS),
+        1);
+    put(opcode, 1);
+    put_operand(reg, operand);
+}
+
+void x86_vector_shift(uint32_t unary, enum reg result, enum reg input, uint8_t count)
+{
+    x86_vector(unary, unary >> 24, result, in_register(input));
+    put(count, 1);
+}
+
+void x86_clear_upper_halves(void)
+{
+    put(0x77f8c5, 3);
 }
 
 void x86_return(void)
@@ -144,4 +173,70 @@ uint8_t *x86_jump(enum condition condition, const void *target)
     else
         put(0x0f | (0x80U | condition) << 8, 2);
     return put_target(target);
+}
+
+void x86_redirect(const void *code, const void *target)
+{
+    uint8_t *end = x86_cursor;
+    x86_cursor = (uint8_t *)code;
+    x86_jump(ALWAYS, target);
+    x86_cursor = end;
+}
+
+void x86_align(size_t alignment)
+{
+    static const uint64_t no_operations[] = {0,        0x90,       0x9066,   0x1f0f,  0x401f0f,
+                                             0x441f0f, 0x441f0f66, 0x801f0f, 0x841f0f};
+    for (size_t gap; (gap = -(uintptr_t)x86_cursor % alignment);) {
+        gap = gap < sizeof(uint64_t) ? gap : sizeof(uint64_t);
+        put(no_operations[gap], gap);
+    }
+}
+
+uint32_t x86_load_opcode(char type)
+{
+    static const uint32_t opcodes[] = {
+        ['Z'] = X86_LOAD_SIGNED_8,  ['B'] = X86_LOAD_SIGNED_8, ['C'] = X86_LOAD_UNSIGNED_16,
+        ['S'] = X86_LOAD_SIGNED_16, ['I'] = X86_LOAD,          ['J'] = X86_LOAD | X86_WIDE};
+    return opcodes[(uint8_t)type];
+}
+
+uint32_t x86_store_opcode(char type)
+{
+    static const uint32_t opcodes[] = {
+        ['Z'] = X86_STORE_8,           ['B'] = X86_STORE_8, ['C'] = X86_STORE | X86_WORDS,
+        ['S'] = X86_STORE | X86_WORDS, ['I'] = X86_STORE,   ['J'] = X86_STORE | X86_WIDE};
+    return opcodes[(uint8_t)type];
+}
+
+uint32_t x86_integer_opcode(enum op_arithmetic operation)
+{
+    static const uint32_t opcodes[] = {[ARITHMETIC_add] = X86_ADD,          [ARITHMETIC_sub] = X86_SUB,
+                                       [ARITHMETIC_mul] = X86_MULTIPLY,     [ARITHMETIC_shl] = X86_SHIFT_LEFT,
+                                       [ARITHMETIC_shr] = X86_SHIFT_SIGNED, [ARITHMETIC_ushr] = X86_SHIFT_RIGHT,
+                                       [ARITHMETIC_and] = X86_AND,          [ARITHMETIC_or] = X86_OR,
+                                       [ARITHMETIC_xor] = X86_XOR};
+    return opcodes[operation];
+}
+
+uint32_t x86_float_opcode(enum op_arithmetic operation)
+{
+    static const uint32_t opcodes[] = {[ARITHMETIC_add] = X86_FLOAT_ADD,
+                                       [ARITHMETIC_sub] = X86_FLOAT_SUB,
+                                       [ARITHMETIC_mul] = X86_FLOAT_MULTIPLY,
+                                       [ARITHMETIC_div] = X86_FLOAT_DIVIDE};
+    return opcodes[operation];
+}
+
+enum condition x86_condition(enum op_test test)
+{
+    static const enum condition conditions[] = {
+        [TEST_eq] = IF_EQUAL,    [TEST_ne] = IF_NOT_EQUAL, [TEST_lt] = IF_LESS,
+        [TEST_ge] = IF_NOT_LESS, [TEST_gt] = IF_GREATER,   [TEST_le] = IF_NOT_GREATER};
+    return conditions[test];
+}
+
+enum condition x86_mirrored(enum condition condition)
+{
+    return condition >= IF_LESS ? condition ^ (IF_LESS ^ IF_GREATER) : condition;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/arena/arena.h"
+#include "vm/interp/operations.h"
 
 enum reg { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15, REGISTER_COUNT, NO_REGISTER };
 
@@ -16,8 +17,10 @@ enum condition {
     IF_NOT_BELOW = 0x3,
     IF_EQUAL = 0x4,
     IF_NOT_EQUAL = 0x5,
+    IF_NOT_ABOVE = 0x6,
     IF_ABOVE = 0x7,
     IF_NEGATIVE = 0x8,
+    IF_UNORDERED = 0xa,
     IF_LESS = 0xc,
     IF_NOT_LESS = 0xd,
     IF_NOT_GREATER = 0xe,
@@ -28,8 +31,10 @@ enum condition {
 /* An opcode byte, and above it what comes before that byte. */
 enum opcode {
     X86_ESCAPED = 0x100,
-    X86_WIDE = 0x200,  /* 64-bit operands */
-    X86_BYTES = 0x400, /* names a register's low byte */
+    X86_WIDE = 0x200,       /* 64-bit operands */
+    X86_BYTES = 0x400,      /* names a register's low byte */
+    X86_ESCAPED_38 = 0x800, /* these two only for x86_vector */
+    X86_HALF_VECTOR = 0x1000,
     X86_WORDS = 0x66 << 16,
     X86_DOUBLE = 0xf2 << 16,
     X86_SINGLE = 0xf3 << 16,
@@ -58,6 +63,7 @@ enum opcode {
     /* The register is a vector register. Most need X86_SINGLE or X86_DOUBLE. */
     X86_TO_VECTOR = 0x6e | X86_ESCAPED | X86_WORDS,
     X86_FROM_VECTOR = 0x7e | X86_ESCAPED | X86_WORDS,
+    X86_VECTOR_MOVE = 0x28 | X86_ESCAPED,
     X86_FLOAT_FROM_INTEGER = 0x2a | X86_ESCAPED,
     X86_FLOAT_TO_INTEGER = 0x2c | X86_ESCAPED, /* here the operand is the vector register */
     X86_FLOAT_COMPARE = 0x2e | X86_ESCAPED,    /* of doubles with X86_WORDS */
@@ -73,6 +79,9 @@ enum opcode {
 /* Instructions with one operand: the opcode, and in the highest byte the number that takes the register's place. */
 enum unary {
     X86_NEGATE = 0xf7 | 3 << 24,
+    X86_MULTIPLY_WIDELY = 0xf7 | 5 << 24, /* RAX, into RDX and RAX */
+    X86_INCREMENT = 0xff,
+    X86_DECREMENT = 0xff | 1 << 24,
     X86_DIVIDE = 0xf7 | 7 << 24,
     X86_SHIFT_LEFT = 0xd3 | 4 << 24, /* these three by RCX */
     X86_SHIFT_RIGHT = 0xd3 | 5 << 24,
@@ -124,7 +133,12 @@ void x86_store_constant(uint32_t size, struct place_operand operand, int32_t con
 /* These two leave the flags alone. */
 void x86_load_constant(enum reg reg, uint64_t constant);
 void x86_move(enum reg to, enum reg from);
+void x86_multiply_by(uint32_t size, enum reg reg, struct place_operand operand, int32_t constant);
 void x86_extend_into_rdx(uint32_t size);
+/* AVX2, on 32 bytes. `first` is 0 for an instruction that has only one input. */
+void x86_vector(uint32_t opcode, enum reg reg, enum reg first, struct place_operand operand);
+void x86_vector_shift(uint32_t unary, enum reg result, enum reg input, uint8_t count);
+void x86_clear_upper_halves(void);
 void x86_return(void);
 void x86_call(const void *target);
 
@@ -135,4 +149,25 @@ void x86_aim(uint8_t *jump, const void *target);
 static inline void x86_aim_here(uint8_t *jump)
 {
     x86_aim(jump, x86_cursor);
+}
+
+/* Overwrites the first five bytes of earlier code with a jump. */
+void x86_redirect(const void *code, const void *target);
+/* Fills with instructions that do nothing. */
+void x86_align(size_t alignment);
+
+/* What stands for the interpreter's operations. `type` is as in struct op_properties, and no reference. */
+uint32_t x86_load_opcode(char type);
+uint32_t x86_store_opcode(char type);
+/* An enum unary for a shift. Neither is for a remainder, nor the first for a division. */
+uint32_t x86_integer_opcode(enum op_arithmetic operation);
+uint32_t x86_float_opcode(enum op_arithmetic operation);
+enum condition x86_condition(enum op_test test);
+/* The signed condition that holds with the operands exchanged. */
+enum condition x86_mirrored(enum condition condition);
+
+/* The order decides which of two NaNs comes out; see vm/interp/arithmetic.h. */
+static inline bool float_has_right_first(enum op_arithmetic operation)
+{
+    return operation == ARITHMETIC_add || operation == ARITHMETIC_mul;
 }

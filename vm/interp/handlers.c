@@ -205,15 +205,15 @@ static jref lock_of(union value *frame)
     CALL_HANDLER(kind, 3, 3) CALL_HANDLER(kind, 4, 4) CALL_HANDLER(kind, n, pc->b)
 
 #define RUN_COMPILED(address, compiled_budget) {                           \
-        crossing.registers[RDX] = (uintptr_t)(address);                    \
-        crossing.registers[BUDGET] = (uint64_t)(compiled_budget);          \
+        crossing.code = wide_pointer((uintptr_t)(address));                \
+        crossing.budget = (compiled_budget);                               \
         goto run_compiled;                                                 \
     }
 
 /* `unspent` is what the method would still have cost, had it run on to the end of its code. */
 #define RETURN(unspent, result, deliver) {                                 \
         if (frame_header(fp)->resume != stub_address(STUB_RETURN_TO_INTERPRETER)) { \
-            crossing.registers[RAX] = (result).bits;                       \
+            crossing.rax = (result).bits;                                  \
             RUN_COMPILED(stub_address(STUB_RESUME), budget + (unspent))    \
         }                                                                  \
         struct call *call = wide_pointer(frame_header(fp)->call);          \
@@ -577,31 +577,27 @@ op_compiled: {
 }
 run_compiled:
     crossing.activation = activation;
-    crossing.registers[FRAME] = (uintptr_t)fp;
-    crossing.registers[STACK_LIMIT] = (uintptr_t)stack_limit;
+    crossing.frame = fp;
+    crossing.stack_limit = stack_limit;
     crossing_run(&crossing);
-    fp = (union value *)crossing.registers[FRAME];
-    budget = (int64_t)crossing.registers[BUDGET];
-    if (crossing.registers[RCX] == CROSSING_CALL)
+    fp = crossing.frame;
+    budget = crossing.budget;
+    if (crossing.cause == CROSSING_CALL)
         BECOME(frame_method(fp))
-    if (crossing.registers[RCX] == CROSSING_RETURN)
-        RETURN_VALUE(0, (union value){.bits = crossing.registers[RAX]})
-    if (crossing.registers[RCX] == CROSSING_THROW)
+    if (crossing.cause == CROSSING_RETURN)
+        RETURN_VALUE(0, (union value){.bits = crossing.rax})
+    if (crossing.cause == CROSSING_THROW)
         goto unwind;
     struct resumption resumption = exit_take(&crossing);
     fp = resumption.frame;
     pc = resumption.at;
     budget = resumption.budget;
-    if (resumption.stale) {
-        activation->frame = fp;
-        compiler_warm(resumption.stale);
-    }
     /* The frame and the clock were saved for the observers. */
     if (resumption.probe_stage != PROBE_UNTOLD) {
         chosen_op = probe_pass(fp, pc, translation_site(frame_method(fp)->translation, pc)->op, resumption.probe_stage);
         goto run_chosen;
     }
-    if (budget >= 0 && pc->handler == op_handlers[OP_compiled])
+    if (budget >= 0 && pc->handler == op_handlers[OP_compiled] && !resumption.may_come_back)
         goto run_plain;
     CHARGE_AND_DISPATCH(0)
 

@@ -16,7 +16,7 @@ static enum op front_of(const struct method *method, const struct instruction *a
         return OP_probe;
     if (translation->entries && translation->entries[at - translation->code].address)
         return OP_compiled;
-    if (compiler_threshold && (at == translation->code || site->starts_loop))
+    if (compiler_settings.threshold && (at == translation->code || site->starts_loop))
         return OP_warm;
     return site->probed ? OP_probe : site->op;
 }

@@ -40,11 +40,25 @@ struct call {
     uint32_t link;    /* interface calls: struct call_target; linked: the appendix's cell; virtual: the last callee */
 };
 
+/* The register of one of the `count` slots of a call's arguments. */
+static inline uint32_t call_argument(const struct instruction *call, uint32_t count, uint32_t index)
+{
+    if (count > CALL_DIRECT_ARGUMENTS)
+        return ((const uint16_t *)wide_pointer((uint32_t)call->y))[index];
+    return (const uint16_t[]){call->a, call->b, call->c, call->d}[index];
+}
+
 struct switch_case {
     int32_t key;
     uint32_t target;
     int32_t ticks; /* added to the budget */
 };
+
+/* Two labels lead to one instruction if the bytecodes between them need none, but those still take ticks. */
+static inline bool switch_cases_agree(const struct switch_case *left, const struct switch_case *right)
+{
+    return left->target == right->target && left->ticks == right->ticks;
+}
 
 /* x of a switch. cases[count] is the default. */
 struct switch_table {

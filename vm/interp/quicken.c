@@ -8,6 +8,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/fields.h"
+#include "vm/compiler/fixed_fields.h"
 #include "vm/inspect/probes.h"
 #include "vm/interp/install.h"
 #include "vm/linking/call_site.h"
@@ -54,6 +55,8 @@ static enum op quicken_field(struct request *request, enum bytecode access)
         field->access & ACC_VOLATILE ? MODE_VOLATILE : MODE_PLAIN;
     char type = field->descriptor->text[0];
     enum op_location location = is_static ? IN_static : IN_field;
+    if (access == BC_putstatic && request->method->name != SYMBOL("<clinit>"))
+        fixed_fields_note_write(field);
     if (access == BC_putfield || access == BC_putstatic)
         return op_for_write(location, type);
     if (library_is_referent(field))

@@ -52,6 +52,7 @@ struct translation {
     uint32_t heat;
     uint32_t extent;                /* the highest frame that the compiled code makes, in slots above its own */
     struct compiled_entry *entries; /* by instruction, all zero where there is none; or NULL */
+    struct method_profile *profile; /* or NULL */
 };
 
 static inline const struct site *translation_site(const struct translation *translation, const struct instruction *at)

@@ -21,15 +21,13 @@ bool warming_is_resolved(const struct method *method, uint32_t instruction)
 
 bool warming_is_hot(const struct method *method)
 {
-    return method->translation->compilations || method->translation->heat > compiler_threshold / HOT_SHARE;
+    return method->translation->compilations || method->translation->heat > compiler_settings.threshold / HOT_SHARE;
 }
 
 void warming_compile(struct method *method)
 {
-    if (!compiler_threshold || method->translation->compilations)
-        return;
-    method->translation->heat = compiler_threshold;
-    compiler_warm(method);
+    if (compiler_settings.threshold && !method->translation->compilations && !method->successor)
+        compiler_compile(method);
 }
 
 bool warming_translate(struct method *method)

@@ -241,8 +241,9 @@ static enum option_outcome take_flag(const char *option, const char *setting, st
     if (has_sign)
         flag.value = *setting == '+' ? "true" : "false";
     enum option_outcome form = check_flag_form(setting, flag, error);
-    if (form == REFUSED)
-        return REFUSED;
+    /* The compiler finds these among the arguments. Java cannot tell that they have an effect. */
+    if (form == REFUSED || option_is_among(flag.name, "TieredStopAtLevel PrintCompilation"))
+        return form;
     enum option_outcome verdict = offer_to_heap(option, error);
     if (verdict == UNKNOWN && form == TAKEN)
         verdict = apply_flag(option, flag, error);
@@ -261,13 +262,13 @@ static bool means_nothing_here(const char *option)
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (option_after(option, prefixes[i]))
             return true;
-    return option_is_among(option, "-Xcomp -Xmixed -Xbatch -Xshare:on -Xcheck:jni -Xrs -Xprof -Xlog");
+    return option_is_among(option, "-Xshare:on -Xcheck:jni -Xrs -Xprof -Xlog");
 }
 
 /* Options that ask for what is so in any case. */
 static bool is_always_so(const char *option)
 {
-    return option_is_among(option, "-Xint -Xshare:off -Xshare:auto -Xdebug -Xnoclassgc") ||
+    return option_is_among(option, "-Xbatch -Xshare:off -Xshare:auto -Xdebug -Xnoclassgc") ||
            (library_version() < 25 && strcmp(option, "-Xnoagent") == 0);
 }
 
@@ -309,7 +310,7 @@ static enum option_outcome take_extra_option(const char *option, struct text *er
         verdict = offer_to_heap(option, error);
     if (verdict != UNKNOWN)
         return verdict;
-    if (is_always_so(option))
+    if (is_always_so(option) || option_is_among(option, "-Xint -Xcomp -Xmixed"))
         return TAKEN;
     return means_nothing_here(option) ? IGNORED : UNKNOWN;
 }

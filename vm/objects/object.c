@@ -6,6 +6,7 @@
 #include "vm/classfile/descriptor.h"
 #include "vm/classlib/fields.h"
 #include "vm/classlib/upcalls.h"
+#include "vm/compiler/fixed_fields.h"
 #include "vm/inspect/probes.h"
 #include "vm/interp/probe_report.h"
 #include "vm/interp/stale_reads.h"
@@ -205,6 +206,7 @@ union value object_read(jref object, size_t offset, char type)
 
 void object_write(jref object, size_t offset, char type, union value value)
 {
+    fixed_fields_note_write_at(object, offset);
     if (descriptor_is_reference(type))
         heap_store(object, &OBJECT_FIELD(jref, object, offset), value.ref);
     else

@@ -20,8 +20,6 @@
 
 #include <string.h>
 
-enum { HAS_QUEUES = 1 << (OBJECT_MONITOR_BITS - 1), LOCK_BITS = (2 * HAS_QUEUES - 1) << OBJECT_COLLECTOR_BITS };
-
 struct monitor {
     uint32_t index, owner;
     uint32_t object_number; /* while it is in use */

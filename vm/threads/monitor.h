@@ -4,6 +4,9 @@
 #include "vm/inspect/locks.h"
 #include "vm/threads/thread.h"
 
+/* In an object's state; see monitor.c. */
+enum { HAS_QUEUES = 1 << (OBJECT_MONITOR_BITS - 1), LOCK_BITS = (2 * HAS_QUEUES - 1) << OBJECT_COLLECTOR_BITS };
+
 /* Enters it if that needs no waiting. Never collects. */
 bool monitor_try_enter(jref object, union value *frame);
 /* May block, and so collect. `frame` is the Java frame that will hold the lock, NULL for C code. */

@@ -1,4 +1,5 @@
 /* System.arraycopy, with HotSpot's messages. */
+#include "vm/compiler/leaf.h"
 #include "vm/inspect/probes.h"
 #include "vm/interp/probe_report.h"
 #include "vm/interp/stale_reads.h"
@@ -81,6 +82,38 @@ static void report(struct copy copy)
     probe_report_elements(copy.target, copy.to, copy.count, true);
 }
 
+static inline bool is_in_range(struct copy copy)
+{
+    return (copy.from | copy.to | copy.count) >= 0 && copy.count <= array_length(copy.source) - copy.from &&
+           copy.count <= array_length(copy.target) - copy.to;
+}
+
+static inline void move_elements(struct copy copy, const struct class *source)
+{
+    uint8_t shift = source->element_shift;
+    void *to = (char *)array_elements(copy.target) + ((size_t)copy.to << shift);
+    const void *from = (char *)array_elements(copy.source) + ((size_t)copy.from << shift);
+    if (source->kind == CLASS_REFERENCE_ARRAY)
+        heap_copy(copy.target, to, from, (size_t)copy.count);
+    else
+        memmove(to, from, (size_t)copy.count << shift);
+}
+
+static struct attempt attempt_copy(union value *args)
+{
+    struct copy copy = {args[0].ref, args[2].ref, args[1].i, args[3].i, args[4].i};
+    if (!copy.source || !copy.target)
+        return ATTEMPT_FAILED;
+    struct class *source = class_of(copy.source), *target = class_of(copy.target);
+    bool of_references = source->kind == CLASS_REFERENCE_ARRAY && target->kind == CLASS_REFERENCE_ARRAY;
+    if ((source == target ? !class_is_array(source) : !of_references) || !is_in_range(copy) ||
+        (source != target && !class_is_subtype(source->component, target->component) &&
+         storable(copy, target->component) != copy.count))
+        return ATTEMPT_FAILED;
+    move_elements(copy, source);
+    return ATTEMPT_DONE(NO_VALUE);
+}
+
 NATIVE(system_array_copy, "java/lang/System.arraycopy(Ljava/lang/Object;ILjava/lang/Object;II)V")
 {
     struct copy copy = {args[0].ref, args[2].ref, args[1].i, args[3].i, args[4].i};
@@ -90,22 +123,16 @@ NATIVE(system_array_copy, "java/lang/System.arraycopy(Ljava/lang/Object;ILjava/l
     bool of_references = source->kind == CLASS_REFERENCE_ARRAY && target->kind == CLASS_REFERENCE_ARRAY;
     if (!of_references && (source != target || source->kind != CLASS_PRIMITIVE_ARRAY))
         return refuse_types(source, target);
-    if ((copy.from | copy.to | copy.count) < 0 || copy.count > array_length(copy.source) - copy.from ||
-        copy.count > array_length(copy.target) - copy.to)
+    if (!is_in_range(copy))
         return refuse_range(copy);
     bool holds_any = source == target || class_is_subtype(source->component, target->component);
     if (!holds_any)
         copy.count = storable(copy, target->component);
     if (probe_kinds)
         report(copy);
-    uint8_t shift = source->element_shift;
-    void *to = (char *)array_elements(copy.target) + ((size_t)copy.to << shift);
-    const void *from = (char *)array_elements(copy.source) + ((size_t)copy.from << shift);
-    if (of_references)
-        heap_copy(copy.target, to, from, (size_t)copy.count);
-    else
-        memmove(to, from, (size_t)copy.count << shift);
+    move_elements(copy, source);
     if (stale_reads_are_asked() && holds_any)
         stale_amend_copy(copy.source, copy.from, copy.target, copy.to, copy.count);
     return copy.count == args[4].i ? NO_VALUE : refuse_element(source->component, target->component);
 }
+LEAF(system_array_copy, .attempt = attempt_copy, .writes = true);

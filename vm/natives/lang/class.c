@@ -6,6 +6,7 @@
 #include "vm/classlib/known_field.h"
 #include "vm/classlib/reflection.h"
 #include "vm/classlib/versions.h"
+#include "vm/compiler/leaf.h"
 #include "vm/launch/options.h"
 #include "vm/natives/lang/class_names.h"
 #include "vm/natives/native.h"
@@ -68,28 +69,38 @@ NATIVE(class_is_instance, CLASS ".isInstance(Ljava/lang/Object;)Z")
 {
     return bool_value(args[1].ref && class_is_subtype(class_of(args[1].ref), mirror_class(args[0].ref)));
 }
+LEAF(class_is_instance);
+
+static struct attempt test_assignability(union value *args)
+{
+    return args[1].ref
+               ? ATTEMPT_DONE(bool_value(class_is_subtype(mirror_class(args[1].ref), mirror_class(args[0].ref))))
+               : ATTEMPT_FAILED;
+}
 
 NATIVE(class_is_assignable_from, CLASS ".isAssignableFrom(Ljava/lang/Class;)Z")
 {
-    if (!args[1].ref)
-        return throw_null_pointer();
-    return bool_value(class_is_subtype(mirror_class(args[1].ref), mirror_class(args[0].ref)));
+    return args[1].ref ? test_assignability(args).result : throw_null_pointer();
 }
+LEAF(class_is_assignable_from, .attempt = test_assignability);
 
 NATIVE(class_tell_interface, CLASS ".isInterface()Z")
 {
     return bool_value(class_is_interface(mirror_class(args[0].ref)));
 }
+LEAF(class_tell_interface);
 
 NATIVE(class_tell_array, CLASS ".isArray()Z")
 {
     return bool_value(class_is_array(mirror_class(args[0].ref)));
 }
+LEAF(class_tell_array);
 
 NATIVE(class_tell_primitive, CLASS ".isPrimitive()Z")
 {
     return bool_value(mirror_class(args[0].ref)->primitive);
 }
+LEAF(class_tell_primitive);
 
 NATIVE(class_tell_hidden, CLASS ".isHidden()Z")
 {
@@ -122,6 +133,7 @@ NATIVE(class_get_superclass, CLASS ".getSuperclass()Ljava/lang/Class;")
     struct class *class = mirror_class(args[0].ref);
     return ref_value(class->super && !class_is_interface(class) ? class->super->mirror : 0);
 }
+LEAF(class_get_superclass);
 
 NATIVE(class_get_interfaces, CLASS ".getInterfaces0()[Ljava/lang/Class;")
 {

@@ -1,6 +1,7 @@
 /* The natives of Object, String, Float, Double, Shutdown and their small kin. */
 #include "vm/arena/failure.h"
 #include "vm/classes/loader.h"
+#include "vm/compiler/leaf.h"
 #include "vm/launch/boot.h"
 #include "vm/launch/options.h"
 #include "vm/natives/native.h"
@@ -20,6 +21,7 @@ NATIVE(object_hash_code, "java/lang/Object.hashCode()I")
 {
     return int_value(args[0].ref ? object_identity_hash(args[0].ref) : 0);
 }
+LEAF(object_hash_code);
 NATIVE_ALIAS(object_hash_code, "java/lang/System.identityHashCode(Ljava/lang/Object;)I");
 
 NATIVE(object_copy, "java/lang/Object.clone()Ljava/lang/Object;")

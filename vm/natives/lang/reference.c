@@ -1,4 +1,5 @@
 /* Natives of java.lang.ref.Reference and PhantomReference. */
+#include "vm/compiler/leaf.h"
 #include "vm/gc/heap.h"
 #include "vm/gc/references.h"
 #include "vm/launch/options.h"
@@ -9,11 +10,13 @@ NATIVE_SINCE(later_jdks, reference_get, "java/lang/ref/Reference.get0()Ljava/lan
 {
     return ref_value(heap_read_referent(args[0].ref));
 }
+LEAF(reference_get);
 
 NATIVE(reference_refers_to, "java/lang/ref/Reference.refersTo0(Ljava/lang/Object;)Z")
 {
     return bool_value(references_refers_to(args[0].ref, args[1].ref));
 }
+LEAF(reference_refers_to);
 
 NATIVE_ALIAS(reference_refers_to, "java/lang/ref/PhantomReference.refersTo0(Ljava/lang/Object;)Z");
 

@@ -1,5 +1,6 @@
 /* Unsafe's reads and writes, in the heap and off it. One thread runs at a time, so each is atomic among threads. */
 #include "vm/classes/layout.h"
+#include "vm/compiler/fixed_fields.h"
 #include "vm/gc/object_model.h"
 #include "vm/inspect/probes.h"
 #include "vm/interp/probe_report.h"
@@ -121,6 +122,8 @@ static inline union value put(const union value *args, char type, bool ordered, 
         if (stale_reads_are_asked())
             stale_keep_overwritten(&access);
     }
+    if (args[BASE].ref)
+        fixed_fields_note_write_at(args[BASE].ref, (uint64_t)args[OFFSET].j);
     void *place = type == 'L' && !args[BASE].ref ? offheap_fault() : locate(&args[BASE], value_bytes(type), true);
     if (place && type == 'L')
         heap_store(args[BASE].ref, place, value.ref);
