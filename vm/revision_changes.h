@@ -37,3 +37,5 @@ CHANGE(settled_addresses, 2)
 CHANGE(third_collector_bean, 2)
 /* Thread.stop sets the interrupt status too */
 CHANGE(interrupting_stop, 2)
+/* the hot methods of vm/natives/shortcuts take no ticks in their common cases */
+CHANGE(shortcuts, 2)

@@ -1,8 +1,9 @@
 """Seeded Java programs of the shapes that the optimiser works on.
 
 They have nested and counted loops, arrays and objects that may be the same or null, calls with few and many receivers,
-method handles, locks and handlers. Their inputs grow wilder as they run, so that what was compiled on a guess fails later.
-A program prints a line for each method. Its standard error depends on the bits of NaNs, on which HotSpot's tiers differ.
+method handles, locks and handlers. Their inputs grow wilder as they run, so that what was compiled on a guess fails
+later. A program prints a line for each method. Its standard error depends on the bits of NaNs, on which HotSpot's tiers
+differ.
 """
 
 import random
@@ -155,10 +156,12 @@ class Writer:
 
     def loop(self, depth: int) -> str:
         k = self.new_index()
-        limit = self.chance.choice(["5", "9", "i1 + 6"] + [f"{self.array('int')}.length - 8", "40"] * (not self.indexes))
+        large = [] if self.indexes else [f"{self.array('int')}.length - 8", "40"]
+        limit = self.chance.choice(["5", "9", "i1 + 6", *large])
         stride = self.chance.choice([1, 1, 1, 2, 3])
-        head = self.chance.choice([f"int {k} = 1; {k} < {limit}; {k} += {stride}", f"int {k} = i0; {limit} >= {k}; {k}++",
-                                   f"int {k} = {limit}; {k} > 0; {k} -= {stride}", f"int {k} = {limit}; {k} >= 1; {k}--"])
+        head = self.chance.choice([
+            f"int {k} = 1; {k} < {limit}; {k} += {stride}", f"int {k} = i0; {limit} >= {k}; {k}++",
+            f"int {k} = {limit}; {k} > 0; {k} -= {stride}", f"int {k} = {limit}; {k} >= 1; {k}--"])
         self.indexes.append(k)
         body = self.block(depth - 1)
         if self.chance.random() < 0.3:
@@ -175,7 +178,7 @@ class Writer:
 
         def lanes(depth: int) -> str:
             if depth == 0:
-                return self.one_of(element, element, lambda: self.local(kind if kind in NUMBERS else "int"), lambda: "3")
+                return self.chance.choice([element(), element(), self.local(kind if kind in NUMBERS else "int"), "3"])
             if "&" in operators and self.chance.random() < 0.2:
                 return f"({lanes(depth - 1)} {self.chance.choice(['<<', '>>', '>>>'])} {self.chance.randrange(40)})"
             return f"({lanes(depth - 1)} {self.chance.choice(operators)} {lanes(self.chance.randrange(depth))})"

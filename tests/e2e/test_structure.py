@@ -40,7 +40,7 @@ CYCLES = {
     ("vm/objects", "vm/classes"): "strings and exceptions need their classes loaded, and a class has an object",
     ("vm/objects", "vm/classlib"): "the library registers finalizers, and says which frames a trace hides",
     ("vm/objects", "vm/interp"): "probes hear of what clone copies, and it may be stale",
-    ("vm/objects", "vm/compiler"): "a write to a static final field discards the code that took it for a constant",
+    ("vm/objects", "vm/compiler"): "a write to a static final field discards the code that relies on it",
     ("vm/threads", "vm/classes"): "a call from C loads its class, and loading locks and calls",
     ("vm/threads", "vm/classlib"): "a thread has a java.lang.Thread, whose methods run on it",
     ("vm/threads", "vm/linking"): "a virtual call from C selects its method",
@@ -90,8 +90,9 @@ FIELD_BY_NAME = re.compile(r"""KNOWN_FIELD|known_field
 # Functions whose result follows from their arguments alone, and what the linker supplies.
 PURE = re.compile(r"""mem(cpy|move|set|cmp|chr|rchr|mem|pcpy)|bcmp|stpcpy|v?snprintf|sqrtf?|fmaf?|fmodf?
     |str(n?len|n?cmp|n?cpy|r?chr|chrnul|str|c?spn|pbrk)
-    |(inflate|deflate)\w*|crc32(_z)?|adler32(_z)?|zError|XXH\w+
-    |__(start|stop)_\w+|__executable_start|_end|_GLOBAL_OFFSET_TABLE_|__cpu_model|__popcountdi2|__u?(div|mod)ti3""", re.VERBOSE)
+    |(inflate|deflate)\w*|crc32_\w+|isal_adler32|zError|XXH\w+|nettle_\w+|__gmpn_\w+
+    |__(start|stop)_\w+|__executable_start|_end|_GLOBAL_OFFSET_TABLE_
+    |__cpu_model|__popcountdi2|__u?(div|mod)ti3""", re.VERBOSE)
 # The only files that may ask the host for anything, and for what.
 HOST_CALLS = {
     "vm/arena/arena.c": {"mmap", "munmap", "madvise"},

@@ -8,6 +8,7 @@
 #include "vm/classfile/descriptor.h"
 #include "vm/compiler/intrinsics.h"
 #include "vm/compiler/lookup.h"
+#include "vm/interp/shortcut.h"
 
 static const struct call *call_of(const struct generator *generator)
 {
@@ -170,6 +171,19 @@ void generate_locking(struct generator *generator)
     else
         x86_move(RAX, generator_use_object(generator, step->op == OP_lock_method ? 0 : step->at->b));
     ask_monitors(generator, step->op == OP_monitor_exit ? STUB_UNLOCK : STUB_LOCK);
+}
+
+/* It is the first step, and its method is never inlined, so the arguments are in the frame. */
+void generate_shortcut(struct generator *generator)
+{
+    const struct shortcut *shortcut = wide_pointer((uint32_t)generator->step->at->x);
+    x86_move(RAX, FRAME);
+    crossing_emit_help(shortcut->attempt);
+    x86_with_constant(X86_CMP | X86_BYTES, in_register(RDX), false);
+    uint8_t *has_failed = x86_jump(IF_EQUAL, NULL);
+    x86(X86_LEA | X86_WIDE, BUDGET, at_offset(BUDGET, generator->values.offset + (int64_t)generator->step->site->rest));
+    crossing_emit_return();
+    x86_aim_here(has_failed);
 }
 
 /* A boolean or a char is masked. */

@@ -66,8 +66,9 @@ static void store_unstored(const struct exit *exit, const struct crossing *cross
     next = moved;
     EACH_UNSTORED (item, exit) {
         uint64_t *bits = &frame[item->slot].bits;
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): both loops go through the same items
         *bits = item->source == UNSTORED_REGISTER   ? crossing->values[item->datum]
-                : item->source == UNSTORED_SLOT     ? *next++ // NOLINT(clang-analyzer-core.uninitialized.Assign)
+                : item->source == UNSTORED_SLOT     ? *next++
                 : item->source == UNSTORED_CONSTANT ? item->datum
                 : item->source == UNSTORED_CELL     ? *(const jref *)wide_pointer(item->datum)
                                                     : *bits | (uint64_t)item->datum << 32;

@@ -79,6 +79,7 @@ void generate_receiver_count(const struct generator *generator, enum reg receive
 /* calls.c */
 void generate_call(struct generator *generator);
 void generate_return(struct generator *generator);
+void generate_shortcut(struct generator *generator);
 void generate_locking(struct generator *generator);
 /* The number of the register that holds a call's argument. */
 uint32_t generator_argument(const struct generator *generator, uint32_t index);

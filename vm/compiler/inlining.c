@@ -9,6 +9,7 @@
 
 #include "vm/compiler/intrinsics.h"
 #include "vm/compiler/space.h"
+#include "vm/interp/shortcut.h"
 
 enum { MOST_INLINED_INSTRUCTIONS = 28, MOST_INLINED_TICKS = 200, DEEPEST_INLINING = 7, MOST_STEPS_FOR_INLINING = 1200 };
 
@@ -30,6 +31,10 @@ static enum treatment treatment_of(struct method *method, const struct instructi
 {
     if (op == OP_unresolved)
         return NOT_YET_RUN;
+    if (op == OP_shortcut)
+        return probe_kinds && ((const struct shortcut *)wide_pointer((uint32_t)at->x))->traits & SHORTCUT_REPORTS
+                   ? INTERPRETED
+                   : COMPILED;
     bool is_heard = op_properties[op].changes_owner && probe_kinds & PROBE_MONITORS;
     bool is_probed = is_heard || translation_site(method->translation, at)->probed;
     return op_properties[op].never_compiled || (is_probed && !probes_are_compiled()) ? INTERPRETED : COMPILED;
@@ -93,7 +98,7 @@ static struct method *sole_callee(const struct instruction *at, const struct sit
 
 static bool may_inline(const struct inlining_plan *plan, const struct scope *scope, const struct method *callee)
 {
-    if (!callee->translation || callee->successor || callee->tick_length > MOST_INLINED_TICKS ||
+    if (!callee->translation || shortcut_of(callee) || callee->successor || callee->tick_length > MOST_INLINED_TICKS ||
         scope->depth == DEEPEST_INLINING || plan->steps.count > MOST_STEPS_FOR_INLINING)
         return false;
     while (scope && scope->method != callee)

@@ -61,6 +61,9 @@ static void generate_operation(struct generator *generator)
     case KIND_RETURN:
         generate_return(generator);
         break;
+    case KIND_SHORTCUT:
+        generate_shortcut(generator);
+        break;
     case KIND_THROW:
     case KIND_INTERNAL:
     case KIND_STUB:

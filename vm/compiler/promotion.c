@@ -10,6 +10,7 @@
 #include "vm/compiler/optimiser/optimiser.h"
 #include "vm/compiler/report.h"
 #include "vm/compiler/space.h"
+#include "vm/interp/shortcut.h"
 
 /* An exit costs about a thousandth of a compilation. Each retirement doubles what the next waits for. */
 enum { FAILURES_SHARE = 100, DEPARTURES_SHARE = 400, MOST_DOUBLINGS = 16, ENTRIES_OF_A_LONG_CALL = 2 };
@@ -65,7 +66,11 @@ static void note_heat(struct method *method, uint32_t instruction)
     struct method_profile *profile = profile_of(method);
     bool is_whole = instruction == 0 || (profile->entries > ENTRIES_OF_A_LONG_CALL && !profile_version(method, 0));
     profile->countdown = (int32_t)compiler_settings.optimiser_threshold;
-    optimise(method, is_whole ? 0 : instruction);
+    /* Optimised callers make a shortcut's attempt themselves, so only the loops behind it are worth optimising. */
+    if (!shortcut_of(method))
+        optimise(method, is_whole ? 0 : instruction);
+    else if (instruction)
+        optimise(method, instruction);
 }
 
 /* `culprit` is the marks of an instruction that is to get one only if its exits are common, or NULL. */

@@ -12,6 +12,7 @@
 #include "vm/interp/faults.h"
 #include "vm/interp/probing.h"
 #include "vm/interp/quicken.h"
+#include "vm/interp/shortcut.h"
 #include "vm/launch/boot.h"
 #include "vm/linking/call_site.h"
 #include "vm/linking/resolve.h"
@@ -443,6 +444,14 @@ op_return_value:
     RETURN_VALUE(pc->x, long_value(A.j & pc->y))
 op_return_void:
     RETURN(pc->x, NO_VALUE, )
+op_shortcut: {
+    SAVE;
+    struct leaf_attempt attempt = ((const struct shortcut *)X_POINTER)->attempt(fp);
+    if (!attempt.is_done)
+        goto resume_after;
+    budget = machine_clock.remaining;
+    RETURN_VALUE(0, attempt.result)
+}
 op_register_finalizer:
     if (!class_of(fp[0].ref)->has_finalizer)
         NEXT

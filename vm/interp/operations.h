@@ -28,6 +28,7 @@ enum op_kind {
     KIND_LOCKING,
     KIND_CALL,
     KIND_RETURN,
+    KIND_SHORTCUT, /* returns at once if the struct shortcut in x is done */
     KIND_INTERNAL, /* stands in for another operation */
     KIND_STUB,     /* the whole code of a method that has no translation */
 };
@@ -164,6 +165,7 @@ struct op_properties {
     X(return_value,         KIND_RETURN)                                                                \
     X(return_void,          KIND_RETURN)                                                                \
     X(return_unlocking,     KIND_RETURN, .changes_owner = true)                                         \
+    X(shortcut,             KIND_SHORTCUT)                                                              \
     X(unresolved, KIND_INTERNAL) X(trap, KIND_INTERNAL) X(probe, KIND_INTERNAL)                         \
     X(warm, KIND_INTERNAL) X(compiled, KIND_INTERNAL) X(operands, KIND_INTERNAL) X(skip, KIND_INTERNAL) \
     X(translate, KIND_STUB) X(bind_native, KIND_STUB) X(native, KIND_STUB)                              \

@@ -24,6 +24,7 @@
 #include "vm/gc/heap.h"
 #include "vm/interp/emitter.h"
 #include "vm/interp/frame_shape.h"
+#include "vm/interp/shortcut.h"
 #include "vm/objects/exception.h"
 
 static const struct node *current_node(const struct emitter *emitter)
@@ -360,7 +361,10 @@ static void translate_block(struct emitter *emitter, struct place label)
 static void translate_prologue(struct emitter *emitter)
 {
     const struct method *method = emitter->method;
+    const struct shortcut *shortcut = shortcut_for(method);
     emitter_start_prologue(emitter);
+    if (shortcut)
+        emit(emitter, OP_shortcut, SITE_SAFE, (struct instruction){.x = (int32_t)narrow_pointer(shortcut)});
     if (method->access & ACC_SYNCHRONIZED)
         emit(emitter, OP_lock_method, SITE_SAFE, (struct instruction){0});
     if (!method->holder->super && method->name == SYMBOL("<init>"))

@@ -10,6 +10,7 @@
 #include "vm/compiler/lookup.h"
 #include "vm/compiler/profile.h"
 #include "vm/compiler/space.h"
+#include "vm/interp/shortcut.h"
 #include "vm/linking/call_site.h"
 #include "vm/linking/dispatch.h"
 
@@ -90,9 +91,10 @@ static uint32_t largest_to_inline(const struct parser *parser, const struct meth
     }
     float frequency = parser->block->frequency;
     uint32_t nodes = parser->graph->node_count;
-    if (!callee->translation || callee->successor || callee->holder->unit->is_unloaded || recursions > 1 ||
-        depth > DEEPEST_INLINING || parser->scope->depth == DEEPEST_WITH_HANDLES || nodes > NODES_FOR_TINY_INLINING ||
-        frequency < RARE || callee_base(parser) + callee->translation->frame_slots > EXIT_MOST_SLOTS)
+    if (!callee->translation || shortcut_of(callee) || callee->successor || callee->holder->unit->is_unloaded ||
+        recursions > 1 || depth > DEEPEST_INLINING || parser->scope->depth == DEEPEST_WITH_HANDLES ||
+        nodes > NODES_FOR_TINY_INLINING || frequency < RARE ||
+        callee_base(parser) + callee->translation->frame_slots > EXIT_MOST_SLOTS)
         return 0;
     if (frequency < WARM || nodes > NODES_FOR_ANY_INLINING)
         return TINY;

@@ -100,12 +100,12 @@ struct ir_node **joins_merge(struct allocator *allocator, const struct ir_block 
     return placement;
 }
 
-struct candidates {
+struct weighed_values {
     struct ir_node **items;
     uint32_t count;
 };
 
-static void add_weight(struct candidates *candidates, struct ir_node *value, float weight)
+static void add_weight(struct weighed_values *candidates, struct ir_node *value, float weight)
 {
     if (value->weight == 0)
         candidates->items[candidates->count++] = value;
@@ -113,10 +113,10 @@ static void add_weight(struct candidates *candidates, struct ir_node *value, flo
 }
 
 /* The heaviest first. Where calls are common, nothing but a phi would stay in a register for a round. */
-static struct candidates weigh_uses(const struct allocator *allocator, const struct ir_loop *loop)
+static struct weighed_values weigh_uses(const struct allocator *allocator, const struct ir_loop *loop)
 {
     const struct ir_block *header = loop->header;
-    struct candidates candidates = {
+    struct weighed_values candidates = {
         IR_NEW(allocator->graph, struct ir_node *, (size_t)(loop->node_count + 16) * IR_MOST_OPERANDS), 0};
     bool calls_often = loop->call_frequency > header->frequency / 2;
     for (struct ir_node *phi = header->first; phi->kind == IR_phi; phi = phi->next)
@@ -145,7 +145,7 @@ static struct candidates weigh_uses(const struct allocator *allocator, const str
 
 static void give_loop_registers(struct allocator *allocator, const struct ir_loop *loop, struct ir_node **placement)
 {
-    struct candidates candidates = weigh_uses(allocator, loop);
+    struct weighed_values candidates = weigh_uses(allocator, loop);
     struct ir_node **held = loop->header->predecessors[0]->exit_facts;
     uint32_t left[] = {loop->node_count < SMALL_LOOP_NODES ? PLAIN_FOR_SMALL_LOOP : PLAIN_FOR_LARGE_LOOP,
                        VECTORS_FOR_LOOP};

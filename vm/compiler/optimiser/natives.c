@@ -1,10 +1,12 @@
-/* Parses calls of the native methods that need no frame. A native takes no ticks, so nothing shows where it ran. */
+/* Parses calls of the native methods and shortcuts that need no frame. Those take no ticks, so nothing shows where they
+ * ran. */
 #include "vm/compiler/optimiser/parser.h"
 
 #include "vm/classfile/descriptor.h"
 #include "vm/compiler/intrinsics.h"
 #include "vm/compiler/leaf.h"
 #include "vm/compiler/profile.h"
+#include "vm/interp/shortcut.h"
 
 #include <string.h>
 
@@ -20,14 +22,23 @@ struct ir_node *parse_leaf(struct parser *parser, struct ir_node model, struct i
     return parser_add(parser, &model, NULL);
 }
 
+static struct leaf_entry leaf_for(const struct method *callee)
+{
+    const struct shortcut *shortcut = shortcut_of(callee);
+    if (shortcut)
+        return (struct leaf_entry){.attempt = shortcut->attempt, .writes = shortcut->traits & SHORTCUT_WRITES};
+    for (const struct leaf_entry *entry = leaves_start; entry < leaves_end; entry++)
+        if (entry->native == callee->native)
+            return *entry;
+    return (struct leaf_entry){0};
+}
+
 static bool parse_as_leaf(struct parser *parser, const struct method *callee, const struct call_site *call,
                           struct ir_node **result)
 {
-    const struct leaf_entry *entry = leaves_start;
-    while (entry < leaves_end && entry->native != callee->native)
-        entry++;
-    if (entry == leaves_end || call->count > LEAF_ARGUMENT_SLOTS ||
-        (entry->attempt && parser_is_marked(parser, MARK_WRONG_GUESS)))
+    struct leaf_entry entry = leaf_for(callee);
+    if (call->count > LEAF_ARGUMENT_SLOTS ||
+        (entry.attempt ? parser_is_marked(parser, MARK_WRONG_GUESS) : !entry.native))
         return false;
     char type = *descriptor_return_type(callee->descriptor->text);
     struct ir_node *leaf =
@@ -35,9 +46,9 @@ static bool parse_as_leaf(struct parser *parser, const struct method *callee, co
                    (struct ir_node){.value = type == 'V'                     ? NO_RESULT
                                              : descriptor_is_reference(type) ? REFERENCE
                                                                              : PRIMITIVE,
-                                    .pointer = entry->attempt ? (void *)entry->attempt : (void *)entry->native,
-                                    .number = entry->writes ? (int64_t) ~(1UL << ALIAS_FIXED) : 0,
-                                    .cause = entry->attempt ? EXIT_TO_NATIVE : EXIT_NEVER},
+                                    .pointer = entry.attempt ? (void *)entry.attempt : (void *)entry.native,
+                                    .number = entry.writes ? (int64_t) ~(1UL << ALIAS_FIXED) : 0,
+                                    .cause = entry.attempt ? EXIT_TO_NATIVE : EXIT_NEVER},
                    call->arguments, call->count);
     *result = type == 'V' ? NULL : leaf;
     return true;
@@ -91,7 +102,7 @@ static struct ir_node *access_unsafely(struct parser *parser, const struct intri
 bool parse_native(struct parser *parser, const struct method *callee, const struct call_site *call,
                   struct ir_node **result)
 {
-    if (!callee->native || callee->access & ACC_SYNCHRONIZED || callee->successor)
+    if ((!callee->native && !shortcut_of(callee)) || callee->access & ACC_SYNCHRONIZED || callee->successor)
         return false;
     const struct intrinsic *intrinsic = intrinsic_for(callee);
     struct ir_node *const *arguments = call->arguments;

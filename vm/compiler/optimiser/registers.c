@@ -78,13 +78,13 @@ static void give_up(struct allocator *allocator, uint32_t reg)
 static uint32_t choose_register(const struct allocator *allocator, uint32_t allowed, uint32_t position,
                                 uint32_t *distance)
 {
-    uint32_t best = NOWHERE;
+    uint32_t best = (uint32_t)__builtin_ctz(allowed);
     *distance = 0;
     for (uint64_t rest = (allowed & ~SCRATCH_REGISTERS) | (uint64_t)(allowed & SCRATCH_REGISTERS) << 32;
          rest && *distance != UINT32_MAX; rest &= rest - 1) {
         uint32_t reg = (uint32_t)__builtin_ctzl(rest) % 32;
         uint32_t own = distance_to_use(allocator, allocator->held[reg], position);
-        if (best == NOWHERE || own > *distance) {
+        if (own > *distance) {
             best = reg;
             *distance = own;
         }

@@ -99,7 +99,7 @@ static inline void move_elements(struct copy copy, const struct class *source)
         memmove(to, from, (size_t)copy.count << shift);
 }
 
-static struct attempt attempt_copy(union value *args)
+static struct leaf_attempt attempt_copy(union value *args)
 {
     struct copy copy = {args[0].ref, args[2].ref, args[1].i, args[3].i, args[4].i};
     if (!copy.source || !copy.target)

@@ -71,7 +71,7 @@ NATIVE(class_is_instance, CLASS ".isInstance(Ljava/lang/Object;)Z")
 }
 LEAF(class_is_instance);
 
-static struct attempt test_assignability(union value *args)
+static struct leaf_attempt test_assignability(union value *args)
 {
     return args[1].ref
                ? ATTEMPT_DONE(bool_value(class_is_subtype(mirror_class(args[1].ref), mirror_class(args[0].ref))))

@@ -1,8 +1,11 @@
-/* java.util.zip.CRC32 and Adler32. */
+/* java.util.zip.CRC32 and Adler32, by ISA-L. */
 #include "vm/natives/native.h"
 #include "vm/natives/zip/zlib_stream.h"
 
-typedef uLong (*checksum_function)(uLong sum, const Bytef *bytes, uInt length);
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+
+typedef uint32_t (*checksum_function)(uint32_t sum, const unsigned char *bytes, uint64_t length);
 
 /* The first argument of each native is the sum so far. */
 static union value add_bytes(checksum_function function, const union value *args, const Bytef *bytes, uInt length)
@@ -28,30 +31,30 @@ static union value add_buffer(checksum_function function, const union value *arg
 
 NATIVE(crc_byte, "java/util/zip/CRC32.update(II)I")
 {
-    return add_byte(crc32, args);
+    return add_byte(crc32_gzip_refl, args);
 }
 
 NATIVE(crc_array, "java/util/zip/CRC32.updateBytes0(I[BII)I")
 {
-    return add_array(crc32, args);
+    return add_array(crc32_gzip_refl, args);
 }
 
 NATIVE(crc_buffer, "java/util/zip/CRC32.updateByteBuffer0(IJII)I")
 {
-    return add_buffer(crc32, args);
+    return add_buffer(crc32_gzip_refl, args);
 }
 
 NATIVE(adler_byte, "java/util/zip/Adler32.update(II)I")
 {
-    return add_byte(adler32, args);
+    return add_byte(isal_adler32, args);
 }
 
 NATIVE(adler_array, "java/util/zip/Adler32.updateBytes(I[BII)I")
 {
-    return add_array(adler32, args);
+    return add_array(isal_adler32, args);
 }
 
 NATIVE(adler_buffer, "java/util/zip/Adler32.updateByteBuffer(IJII)I")
 {
-    return add_buffer(adler32, args);
+    return add_buffer(isal_adler32, args);
 }
