@@ -28,6 +28,7 @@ const home = settings.recording ? ["recording", settings.recording] : settings.s
 const bar = html("header", "bar");
 const main = html("main", {tabindex: -1});
 let leaving = new AbortController();
+let place = {top: 0};
 
 /** @param {string} section */
 function fillBar(section) {
@@ -66,13 +67,15 @@ function wantedPlace() {
 function show() {
     leaving.abort();
     leaving = new AbortController();
+    place.top = scrollY;
+    place = kept("scroll", {top: 0});
     const {path, choices} = wantedPlace();
     const [section = "", ...rest] = path;
     const view = views.get(section);
     document.title = [...rest.slice(0, 1), "reprise"].join(" · ");
     fillBar(section);
     /* After Back the page needs its height at once, to have its place while it loads. */
-    const {top} = kept("scroll", {top: 0});
+    const {top} = place;
     main.style.minHeight = top ? `${top + innerHeight - main.offsetTop}px` : "";
     fill(
         main,
@@ -90,7 +93,6 @@ function show() {
 
 document.body.append(bar, main);
 history.scrollRestoration = "manual";
-addEventListener("scroll", () => (kept("scroll", {top: 0}).top = scrollY));
 addEventListener("hashchange", () => {
     show();
     main.focus({preventScroll: true});

@@ -172,9 +172,11 @@ static int debug(const struct invocation *given)
 {
     struct invocation invocation = *given;
     invocation.flags[FLAG_at] = given->flags[FLAG_debug_at];
-    debugging.checkpoint_bytes =
-        flag_size(given, FLAG_checkpoints, MIN(host_limits_memory(true).total_bytes / 4, MOST_CHECKPOINT_BYTES));
+    uint64_t usual_bytes = MIN(host_limits_memory(true).total_bytes / 4, MOST_CHECKPOINT_BYTES);
+    /* The web server keeps several batches at once. */
+    debugging.checkpoint_bytes = flag_size(given, FLAG_checkpoints, usual_bytes / (given->flags[FLAG_batch] ? 4 : 1));
     const char *const *flags = given->flags;
+    source_index_check(flags[FLAG_source]);
     if (!!flags[FLAG_dap] + !!flags[FLAG_jdwp] + !!flags[FLAG_batch] > 1)
         fail("--dap, --jdwp and --batch are three ways in; give one of them");
     return (flags[FLAG_dap]     ? open_adapter
@@ -187,7 +189,7 @@ const struct command debug_command = {
     .name = "debug",
     .operands = "REC",
     .summary = "Debug a recorded run, backwards too: in a console, or from jdb or an IDE",
-    .example = "reprise debug last --jdwp 5005",
+    .example = "reprise debug last --source src/main/java",
     .style = OPERANDS_PLAIN,
     .flags = FLAG(debug_at) | FLAG(jdwp) | FLAG(dap) | FLAG(batch) | FLAG(source) | FLAG(checkpoints) | FLAG(store),
     .run = debug,

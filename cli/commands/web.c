@@ -39,6 +39,7 @@ static int web(const struct invocation *invocation)
     uint64_t port = flag_number(invocation, FLAG_port, 0);
     if (port > UINT16_MAX)
         fail("--port needs a number up to %d", UINT16_MAX);
+    source_index_check(invocation->flags[FLAG_source]);
     struct problem problem;
     const char *path = operand_store_path(invocation);
     json_t *dumps = named_dumps(invocation), *sources = source_index(invocation->flags[FLAG_source] ?: ".");

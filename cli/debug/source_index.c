@@ -2,10 +2,13 @@
 #include "cli/debug/source_index.h"
 
 #include "base/problem.h"
+#include "cli/output.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_ENTRIES = 200000, OPEN_FOLDERS = 32 };
 
@@ -77,4 +80,13 @@ const char *source_index_choose(const json_t *index, const char *wanted, struct 
         problem_set(problem, "%s file is %.200s; name its folder with --source", count ? "more than one" : "no",
                     wanted);
     return count == 1 ? found : NULL;
+}
+
+void source_index_check(const char *folders)
+{
+    char *copy = problem_require_memory(strdup(folders ?: "."));
+    for (char *rest = copy, *folder; (folder = strsep(&rest, ":"));)
+        if (*folder && access(folder, R_OK) < 0)
+            say("warning: cannot read the source folder %s: %s", folder, strerror(errno));
+    free(copy);
 }

@@ -74,6 +74,12 @@ class Hunts(WebCase):
         self.assertEqual(self.browser.texts(".failing .excerpt i"), [str(line) for line in range(7, 18)])
         self.browser.follow(f"{found['story'][-1]['tick']:,}")
         self.assertRegex(self.browser.texts(".threads li")[0], r"^Twins.check\(Twins.java:12\)12throw new")
+        self.back()
+        for place, step in enumerate(found["story"]):
+            self.browser.driver.execute_script("document.querySelectorAll('.when a + a')[arguments[0]].click()", place)
+            self.browser.until(lambda: self.browser.texts(".frames button"))
+            self.assertEqual(self.browser.texts(".frames [aria-current]")[:len(step["at"])], step["at"][:1], step)
+            self.back()
 
     def test_a_story_has_the_hunts_verdict(self):
         self.hunt("always", "--trials", "40", "-cp", browser.programs(), "Twins", "always")

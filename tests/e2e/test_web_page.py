@@ -83,7 +83,7 @@ class Page(WebCase):
                                   ({"from": start, "to": start + 500}, r"(running|ready to run) for \d+ ticks")]:
             self.open_view("turns", "run", **choices)
             lanes = self.browser.find('canvas[aria-label^="Collections"]')
-            self.actions().move_to_element_with_offset(
+            self.actions().move_to_element(lanes).move_to_element_with_offset(
                 lanes, 400, lanes.size["height"] // 2 - 60).perform()
             self.assertRegex(" ".join(self.browser.texts(".tip div")), f"turner-2 {expected}")
 

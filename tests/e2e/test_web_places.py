@@ -57,6 +57,9 @@ class Heaps(WebCase):
         self.open_view("loaders", "memory")
         self.assertIn("of metaspace", self.browser.texts(".suspects .meter")[0])
         self.assertEqual(self.plotted("What each suspect", "options.scales.y.title.text"), "bytes of metaspace")
+        self.reprise("record", "--name", "young", "-Xmx64m", *leak("JustBegun"))
+        self.open_view("young", "memory")
+        self.assertEqual(self.browser.texts(".notice.warning strong"), ["Undecided, though memory has not run out"])
         self.open_view("values", "memory")
         self.assertEqual(self.browser.texts(".notice.good"), [])
 
@@ -82,6 +85,7 @@ class Heaps(WebCase):
                          [size(sum(row["retained_bytes"] for row in rows[10:]))])
         self.browser.find(f"{top}.rest button").click()
         self.browser.until(lambda: len(self.browser.texts(top)) == 41)
+        self.browser.settle()
         self.browser.find(".dominators " * 4 + "summary .meter").click()
         self.browser.until(lambda: self.browser.texts(".dominators " * 5 + "a"))
         self.assertIn(f"and 2,990 more{size(2990 * 336)}", self.browser.texts(".rest"))
@@ -160,6 +164,12 @@ class Runs(WebCase):
                          r'In applesat tick [\d,]+, read returns 5; .*"apple"In pears.*"pears"')
         self.assertIn("Reads.main(Reads.java:8)", self.browser.texts(".notice li"))
 
+    def test_two_runs_that_differ_by_a_hash_blame_no_switch(self):
+        for seed in "1", "2":
+            self.reprise("record", "--name", f"hash-{seed}", "--seed", seed, "-cp", browser.programs(), "Reads")
+        self.open_view("hash-1", "compare", **{"with": self.answer("show", "hash-2")["id"]})
+        self.assertIn("identity hashes", self.browser.texts(".notice > p")[0])
+
     def test_compared_runs_get_detail_and_take_keys(self):
         self.record("turns", "Turns", "3", "25000")
         start = self.answer("show", "turns")["ticks"] - 100000
@@ -233,6 +243,15 @@ class Runs(WebCase):
         self.assertEqual(len([text for text in labels if text.startswith("turn")]), 70)
         self.assertIn("Refer…ndler", [text[:5] + "…" + text[-5:] for text in labels if "…" in text])
         self.assertEqual([text for text, fits in labels.items() if not fits], [])
+
+    def test_the_rest_of_many_stacks_opens(self):
+        self.record("sleepers", "Turns", "70", "300")
+        at = self.answer("show", "sleepers")["ticks"] - 200000
+        total = len(self.answer("stack", "sleepers", "--at", str(at))["threads"])
+        self.open_view("sleepers", "threads", at=at)
+        self.assertEqual(self.browser.texts(".threads .table-foot"), [f"and {total - 50} moreShow more"])
+        self.browser.find(".threads .table-foot button").click()
+        self.assertEqual(len(self.browser.texts(".threads .name")), total)
 
     def test_a_group_is_followed_from_send_to_receipt(self):
         server = self.start("record", "--name", "server", "--group", "echo", "-cp", browser.programs(), "Echo")

@@ -169,6 +169,7 @@ class Server(harness.Case):
         for words, message in [(["web", "--port", str(self.url.port)], "Address already in use"),
                                (["web", "--port", "70000"], "up to 65535"),
                                (["web", "--hprof", "absent.hprof"], "absent.hprof"),
+                               (["web", "--source", ".:absent", "--port", str(self.url.port)], "source folder absent"),
                                (["report", "absent", "out.html"], 'no sweep "absent"'),
                                (["report", "last", "absent/out.html"], "absent/out.html")]:
             self.assertIn(message, self.reprise(*words, status=125).stderr)

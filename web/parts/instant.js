@@ -16,7 +16,7 @@ export function atFlag(at) {
  * @param {Subject} subject
  */
 export function endOf({recording}) {
-    return !recording ? null : recording.state === "running" ? String(recording.ticks) : "end";
+    return !recording ? null : recording.state === "running" && !isReport ? String(recording.ticks) : "end";
 }
 
 /** @param {string | number | null} at */

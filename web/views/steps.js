@@ -212,11 +212,13 @@ class Stepper {
 export function stepsView(scope, subject, choices) {
     const hasFailed = subject.recording?.exit_status !== 0;
     const from = choices.get("from") || (hasFailed ? endOf(subject) : "start");
-    const flags = flagsOf({from, thread: choices.get("thread"), frame: choices.get("frame")});
-    return answered(
-        scope,
-        "Replaying",
-        ["debug", subject.word, ...flags],
-        stop => new Stepper(scope, subject, stop).element,
+    const [thread, frame] = [choices.get("thread"), choices.get("frame")];
+    /** @param {Choices} wanted @param {(stop: Stop) => Content} show */
+    const stopAt = (wanted, show) => answered(scope, "Replaying", ["debug", subject.word, ...flagsOf(wanted)], show);
+    /** @param {Stop} stop */
+    const stepper = stop => new Stepper(scope, subject, stop).element;
+    /* A link may be about a thread that has just ended. */
+    return stopAt({from}, stop =>
+        stop.threads.some(({id}) => String(id) === thread) ? stopAt({from, thread, frame}, stepper) : stepper(stop),
     );
 }

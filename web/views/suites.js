@@ -45,7 +45,7 @@ function huntsCard(hunts) {
         table([...hunts].reverse(), [
             {
                 title: "Ended",
-                style: "number",
+                style: "unbroken",
                 value: each => each.ended,
                 show: ({id, ended}) => link(address(["suite", id]), started(ended)),
             },
