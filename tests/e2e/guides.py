@@ -8,7 +8,6 @@ import re
 import shlex
 import shutil
 import socket
-from pathlib import Path
 
 import harness
 
@@ -36,11 +35,23 @@ def free_port() -> str:
 class Guide(harness.Case):
     slow = True
 
+    def setUp(self) -> None:
+        super().setUp()
+        shutil.copytree(harness.ROOT / "datasets", self.directory / "datasets")
+
+    def shell(self, command: str, typed: str = "") -> str:
+        """Standard output and standard error. Status 1 of reprise is a finding, or a program that fails."""
+        path = f"{harness.REPRISE.parent}:{harness.JAVA_HOME / 'bin'}:{os.environ['PATH']}"
+        # On a busy machine a hunt may need more than its usual minute.
+        command = command.replace("reprise hunt ", f"reprise hunt --time {harness.TIMEOUT_SECONDS // 2} ")
+        result = self.execute("bash", "-c", f"{QUICK_JAVAC}; {command} 2>&1", env={"PATH": path}, stdin=typed,
+                              status=None)
+        self.assertIn(result.returncode, [0, 1] if command.startswith("reprise") else [0], command + result.stdout)
+        return result.stdout
+
     def follow(self, page: str) -> list[str]:
         """Returns what each command has printed."""
-        shutil.copytree(harness.ROOT / "datasets", self.directory / "datasets")
-        folders: list[str | Path] = [harness.REPRISE.parent, harness.JAVA_HOME / "bin", os.environ["PATH"]]
-        path, port, all_printed = os.pathsep.join(map(str, folders)), free_port(), []
+        port, all_printed = free_port(), []
         for command, shown in steps(page):
             command = command.replace(USUAL_PORT, port)
             if command.endswith(" &"):
@@ -48,11 +59,7 @@ class Guide(harness.Case):
                 printed = output.readline() if output else ""
             else:
                 typed = "".join(f"{line.removeprefix(PROMPT)}\n" for line in shown if line.startswith(PROMPT))
-                result = self.execute("bash", "-c", f"{QUICK_JAVAC}; {command} 2>&1", env={"PATH": path}, stdin=typed,
-                                      status=None)
-                printed = result.stdout
-                # Status 1 is a finding, or a program that fails.
-                self.assertIn(result.returncode, [0, 1] if command.startswith("reprise") else [0], command + printed)
+                printed = self.shell(command, typed)
             lines = iter(map(shape, printed.splitlines()))
             for line in shown:
                 if line not in ("", "...") and not line.startswith(PROMPT):

@@ -2,9 +2,16 @@
 
 import re
 import urllib.request
+import zipfile
 
 import guides
 import harness
+
+
+def commands_of(page, heading):
+    """Those of one section, however they are set."""
+    section = (harness.ROOT / page).read_text().partition(heading)[2].partition("\n## ")[0]
+    return re.findall(r"(?m)^(?:\$ |    )?((?:reprise \w+ [-a-z]|javac |\(cd ).*)", section)
 
 
 class Readme(guides.Guide):
@@ -36,4 +43,29 @@ class Guides(guides.Guide):
         address = self.follow("docs/web.md")[2].strip()
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
             self.assertIn(b"<title>reprise", page.read())
-        self.assertIn("the balance is 10", (self.directory / "lost.html").read_text())
+        self.assertIn("the balance is 10", (self.directory / "race.html").read_text())
+
+    def test_stale_reads(self):
+        _, found = map(self.shell, commands_of("docs/stale-reads.md", "## A find"))
+        self.assertIn("To forbid that, make Reorderings$Singleton.plain volatile.", found)
+
+    def test_systems(self):
+        _, found = map(self.shell, commands_of("docs/systems.md", "# Hunting a distributed system"))
+        self.assertIn("power cut on bank", found)
+
+    def test_recording_a_service(self):
+        with zipfile.ZipFile(self.directory / "service.jar", "w") as jar:
+            jar.writestr("META-INF/MANIFEST.MF", "Main-Class: CacheBesideLeak\n")
+            for file in harness.compile_files(harness.ROOT / "datasets/leaks/CacheBesideLeak.java").iterdir():
+                jar.write(file, file.name)
+        for command in commands_of("docs/checkpoints.md", "# Recording a service"):
+            self.shell(command.replace("-jar", "-Xmx16m -jar"))
+        self.reprise("import", "--name", "crash", "crash.rec")
+        self.assertIn("OutOfMemoryError", self.reprise("replay", "crash", status=1).stderr)
+
+    def test_no_two_guides_take_one_name(self):
+        pages = [harness.ROOT / "README.md", *harness.ROOT.glob("docs/*.md")]
+        names = [name for page in pages for name in
+                 set(re.findall(r"(?m)^(?:\$ |    )?reprise (?:record|hunt) .*--name (\S+)", page.read_text()))]
+        self.assertIn("deposits", names)
+        self.assertEqual([name for name in names if names.count(name) > 1], [])
