@@ -12,6 +12,7 @@
  * side must then reach. With the first done the run fails, and with it still to do that failure is gone. */
 #include "analysis/hunt/cause.h"
 
+#include "analysis/hunt/errands.h"
 #include "analysis/hunt/rerun.h"
 #include "analysis/hunt/stage.h"
 #include "analysis/hunt/steps.h"
@@ -142,6 +143,7 @@ static enum outcome run(const struct plan *plan)
     static struct observer observer;
     observer = (struct observer){
         .thread_changed = note_turn, .thrown = note_throw, .accessing = lab.trial.learns ? note_access : NULL};
+    observer.next = lab.takes_notes ? errands_follow() : NULL;
     lab.trial.observer = &observer;
     lab.side = BEFORE_PARTING;
     lab.idle_ticks[LATE_SIDE] = lab.idle_ticks[EARLY_SIDE] = 0;

@@ -219,6 +219,19 @@ static void name_thread(char name[static NAME_BYTES], const json_t *step, const 
     }
 }
 
+static void print_errand(FILE *stream, const json_t *errand, int indent)
+{
+    if (!errand)
+        return;
+    fprintf(stream, "%*sset going as ", indent, "");
+    printable_print(stream, text_of(json_object_get(errand, "thread")));
+    fputc(' ', stream);
+    printable_print(stream, text_of(json_object_get(errand, "text")));
+    fputs(" at ", stream);
+    printable_print(stream, text_of(json_array_get(json_object_get(errand, "at"), 0)));
+    fputc('\n', stream);
+}
+
 /* A cause's steps have letters, and their first frame on the same line. */
 static void print_steps(FILE *stream, const json_t *steps, bool is_cause)
 {
@@ -238,7 +251,8 @@ static void print_steps(FILE *stream, const json_t *steps, bool is_cause)
         printable_print(stream, name);
         fprintf(stream, "%*s", (int)(width + 2 - strnlen(name, WIDEST_NAME)), "");
         printable_print(stream, text_of(json_object_get(step, "text")));
-        for (size_t j = 0; j < json_array_size(frames); j++) {
+        const json_t *errand = json_object_get(step, "set_going_by");
+        for (size_t j = 0; j < json_array_size(frames) && !(errand && j); j++) {
             if (is_cause && !j)
                 fputs(" at ", stream);
             else
@@ -246,6 +260,7 @@ static void print_steps(FILE *stream, const json_t *steps, bool is_cause)
             printable_print(stream, text_of(json_array_get(frames, j)));
         }
         fputc('\n', stream);
+        print_errand(stream, errand, (int)width + 9);
         print_stale(stream, json_object_get(step, "stale"), (int)width + 7);
     }
 }

@@ -53,8 +53,6 @@ enum {
     MORE_PATIENCE = 16,
     MOST_PATIENCE = 256,
     HURRIED_TICKS_PER_PATIENCE = 100000000,
-    /* A plain run that is hurried by less does not work until a timer stops it. */
-    LITTLE_HURRY_NANOS = 500000000,
     LONG_RUN_TICKS = 10000000,
 };
 
@@ -410,18 +408,31 @@ static struct hunt_rerun rerun(const struct kept_plan *kept)
     return outcome;
 }
 
-/* After the plain run. Nothing hurries the way to a start, so a program that needs that has only the first. */
-static bool find_starts(struct problem *problem)
+/* A long computation is hurried as much as a loop that waits for a timer. With more patience only the second gets
+ * longer, and the survey shows that on the way. Returns whether the run needs no hurry. */
+static bool survey_patiently(void)
+{
+    struct setting setting = hunt.trial.plan.setting;
+    struct trial_rules rules = trial_rules;
+    setting.patience = setting.patience == LEAST_PATIENCE ? MORE_PATIENCE : setting.patience;
+    set_limit(2 * hunt.plain_ticks, false);
+    bool needs_no_hurry = starts_survey(setting);
+    trial_rules = rules;
+    return needs_no_hurry;
+}
+
+/* After the plain run. `*patience` grows if the run is long, and needs no hurry. */
+static bool find_starts(uint32_t *patience, struct problem *problem)
 {
     warm_start_take_stock();
-    warm_start_end_learning();
+    warm_start_publish();
     starts_reset(hunt.plain_ticks);
-    if (hunt.options->start)
-        return starts_name(hunt.options->start, hunt.trial.plan.setting, problem);
-    if (hunt.trial.has_started_threads && hunt.trial.hurried_nanos < LITTLE_HURRY_NANOS &&
-        hunt.trial.verdict.kind != VERDICT_HANG)
-        starts_survey(hunt.trial.plan.setting);
-    return true;
+    bool needs_no_hurry = hunt.trial.hurried_nanos < TRIAL_LITTLE_HURRY_NANOS;
+    if (!hunt.options->start && hunt.trial.has_started_threads && hunt.trial.verdict.kind != VERDICT_HANG)
+        needs_no_hurry |= survey_patiently();
+    if (*patience == LEAST_PATIENCE && hunt.plain_ticks > LONG_RUN_TICKS && needs_no_hurry)
+        *patience = MORE_PATIENCE;
+    return !hunt.options->start || starts_name(hunt.options->start, hunt.trial.plan.setting, problem);
 }
 
 /* `*patience` grows if the plain run needs more. */
@@ -440,11 +451,8 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     trial_rules.long_turn_ticks = hunt.trial.verdict.kind == VERDICT_HANG ? 0 : 2 * hunt.plain_ticks + LONG_RUN_TICKS;
     if (hunt.trial.verdict.kind != VERDICT_HANG)
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
-    if (!find_starts(problem))
+    if (!find_starts(patience, problem))
         return false;
-    if (*patience == LEAST_PATIENCE && hunt.plain_ticks > LONG_RUN_TICKS &&
-        hunt.trial.hurried_nanos < LITTLE_HURRY_NANOS)
-        *patience = MORE_PATIENCE;
     trial_rules.is_over = is_search_over;
     struct hunt_search search = {origin_mix(hunt.options->seed, *patience),
                                  hunt.options->stage.launch.boot_seed,
@@ -453,12 +461,14 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
                                  .is_cold = hunt.is_cold,
                                  .has_long_runners = hunt.trial.slices_ended,
                                  .has_threads = hunt.trial.has_started_threads,
+                                 .learns_warmth = true,
                                  .favours_memory = hunt.options->tally,
                                  .may_go_on = may_go_on,
                                  .is_wanted = is_failing};
     hunt.search = search;
+    hunt.search.learns_warmth = false;
     if (is_failing(&hunt.trial)) {
-        explain_plain_failure(search, result);
+        explain_plain_failure(hunt.search, result);
         return true;
     }
     result->passes = true;
@@ -472,7 +482,7 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     result->found = shared_counts_take(&hunt.trial);
     if (result->found) {
         result->verdict = hunt.trial.verdict;
-        result->is_only_warm = !explain_failure(&search, result);
+        result->is_only_warm = !explain_failure(&hunt.search, result);
     }
     return true;
 }
@@ -503,7 +513,7 @@ bool hunt_search(const struct hunt_options *options, struct hunt_result *result,
     stage_create(&options->stage);
     if (!stage_processors())
         trial_rules.variations &= ~VARIATION(PROCESSORS);
-    warm_start_begin_learning();
+    warm_start_reset();
     if (!scout(problem))
         return false;
     for (uint32_t patience = LEAST_PATIENCE;;) {

@@ -13,6 +13,7 @@ static struct {
     struct key_map first_at; /* by moment, from 1 */
     struct key_map deferred; /* by thread: whom it is to give way to */
     bool skips_holds;
+    struct buffer *wakes; /* or NULL */
 } follower;
 
 /* The first choice at a moment from `after` on, or from the start for NULL; NULL if there is none. */
@@ -63,6 +64,8 @@ static uint32_t answer(struct decider *decider, const struct choice_point *momen
                        uint32_t bound)
 {
     (void)decider;
+    if (moment->kind == AT_WAKE && follower.wakes)
+        BUFFER_PUSH(follower.wakes, struct choice_point, *moment);
     const struct choice *choice = next_choice(moment, NULL);
     return choice && choice->kind == kind ? MIN(choice->argument, bound - 1) : 0;
 }
@@ -72,6 +75,7 @@ struct decider *plan_player_of(const struct plan *plan)
     static struct decider decider = {vary, pick, .answer = answer};
     decider.holds_woken = plan_has(plan, CHOICE_HOLD);
     follower.skips_holds = false;
+    follower.wakes = NULL;
     key_map_free(&follower.first_at);
     key_map_free(&follower.deferred);
     follower.choices = BUFFER_ITEMS(&plan->choices, const struct choice);
@@ -86,5 +90,13 @@ struct decider *plan_player_without_holds(const struct plan *plan)
     struct decider *decider = plan_player_of(plan);
     follower.skips_holds = true;
     decider->holds_woken = false;
+    return decider;
+}
+
+struct decider *plan_player_noting_wakes(const struct plan *plan, struct buffer *wakes)
+{
+    struct decider *decider = plan_player_of(plan);
+    follower.wakes = wakes;
+    decider->holds_woken = true;
     return decider;
 }

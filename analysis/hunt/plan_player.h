@@ -7,3 +7,5 @@
 /* The plan must outlive the trial. Valid until the next call. */
 struct decider *plan_player_of(const struct plan *plan);
 struct decider *plan_player_without_holds(const struct plan *plan);
+/* Appends the choice point of each wake. */
+struct decider *plan_player_noting_wakes(const struct plan *plan, struct buffer *wakes);

@@ -19,6 +19,7 @@
 #include "vm/launch/option_syntax.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum { FRAMES_SEARCHED = 16, ACCESSES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE };
 
@@ -147,11 +148,18 @@ static bool is_probed(enum probe_kind kind, struct method *method, uint32_t offs
            (points.has_weak_memory && weak_memory_probe_filter(kind, method, field, callee));
 }
 
-void points_select(struct setting setting, bool learns)
+uint64_t points_assume(struct setting setting, bool learns)
 {
     points.set = setting.points;
     points.has_weak_memory = setting.has_weak_memory;
     points.learns = learns;
+    uint64_t knowledge = points.set > POINTS_OWN ? XXH3_64bits(points.known.data, points.known.length) : 0;
+    return origin_mix(knowledge, 4U * points.set + 2U * setting.has_weak_memory + learns);
+}
+
+void points_select(struct setting setting, bool learns)
+{
+    points_assume(setting, learns);
     unsigned kinds = points.set == POINTS_NONE ? 0 : ACCESSES | PROBE_LOCK | PROBE_CALL | PROBE_FROM_COMPILED;
     probe_select(kinds | (learns ? RACE_PROBES : 0) | (setting.has_weak_memory ? WEAK_MEMORY_PROBES : 0), is_probed);
 }

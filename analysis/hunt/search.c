@@ -18,6 +18,7 @@
 #include "analysis/hunt/stage.h"
 #include "analysis/hunt/starts.h"
 #include "analysis/hunt/strategy.h"
+#include "analysis/hunt/warm_start.h"
 #include "analysis/origin.h"
 
 #include <sys/param.h>
@@ -25,6 +26,7 @@
 /* In ticks that take as long. */
 enum {
     LEARNING_FACTOR = 5,
+    WEAK_MEMORY_FACTOR = 12,
     SHORTEST_ROUND = 10000000,
     ROUNDS_TO_DOUBLE = 16,
     /* A move to another start that costs so much is made only for some times as much work there. */
@@ -71,14 +73,14 @@ struct arm {
     const struct round_kind *kind;
     struct promising_start *start; /* NULL unless the kind is late */
     double share;
-    uint64_t cost, rounds;
+    uint64_t cost, rounds, trials;
     struct trial_history experience;
     struct feedback feedback;
 };
 
 struct progress {
     const struct hunt_search *search;
-    uint64_t trials, cost, boot_seed, next_processors;
+    uint64_t trials, cost, next_processors;
     struct buffer arms;
     const struct arm *last;
 };
@@ -153,16 +155,20 @@ static uint32_t next_processor_count(struct progress *progress)
     return count;
 }
 
-/* Whether the plain trial passes from a warm start. */
+/* Whether the plain trial passes from a warm start. That also shows what to compile. */
 static bool may_be_warm(struct promising_start *start, struct setting setting)
 {
     if (start->warmth == WARMTH_UNTRIED) {
         struct trial trial = {.plan.setting = setting};
         trial.plan.setting.is_warm = true;
+        trial.plan.setting.has_weak_memory = false;
+        trial.plan.setting.points = POINTS_NONE;
         bool has_started = stage_set(trial.plan.setting, false, &(struct problem){""});
         if (has_started)
             trial_run(&trial);
         start->warmth = has_started && trial.verdict.kind == VERDICT_PASSED ? WARMTH_PASSES : WARMTH_FAILS;
+        if (start->warmth == WARMTH_PASSES)
+            warm_start_note_heat(setting.start);
         buffer_free(&trial.plan.choices);
     }
     return start->warmth == WARMTH_PASSES;
@@ -171,16 +177,17 @@ static bool may_be_warm(struct promising_start *start, struct setting setting)
 static struct setting setting_of(struct progress *progress, const struct arm *arm)
 {
     const struct round_kind *kind = arm->kind;
+    const struct hunt_search *search = progress->search;
+    struct setting setting = {search->boot_seed, .points = kind->points, .patience = search->patience};
     if (kind->needs == VARIATION(SET_ORDER))
-        progress->boot_seed = (uint32_t)next_seed(progress);
-    struct setting setting = {progress->boot_seed, .points = kind->points, .patience = progress->search->patience};
+        setting.boot_seed = (uint32_t)next_seed(progress);
     setting.has_weak_memory = kind->needs == VARIATION(MEMORY);
     if (kind->needs == VARIATION(PROCESSORS))
         setting.processors = next_processor_count(progress);
     if (arm->start) {
         setting.is_late = arm->start->is_late;
         setting.start = arm->start->start;
-        setting.is_warm = !progress->search->is_cold && may_be_warm(arm->start, setting);
+        setting.is_warm = !search->is_cold && may_be_warm(arm->start, setting);
     }
     return setting;
 }
@@ -195,7 +202,7 @@ static bool set_stage(struct progress *progress, struct setting *setting, bool l
     setting->start = (struct start){0};
     if (stage_set(*setting, learns, &ignored))
         return true;
-    setting->boot_seed = progress->boot_seed = progress->search->boot_seed;
+    setting->boot_seed = progress->search->boot_seed;
     setting->processors = 0;
     return false;
 }
@@ -217,6 +224,20 @@ static void run_trial(struct progress *progress, struct arm *arm, struct trial *
         strategy_finish(trial);
 }
 
+static void keep_lessons(const struct progress *progress, struct arm *arm, const struct trial *trial)
+{
+    if (trial->learns)
+        points_keep_lessons();
+    if (!trial->plan.setting.is_warm || !progress->search->learns_warmth)
+        return;
+    if (warm_start_has_news())
+        warm_start_take_stock();
+    /* The compiler counts only in these, and looking at its counts takes longer than most trials. */
+    arm->trials++;
+    if (trial->learns && !(arm->trials & (arm->trials - 1)))
+        warm_start_note_heat(trial->plan.setting.start);
+}
+
 static enum round_outcome run_round(struct progress *progress, struct arm *arm, struct trial *trial)
 {
     const struct round_kind *kind = arm->kind;
@@ -227,6 +248,8 @@ static enum round_outcome run_round(struct progress *progress, struct arm *arm, 
     uint64_t stage_before = stage_cost();
     arm->rounds++;
     progress->last = arm;
+    if (progress->search->learns_warmth)
+        stage_review_warmth();
     trial->plan.setting = setting_of(progress, arm);
     for (uint64_t count = 0; (count < most_trials && spent < budget) || spent < owed; count++) {
         if (!progress->search->may_go_on())
@@ -243,9 +266,9 @@ static enum round_outcome run_round(struct progress *progress, struct arm *arm, 
         run_trial(progress, arm, trial);
         if (progress->search->is_wanted(trial))
             return ROUND_FOUND;
-        if (kind->learns)
-            points_keep_lessons();
-        cost = trial->cost + (kind->learns || kind->needs == VARIATION(MEMORY) ? LEARNING_FACTOR * trial->ticks : 0);
+        keep_lessons(progress, arm, trial);
+        uint64_t factor = kind->learns ? LEARNING_FACTOR : trial->plan.setting.has_weak_memory ? WEAK_MEMORY_FACTOR : 0;
+        cost = trial->cost + factor * trial->ticks;
         spent += cost;
         arm->cost += cost;
         progress->cost += cost;
@@ -255,7 +278,7 @@ static enum round_outcome run_round(struct progress *progress, struct arm *arm, 
 
 bool search_run(const struct hunt_search *search, struct trial *trial)
 {
-    struct progress progress = {.search = search, .boot_seed = search->boot_seed, .next_processors = search->job};
+    struct progress progress = {.search = search, .next_processors = search->job};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         add_arms(&progress, &kinds[i]);
     enum round_outcome outcome = progress.arms.length ? ROUND_DONE : ROUND_STOPPED;

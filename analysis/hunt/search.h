@@ -13,6 +13,7 @@ struct hunt_search {
     bool is_even;          /* every kind of round comes in turn, whatever it costs */
     bool has_threads;      /* the plain run starts one */
     bool is_cold;          /* no trial has a warm start */
+    bool learns_warmth;    /* warm starts take in what its trials initialise */
     bool only_holds;       /* all rounds are those with feedback */
     uint32_t job;          /* the number of this process */
     /* Asked before each trial. */

@@ -31,6 +31,8 @@ enum {
     FEW_CHOICES = 12,
     FEW_PREEMPTIONS = 3,
     HOLDS_TRIED = 64,
+    FEW_THREADS = 4,
+    WAKES_TRIED = 400,
     FRESH_EFFORT = 2000000000,
     FRESH_TRIALS = 3000,
 };
@@ -336,6 +338,28 @@ static bool hold_instead(struct shrinker *self)
     return false;
 }
 
+/* Among many threads nearly any switch reshuffles what follows, so one that leads to the failure may have nothing to do
+ * with it. The last wake at which a hold does as well is where the failure is decided. */
+static void hold_as_late_as_can_be(struct shrinker *self)
+{
+    size_t count = count_of(self->best);
+    enum choice_kind kind = count ? choice_at(self, count - 1).kind : CHOICE_DELAY;
+    if (self->trial.threads <= FEW_THREADS || (kind != CHOICE_HOLD && kind != CHOICE_SWITCH))
+        return;
+    LOCAL_BUFFER(wakes);
+    self->cost = self->trials = 0;
+    plan_copy(&self->candidate, self->best);
+    self->candidate.choices.length -= sizeof(struct choice);
+    ends_the_same(self, plan_player_noting_wakes(&self->candidate, &wakes));
+    uint64_t weight = self->weight++;
+    for (size_t i = BUFFER_COUNT(&wakes, struct choice_point); i-- > 0 && self->trials < WAKES_TRIED;) {
+        struct choice hold = {BUFFER_ITEMS(&wakes, struct choice_point)[i], CHOICE_HOLD, 1};
+        if (try_replacing(self, count - 1, count, &hold))
+            return;
+    }
+    self->weight = weight;
+}
+
 static struct {
     const struct shrinker *shrinker;
     uint64_t cost, trials, stage_start;
@@ -415,6 +439,7 @@ enum shrinking shrink(struct plan *plan, const struct verdict *verdict, const st
         descend(&self);
     bool is_whole = !is_spent(&self);
     try_plain_boot(&self, search->boot_seed);
+    hold_as_late_as_can_be(&self);
     bool is_cold = !plan->setting.is_warm || cool(&self);
     buffer_free(&self.candidate.choices);
     buffer_free(&self.trial.plan.choices);

@@ -1,9 +1,10 @@
 /* The marks are one for each level that the setting has, from the gate to the probes. A new setting goes back to the
- * last that it has in common with the present one. */
+ * last that it has in common with the present one, and from there on takes what it can from the shelf. */
 #include "analysis/hunt/stage.h"
 
 #include "analysis/hunt/calendar.h"
 #include "analysis/hunt/points.h"
+#include "analysis/hunt/shelf.h"
 #include "analysis/hunt/starts.h"
 #include "analysis/hunt/user_code.h"
 #include "analysis/hunt/warm_start.h"
@@ -11,6 +12,7 @@
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "replay/snapshots/rewind.h"
+#include "replay/snapshots/snapshot.h"
 #include "vm/inspect/loaders.h"
 #include "vm/launch/option_syntax.h"
 #include "vm/launch/options.h"
@@ -22,7 +24,14 @@
 #include <time.h>
 
 /* In ticks that take as long. */
-enum { BOOT_COST = 15000000, MARK_COST = 1000000, APPROACH_FACTOR = 2, SELECTING_COST_PER_CLASS = 5000 };
+enum {
+    BOOT_COST = 15000000,
+    MARK_COST = 1000000,
+    APPROACH_FACTOR = 2,
+    SELECTING_COST_PER_CLASS = 10000,
+    COPYING_COST_PER_CLASS = 1000,
+    SELECTIONS_PER_WARMING = 6,
+};
 
 enum level { LEVEL_GATE, LEVEL_EARLY, LEVEL_LATE, LEVEL_START, LEVEL_WARM, LEVEL_PROBES, LEVEL_COUNT };
 
@@ -44,6 +53,11 @@ static struct {
     bool learns;
     enum level reached; /* the levels below it are as the setting has them */
     size_t marks[LEVEL_COUNT];
+    uint64_t states[LEVEL_COUNT]; /* as the shelf numbers them */
+    /* The first level of the plain boot, once another boot has taken its place. */
+    struct snapshot *plain_boot;
+    uint64_t plain_state;
+    uint32_t warm_edition;
     uint64_t gate_ticks;
 } stage;
 
@@ -70,6 +84,7 @@ static const char *read_arguments(void)
 void stage_create(const struct stage_options *options)
 {
     if (stage.world) {
+        shelf_clear();
         stage.options.subject = options->subject;
         stage.options.take_option = options->take_option;
         return;
@@ -90,10 +105,13 @@ void stage_create(const struct stage_options *options)
 void stage_add_option(const char *option)
 {
     stage.reached = MIN(stage.reached, LEVEL_EARLY);
+    shelf_clear();
     if (stage.options.take_option) {
         stage.options.take_option(option);
         return;
     }
+    snapshot_free(stage.plain_boot);
+    stage.plain_boot = NULL;
     buffer_extend(&stage.arguments, sizeof option);
     const char **words = BUFFER_ITEMS(&stage.arguments, const char *);
     size_t count = BUFFER_COUNT(&stage.arguments, char *), place = count > 1 && option_after(words[0], OPTION_JDK);
@@ -216,12 +234,12 @@ static bool climb(struct setting setting, bool learns, enum level level, struct 
     default:
         points_select(setting, learns);
         if (setting.is_warm)
-            warm_start_compile();
+            warm_start_compile(setting.start, !learns);
         return true;
     }
 }
 
-const struct machine_launch *stage_start_over(struct setting setting, struct world **world, struct observer **observer)
+static void describe_launch(struct setting setting)
 {
     struct machine_launch *launch = &stage.options.launch;
     launch->arguments = BUFFER_ITEMS(&stage.arguments, const char *const);
@@ -230,15 +248,20 @@ const struct machine_launch *stage_start_over(struct setting setting, struct wor
     if (stage.plain_processors)
         snprintf(stage.processors_option, sizeof stage.processors_option, OPTION_IMPLIED PROCESSORS_OPTION "%u",
                  setting.processors ?: stage.plain_processors);
+}
+
+const struct machine_launch *stage_start_over(struct setting setting, struct world **world, struct observer **observer)
+{
+    describe_launch(setting);
     stage.setting = setting;
     stage.reached = LEVEL_GATE;
     stage.cost += BOOT_COST;
     rewind_to_nothing();
     machine_attach(*world = stage.world, trial_scheduler(), *observer = stage.observer);
-    if (!machine_create(launch))
+    if (!machine_create(&stage.options.launch))
         return NULL;
     simulated_begin(stage.wall_nanos, STEADY_START_NANOS);
-    return launch;
+    return &stage.options.launch;
 }
 
 bool stage_approach(struct setting setting, bool learns, struct problem *problem)
@@ -266,18 +289,98 @@ static enum level first_difference(struct setting setting, bool learns)
     return has_same_probes ? LEVEL_COUNT : LEVEL_PROBES;
 }
 
-/* To the last mark that is still of use, or to a machine that has not run. */
-static bool go_back(struct setting setting, enum level end, struct problem *problem)
+static enum level first_level(void)
 {
-    for (enum level level = end; level-- > LEVEL_GATE;)
-        if (has_level(setting, level)) {
-            rewind_to(stage.marks[level]);
-            stage.reached = end;
-            return true;
-        }
+    return stage.options.gate ? LEVEL_GATE : LEVEL_EARLY;
+}
+
+/* The plain boot is kept while there is another, since all on the shelf starts from it. */
+static bool boot(struct setting setting, struct problem *problem)
+{
+    enum level first = first_level();
+    if (stage_variations(setting) && !stage_variations(stage.setting) && stage.reached > first && !stage.plain_boot) {
+        rewind_to(stage.marks[first]);
+        stage.plain_boot = snapshot_take();
+        stage.plain_state = stage.states[first];
+    }
     struct world *world;
     struct observer *observer;
-    return stage_start_over(setting, &world, &observer) || problem_set(problem, "%s", machine_message());
+    if (stage_variations(setting) || !stage.plain_boot)
+        return stage_start_over(setting, &world, &observer) || problem_set(problem, "%s", machine_message());
+    describe_launch(setting);
+    rewind_to_snapshot(stage.plain_boot);
+    machine_attach(stage.world, trial_scheduler(), stage.observer);
+    stage.marks[first] = rewind_mark();
+    stage.states[first] = stage.plain_state;
+    stage.reached = first + 1;
+    stage.cost += BOOT_COST;
+    return true;
+}
+
+/* The last one before `end` that the setting has, or LEVEL_COUNT. */
+static enum level level_before(struct setting setting, enum level end)
+{
+    for (enum level level = end; level-- > LEVEL_GATE;)
+        if (has_level(setting, level))
+            return level;
+    return LEVEL_COUNT;
+}
+
+/* To the last mark that is still of use, or to another boot. */
+static bool go_back(struct setting setting, enum level end, struct problem *problem)
+{
+    enum level level = level_before(setting, end);
+    if (level == LEVEL_COUNT)
+        return boot(setting, problem);
+    rewind_to(stage.marks[level]);
+    stage.reached = end;
+    return true;
+}
+
+static uint64_t key_of(struct setting setting, bool learns, enum level level)
+{
+    uint64_t key = level == LEVEL_START    ? origin_mix(setting.start.place, setting.start.occurrence)
+                   : level == LEVEL_WARM   ? stage.warm_edition
+                   : level == LEVEL_PROBES ? points_assume(setting, learns) + warm_start_knows_heat(setting.start)
+                                           : 0;
+    return origin_mix(key, level);
+}
+
+/* Warming goes on from where an earlier edition had left off. */
+static void follow_earlier_warming(uint64_t from)
+{
+    for (uint32_t edition = stage.warm_edition; edition-- > 0;)
+        if (shelf_follow(from, origin_mix(edition, LEVEL_WARM)))
+            return;
+}
+
+static bool set_level(struct setting setting, bool learns, enum level level, struct problem *problem)
+{
+    enum level previous = level_before(setting, level);
+    bool has_shelf = previous != LEVEL_COUNT && !stage_variations(setting);
+    uint64_t from = has_shelf ? stage.states[previous] : 0, key = key_of(setting, learns, level);
+    stage.cost += MARK_COST;
+    if (has_shelf && (stage.states[level] = shelf_follow(from, key))) {
+        stage.cost += COPYING_COST_PER_CLASS * class_event_counts().loaded;
+        stage.marks[level] = rewind_mark();
+        return true;
+    }
+    if (has_shelf && level == LEVEL_WARM)
+        follow_earlier_warming(from);
+    uint64_t before = machine_tick();
+    bool has_climbed = climb(setting, learns, level, problem);
+    stage.cost += APPROACH_FACTOR * (machine_tick() - before) + (level >= LEVEL_START ? stage_selecting_cost() : 0);
+    if (!has_climbed)
+        return false;
+    if (level < LEVEL_WARM)
+        warmup_translate();
+    if (level == LEVEL_WARM)
+        warm_start_forget_heat();
+    if (level == LEVEL_GATE)
+        stage.gate_ticks = machine_tick();
+    stage.marks[level] = rewind_mark();
+    stage.states[level] = has_shelf ? shelf_put(from, key) : shelf_new_state();
+    return true;
 }
 
 /* Sets the levels below `end`. */
@@ -287,21 +390,9 @@ static bool reach(struct setting setting, bool learns, enum level end, struct pr
         return false;
     stage.setting = setting;
     stage.learns = learns;
-    for (enum level level = stage.reached; level < end; stage.reached = ++level) {
-        if (!has_level(setting, level))
-            continue;
-        uint64_t before = machine_tick();
-        bool has_climbed = climb(setting, learns, level, problem);
-        stage.cost += MARK_COST + APPROACH_FACTOR * (machine_tick() - before) +
-                      (level >= LEVEL_START ? SELECTING_COST_PER_CLASS * class_event_counts().loaded : 0);
-        if (!has_climbed)
+    for (enum level level = stage.reached; level < end; stage.reached = ++level)
+        if (has_level(setting, level) && !set_level(setting, learns, level, problem))
             return false;
-        if (level < LEVEL_WARM)
-            warmup_translate();
-        if (level == LEVEL_GATE)
-            stage.gate_ticks = machine_tick();
-        stage.marks[level] = rewind_mark();
-    }
     return true;
 }
 
@@ -318,6 +409,20 @@ bool stage_set(struct setting setting, bool learns, struct problem *problem)
 void stage_invalidate_probes(void)
 {
     stage.reached = MIN(stage.reached, LEVEL_PROBES);
+}
+
+void stage_review_warmth(void)
+{
+    if (warm_start_waste() < SELECTIONS_PER_WARMING * stage_selecting_cost())
+        return;
+    warm_start_publish();
+    stage.warm_edition++;
+    stage.reached = MIN(stage.reached, LEVEL_WARM);
+}
+
+uint64_t stage_selecting_cost(void)
+{
+    return SELECTING_COST_PER_CLASS * class_event_counts().loaded;
 }
 
 uint64_t stage_cost(void)

@@ -32,7 +32,11 @@ bool stage_set(struct setting setting, bool learns, struct problem *problem);
 bool stage_explain_ending(struct problem *problem);
 /* Selects the probes again, since what is contended has changed. */
 void stage_invalidate_probes(void);
+/* Has warm starts include what trials have initialised since, if they have spent more on it than that will cost. */
+void stage_review_warmth(void);
 
+/* What it takes to select other probes, in ticks that take as long. */
+uint64_t stage_selecting_cost(void);
 /* The ticks that it has run so far, with a charge for each boot and each mark. */
 uint64_t stage_cost(void);
 /* The ticks from boot to the gate, which a run is spared unless it boots anew. */

@@ -37,7 +37,7 @@ static struct {
     struct key_map occurrences;
     struct buffer phases;
     struct phase pending;
-    bool has_woken, has_switched;
+    bool has_woken, has_switched, needs_hurry;
     const char *name;
     struct start wanted;
 } survey;
@@ -104,6 +104,7 @@ static uint64_t run_survey(struct setting setting, unsigned kinds, probe_filter 
     survey.driver = current_thread->id;
     probe_select(kinds, filter);
     trial_run(&trial);
+    survey.needs_hurry = trial.is_overlong || trial.hurried_nanos >= TRIAL_LITTLE_HURRY_NANOS;
     key_map_free(&survey.occurrences);
     buffer_free(&trial.plan.choices);
     return machine_tick();
@@ -134,22 +135,25 @@ static bool choose_among_phases(uint64_t end, uint64_t eighths_left)
     return true;
 }
 
-void starts_survey(struct setting plain)
+bool starts_survey(struct setting plain)
 {
     plain.is_late = plain.has_long_turns = true;
     plain.points = POINTS_NONE;
     if (starts.all[0].ticks < LEAST_SAVED_TICKS || !stage_set(plain, false, &(struct problem){""}))
-        return;
+        return false;
     struct observer observer = {.approaching = note_call, .thread_changed = note_thread};
     uint64_t first = machine_tick();
     survey = (typeof(survey)){.phases = survey.phases};
     survey.phases.length = 0;
     uint64_t end = run_survey(plain, PROBE_CALL | PROBE_FROM_COMPILED, is_own, &observer);
+    if (survey.needs_hurry)
+        return false;
     if (survey.has_switched && survey.pending.start.place)
         BUFFER_PUSH(&survey.phases, struct phase, survey.pending);
     starts.all[0].ticks = end - first;
     for (uint64_t eighths = 7; !choose_among_phases(end, eighths) && eighths > 1;)
         eighths--;
+    return true;
 }
 
 static bool is_named(enum probe_kind kind, struct method *method, uint32_t offset, const struct field *field,

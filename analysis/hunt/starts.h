@@ -19,8 +19,9 @@ struct promising_start {
 
 /* Makes the program's first thread the only start. `ticks` are those of the plain run. */
 void starts_reset(uint64_t ticks);
-/* Runs the program from there, and adds the starts that save enough. `plain` is the plain run's setting. */
-void starts_survey(struct setting plain);
+/* Runs the program from there, and adds the starts that save enough. `plain` is the plain run's setting. Nothing
+ * hurries the way to a start, so it returns false, and adds none, unless it has seen the run end with little hurry. */
+bool starts_survey(struct setting plain);
 /* Makes the first arrival at CLASS.METHOD or CLASS:LINE the only start. False if the plain run has none. */
 bool starts_name(const char *name, struct setting plain, struct problem *problem);
 

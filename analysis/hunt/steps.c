@@ -1,6 +1,7 @@
 /* Reads the step off the bytecode. Within a class that is safe to share, it is the program's call of that class. */
 #include "analysis/hunt/steps.h"
 
+#include "analysis/hunt/errands.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/user_code.h"
 #include "analysis/origin.h"
@@ -113,7 +114,10 @@ struct pending_step steps_describe_next(const struct thread *thread, bool resume
         add_frame(&list, telling.method, telling.offset);
     for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);)
         offer_frame(&list, walk.method, walk.offset);
-    return (struct pending_step){step_json(thread, &text, list.frames), thread->id, field};
+    json_t *step = step_json(thread, &text, list.frames);
+    if (!list.has_own && errands_of(thread->id))
+        json_object_set(step, "set_going_by", errands_of(thread->id));
+    return (struct pending_step){step, thread->id, field};
 }
 
 json_t *steps_describe_throw(jref exception)
@@ -124,4 +128,31 @@ json_t *steps_describe_throw(jref exception)
     for (struct stack_walk walk = stack_walk(current_thread); stack_next(&walk);)
         offer_frame(&list, walk.method, walk.offset);
     return step_json(current_thread, &text, list.frames);
+}
+
+json_t *steps_describe_own_call(const struct thread *thread)
+{
+    for (struct stack_walk walk = stack_walk(thread); thread_has_frames(thread) && stack_next(&walk);) {
+        if (walk.method->holder->is_hidden || !walk.method->info->code || !user_code_has(walk.method->holder))
+            continue;
+        LOCAL_TEXT(text);
+        struct frame_list list = {json_array(), false};
+        describe_bytecode(&text, &walk, false);
+        add_frame(&list, walk.method, walk.offset);
+        return step_json(thread, &text, list.frames);
+    }
+    return NULL;
+}
+
+bool steps_uses_descriptors(enum world_operation operation)
+{
+#define OPERATION_CASE(name, number, traits) case WORLD_##name:
+    switch (operation) {
+        FILE_OPERATIONS(OPERATION_CASE)
+        NETWORK_OPERATIONS(OPERATION_CASE)
+        return true;
+    default:
+        return false;
+    }
+#undef OPERATION_CASE
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/inspect/threads.h"
+#include "vm/world/world.h"
 
 #include <jansson.h>
 
@@ -15,3 +16,7 @@ struct pending_step {
 struct pending_step steps_describe_next(const struct thread *thread, bool resumes);
 /* Of the current thread. */
 json_t *steps_describe_throw(jref exception);
+/* What the innermost frame of the user's own code does. NULL if there is none. */
+json_t *steps_describe_own_call(const struct thread *thread);
+
+bool steps_uses_descriptors(enum world_operation operation);

@@ -8,6 +8,7 @@
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/sleeps.h"
 #include "analysis/hunt/stale_story.h"
+#include "analysis/hunt/steps.h"
 #include "analysis/hunt/user_code.h"
 #include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
@@ -329,7 +330,8 @@ static void tell_hold(const struct thread *woken)
 static void on_choice(const struct choice *choice)
 {
     const struct thread *subject = thread_by_id(choice->argument);
-    story.asides = 0;
+    /* What the libraries do meanwhile only passes the time. */
+    story.asides = choice->moment.is_own || choice->moment.kind == AT_WAKE ? ASIDES_PER_CHOICE : 0;
     story.has_told_interrupt = false;
     story.has_collected |= choice->kind == CHOICE_COLLECT;
     if (!has_room())
@@ -637,24 +639,11 @@ static void on_missing(struct observer *observer, const struct missed_store *mis
         stale_story_tell(story.steps, miss, place_of_thread(current_thread));
 }
 
-static bool uses_descriptors(enum world_operation operation)
-{
-#define OPERATION_CASE(name, number, traits) case WORLD_##name:
-    switch (operation) {
-        FILE_OPERATIONS(OPERATION_CASE)
-        NETWORK_OPERATIONS(OPERATION_CASE)
-        return true;
-    default:
-        return false;
-    }
-#undef OPERATION_CASE
-}
-
 /* Threads also meet at files and sockets, where no detector sees them. */
 static void on_performing(struct observer *observer, const struct world_call *request)
 {
     (void)observer;
-    if (!uses_descriptors(request->operation) || !has_room() || !thread_has_frames(current_thread))
+    if (!steps_uses_descriptors(request->operation) || !has_room() || !thread_has_frames(current_thread))
         return;
     follow_turn();
     struct library_call call = count_access() ? library_call_find() : (struct library_call){0};

@@ -75,6 +75,7 @@ static const struct {
 
 struct trial_thread {
     uint64_t spin_state, yield_state, points_since_yield;
+    enum trial_waker waker;
 };
 
 /* When something began to stand still. */
@@ -103,8 +104,10 @@ static struct run {
     struct trial *trial; /* NULL on the approach */
     uint64_t start_tick, decided_tick, turn_tick, turn_points, clock_jumps;
     uint64_t points, solitary_points, pushed_work, classes, yields_past_holds;
+    int64_t pushed_nanos;      /* since it last came to new code */
     void (*preparation)(void); /* that is still to be done */
-    bool is_preparing;
+    bool is_preparing, has_read_clock;
+    struct observer **detectors; /* where they begin in the chain */
 
     struct choice_point moment;
     bool has_moment, has_varied, is_at_point;
@@ -152,6 +155,11 @@ bool trial_is_programs(const struct thread *thread)
 uint64_t trial_last_turn(uint32_t thread)
 {
     return turns_last(thread);
+}
+
+enum trial_waker trial_waker_of(uint32_t thread)
+{
+    return runner_of(thread)->waker;
 }
 
 static bool is_open(void)
@@ -414,8 +422,10 @@ static void on_class_changed(struct observer *observer, const struct class_event
     warm_start_note_initialisation(event->class);
     run.classes++;
     /* A program that comes to new code is not waiting for a timer. */
-    if (!event->class->is_hidden)
+    if (!event->class->is_hidden) {
         run.pushed_work = work_done();
+        run.pushed_nanos = 0;
+    }
     if (run.has_moment || !(trial_rules.variations & VARIATION(CLASS_INIT)) ||
         run.trial->plan.setting.points == POINTS_NONE || run.trial->is_overlong ||
         !class_declared_method(event->class, SYMBOL("<clinit>"), SYMBOL("()V")))
@@ -551,8 +561,10 @@ static void perform(struct world *world, struct world_call *call)
         host.inner->perform(host.inner, call);
     if (run.trial && call->operation == WORLD_wall_clock)
         note_wall_reading();
-    if (run.trial && (call->operation == WORLD_wall_clock || call->operation == WORLD_steady_clock))
+    if (run.trial && (call->operation == WORLD_wall_clock || call->operation == WORLD_steady_clock)) {
+        run.has_read_clock = true;
         sleeps_note_reading(call);
+    }
 }
 
 static uint64_t ticks_charged(void)
@@ -610,9 +622,7 @@ static void judge_length(void)
     if (!run.trial->is_overlong && trial_rules.confirming_ticks) {
         run.shows_only_hangs = run.trial->plan.setting.has_weak_memory && weak_memory_abandon();
         probe_select(0, NULL);
-        host.observer.next = run.trial->observer;
-        if (run.trial->observer)
-            run.trial->observer->next = NULL;
+        *run.detectors = NULL;
     }
     run.trial->is_overlong = true;
     uint64_t limit = MAX(trial_rules.max_ticks, trial_rules.confirming_ticks);
@@ -651,6 +661,16 @@ static bool may_overstay(void)
            simulated_elapsed() - run.turn_nanos < trial_rules.timeout_nanos / 2;
 }
 
+/* Whether the program has looked at a clock since the last push, or has a timer running. */
+static bool heeds_time(void)
+{
+    bool heeds = run.has_read_clock;
+    run.has_read_clock = false;
+    for (const struct thread *thread = thread_oldest(); thread && !heeds; thread = thread->younger)
+        heeds = trial_is_programs(thread) && simulated_deadline_of(thread->id) >= 0;
+    return heeds;
+}
+
 static void hurry(void)
 {
     uint64_t work = work_done(), patience = run.trial->plan.setting.patience;
@@ -658,12 +678,15 @@ static void hurry(void)
         run.pushed_work = work;
     if (!patience || work - run.pushed_work < patience * WORK_PER_PATIENCE)
         return;
-    int64_t push = MIN(run.trial->hurried_nanos + FIRST_PUSH_NANOS, (int64_t)LONGEST_PUSH_NANOS),
+    run.pushed_work = work;
+    if (!heeds_time())
+        return;
+    int64_t push = MIN(run.pushed_nanos + FIRST_PUSH_NANOS, (int64_t)LONGEST_PUSH_NANOS),
             wait = simulated_next_deadline();
     push = wait < 0 ? push : MIN(push, wait);
     simulated_advance(push);
     run.trial->hurried_nanos += push;
-    run.pushed_work = work;
+    run.pushed_nanos += push;
 }
 
 static void note_block(void)
@@ -717,6 +740,15 @@ static void prepare(void)
     machine_pause_at(machine_tick());
 }
 
+static size_t poll_inner(enum world_poll where, int64_t patience_nanos, struct world_wake *wakes, size_t capacity)
+{
+    size_t count = host.inner->poll(host.inner, where, patience_nanos, wakes, capacity);
+    for (const struct world_wake *wake = wakes; wake < wakes + count; wake++)
+        if (wake->kind < WORLD_WAKE_SIGNAL)
+            runner_of(wake->subject)->waker = wake->kind == WORLD_WAKE_READY ? WOKEN_BY_DESCRIPTOR : WOKEN_OTHERWISE;
+    return count;
+}
+
 static size_t poll_world(struct world *world, enum world_poll where, int64_t patience_nanos, struct world_wake *wakes,
                          size_t capacity)
 {
@@ -731,10 +763,10 @@ static size_t poll_world(struct world *world, enum world_poll where, int64_t pat
         return 0;
     if (!run.trial)
         return host.inner->poll(host.inner, where, patience_nanos, wakes, capacity);
+    warm_start_note_progress(machine_tick() - run.start_tick);
     if (is_open())
         vary(where);
-    size_t count = add_perturbations(
-        wakes, host.inner->poll(host.inner, WORLD_POLL_YIELD, 0, wakes, capacity - PERTURBATIONS_AT_ONCE));
+    size_t count = add_perturbations(wakes, poll_inner(WORLD_POLL_YIELD, 0, wakes, capacity - PERTURBATIONS_AT_ONCE));
     bool is_idle = where == WORLD_POLL_IDLE && !count;
     if (is_idle && is_open())
         judge_idleness();
@@ -745,7 +777,7 @@ static size_t poll_world(struct world *world, enum world_poll where, int64_t pat
                                                                                      : PERTURB_HALT_FAILED};
         return count + 1;
     }
-    return is_idle ? host.inner->poll(host.inner, where, patience_nanos, wakes, capacity) : count;
+    return is_idle ? poll_inner(where, patience_nanos, wakes, capacity) : count;
 }
 
 static uint32_t pick_thread(const struct schedule_question *question, bool is_turn_over)
@@ -782,6 +814,7 @@ static void begin_turn(uint32_t id)
     if (!thread->daemon || thread->is_virtual)
         run.standstill.jumps = 0;
     turns_begin(id);
+    runner_of(id)->waker = WOKEN_BY_THREAD;
     run.watched_site = 0;
 }
 
@@ -974,7 +1007,7 @@ static struct verdict verdict_of_ending(enum machine_outcome outcome)
                   : (struct verdict){.kind = VERDICT_PASSED};
 }
 
-static struct observer *observers_of(const struct trial *trial)
+static struct observer *detectors_of(const struct trial *trial)
 {
     struct observer *detector = trial->learns               ? points_learner()
                                 : trial_rules.watches_races ? points_race_watcher()
@@ -985,10 +1018,7 @@ static struct observer *observers_of(const struct trial *trial)
         model->next = detector;
         detector = model;
     }
-    if (!trial->observer)
-        return detector;
-    trial->observer->next = detector;
-    return trial->observer;
+    return detector;
 }
 
 void trial_run(struct trial *trial)
@@ -1002,10 +1032,15 @@ void trial_run(struct trial *trial)
     sleeps_begin(trial_rules.sleep_nanos, trial->hides_stalls);
     permits_forget();
     trial->has_started_threads = trial->plan.setting.is_late;
-    begin_run(trial, observers_of(trial));
+    struct observer *detectors = detectors_of(trial);
+    begin_run(trial, trial->observer);
+    for (run.detectors = &host.observer.next; *run.detectors;)
+        run.detectors = &(*run.detectors)->next;
+    *run.detectors = detectors;
     begin_moment(AT_START, AT_START, 0);
     machine_end_slice_at(machine_tick());
     trial->outcome = machine_run();
+    *run.detectors = NULL;
     trial->ticks = ticks_charged();
     trial->has_long_sleep = sleeps_were_too_long();
     trial->cost = TRIAL_COST + trial->ticks + run.points * TICKS_PER_POINT + trial->collections * COLLECTION_COST +

@@ -68,9 +68,12 @@ struct clock_readings {
     int64_t gaps[16];
 };
 
+/* A run that is hurried by less does not work until a timer stops it. */
+enum { TRIAL_LITTLE_HURRY_NANOS = 500000000 };
+
 struct trial {
     struct decider *decider;               /* NULL for the plain run */
-    struct observer *observer;             /* or NULL */
+    struct observer *observer;             /* or NULL; the first of a chain */
     bool learns;                           /* see points.h; the stage must have been set for that */
     bool hides_stalls;                     /* see sleeps.h */
     const struct trial_listener *narrator; /* with one, a failure halts the machine as a recording needs */
@@ -114,5 +117,8 @@ void trial_note_program_start(void);
 bool trial_is_programs(const struct thread *thread);
 /* A number that changes whenever that thread runs again. */
 uint64_t trial_last_turn(uint32_t thread);
+
+/* Of a thread that has become runnable, and has not run since. */
+enum trial_waker { WOKEN_BY_THREAD, WOKEN_BY_DESCRIPTOR, WOKEN_OTHERWISE } trial_waker_of(uint32_t thread);
 
 void trial_run(struct trial *trial);

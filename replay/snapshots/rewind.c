@@ -10,13 +10,14 @@
  * The invariant: a page is writable only if the newest mark's log has its content. */
 #include "replay/snapshots/rewind.h"
 
-#include "base/bytes.h"
+#include "base/buffer_items.h"
 #include "base/problem.h"
 #include "replay/snapshots/machine_memory.h"
 #include "replay/snapshots/snapshot.h"
 #include "vm/arena/failure.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -29,6 +30,9 @@ enum {
     NEIGHBOURHOOD_BYTES = 64 * PAGE_BYTES,
     REWINDS_PER_REVIEW = 8,
     IDLE_REVIEWS_ALLOWED = 8,
+    /* So few pages stay in the processor's cache, where copying them is quicker still. */
+    FEW_PAGES = 256,
+    PATIENCE_WITH_FEW = 16,
 };
 
 struct logged_page {
@@ -40,6 +44,11 @@ struct logged_page {
 struct mark {
     size_t first_page; /* in the log */
     struct buffer variables;
+};
+
+struct rewind_stretch {
+    struct buffer addresses; /* of pages, in order */
+    char *contents;          /* of those, and then the variables */
 };
 
 static struct {
@@ -141,7 +150,7 @@ static void forget_writable_pages(void)
         note_writable(undo.pages[i].address, false);
 }
 
-void rewind_to_nothing(void)
+void rewind_to_snapshot(struct snapshot *snapshot)
 {
     if (undo.mark_count) {
         forget_writable_pages();
@@ -149,7 +158,12 @@ void rewind_to_nothing(void)
     }
     undo.mark_count = undo.page_count = 0;
     snapshot_discard_machine();
-    snapshot_restore(undo.no_machine);
+    snapshot_restore(snapshot);
+}
+
+void rewind_to_nothing(void)
+{
+    rewind_to_snapshot(undo.no_machine);
 }
 
 size_t rewind_mark(void)
@@ -178,16 +192,21 @@ static void restore_page(size_t index)
         memcpy(page->address, undo.copies[index], PAGE_BYTES);
 }
 
+static bool is_as_logged(size_t index)
+{
+    const struct logged_page *page = &undo.pages[index];
+    UNPOISON(page->address, PAGE_BYTES);
+    return page->is_zero ? page_is_zero(page->address) : memcmp(page->address, undo.copies[index], PAGE_BYTES) == 0;
+}
+
 /* Protects the pages that runs have stopped changing. */
 static void review_pages(size_t first)
 {
+    uint32_t allowed = IDLE_REVIEWS_ALLOWED * (undo.page_count - first < FEW_PAGES ? PATIENCE_WITH_FEW : 1);
     for (size_t i = undo.page_count; i-- > first;) {
         struct logged_page *page = &undo.pages[i];
-        UNPOISON(page->address, PAGE_BYTES);
-        bool is_same =
-            page->is_zero ? page_is_zero(page->address) : memcmp(page->address, undo.copies[i], PAGE_BYTES) == 0;
-        page->idle_reviews = is_same ? page->idle_reviews + 1 : 0;
-        if (page->idle_reviews < IDLE_REVIEWS_ALLOWED)
+        page->idle_reviews = is_as_logged(i) ? page->idle_reviews + 1 : 0;
+        if (page->idle_reviews < allowed)
             continue;
         protect(page->address, PAGE_BYTES, PROT_READ);
         note_writable(page->address, false);
@@ -216,4 +235,59 @@ void rewind_to(size_t mark)
         undo.page_count = first;
         protect_arenas(PROT_READ);
     }
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    return LARGER_FIRST(*(const uintptr_t *)b, *(const uintptr_t *)a);
+}
+
+size_t rewind_stretch_bytes(const struct rewind_stretch *stretch)
+{
+    return BUFFER_COUNT(&stretch->addresses, char *) * PAGE_BYTES + MACHINE_VARIABLES_BYTES;
+}
+
+struct rewind_stretch *rewind_copy_stretch(size_t most_bytes)
+{
+    struct rewind_stretch *stretch = problem_require_memory(calloc(1, sizeof *stretch));
+    for (size_t i = undo.marks[undo.mark_count - 2].first_page; i < undo.page_count; i++)
+        if (!is_as_logged(i))
+            BUFFER_PUSH(&stretch->addresses, char *, undo.pages[i].address);
+    if (rewind_stretch_bytes(stretch) > most_bytes) {
+        rewind_free_stretch(stretch);
+        return NULL;
+    }
+    BUFFER_SORT(&stretch->addresses, char *, compare_addresses);
+    char *to = stretch->contents = problem_require_memory(malloc(rewind_stretch_bytes(stretch)));
+    BUFFER_EACH (char *const, page, &stretch->addresses)
+        to = mempcpy(to, *page, PAGE_BYTES);
+    memcpy(to, machine_variables, MACHINE_VARIABLES_BYTES);
+    return stretch;
+}
+
+void rewind_follow_stretch(const struct rewind_stretch *stretch)
+{
+    char *const *pages = BUFFER_ITEMS(&stretch->addresses, char *const);
+    size_t count = BUFFER_COUNT(&stretch->addresses, char *);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        do {
+            if (!is_writable(pages[end]))
+                log_page(pages[end]);
+        } while (++end < count && pages[end] == pages[end - 1] + PAGE_BYTES &&
+                 arena_is_executable((uintptr_t)pages[end]) == arena_is_executable((uintptr_t)pages[first]));
+        size_t bytes = (end - first) * PAGE_BYTES;
+        protect(pages[first], bytes, PROT_READ | PROT_WRITE);
+        UNPOISON(pages[first], bytes);
+        memcpy(pages[first], stretch->contents + first * PAGE_BYTES, bytes);
+    }
+    memcpy(machine_variables, stretch->contents + count * PAGE_BYTES, MACHINE_VARIABLES_BYTES);
+}
+
+void rewind_free_stretch(struct rewind_stretch *stretch)
+{
+    if (!stretch)
+        return;
+    buffer_free(&stretch->addresses);
+    free(stretch->contents);
+    free(stretch);
 }

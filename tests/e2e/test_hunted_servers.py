@@ -29,6 +29,13 @@ class Servers(test_hunt.Hunting):
     def test_tomcat_from_a_named_start(self):
         self.check("TomcatLazyCart", "--start-at", "TomcatLazyCart.buy")
 
+    def test_zookeeper_names_the_calls_that_its_threads_work_for(self):
+        finding = self.assert_found("exception", *heisenbugs.server_arguments("ZooKeeperStaleRead", "buggy"))
+        self.assertEqual([(step["role"], step["set_going_by"]["text"]) for step in finding["cause"][:2]],
+                         [("first", "calls org.apache.zookeeper.ZooKeeper.exists"),
+                          ("second", "calls org.apache.zookeeper.ZooKeeper.create")])
+        self.assertIn("NoNodeException", finding["cause"][2]["text"])
+
     def test_start_that_is_never_reached(self):
         refusal = self.reprise("hunt", "--start-at", "Hunted.nowhere", *test_hunt.program("exit"), status=125).stderr
         self.assertIn("no call or access at Hunted.nowhere", refusal)

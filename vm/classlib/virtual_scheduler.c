@@ -20,7 +20,7 @@ enum { MOST_CARRIERS = 256 };
 
 bool virtual_scheduler_exists(void)
 {
-    const struct class *class = loader_find_loaded(loader_boot(), SYMBOL(VIRTUAL));
+    const struct class *class = symbol_map_get(&loader_boot()->classes, SYMBOL(VIRTUAL));
     return class && class->state >= CLASS_INITIALISING;
 }
 

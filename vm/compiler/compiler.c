@@ -32,6 +32,7 @@ enum { DEFAULT_THRESHOLD = 250, OPTIMISER_FACTOR = 80 };
 enum { MOST_DOUBLINGS = 20, WRONG_GUESSES_SHARE = 8 };
 
 struct compiler_settings compiler_settings MACHINE_STATE;
+bool compiler_is_resting MACHINE_STATE;
 
 static VECTOR(struct method *) compiled MACHINE_STATE;
 
@@ -86,7 +87,8 @@ bool compiler_warm(struct method *method)
     struct translation *translation = method->translation;
     uint32_t doublings = translation->compilations < MOST_DOUBLINGS ? translation->compilations : MOST_DOUBLINGS;
     uint64_t threshold = compiler_settings.threshold;
-    if (++translation->heat < (doublings ? (threshold << doublings) / WRONG_GUESSES_SHARE : threshold) ||
+    if (compiler_is_resting ||
+        ++translation->heat < (doublings ? (threshold << doublings) / WRONG_GUESSES_SHARE : threshold) ||
         method->successor)
         return false;
     return compiler_compile(method);

@@ -16,6 +16,8 @@ struct compiler_settings {
 };
 
 extern struct compiler_settings compiler_settings;
+/* Nothing is counted or compiled meanwhile, but what is compiled runs. */
+extern bool compiler_is_resting;
 
 void compiler_initialise(void);
 void compiler_adopt_settings(void);

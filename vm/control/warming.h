@@ -17,8 +17,13 @@ uint32_t warming_instruction_count(const struct method *method);
 bool warming_is_resolved(const struct method *method, uint32_t instruction);
 /* Whether it is compiled, or has run so often that it soon may be. */
 bool warming_is_hot(const struct method *method);
-/* Java cannot tell. */
+/* Java cannot tell of the next four. This one is for a native method, and binds it if the machine has it built in. */
+void warming_bind(struct method *method);
+void warming_forget_heat(struct method *method);
 void warming_compile(struct method *method);
+/* While the compiler rests, a run writes no counts, which a snapshot would have to take back. */
+void warming_let_compiler_rest(bool rests);
+bool warming_is_compiler_resting(void);
 
 /* The rest runs Java in the current thread, which must be at a stop, and drops what that throws. The run is then none
  * that Java allows, and cannot be recorded. */

@@ -10,6 +10,7 @@
 #include "vm/interp/arithmetic.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/faults.h"
+#include "vm/interp/install.h"
 #include "vm/interp/probing.h"
 #include "vm/interp/quicken.h"
 #include "vm/interp/shortcut.h"
@@ -473,12 +474,8 @@ op_translate:
 op_bind_native: {
     struct method *method = frame_method(fp);
     SAVE;
-    method->native = native_bind(method);
-    if (!method->native)
+    if (!install_native(method, native_bind(method)))
         goto unwind;
-    method->entry = instruction_stub(method->access & ACC_SYNCHRONIZED ? OP_synchronized_native : OP_native);
-    if (!(method->access & ACC_SYNCHRONIZED))
-        method->compiled_entry = stub_address(STUB_CALL_NATIVE);
     budget = machine_clock.remaining;
     BECOME(method)
 }

@@ -2,6 +2,7 @@
 #include "vm/interp/install.h"
 
 #include "vm/compiler/compiler.h"
+#include "vm/compiler/crossing.h"
 #include "vm/inspect/loaders.h"
 #include "vm/interp/clock.h"
 #include "vm/interp/probing.h"
@@ -16,7 +17,7 @@ static enum op front_of(const struct method *method, const struct instruction *a
         return OP_probe;
     if (translation->entries && translation->entries[at - translation->code].address)
         return OP_compiled;
-    if (compiler_settings.threshold && (at == translation->code || site->starts_loop))
+    if (compiler_settings.threshold && !compiler_is_resting && (at == translation->code || site->starts_loop))
         return OP_warm;
     return site->probed ? OP_probe : site->op;
 }
@@ -66,6 +67,16 @@ void install_operation(struct method *method, struct instruction *at, enum op op
     method->translation->sites[at - method->translation->code].op = (uint16_t)op;
     choose_probe(method, (uint32_t)(at - method->translation->code));
     choose_handler(method, at);
+}
+
+bool install_native(struct method *method, native_function function)
+{
+    if (!(method->native = function))
+        return false;
+    method->entry = instruction_stub(method->access & ACC_SYNCHRONIZED ? OP_synchronized_native : OP_native);
+    if (!(method->access & ACC_SYNCHRONIZED))
+        method->compiled_entry = stub_address(STUB_CALL_NATIVE);
+    return true;
 }
 
 void install_everywhere(void)

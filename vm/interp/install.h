@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/interp/translation.h"
+#include "vm/natives/native.h"
 
 /* For a method that has just got its translation. */
 void install_method(struct method *method);
@@ -15,3 +16,6 @@ void install_everywhere(void);
 void install_probes_everywhere(void);
 
 void install_forget_unloaded(void);
+
+/* Has a native method call the function from now on. False if that is NULL. */
+bool install_native(struct method *method, native_function function);

@@ -3,10 +3,13 @@
 
 #include "vm/classes/loader.h"
 #include "vm/compiler/compiler.h"
+#include "vm/interp/install.h"
 #include "vm/interp/quicken.h"
+#include "vm/natives/desktop.h"
+#include "vm/natives/native.h"
 #include "vm/objects/exception.h"
 
-enum { HOT_SHARE = 16 /* of the compiler's threshold */ };
+enum { HOT_SHARE = 64 /* of the compiler's threshold */ };
 
 uint32_t warming_instruction_count(const struct method *method)
 {
@@ -22,6 +25,29 @@ bool warming_is_resolved(const struct method *method, uint32_t instruction)
 bool warming_is_hot(const struct method *method)
 {
     return method->translation->compilations || method->translation->heat > compiler_settings.threshold / HOT_SHARE;
+}
+
+void warming_bind(struct method *method)
+{
+    if (!method->native && !desktop_owns(method->holder))
+        install_native(method, native_find_built_in(method));
+}
+
+void warming_forget_heat(struct method *method)
+{
+    if (method->translation->heat)
+        method->translation->heat = 0;
+}
+
+void warming_let_compiler_rest(bool rests)
+{
+    compiler_is_resting = rests;
+    install_everywhere();
+}
+
+bool warming_is_compiler_resting(void)
+{
+    return compiler_is_resting;
 }
 
 void warming_compile(struct method *method)

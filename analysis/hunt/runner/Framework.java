@@ -8,6 +8,9 @@ interface Framework {
     /** Reports each test that can run by itself. A class that fixes the order of its tests is one test. */
     void list(Class<?> type) throws Exception;
 
+    /** Whether it may know any test of the class. All are asked before a test runs, so no trial repeats the question. */
+    boolean mayKnow(Class<?> root) throws Exception;
+
     /** Runs those of the selections that it knows, in their order as far as the class allows. All have one root. */
     void run(List<Selection> group, Outcomes outcomes) throws Exception;
 

@@ -123,9 +123,13 @@ final class JUnit4 implements Framework {
     }
 
     @Override
+    public boolean mayKnow(Class<?> root) throws ReflectiveOperationException {
+        return hasTests(root);
+    }
+
+    @Override
     public void run(List<Selection> group, Outcomes outcomes) throws Exception {
         Class<?> root = group.get(0).root();
-        if (!hasTests(root)) return;
         Object runner = call(requestFor(root), "getRunner");
         List<Test> all = testsOf(root, runner, null);
         Wanted wanted = new Wanted();

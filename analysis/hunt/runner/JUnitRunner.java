@@ -75,7 +75,10 @@ public final class JUnitRunner {
     private static void runGroup(List<Framework> frameworks, List<Selection> group, Outcomes outcomes) {
         outcomes.beginGroup(group);
         try {
-            for (Framework framework : frameworks) framework.run(group, outcomes);
+            List<Framework> knowing = new ArrayList<>();
+            for (Framework framework : frameworks)
+                if (framework.mayKnow(group.get(0).root())) knowing.add(framework);
+            for (Framework framework : knowing) framework.run(group, outcomes);
         } catch (Exception | LinkageError trouble) {
             refuse(explain(trouble));
         }

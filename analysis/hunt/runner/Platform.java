@@ -107,8 +107,12 @@ final class Platform implements Framework, InvocationHandler {
     }
 
     @Override
+    public boolean mayKnow(Class<?> root) {
+        return isThere;
+    }
+
+    @Override
     public void run(List<Selection> group, Outcomes outcomes) throws Exception {
-        if (!isThere) return;
         List<Object> wide = new ArrayList<>(), exact = new ArrayList<>();
         for (Selection selection : group) addWide(selection, wide);
         discover(wide);

@@ -79,10 +79,15 @@ final class TestNG implements Framework, InvocationHandler {
     }
 
     @Override
+    public boolean mayKnow(Class<?> root) throws ReflectiveOperationException {
+        return isThere && !testsOf(root).isEmpty();
+    }
+
+    @Override
     public void run(List<Selection> group, Outcomes outcomes) throws ReflectiveOperationException {
         rows.clear();
         begun.clear();
-        List<Object> includes = isThere ? includesFor(group) : List.of();
+        List<Object> includes = includesFor(group);
         if (includes.isEmpty()) return;
         this.outcomes = outcomes;
         Object suite = create(PACKAGE + "xml.XmlSuite"), test = create(PACKAGE + "xml.XmlTest", suite);
