@@ -2,10 +2,14 @@
  *
  * A trial is new if it comes to a new site, or to a new pair: of a point and the last write to its location, or of a
  * wake and the place where the waker last woke. An *opening* is a moment after a trial's last hold at which another
- * would change something. Those in the user's own code and at fields that raced are tried most. */
+ * would change something, be it only that a sleep may end meanwhile. Those in the user's own code and at fields that
+ * raced are tried most. */
 #include "analysis/hunt/feedback.h"
 
 #include "analysis/hunt/random.h"
+#include "analysis/hunt/sleeps.h"
+#include "analysis/hunt/turns.h"
+#include "vm/inspect/progress.h"
 
 #include <sys/param.h>
 
@@ -43,7 +47,7 @@ static struct {
     struct feedback *feedback;
     struct kept_trial trial;
     uint64_t random, number, opening_count;
-    bool is_new, is_past_holds;
+    bool is_new, is_past_holds, stalls;
     struct buffer woken; /* by thread */
     struct last_write {
         uint64_t trial, site;
@@ -104,11 +108,26 @@ static void note_access(const struct choice_point *moment)
         *write = (struct last_write){guide.number, moment->site, moment->location, moment->thread};
 }
 
+static bool are_all_held(void)
+{
+    for (uint32_t i = 0; i < scheduling_runnable_count(); i++)
+        if (!turns_is_held(scheduling_runnable_ids()[i]))
+            return false;
+    return true;
+}
+
 static void vary(struct decider *decider, const struct choice_point *moment)
 {
     (void)decider;
+    bool may_stall = trial_rules.variations & VARIATION(TIMEOUTS) && sleeps_have_occurred();
+    bool is_alone = scheduling_runnable_count() == 1;
     if (moment->kind < AT_MOUNT && is_planned(moment))
-        trial_vary(CHOICE_HOLD, 1);
+        guide.stalls |= trial_vary(CHOICE_HOLD, 1) && is_alone;
+    else if (moment->kind == AT_POINT && is_alone && may_stall && sleeps_choose(0))
+        add_opening(moment);
+    uint32_t sleeper = may_stall && guide.stalls && are_all_held() ? sleeps_choose(below(UINT64_MAX)) : 0;
+    if (sleeper)
+        trial_vary(CHOICE_STALL, sleeper);
 }
 
 /* It is asked only while several threads can run, which is when a hold matters. */
@@ -212,6 +231,7 @@ struct decider *feedback_draw(uint64_t seed, struct feedback *feedback)
     guide.trial.openings = openings;
     guide.trial.openings.length = guide.trial.children = guide.opening_count = guide.woken.length = 0;
     guide.is_past_holds = guide.is_new = !parent;
+    guide.stalls = below(2);
     guide.decider = (struct decider){vary, pick, picked, answer, true};
     return &guide.decider;
 }

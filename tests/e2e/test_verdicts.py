@@ -79,8 +79,8 @@ class Environment(test_hunt.Hunting):
 
     def test_polling_the_wrong_field_takes_tens_of_trials(self):
         words = ["--jobs", "1", "--trials", "500", *heisenbugs.java_arguments("PollsWrongField", "buggy")]
-        trials = sorted(self.report("hunt", "--seed", seed, *words, status=1)["trials"] for seed in "12345")
-        self.assertLess(trials[2], 100)
+        for seed in "123":
+            self.assertLess(self.report("hunt", "--seed", seed, *words, status=1)["trials"], 100)
 
 
 class Cycles(test_hunt.Hunting):
