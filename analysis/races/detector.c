@@ -2,7 +2,11 @@
  * and Freund, 2009).
  *
  * Clocks hold ticks, not counters, so an access's stamp also says when it was. A cell is void if its stamps are older
- * than its object, so neither an allocation nor a fresh start has to clear any.
+ * than its shadow, so neither an allocation nor a fresh start has to clear any.
+ *
+ * Most accesses are to an object that their thread has just made. Under PROBE_SPARES_NEW those go unheard, until the
+ * thread's turn ends, or it has both stored such an object in an older one and released. Another thread can then race
+ * with them only after a race on the reference, which is reported.
  *
  * The scheduler of virtual threads is Java code, whose queues would order any two threads that it has run. So a thread
  * is muted while it works for the scheduler: its accesses neither race nor order. The edges that are promised are
@@ -12,39 +16,26 @@
 
 #include "analysis/origin.h"
 #include "analysis/races/benign.h"
+#include "analysis/races/shadow.h"
 #include "analysis/races/vector_clock.h"
 #include "analysis/scheduler_work.h"
 #include "base/buffer_items.h"
 #include "base/problem.h"
 #include "vm/classlib/fields.h"
+#include "vm/inspect/heap.h"
 #include "vm/inspect/library.h"
 #include "vm/inspect/loaders.h"
 #include "vm/inspect/stacks.h"
 #include "vm/machine.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 
 enum {
     READERS_KEPT = 8,
-    LANE_BITS = 18,
     LANES_SEARCHED = 64,
-    WORD_BYTES = 4,
     MONITOR_OFFSET = offsetof(struct object, state),
     BENIGN_TAG = 1,
-};
-
-/* A thread has a lane in every clock. One that is known to have ended hands its lane on. */
-struct stamp {
-    uint64_t time : 44, lane : LANE_BITS;
-    uint64_t is_ordered : 1;
-    uint64_t has_more : 1; /* the note is the index of a clock, for a write, or of a struct readers */
-};
-
-struct shadow_cell {
-    struct stamp write, read;
-    uint32_t write_note, read_note; /* otherwise a method's tag */
 };
 
 struct readers {
@@ -69,11 +60,6 @@ struct lane_use {
     uint64_t start, end; /* `end` is 0 while it runs, and once the lane has been handed on */
 };
 
-struct birth {
-    uint64_t time : 63;
-    uint64_t is_behind_final : 1;
-};
-
 /* Items that are numbered, and used again. */
 struct item_pool {
     struct buffer items, unused;
@@ -82,8 +68,9 @@ struct item_pool {
 static struct {
     struct observer observer;
     struct race_options options;
-    struct shadow_cell *planes[WORD_BYTES]; /* by the offset in a word, so that whole words touch only the first */
-    struct birth *births;
+    bool has_escape; /* a new object may have been stored in an older one */
+    const struct method *last_accessor;
+    uint32_t last_tag;
     uint64_t time_offset, latest_time, floor;
     struct buffer runners, tenures, latest_tenures; /* the last by lane */
     uint32_t lane_count;
@@ -187,11 +174,16 @@ static void drop_reads(struct shadow_cell *cell)
     cell->read = (struct stamp){0};
 }
 
+static inline struct shadow *shadow_of(jref holder)
+{
+    return shadow_find(holder, detector.floor) ?: shadow_adopt(holder, now());
+}
+
 static inline struct shadow_cell *cell_at(jref holder, uint64_t offset)
 {
-    struct shadow_cell *cell =
-        &detector.planes[offset % WORD_BYTES][((uint64_t)holder * OBJECT_ALIGNMENT + offset) / WORD_BYTES];
-    uint64_t oldest = MAX(detector.floor, (uint64_t)detector.births[holder].time);
+    struct shadow *shadow = shadow_of(holder);
+    struct shadow_cell *cell = shadow_cell(shadow, offset);
+    uint64_t oldest = shadow->since;
     if (cell->write.time < oldest && cell->write.time)
         drop_write(cell);
     if (cell->read.time < oldest && cell->read.time)
@@ -213,14 +205,18 @@ static inline bool is_unordered(const struct thread_clock *runner, struct stamp 
     return earlier.lane != runner->lane && earlier.time > vector_clock_time(&runner->clock, earlier.lane);
 }
 
+static bool is_the_librarys(jref object)
+{
+    return !origin_is_program(class_of(object)) && class_of(object)->kind != CLASS_MIRROR;
+}
+
 /* A final field makes what it leads to safe to read, however its holder was published. The library's objects and arrays
  * are taken to be reached that way, since the race on the reference has been reported. */
 static bool follows_from_publication(const struct touch *touch, struct stamp write)
 {
     jref holder = touch->access->holder;
     return write.time <= vector_clock_time(&touch->runner->published, write.lane) &&
-           (detector.births[holder].is_behind_final ||
-            (!origin_is_program(class_of(holder)) && class_of(holder)->kind != CLASS_MIRROR));
+           (shadow_of(holder)->is_behind_final || is_the_librarys(holder));
 }
 
 static __attribute__((noinline)) void conflict(const struct touch *touch, const struct shadow_cell *cell,
@@ -272,8 +268,17 @@ static __attribute__((noinline)) void add_reader(struct shadow_cell *cell, const
     cell->read.has_more = true;
 }
 
+static void age_new_objects(void)
+{
+    probe_first_new = (uint32_t)heap_allocation_count() + 1;
+    detector.has_escape = false;
+    detector.last_accessor = NULL;
+}
+
 static void release(struct shadow_cell *cell, const struct touch *touch)
 {
+    if (detector.has_escape)
+        age_new_objects();
     if (!cell->write.has_more)
         cell->write_note = stock_take(&detector.clocks, sizeof(struct vector_clock));
     vector_clock_join(clock_of(cell), &touch->runner->clock);
@@ -353,7 +358,9 @@ static uint32_t accessor_tag(void)
         for (struct stack_walk walk = stack_walk(current_thread);
              stack_next(&walk) && origin_is_conduit(method = walk.method);)
             continue;
-    return race_method_tag(method);
+    if (method != detector.last_accessor)
+        detector.last_tag = race_method_tag(detector.last_accessor = method);
+    return detector.last_tag;
 }
 
 static struct touch touch_of(const struct access *access)
@@ -367,9 +374,11 @@ static void on_access(struct observer *observer, const struct access *access)
     (void)observer;
     if (!access->holder)
         return;
+    if (access->write && access->type == 'L' && !probe_is_new(access->holder))
+        detector.has_escape |= !access->field || (access->value.ref && probe_is_new(access->value.ref));
     if (access->field && access->field->access & ACC_FINAL) {
-        if (access->value.ref)
-            detector.births[access->value.ref].is_behind_final = true;
+        if (access->value.ref && !is_the_librarys(access->value.ref))
+            shadow_of(access->value.ref)->is_behind_final = true;
         return;
     }
     if (is_muted())
@@ -477,10 +486,12 @@ static void on_thrown(struct observer *observer, jref exception)
         acquire(current_thread->object, LIBRARY_FIELD(thread_interrupted));
 }
 
-static void on_allocated(struct observer *observer, jref object)
+static void on_thread_changed(struct observer *observer, const struct thread *thread, bool takes_over)
 {
     (void)observer;
-    detector.births[object] = (struct birth){now(), false};
+    (void)thread;
+    if (takes_over)
+        age_new_objects();
 }
 
 static void on_class_changed(struct observer *observer, const struct class_event *event)
@@ -499,6 +510,7 @@ static void on_thread_started(struct observer *observer, struct thread *thread)
     if (thread == current_thread)
         return;
     struct vector_clock known = {0};
+    age_new_objects();
     if (thread->is_virtual) {
         const struct shadow_cell *start = cell_at(thread->object, LIBRARY_FIELD(thread_link));
         if (start->write.has_more)
@@ -551,36 +563,27 @@ static void on_thread_ended(struct observer *observer, struct thread *thread)
     free_runner(running());
 }
 
-static void *reserve(size_t size)
-{
-    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return problem_require_memory(start == MAP_FAILED ? NULL : start);
-}
-
 void race_detector_forget(void)
 {
     BUFFER_EACH (struct thread_clock, runner, &detector.runners)
         free_runner(runner);
     detector.runners.length = detector.tenures.length = detector.latest_tenures.length = detector.lane_count = 0;
     vector_clock_clear(&detector.departed);
+    age_new_objects();
     detector.floor = detector.latest_time + 1;
     detector.time_offset = detector.floor - machine_tick();
 }
 
 struct observer *race_detector(const struct race_options *options)
 {
-    const size_t references = 1UL << 32;
-    for (size_t i = 0; i < WORD_BYTES && !detector.births; i++)
-        detector.planes[i] = reserve(references * (OBJECT_ALIGNMENT / WORD_BYTES) * sizeof(struct shadow_cell));
-    if (!detector.births)
-        detector.births = reserve(references * sizeof *detector.births);
+    shadow_prepare();
     detector.options = *options;
     race_detector_forget();
     detector.observer = (struct observer){.accessing = on_access,
                                           .approaching = on_approaching,
                                           .locking = on_locking,
                                           .thrown = on_thrown,
-                                          .allocated = on_allocated,
+                                          .thread_changed = on_thread_changed,
                                           .class_changed = on_class_changed,
                                           .thread_started = on_thread_started,
                                           .thread_ended = on_thread_ended};

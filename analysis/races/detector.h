@@ -30,7 +30,7 @@ struct race_options {
     bool reports_contention;
 };
 
-/* Select these probes with this filter, and PROBE_ALLOCATION too if addresses are used again. */
+/* Select these probes with this filter, and PROBE_SPARES_NEW too if it is their only observer. */
 enum {
     RACE_PROBES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE | PROBE_MONITORS | PROBE_CALL | PROBE_FROM_COMPILED
 };

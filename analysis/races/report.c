@@ -45,6 +45,12 @@ static uint64_t key_of(const struct race *race)
     return origin_mix(origin_class_key(class_of(race->holder)), (uint64_t)race->earlier.method + race->later.method);
 }
 
+static void describe_side(struct side *side)
+{
+    side->thread_name = threads_name_json(current_thread);
+    side->stack = threads_stack_json(current_thread);
+}
+
 static void note_race(const struct race *race)
 {
     if (race->is_benign && !report.with_benign)
@@ -59,7 +65,7 @@ static void note_race(const struct race *race)
                      .sides = {{.place = race->earlier}, {.place = race->later}}});
         *number = race_report_count();
         *key_map_at(&report.accessors, origin_mix(1, race->earlier.method)) = true;
-        *key_map_at(&report.accessors, origin_mix(1, race->later.method)) = true;
+        describe_side(&BUFFER_ITEMS(&report.findings, struct finding)[*number - 1].sides[1]);
     }
     BUFFER_ITEMS(&report.findings, struct finding)[*number - 1].count++;
 }
@@ -70,10 +76,10 @@ struct observer *race_report_observer(bool with_benign)
     return report.observer = race_detector(&(struct race_options){.found = note_race});
 }
 
-void race_report_begin_search(bool addresses_recur)
+void race_report_begin_search(void)
 {
     race_detector_forget();
-    probe_select(RACE_PROBES | (addresses_recur ? PROBE_ALLOCATION : 0), race_probe_filter);
+    probe_select(RACE_PROBES | PROBE_SPARES_NEW, race_probe_filter);
 }
 
 static void take_stack(void)
@@ -84,10 +90,8 @@ static void take_stack(void)
     while (report.next_wanted < count && wanted[report.next_wanted]->place.tick < tick)
         report.next_wanted++;
     for (size_t i = report.next_wanted; i < count && wanted[i]->place.tick == tick; i++)
-        if (wanted[i]->place.thread == current_thread->id && !wanted[i]->stack) {
-            wanted[i]->thread_name = threads_name_json(current_thread);
-            wanted[i]->stack = threads_stack_json(current_thread);
-        }
+        if (wanted[i]->place.thread == current_thread->id && !wanted[i]->stack)
+            describe_side(wanted[i]);
 }
 
 static void on_access(struct observer *observer, const struct access *access)
@@ -125,8 +129,7 @@ uint64_t race_report_begin_stacks(void)
     uint64_t last = 0;
     BUFFER_EACH (struct finding, finding, &report.findings) {
         BUFFER_PUSH(&report.wanted, struct side *, &finding->sides[0]);
-        BUFFER_PUSH(&report.wanted, struct side *, &finding->sides[1]);
-        last = MAX(last, finding->sides[1].place.tick + 1);
+        last = MAX(last, finding->sides[0].place.tick + 1);
     }
     BUFFER_SORT(&report.wanted, struct side *, compare_ticks);
     *report.observer =

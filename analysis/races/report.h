@@ -1,7 +1,7 @@
 /* The data races of a replay, one for each field, with both stacks.
  *
- * Keeping a stack for every access would cost more than all the rest, so the first run finds the ticks and a second,
- * which ends at the last of them, fetches the stacks. A process has one report. */
+ * Keeping a stack for every access would cost more than all the rest, so the first run finds the earlier ticks and a
+ * second, which ends at the last of them, fetches their stacks. A process has one report. */
 #pragma once
 
 #include "vm/observer.h"
@@ -13,7 +13,7 @@
 struct observer *race_report_observer(bool with_benign);
 
 /* Each of these comes before its run, with the machine at its first stop point. */
-void race_report_begin_search(bool addresses_recur);
+void race_report_begin_search(void);
 /* Returns the tick that the run must pass; 0 if there are no races. */
 uint64_t race_report_begin_stacks(void);
 

@@ -10,8 +10,9 @@
 
 static json_t *search_until(struct replaying *replaying, struct replayer *replayer, uint64_t end_tick)
 {
+    (void)replaying;
     replaying_check(replayer, seeking_rewind(replayer));
-    race_report_begin_search(replaying->recording->summary->collections > 0);
+    race_report_begin_search();
     replaying_run(replayer, end_tick);
     if (race_report_count()) {
         replaying_check(replayer, seeking_rewind(replayer));

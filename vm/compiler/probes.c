@@ -29,6 +29,27 @@ static bool has_to_tell(const struct step *step)
            (step->site->probed & PROBED_AS_LOCK && step->callee && step->callee->access & ACC_SYNCHRONIZED);
 }
 
+/* What is stored on the way to the observer is not stored on the way round it. */
+static void generate_access_probe(struct generator *generator, const struct prepared_probe *probe)
+{
+    uint8_t *is_new = NULL;
+    if (probe_may_spare(&probe->point.access)) {
+        x86(X86_LOAD, RAX, in_object(generator_use_object(generator, probe->at->b), offsetof(struct object, number)));
+        x86(X86_SUB, RAX, at_address(&probe_first_new));
+        x86_with_constant(X86_CMP, in_register(RAX), PROBE_MOST_NEW);
+        is_new = x86_jump(IF_BELOW, NULL);
+    }
+    struct values before = generator->values;
+    store_state(generator);
+    x86_load_constant(RAX, (uintptr_t)probe);
+    crossing_emit_help(probe_pass_access);
+    if (is_new) {
+        x86_aim_here(is_new);
+        generator->values = before;
+    }
+    generator->step->probe_stage = PROBE_TOLD;
+}
+
 void generate_probe(struct generator *generator)
 {
     struct step *step = generator->step;
@@ -36,6 +57,10 @@ void generate_probe(struct generator *generator)
         return;
     struct prepared_probe *probe = space_allocate(sizeof *probe);
     probe_prepare(probe, step->scope->method, step->at, step->op);
+    if (probe_kinds & PROBE_SPARES_NEW && probe->point.kind & (PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE)) {
+        generate_access_probe(generator, probe);
+        return;
+    }
     store_state(generator);
     x86_load_constant(RAX, (uintptr_t)probe);
     crossing_emit_help(probe_pass_compiled);

@@ -25,6 +25,9 @@ enum probe_kind {
     /* No place either, but a promise: `approaching`, `accessing`, `allocated` and `locking` select no probes, and
      * only the first two move the stop. Compiled code may then tell the observers itself, and go on. */
     PROBE_FROM_COMPILED = 0x2000,
+    /* Nor is this. `approaching` need not hear of accesses, nor `accessing` of a plain one to an object that is new
+     * (see probe_first_new), unless it writes a field that is final or not the boot loader's. */
+    PROBE_SPARES_NEW = 0x4000,
 };
 
 /* How an access is ordered among threads, in VarHandle's terms. The machine itself reorders nothing, so only observers
@@ -90,3 +93,12 @@ typedef bool (*probe_filter)(enum probe_kind kind, struct method *method, uint32
 void probe_select(unsigned kinds, probe_filter filter);
 
 extern unsigned probe_kinds;
+
+/* The number of the first object that counts as new. Numbers wrap, so only so many from it on do. */
+extern uint32_t probe_first_new;
+enum { PROBE_MOST_NEW = 1 << 26 };
+
+static inline bool probe_is_new(jref object)
+{
+    return object_at(object)->number - probe_first_new < PROBE_MOST_NEW;
+}

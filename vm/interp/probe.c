@@ -18,6 +18,7 @@
 enum { ACCESSES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE };
 
 unsigned probe_kinds MACHINE_STATE;
+uint32_t probe_first_new;
 static probe_filter chosen MACHINE_STATE;
 static bool has_told_all MACHINE_STATE; /* only from probe_pass_compiled to the exit that follows it */
 
@@ -34,9 +35,22 @@ static enum probe_kind kind_of_access(const struct access *access)
     return !access->write ? PROBE_READ : access->type == 'L' ? PROBE_WRITE_REFERENCE : PROBE_WRITE;
 }
 
+bool probe_may_spare(const struct access *access)
+{
+    const struct field *field = access->field;
+    if (!(probe_kinds & PROBE_SPARES_NEW) || access->ordered || (field && field->access & ACC_STATIC))
+        return false;
+    return !field || !access->write || (!(field->access & ACC_FINAL) && field->holder->loader->kind == LOADER_BOOT);
+}
+
+static bool is_spared(const struct access *access)
+{
+    return probe_may_spare(access) && access->holder && probe_is_new(access->holder);
+}
+
 void probe_report(const struct access *access)
 {
-    if (probe_kinds & kind_of_access(access))
+    if (probe_kinds & kind_of_access(access) && !is_spared(access))
         OBSERVE(accessing, access);
 }
 
@@ -247,6 +261,13 @@ bool probe_pass_compiled(const struct prepared_probe *probe, union value *frame)
     return machine_clock.stop == stop;
 }
 
+void probe_pass_access(const struct prepared_probe *probe, union value *frame)
+{
+    struct access access = probe->point.access;
+    if (complete_access(&access, frame, probe->at))
+        OBSERVE(accessing, &access);
+}
+
 void probe_report_allocation(jref object)
 {
     OBSERVE(allocated, object);
@@ -292,7 +313,7 @@ enum op probe_pass(union value *frame, const struct instruction *at, enum op op,
     if (kind_of(op) == PROBE_BRANCH)
         arrival_note_branch(frame);
     bool accesses = goes_ahead && point.access.bytes;
-    if (accesses)
+    if (accesses && !is_spared(&point.access))
         OBSERVE(accessing, &point.access);
     else if (asks_unprobed(op) && !exception_pending())
         accesses = complete_access(&point.access, frame, at);

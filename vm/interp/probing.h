@@ -42,5 +42,9 @@ struct prepared_probe {
 void probe_prepare(struct prepared_probe *probe, struct method *method, const struct instruction *at, enum op op);
 /* For compiled code, whose frames and clock are stored. False if it must exit, as PROBE_ANNOUNCED. */
 bool probe_pass_compiled(const struct prepared_probe *probe, union value *frame);
+/* The same for an access under PROBE_SPARES_NEW, after which the code always goes on. */
+void probe_pass_access(const struct prepared_probe *probe, union value *frame);
+/* Whether the access goes untold if its holder is new. */
+bool probe_may_spare(const struct access *access);
 /* For an object that compiled code has made. */
 void probe_report_allocation(jref object);
