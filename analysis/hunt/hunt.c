@@ -415,6 +415,7 @@ static bool survey_patiently(void)
     struct setting setting = hunt.trial.plan.setting;
     struct trial_rules rules = trial_rules;
     setting.patience = setting.patience == LEAST_PATIENCE ? MORE_PATIENCE : setting.patience;
+    setting.is_warm = !hunt.is_cold && hunt.trial.verdict.kind == VERDICT_PASSED;
     set_limit(2 * hunt.plain_ticks, false);
     bool needs_no_hurry = starts_survey(setting);
     trial_rules = rules;

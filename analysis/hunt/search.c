@@ -29,9 +29,9 @@ enum {
     WEAK_MEMORY_FACTOR = 12,
     SHORTEST_ROUND = 10000000,
     ROUNDS_TO_DOUBLE = 16,
-    /* A move to another start that costs so much is made only for some times as much work there. */
-    DEAR_MOVE = 30000000,
-    WORK_PER_MOVE = 3,
+    SELECTIONS_PER_START = 3,
+    /* Where setting the stage is dear, an arm's first round has a trial for so much of that. */
+    SELECTING_PER_TRIAL = 1000000,
     /* Where there are phases, a random walk mostly strays among the libraries' points. */
     FEEDBACK_FAVOUR = 4,
 };
@@ -82,7 +82,6 @@ struct progress {
     const struct hunt_search *search;
     uint64_t trials, cost, next_processors;
     struct buffer arms;
-    const struct arm *last;
 };
 
 enum round_outcome { ROUND_DONE, ROUND_FOUND, ROUND_STOPPED };
@@ -116,9 +115,9 @@ static void add_arms(struct progress *progress, const struct round_kind *kind)
 static uint64_t debt_of(const struct progress *progress, const struct arm *arm)
 {
     uint64_t plain_ticks = progress->search->plain_ticks;
-    bool moves = !progress->last || progress->last->start != arm->start;
+    bool is_far = arm->start && arm->start->warmth == WARMTH_UNTRIED && !progress->search->is_cold;
     uint64_t debt =
-        arm->start ? arm->start->ticks + (moves && plain_ticks > DEAR_MOVE ? plain_ticks : 0) : 2 * plain_ticks;
+        arm->start ? arm->start->ticks + (is_far ? SELECTIONS_PER_START * stage_selecting_cost() : 0) : 2 * plain_ticks;
     return arm->kind->boots ? 2 * debt + SHORTEST_ROUND / 4 + 2 * stage_gate_ticks() : debt;
 }
 
@@ -242,16 +241,16 @@ static enum round_outcome run_round(struct progress *progress, struct arm *arm, 
 {
     const struct round_kind *kind = arm->kind;
     uint64_t doublings = progress->search->is_even ? EVEN_DOUBLING : LONGEST_DOUBLING;
-    uint64_t most_trials =
-        kind->needs == VARIATION(SET_ORDER) ? 2 : (uint64_t)FIRST_ROUND_TRIALS << MIN(arm->rounds, doublings);
-    uint64_t budget = MAX(SHORTEST_ROUND, progress->cost / ROUNDS_TO_DOUBLE), spent = 0, owed = 0;
+    uint64_t selecting = progress->search->is_even || kind->learns ? 0 : stage_selecting_cost();
+    uint64_t first_trials = 2 * selecting > 3 * SHORTEST_ROUND ? selecting / SELECTING_PER_TRIAL : FIRST_ROUND_TRIALS;
+    uint64_t most_trials = kind->needs == VARIATION(SET_ORDER) ? 2 : first_trials << MIN(arm->rounds, doublings);
+    uint64_t budget = MAX(MAX(SHORTEST_ROUND, selecting), progress->cost / ROUNDS_TO_DOUBLE), spent = 0;
     uint64_t stage_before = stage_cost();
     arm->rounds++;
-    progress->last = arm;
     if (progress->search->learns_warmth)
         stage_review_warmth();
     trial->plan.setting = setting_of(progress, arm);
-    for (uint64_t count = 0; (count < most_trials && spent < budget) || spent < owed; count++) {
+    for (uint64_t count = 0; count < most_trials && spent < budget; count++) {
         if (!progress->search->may_go_on())
             return ROUND_STOPPED;
         bool is_set = set_stage(progress, &trial->plan.setting, kind->learns);
@@ -261,8 +260,6 @@ static enum round_outcome run_round(struct progress *progress, struct arm *arm, 
         progress->cost += cost;
         if (!is_set)
             continue;
-        if (!count && kind->has_feedback && cost > DEAR_MOVE && !progress->search->is_even)
-            owed = WORK_PER_MOVE * cost;
         run_trial(progress, arm, trial);
         if (progress->search->is_wanted(trial))
             return ROUND_FOUND;

@@ -4,6 +4,7 @@
 #include "analysis/hunt/places.h"
 #include "analysis/hunt/stage.h"
 #include "analysis/hunt/user_code.h"
+#include "analysis/hunt/warm_start.h"
 #include "analysis/origin.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
@@ -15,7 +16,7 @@
 
 enum {
     PLACES = PROBE_CALL | PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE | PROBE_FROM_COMPILED,
-    LEAST_SAVED_TICKS = 1000000,
+    LEAST_SAVED_TICKS = 500000,
     /* Of a phase in which several other threads run the user's code. */
     BUSY_WEIGHT = 8,
 };
@@ -37,7 +38,7 @@ static struct {
     struct key_map occurrences;
     struct buffer phases;
     struct phase pending;
-    bool has_woken, has_switched, needs_hurry;
+    bool has_woken, has_switched, needs_hurry, has_passed;
     const char *name;
     struct start wanted;
 } survey;
@@ -104,6 +105,7 @@ static uint64_t run_survey(struct setting setting, unsigned kinds, probe_filter 
     survey.driver = current_thread->id;
     probe_select(kinds, filter);
     trial_run(&trial);
+    survey.has_passed = trial.verdict.kind == VERDICT_PASSED;
     survey.needs_hurry = trial.is_overlong || trial.hurried_nanos >= TRIAL_LITTLE_HURRY_NANOS;
     key_map_free(&survey.occurrences);
     buffer_free(&trial.plan.choices);
@@ -146,6 +148,13 @@ bool starts_survey(struct setting plain)
     survey = (typeof(survey)){.phases = survey.phases};
     survey.phases.length = 0;
     uint64_t end = run_survey(plain, PROBE_CALL | PROBE_FROM_COMPILED, is_own, &observer);
+    if (plain.is_warm) {
+        starts.all[0].warmth = survey.has_passed && !survey.needs_hurry ? WARMTH_PASSES : WARMTH_UNTRIED;
+        plain.is_warm = false;
+        if (starts.all[0].warmth == WARMTH_UNTRIED)
+            return !survey.needs_hurry && starts_survey(plain);
+        warm_start_note_heat(plain.start);
+    }
     if (survey.needs_hurry)
         return false;
     if (survey.has_switched && survey.pending.start.place)

@@ -19,7 +19,8 @@ struct promising_start {
 
 /* Makes the program's first thread the only start. `ticks` are those of the plain run. */
 void starts_reset(uint64_t ticks);
-/* Runs the program from there, and adds the starts that save enough. `plain` is the plain run's setting. Nothing
+/* Runs the program from there, and adds the starts that save enough. `plain` is the plain run's setting; if it is warm,
+ * so is the saving, unless that run fails. Nothing
  * hurries the way to a start, so it returns false, and adds none, unless it has seen the run end with little hurry. */
 bool starts_survey(struct setting plain);
 /* Makes the first arrival at CLASS.METHOD or CLASS:LINE the only start. False if the plain run has none. */

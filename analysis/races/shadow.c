@@ -21,47 +21,54 @@ void shadow_prepare(void)
     shadows = problem_require_memory(start == MAP_FAILED ? NULL : start);
 }
 
-static void move_cells(struct shadow *shadow, size_t capacity, uint8_t shift)
+/* Most cells of a large array are never used, and their pages stay untouched. */
+static void have_cells(struct shadow *shadow, size_t count)
 {
-    struct shadow_cell *cells = problem_require_memory(calloc(capacity, sizeof *cells));
+    shadow->count = count;
+    if (count <= shadow->capacity)
+        return;
+    struct shadow_cell *cells = problem_require_memory(calloc(count, sizeof *cells));
     for (size_t i = 0; i < shadow->capacity; i++)
         if (shadow->cells[i].write.time || shadow->cells[i].read.time)
-            cells[i << (shadow->shift - shift)] = shadow->cells[i];
+            cells[i] = shadow->cells[i];
     if (shadow->cells != shadow->first_cells)
         free(shadow->cells);
     shadow->cells = cells;
-    shadow->capacity = capacity;
-    shadow->shift = shift;
+    shadow->capacity = count;
 }
 
 struct shadow *shadow_adopt(jref holder, uint64_t now)
 {
     const struct class *class = class_of(holder);
     uint8_t shift = class_is_array(class) ? MIN(class->element_shift, (uint8_t)WORD_SHIFT) : WORD_SHIFT;
-    size_t capacity = object_size(holder) >> shift;
+    size_t count = object_size(holder) >> shift;
     struct shadow *shadow = shadows[holder / 2];
     if (!shadow) {
         shadow = shadows[holder / 2] =
-            problem_require_memory(calloc(1, sizeof *shadow + capacity * sizeof(struct shadow_cell)));
+            problem_require_memory(calloc(1, sizeof *shadow + count * sizeof(struct shadow_cell)));
         shadow->cells = shadow->first_cells;
-        shadow->capacity = capacity;
-    } else if (!class_is_array(class) && shadow->shift < shift &&
-               shadow->capacity << shadow->shift >= capacity << shift) {
-        /* Or else each object in turn would spread the cells again. */
-        shift = shadow->shift;
+        shadow->capacity = count;
     }
     shadow->since = now;
     shadow->number = object_at(holder)->number;
     shadow->shift = shift;
     shadow->is_behind_final = false;
-    if (shadow->capacity < capacity)
-        move_cells(shadow, capacity, shift);
+    have_cells(shadow, count);
     return shadow;
 }
 
+/* A void cell may still own a clock, so cells are swapped and never overwritten. */
 struct shadow_cell *shadow_widen(struct shadow *shadow, uint64_t offset)
 {
-    uint8_t shift = offset % (1U << shadow->shift) ? 0 : shadow->shift;
-    move_cells(shadow, MAX(shadow->capacity << (shadow->shift - shift), (offset >> shift) + 1), shift);
-    return &shadow->cells[offset >> shift];
+    size_t count = shadow->count, spread = offset % (1U << shadow->shift) ? shadow->shift : 0;
+    shadow->shift -= spread;
+    have_cells(shadow, MAX(count << spread, (offset >> shadow->shift) + 1));
+    for (size_t i = count; spread && i-- > 1;) {
+        struct shadow_cell moved = shadow->cells[i];
+        if (moved.write.time || moved.read.time) {
+            shadow->cells[i] = shadow->cells[i << spread];
+            shadow->cells[i << spread] = moved;
+        }
+    }
+    return &shadow->cells[offset >> shadow->shift];
 }

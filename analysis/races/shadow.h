@@ -20,10 +20,10 @@ struct shadow_cell {
 /* It passes to the next object at its address, with the cells as they are. Stamps from before `since` are void. */
 struct shadow {
     uint64_t since;
-    uint32_t number;      /* of the object */
-    uint8_t shift;        /* from an offset to its cell */
-    bool is_behind_final; /* a final field has led to it */
-    size_t capacity;
+    uint32_t number;        /* of the object */
+    uint8_t shift;          /* from an offset to its cell */
+    bool is_behind_final;   /* a final field has led to it */
+    size_t count, capacity; /* of the cells */
     struct shadow_cell *cells;
     struct shadow_cell first_cells[];
 };
@@ -48,6 +48,6 @@ static inline struct shadow *shadow_find(jref holder, uint64_t floor)
 static inline struct shadow_cell *shadow_cell(struct shadow *shadow, uint64_t offset)
 {
     uint64_t index = offset >> shadow->shift;
-    return index < shadow->capacity && index << shadow->shift == offset ? &shadow->cells[index]
-                                                                        : shadow_widen(shadow, offset);
+    return index < shadow->count && index << shadow->shift == offset ? &shadow->cells[index]
+                                                                     : shadow_widen(shadow, offset);
 }

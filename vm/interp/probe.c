@@ -18,7 +18,7 @@
 enum { ACCESSES = PROBE_READ | PROBE_WRITE | PROBE_WRITE_REFERENCE };
 
 unsigned probe_kinds MACHINE_STATE;
-uint32_t probe_first_new;
+uint32_t probe_first_new MACHINE_STATE;
 static probe_filter chosen MACHINE_STATE;
 static bool has_told_all MACHINE_STATE; /* only from probe_pass_compiled to the exit that follows it */
 
