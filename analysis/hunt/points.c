@@ -33,11 +33,19 @@ static struct {
     struct observer learner;
 } points;
 
+/* It is defined as if it came from where its original did. */
+static bool is_mock_or_proxy(const struct class *class)
+{
+    const char *name = class->name->text;
+    return !class->file->source_file && !class->is_hidden &&
+           (strstr(name, "Mock$") || strstr(name, "$Proxy") || strstr(name, "$ByteBuddy$"));
+}
+
 bool points_is_subject(const struct class *class)
 {
     static const char *const frameworks[] = {"org/junit/",      "junit/",       "org/hamcrest/",   "org/assertj/",
                                              "org/opentest4j/", "org/mockito/", "org/awaitility/", "net/bytebuddy/"};
-    if (!origin_is_program(class))
+    if (!origin_is_program(class) || is_mock_or_proxy(class))
         return false;
     for (size_t i = 0; i < COUNT_OF(frameworks) && strchr("ojn", class->name->text[0]); i++)
         if (option_after(class->name->text, frameworks[i]))

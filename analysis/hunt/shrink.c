@@ -43,7 +43,7 @@ struct shrinker {
     const struct hunt_search *search;
     struct trial trial;
     uint64_t cost, trials, weight;
-    bool has_narrowed;
+    bool has_narrowed, has_tried_own_points;
     unsigned searched_without; /* a set of variations */
 };
 
@@ -312,6 +312,21 @@ static bool narrow_points(struct shrinker *self)
     return search_bounded(self, setting, plan_preemptions(self->best));
 }
 
+/* A preemption in the user's own code is one that a reader can act on. */
+static bool move_to_own_code(struct shrinker *self)
+{
+    struct setting setting = self->best->setting;
+    bool is_in_library = false;
+    BUFFER_EACH (const struct choice, choice, &self->best->choices)
+        is_in_library |= choice_preempts(choice) && !choice->moment.is_own;
+    if (!is_in_library || setting.points == POINTS_OWN || self->has_tried_own_points ||
+        plan_variations(self->best) & (VARIATION(GC) | VARIATION(MEMORY)))
+        return false;
+    self->has_tried_own_points = true;
+    setting.points = POINTS_OWN;
+    return search_bounded(self, setting, plan_preemptions(self->best));
+}
+
 static bool is_large(const struct shrinker *self)
 {
     return self->weight >> 30 > FEW_PREEMPTIONS || count_of(self->best) > FEW_CHOICES;
@@ -396,7 +411,7 @@ static void descend(struct shrinker *self)
     while (lengthen_turns(self) || drop_alike(self, have_same_kind) || drop_alike(self, have_same_thread) ||
            (is_large(self) && drop_runs(self)) || drop_alike(self, have_same_site) || drop_runs(self) || soften(self) ||
            redirect(self) || narrow_points(self) || save_a_preemption(self) || cut_across(self) ||
-           search_without(self, CHOICE_CARRIERS, VARIATION(CARRIERS)) ||
+           move_to_own_code(self) || search_without(self, CHOICE_CARRIERS, VARIATION(CARRIERS)) ||
            search_without(self, CHOICE_POSTPONE, VARIATION(MOUNTING)))
         continue;
 }

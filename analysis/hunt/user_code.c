@@ -18,9 +18,7 @@ static struct {
 void user_code_note_load(const struct class_event *event)
 {
     size_t length = event->source ? strlen(event->source) : 0;
-    /* A mock or a proxy is defined as if it came from where its original did. */
-    bool is_generated = event->class->file && !event->class->file->source_file && strchr(event->class->name->text, '$');
-    if (length && !is_generated && points_is_subject(event->class))
+    if (length && points_is_subject(event->class))
         *key_map_at(&own.sources, origin_class_key(event->class)) =
             event->source[length - 1] == '/' ? ANY_DIRECTORY : XXH3_64bits(event->source, length);
 }
