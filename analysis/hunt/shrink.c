@@ -411,7 +411,8 @@ static void descend(struct shrinker *self)
     while (lengthen_turns(self) || drop_alike(self, have_same_kind) || drop_alike(self, have_same_thread) ||
            (is_large(self) && drop_runs(self)) || drop_alike(self, have_same_site) || drop_runs(self) || soften(self) ||
            redirect(self) || narrow_points(self) || save_a_preemption(self) || cut_across(self) ||
-           move_to_own_code(self) || search_without(self, CHOICE_CARRIERS, VARIATION(CARRIERS)) ||
+           move_to_own_code(self) || (count_of(self->best) > 1 && hold_instead(self)) ||
+           search_without(self, CHOICE_CARRIERS, VARIATION(CARRIERS)) ||
            search_without(self, CHOICE_POSTPONE, VARIATION(MOUNTING)))
         continue;
 }
