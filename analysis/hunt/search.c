@@ -30,6 +30,7 @@ enum {
     SHORTEST_ROUND = 10000000,
     ROUNDS_TO_DOUBLE = 16,
     SELECTIONS_PER_START = 3,
+    LEAST_WARMED_TICKS = 2000000,
     /* Where setting the stage is dear, an arm's first round has a trial for so much of that. */
     SELECTING_PER_TRIAL = 1000000,
     /* Where there are phases, a random walk mostly strays among the libraries' points. */
@@ -51,8 +52,8 @@ static const struct round_kind {
     unsigned share_with_threads, share_alone;
     enum point_set points;
     unsigned variations;
-    unsigned needs; /* one of these, if any, must be on */
-    bool is_late, learns, boots, has_feedback;
+    unsigned needs;                                     /* one of these, if any, must be on */
+    bool is_late, learns, boots, has_feedback, is_warm; /* the last for an early one; a late one is if it can be */
 } kinds[] = {
     {10, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true, .learns = true},
     {32, 0, POINTS_CONTENDED, SCHEDULING, .is_late = true},
@@ -61,8 +62,10 @@ static const struct round_kind {
     /* For races that other synchronisation happened to order in every trial that learnt. */
     {8, 0, POINTS_VARIABLES, SCHEDULING, .is_late = true},
     {8, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true},
-    {9, 40, POINTS_CONTENDED, SCHEDULING | VALUES, .is_late = false},
-    {10, 40, POINTS_PROGRAM, VARIATION(GC) | VARIATION(LIVENESS), .needs = VARIATION(GC)},
+    {5, 30, POINTS_CONTENDED, SCHEDULING | VALUES, .is_warm = true},
+    {10, 40, POINTS_PROGRAM, VARIATION(GC) | VARIATION(LIVENESS), .needs = VARIATION(GC), .is_warm = true},
+    /* For what the libraries' initialisers make of hashes and clocks. */
+    {4, 10, POINTS_CONTENDED, SCHEDULING | VALUES, .is_late = false},
     {5, 16, POINTS_CONTENDED, SCHEDULING, .needs = VARIATION(SET_ORDER), .boots = true},
     {4, 8, POINTS_SYNCHRONISATION, SCHEDULING, .needs = VARIATION(PROCESSORS), .boots = true},
     {7, 0, POINTS_CONTENDED, SCHEDULING | VARIATION(MEMORY), .needs = VARIATION(MEMORY), .is_late = true},
@@ -82,6 +85,7 @@ struct progress {
     const struct hunt_search *search;
     uint64_t trials, cost, next_processors;
     struct buffer arms;
+    struct promising_start early;
 };
 
 enum round_outcome { ROUND_DONE, ROUND_FOUND, ROUND_STOPPED };
@@ -167,7 +171,7 @@ static bool may_be_warm(struct promising_start *start, struct setting setting)
             trial_run(&trial);
         start->warmth = has_started && trial.verdict.kind == VERDICT_PASSED ? WARMTH_PASSES : WARMTH_FAILS;
         if (start->warmth == WARMTH_PASSES)
-            warm_start_note_heat(setting.start);
+            warm_start_note_heat(setting);
         buffer_free(&trial.plan.choices);
     }
     return start->warmth == WARMTH_PASSES;
@@ -186,8 +190,10 @@ static struct setting setting_of(struct progress *progress, const struct arm *ar
     if (arm->start) {
         setting.is_late = arm->start->is_late;
         setting.start = arm->start->start;
-        setting.is_warm = !search->is_cold && may_be_warm(arm->start, setting);
     }
+    /* A short run has little to gain. */
+    if (!search->is_cold && (arm->start || (kind->is_warm && search->plain_ticks > LEAST_WARMED_TICKS)))
+        setting.is_warm = may_be_warm(arm->start ?: &progress->early, setting);
     return setting;
 }
 
@@ -234,7 +240,7 @@ static void keep_lessons(const struct progress *progress, struct arm *arm, const
     /* The compiler counts only in these, and looking at its counts takes longer than most trials. */
     arm->trials++;
     if (trial->learns && !(arm->trials & (arm->trials - 1)))
-        warm_start_note_heat(trial->plan.setting.start);
+        warm_start_note_heat(trial->plan.setting);
 }
 
 static enum round_outcome run_round(struct progress *progress, struct arm *arm, struct trial *trial)

@@ -234,7 +234,7 @@ static bool climb(struct setting setting, bool learns, enum level level, struct 
     default:
         points_select(setting, learns);
         if (setting.is_warm)
-            warm_start_compile(setting.start, !learns);
+            warm_start_compile(setting, !learns);
         return true;
     }
 }
@@ -341,7 +341,7 @@ static uint64_t key_of(struct setting setting, bool learns, enum level level)
 {
     uint64_t key = level == LEVEL_START    ? origin_mix(setting.start.place, setting.start.occurrence)
                    : level == LEVEL_WARM   ? stage.warm_edition
-                   : level == LEVEL_PROBES ? points_assume(setting, learns) + warm_start_knows_heat(setting.start)
+                   : level == LEVEL_PROBES ? points_assume(setting, learns) + warm_start_knows_heat(setting)
                                            : 0;
     return origin_mix(key, level);
 }

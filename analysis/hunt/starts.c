@@ -153,7 +153,7 @@ bool starts_survey(struct setting plain)
         plain.is_warm = false;
         if (starts.all[0].warmth == WARMTH_UNTRIED)
             return !survey.needs_hurry && starts_survey(plain);
-        warm_start_note_heat(plain.start);
+        warm_start_note_heat(plain);
     }
     if (survey.needs_hurry)
         return false;

@@ -201,9 +201,9 @@ void warm_start_forget_heat(void)
     present.start_tick = machine_tick();
 }
 
-static uint64_t key_of_start(struct start start)
+static uint64_t key_of_start(struct setting setting)
 {
-    return origin_mix(start.place, start.occurrence);
+    return origin_mix(setting.start.place, 2U * setting.start.occurrence + setting.is_late);
 }
 
 static uint64_t heat_key(const struct method *method)
@@ -217,17 +217,17 @@ static void note_heat(struct method *method)
         *key_map_at(&warm.hot, heat_key(method)) = true;
 }
 
-void warm_start_note_heat(struct start start)
+void warm_start_note_heat(struct setting setting)
 {
-    warm.start = key_of_start(start);
+    warm.start = key_of_start(setting);
     visit_methods(note_heat);
     uint64_t *length = key_map_at(&warm.lengths, warm.start);
     *length = *length ?: machine_tick() - present.start_tick + 1;
 }
 
-bool warm_start_knows_heat(struct start start)
+bool warm_start_knows_heat(struct setting setting)
 {
-    return key_map_get(&warm.lengths, key_of_start(start));
+    return key_map_get(&warm.lengths, key_of_start(setting));
 }
 
 static void compile_method(struct method *method)
@@ -236,11 +236,11 @@ static void compile_method(struct method *method)
         warming_compile(method);
 }
 
-void warm_start_compile(struct start start, bool rests)
+void warm_start_compile(struct setting setting, bool rests)
 {
-    if (!warm_start_knows_heat(start))
+    if (!warm_start_knows_heat(setting))
         return;
-    warm.start = key_of_start(start);
+    warm.start = key_of_start(setting);
     visit_methods(compile_method);
     present.waking_ticks = LONG_FACTOR * key_map_get(&warm.lengths, warm.start) + LONG_TICKS;
     if (rests)

@@ -24,8 +24,8 @@ void warm_start_prepare(void);
 
 /* What to compile is learnt for each start, from trials that begin there with no heat. */
 void warm_start_forget_heat(void);
-void warm_start_note_heat(struct start start);
-bool warm_start_knows_heat(struct start start);
+void warm_start_note_heat(struct setting setting);
+bool warm_start_knows_heat(struct setting setting);
 /* Once the probes are selected. With `rests`, the compiler does no more unless a trial is unusually long. */
-void warm_start_compile(struct start start, bool rests);
+void warm_start_compile(struct setting setting, bool rests);
 void warm_start_note_progress(uint64_t ticks);

@@ -25,9 +25,10 @@
 enum {
     MARK_LIMIT = 6,
     LOG_PAGES = 1 << 24,
-    /* From so many pages on a fault takes in its neighbours, which bounds the faults and the kernel's mappings. */
-    MANY_PAGES = 2048,
-    NEIGHBOURHOOD_BYTES = 64 * PAGE_BYTES,
+    /* The more pages there are, the more of its neighbours a fault takes in. That bounds the faults, and the kernel's
+     * mappings. */
+    PAGES_PER_NEIGHBOUR = 32,
+    MOST_NEIGHBOURS = 64,
     REWINDS_PER_REVIEW = 8,
     IDLE_REVIEWS_ALLOWED = 8,
     /* So few pages stay in the processor's cache, where copying them is quicker still. */
@@ -70,8 +71,13 @@ static _Noreturn void give_up(void)
 
 static void protect(void *start, size_t size, int access)
 {
-    if (mprotect(start, size, access | (arena_is_executable((uintptr_t)start) ? PROT_EXEC : 0)) != 0)
+    if (size && mprotect(start, size, access | (arena_is_executable((uintptr_t)start) ? PROT_EXEC : 0)) != 0)
         give_up();
+}
+
+static bool have_same_access(const char *page, const char *other)
+{
+    return arena_is_executable((uintptr_t)page) == arena_is_executable((uintptr_t)other);
 }
 
 static void protect_arenas(int access)
@@ -115,8 +121,9 @@ static void handle_fault(int signal, siginfo_t *fault, void *context)
         sigaction(signal, &undo.next_handler, NULL);
         return;
     }
-    bool has_many = undo.page_count - undo.marks[undo.mark_count - 1].first_page >= MANY_PAGES;
-    size_t size = has_many ? NEIGHBOURHOOD_BYTES : PAGE_BYTES;
+    size_t logged = undo.page_count - undo.marks[undo.mark_count - 1].first_page, size = PAGE_BYTES;
+    for (size_t count = 2; count <= MOST_NEIGHBOURS && count * PAGES_PER_NEIGHBOUR * 2 <= logged; count *= 2)
+        size *= 2;
     char *start = (char *)(address & ~(size - 1));
     for (char *page = start; page < start + size; page += PAGE_BYTES)
         if (!is_writable(page))
@@ -203,17 +210,23 @@ static bool is_as_logged(size_t index)
 static void review_pages(size_t first)
 {
     uint32_t allowed = IDLE_REVIEWS_ALLOWED * (undo.page_count - first < FEW_PAGES ? PATIENCE_WITH_FEW : 1);
+    char *start = NULL, *end = NULL; /* of neighbours that are still to be protected */
     for (size_t i = undo.page_count; i-- > first;) {
         struct logged_page *page = &undo.pages[i];
         page->idle_reviews = is_as_logged(i) ? page->idle_reviews + 1 : 0;
         if (page->idle_reviews < allowed)
             continue;
-        protect(page->address, PAGE_BYTES, PROT_READ);
+        if (page->address + PAGE_BYTES != start || !have_same_access(page->address, start)) {
+            protect(start, (size_t)(end - start), PROT_READ);
+            end = page->address + PAGE_BYTES;
+        }
+        start = page->address;
         note_writable(page->address, false);
         *page = undo.pages[--undo.page_count];
         if (!page->is_zero && i < undo.page_count)
             memcpy(undo.copies[i], undo.copies[undo.page_count], PAGE_BYTES);
     }
+    protect(start, (size_t)(end - start), PROT_READ);
 }
 
 void rewind_to(size_t mark)
@@ -274,7 +287,7 @@ void rewind_follow_stretch(const struct rewind_stretch *stretch)
             if (!is_writable(pages[end]))
                 log_page(pages[end]);
         } while (++end < count && pages[end] == pages[end - 1] + PAGE_BYTES &&
-                 arena_is_executable((uintptr_t)pages[end]) == arena_is_executable((uintptr_t)pages[first]));
+                 have_same_access(pages[end], pages[first]));
         size_t bytes = (end - first) * PAGE_BYTES;
         protect(pages[first], bytes, PROT_READ | PROT_WRITE);
         UNPOISON(pages[first], bytes);
