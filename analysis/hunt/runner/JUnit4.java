@@ -122,6 +122,29 @@ final class JUnit4 implements Framework {
                 .invoke(null, "any", "any", id);
     }
 
+    private static boolean isOldStyleMethod(Class<?> type, String name) {
+        try {
+            Method method = type.getMethod(name);
+            return name.startsWith("test") && method.getReturnType() == void.class && !Modifier.isStatic(method.getModifiers());
+        } catch (NoSuchMethodException absent) {
+            return false;
+        }
+    }
+
+    /** JUnit 3 makes and describes an object for every method of the class, which each trial would have to repeat. */
+    private static Object runnerFor(List<Selection> group) throws ReflectiveOperationException {
+        Class<?> root = group.get(0).root(), oldStyle = load("junit.framework.TestCase");
+        boolean isPlain = oldStyle.isAssignableFrom(root) && annotation(root, RUNNER + "RunWith") == null
+                && annotation(root, "org.junit.Ignore") == null;
+        for (Method method : root.getMethods()) isPlain &= !method.getName().equals("suite");
+        for (Selection selection : group)
+            isPlain &= selection.type() == root && selection.method() != null && isOldStyleMethod(root, selection.method());
+        if (!isPlain) return call(requestFor(root), "getRunner");
+        Object suite = Reflect.create("junit.framework.TestSuite", root.getName());
+        for (Selection selection : group) call(suite, "addTest", call(suite.getClass(), "createTest", root, selection.method()));
+        return Reflect.create("org.junit.internal.runners.JUnit38ClassRunner", suite);
+    }
+
     @Override
     public boolean mayKnow(Class<?> root) throws ReflectiveOperationException {
         return hasTests(root);
@@ -130,7 +153,7 @@ final class JUnit4 implements Framework {
     @Override
     public void run(List<Selection> group, Outcomes outcomes) throws Exception {
         Class<?> root = group.get(0).root();
-        Object runner = call(requestFor(root), "getRunner");
+        Object runner = runnerFor(group);
         List<Test> all = testsOf(root, runner, null);
         Wanted wanted = new Wanted();
         for (Selection selection : group)
