@@ -452,6 +452,8 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
     trial_rules.long_turn_ticks = hunt.trial.verdict.kind == VERDICT_HANG ? 0 : 2 * hunt.plain_ticks + LONG_RUN_TICKS;
     if (hunt.trial.verdict.kind != VERDICT_HANG)
         limit_ticks(HANG_FACTOR, LEAST_HANG_TICKS);
+    /* While the machine still has what the plain run printed. */
+    bool fails_plainly = is_failing(&hunt.trial);
     if (!find_starts(patience, problem))
         return false;
     trial_rules.is_over = is_search_over;
@@ -468,7 +470,7 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
                                  .is_wanted = is_failing};
     hunt.search = search;
     hunt.search.learns_warmth = false;
-    if (is_failing(&hunt.trial)) {
+    if (fails_plainly) {
         explain_plain_failure(hunt.search, result);
         return true;
     }
