@@ -441,6 +441,9 @@ static void on_collected(struct observer *observer, const struct gc_event *event
     run.is_at_point = false;
     if (run.trial)
         run.trial->collections++;
+    /* A run that fills its heap takes long over few ticks. */
+    if (is_open() && trial_rules.is_over && trial_rules.is_over())
+        conclude(verdict_of(VERDICT_CUT_SHORT, 0, "the hunt is over"), 0);
 }
 
 static void on_thrown(struct observer *observer, jref exception)

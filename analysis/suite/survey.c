@@ -106,7 +106,7 @@ static bool run(const char *test, struct trial *trial, struct problem *problem)
     json_decref(names);
     if (!has_begun)
         return false;
-    if (trial->observer)
+    if (trial->observer->approaching)
         probe_select(PROBE_CALL, may_vary);
     trial->plan.setting.patience = PATIENCE;
     trial_run(trial);
@@ -164,6 +164,14 @@ json_t *survey_test(const char *test, const struct trial_rules *rules)
     return refusal(&problem);
 }
 
+/* Nothing could stop this process's own run, or give back its memory. */
+static void end_at_collection(struct observer *observer, const struct gc_event *event)
+{
+    (void)observer;
+    (void)event;
+    trial_fail(verdict_of(VERDICT_CUT_SHORT, 0, "it has shown enough"));
+}
+
 void survey_warm_up(const json_t *tests, const struct trial_rules *rules)
 {
     struct problem ignored;
@@ -176,7 +184,8 @@ void survey_warm_up(const json_t *tests, const struct trial_rules *rules)
     warmup_note_start();
     for (size_t i = 0; i < WARMING_TESTS && i < count; i++) {
         size_t place = count < WARMING_TESTS ? i : (2 * i + 1) * count / (2 * WARMING_TESTS);
-        if (run(json_string_value(json_array_get(tests, place)), &(struct trial){0}, &ignored))
+        struct trial trial = {.observer = &(struct observer){.collected = end_at_collection}};
+        if (run(json_string_value(json_array_get(tests, place)), &trial, &ignored))
             warmup_note_end();
     }
     stage_add_option(problem_require_memory(strdup(warmup_option())));
