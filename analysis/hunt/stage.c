@@ -6,6 +6,7 @@
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/shelf.h"
 #include "analysis/hunt/starts.h"
+#include "analysis/hunt/trial_output.h"
 #include "analysis/hunt/user_code.h"
 #include "analysis/hunt/warm_start.h"
 #include "analysis/hunt/warmup.h"
@@ -90,7 +91,7 @@ void stage_create(const struct stage_options *options)
         return;
     }
     stage.options = *options;
-    stage.options.world.printed = options->world.printed ?: trial_note_output;
+    stage.options.world.printed = options->world.printed ?: trial_output_note;
     stage.options.world.choose = trial_answer;
     stage.plain_boot_seed = options->launch.boot_seed;
     buffer_append(&stage.arguments, options->launch.arguments, options->launch.argument_count * sizeof(char *));
@@ -167,7 +168,7 @@ static void pause_at_thread(struct observer *observer, struct thread *thread)
 static void keep_log(struct observer *observer, int descriptor, const char *text, size_t length)
 {
     (void)observer;
-    trial_note_output(descriptor, text, length);
+    trial_output_note(descriptor, text, length);
 }
 
 bool stage_explain_ending(struct problem *problem)

@@ -7,7 +7,7 @@
 
 struct stage_options {
     struct machine_launch launch;   /* its arguments must outlive the hunt */
-    struct simulated_options world; /* `choose` is the stage's; a `printed` must call trial_note_output */
+    struct simulated_options world; /* `choose` is the stage's; a `printed` must call trial_output_note */
     const char *subject;            /* the class whose initialisation starts a trial; NULL for the program's first */
     /* For a suite: the class at whose initialisation all runs are still alike, whatever their test. NULL for none. */
     const char *gate;

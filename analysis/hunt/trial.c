@@ -5,17 +5,16 @@
  * any run.
  *
  * The plain run is fair: a thread that blocks, yields, spins or has had a long turn gives way to the one that has
- * waited longest. Deciders cannot keep such a thread running either.
- *
- * Threads that work until a timer stops them would cost a billion ticks a second, so the clock of a long trial may be
- * hurried, in ever longer pushes. That could also run out a timeout that the work would have met, so a hunt believes a
- * hurried failure only if it recurs with more patience. */
+ * waited longest. Deciders cannot keep such a thread running either. */
 #include "analysis/hunt/trial.h"
 
 #include "analysis/hunt/deadlocks.h"
+#include "analysis/hunt/hurry.h"
 #include "analysis/hunt/permits.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/sleeps.h"
+#include "analysis/hunt/spinning.h"
+#include "analysis/hunt/trial_output.h"
 #include "analysis/hunt/turns.h"
 #include "analysis/hunt/uncaught.h"
 #include "analysis/hunt/user_code.h"
@@ -41,15 +40,7 @@ enum {
     /* So far into a stretch with nobody to switch to, a point is no longer worth a moment. */
     SOLITARY_POINTS = 1000,
     TICKS_PER_POINT = 50, /* as work */
-    WORK_PER_PATIENCE = 1000000,
-    FIRST_PUSH_NANOS = 2000000,
-    LONGEST_PUSH_NANOS = 1000000000,
-    POINTS_PER_SPIN_TEST = 16,
-    SPIN_NANOS = 1000000,
     TICKS_PER_CLOCK_JUMP = 500,
-    FREE_IDLE_YIELDS = 1000,
-    POINTS_BETWEEN_IDLE_YIELDS = 64,
-    TICKS_PER_IDLE_YIELD = 250,
     REPEATS_PER_TICK = 16,
     PERTURBATIONS_AT_ONCE = 8,
     TICKS_TO_REPORT = 20000000, /* for printing an uncaught exception */
@@ -59,8 +50,6 @@ enum {
     YIELDS_PER_HOLD = 1000,
     SHORTEST_HOLD_NANOS = 1000000,
     MOST_PREPARING_TICKS = 1000000000,
-    OUTPUT_KEPT = 2000,
-    LONGEST_LINE = 65536,
     POLLS_PER_LOOK_AT_TIME = 256,
     SECONDS_PER_LOOK_FOR_CYCLE = 10,
     NANOS_PER_SECOND = 1000000000,
@@ -73,11 +62,6 @@ static const struct {
     uint64_t jumps;
 } standstills[] = {{3600, 20}, {60, 20000}};
 
-struct trial_thread {
-    uint64_t spin_state, yield_state, points_since_yield;
-    enum trial_waker waker;
-};
-
 /* When something began to stand still. */
 struct standstill {
     int64_t start;
@@ -87,26 +71,22 @@ struct standstill {
 struct trial_rules trial_rules;
 
 /* What a trial inherits from the run up to its start. */
-static struct {
-    uint32_t first_program_thread;
-    struct text lines[2], output;
-} inherited MACHINE_STATE;
+static uint32_t first_program_thread MACHINE_STATE;
 
 static struct {
     struct world world, *inner;
     struct observer observer;
     struct key_map occurrences; /* the number of the trial, and below it the count */
     uint64_t number;
-    struct buffer runners, candidates;
+    struct buffer wakers, candidates;
 } host;
 
 static struct run {
     struct trial *trial; /* NULL on the approach */
     uint64_t start_tick, decided_tick, turn_tick, turn_points, clock_jumps;
-    uint64_t points, solitary_points, pushed_work, classes, yields_past_holds;
-    int64_t pushed_nanos;      /* since it last came to new code */
+    uint64_t points, solitary_points, classes, yields_past_holds;
     void (*preparation)(void); /* that is still to be done */
-    bool is_preparing, has_read_clock;
+    bool is_preparing;
     struct observer **detectors; /* where they begin in the chain */
 
     struct choice_point moment;
@@ -117,9 +97,7 @@ static struct run {
     size_t perturbation_count;
     int64_t overtaken_nanos, turn_nanos;
 
-    uint64_t watched_site, watched_state;
-    uint32_t idle_spinners;
-    uint64_t idle_yields, idle_ticks;
+    uint64_t charged_ticks; /* beside the machine's */
     struct standstill standstill, cycle;
     uint64_t cycle_state, polls;
     int64_t cycle_look, start_nanos, reading_nanos;
@@ -132,24 +110,24 @@ static struct run {
     uint32_t failed_thread; /* whose end is waited for */
 } run;
 
-static struct trial_thread *runner_of(uint32_t thread)
+static enum trial_waker *waker_of(uint32_t thread)
 {
-    while (BUFFER_COUNT(&host.runners, struct trial_thread) <= thread)
-        BUFFER_PUSH(&host.runners, struct trial_thread, {0});
-    return &BUFFER_ITEMS(&host.runners, struct trial_thread)[thread];
+    while (BUFFER_COUNT(&host.wakers, enum trial_waker) <= thread)
+        BUFFER_PUSH(&host.wakers, enum trial_waker, WOKEN_BY_THREAD);
+    return &BUFFER_ITEMS(&host.wakers, enum trial_waker)[thread];
 }
 
 void trial_note_program_start(void)
 {
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        inherited.first_program_thread = thread->id + 1;
+        first_program_thread = thread->id + 1;
 }
 
 bool trial_is_programs(const struct thread *thread)
 {
     if (thread->is_virtual)
         return true;
-    return (thread->id >= inherited.first_program_thread && !virtual_scheduler_is_carrier(thread)) || !thread->daemon;
+    return (thread->id >= first_program_thread && !virtual_scheduler_is_carrier(thread)) || !thread->daemon;
 }
 
 uint64_t trial_last_turn(uint32_t thread)
@@ -159,7 +137,7 @@ uint64_t trial_last_turn(uint32_t thread)
 
 enum trial_waker trial_waker_of(uint32_t thread)
 {
-    return runner_of(thread)->waker;
+    return *waker_of(thread);
 }
 
 static bool is_open(void)
@@ -299,55 +277,6 @@ static uint32_t choose_stale(bool is_update, uint64_t site, uint32_t bound)
     return ask(is_update ? CHOICE_WEAK_FAILURE : CHOICE_STALE_READ, site, bound);
 }
 
-/* Threads that all spin may be waiting for a timer, which would cost a billion ticks a second. */
-static void note_spin(uint64_t state)
-{
-    struct trial_thread *runner = runner_of(current_thread->id);
-    run.idle_spinners = runner->spin_state == state ? run.idle_spinners + 1 : 0;
-    runner->spin_state = state;
-    if (run.idle_spinners < 2 * scheduling_runnable_count())
-        return;
-    if (turns_held_nanos() >= 0) {
-        turns_release_all();
-        run.idle_spinners = 0;
-        return;
-    }
-    int64_t wait = simulated_next_deadline();
-    simulated_advance(wait < 0 ? SPIN_NANOS : MIN(wait, SPIN_NANOS));
-    run.clock_jumps++;
-    run.idle_spinners = 0;
-}
-
-/* Threads that only yield to each other switch every few ticks, and would take millions of switches to reach a hang or
- * a timer. So once that has gone on for long, each yield is charged what it costs. */
-static void note_yield(void)
-{
-    struct trial_thread *runner = runner_of(current_thread->id);
-    uint64_t state = stack_fingerprint();
-    run.idle_yields = runner->yield_state == state ? run.idle_yields + 1 : 0;
-    runner->yield_state = state;
-    runner->points_since_yield = 0;
-    if (run.idle_yields > FREE_IDLE_YIELDS)
-        run.idle_ticks += TICKS_PER_IDLE_YIELD;
-}
-
-/* A thread spins if it comes to a point again with the same stack. */
-static bool is_spinning(uint64_t site)
-{
-    if (site == run.watched_site) {
-        run.watched_site = 0;
-        if (stack_fingerprint() == run.watched_state) {
-            note_spin(run.watched_state);
-            return true;
-        }
-    }
-    if (++run.turn_points % (run.watched_site ? 16 * POINTS_PER_SPIN_TEST : POINTS_PER_SPIN_TEST) == 0) {
-        run.watched_site = site;
-        run.watched_state = stack_fingerprint();
-    }
-    return false;
-}
-
 static bool is_solitary(void)
 {
     run.solitary_points = scheduling_runnable_count() == 1 ? run.solitary_points + 1 : 0;
@@ -379,8 +308,7 @@ static void on_approaching(struct observer *observer, const struct probe_point *
     if (!point)
         return;
     run.points++;
-    if (++runner_of(current_thread->id)->points_since_yield > POINTS_BETWEEN_IDLE_YIELDS)
-        run.idle_yields = 0;
+    run.turn_points++;
     uint64_t site = points_site(point);
     enum scheduler_step step = virtual_scheduler_step(point->method, point->callee);
     if (step == STEP_MOUNTS) {
@@ -389,9 +317,9 @@ static void on_approaching(struct observer *observer, const struct probe_point *
         return;
     }
     bool says_it_spins = step == STEP_YIELDS || points_is_spin_wait(point);
-    bool gives_way = is_spinning(site) || says_it_spins;
+    bool gives_way = spinning_note_point(site) || says_it_spins;
     if (says_it_spins)
-        note_yield();
+        spinning_note_yield();
     if (is_solitary() && !gives_way)
         return;
     begin_moment(gives_way ? AT_YIELD : AT_POINT, site,
@@ -407,9 +335,14 @@ static void on_accessing(struct observer *observer, const struct access *access)
     permits_note_access(access);
 }
 
+static uint64_t ticks_run(void)
+{
+    return machine_tick() - run.start_tick + run.charged_ticks + spinning_debt().ticks;
+}
+
 static uint64_t work_done(void)
 {
-    return machine_tick() - run.start_tick + run.idle_ticks + run.points * TICKS_PER_POINT;
+    return ticks_run() + run.points * TICKS_PER_POINT;
 }
 
 static void on_class_changed(struct observer *observer, const struct class_event *event)
@@ -422,10 +355,8 @@ static void on_class_changed(struct observer *observer, const struct class_event
     warm_start_note_initialisation(event->class);
     run.classes++;
     /* A program that comes to new code is not waiting for a timer. */
-    if (!event->class->is_hidden) {
-        run.pushed_work = work_done();
-        run.pushed_nanos = 0;
-    }
+    if (!event->class->is_hidden)
+        hurry_start_over(work_done());
     if (run.has_moment || !(trial_rules.variations & VARIATION(CLASS_INIT)) ||
         run.trial->plan.setting.points == POINTS_NONE || run.trial->is_overlong ||
         !class_declared_method(event->class, SYMBOL("<clinit>"), SYMBOL("()V")))
@@ -491,35 +422,6 @@ static void on_thread_ended(struct observer *observer, struct thread *thread)
     machine_end_slice_at(run.halt_tick);
 }
 
-static void judge_line(struct text *line)
-{
-    if (is_open() && trial_rules.is_failing_line(text_chars(line), line->length))
-        conclude(verdict_of(VERDICT_OUTPUT, 0, "%s", text_chars(line)), 0);
-    text_free(line);
-}
-
-void trial_note_output(int descriptor, const char *bytes, size_t length)
-{
-    struct text *output = &inherited.output, *line = &inherited.lines[descriptor - 1];
-    text_append(output, bytes, length);
-    if (output->length > 2 * OUTPUT_KEPT) {
-        memmove(output->chars, output->chars + output->length - OUTPUT_KEPT, OUTPUT_KEPT + 1);
-        output->length = OUTPUT_KEPT;
-    }
-    for (const char *end = bytes + length; trial_rules.is_failing_line && bytes < end;) {
-        const char *feed = memchr(bytes, '\n', (size_t)(end - bytes));
-        text_append(line, bytes, (size_t)((feed ? feed : end) - bytes));
-        if (feed || line->length > LONGEST_LINE)
-            judge_line(line);
-        bytes = feed ? feed + 1 : end;
-    }
-}
-
-const char *trial_output(void)
-{
-    return text_chars(&inherited.output);
-}
-
 static uint32_t pick_waiter(const struct thread *first)
 {
     host.candidates.length = 0;
@@ -555,7 +457,7 @@ static void perform(struct world *world, struct world_call *call)
     if (call->operation == WORLD_stale_read || call->operation == WORLD_keep_reference) {
         /* A loop that goes on missing its flag is charged ever more, so that it soon gets to run compiled. */
         uint64_t repeats = weak_memory_answer(call);
-        run.idle_ticks += trial_rules.is_limit_given ? 0 : repeats / REPEATS_PER_TICK;
+        run.charged_ticks += trial_rules.is_limit_given ? 0 : repeats / REPEATS_PER_TICK;
         return;
     }
     if (call->operation == WORLD_pick_waiter && is_open() && run.trial->decider)
@@ -565,14 +467,14 @@ static void perform(struct world *world, struct world_call *call)
     if (run.trial && call->operation == WORLD_wall_clock)
         note_wall_reading();
     if (run.trial && (call->operation == WORLD_wall_clock || call->operation == WORLD_steady_clock)) {
-        run.has_read_clock = true;
+        hurry_note_reading();
         sleeps_note_reading(call);
     }
 }
 
 static uint64_t ticks_charged(void)
 {
-    return machine_tick() - run.start_tick + run.idle_ticks + run.clock_jumps * TICKS_PER_CLOCK_JUMP;
+    return ticks_run() + (run.clock_jumps + spinning_debt().clock_jumps) * TICKS_PER_CLOCK_JUMP;
 }
 
 /* Counts one more jump of the clock. */
@@ -664,32 +566,12 @@ static bool may_overstay(void)
            simulated_elapsed() - run.turn_nanos < trial_rules.timeout_nanos / 2;
 }
 
-/* Whether the program has looked at a clock since the last push, or has a timer running. */
-static bool heeds_time(void)
-{
-    bool heeds = run.has_read_clock;
-    run.has_read_clock = false;
-    for (const struct thread *thread = thread_oldest(); thread && !heeds; thread = thread->younger)
-        heeds = trial_is_programs(thread) && simulated_deadline_of(thread->id) >= 0;
-    return heeds;
-}
-
 static void hurry(void)
 {
-    uint64_t work = work_done(), patience = run.trial->plan.setting.patience;
     if (may_overstay() || turns_held_nanos() >= 0)
-        run.pushed_work = work;
-    if (!patience || work - run.pushed_work < patience * WORK_PER_PATIENCE)
-        return;
-    run.pushed_work = work;
-    if (!heeds_time())
-        return;
-    int64_t push = MIN(run.pushed_nanos + FIRST_PUSH_NANOS, (int64_t)LONGEST_PUSH_NANOS),
-            wait = simulated_next_deadline();
-    push = wait < 0 ? push : MIN(push, wait);
-    simulated_advance(push);
-    run.trial->hurried_nanos += push;
-    run.pushed_nanos += push;
+        hurry_put_off(work_done());
+    else
+        run.trial->hurried_nanos += hurry_clock(work_done(), run.trial->plan.setting.patience);
 }
 
 static void note_block(void)
@@ -707,7 +589,7 @@ static void vary(enum world_poll where)
         enum choice_point_kind kind = state == THREAD_ENDED ? AT_END : state == THREAD_RUNNABLE ? AT_YIELD : AT_BLOCK;
         begin_moment(kind, kind, 0);
         if (kind == AT_YIELD)
-            note_yield();
+            spinning_note_yield();
         if (kind == AT_BLOCK)
             note_block();
     }
@@ -748,7 +630,7 @@ static size_t poll_inner(enum world_poll where, int64_t patience_nanos, struct w
     size_t count = host.inner->poll(host.inner, where, patience_nanos, wakes, capacity);
     for (const struct world_wake *wake = wakes; wake < wakes + count; wake++)
         if (wake->kind < WORLD_WAKE_SIGNAL)
-            runner_of(wake->subject)->waker = wake->kind == WORLD_WAKE_READY ? WOKEN_BY_DESCRIPTOR : WOKEN_OTHERWISE;
+            *waker_of(wake->subject) = wake->kind == WORLD_WAKE_READY ? WOKEN_BY_DESCRIPTOR : WOKEN_OTHERWISE;
     return count;
 }
 
@@ -817,8 +699,8 @@ static void begin_turn(uint32_t id)
     if (!thread->daemon || thread->is_virtual)
         run.standstill.jumps = 0;
     turns_begin(id);
-    runner_of(id)->waker = WOKEN_BY_THREAD;
-    run.watched_site = 0;
+    *waker_of(id) = WOKEN_BY_THREAD;
+    spinning_note_turn();
 }
 
 static void offer_hold(const struct thread *thread)
@@ -882,14 +764,12 @@ static void note_decision(const struct schedule_question *question, uint32_t nex
         begin_turn(next);
         run.turn_points = run.solitary_points = 0;
     }
-    if (question->cause == SCHEDULE_BLOCK)
-        run.idle_spinners = 0;
     if (question->cause == SCHEDULE_BLOCK || is_turn_over)
-        run.idle_yields = 0;
+        spinning_note_progress(question->cause == SCHEDULE_BLOCK);
     if (switches || question->runnable_count == 1) {
         run.turn_tick = question->tick;
         run.turn_nanos = simulated_elapsed();
-        run.turn_points %= 16 * POINTS_PER_SPIN_TEST;
+        run.turn_points = 0;
     }
     run.has_moment = run.has_varied = run.is_at_point = false;
     run.decided_tick = question->tick;
@@ -926,7 +806,7 @@ static struct schedule_answer choose(struct scheduler *scheduler, const struct s
     /* The JDK's own threads get to their first wait before any trial starts. */
     for (uint32_t i = 0; !run.trial && i < question->runnable_count; i++)
         is_turn_over |= !turns_has_had_one(question->runnable[i]) && thread_by_id(question->runnable[i])->daemon &&
-                        !inherited.first_program_thread;
+                        !first_program_thread;
     if (is_turn_over && is_open()) {
         begin_moment(AT_SLICE_END, AT_SLICE_END, 0);
         run.trial->slices_ended++;
@@ -969,8 +849,10 @@ static void begin_run(struct trial *trial, struct observer *observers)
     uint64_t tick = machine_tick();
     run = (struct run){.trial = trial, .start_tick = tick, .turn_tick = tick, .turn_nanos = simulated_elapsed()};
     run.start_nanos = run.cycle_look = simulated_elapsed();
-    host.runners.length = 0;
+    host.wakers.length = 0;
     turns_forget();
+    spinning_begin();
+    hurry_begin();
     host.number++;
     host.observer.next = observers;
     begin_turn(current_thread->id);
@@ -999,10 +881,9 @@ static struct verdict verdict_of_ending(enum machine_outcome outcome)
         return verdict_of_refusal();
     if (outcome != MACHINE_EXITED)
         return verdict_of(VERDICT_UNSUPPORTED, 0, "%s", machine_message());
-    for (size_t i = 0; i < COUNT_OF(inherited.lines); i++)
-        if (inherited.lines[i].length &&
-            trial_rules.is_failing_line(inherited.lines[i].chars, inherited.lines[i].length))
-            return verdict_of(VERDICT_OUTPUT, 0, "%s", inherited.lines[i].chars);
+    const char *line = trial_output_failing_rest();
+    if (line)
+        return verdict_of(VERDICT_OUTPUT, 0, "%s", line);
     int status = machine_exit_status();
     if (status && status == trial_rules.skipping_status)
         return verdict_of(VERDICT_UNSUPPORTED, 0, "JUnit skipped the test");

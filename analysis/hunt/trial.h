@@ -102,10 +102,7 @@ struct world *trial_world(struct world *world);
 struct scheduler *trial_scheduler(void);
 struct observer *trial_observer(void);
 /* For struct simulated_options. */
-void trial_note_output(int descriptor, const char *bytes, size_t length);
 uint32_t trial_answer(enum simulated_freedom freedom, uint32_t bound);
-/* The last lines that the program printed. */
-const char *trial_output(void);
 
 /* Runs the machine plainly, with no eye for failures, until one of `observers` pauses it or it ends. */
 enum machine_outcome trial_approach(struct observer *observers);

@@ -1,6 +1,7 @@
 /* Class files are found by their names; whether they have tests is for the frameworks to say. */
 #include "analysis/suite/discovery.h"
 
+#include "analysis/hunt/trial_output.h"
 #include "analysis/suite/runner.h"
 #include "base/buffer_items.h"
 #include "base/printable.h"

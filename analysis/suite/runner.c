@@ -1,5 +1,6 @@
 /* Writes what Gate.java reads, and reads what Reports.java writes. */
 #include "analysis/suite/runner.h"
+#include "analysis/hunt/trial_output.h"
 
 #include <string.h>
 
@@ -43,7 +44,7 @@ static bool take_field(const char **at, const char *end, const char **field)
 static void hear_output(int descriptor, const char *bytes, size_t length)
 {
     if (length < sizeof report_mark || memcmp(bytes, report_mark, sizeof report_mark) != 0) {
-        trial_note_output(descriptor, bytes, length);
+        trial_output_note(descriptor, bytes, length);
         return;
     }
     struct runner_report report;

@@ -2,6 +2,7 @@
  * made a failure, so it is shrunk and told like any other. */
 #include "analysis/suite/stress_tally.h"
 
+#include "analysis/hunt/trial_output.h"
 #include "analysis/suite/forks.h"
 #include "analysis/suite/runner.h"
 #include "base/buffer_items.h"

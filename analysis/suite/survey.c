@@ -4,6 +4,7 @@
 
 #include "analysis/hunt/junit.h"
 #include "analysis/hunt/points.h"
+#include "analysis/hunt/trial_output.h"
 #include "analysis/hunt/uncaught.h"
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"

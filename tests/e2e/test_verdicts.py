@@ -126,6 +126,13 @@ class CleanHunts(test_hunt.Hunting):
         self.assertIn("only a program that ends can be hunted",
                       self.reprise("hunt", "--time", "1", *program("serves"), status=125).stderr)
 
+    def test_time_bounds_a_run_that_keeps_collecting(self):
+        classes = harness.compile_sources({"Churn.java": """public class Churn { public static void main(String[] a) {
+            for (;;) System.gc();
+        } }"""})
+        self.assertIn("only a program that ends can be hunted",
+                      self.reprise("hunt", "--time", "1", "-cp", classes, "Churn", status=125).stderr)
+
     def test_time_bounds_a_wait_for_input(self):
         process = self.start("hunt", "--time", "1", *program("readsInput"))
         self.assertEqual(process.wait(60), 125)
