@@ -25,6 +25,7 @@
     X(stat) \
     X(regions) \
     X(measure) \
+    X(limit) \
     X(sweep) \
     X(results) \
     X(work) \

@@ -96,7 +96,13 @@
     X(repeat, "--repeat", "N", "run each configuration N times, for confidence intervals")                       \
     X(cell_timeout, "--timeout", "SECONDS", "end a replay that takes longer (default: 3600)")                    \
     X(retry, "--retry", NULL, "run the cells that crashed or timed out again")                                   \
-    X(goal, "--goal", "GOAL", "what to recommend for: throughput, pause or footprint")                           \
+    X(goal, "--goal", "GOAL", "throughput, pause, latency or footprint; bounds: 'footprint,pause<50ms'")         \
+    X(window, "--window", "WHEN[..WHEN]", "count only from this instant on, such as 30%, or between two")        \
+    X(rounds, "--rounds", "N", "measure the best few again at most N times (default: 6)")                        \
+    X(search, "--search", "N", "try at most N configurations a recording, and not all")                          \
+    X(confirm, "--confirm", NULL, "run the program on HotSpot with the best few; it has its real effects")       \
+    X(costs, "--costs", "FILE", "the cost model's prices, as --fit writes them")                                 \
+    X(fit, "--fit", "FILE", "fit the cost model to the measured times, and write its prices")                    \
     X(sweep_jobs, "--jobs", "N", "processes at once (default: one a processor), or Slurm's tasks")               \
     X(slurm, "--slurm", NULL, "run as a Slurm job array")                                                        \
     X(sbatch, "--sbatch", "ARG", "pass one argument on to sbatch; may be repeated")                              \

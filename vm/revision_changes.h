@@ -39,3 +39,5 @@ CHANGE(third_collector_bean, 2)
 CHANGE(interrupting_stop, 2)
 /* the hot methods of vm/natives/shortcuts take no ticks in their common cases */
 CHANGE(shortcuts, 2)
+/* a thread's CPU time is a nanosecond for each tick, as in the simulated world */
+CHANGE(tick_is_a_nanosecond, 2)

@@ -409,7 +409,7 @@ interface SweepRow {
     outcome: string;
     cause: string | null;
     recommended: boolean;
-    recommendation?: {goal: string; criterion: string; flags: string};
+    recommendation?: {goal: string; criterion: string; flags: string | null; reprise_flags: string};
     heap_bytes: number;
     collections: number;
     copied_bytes: number;

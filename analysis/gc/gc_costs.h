@@ -1,26 +1,17 @@
-/* What the collector cost in one replay: exact counters, times by the cost model, and times by the host's clocks. */
+/* What the collector cost in a window of one replay: exact counters, times by the cost model, and times by the host's
+ * clocks. A process has one. */
 #pragma once
 
 #include "base/bytes.h"
+#include "base/processor_counters.h"
 #include "vm/observer.h"
 
 #include <jansson.h>
 
-struct host_times {
-    double wall, cpu;
-};
-
-struct gc_costs {
-    struct observer observer;
-    struct buffer pauses;                  /* a struct pause_span for each, in modelled nanoseconds */
-    struct buffer wall_pauses, cpu_pauses; /* the same as measured, with only their lengths */
-    uint64_t promoted_bytes, full_collections, peak_capacity_bytes;
-    struct host_times run_start, pause_start, in_pauses;
-    double longest_pause_seconds;
-};
-
-struct gc_costs gc_costs_observer(void);
-/* Just before the machine runs. */
-void gc_costs_begin(struct gc_costs *costs);
-/* Just after: the figures that docs/experiments.md lists. It uses the observer up. */
-json_t *gc_costs_end(struct gc_costs *costs);
+/* It must be among the replayer's. `counters` has a descriptor or -1 for each of the processor's. */
+struct observer *gc_costs_observer(const int counters[PROCESSOR_COUNTER_COUNT]);
+/* Where the window begins: before the machine is created, or while it is paused. It takes over the requests, a struct
+ * request_span for each of those in the window. */
+void gc_costs_begin(bool has_machine, struct buffer requests);
+/* Where it ends: the figures that docs/experiments.md lists. */
+json_t *gc_costs_end(void);

@@ -4,6 +4,9 @@
 #include "base/buffer_items.h"
 #include "base/host_clock.h"
 #include "base/lines.h"
+#include "cli/cluster/goal_syntax.h"
+#include "cli/cluster/measuring.h"
+#include "cli/java/jdk_search.h"
 #include "cli/output.h"
 #include "cli/store_operands.h"
 #include "cluster/sweep/cells.h"
@@ -24,6 +27,7 @@
 #include <unistd.h>
 
 enum { POLICY_BYTES_LIMIT = 4 << 20, FACTOR_LIMIT = 10000, DEFAULT_TIMEOUT_SECONDS = 3600 };
+enum { DEFAULT_ROUNDS = 6, ROUND_LIMIT = 100, DEFAULT_SEARCH = 200 };
 
 static const char default_heaps[] = "1.25x,1.5x,2x,3x,4x,6x";
 
@@ -31,6 +35,8 @@ struct definition {
     const struct invocation *invocation;
     Sweep sweep;
     Experiment experiment;
+    uint32_t rounds;
+    const char *window;        /* or NULL */
     const char *file;          /* or NULL */
     char place[PATH_MAX + 32]; /* of the words that are being read, for messages */
 };
@@ -99,6 +105,9 @@ static void take_recording(struct definition *definition, char *reference)
         subject.id = (ProtobufCBinaryData){sizeof key.id, new_copy(key.id, sizeof key.id)};
         subject.name = new_text("%s", recording.summary->name);
         subject.chunks = recording.summary->chunks;
+        subject.has_jdk = true;
+        subject.jdk =
+            strtoul(jdk_of_launch(recording.launch->arguments, recording.launch->n_arguments).version, NULL, 10);
         APPEND(experiment, subjects, new_copy(&subject, sizeof subject));
     }
     recording_free(&recording);
@@ -162,7 +171,8 @@ static void take_heap(struct definition *definition, char *size)
 static const struct gc_flag {
     const char *name;
     const char *prefix; /* of its option; NULL for a switch */
-} known_flags[] = {GC_NUMBER_FLAGS(NUMBER_FLAG) GC_SWITCH_FLAGS(SWITCH_FLAG){"Xmn", "-Xmn"}, {"Xms", "-Xms"}};
+} known_flags[] = {GC_NUMBER_FLAGS(NUMBER_FLAG) GC_WORD_FLAGS(NUMBER_FLAG) GC_SWITCH_FLAGS(SWITCH_FLAG){"Xmn", "-Xmn"},
+                   {"Xms", "-Xms"}};
 
 static const struct gc_flag *find_gc_flag(const struct definition *definition, const char *name)
 {
@@ -231,12 +241,41 @@ static void take_setting(struct definition *definition, char *values)
 }
 
 /* A path in a file is relative to that file. */
-static ProtobufCBinaryData read_policy(const struct definition *definition, const char *name)
+static void find_path(const struct definition *definition, const char *name, char path[PATH_MAX])
 {
     const char *slash = definition->file && *name != '/' ? strrchr(definition->file, '/') : NULL;
+    snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - definition->file) : 0, slash ? definition->file : "",
+             name);
+}
+
+static void take_costs(struct definition *definition, char *name)
+{
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - definition->file) : 0,
-             slash ? definition->file : "", name);
+    find_path(definition, name, path);
+    struct lines lines;
+    struct problem problem;
+    if (!lines_open(&lines, path, &problem))
+        refuse(definition, "%s", problem.text);
+    for (char *line; (line = lines_next(&lines));) {
+        LOCAL_TEXT(error);
+        if (strncmp(line, "-XX:Cost=", strlen("-XX:Cost=")) != 0)
+            refuse(definition, "%s:%zu: a line is -XX:Cost=NAME:NANOSECONDS, as --fit writes it", path, lines.number);
+        heap_take_option(line, &error);
+        if (error.length || definition->experiment.n_costs == WORK_KINDS)
+            refuse(definition, "%s:%zu: %s", path, lines.number,
+                   error.length ? text_chars(&error) : "a price is given twice");
+        APPEND(&definition->experiment, costs, new_text("%s", line));
+    }
+    if (!lines_close(&lines, &problem))
+        refuse(definition, "%s", problem.text);
+    if (!definition->experiment.n_costs)
+        refuse(definition, "%s has no price", path);
+}
+
+static ProtobufCBinaryData read_policy(const struct definition *definition, const char *name)
+{
+    char path[PATH_MAX];
+    find_path(definition, name, path);
     struct problem problem;
     if (!gc_policy_load(path, &problem))
         refuse(definition, "%s", problem.text);
@@ -291,13 +330,43 @@ static void take_timeout(struct definition *definition, char *seconds)
 
 static void take_goal(struct definition *definition, char *goal)
 {
-    const ProtobufCEnumDescriptor *goals = &experiment__goal__descriptor;
-    for (const ProtobufCEnumValue *each = goals->values; each < goals->values + goals->n_values; each++)
-        if (strcasecmp(each->name, goal) == 0) {
-            definition->experiment.goal = each->value;
-            return;
-        }
-    refuse(definition, "there is no goal \"%s\"; there are throughput, pause and footprint", goal);
+    struct problem problem;
+    if (!goal_parse(goal, &definition->experiment, &problem))
+        refuse(definition, "%s", problem.text);
+}
+
+static void take_rounds(struct definition *definition, char *count)
+{
+    definition->rounds = strcmp(count, "0") == 0 ? 0 : parse_count(definition, count);
+    if (definition->rounds > ROUND_LIMIT)
+        refuse(definition, "there may be from 0 to %d rounds", ROUND_LIMIT);
+}
+
+static void take_search(struct definition *definition, char *count)
+{
+    definition->experiment.search = parse_count(definition, count);
+}
+
+static void take_window(struct definition *definition, char *window)
+{
+    definition->window = new_text("%s", window);
+}
+
+/* In ticks, so that a node needs no time zone. */
+static void place_window(const struct definition *definition, Experiment__Subject *subject)
+{
+    struct store *store = operand_store(definition->invocation);
+    struct recording_key key;
+    struct recording recording = {0};
+    struct tick_window window;
+    struct problem problem;
+    if (!store_find(store, cells_recording_id(subject).text, &key, &problem) ||
+        !store_load(store, &key, &recording, &problem) ||
+        !measuring_window(definition->window, store, &recording, &window, &problem))
+        fail("%s", problem.text);
+    subject->window =
+        window.to == REPLAY_TO_THE_END ? new_text("%lu", window.from) : new_text("%lu..%lu", window.from, window.to);
+    recording_free(&recording);
 }
 
 static void take_name(struct definition *definition, char *name)
@@ -311,11 +380,19 @@ static const struct key {
     const char *separators; /* of the items of its list; "" if it is no list */
     void (*take)(struct definition *definition, char *item);
 } keys[] = {
-    {"recordings", FLAG_COUNT, ",", take_recording},  {"gc", FLAG_collectors, ", \t", take_collector},
-    {"heap", FLAG_heaps, ", \t", take_heap},          {"set", FLAG_set, "", take_setting},
-    {"policy", FLAG_policies, ",", take_policy},      {"repeat", FLAG_repeat, "", take_repeat},
-    {"timeout", FLAG_cell_timeout, "", take_timeout}, {"goal", FLAG_goal, "", take_goal},
+    {"recordings", FLAG_COUNT, ",", take_recording},
+    {"gc", FLAG_collectors, ", \t", take_collector},
+    {"heap", FLAG_heaps, ", \t", take_heap},
+    {"set", FLAG_set, "", take_setting},
+    {"policy", FLAG_policies, ",", take_policy},
+    {"repeat", FLAG_repeat, "", take_repeat},
+    {"timeout", FLAG_cell_timeout, "", take_timeout},
+    {"goal", FLAG_goal, "", take_goal},
     {"name", FLAG_sweep_name, "", take_name},
+    {"window", FLAG_window, "", take_window},
+    {"rounds", FLAG_rounds, "", take_rounds},
+    {"search", FLAG_search, "", take_search},
+    {"costs", FLAG_costs, "", take_costs},
 };
 static const struct key *const keys_end = keys + sizeof keys / sizeof *keys;
 
@@ -349,7 +426,7 @@ static void take_line(struct definition *definition, char *line)
         }
     refuse(definition,
            "\"%.80s\" is no key; a line is KEY = VALUE, and the keys are recordings, gc, heap, set, policy, repeat, "
-           "timeout, goal and name",
+           "timeout, goal, window, rounds, search, costs and name",
            line);
 }
 
@@ -393,18 +470,30 @@ static void fill_in_defaults(struct definition *definition)
         take_list(definition, strdupa(default_heaps), ",", take_heap);
     if (!experiment->n_policies)
         take_policy(definition, "none");
+    for (size_t i = 0; definition->window && i < experiment->n_subjects; i++)
+        place_window(definition, experiment->subjects[i]);
+    const char *const *flags = definition->invocation->flags;
+    bool is_here = !flags[FLAG_slurm] && !flags[FLAG_server];
+    if (!experiment->search && is_here && cells_count_combinations(experiment) > CELL_LIMIT &&
+        cells_count_combinations(experiment) / experiment->repeat / (double)experiment->n_subjects > DEFAULT_SEARCH)
+        experiment->search = DEFAULT_SEARCH;
+    experiment->has_search = experiment->search > 0;
+    if (experiment->search && !is_here)
+        fail("a search chooses each step from the last, so it runs on this computer, without --slurm or --server");
     if (!definition->sweep.name)
         definition->sweep.name = new_text("sweep-%.8s", sweep_id_of(experiment).text);
 }
 
-Sweep *experiment_define(const struct invocation *invocation)
+struct sweep_plan experiment_define(const struct invocation *invocation)
 {
-    static struct definition definition = {.sweep = SWEEP__INIT, .experiment = EXPERIMENT__INIT};
+    static struct definition definition = {
+        .sweep = SWEEP__INIT, .experiment = EXPERIMENT__INIT, .rounds = DEFAULT_ROUNDS};
     Experiment *experiment = definition.sweep.experiment = &definition.experiment;
     definition.invocation = invocation;
     definition.sweep.started_millis = host_clock_millis(CLOCK_REALTIME);
     experiment->build = snapshot_build();
     experiment->repeat = 1;
+    experiment->has_with_limits = experiment->with_limits = true;
     experiment->timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
 
     take_options(&definition, FLAG_COUNT);
@@ -416,12 +505,12 @@ Sweep *experiment_define(const struct invocation *invocation)
     struct problem problem;
     if (!cells_check(experiment, &problem))
         fail("%s", problem.text);
-    return &definition.sweep;
+    return (struct sweep_plan){&definition.sweep, definition.rounds};
 }
 
-Experiment__Goal experiment_goal(const struct invocation *invocation, Experiment__Goal if_absent)
+struct goal experiment_goal(const struct invocation *invocation, const Experiment *experiment)
 {
-    struct definition definition = {.invocation = invocation, .experiment.goal = if_absent};
+    struct definition definition = {.invocation = invocation, .experiment = *experiment};
     take_options(&definition, FLAG_goal);
-    return definition.experiment.goal;
+    return ranking_goal_of(&definition.experiment);
 }

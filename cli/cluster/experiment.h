@@ -3,9 +3,14 @@
 #pragma once
 
 #include "cli/flags.h"
-#include "store/experiment.pb-c.h"
+#include "cluster/sweep/ranking.h"
 
-/* It lives as long as the process. */
-Sweep *experiment_define(const struct invocation *invocation);
+struct sweep_plan {
+    Sweep *sweep;    /* it lives as long as the process */
+    uint32_t rounds; /* of measuring the best few again */
+};
 
-Experiment__Goal experiment_goal(const struct invocation *invocation, Experiment__Goal if_absent);
+struct sweep_plan experiment_define(const struct invocation *invocation);
+
+/* That of --goal, or else the experiment's. */
+struct goal experiment_goal(const struct invocation *invocation, const Experiment *experiment);

@@ -29,6 +29,8 @@ json_t *sweep_list_describe(const struct invocation *invocation, const Sweep *sw
     }
     struct cell_range range = cells_replays(results.experiment);
     size_t cells = range.end - range.first, done = cells - result_table_count_missing(&results, range);
+    /* At least one more is taken to come. */
+    cells += done == cells && !result_table_is_finished(&results);
     result_table_close(&results);
     char started[64] = "";
     struct tm time;

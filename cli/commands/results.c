@@ -17,6 +17,8 @@ static int results(const struct invocation *invocation)
     size_t missing = result_table_count_missing(&results, cells);
     if (missing)
         say("%zu of %zu cells have no result yet", missing, cells.end - cells.first);
+    else if (!result_table_is_finished(&results))
+        say("the sweep has more cells to choose");
     result_table_close(&results);
     return 0;
 }
@@ -26,7 +28,7 @@ const struct command results_command = {
     .operands = "SWEEP",
     .summary = "Show a finished or running sweep",
     .example = "reprise results last --goal pause --plots plots",
-    .flags =
-        FLAG(goal) | FLAG(server) | FLAG(patience) | FLAG(plots) | FLAG(curves) | FLAG(csv) | FLAG(json) | FLAG(store),
+    .flags = FLAG(goal) | FLAG(fit) | FLAG(server) | FLAG(patience) | FLAG(plots) | FLAG(curves) | FLAG(csv) |
+             FLAG(json) | FLAG(store),
     .run = results,
 };

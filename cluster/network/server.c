@@ -11,6 +11,7 @@
 #include "base/waiting.h"
 #include "cluster/network/admission.h"
 #include "cluster/network/service.h"
+#include "cluster/network/task_keys.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -26,6 +27,9 @@ enum { BACKLOG = 4096, HANDSHAKE_MILLIS = 30 * 1000 };
 
 /* The frames of a question about a client, in ZeroMQ's authentication protocol. */
 enum { ZAP_VERSION, ZAP_REQUEST, ZAP_DOMAIN, ZAP_ADDRESS, ZAP_IDENTITY, ZAP_MECHANISM, ZAP_KEY, ZAP_FRAME_COUNT };
+
+/* The user of a connection with the key of a sweep's tasks is this, and the sweep's id. */
+static const char task_prefix[] = "task ";
 
 struct server {
     struct store *store;
@@ -117,9 +121,17 @@ static void judge_client(struct server *server)
     bool allowed = !server->endpoint.has_key ||
                    (count == ZAP_FRAME_COUNT && zmq_msg_size(&frames[ZAP_KEY]) == sizeof(struct key) &&
                     is_allowed(&server->options, zmq_msg_data(&frames[ZAP_KEY]), &problem));
+    struct sweep_id sweep = {""};
+    allowed = allowed ||
+              (count == ZAP_FRAME_COUNT && zmq_msg_size(&frames[ZAP_KEY]) == sizeof(struct key) &&
+               server->options.allow_list &&
+               task_keys_find(server->store, &server->options.keys.secret, zmq_msg_data(&frames[ZAP_KEY]), &sweep));
     count_disconnections(server);
-    char stamp[24];
-    snprintf(stamp, sizeof stamp, "%zu", server->disconnections);
+    char stamp[sizeof task_prefix + sizeof sweep];
+    if (*sweep.text)
+        snprintf(stamp, sizeof stamp, "%s%s", task_prefix, sweep.text);
+    else
+        snprintf(stamp, sizeof stamp, "%zu", server->disconnections);
     if (count) {
         zmq_send(server->doorkeeper, "1.0", 3, ZMQ_SNDMORE);
         zmq_msg_send(&frames[ZAP_REQUEST], server->doorkeeper, ZMQ_SNDMORE);
@@ -136,6 +148,24 @@ static void judge_client(struct server *server)
     close_frames(frames, ZAP_FRAME_COUNT);
 }
 
+static bool may_ask(struct server *server, const zmq_msg_t *frame, const StoreRequest *request, struct problem *problem)
+{
+    const char *user = zmq_msg_gets(frame, "User-Id");
+    if (!user)
+        return problem_set(problem, "the request is of no connection");
+    return strncmp(user, task_prefix, strlen(task_prefix)) != 0 ||
+           task_keys_permit(server->store, user + strlen(task_prefix), request, problem);
+}
+
+static void give_task_key(const struct server *server, const char *sweep_id, struct buffer *frame)
+{
+    struct key_pair keys = task_keys_for(&server->options.keys.secret, sweep_id);
+    StoreReply reply = STORE_REPLY__INIT;
+    reply.has_frames = true;
+    reply.frames = (ProtobufCBinaryData){sizeof keys.secret, keys.secret.bytes};
+    wire_pack(&reply.base, frame);
+}
+
 static void answer_request(struct server *server)
 {
     enum { CLIENT, BODY, FRAME_COUNT };
@@ -147,10 +177,12 @@ static void answer_request(struct server *server)
         count == FRAME_COUNT && (server->endpoint.has_key || is_from_owner(server, &frames[BODY], &problem));
     StoreRequest *request = is_acceptable ? wire_unpack(body, &store_request__descriptor, &problem) : NULL;
     LOCAL_BUFFER(reply);
-    if (request)
-        service_answer(server->store, request, &reply);
-    else
+    if (!request || !may_ask(server, &frames[BODY], request, &problem))
         service_refuse(problem.text, &reply);
+    else if (request->kind_case == STORE_REQUEST__KIND_TASK_KEY && server->options.allow_list)
+        give_task_key(server, request->task_key, &reply);
+    else
+        service_answer(server->store, request, &reply);
     store_request__free_unpacked(request, NULL);
     /* If the client has gone, the reply is dropped. It asks again. */
     if (count && zmq_msg_send(&frames[CLIENT], server->requests, ZMQ_SNDMORE | ZMQ_DONTWAIT) >= 0)

@@ -1,6 +1,7 @@
 /* A process of its own keeps a cell's crash, its policy's code and its memory away from the sweep. */
 #include "cluster/sweep/measurement.h"
 
+#include "base/buffer_items.h"
 #include "base/printable.h"
 #include "base/waiting.h"
 #include "base/whole_file.h"
@@ -36,31 +37,33 @@ static bool place_policy(const char *store_directory, const Experiment__Policy *
     return access(path, F_OK) == 0 || write_policy(path, policy, problem);
 }
 
-bool measurement_start(struct measurement *trial, const char *store_directory, const struct cell *cell,
-                       uint64_t heap_bytes, double timeout_seconds, struct problem *problem)
+bool measurement_start(struct measurement *trial, const char *store_directory, const Experiment *experiment,
+                       const struct cell *cell, uint64_t heap_bytes, struct problem *problem)
 {
     struct recording_id_text id = cells_recording_id(cell->subject);
     char least[32], most[32], policy[PATH_MAX];
     snprintf(least, sizeof least, "-Xms%" PRIu64, heap_bytes);
     snprintf(most, sizeof most, "-Xmx%" PRIu64, heap_bytes);
+    bool has_policy = cell->policy && cell->policy->code.len;
+    if (has_policy && !place_policy(store_directory, cell->policy, policy, problem))
+        return false;
 
+    const char *start[] = {CHILD_REPRISE,  heap_bytes ? "measure" : "limit", id.text, "--json", "--store",
+                           store_directory};
     /* Not --heap, which would override a setting of InitialHeapSize. */
-    const char *words[16 + SETTING_LIMIT] = {CHILD_REPRISE,   "measure", id.text,         "--json", "--store",
-                                             store_directory, "--gc",    cell->collector, least,    most};
-    size_t count = 0;
-    while (words[count])
-        count++;
-    for (size_t i = 0; i < cell->option_count; i++)
-        words[count++] = cell->options[i];
-    if (cell->policy && cell->policy->code.len) {
-        if (!place_policy(store_directory, cell->policy, policy, problem))
-            return false;
-        words[count++] = "--policy";
-        words[count] = policy;
-    }
+    const char *heap[] = {"--gc", cell->collector, least, most};
+    const char *window[] = {"--window", cell->subject->window}, *lent[] = {"--policy", policy};
+    LOCAL_BUFFER(words);
+    buffer_append(&words, start, sizeof start);
+    buffer_append(&words, heap, heap_bytes ? sizeof heap : 0);
+    buffer_append(&words, window, cell->subject->window ? sizeof window : 0);
+    buffer_append(&words, lent, has_policy ? sizeof lent : 0);
+    buffer_append(&words, experiment->costs, experiment->n_costs * sizeof(char *));
+    buffer_append(&words, cell->options, cell->option_count * sizeof(char *));
+    BUFFER_PUSH(&words, const char *, NULL);
     trial->heap_bytes = heap_bytes;
-    trial->deadline = waiting_seconds() + timeout_seconds;
-    return child_start(&trial->child, words, (struct span){0}, problem);
+    trial->deadline = waiting_seconds() + experiment->timeout_seconds;
+    return child_start(&trial->child, BUFFER_ITEMS(&words, const char *), (struct span){0}, problem);
 }
 
 static const char *cause_of_crash(const struct child *child)
@@ -81,7 +84,8 @@ json_t *measurement_finish(struct measurement *trial, bool is_late)
         report = json_pack("{ss so}", "outcome", is_late ? "timeout" : "crashed", "cause",
                            printable_json(is_late ? "it ran longer than the sweep's timeout" : cause_of_crash(child)));
     }
-    json_object_set_new(report, "heap_bytes", json_integer(trial->heap_bytes));
+    if (trial->heap_bytes)
+        json_object_set_new(report, "heap_bytes", json_integer(trial->heap_bytes));
     child_free(child);
     return report;
 }

@@ -10,7 +10,7 @@ static const double mebibyte = 1 << 20;
 struct plot {
     const char *name;
     struct chart chart;
-    bool is_of_one_heap, is_measured;
+    bool is_of_one_heap, is_measured, shows_limit;
     void (*draw)(struct chart *chart, const char *series, const json_t *row);
 };
 
@@ -47,6 +47,12 @@ static void draw_utilisation(struct chart *chart, const char *series, const json
     draw_curve(chart, series, json_object_get(row, "modelled_utilisation"), 1000, 1);
 }
 
+static void draw_distance(struct chart *chart, const char *series, const json_t *row)
+{
+    chart_add_point(chart, series, report_number(row, "average_used_bytes") / mebibyte,
+                    report_number(row, "modelled_gc_cost") / 1e6, 0);
+}
+
 static const struct plot plots[] = {
     {"cost",
      {"Modelled cost against heap size", {"heap (MiB)", false}, .y = {"total / program alone", true}},
@@ -63,6 +69,10 @@ static const struct plot plots[] = {
      {"Lower-bound overhead in measured CPU time", {"heap (MiB)", false}, .y = {"total / least outside pauses", true}},
      .is_measured = true,
      .draw = draw_overhead},
+    {"limit",
+     {"Modelled GC time against the limit", {"average in use (MiB)", true}, .y = {"GC time (ms)", true}},
+     .shows_limit = true,
+     .draw = draw_distance},
 };
 
 const char *plots_name(size_t index)
@@ -123,6 +133,8 @@ static struct chart chart_of(size_t index, const json_t *rows)
         if (heap)
             snprintf(title + length, sizeof title - length, " in %g MiB", heap / mebibyte);
         chart_add_panel(&chart, title);
+        if (plot->shows_limit)
+            draw_curve(&chart, "the limit", json_object_get(json_array_get(rows, first), "limit"), 1 / mebibyte, 1e-6);
         for (size_t i = first; i < first + count; i++) {
             const json_t *row = json_array_get(rows, i);
             name_series(row, with_hardware, &series);

@@ -11,7 +11,7 @@ bool result_table_open(struct result_table *results, struct peer *peer, const ch
         return false;
     size_t count = cells_replays(reply->sweep->experiment).end;
     *results = (struct result_table){peer, reply->sweep, reply->sweep->experiment, count,
-                                     problem_require_memory(calloc(count, sizeof(json_t *)))};
+                                     problem_require_memory(calloc(count + 1, sizeof(json_t *)))};
     reply->sweep = NULL;
     return true;
 }
@@ -73,6 +73,11 @@ size_t result_table_count_missing(const struct result_table *results, struct cel
     return count;
 }
 
+bool result_table_is_finished(const struct result_table *results)
+{
+    return !results->experiment->is_growing && !result_table_count_missing(results, cells_replays(results->experiment));
+}
+
 bool result_table_put(struct result_table *results, size_t index, json_t *report, struct problem *problem)
 {
     /* Another process may have been first, and then its result is the cell's. */
@@ -82,13 +87,14 @@ bool result_table_put(struct result_table *results, size_t index, json_t *report
 
 static bool is_mishap(const json_t *report)
 {
-    return report_has_outcome(report, "crashed") || report_has_outcome(report, "timeout");
+    return report_has_outcome(report, "crashed") || report_has_outcome(report, "timeout") ||
+           (json_object_get(report, "on_hotspot") && !report_has_outcome(report, "same"));
 }
 
-bool result_table_forget_mishaps(struct result_table *results, struct problem *problem)
+bool result_table_forget_mishaps(struct result_table *results, struct cell_range range, struct problem *problem)
 {
     struct cell_batch batch;
-    for (struct cell_range range = result_table_all(results); take_batch(results, &range, is_mishap, &batch);) {
+    while (take_batch(results, &range, is_mishap, &batch)) {
         if (!peer_tell(results->peer, REQUEST(FORGET_RESULTS, forget_results, batch_ids(&batch)), problem))
             return false;
         for (size_t i = 0; i < batch.count; i++) {

@@ -25,7 +25,10 @@ static inline struct cell_range result_table_all(const struct result_table *resu
 bool result_table_refresh(struct result_table *results, struct cell_range range, struct problem *problem);
 size_t result_table_count_missing(const struct result_table *results, struct cell_range range);
 
+/* Whether no replay lacks its result, and none is still to be added. */
+bool result_table_is_finished(const struct result_table *results);
+
 /* Stores a cell's result, and takes it over. */
 bool result_table_put(struct result_table *results, size_t index, json_t *report, struct problem *problem);
-/* Removes the known results that another run might not repeat: crashes and timeouts. */
-bool result_table_forget_mishaps(struct result_table *results, struct problem *problem);
+/* Removes the known results that another run might not repeat: crashes, timeouts, and any failure on HotSpot. */
+bool result_table_forget_mishaps(struct result_table *results, struct cell_range range, struct problem *problem);

@@ -1,17 +1,23 @@
 /* Joins cells with their reports. */
 #include "cluster/sweep/rows.h"
 
+#include "analysis/gc/limit.h"
 #include "base/buffer_items.h"
 #include "base/printable.h"
+#include "cluster/sweep/java_flags.h"
 
 #include <math.h>
 #include <string.h>
 
 #define MEASURED(X) X(seconds) X(cpu_seconds) X(gc_seconds) X(gc_cpu_seconds) X(max_pause_seconds)
+#define MEASURED_LATER(X)     \
+    X(concurrent_cpu_seconds) \
+    X(supply_cpu_seconds)     \
+    X(max_pause_cpu_seconds) X(latency_seconds) X(instructions) X(cycles) X(cache_misses) X(page_faults)
 #define NAME(name) #name,
 #define NAME_AND_MARGIN(name) #name, (#name "_margin"),
 
-static const char *const measured[] = {MEASURED(NAME)};
+static const char *const measured[] = {MEASURED(NAME) MEASURED_LATER(NAME)};
 
 /* clang-format off */
 static const char *const columns[] = {
@@ -19,7 +25,8 @@ static const char *const columns[] = {
     "outcome", "cause", "ticks", "digest", "peak_heap_bytes", "held_bytes", "collections", "full_collections",
     "allocated_bytes", "copied_bytes", "marked_bytes", "promoted_bytes", "modelled_cost", "modelled_gc_cost",
     "modelled_max_pause", "runs", MEASURED(NAME_AND_MARGIN) "lower_bound_overhead", "recommended", "node", "hardware",
-    "build",
+    "build", "jdk", "configuration", "average_heap_bytes", "average_used_bytes", "peak_live_bytes", "unstored_share",
+    "limit_gc_cost", "limit_ratio", "requests", "modelled_latency", MEASURED_LATER(NAME_AND_MARGIN)
 };
 /* clang-format on */
 
@@ -48,8 +55,7 @@ struct estimate rows_estimate(const double *sample, size_t count)
     return (struct estimate){mean, count > 1 ? t_quantile(count - 1) * sqrt(squares / (count - 1) / count) : NAN};
 }
 
-/* JSON has no number that is not finite. */
-static json_t *real_or_null(double number)
+json_t *rows_real(double number)
 {
     return isfinite(number) ? json_real(number) : json_null();
 }
@@ -74,10 +80,25 @@ static void pool_times(json_t *row, json_t *const *runs, size_t count)
         struct estimate estimate = rows_estimate(BUFFER_ITEMS(&sample, double), BUFFER_COUNT(&sample, double));
         char margin[64];
         snprintf(margin, sizeof margin, "%s_margin", measured[i]);
-        json_object_set_new(row, measured[i], real_or_null(estimate.mean));
-        json_object_set_new(row, margin, real_or_null(estimate.margin));
+        json_object_set_new(row, measured[i], rows_real(estimate.mean));
+        json_object_set_new(row, margin, rows_real(estimate.margin));
     }
     json_object_set_new(row, "runs", json_integer(BUFFER_COUNT(&sample, double)));
+}
+
+#define SET(name, value) json_object_set_new(row, name, value)
+
+static void add_limit(json_t *row, const json_t *search)
+{
+    static const char *const names[] = {"peak_live_bytes", "unstored_share", "limit"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (json_object_get(search, names[i]))
+            json_object_set(row, names[i], json_object_get(search, names[i]));
+    double least = limit_cost_at(json_object_get(search, "limit"), report_number(row, "average_used_bytes"));
+    if (report_has_outcome(row, "same") && least >= 0) {
+        SET("limit_gc_cost", rows_real(round(least)));
+        SET("limit_ratio", rows_real(report_number(row, "modelled_gc_cost") / least));
+    }
 }
 
 static void describe_cell(json_t *row, const struct result_table *results, const struct cell *cell)
@@ -88,30 +109,61 @@ static void describe_cell(json_t *row, const struct result_table *results, const
         buffer_append(&flags, cell->options[i], strlen(cell->options[i]));
     }
     const json_t *search = cells_searches(results->experiment).end ? results->reports[cell->subject_index] : NULL;
-#define SET(name, value) json_object_set_new(row, name, value)
     SET("recording", printable_json(cell->subject->name));
     SET("recording_id", json_string(cells_recording_id(cell->subject).text));
     SET("collector", printable_json(cell->collector));
     SET("policy", printable_json(cell->policy->code.len ? cell->policy->name : NULL));
     SET("flags", printable_json_bytes(flags.data, flags.length));
-    SET("heap_factor", real_or_null(cell_needs_search(cell) ? cell->heap->factor : NAN));
-    SET("smallest_heap_bytes", report_has_outcome(search, "same")
+    SET("heap_factor", rows_real(cell_needs_search(cell) ? cell->heap->factor : NAN));
+    SET("smallest_heap_bytes", report_has_outcome(search, "same") && cells_need_smallest_heap(results->experiment)
                                    ? json_integer(json_integer_value(json_object_get(search, "heap_bytes")))
                                    : json_null());
     SET("recommended", json_false());
     SET("build", printable_json_hex(results->experiment->build));
-#undef SET
+    SET("jdk", json_integer(cell->subject->jdk));
+    SET("configuration", json_integer(cell->configuration));
+    add_limit(row, search);
 }
 
-static void add_configuration(json_t *rows, const struct result_table *results, size_t first)
+/* One failure stands for all its runs. */
+static json_t *pool_hotspot(const json_t *row, json_t *const *runs, size_t count)
 {
-    struct cell cell = cells_at(results->experiment, first);
-    json_t *const *runs = results->reports + first;
-    for (size_t run = 0; run < results->experiment->repeat; run++) {
+    size_t shown = 0;
+    for (size_t i = 0; i < count; i++)
+        shown = report_has_outcome(runs[i], "same") ? shown : i;
+    json_t *pooled = json_copy(runs[shown]);
+    json_object_del(pooled, "on_hotspot");
+    json_object_set_new(pooled, "flags", java_flags_of(row));
+    pool_times(pooled, runs + shown, count - shown);
+    return pooled;
+}
+
+struct run {
+    uint64_t configuration;
+    size_t index;
+    bool is_on_hotspot;
+};
+
+static int by_configuration(const void *a, const void *b)
+{
+    const struct run *first = a, *second = b;
+    return LARGER_FIRST(second->configuration, first->configuration) ?: LARGER_FIRST(second->index, first->index);
+}
+
+static void add_configuration(json_t *rows, const struct result_table *results, const struct run *all, size_t count)
+{
+    LOCAL_BUFFER(replayed);
+    LOCAL_BUFFER(confirmed);
+    for (const struct run *each = all; each < all + count; each++)
+        BUFFER_PUSH(each->is_on_hotspot ? &confirmed : &replayed, json_t *, results->reports[each->index]);
+    struct cell cell = cells_at(results->experiment, all->index);
+    json_t *const *runs = BUFFER_ITEMS(&replayed, json_t *);
+    count = BUFFER_COUNT(&replayed, json_t *);
+    for (size_t run = 0; run < count; run++) {
         size_t earlier = 0;
         while (earlier < run && !are_alike(runs[earlier], runs[run]))
             earlier++;
-        if (!runs[run] || earlier < run)
+        if (earlier < run)
             continue;
         json_t *row = json_object();
         for (size_t i = 0; rows_column(i); i++)
@@ -120,8 +172,11 @@ static void add_configuration(json_t *rows, const struct result_table *results, 
         /* These are one run's, and a row stands for all that are alike. */
         json_object_del(row, "pauses");
         json_object_del(row, "cpu_pauses");
+        json_object_del(row, "latencies");
         describe_cell(row, results, &cell);
-        pool_times(row, runs + run, results->experiment->repeat - run);
+        pool_times(row, runs + run, count - run);
+        if (confirmed.length && report_has_outcome(row, "same"))
+            SET("hotspot", pool_hotspot(row, BUFFER_ITEMS(&confirmed, json_t *), BUFFER_COUNT(&confirmed, json_t *)));
         json_array_append_new(rows, row);
     }
 }
@@ -160,7 +215,7 @@ static void add_lower_bound_overheads(json_t *rows, size_t first, size_t count)
         json_t *row = json_array_get(rows, i);
         double base = report_number(least, report_text(row, "hardware"));
         if (report_has_outcome(row, "same") && base > 0)
-            json_object_set_new(row, "lower_bound_overhead", real_or_null(report_number(row, "cpu_seconds") / base));
+            json_object_set_new(row, "lower_bound_overhead", rows_real(report_number(row, "cpu_seconds") / base));
     }
     json_decref(least);
 }
@@ -169,8 +224,19 @@ json_t *rows_of_ledger(const struct result_table *results)
 {
     json_t *rows = json_array();
     struct cell_range replays = cells_replays(results->experiment);
-    for (size_t first = replays.first; first < replays.end; first += results->experiment->repeat)
-        add_configuration(rows, results, first);
+    LOCAL_BUFFER(sorted);
+    for (size_t i = replays.first; i < replays.end; i++)
+        if (results->reports[i]) {
+            struct cell cell = cells_at(results->experiment, i);
+            BUFFER_PUSH(&sorted, struct run, {cell.configuration, i, cell.is_on_hotspot});
+        }
+    BUFFER_SORT(&sorted, struct run, by_configuration);
+    const struct run *runs = BUFFER_ITEMS(&sorted, struct run);
+    for (size_t first = 0, end = 0, count = BUFFER_COUNT(&sorted, struct run); first < count; first = end) {
+        while (end < count && runs[end].configuration == runs[first].configuration)
+            end++;
+        add_configuration(rows, results, runs + first, end - first);
+    }
     for (size_t first = 0, count; (count = rows_count_of_recording(rows, first)); first += count)
         add_lower_bound_overheads(rows, first, count);
     return rows;

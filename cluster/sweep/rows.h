@@ -10,12 +10,15 @@
 /* The names of a row's plain values, in order; NULL past the end. Each row has them all, be it as null. */
 const char *rows_column(size_t index);
 
-/* An array, in the order of the cells. Those that have no result yet are left out. */
+/* An array, in the order of the configurations. Cells that have no result yet are left out. */
 json_t *rows_of_ledger(const struct result_table *results);
 
 /* How many rows from `first` on are of its recording. */
 size_t rows_count_of_recording(const json_t *rows, size_t first);
 bool rows_have_unlike_hardware(const json_t *rows);
+
+/* Null for a number that is not finite, which JSON does not have. */
+json_t *rows_real(double number);
 
 void rows_write_csv(const json_t *rows, FILE *stream);
 

@@ -53,7 +53,7 @@ def timed_sweep(case: Case, jobs: int, values: int) -> tuple[Times, list[Any]]:
     host = case.host("sweeping")
     host.reprise("import", "lists.rec")
     with timed() as taken:
-        rows = host.report("sweep", "lists", "--gc", "serial", "--heap", "32m", "--jobs", str(jobs),
+        rows = host.report("sweep", "lists", "--gc", "serial", "--heap", "32m", "--jobs", str(jobs), "--rounds", "0",
                            "--set", f"SurvivorRatio={','.join(map(str, range(1, values + 1)))}")
     assert [row["outcome"] for row in rows] == ["same"] * values
     shutil.rmtree(host.store)

@@ -11,7 +11,7 @@ from cluster_case import Case, Host, exact, program
 
 KILLS = int(os.environ.get("REPRISE_KILLS", "5"))
 MEGABYTE = 1 << 20
-AXES = ["--gc", "serial,immix", "--heap", "1x,2x", "--name", "victim"]
+AXES = ["--gc", "serial,immix", "--heap", "1x,2x", "--name", "victim", "--rounds", "0"]
 
 
 def fill(disk):
@@ -71,7 +71,8 @@ class FullDisks(Case):
         cramped = Host(self, self.small_disk(16 * MEGABYTE))
         cramped.reprise("import", "lists.rec")
         cramped.reprise("compact")
-        axes = ["lists", "--gc", "immix", "--heap", "6m", "--set", f"MinHeapFreeRatio={','.join(map(str, range(30)))}"]
+        axes = ["lists", "--gc", "immix", "--heap", "6m", "--set", f"MinHeapFreeRatio={','.join(map(str, range(30)))}",
+                "--rounds", "0"]
         filler = fill(cramped.store)
         os.truncate(filler, filler.stat().st_size - 16 * MEGABYTE // 10 - 16 * 4096)  # beyond the reserve
         stopped = cramped.reprise("sweep", *axes, status=125)

@@ -191,7 +191,9 @@ class Analyses(Release):
         self.earlier("record", "--name", "lists", *lists)
         self.earlier("sweep", "lists", "--gc", "serial,immix", "--heap", "16m,24m")
         self.assert_same_report("list", "--sweeps")
-        self.assert_same_report("results", "last")
+        # Its advice was by the model alone, and in flags that java refuses.
+        self.assert_kept([{name: value for name, value in row.items() if not name.startswith("recommend")}
+                          for row in self.earlier_report("results", "last")], self.report("results", "last"), "results")
         self.record("--name", "today", *lists)
         rows = self.report("sweep", "lists", "today", "--gc", "parallel", "--heap", "16m")
         self.assertEqual([row["outcome"] for row in rows], ["same", "same"])

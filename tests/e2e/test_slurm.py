@@ -76,7 +76,7 @@ class SlurmCase(Case):
 class LosingNodeAndServer(SlurmCase):
     def test_every_cell_is_stored_once_with_the_counters_of_a_local_run(self):
         axes = ["lists", "--heap", "1x,1.5x,2x,2.5x,3x", "--set", "SurvivorRatio=2,4,6,8,10", "--name", "wide",
-                "--gc", "serial,parallel,cms,semispace,marksweep,markcompact,refcount,immix"]
+                "--gc", "serial,parallel,cms,semispace,marksweep,markcompact,refcount,immix", "--rounds", "0"]
         archive = self.host("archive")
         archive.prefix = self.login.prefix
         server = archive.serve(clients=[self.login])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 
 from cluster_case import Case, program
@@ -12,6 +13,8 @@ name = os.path.basename(sys.argv[0])
 variables = sorted(each for each in os.environ if each.startswith(("SBATCH", "SQUEUE", "SCANCEL", "SLURM")))
 with open("calls", "a") as calls:
     print(json.dumps([name, sys.argv[1:], variables]), file=calls)
+if name == "sbatch":
+    open("script", "w").write(sys.stdin.read())
 print(os.environ.get("MOCK_" + name, "").replace("ID", str(40 + len(open("calls").readlines()))))
 """
 
@@ -45,6 +48,28 @@ class Commands(Case):
         self.assertFalse({"SLURM_CLUSTERS", "SQUEUE_STATES", "SCANCEL_NAME"} & {*queue[2], *cancel[2]})
         self.assertEqual({"SBATCH_WAIT", "SBATCH_QOS", "SLURM_CLUSTERS"} & set(searches[2]),
                          {"SBATCH_QOS", "SLURM_CLUSTERS"})
+
+    def test_the_key_in_a_script_is_good_for_its_sweep_alone(self):
+        archive, node = self.host("archive"), self.host("node")
+        server = archive.serve(clients=[self.here])
+        self.reprise("record", "--name", "private", *program("Lists", 1, 1))
+        self.reprise("push", "private", server.endpoint)
+        self.reprise("sweep", "lists", "--name", "far", "--gc", "serial", "--heap", "8m", "--slurm", "--detach",
+                     "--server",
+                     server.endpoint, env={"PATH": f"{self.directory}:{os.environ['PATH']}", "MOCK_sbatch": "ID"})
+        script = (self.directory / "script").read_text()
+        self.assertNotIn((self.store / "key").read_text().strip(), script)
+        server.kill()
+        server.start()
+        node.execute("sh", "script", env={"SLURM_ARRAY_TASK_ID": "0"})
+        self.assertEqual([row["outcome"] for row in archive.report("results", "far")], ["same"])
+
+        node.variables["REPRISE_KEY"] = re.search(r"REPRISE_KEY=(\w+)", script)[1]
+        node.reprise("pull", "lists", server.endpoint)
+        for words in ["pull", "private"], ["push", "lists"], ["results", "last", "--server"]:
+            self.assert_refused(node.reprise(*words, server.endpoint, status=None), "only for the tasks of the sweep")
+        archive.reprise("remove", "--sweeps", "far")
+        self.assert_refused(node.reprise("pull", "lists", server.endpoint, status=None), "does not allow the key")
 
     def test_a_throttle_is_kept_however_it_is_spelt(self):
         for arguments, variables, throttle in [(["--array=%3"], {}, "%3"), (["--array", "0-99%4"], {}, "%4"),

@@ -62,7 +62,7 @@ class Naming(Case):
 
     def test_a_sweep_goes_with_the_results_that_no_other_has(self):
         def sweep(name, heaps):
-            rows = self.report("sweep", "subject", "--name", name, "--gc", "immix", "--heap", heaps)
+            rows = self.report("sweep", "subject", "--name", name, "--gc", "immix", "--heap", heaps, "--rounds", "0")
             return [row["seconds"] for row in rows]
 
         self.reprise("record", "--name", "subject", *errand("time"))

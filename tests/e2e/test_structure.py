@@ -26,8 +26,8 @@ ORDER = {
            ""],
     "replay": ["", "worlds", "gc", "log", "snapshots", "sandbox"],
     "debugger": ["core", "eval", "console", "jdwp", "dap", ""],
-    "analysis": ["", "state", "races", "reordering", "hunt", "suite", "system", "heap", "oom", "gc", "activity", "diff",
-                 "timeline"],
+    "analysis": ["", "state", "races", "reordering", "hunt", "suite", "system", "heap", "oom", "activity", "diff",
+                 "timeline", "gc"],
     "cluster": ["network", "", "sweep"],
     "cli": ["", "heap", "java", "cluster", "debug", "hunt", "web", "commands"],
 }
@@ -66,7 +66,8 @@ CYCLES = {
 # All of the machine that code outside it may include.
 PUBLIC = re.compile(r"""vm/(\w+|(arena|world|include|inspect|control)/\w+
     |classfile/(classfile|bytecode|descriptor|symbol|symbol_map|jimage)|classlib/(fields|versions)
-    |gc/(flags|statistics|history|script|services)|launch/(options|option_syntax|spelling|prelink))\.h""", re.VERBOSE)
+    |gc/(flags|statistics|costs|lifetimes|history|script|services)
+    |launch/(options|option_syntax|spelling|prelink))\.h""", re.VERBOSE)
 # Who may change the machine. All others only read it.
 MAY_CONTROL = {
     "vm/control/evaluation.h": ("debugger/eval/", "debugger/jdwp/"),
@@ -110,8 +111,8 @@ NOT_PORTABLE = {
     "the collector's own": """vm/gc/collectors/ vm/gc/spaces/ vm/gc/trace/ vm/gc/collector.c vm/gc/enlargement.c
         vm/gc/flags.c vm/gc/history.c vm/gc/log.c vm/gc/log_output.c vm/gc/object_model.c vm/gc/pause.c vm/gc/policy.c
         vm/gc/script_playback.c vm/gc/barriers.c vm/gc/concurrent.c vm/gc/ergonomics.c vm/gc/pacing.c vm/gc/pause_goal.c
-        cards_young_start is_restoring last_collection_nanos first_in_scope cleared survey restored metaspace_peak
-        charged_bytes""",
+        vm/gc/accounts.c vm/gc/lifetimes.c cards_young_start is_restoring last_collection_nanos first_in_scope cleared
+        survey restored metaspace_peak charged_bytes""",
     "a tier's own": "vm/compiler/ vm/interp/",
     "of classes that are gone": "vm/reclaiming.c",
     "found again without a trace": "symbol_once class_once offset_once made limit landmarks states suspended names",

@@ -26,6 +26,10 @@ class SweepCase(Case):
         super().setUp()
         self.record_lists("lists")
 
+    def reprise(self, *words, **settings):
+        """Without the further runs of the best few, which test_advice is about."""
+        return super().reprise(*words, *["--rounds", "0"] * (words[0] == "sweep"), **settings)
+
     def record_lists(self, name, kept=4000):
         self.reprise("record", "--name", name, *program("Lists", kept, 16000))
 
@@ -83,13 +87,11 @@ class Results(SweepCase):
     def test_repeats_give_intervals_and_goals_give_recommendations(self):
         axes = ["lists", "--gc", "semispace,markcompact,epsilon", "--heap", "8m,14m,64m"]
         self.assertEqual({(row["runs"], row["gc_seconds_margin"]) for row in self.report("sweep", *axes)}, {(1, None)})
-        for goal, key in ("throughput", "modelled_cost"), ("pause", "modelled_max_pause"):
-            served = [row for row in self.report("results", "last", "--goal", goal) if row["outcome"] == "same"]
-            [chosen] = [row for row in served if row["recommended"]]
-            self.assertEqual(chosen[key], min(row[key] for row in served))
-            self.assertIn(f"lists: -XX:Collector={chosen['collector']} -Xms64m -Xmx64m\n",
-                          self.reprise("results", "last", "--goal", goal).stdout)
-            self.assertNotEqual(chosen["collector"], "epsilon")
+        [chosen] = [row for row in self.report("results", "last", "--goal", "pause") if row["recommended"]]
+        self.assertEqual((chosen["collections"], chosen["recommendation"]["basis"]), (0, "model"))
+        self.assertIn(f"lists: -XX:Collector={chosen['collector']} -Xms64m -Xmx64m\n",
+                      self.reprise("results", "last", "--goal", "pause").stdout)
+        self.assertNotEqual(chosen["collector"], "epsilon")
 
         repeated = self.reprise("sweep", "lists", "--gc", "semispace", "--heap", "14m", "--repeat", "3", "--json")
         self.assertIn("3 cells, 2 of them to run", repeated.stderr)
@@ -106,7 +108,7 @@ class Results(SweepCase):
         self.assertEqual([(row["recording"], int(row["copied_bytes"]), row["outcome"]) for row in table],
                          [("'" + name, row["copied_bytes"], row["outcome"]) for row in self.report("results", "last")])
         plots = {file.stem: ElementTree.parse(file) for file in (self.directory / "p").iterdir()}
-        self.assertEqual(sorted(plots), ["cost", "overhead", "pauses", "utilisation"])
+        self.assertEqual(sorted(plots), ["cost", "limit", "overhead", "pauses", "utilisation"])
         for plot in plots.values():
             texts = [text.text for text in plot.iter(f"{SVG}text")]
             self.assertLessEqual({"serial", "immix"}, set(texts))
@@ -247,16 +249,17 @@ class Guide(Case):
         for folder in "datasets", "vm":
             (self.directory / folder).symlink_to(harness.ROOT / folder)
         path = os.pathsep.join([str(harness.REPRISE.parent), str(harness.JAVA_HOME / "bin"), os.environ["PATH"]])
-        recorded, first, pause, young, policies = (self.execute("sh", "-ec", block, env={"PATH": path})
-                                                   for block in re.findall(r"(?s)```sh\n(.*?)```", guide))
+        blocks = re.findall(r"(?s)```sh\n(.*?)```", guide.partition("## Defining")[0])
+        recorded, first, pause, young, policies = (self.execute("sh", "-ec", each, env={"PATH": path})
+                                                   for each in blocks)
         self.assertIn("100000 requests", recorded.stdout)
         self.assertRegex(first.stdout, r"semispace +1.5x .* out-of-memory")
-        self.assertRegex(pause.stdout, r"For pause, .*\n  shop: -XX:Collector=cms ")
+        self.assertRegex(pause.stdout, r"For footprint, .* under 500 ms:\n  shop: -XX:\+Use")
         self.assertRegex(young.stdout, r"\d \+-\d")
         rows = list(csv.DictReader(io.StringIO((self.directory / "young.csv").read_text())))
-        self.assertEqual([(row["outcome"], row["runs"]) for row in rows], [("same", "3")] * 2)
-        self.assertEqual(len(list((self.directory / "plots").glob("*.svg"))), 4)
-        self.assertIn(": --policy membalancer.so -XX:Collector=markcompact -Xmx64m -Xms4m", policies.stdout)
+        self.assertEqual([(row["outcome"], int(row["runs"]) >= 3) for row in rows], [("same", True)] * 2)
+        self.assertEqual(len(list((self.directory / "plots").glob("*.svg"))), 5)
+        self.assertRegex(policies.stdout, r"\dx .*  membalancer.so  -Xms4m")
         self.assertEqual([row["outcome"] for row in self.report("results", "last")], ["same"] * 2)
         self.assertEqual([field for field in self.report("results", "last")[0]
                           if f"`{field}`" not in guide and not field.endswith("_margin")], [])

@@ -238,7 +238,8 @@ class Page(WebCase):
 
     def test_an_experiment_fills_in_and_downloads(self):
         self.record(f"={MARKUP}", "-Xmx6m", "Orders", "1200")
-        sweep = ["sweep", f"={MARKUP}", "--name", f"sweep {MARKUP}", "--gc", "serial,immix", "--heap", "6m,8m,9m"]
+        sweep = ["sweep", f"={MARKUP}", "--name", f"sweep {MARKUP}", "--gc", "serial,immix", "--heap", "6m,8m,9m",
+                 "--rounds", "0"]
         interrupted = self.start(*sweep, "--jobs", "1")
         self.assertIn("6 cells", interrupted.stderr.readline())
         interrupted.kill()

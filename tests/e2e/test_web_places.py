@@ -285,7 +285,7 @@ class Sweeps(WebCase):
 
     def test_a_sweep_is_followed_as_it_runs_stops_and_runs_again(self):
         self.open("sweeps")
-        words = ["sweep", "short", "--name", "many", "--gc", "all", "--heap", "6m", "--jobs", "1"]
+        words = ["sweep", "short", "--name", "many", "--gc", "all", "--heap", "6m", "--jobs", "1", "--rounds", "0"]
         sweep = self.start(*words)
         sweep.stderr.readline()
         self.browser.until(lambda: self.answer("list", "--sweeps")[0]["cells_done"] >= 2)

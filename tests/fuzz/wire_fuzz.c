@@ -78,7 +78,8 @@ static void show_results(struct peer *server)
         result_table_refresh(&results, result_table_all(&results), &problem)) {
         FILE *nowhere = fopen("/dev/null", "w");
         json_t *rows = rows_of_ledger(&results);
-        recommendation_mark(rows, results.experiment->goal);
+        struct goal goal = ranking_goal_of(results.experiment);
+        recommendation_mark(rows, &goal);
         rows_write_csv(rows, nowhere);
         for (size_t i = 0; plots_name(i); i++)
             plots_write(i, rows, nowhere);

@@ -134,22 +134,61 @@ TEST(rows, unlike_nodes_are_not_pooled)
         json_decref(reports[2 + run]);
 }
 
-TEST(rows, each_goal_has_its_own_winner)
+/* A heap of so many megabytes, for a program that keeps one. Times are in milliseconds. */
+static json_t *made_row(const char *collector, int heap, int cost, int pause)
 {
-    static const struct {
-        const char *collector, *outcome;
-        int heap, cost, pause;
-    } made[] = {{"immix", "same", 64, 100, 9}, {"cms", "same", 64, 150, 2},   {"immix", "same", 32, 109, 9},
-                {"immix", "same", 16, 111, 9}, {"epsilon", "same", 8, 90, 0}, {"serial", "out-of-memory", 4, 10, 1}};
-    for (Experiment__Goal goal = EXPERIMENT__GOAL__throughput; goal <= EXPERIMENT__GOAL__footprint; goal++) {
-        json_t *rows = json_array();
-        for (size_t i = 0; i < sizeof made / sizeof *made; i++)
-            json_array_append_new(rows, json_pack("{ss ss si si si}", "collector", made[i].collector, "outcome",
-                                                  made[i].outcome, "peak_heap_bytes", made[i].heap, "modelled_cost",
-                                                  made[i].cost, "modelled_max_pause", made[i].pause));
-        recommendation_mark(rows, goal);
-        for (size_t i = 0; i < json_array_size(rows); i++)
-            CU_ASSERT_EQUAL(json_is_true(json_object_get(json_array_get(rows, i), "recommended")), i == goal);
+    return json_pack("{ss ss si si si sf sf}", "collector", collector, "outcome", "same", "peak_live_bytes", 1 << 20,
+                     "heap_bytes", heap << 20, "peak_heap_bytes", heap << 20, "modelled_cost", cost * 1e6,
+                     "modelled_max_pause", pause * 1e6);
+}
+
+static json_t *measured(json_t *row, double millis, double margin)
+{
+    json_object_update_new(row, json_pack("{si sf sf}", "runs", TELLING_RUNS, "cpu_seconds", millis / 1e3,
+                                          "cpu_seconds_margin", margin / 1e3));
+    return row;
+}
+
+static const json_t *advice_in(const json_t *rows, size_t index)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        CU_ASSERT_EQUAL(json_is_true(json_object_get(json_array_get(rows, i), "recommended")), i == index);
+    return json_object_get(json_array_get(rows, index), "recommendation");
+}
+
+TEST(advice, each_goal_has_its_own_winner)
+{
+    const struct goal goals[] = {{.kind = EXPERIMENT__GOAL__throughput},
+                                 {.kind = EXPERIMENT__GOAL__pause},
+                                 {.kind = EXPERIMENT__GOAL__footprint},
+                                 {EXPERIMENT__GOAL__footprint, {[METRIC_PAUSE] = 0.0095}}};
+    for (size_t i = 0; i < sizeof goals / sizeof *goals; i++) {
+        json_t *rows =
+            json_pack("[ooooooo]", made_row("serial", 64, 100, 9), made_row("g1", 64, 150, 2),
+                      made_row("serial", 32, 109, 9), made_row("serial", 16, 111, 9), made_row("serial", 12, 120, 10),
+                      made_row("serial", 4, 90, 1), made_row("epsilon", 16, 90, 0));
+        recommendation_mark(rows, &goals[i]);
+        CU_ASSERT_STRING_EQUAL(report_text(advice_in(rows, i), "basis"), "model");
+        json_decref(rows);
+    }
+}
+
+TEST(advice, measurements_overrule_the_model_unless_they_are_a_tie)
+{
+    const struct goal goal = {.kind = EXPERIMENT__GOAL__throughput};
+    for (size_t is_clear = 0; is_clear < 2; is_clear++) {
+        double margin = is_clear ? 1 : 15;
+        json_t *rows = json_pack("[ooo]", measured(made_row("serial", 64, 100, 9), 210, margin),
+                                 measured(made_row("parallel", 64, 105, 9), 200, margin),
+                                 measured(made_row("immix", 64, 110, 9), 100, 1));
+        LOCAL_BUFFER(wanted);
+        recommendation_find_reruns(rows, 0, 3, &goal, &wanted);
+        CU_ASSERT_EQUAL(wanted.length / sizeof(json_t *), is_clear ? 0 : 2);
+        recommendation_mark(rows, &goal);
+        const json_t *advice = advice_in(rows, is_clear), *research = json_object_get(advice, "research");
+        CU_ASSERT_EQUAL(json_array_size(json_object_get(advice, "tied_with")), !is_clear);
+        CU_ASSERT_STRING_EQUAL(report_text(research, "flags"), "-XX:Collector=immix -Xms64m -Xmx64m");
+        CU_ASSERT_DOUBLE_EQUAL(report_number(research, "gain"), is_clear ? 0.5 : 110.0 / 210, 1e-9);
         json_decref(rows);
     }
 }

@@ -86,6 +86,9 @@ struct collector {
 /* The one that runs. */
 extern const struct collector *collector;
 
+/* Gives what is left of the allocation buffer back to it. */
+void heap_retire_buffer(void);
+
 /* NULL if there is none of that name. */
 const struct collector *collector_named(const char *name);
 

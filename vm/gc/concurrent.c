@@ -3,6 +3,7 @@
 
 #include "vm/gc/log.h"
 #include "vm/gc/pause.h"
+#include "vm/gc/services.h"
 #include "vm/gc/uptime.h"
 
 /* Work that is owed for longer than this is forgotten, since a slice holds the program up. */
@@ -24,9 +25,20 @@ static uint64_t duration_of(struct stretch stretch)
     return size_max(heap_modelled_time() - stretch.start, stretch.cost);
 }
 
+static void announce(bool is_working)
+{
+    if (gc_services.works_concurrently)
+        gc_services.works_concurrently(is_working);
+}
+
+void concurrent_end_slice(void)
+{
+    announce(false);
+}
+
 void concurrent_begin_cycle(void)
 {
-    concurrent.paid_until = pause_program_nanos();
+    concurrent.paid_until = costs_program_nanos();
     concurrent.cycle = (struct stretch){heap_modelled_time(), 0};
     gc_log_cycle_begin();
 }
@@ -48,8 +60,10 @@ void concurrent_begin_phase(const char *name)
 
 bool concurrent_is_due(void)
 {
-    uint64_t now = pause_program_nanos();
+    uint64_t now = costs_program_nanos();
     concurrent.paid_until = size_max(concurrent.paid_until, now - size_min(now, LONGEST_SLICE_NANOS));
+    if (concurrent.paid_until < now)
+        announce(true);
     return concurrent.paid_until < now;
 }
 
@@ -68,6 +82,8 @@ uint64_t concurrent_book(void)
 void concurrent_set_waiting(bool is_on)
 {
     concurrent.is_waiting = is_on;
+    if (is_on)
+        announce(true);
 }
 
 uint64_t concurrent_cost(void)

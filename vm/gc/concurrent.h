@@ -15,6 +15,8 @@ void concurrent_end_phase(void);
 
 /* Whether the collector is behind the program. */
 bool concurrent_is_due(void);
+/* The program goes on. */
+void concurrent_end_slice(void);
 /* Outside a pause: books pause_work, and returns its cost. */
 uint64_t concurrent_book(void);
 

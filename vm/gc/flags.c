@@ -44,7 +44,7 @@ static const struct switch_flag {
     enum gc_change since;
 } switch_flags[] = {GC_FIRST_SWITCH_FLAGS(FIRST_SWITCH) GC_LATER_SWITCH_FLAGS(LATER_SWITCH)};
 
-_Static_assert(COUNT_OF(number_flags) <= 64 && COUNT_OF(switch_flags) <= 64, "each row has a bit");
+_Static_assert(COUNT_OF(number_flags) <= 64 && COUNT_OF(switch_flags) <= 64 && WORK_KINDS <= 64, "each row has a bit");
 
 #define WORD_ROW(field, name, ...) {name, offsetof(struct gc_flags, field), {__VA_ARGS__}},
 static const struct word_flag {
@@ -266,6 +266,28 @@ static bool take_zgc_flag(struct gc_flags *flags, const char *setting, const cha
     return false;
 }
 
+/* -XX:Cost=NAME:NANOSECONDS */
+static bool take_price(struct gc_flags *flags, const char *setting, const char *option, struct text *error)
+{
+    const char *price = option_after(setting, "Cost=");
+    if (!price)
+        return false;
+    for (enum work_kind kind = 0; kind < WORK_KINDS; kind++) {
+        const char *rest = option_after(price, costs_name(kind));
+        if (!rest || *rest != ':')
+            continue;
+        uint64_t most = (uint64_t)costs_highest_price(kind);
+        flags->given_prices |= 1UL << kind;
+        if (!parse_thousandths(rest + 1, &flags->prices[kind]) || flags->prices[kind] > most * 1000)
+            text_printf(error, "%s needs from 0 to %lu nanoseconds", option, most);
+        return true;
+    }
+    text_printf(error, "%s names no kind of work; the form is -XX:Cost=NAME:NANOSECONDS, and there are", option);
+    for (enum work_kind kind = 0; kind < WORK_KINDS; kind++)
+        text_printf(error, "%s %s", kind ? "," : "", costs_name(kind));
+    return true;
+}
+
 static bool take(struct gc_flags *flags, const char *option, struct text *error)
 {
     const char *name = option_after(option, "-XX:");
@@ -281,7 +303,8 @@ static bool take(struct gc_flags *flags, const char *option, struct text *error)
         return true;
     }
     if (has_change(flags, GC_CHANGE_later_flags) &&
-        (take_word(flags, name, error) || take_zgc_flag(flags, name, option, error)))
+        (take_word(flags, name, error) || take_zgc_flag(flags, name, option, error) ||
+         take_price(flags, name, option, error)))
         return true;
     const char *equals = strchr(name, '=');
     return equals && set_number(flags, name, (size_t)(equals - name), equals + 1, option, error);
@@ -365,7 +388,8 @@ static bool decide_differently(struct gc_flags own, struct gc_flags other)
     other.verify_before = own.verify_before;
     other.verify_after = own.verify_after;
 #define DIFFERS(field, ...) || own.field != other.field
-    bool is_other = own.collector != other.collector ||
+    bool is_other = own.collector != other.collector || own.given_prices != other.given_prices ||
+                    memcmp(own.prices, other.prices, sizeof own.prices) != 0 ||
                     (has_change(&own, GC_CHANGE_later_collectors) && stand_in_of(&own) != stand_in_of(&other));
     return is_other GC_NUMBER_FLAGS(DIFFERS) GC_WORD_FLAGS(DIFFERS) GC_SWITCH_FLAGS(DIFFERS);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/arena/text.h"
+#include "vm/gc/costs.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,7 +17,9 @@
     /* parallel has HotSpot's ergonomics */                                           \
     X(ergonomics, 2)                                                                  \
     /* cms answers a full metaspace with a cycle, and not by compacting */            \
-    X(cms_cycles_on_request, 2)
+    X(cms_cycles_on_request, 2)                                                       \
+    /* a tick is a nanosecond, and work has the fitted prices of vm/gc/costs.h */     \
+    X(fitted_costs, 2)
 
 #define GC_CHANGE_NAMED(name, since) GC_CHANGE_##name,
 enum gc_change { GC_CHANGES(GC_CHANGE_NAMED) };
@@ -111,7 +114,8 @@ struct gc_flags {
     const struct collector *collector;        /* NULL for the default */
     const struct collector_switch *chosen_by; /* the -XX:+Use...GC that chose it, or NULL */
     uint32_t revision;
-    uint64_t given_numbers, given_switches; /* a bit for each row that an option has set */
+    uint64_t given_numbers, given_switches;    /* a bit for each row that an option has set */
+    uint64_t prices[WORK_KINDS], given_prices; /* in picoseconds, by -XX:Cost */
 };
 
 /* Complete after gc_flags_settle: the heap's sizes are then given and aligned, and `collector` is set. */

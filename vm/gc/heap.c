@@ -5,7 +5,10 @@
 #include "vm/gc/heap.h"
 
 #include "vm/archive.h"
+#include "vm/gc/accounts.h"
+#include "vm/gc/concurrent.h"
 #include "vm/gc/flags.h"
+#include "vm/gc/lifetimes.h"
 #include "vm/gc/log.h"
 #include "vm/gc/metaspace.h"
 #include "vm/gc/pause.h"
@@ -44,6 +47,7 @@ bool heap_create(struct text *error)
     collector = gc_flags.collector;
     barriers = collector->barriers;
     collector->create();
+    lifetimes_create();
     pause_create();
     return true;
 }
@@ -53,8 +57,10 @@ uint64_t heap_allocation_count(void)
     return heap_buffer.count;
 }
 
-static void retire_buffer(void)
+void heap_retire_buffer(void)
 {
+    accounts_note_ticks();
+    accounts_note_allocation(-(int64_t)(heap_buffer.limit - heap_buffer.top));
     if (heap_buffer.limit)
         collector->give_back((struct extent){heap_buffer.top, heap_buffer.limit});
     heap_buffer.top = heap_buffer.limit = 0;
@@ -62,8 +68,10 @@ static void retire_buffer(void)
 
 static void collect(enum collection_urge urge, const char *cause, size_t bytes)
 {
-    retire_buffer();
+    heap_retire_buffer();
+    lifetimes_settle();
     collector->collect(&(struct collection_request){.urge = urge, .cause = cause, .bytes = bytes});
+    concurrent_end_slice();
 }
 
 /* Counts an allocation and does what is due at it. Returns the failure that a script prescribes. */
@@ -124,6 +132,7 @@ static bool fill_buffer(size_t bytes, bool collected)
     if (!extent.start)
         return false;
     memset((void *)extent.start, 0, extent.end - extent.start);
+    accounts_note_allocation((int64_t)(extent.end - extent.start));
     heap_buffer.top = extent.start;
     heap_buffer.limit = extent.end;
     return true;
@@ -148,9 +157,12 @@ static enum gc_failure make_room(size_t bytes)
 {
     if (heap_buffer.top + bytes <= heap_buffer.limit)
         return GC_NO_FAILURE;
-    retire_buffer();
-    if (collector->advance)
+    heap_retire_buffer();
+    lifetimes_note_refill(bytes);
+    if (collector->advance) {
         collector->advance();
+        concurrent_end_slice();
+    }
     collect_if_policy_says();
     if (fill_buffer(bytes, false))
         return GC_NO_FAILURE;
@@ -175,6 +187,7 @@ static uintptr_t take_pretenured(size_t bytes)
     if (!collector->allocate_old)
         return 0;
     uintptr_t start = collector->allocate_old(bytes).start;
+    accounts_note_allocation(start ? (int64_t)bytes : 0);
     return start ? (uintptr_t)memset((void *)start, 0, bytes) : 0;
 }
 
@@ -213,7 +226,7 @@ void heap_set_restoring(bool restoring)
 jref heap_allocate_restored(size_t bytes)
 {
     if (heap_buffer.top + bytes > heap_buffer.limit) {
-        retire_buffer();
+        heap_retire_buffer();
         if (!fill_buffer(bytes, false) && !fill_buffer(bytes, true))
             playback_give_up();
     }

@@ -6,6 +6,7 @@
 #include "vm/classlib/fields.h"
 #include "vm/classlib/versions.h"
 #include "vm/gc/flags.h"
+#include "vm/gc/metaspace.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/references.h"
 #include "vm/gc/services.h"
@@ -36,6 +37,7 @@ void model_visit_roots(bool unloading, slot_visitor visit, void *context)
 {
     (unloading ? class_unloading_visit_roots : roots_visit)(visit, context);
     references_visit_roots(visit, context);
+    pause_work.root_bytes += (uint64_t)metaspace_usage().used;
 }
 
 void model_begin_unloading(void)

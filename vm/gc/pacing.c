@@ -33,7 +33,7 @@ static const char *adaptive_trigger(size_t available_bytes, size_t percent, bool
         return "Learning: free memory is below the initial threshold";
     size_t kept = percent * (gc_flags.spike_percent + pace.penalty_percent);
     double rate =
-        (double)(allocated_bytes() - pace.start_allocated) / (double)(pause_program_nanos() - pace.start_nanos + 1);
+        (double)(allocated_bytes() - pace.start_allocated) / (double)(costs_program_nanos() - pace.start_nanos + 1);
     if ((double)padded_average_bound(&pace.costs[is_global]) * rate > (double)available_bytes - (double)kept)
         return "Average GC time is above the time for the allocation rate to deplete free headroom";
     return NULL;
@@ -49,7 +49,7 @@ const char *pacing_trigger(size_t available_bytes, size_t capacity_bytes, bool i
     if (available_bytes < percent * gc_flags.least_free_percent)
         return "Free memory is below the minimum threshold";
     if (gc_flags.guaranteed_millis &&
-        (pause_program_nanos() - pace.start_nanos) / 1000000 >= gc_flags.guaranteed_millis)
+        (costs_program_nanos() - pace.start_nanos) / 1000000 >= gc_flags.guaranteed_millis)
         return "Time since the last cycle is larger than the guaranteed interval";
     if (gc_flags.heuristics == HEURISTICS_COMPACT &&
         allocated_bytes() - pace.start_allocated > percent * COMPACT_ALLOCATION_PERCENT)
@@ -60,14 +60,20 @@ const char *pacing_trigger(size_t available_bytes, size_t capacity_bytes, bool i
 void pacing_begin_cycle(size_t collected_bytes, bool is_global)
 {
     pace.is_global = is_global;
-    pace.start_nanos = pause_program_nanos();
+    pace.start_nanos = costs_program_nanos();
     pace.start_allocated = pace.allocated = allocated_bytes();
     pace.owed_nanos = 0;
     /* With nothing to go by, all is taken to be live. */
+    size_t objects = collected_bytes / USUAL_OBJECT_BYTES;
     pace.expected_nanos =
         pace.costs[is_global].samples
             ? padded_average_bound(&pace.costs[is_global])
-            : pause_cost_of((struct pause_work){.marked_bytes = collected_bytes, .scanned_bytes = collected_bytes});
+            : costs_nanos_of(&(struct gc_work){.references = collected_bytes / USUAL_BYTES_A_REFERENCE,
+                                               .far_references = objects,
+                                               .marked_bytes = collected_bytes,
+                                               .marked_objects = objects,
+                                               .scanned_bytes = collected_bytes,
+                                               .updated_objects = objects});
 }
 
 void pacing_end_cycle(bool has_degenerated, bool has_only_marked)

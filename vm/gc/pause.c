@@ -1,26 +1,16 @@
 /* The bookkeeping around pauses, and the statistics that it yields. */
 #include "vm/gc/pause.h"
 
+#include "vm/gc/accounts.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/history.h"
 #include "vm/gc/log.h"
 #include "vm/gc/metaspace.h"
 #include "vm/gc/object_model.h"
 #include "vm/gc/trace/verifier.h"
-#include "vm/machine.h"
-
-/* The cost model. Its weights are round figures near what the interpreter and the tracers take on one core. */
-enum {
-    NANOS_PER_PAUSE = 50000,
-    NANOS_PER_COPIED_KILOBYTE = 1000,
-    NANOS_PER_MARKED_KILOBYTE = 500,
-    NANOS_PER_COMPACTED_KILOBYTE = 500,
-    NANOS_PER_SCANNED_KILOBYTE = 500,
-    NANOS_PER_SWEPT_KILOBYTE = 10,
-};
 
 struct gc_event pause_event MACHINE_STATE;
-struct pause_work pause_work MACHINE_STATE;
+struct gc_work pause_work MACHINE_STATE;
 
 static struct heap_statistics totals MACHINE_STATE;
 static struct {
@@ -30,27 +20,14 @@ static struct {
     uint64_t used_after; /* by the last pause */
 } pause MACHINE_STATE;
 
-uint64_t pause_cost_of(struct pause_work work)
-{
-    return (work.copied_bytes * NANOS_PER_COPIED_KILOBYTE + work.marked_bytes * NANOS_PER_MARKED_KILOBYTE +
-            work.compacted_bytes * NANOS_PER_COMPACTED_KILOBYTE + work.scanned_bytes * NANOS_PER_SCANNED_KILOBYTE +
-            work.swept_bytes * NANOS_PER_SWEPT_KILOBYTE) /
-           1024;
-}
-
 uint64_t pause_nanos_so_far(void)
 {
-    return NANOS_PER_PAUSE + pause_cost_of(pause_work) / (pause.parallel ? 2 : 1);
-}
-
-uint64_t pause_program_nanos(void)
-{
-    return machine_tick() * MODELLED_NANOS_PER_TICK;
+    return costs_nanos_of(&(struct gc_work){.pauses = 1}) + costs_nanos_of(&pause_work) / (pause.parallel ? 2 : 1);
 }
 
 uint64_t heap_modelled_time(void)
 {
-    return pause_program_nanos() + totals.modelled_nanos;
+    return costs_program_nanos() + totals.modelled_nanos;
 }
 
 uint64_t pause_number(void)
@@ -160,18 +137,18 @@ void pause_begin_full(const struct collection_request *request)
     pause_begin(GC_FULL, "Full", request->cause, request->urge == URGE_ALLOCATION ? "no other scope" : "requested");
 }
 
-static void book_work(void)
+static void book_work(struct gc_work *total)
 {
     totals.copied_bytes += pause_work.copied_bytes;
     totals.marked_bytes += pause_work.marked_bytes;
-    pause_work = (struct pause_work){0};
+    accounts_move(&pause_work, total);
 }
 
 uint64_t pause_book_concurrent_work(void)
 {
-    uint64_t nanos = pause_cost_of(pause_work);
+    uint64_t nanos = costs_nanos_of(&pause_work);
     totals.concurrent_nanos += nanos;
-    book_work();
+    book_work(&accounts.concurrent);
     return nanos;
 }
 
@@ -209,7 +186,10 @@ static void book_pause(const struct heap_statistics *after)
     if (pause_event.scope != GC_MINOR)
         totals.last_full_nanos = heap_modelled_time();
     pause.used_after = pause_event.after_bytes;
-    book_work();
+    accounts.shared_nanos = pause.parallel ? costs_nanos_of(&pause_work) : 0;
+    pause_work.pauses = 1;
+    book_work(&accounts.in_pauses);
+    accounts_note_pause();
     history_add((uint32_t)(manager - totals.managers), pause_event.cause, &pause.before);
 }
 

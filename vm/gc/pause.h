@@ -2,17 +2,15 @@
 #pragma once
 
 #include "vm/gc/collector.h"
+#include "vm/gc/costs.h"
 #include "vm/observer.h"
 
-/* What the cost model charges for, beside the bytes copied and marked. */
-struct pause_work {
-    uint64_t copied_bytes, marked_bytes, compacted_bytes, swept_bytes;
-    uint64_t scanned_bytes; /* whose slots were looked at, outside a trace */
-};
+/* For predictions that have nothing to go by. */
+enum { USUAL_OBJECT_BYTES = 32, USUAL_BYTES_A_REFERENCE = 24 };
 
 /* Tracers add to these, and collectors fill in the event's decisions. */
 extern struct gc_event pause_event;
-extern struct pause_work pause_work;
+extern struct gc_work pause_work;
 
 /* `title` and `cause` are in HotSpot's words; `reason` says why the collector chose this scope. */
 void pause_begin(enum gc_scope scope, const char *title, const char *cause, const char *reason);
@@ -32,15 +30,18 @@ void pause_is_parallel(void);
 /* Outside a pause: books pause_work as concurrent, and returns its cost. */
 uint64_t pause_book_concurrent_work(void);
 
-/* Modelled times: what the running pause has cost, and what the program has. */
+/* What the running pause has cost. */
 uint64_t pause_nanos_so_far(void);
-uint64_t pause_program_nanos(void);
+
+/* Whether going from one to the other is likely to miss the cache. */
+static inline bool pause_are_far(jref a, jref b)
+{
+    enum { PAGE_REFS = PAGE_BYTES / OBJECT_ALIGNMENT };
+    return a - b + PAGE_REFS > 2 * PAGE_REFS;
+}
 
 /* The number of the running pause, or else of the next. */
 uint64_t pause_number(void);
-
-/* What the cost model charges for some work. */
-uint64_t pause_cost_of(struct pause_work work);
 
 /* How much of the largest possible heap the last pause left unused. */
 size_t pause_free_bytes(void);

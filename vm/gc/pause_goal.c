@@ -8,8 +8,10 @@
 #include <math.h>
 
 enum { SAMPLE_WEIGHT_PERCENT = 30, TRUSTED_SAMPLES = 5 };
-/* Until pauses have been seen, HotSpot takes so many of Eden's objects to survive, and copying to be so much slower. */
-enum { FIRST_SURVIVAL_PERCENT = 40, FIRST_SLOWNESS = 15 };
+/* Until pauses have been seen, HotSpot takes so many of Eden's objects to survive, and copying to be so slow. */
+enum { FIRST_SURVIVAL_PERCENT = 40, FIRST_NANOS_A_BYTE = 15 };
+/* A pause that copies less says nothing of the speed of copying. */
+enum { LEAST_SAMPLE_BYTES = 256 << 10 };
 /* The room that HotSpot keeps for each byte that it expects to copy. */
 enum { ROOM_PERCENT = 220 };
 /* Of the goal: what pauses are planned for, which leaves the rest to surprises; and what Eden keeps in a mixed one. */
@@ -18,7 +20,8 @@ enum { PLANNED_PERCENT = 80, MIXED_EDEN_PERCENT = 25 };
 static struct {
     struct prediction eden_survival, survivor_survival; /* as shares */
     struct prediction card_nanos;
-    struct prediction slowness; /* of copying, against the model */
+    struct prediction nanos_a_byte;          /* of copying */
+    struct prediction cautious_nanos_a_byte; /* the same from HotSpot's first guess on */
 } learnt MACHINE_STATE;
 
 void prediction_add(struct prediction *prediction, double sample)
@@ -40,7 +43,18 @@ void pause_goal_create(void)
 {
     prediction_add(&learnt.eden_survival, FIRST_SURVIVAL_PERCENT / 100.0);
     prediction_add(&learnt.survivor_survival, 1);
-    prediction_add(&learnt.slowness, FIRST_SLOWNESS);
+    prediction_add(&learnt.cautious_nanos_a_byte, FIRST_NANOS_A_BYTE);
+}
+
+static double nanos_a_byte(void)
+{
+    enum { SOME_BYTES = 1 << 20, OBJECTS = SOME_BYTES / USUAL_OBJECT_BYTES };
+    struct gc_work usual = {.references = SOME_BYTES / USUAL_BYTES_A_REFERENCE,
+                            .copied_bytes = SOME_BYTES,
+                            .copied_objects = OBJECTS,
+                            .scattered_objects = OBJECTS / 2,
+                            .evacuated_objects = OBJECTS};
+    return learnt.nanos_a_byte.samples ? learnt.nanos_a_byte.average : (double)costs_nanos_of(&usual) / SOME_BYTES;
 }
 
 void pause_goal_learn(const struct evacuation *done, size_t eden_bytes, size_t survivor_bytes)
@@ -51,10 +65,15 @@ void pause_goal_learn(const struct evacuation *done, size_t eden_bytes, size_t s
         prediction_add(&learnt.eden_survival, (double)done->bytes_from[REGION_EDEN] / (double)eden_bytes);
     if (survivor_bytes)
         prediction_add(&learnt.survivor_survival, (double)done->bytes_from[REGION_SURVIVOR] / (double)survivor_bytes);
+    uint64_t fixed = costs_nanos_of(&(struct gc_work){.root_bytes = pause_work.root_bytes,
+                                                      .reference_objects = pause_work.reference_objects,
+                                                      .card_bytes = pause_work.card_bytes});
     if (!done->old_count)
-        prediction_add(&learnt.card_nanos,
-                       (double)pause_cost_of((struct pause_work){.scanned_bytes = pause_work.scanned_bytes}));
-    prediction_add(&learnt.slowness, 1);
+        prediction_add(&learnt.card_nanos, (double)fixed);
+    if (pause_work.copied_bytes >= LEAST_SAMPLE_BYTES)
+        prediction_add(&learnt.nanos_a_byte,
+                       (double)(costs_nanos_of(&pause_work) - fixed) / (double)pause_work.copied_bytes);
+    prediction_add(&learnt.cautious_nanos_a_byte, nanos_a_byte());
 }
 
 static bool has_fixed_ratio(void)
@@ -95,7 +114,7 @@ static double surviving_bytes(size_t eden_bytes)
 
 static double copying_nanos(double bytes)
 {
-    return (double)pause_cost_of((struct pause_work){.copied_bytes = (uint64_t)bytes});
+    return bytes * nanos_a_byte();
 }
 
 /* What is left for copying. */
@@ -106,8 +125,8 @@ static double planned_nanos(void)
 
 double pause_goal_cost_of(const struct region *region, size_t live_bytes)
 {
-    return (double)pause_cost_of((struct pause_work){.copied_bytes = live_bytes,
-                                                     .scanned_bytes = (size_t)region->remembered_cards * CARD_BYTES});
+    return copying_nanos((double)live_bytes) +
+           (double)costs_nanos_of(&(struct gc_work){.card_bytes = (size_t)region->remembered_cards * CARD_BYTES});
 }
 
 static bool is_in_time(uint32_t eden, double nanos)
@@ -147,7 +166,9 @@ uint32_t pause_goal_eden(const struct candidates *candidates, uint32_t old_count
     uint32_t reserve = (uint32_t)((regions.capacity * gc_flags.reserve_percent + 99) / 100);
     uint32_t free = regions.capacity - (uint32_t)size_min(regions_in_use() + reserve, regions.capacity);
     uint32_t eden = least_eden(nanos), most = eden_beside_survivors(pause_goal_most_young());
-    while (eden < most && has_room(eden + 1, free) && is_in_time(eden + 1, nanos / prediction_of(&learnt.slowness)))
+    double cautious_nanos = nanos * nanos_a_byte() / prediction_of(&learnt.cautious_nanos_a_byte);
+    while (eden < most && has_room(eden + 1, free) &&
+           is_in_time(eden + 1, cautious_nanos < nanos ? cautious_nanos : nanos))
         eden++;
     return eden;
 }

@@ -69,11 +69,11 @@ size_t policy_capacity(size_t before_bytes, size_t live_bytes, size_t capacity_b
         .initial_bytes = policy.initial_bytes,
         .maximum_bytes = policy.maximum_bytes,
         .allocated_bytes = before_bytes - size_min(before_bytes, policy.last_live_bytes),
-        .program_nanos = pause_program_nanos() - policy.last_program_nanos,
+        .program_nanos = costs_program_nanos() - policy.last_program_nanos,
         .collection_nanos = pause_nanos_so_far(),
     };
     policy.last_live_bytes = live_bytes;
-    policy.last_program_nanos = pause_program_nanos();
+    policy.last_program_nanos = costs_program_nanos();
     const struct reprise_policy *lent = gc_services.policy;
     size_t wanted = lent && lent->capacity ? lent->capacity(lent_state(), &sizing) : capacity_by_free_ratio(&sizing);
     return align_up(size_clamp(wanted, size_max(live_bytes, 1), policy.maximum_bytes), CHUNK_BYTES);
@@ -117,8 +117,8 @@ size_t policy_nursery(size_t nursery_bytes, size_t maximum_bytes, size_t survive
     if (!lent || !lent->nursery)
         return 0;
     struct reprise_nursery nursery = {nursery_bytes, maximum_bytes, survived_bytes,
-                                      pause_program_nanos() - policy.last_minor_nanos, pause_nanos_so_far()};
-    policy.last_minor_nanos = pause_program_nanos();
+                                      costs_program_nanos() - policy.last_minor_nanos, pause_nanos_so_far()};
+    policy.last_minor_nanos = costs_program_nanos();
     return align_up(size_clamp(lent->nursery(lent_state(), &nursery), CHUNK_BYTES, maximum_bytes), CHUNK_BYTES);
 }
 
@@ -147,7 +147,7 @@ enum reprise_collection policy_collection(void)
                                 .maximum_bytes = now.limit_bytes,
                                 .old_bytes = (uint64_t)now.pools[now.pool_count - 1].now.used,
                                 .allocated_bytes = now.allocated_bytes,
-                                .program_nanos = pause_program_nanos(),
+                                .program_nanos = costs_program_nanos(),
                                 .pauses = now.collections};
     enum reprise_collection wanted = gc_services.policy->collection(lent_state(), &heap);
     if ((unsigned)wanted > REPRISE_FULL)

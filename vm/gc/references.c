@@ -161,6 +161,7 @@ static uint8_t grip_of(struct entry *entry, bool clear_soft)
 static void prepare(uintptr_t start, uintptr_t end, bool (*is_collected)(jref reference), bool clear_soft)
 {
     first_in_scope = table.count;
+    pause_work.reference_objects += table.count;
     for (uint32_t i = 0; i < table.count; i++) {
         struct entry *entry = &table.items[i];
         entry->is_in_scope = is_collected ? is_collected(entry->reference) : is_between(entry, start, end);

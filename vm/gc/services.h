@@ -19,9 +19,13 @@ struct gc_workers {
 struct gc_services {
     struct gc_workers *workers;
     const struct reprise_policy *policy;
+    /* Told, perhaps more than once, that concurrent work begins; and that it has ended, unless a pause ends it. */
+    void (*works_concurrently)(bool is_working);
+    /* Told of each part of the heap before it is used. It must not change what that holds. */
+    void (*supplies)(void *start, size_t bytes);
 };
 
-/* Set before machine_run. Either may be NULL. */
+/* Set before machine_run. Any may be NULL. */
 extern struct gc_services gc_services;
 
 /* How many threads a heap would use, if `options` override the launch's; WORKER_FOR_EACH_PROCESSOR unless an option

@@ -3,6 +3,7 @@
 
 #include "vm/archive.h"
 #include "vm/bindings.h"
+#include "vm/gc/accounts.h"
 #include "vm/gc/collector.h"
 #include "vm/world/world.h"
 
@@ -24,11 +25,17 @@ uint64_t uptime_nanos(void)
 void uptime_note_stall(uint64_t nanos)
 {
     idle_nanos += nanos;
+    accounts.stalled_nanos += nanos;
+}
+
+uint64_t costs_woken_nanos(void)
+{
+    return world_time().woken * NANOS_PER_MILLI;
 }
 
 void uptime_note_wake(void)
 {
-    uint64_t woken = world_time().woken * NANOS_PER_MILLI;
+    uint64_t woken = costs_woken_nanos();
     idle_nanos += woken - size_min(woken, uptime_nanos());
 }
 

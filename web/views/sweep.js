@@ -193,7 +193,7 @@ function adviceNotice(sweep, rows) {
     }
     const advice = rows.find(row => row.recommended)?.recommendation;
     return advice
-        ? notice("good", `Best for ${advice.goal}`, `By ${advice.criterion}:`, command(advice.flags))
+        ? notice("good", `Best for ${advice.goal}`, `By ${advice.criterion}:`, command(advice.flags ?? advice.reprise_flags))
         : notice("warning", "Nothing is recommended", "No configuration that was tried meets the goal.");
 }
 

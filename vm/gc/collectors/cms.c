@@ -128,8 +128,8 @@ static void remember_dirty_cards(void)
 
 static void rescan_modified(uintptr_t start, uintptr_t end)
 {
-    cards_scan_table(MODIFIED + ((start - old.range.start) >> CARD_SHIFT), start, end, CARDS_CLEAN | CARDS_MARKED_ONLY,
-                     marker_add, NULL);
+    pause_work.card_bytes += cards_scan_table(MODIFIED + ((start - old.range.start) >> CARD_SHIFT), start, end,
+                                              CARDS_CLEAN | CARDS_MARKED_ONLY, marker_add, NULL);
     pause_work.swept_bytes += end - start;
 }
 
@@ -276,8 +276,8 @@ static void collect(const struct collection_request *request)
         compact(request, "no hole in the old generation is large enough");
         return;
     }
-    cycle.minor_interval = pause_program_nanos() - cycle.last_minor;
-    cycle.last_minor = pause_program_nanos();
+    cycle.minor_interval = costs_program_nanos() - cycle.last_minor;
+    cycle.last_minor = costs_program_nanos();
     const char *reason = collect_young(request) && cycle.phase == IDLE ? reason_for_cycle() : NULL;
     if (reason)
         initial_mark(reason);

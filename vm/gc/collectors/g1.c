@@ -167,7 +167,7 @@ static void begin_marking(void)
             region->mark_top = region->start;
         }
     cycle.reason = NULL;
-    cycle.start_nanos = pause_program_nanos();
+    cycle.start_nanos = costs_program_nanos();
 }
 
 static void scan_survivors(const struct region *region)
@@ -222,6 +222,7 @@ static void scrub_and_rebuild(const struct region *region)
     pause_work.swept_bytes += region_used(region);
     for (jref object = start; (object = bitmap_find(STARTS, true, object, end)) < end; object++) {
         model_visit(object, FOLLOW_ALL, rebuild_slot, NULL);
+        pause_work.updated_objects++;
         pause_work.scanned_bytes += model_is_leaf(object) ? ARRAY_HEADER_BYTES : object_size(object);
     }
 }
@@ -266,7 +267,7 @@ static void cleanup(void)
             region->tracking = TRACKED;
     order_candidates();
     plan.mixing = plan.candidates.count ? PREPARING_MIXED : NOT_MIXED;
-    prediction_add(&cycle.nanos, (double)(pause_program_nanos() - cycle.start_nanos));
+    prediction_add(&cycle.nanos, (double)(costs_program_nanos() - cycle.start_nanos));
     resize(before);
     pause_end();
     enter(CLEARING);
@@ -338,11 +339,11 @@ static void grow_if_dear(uint64_t program_nanos)
 
 static void plan_next(const struct evacuation *done, size_t eden_bytes, size_t survivor_bytes)
 {
-    uint64_t program_nanos = pause_program_nanos() - plan.last_program_nanos;
+    uint64_t program_nanos = costs_program_nanos() - plan.last_program_nanos;
     if (program_nanos && !done->old_count)
         prediction_add(&cycle.old_bytes_a_nano,
                        (double)(old_bytes() - size_min(old_bytes(), plan.last_old_bytes)) / (double)program_nanos);
-    plan.last_program_nanos = pause_program_nanos();
+    plan.last_program_nanos = costs_program_nanos();
     plan.last_old_bytes = old_bytes();
     pause_goal_learn(done, eden_bytes, survivor_bytes);
     grow_if_dear(program_nanos);
@@ -508,7 +509,7 @@ static void log_spaces(const struct gc_event *event)
     if (event->promotion_failed)
         PAUSE_LINE(LOG_INFO, "gc", "To-space exhausted");
     if (event->scope == GC_MINOR) {
-        uint64_t copying = pause_cost_of((struct pause_work){.copied_bytes = event->copied_bytes});
+        uint64_t copying = event->modelled_nanos - costs_nanos_of(&(struct gc_work){.pauses = 1});
         log_tenths("Pre Evacuate Collection Set", 0);
         log_tenths("Merge Heap Roots", 0);
         log_tenths("Evacuate Collection Set", copying);

@@ -71,9 +71,9 @@ static void age_survivors(size_t live, size_t promoted, uint64_t *bytes_by_age)
 static void adapt_young_size(void)
 {
     uint64_t pause = pause_nanos_so_far(), total = heap_statistics().modelled_nanos + pause;
-    uint64_t collecting = total - last_total_pause_nanos, running = pause_program_nanos() - last_minor_nanos;
+    uint64_t collecting = total - last_total_pause_nanos, running = costs_program_nanos() - last_minor_nanos;
     last_total_pause_nanos = total;
-    last_minor_nanos = pause_program_nanos();
+    last_minor_nanos = costs_program_nanos();
     size_t size = young_size();
     if (pause > gc_flags.max_pause_millis * 1000000)
         young_resize(size - size_max(size / 4, generations.grain));

@@ -11,6 +11,7 @@
  * - So what a counted object holds strongly is counted, and what is unmarked at the sweep is garbage.
  * - A counted object whose count is zero is in QUEUED. It may have been counted up since, so the pause looks again.
  * - Counts never stick: what the header cannot hold is in EXCESS. No object moves. */
+#include "vm/gc/accounts.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/references.h"
@@ -35,6 +36,7 @@ static jref last_found_zero MACHINE_STATE;
 /* One entry for each count that lasts only until the pause ends. */
 static struct work_stack pins MACHINE_STATE = WORK_STACK_AT(STACK_COLLECTOR_SECOND);
 
+static size_t counted_objects MACHINE_STATE, far_references MACHINE_STATE; /* not booked yet */
 static size_t counted_bytes MACHINE_STATE, bytes_after_trace MACHINE_STATE;
 
 static void count_up(jref *slot, void *context)
@@ -48,6 +50,7 @@ static void count_up(jref *slot, void *context)
         size_t bytes = object_size(object);
         bitmap_set_range(MARKS, object, ref_at(address_of(object) + bytes));
         counted_bytes += bytes;
+        counted_objects++;
         *bits = (*bits & (uint8_t)~HEADER_COUNT) | 1;
         work_stack_push(&fresh, object);
     } else if ((*bits & HEADER_COUNT) == HEADER_COUNT) {
@@ -84,10 +87,16 @@ static void pin(jref *slot, void *context)
     work_stack_push(&pins, *slot);
 }
 
+static void count_field(jref *slot, void *context)
+{
+    far_references += *slot && pause_are_far(*slot, ref_to(slot));
+    count_up(slot, context);
+}
+
 static void count_fields(unsigned follow)
 {
     while (work_stack_depth(&fresh)) {
-        jref object = work_stack_scan_top(&fresh, FOLLOW_NONE, count_up, NULL);
+        jref object = work_stack_scan_top(&fresh, FOLLOW_NONE, count_field, NULL);
         model_note_class(object);
         if (model_is_reference(object) && model_follows(object, follow))
             pin(model_referent(object), NULL);
@@ -96,6 +105,7 @@ static void count_fields(unsigned follow)
 
 static void count_store(jref holder, jref *slot, jref value)
 {
+    accounts.program.watched_stores++;
     if (!bitmap_test(MARKS, holder) || (slot == model_referent(holder) && model_is_reference(holder)))
         return;
     count_up(&value, NULL);
@@ -136,6 +146,7 @@ static void release_zeroes(void)
         size_t bytes = object_size(object);
         bitmap_clear_range(MARKS, object, ref_at(address_of(object) + bytes));
         counted_bytes -= bytes;
+        counted_objects++;
         pause_work.marked_bytes += bytes;
         model_visit(object, FOLLOW_NONE, count_down, NULL);
     }
@@ -155,11 +166,19 @@ static size_t keep(jref *slot, unsigned follow)
     return counted_bytes - before;
 }
 
+static void book_counting(struct gc_work *work)
+{
+    work->counted_objects += counted_objects;
+    work->far_references += far_references;
+    counted_objects = far_references = 0;
+}
+
 static void count_from_roots(const struct collection_request *request, bool unload)
 {
     struct tracer tracer = {swept_heap.range.start, swept_heap.range.top, survives, keep, .unloads = unload};
     references_prepare(tracer.start, tracer.end, request->urge == URGE_LAST_RESORT);
     size_t before = counted_bytes;
+    book_counting(&accounts.program);
     if (unload)
         model_begin_unloading();
     model_visit_roots(unload, pin, NULL);
@@ -170,6 +189,7 @@ static void count_from_roots(const struct collection_request *request, bool unlo
     swept_heap_sweep(counted_bytes);
     while (work_stack_depth(&pins))
         count_down(&(jref){(jref)work_stack_pop(&pins)}, NULL);
+    book_counting(&pause_work);
     work_stack_trim(&fresh);
     work_stack_trim(&pins);
 }

@@ -282,7 +282,7 @@ static bool card_step(void)
         return false;
     const struct region *region = cycle.cursor++;
     if (region->kind == REGION_OLD || region->kind == REGION_HUMONGOUS)
-        pause_work.scanned_bytes +=
+        pause_work.card_bytes +=
             cards_scan(region->start, region_objects_end(region), CARDS_OF_REGION, marker_add, NULL);
     return true;
 }

@@ -146,6 +146,7 @@ bool free_list_sweep(struct free_list_space *space, size_t bytes)
         } else {
             heap_range_poison(address_of(hole), address_of(at));
             add_hole(space, address_of(hole), address_of(at));
+            pause_work.holes++;
         }
     }
     pause_work.swept_bytes += address_of(stop) - space->swept;

@@ -1,5 +1,6 @@
 /* Each region has a slab for its list, a quarter of its own size, of which only the part in use takes memory. */
 #include "vm/gc/spaces/remembered_sets.h"
+#include "vm/gc/pause.h"
 
 enum { BYTES_FOR_A_CARD = 16, CARDS_A_PAGE = PAGE_BYTES / sizeof(uint32_t), FIRST_SLAB = 1 << 28 };
 
@@ -40,6 +41,7 @@ void remembered_add(struct region *region, const jref *slot)
     if (count % CARDS_A_PAGE == 0)
         arena_use(list + count, PAGE_BYTES);
     list[region->remembered_cards++] = card;
+    pause_work.remembered_cards++;
 }
 
 void remembered_move_to_cards(struct region *region)

@@ -4,6 +4,7 @@
 #include "vm/gc/flags.h"
 #include "vm/gc/heap.h"
 #include "vm/gc/object_model.h"
+#include "vm/gc/services.h"
 
 #include <string.h>
 
@@ -27,6 +28,8 @@ static void apply(void (*action)(void *start, size_t size), uintptr_t start, uin
 void heap_range_use(uintptr_t start, uintptr_t end)
 {
     apply(arena_use, start, end);
+    if (gc_services.supplies && start < end)
+        gc_services.supplies((void *)start, end - start);
 }
 
 void heap_range_discard(uintptr_t start, uintptr_t end)

@@ -45,6 +45,7 @@ static jref evacuate_if_worthwhile(jref object, size_t bytes)
     memcpy((void *)place, object_at(object), bytes);
     model_forward(object, ref_at(place));
     pause_work.copied_bytes += bytes;
+    pause_work.copied_objects++;
     return ref_at(place);
 }
 
@@ -67,7 +68,17 @@ static inline void trace(jref *slot, void *context)
     jref object = *slot = evacuate_if_worthwhile(*slot, bytes);
     bitmap_set_range(MARKS, object, ref_at(address_of(object) + bytes));
     pause_work.marked_bytes += bytes;
+    pause_work.block_objects++;
     work_stack_push(&gray, object);
+}
+
+static inline void trace_field(jref *slot, void *context)
+{
+    if (!*slot)
+        return;
+    pause_work.references++;
+    pause_work.far_references += pause_are_far(*slot, ref_to(slot));
+    trace(slot, context);
 }
 
 static size_t keep(jref *slot, unsigned follow)
@@ -75,7 +86,7 @@ static size_t keep(jref *slot, unsigned follow)
     size_t before = pause_work.marked_bytes;
     trace(slot, NULL);
     while (work_stack_depth(&gray)) {
-        jref object = work_stack_scan_top(&gray, follow, trace, NULL);
+        jref object = work_stack_scan_top(&gray, follow, trace_field, NULL);
         model_note_class(object);
         if (keeps_starts)
             bitmap_set(STARTS, object);
@@ -91,7 +102,7 @@ static bool is_young(jref object)
 static void begin_minor(void)
 {
     references_prepare_those(is_young);
-    pause_work.scanned_bytes += cards_scan(space->range.start, space->range.top, CARDS_CLEAN, trace, NULL);
+    pause_work.card_bytes += cards_scan(space->range.start, space->range.top, CARDS_CLEAN, trace, NULL);
 }
 
 static void begin_major(const struct collection_request *request)

@@ -291,8 +291,10 @@ void compactor_move(struct extent old, bool sliding, bool parallel)
         if (plan.moves_later)
             move_runs(source->start, source->end);
         marks_clear(address_of(source->start), address_of(source->end));
+        pause_work.ranked_bytes += address_of(source->end) - address_of(source->start);
     }
     pause_work.compacted_bytes += (size_t)plan.live * OBJECT_ALIGNMENT;
+    pause_work.compacted_objects += pause_work.marked_objects;
     pause_work.copied_bytes += progress.moved_bytes;
 }
 

@@ -32,7 +32,8 @@ static struct {
     uint32_t shift;
     struct extent room[REGION_KINDS]; /* the rest of the region that is being filled */
     uint32_t survivor_regions;
-    size_t copied_bytes;
+    size_t copied_bytes, copied_objects;
+    jref last_copied;
 } run MACHINE_STATE;
 
 static struct work_stack gray MACHINE_STATE = WORK_STACK_AT(STACK_COPYING);
@@ -100,6 +101,9 @@ static jref evacuate(jref object)
     }
     task->bytes_from[from] += bytes;
     run.copied_bytes += bytes;
+    run.copied_objects++;
+    pause_work.scattered_objects += pause_are_far(object, run.last_copied);
+    run.last_copied = object;
     if (!model_is_leaf(object))
         work_stack_push(&gray, copy);
     model_forward(object, copy);
@@ -159,6 +163,7 @@ static inline void update_oldest(struct prefetched *queue)
 static inline void update_soon(jref *slot, void *context)
 {
     struct prefetched *queue = context;
+    pause_work.references += *slot != 0;
     uint8_t fate = *fate_of(*slot);
     if (fate < FATE_CONDEMNED) {
         if (fate != FATE_NONE)
@@ -234,8 +239,8 @@ static void scan_cards(struct prefetched *queue)
 {
     EACH_REGION (region)
         if ((region->kind == REGION_OLD || region->kind == REGION_HUMONGOUS) && !is_condemned(ref_at(region->start)))
-            pause_work.scanned_bytes += cards_scan(region->start, region_objects_end(region),
-                                                   CARDS_CLEAN | CARDS_OF_REGION, update_soon, queue);
+            pause_work.card_bytes += cards_scan(region->start, region_objects_end(region),
+                                                CARDS_CLEAN | CARDS_OF_REGION, update_soon, queue);
 }
 
 /* Their regions become old, and know of no other objects. */
@@ -276,5 +281,7 @@ void evacuator_run(struct evacuation *task)
     work_stack_trim(&gray);
     work_stack_trim(&stranded);
     pause_work.copied_bytes += run.copied_bytes;
+    pause_work.copied_objects += run.copied_objects;
+    pause_work.evacuated_objects += run.copied_objects;
     pause_event.promoted_bytes = run.copied_bytes - task->bytes_from[REGION_OLD] - regions.used[REGION_SURVIVOR];
 }

@@ -30,7 +30,7 @@ struct worker {
     struct work_stack stack;
     jref start, length;
     bool counts;
-    size_t marked_bytes;
+    size_t marked_bytes, marked_objects, references, far_references, card_bytes;
 } __attribute__((aligned(64)));
 
 _Static_assert(WORK_STACKS_GIGABYTE + (STACK_MARKING + WORKER_LIMIT) * WORK_STACK_GIGABYTES <= WORK_STACKS_END_GIGABYTE,
@@ -40,7 +40,7 @@ static struct worker workers[WORKER_LIMIT] MACHINE_STATE;
 
 static struct {
     struct extent range, cards;
-    bool parallel, unloads;
+    bool parallel, is_shared, unloads;
     size_t marked_bytes;
 } marking MACHINE_STATE;
 
@@ -57,6 +57,16 @@ static inline void push_unmarked(jref *slot, void *context)
     jref object = *slot;
     if (object - worker->start < worker->length && !bitmap_test(MARKS, object))
         work_stack_push(&worker->stack, object);
+}
+
+static inline void follow_slot(jref *slot, void *context)
+{
+    struct worker *worker = context;
+    if (!*slot)
+        return;
+    worker->references++;
+    worker->far_references += pause_are_far(*slot, ref_to(slot));
+    push_unmarked(slot, context);
 }
 
 /* False if another worker came first. Only an object's first and last words of marks are shared with other objects. */
@@ -90,11 +100,12 @@ ALWAYS_INLINE size_t scan(struct worker *worker, uint64_t entry, unsigned follow
         else if (!mark_atomically(object, end))
             return 0;
         worker->marked_bytes += bytes;
+        worker->marked_objects++;
         if (!atomic && worker->counts)
             LIVE_WORDS[object / CHUNK_REFS] += end - object;
         model_note_class(object);
     }
-    return work_stack_scan(&worker->stack, entry, bytes, follow, push_unmarked, worker);
+    return work_stack_scan(&worker->stack, entry, bytes, follow, follow_slot, worker);
 }
 
 ALWAYS_INLINE void drain_with(struct worker *home, size_t budget, unsigned follow, bool atomic)
@@ -117,12 +128,19 @@ ALWAYS_INLINE void drain_with(struct worker *home, size_t budget, unsigned follo
 
 static size_t book_marked_bytes(void)
 {
-    size_t bytes = 0;
-    for (struct worker *worker = workers; worker < workers + WORKER_LIMIT; worker++) {
+    size_t bytes = 0, objects = 0;
+    for (struct worker *worker = workers; worker < workers + (marking.parallel ? WORKER_LIMIT : 1); worker++) {
         bytes += worker->marked_bytes;
-        worker->marked_bytes = 0;
+        objects += worker->marked_objects;
+        pause_work.references += worker->references;
+        pause_work.far_references += worker->far_references;
+        pause_work.card_bytes += worker->card_bytes;
+        worker->marked_bytes = worker->marked_objects = worker->references = worker->far_references =
+            worker->card_bytes = 0;
     }
     marking.marked_bytes += bytes;
+    pause_work.marked_objects += objects;
+    pause_work.shared_objects += marking.is_shared ? objects : 0;
     pause_work.marked_bytes += bytes;
     return bytes;
 }
@@ -176,7 +194,8 @@ static bool scan_card_stripe(struct worker *worker)
         marking.cards.end - marking.cards.start)
         return false;
     uintptr_t start = marking.cards.start + workers_claim(&shared.next_stripe) * (size_t)CARD_STRIPE_BYTES;
-    cards_scan(start, size_min(start + CARD_STRIPE_BYTES, marking.cards.end), 0, push_unmarked, worker);
+    worker->card_bytes +=
+        cards_scan(start, size_min(start + CARD_STRIPE_BYTES, marking.cards.end), 0, push_unmarked, worker);
     return true;
 }
 
@@ -197,7 +216,8 @@ void marker_begin(struct extent range, unsigned options)
 {
     marking.range = range;
     marking.cards = NO_EXTENT;
-    marking.parallel = options & MARK_PARALLEL && workers_count() > 1;
+    marking.is_shared = options & MARK_PARALLEL;
+    marking.parallel = marking.is_shared && workers_count() > 1;
     marking.unloads = options & MARK_UNLOADS;
     if (marking.unloads)
         model_begin_unloading();
@@ -228,7 +248,7 @@ void marker_add_cards(struct extent old)
     if (marking.parallel)
         marking.cards = old;
     else
-        cards_scan(old.start, old.end, 0, push_unmarked, &workers[0]);
+        workers[0].card_bytes += cards_scan(old.start, old.end, 0, push_unmarked, &workers[0]);
 }
 
 bool marker_advance(size_t bytes)

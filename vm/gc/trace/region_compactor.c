@@ -111,6 +111,8 @@ static void move_region(const struct region *region)
         }
         bitmap_set(STARTS, destination);
         pause_work.compacted_bytes += bytes;
+        pause_work.compacted_objects++;
+        pause_work.updated_objects++;
         object += (jref)(bytes / OBJECT_ALIGNMENT);
     }
 }

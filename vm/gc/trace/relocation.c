@@ -127,8 +127,10 @@ bool relocation_copy_step(void)
         return false;
     const struct candidate *next = &run.chosen.items[run.chosen.taken++];
     jref object = ref_at(next->region->start), end = ref_at(next->region->top);
-    for (; (object = bitmap_find(MARKS, true, object, end)) < end; object = forwarding_past(object))
+    for (; (object = bitmap_find(MARKS, true, object, end)) < end; object = forwarding_past(object)) {
         relocation_resolve(object);
+        pause_work.relocated_objects++;
+    }
     pause_work.copied_bytes += next->live_bytes;
     return true;
 }
@@ -154,6 +156,7 @@ ALWAYS_INLINE void walk(const struct region *region, bool settles)
         model_visit(object, FOLLOW_ALL, settles ? update_and_remember : update, NULL);
         if (settles)
             bitmap_set(STARTS, object);
+        pause_work.updated_objects++;
         pause_work.scanned_bytes += model_is_leaf(object) ? ARRAY_HEADER_BYTES : object_size(object);
     }
 }
@@ -161,8 +164,8 @@ ALWAYS_INLINE void walk(const struct region *region, bool settles)
 static void update_old(struct region *region)
 {
     if (region->is_settled) {
-        pause_work.scanned_bytes += cards_scan(region->start, region_objects_end(region), CARDS_CLEAN | CARDS_OF_REGION,
-                                               update_and_remember, NULL);
+        pause_work.card_bytes += cards_scan(region->start, region_objects_end(region), CARDS_CLEAN | CARDS_OF_REGION,
+                                            update_and_remember, NULL);
         return;
     }
     region->is_settled = true;

@@ -24,7 +24,8 @@ enum { PREFETCH_DEPTH = 16 };
 static struct {
     struct scavenge *task;
     jref condemned_start, condemned_length, to_start, to_length;
-    size_t copied_bytes;
+    size_t copied_bytes, copied_objects;
+    jref last_copied;
 } run MACHINE_STATE;
 
 static struct work_stack gray MACHINE_STATE = WORK_STACK_AT(STACK_COPYING);
@@ -62,6 +63,9 @@ static jref evacuate(jref object)
         pause_event.promoted_bytes += bytes;
     }
     run.copied_bytes += bytes;
+    run.copied_objects++;
+    pause_work.scattered_objects += pause_are_far(object, run.last_copied);
+    run.last_copied = object;
     if (!model_is_leaf(object))
         work_stack_push(&gray, copy);
     model_forward(object, copy);
@@ -96,6 +100,7 @@ static inline void update_oldest(struct prefetched *queue)
 static inline void update_soon(jref *slot, void *context)
 {
     struct prefetched *queue = context;
+    pause_work.references += *slot != 0;
     if (!is_condemned(*slot)) {
         cards_remember((uintptr_t)slot, *slot);
         return;
@@ -146,12 +151,12 @@ void scavenger_run(struct scavenge *task)
     run.condemned_length = ref_at(task->condemned.end) - run.condemned_start;
     run.to_start = ref_at(task->to->start);
     run.to_length = ref_at(task->to->end) - run.to_start;
-    run.copied_bytes = 0;
+    run.copied_bytes = run.copied_objects = 0;
 
     references_prepare(task->condemned.start, task->condemned.end, task->clear_soft);
     struct prefetched queue = {0};
     if (task->promote)
-        cards_scan(task->old.start, task->old.end, CARDS_CLEAN, update_soon, &queue);
+        pause_work.card_bytes += cards_scan(task->old.start, task->old.end, CARDS_CLEAN, update_soon, &queue);
     else
         model_begin_unloading();
     model_visit_roots(!task->promote, update_root, NULL);
@@ -164,4 +169,5 @@ void scavenger_run(struct scavenge *task)
     work_stack_trim(&gray);
     work_stack_trim(&stranded);
     pause_work.copied_bytes += run.copied_bytes;
+    pause_work.copied_objects += run.copied_objects;
 }

@@ -8,6 +8,7 @@
  *   Nothing that is unmarked moves. */
 #include "vm/gc/trace/snapshot_marker.h"
 
+#include "vm/gc/accounts.h"
 #include "vm/gc/concurrent.h"
 #include "vm/gc/metaspace.h"
 #include "vm/gc/references.h"
@@ -54,6 +55,7 @@ void snapshot_marker_before_store(jref holder, jref *slot, jref value)
 {
     (void)holder;
     (void)value;
+    accounts.program.watched_stores++;
     snapshot_marker_keep(*slot);
 }
 

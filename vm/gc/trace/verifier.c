@@ -76,7 +76,9 @@ void verifier_check(const char *when, const char *cause)
     /* The two bitmaps are clear again before anything can take a snapshot, so they are never declared. */
     jref lowest = ref_at(ARENA_HEAP_START);
     struct heap_verification check = {.when = when, .cause = cause, .highest = lowest};
+    struct gc_work unchecked = pause_work;
     model_visit_roots(false, check_slot, &check);
+    pause_work = unchecked;
     while (work_stack_depth(&gray)) {
         check.holder = (jref)work_stack_pop(&gray);
         model_visit(check.holder, FOLLOW_ALL, check_slot, &check);

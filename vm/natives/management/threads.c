@@ -9,6 +9,7 @@
 #include "vm/objects/backtrace.h"
 #include "vm/objects/exception.h"
 #include "vm/objects/object.h"
+#include "vm/revision.h"
 #include "vm/threads/call.h"
 #include "vm/threads/stack.h"
 #include "vm/threads/synchronizers.h"
@@ -96,7 +97,7 @@ static int64_t processor_nanos(int64_t id)
     if (!thread)
         return -1;
     uint64_t ticks = thread_ticks(thread) + (thread->mounted ? thread_ticks(thread->mounted) : 0);
-    return (int64_t)(ticks * MODELLED_NANOS_PER_TICK);
+    return (int64_t)(ticks * (revision_has(CHANGE_tick_is_a_nanosecond) ? NANOS_PER_TICK : FIRST_NANOS_PER_TICK));
 }
 
 static int64_t allocated_bytes(int64_t id)
