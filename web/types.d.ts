@@ -401,6 +401,15 @@ interface Sweep {
     cells_done: number;
     running: boolean;
 }
+interface Advice {
+    goal: string;
+    criterion: string;
+    flags: string | null;
+    reprise_flags: string;
+    basis: string;
+    tied_with: string[];
+    research: {flags: string; gain: number; measured: boolean} | null;
+}
 interface SweepRow {
     recording: string;
     collector: string;
@@ -409,7 +418,12 @@ interface SweepRow {
     outcome: string;
     cause: string | null;
     recommended: boolean;
-    recommendation?: {goal: string; criterion: string; flags: string | null; reprise_flags: string};
+    recommendation?: Advice;
+    runs: number;
+    requests: number;
+    hotspot?: {runs: number};
+    limit_ratio: number | null;
+    unstored_share: number | null;
     heap_bytes: number;
     collections: number;
     copied_bytes: number;
@@ -417,7 +431,8 @@ interface SweepRow {
     modelled_cost: number;
     modelled_gc_cost: number;
     modelled_max_pause: number;
-    gc_seconds: number;
+    cpu_seconds: number;
+    gc_cpu_seconds: number;
 }
 interface PlotAxis {
     title: string;

@@ -283,14 +283,37 @@ class Sweeps(WebCase):
     def state(self):
         return self.browser.texts(".cells .badge")
 
+    def test_the_limit_is_plotted_and_the_goal_can_be_changed(self):
+        rows = self.answer("sweep", "short", "--name", "goals", "--gc", "serial,markcompact", "--heap", "6m,12m",
+                           "--rounds", "0")
+        self.addCleanup(self.reprise, "remove", "--sweeps", "goals")
+        self.open("sweep/goals")
+        self.assertEqual(self.browser.texts(".legend")[0], "serialmarkcompactthe limit")
+        plot = self.answer("results", "goals", "--curves")["limit"]
+        self.assertEqual(self.plotted("Modelled GC time against the limit")[-1],
+                         [point for point in plot["panels"][0]["points"] if point["series"] == 2])
+        self.assertEqual([row[8] for row in self.browser.rows("Configurations")],
+                         ["" if row["limit_ratio"] is None else f"{row['limit_ratio']:.2f}" for row in rows])
+        self.assert_fits("limit")
+        self.browser.follow("footprint")
+        self.assertEqual(self.browser.texts(".notice strong"), ["Best for footprint"])
+        for goal, title in [("soon", "That did not work"), ("pause,heap<2m", "Nothing is recommended"),
+                            ("pause,heap<100m", "Best for pause")]:
+            self.browser.find("form input").clear()
+            self.browser.find("form input").send_keys(goal, Keys.ENTER)
+            self.browser.until(lambda: self.browser.texts(".notice strong") == [title])
+        advised = next(row for row in self.answer("results", "goals", "--goal", goal) if row["recommended"])
+        self.assertEqual(self.browser.texts(".good .command"), [advised["recommendation"]["flags"]])
+        self.assertIn("at most 100m", self.browser.texts(".good > p")[0])
+
     def test_a_sweep_is_followed_as_it_runs_stops_and_runs_again(self):
         self.open("sweeps")
         words = ["sweep", "short", "--name", "many", "--gc", "all", "--heap", "6m", "--jobs", "1", "--rounds", "0"]
         sweep = self.start(*words)
         sweep.stderr.readline()
-        self.browser.until(lambda: self.answer("list", "--sweeps")[0]["cells_done"] >= 2)
+        self.browser.until(lambda: self.answer("list", "--sweeps")[-1]["cells_done"] >= 2)
         os.kill(sweep.pid, signal.SIGSTOP)
-        done = self.answer("list", "--sweeps")[0]["cells_done"]
+        done = self.answer("list", "--sweeps")[-1]["cells_done"]
         self.browser.until(lambda: "".join(self.browser.texts("td .meter")).startswith(f"{done} of "))
         self.browser.follow("many")
         self.assertEqual((self.state(), self.browser.texts(".notice.good")), (["running"], []))
@@ -307,7 +330,7 @@ class Sweeps(WebCase):
         self.assertEqual(served, sorted((row["outcome"] == "same" for row in rows), reverse=True))
         self.assertIn(False, served)
         styles = self.browser.driver.execute_script("""
-            return [...document.querySelector(".legend").querySelectorAll("line")].map(
+            return [...document.querySelector(".card:nth-child(2) .legend").querySelectorAll("line")].map(
                 ({style}) => [style.stroke, style.strokeDasharray])""")
         self.assertEqual((len({colour for colour, _ in styles}), len({dashes for _, dashes in styles})), (len(rows), 4))
         self.assert_fits("sweep-all")

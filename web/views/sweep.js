@@ -1,11 +1,12 @@
 /* One experiment: its plots and its rows, which fill in while it runs. */
 import {address} from "address.js";
-import {ask, failure, flag, progressBar, settings, successiveScopes, watch} from "answers.js";
+import {adviceNotice} from "advice.js";
+import {ask, failure, flag, isReport, progressBar, settings, successiveScopes, watch} from "answers.js";
 import {axis, lineChart} from "charts.js";
 import {colour, fill, html, seriesName} from "dom.js";
 import {count, duration, percent, size} from "format.js";
 import {table} from "table.js";
-import {badge, button, card, command, download, heading, legend, meter, notice, tabs} from "widgets.js";
+import {badge, button, card, download, heading, legend, meter, tabs} from "widgets.js";
 
 const goals = ["throughput", "pause", "footprint"];
 /* So that a line shows through another that covers it. */
@@ -61,6 +62,11 @@ function plotAxis({title, logarithmic}, values) {
         : axis(title);
 }
 
+/** @param {string} title @param {number} index @returns {[title: string, colour: string, dashes: number[]]} */
+function seriesStyle(title, index) {
+    return title === "the limit" ? [title, "text", []] : [title, seriesName(index), dashes[index % dashes.length]];
+}
+
 /** Confidence intervals. */
 const errorBars = {
     id: "margins",
@@ -81,14 +87,15 @@ const errorBars = {
 function panelChart(scope, plot, {title, points}) {
     const datasets = plot.series.map((label, index) => {
         const data = points.filter(({series}) => series === index);
-        const paint = colour(seriesName(index));
+        const [, name, borderDash] = seriesStyle(label, index);
+        const paint = colour(name);
         return {
             label,
             data,
             borderColor: paint,
             backgroundColor: paint,
             borderWidth: 2,
-            borderDash: dashes[index % dashes.length],
+            borderDash,
             order: -index,
             pointRadius: data.length > 12 ? 0 : 3,
         };
@@ -128,23 +135,28 @@ function plotCard(scope, name, plot, index) {
         ],
         html("p", "hint", panel?.title),
         panel?.points.length
-            ? [
-                  panelChart(scope, plot, panel),
-                  legend(plot.series.map((title, place) => [title, seriesName(place), dashes[place % dashes.length]])),
-              ]
+            ? [panelChart(scope, plot, panel), legend(plot.series.map(seriesStyle))]
             : html("p", "hint", "No result gives a point here."),
     );
 }
 
 /** @param {SweepRow[]} rows */
 function rowsTable(rows) {
-    /** @param {string} title @param {(row: SweepRow) => number} figure @param {(value: number) => string} format */
-    const column = (title, figure, format, style = "number minor") => ({
-        title,
-        style,
-        value: (/** @type {SweepRow} */ row) => (row.outcome === "same" ? figure(row) : null),
-        show: (/** @type {SweepRow} */ row) => row.outcome === "same" && format(figure(row)),
-    });
+    /**
+     * @param {string} title
+     * @param {(row: SweepRow) => number | null} figure
+     * @param {(value: number) => string} format
+     */
+    const column = (title, figure, format, style = "number minor") => {
+        /** @param {SweepRow} row */
+        const value = row => (row.outcome === "same" ? (figure(row) ?? null) : null);
+        return {
+            title,
+            style,
+            value,
+            show: (/** @type {SweepRow} */ row) => value(row) !== null && format(value(row) ?? 0),
+        };
+    };
     return table(
         rows,
         [
@@ -171,7 +183,13 @@ function rowsTable(rows) {
             column("Marked", row => row.marked_bytes, size),
             column("In GC, modelled", row => row.modelled_gc_cost / row.modelled_cost, percent, "number"),
             column("Longest pause, modelled", row => row.modelled_max_pause / 1e9, duration),
-            column("In GC, measured", row => row.gc_seconds, duration),
+            column(
+                "Times the limit",
+                row => row.limit_ratio,
+                ratio => ratio.toFixed(2),
+            ),
+            column("CPU time, measured", row => row.cpu_seconds, duration),
+            column("In GC, measured", row => row.gc_cpu_seconds, duration),
         ],
         {page: 100},
     );
@@ -182,19 +200,39 @@ export function sweepBadge({cells, cells_done: done, running}) {
     return done === cells ? badge("finished", "good") : running ? badge("running", "warning") : badge("stopped", "bad");
 }
 
-/** @param {Sweep | undefined} sweep @param {SweepRow[]} rows of one recording */
-function adviceNotice(sweep, rows) {
-    if (sweep && sweep.cells_done < sweep.cells) {
-        const sequel = sweep.running
-            ? "The plots fill in as the others finish."
-            : "No process of this store runs it. The same `reprise sweep` goes on from here.";
-        const progress = `${count(sweep.cells_done)} of ${count(sweep.cells)} cells have a result`;
-        return notice("warning", "The sweep is unfinished, so nothing is recommended", `${progress}. ${sequel}`);
-    }
-    const advice = rows.find(row => row.recommended)?.recommendation;
-    return advice
-        ? notice("good", `Best for ${advice.goal}`, `By ${advice.criterion}:`, command(advice.flags ?? advice.reprise_flags))
-        : notice("warning", "Nothing is recommended", "No configuration that was tried meets the goal.");
+/** @param {string} name @param {URLSearchParams} choices @param {Choices} changes */
+function changed(name, choices, changes) {
+    return address(["sweep", name], {...Object.fromEntries(choices), ...changes});
+}
+
+/**
+ * The usual goals, and a box for any other.
+ * @param {string} name
+ * @param {URLSearchParams} choices
+ * @param {SweepRow[]} rows
+ */
+function goalChooser(name, choices, rows) {
+    const goal = choices.get("goal") ?? rows.find(row => row.recommendation)?.recommendation?.goal;
+    const offered = [...goals, ...(!isReport && rows.some(row => row.requests) ? ["latency"] : [])];
+    const box = html("input", {
+        value: choices.get("goal"),
+        placeholder: "footprint,pause<50ms",
+        "aria-label": "A goal with bounds",
+    });
+    /** @param {Event} event */
+    const onsubmit = event => {
+        event.preventDefault();
+        location.assign(changed(name, choices, {goal: box.value.trim()}));
+    };
+    return [
+        html("span", "hint", "Goal"),
+        tabs(
+            "Goals",
+            offered.map(title => ({title, href: changed(name, choices, {goal: title}), isPresent: title === goal})),
+            "pills",
+        ),
+        !isReport && html("form", {class: "line", onsubmit}, box, html("button", {type: "submit"}, "Advise")),
+    ];
 }
 
 /**
@@ -207,27 +245,22 @@ function results(scope, name, {sweep, rows, plots}, choices) {
     const recordings = [...new Set(rows.map(row => row.recording))];
     const index = Math.max(recordings.indexOf(choices.get("recording") ?? ""), 0);
     const own = rows.filter(row => row.recording === recordings[index]);
-    const goal = choices.get("goal") ?? own.find(row => row.recommended)?.recommendation?.goal;
-    /** @param {string} choice @param {string[]} titles @param {string | undefined} present */
-    const pills = (choice, titles, present) =>
-        tabs(
-            choice,
-            titles.map(title => ({
-                title,
-                href: address(["sweep", name], {...Object.fromEntries(choices), [choice]: title}),
-                isPresent: title === present,
-            })),
-            "pills",
-        );
+    /** @param {string} title @param {number} place */
+    const pill = (title, place) => ({
+        title,
+        href: changed(name, choices, {recording: title}),
+        isPresent: place === index,
+    });
+    /* How far each collector is from the least possible cost says most, so that comes first. */
+    const ordered = Object.entries(plots).sort(([a], [b]) => Number(b === "limit") - Number(a === "limit"));
     return [
-        recordings.length > 1 && pills("recording", recordings, recordings[index]),
-        html("div", "line", html("span", "hint", "Goal"), pills("goal", goals, goal)),
+        recordings.length > 1 && tabs("Recordings", recordings.map(pill), "pills"),
         adviceNotice(sweep, own),
         rows.length > 0 && [
             html(
                 "div",
                 "columns",
-                Object.entries(plots).map(([key, plot]) => plotCard(scope, key, plot, index)),
+                ordered.map(([key, plot]) => plotCard(scope, key, plot, index)),
             ),
             card("Configurations", null, rowsTable(own)),
         ],
@@ -238,6 +271,7 @@ function results(scope, name, {sweep, rows, plots}, choices) {
 export function sweepView(scope, [name], choices) {
     const status = html("span", "line cells");
     const body = html("div", "answer", progressBar("Reading the results").element);
+    const chooser = html("div", "line", goalChooser(name, choices, []));
     const nextScope = successiveScopes(scope);
     const question = ["results", name, ...flag("goal", choices.get("goal"))];
     let shown = "";
@@ -247,14 +281,18 @@ export function sweepView(scope, [name], choices) {
             shown = JSON.stringify([sweep]);
             const [rows, plots] = await Promise.all([ask(scope, question), ask(scope, ["results", name, "--curves"])]);
             const {cells = 0, cells_done: done = 0} = sweep ?? {};
+            /* Not under the user's hands. */
+            if (!chooser.contains(document.activeElement)) {
+                fill(chooser, goalChooser(name, choices, rows));
+            }
             fill(body, results(nextScope(), name, {sweep, rows, plots}, choices));
             fill(status, sweep && [sweepBadge(sweep), meter(`${count(done)} of ${count(cells)} cells`, done / cells)]);
         }
     };
     /** @param {Sweep[]} sweeps */
     const onChange = sweeps => show(sweeps.find(each => each.name === name));
-    (settings.answers ? show(settings.progress) : watch(scope, ["list", "--sweeps"], onChange)).catch(error =>
+    (isReport ? show(settings.progress) : watch(scope, ["list", "--sweeps"], onChange)).catch(error =>
         fill(body, failure(error, question)),
     );
-    return [heading(name, status), body];
+    return [heading(name, status), chooser, body];
 }
