@@ -11,6 +11,9 @@ static bool is_steady(const struct history *history, const int64_t *amounts, boo
 {
     uint32_t rises = 0, late_rises = 0, falls = 0, last = history->count - 1;
     int64_t growth = amounts[last] - amounts[history->middle];
+    /* A large heap may have only two censuses, and a buffer or a burst that came between them is no trend. */
+    if (last == 1 && (is_one_array || amounts[0] * NOISE_SHARE < growth))
+        return false;
     for (uint32_t census = 1; census <= last; census++) {
         int64_t change = amounts[census] - amounts[census - 1];
         bool is_rise = change > 0 && change * NOISE_SHARE >= growth;
