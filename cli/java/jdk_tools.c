@@ -5,6 +5,7 @@
 #include "cli/java/jdk_tools.h"
 
 #include "base/bytes.h"
+#include "base/hidden_copy.h"
 #include "cli/crash.h"
 #include "cli/heap/dumps.h"
 #include "cli/java/attach_socket.h"
@@ -40,11 +41,8 @@ static struct {
 
 static _Noreturn void answer_in_copy(void)
 {
-    /* The program's connections must close when it closes them, and its signals' handlers are not for the copy. */
+    /* The program's output and its signals' handlers are not for the copy. */
     __fpurge(stdout);
-    dup2(tools.request.connection, STDOUT_FILENO);
-    close(STDIN_FILENO);
-    closefrom(STDERR_FILENO);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     diagnostic_answer(&tools.request);
@@ -59,7 +57,7 @@ static void visit(void)
     if (!tools.has_request)
         return;
     tools.has_request = false;
-    tools.copy = fork();
+    tools.copy = hidden_copy_start(fork, tools.request.connection);
     if (tools.copy == 0)
         answer_in_copy();
     if (tools.copy < 0)
@@ -74,8 +72,10 @@ static void serve(void)
     tools.has_request = true;
     live_ring();
     TEMP_FAILURE_RETRY(sem_wait(&tools.forked));
-    if (tools.copy > 0)
+    if (tools.copy > 0) {
         TEMP_FAILURE_RETRY(waitpid(tools.copy, NULL, 0));
+        hidden_copy_forget(tools.copy);
+    }
     close(tools.request.connection);
 }
 

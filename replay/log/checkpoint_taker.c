@@ -1,9 +1,10 @@
 /* The copy hands its pieces, one at a time, through shared memory to a thread that gives them to the writer.
  *
- * The program must not notice either. So there is no pipe, which would take its descriptors; the copy closes those at
- * once; and it is made by clone without a signal, so that neither a handler nor a wait of native code's hears of it. */
+ * The program must not notice either. So there is no pipe, which would take its descriptors; the copy is a hidden one;
+ * and it is made by clone without a signal, so that neither a handler nor a wait of native code's hears of it. */
 #include "replay/log/checkpoint_taker.h"
 
+#include "base/hidden_copy.h"
 #include "base/host_clock.h"
 #include "vm/portable.h"
 
@@ -39,6 +40,7 @@ struct checkpoint_taker {
     pid_t copy; /* 0 while there is no thread either */
     pthread_t thread;
     atomic_bool is_given_up;
+    atomic_uint_fast64_t last_millis;
 };
 
 static bool hand_over(struct portable_sink *sink, const void *piece, size_t length)
@@ -53,9 +55,6 @@ static bool hand_over(struct portable_sink *sink, const void *piece, size_t leng
 /* Other threads may have held the C library's locks at the fork, so nothing here allocates. */
 static _Noreturn void save_in_copy(struct checkpoint_taker *taker, pid_t parent)
 {
-    if (syscall(SYS_close_range, 0, ~0U, 0) < 0)
-        for (long descriptor = sysconf(_SC_OPEN_MAX); descriptor-- > 0;)
-            close((int)descriptor);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + COPY_NICENESS);
     if (getppid() == parent) {
@@ -98,15 +97,20 @@ static void end_copy(struct checkpoint_taker *taker, const char *failure)
     if (taker->copy > 0) {
         kill(taker->copy, SIGKILL);
         TEMP_FAILURE_RETRY(waitpid(taker->copy, NULL, __WCLONE));
+        hidden_copy_forget(taker->copy);
     }
     if (failure && *failure)
         taker->failed(failure);
     writer_end_checkpoint(taker->writer, !failure);
 }
 
-static void *attend(void *taker)
+static void *attend(void *context)
 {
-    end_copy(taker, store_pieces(taker));
+    struct checkpoint_taker *taker = context;
+    uint64_t start = host_clock_millis(CLOCK_MONOTONIC);
+    const char *failure = store_pieces(taker);
+    taker->last_millis = host_clock_millis(CLOCK_MONOTONIC) - start;
+    end_copy(taker, failure);
     return NULL;
 }
 
@@ -126,6 +130,11 @@ static void join(struct checkpoint_taker *taker)
     taker->copy = 0;
 }
 
+static pid_t clone_silently(void)
+{
+    return (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, 0);
+}
+
 void checkpoint_taker_take(struct checkpoint_taker *taker, const Checkpoint *checkpoint)
 {
     join(taker);
@@ -137,7 +146,7 @@ void checkpoint_taker_take(struct checkpoint_taker *taker, const Checkpoint *che
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pid_t parent = getpid();
-    taker->copy = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, 0);
+    taker->copy = hidden_copy_start(clone_silently, -1);
     if (taker->copy == 0)
         save_in_copy(taker, parent);
     int error = taker->copy < 0 ? errno : pthread_create(&taker->thread, NULL, attend, taker);
@@ -146,6 +155,11 @@ void checkpoint_taker_take(struct checkpoint_taker *taker, const Checkpoint *che
         return;
     end_copy(taker, strerror(error));
     taker->copy = 0;
+}
+
+uint64_t checkpoint_taker_millis(const struct checkpoint_taker *taker)
+{
+    return taker->last_millis;
 }
 
 void checkpoint_taker_free(struct checkpoint_taker *taker)

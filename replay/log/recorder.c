@@ -4,6 +4,7 @@
 #include "base/host_clock.h"
 #include "replay/gc/gc_policy.h"
 #include "replay/log/checkpoint_taker.h"
+#include "replay/log/checkpoint_timing.h"
 #include "replay/log/events.h"
 #include "store/writer.h"
 #include "vm/gc/statistics.h"
@@ -46,6 +47,7 @@ struct recorder {
 
     bool takes_checkpoints;
     struct checkpoint_taker *taker; /* from the first on */
+    struct checkpoint_timing timing;
     void (*cannot_drop)(const char *reason);
     uint64_t last_try_millis, first_failure_millis;
 };
@@ -190,7 +192,10 @@ static struct schedule_answer record_choose(struct scheduler *scheduler, const s
 
 static void record_decision(struct decision_observer *observer, const Event *event)
 {
-    append(OWNER(observer, struct recorder, decisions), event);
+    struct recorder *self = OWNER(observer, struct recorder, decisions);
+    if (self->takes_checkpoints && event->kind_case == EVENT__KIND_GC)
+        checkpoint_timing_note_collection(&self->timing, heap_statistics().allocated_bytes, elapsed_millis(self));
+    append(self, event);
 }
 
 static void note_thrown(struct recorder *self, const char *class)
@@ -315,6 +320,9 @@ struct recorder *recorder_start(struct store *store, const struct recorder_optio
 static void try_checkpoint(struct recorder *self)
 {
     uint64_t now = self->last_try_millis = elapsed_millis(self);
+    if (self->taker && checkpoint_timing_waits(&self->timing, heap_statistics().allocated_bytes, now,
+                                               checkpoint_taker_millis(self->taker)))
+        return;
     const char *obstacle = portable_obstacle();
     self->first_failure_millis = obstacle ? self->first_failure_millis ?: now : 0;
     if (obstacle && now - self->first_failure_millis >= CHECKPOINT_PATIENCE_MILLIS)
@@ -326,6 +334,7 @@ static void try_checkpoint(struct recorder *self)
     checkpoint.millis = self->summary.millis;
     checkpoint.events_before = self->summary.events;
     checkpoint.collections_before = self->summary.collections;
+    self->timing.due_millis = 0;
     self->taker = self->taker ?: checkpoint_taker_create(self->writer, self->cannot_drop);
     checkpoint_taker_take(self->taker, &checkpoint);
 }

@@ -1,4 +1,5 @@
 /* What the live world can tell of any process, from /proc. */
+#include "base/hidden_copy.h"
 #include "replay/worlds/live/live.h"
 #include "replay/worlds/live/live_world.h"
 
@@ -105,7 +106,8 @@ LIVE(process_list)
     for (const struct dirent *entry; (entry = readdir(directory));) {
         int64_t id = strtoll(entry->d_name, NULL, 10), parent = call->arguments[0];
         struct world_process process;
-        if (id > 0 && read_status(id, &process) && (parent == 0 || parent == process.parent))
+        if (id > 0 && !hidden_copy_is((pid_t)id) && read_status(id, &process) &&
+            (parent == 0 || parent == process.parent))
             live_output_append(world, call, &process, sizeof process);
     }
     closedir(directory);
