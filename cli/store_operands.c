@@ -108,6 +108,7 @@ const struct recording *operand_recording(const struct invocation *invocation, s
     BUFFER_PUSH(&loaded, struct recording *, recording);
     struct problem problem;
     struct recording_key key = operand_key(invocation, operand);
+    store_hold(operand_store(invocation), &key);
     if (!store_load(operand_store(invocation), &key, recording, &problem))
         fail("%s", problem.text);
     return recording;

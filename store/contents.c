@@ -95,7 +95,7 @@ static bool fetch(struct chunk_source *source, uint64_t index, bool with_blobs, 
     enum lookup lookup = transaction_get(&transaction, TABLE_chunks, KEY(key), &events);
     if (lookup == VALUE_MISSING && has_dropped(&transaction, &self->key, index))
         transaction_fail(&transaction,
-                         "the part that was being read has been dropped, since the program runs on; export it first");
+                         "the part that was being read has been dropped, since the program runs on and needs the room");
     add_to_parcel(&transaction, parcel, index, "the body", lookup, events);
     lookup = transaction_get(&transaction, TABLE_uses, KEY(key), &ids);
     add_to_parcel(&transaction, parcel, index, "the list of blobs", lookup == VALUE_MISSING ? VALUE_INTACT : lookup,

@@ -8,6 +8,7 @@
 #include "store/check.h"
 #include "store/window.h"
 
+#include <pthread.h>
 #include <sodium.h>
 #include <string.h>
 
@@ -135,16 +136,41 @@ static bool append(struct import *import, const struct plain_chunk *chunk, struc
     return store_append(import->store, &import->declared.key, chunk, &import->stored, &room, problem);
 }
 
-/* False only if the store fails; what is wrong with the file is kept for packed_reader_close. */
+struct chunk_reading {
+    struct import *import;
+    struct plain_chunk chunk;
+    bool is_sound;
+};
+
+static void *read_ahead(void *reading)
+{
+    struct chunk_reading *self = reading;
+    self->is_sound = read_chunk(self->import, &self->chunk);
+    return NULL;
+}
+
+/* False only if the store fails; what is wrong with the file is kept for packed_reader_close. Unpacking and checking a
+ * chunk take as long as storing it, so a thread does that for the next one meanwhile. */
 static bool copy_chunks(struct import *import, struct problem *problem)
 {
-    struct plain_chunk chunk = {0};
-    bool stored = true;
     const Summary *summary = import->declared.summary;
-    for (uint64_t i = window_source(summary).first.chunk; stored && i < summary->chunks && read_chunk(import, &chunk);
-         i++)
-        stored = !import->is_created || append(import, &chunk, problem);
-    plain_chunk_free(&chunk);
+    uint64_t index = window_source(summary).first.chunk;
+    struct chunk_reading readings[2] = {{.import = import}, {.import = import}};
+    bool stored = true;
+    if (index < summary->chunks)
+        read_ahead(&readings[index % 2]);
+    for (; stored && index < summary->chunks && readings[index % 2].is_sound; index++) {
+        struct chunk_reading *next = index + 1 < summary->chunks ? &readings[(index + 1) % 2] : NULL;
+        pthread_t thread;
+        bool has_thread = next && pthread_create(&thread, NULL, read_ahead, next) == 0;
+        stored = !import->is_created || append(import, &readings[index % 2].chunk, problem);
+        if (has_thread)
+            pthread_join(thread, NULL);
+        else if (next)
+            read_ahead(next);
+    }
+    plain_chunk_free(&readings[0].chunk);
+    plain_chunk_free(&readings[1].chunk);
     return stored;
 }
 

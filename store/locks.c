@@ -3,6 +3,7 @@
 #include "base/host_clock.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 /* Beyond any recording's number. */
+#define HOLD_BYTES (1UL << 59)
 #define WRITER_BYTE (1UL << 62)
 #define READER_BYTES (WRITER_BYTE + 1)
 
@@ -36,6 +38,16 @@ bool database_is_locked(struct store *store, uint64_t byte)
 {
     struct flock lock = byte_lock(byte, F_WRLCK);
     return fcntl(store->presence, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+void store_hold(struct store *store, const struct recording_key *key)
+{
+    set_lock(store->presence, F_OFD_SETLKW, HOLD_BYTES + be64toh(key->big_endian_number), F_RDLCK);
+}
+
+bool locks_bar_holders(struct store *store, const struct recording_key *key, bool bars)
+{
+    return database_lock(store, HOLD_BYTES + be64toh(key->big_endian_number), bars ? F_WRLCK : F_UNLCK);
 }
 
 int locks_enter(struct store *store)

@@ -3,6 +3,7 @@
  *
  *   byte 0                 shared by every user; exclusive while the store's files are replaced
  *   a recording's number   exclusive, by the process that writes it
+ *   HOLD_BYTES + that      shared, by those that read it; exclusive while its oldest part is dropped
  *   SWEEP_BYTES + a hash   shared, by the processes that run that sweep
  *   WRITER_BYTE            exclusive, for a write transaction
  *   READER_BYTES + N       shared, for a transaction that reads what commit N left
@@ -19,6 +20,9 @@ int locks_enter(struct store *store);
 /* Sets `uses_lmdb_locks`. Those of the store's users that have only LMDB's locks and those that have only ours must
  * never be there together, so whoever comes first decides. */
 int locks_choose_kind(struct store *store);
+
+/* False if somebody has a store_hold on it. */
+bool locks_bar_holders(struct store *store, const struct recording_key *key, bool bars);
 
 int locks_take_writer(struct store *store);
 void locks_drop_writer(struct store *store);

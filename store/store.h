@@ -68,6 +68,8 @@ bool store_find(struct store *store, const char *reference, struct recording_key
 /* If only the launch is damaged, the summary is loaded all the same. Call recording_free either way. */
 bool store_load(struct store *store, const struct recording_key *key, struct recording *recording,
                 struct problem *problem);
+/* Until the store is closed, its recorder drops nothing of it unless the disk is full. Call it before store_load. */
+void store_hold(struct store *store, const struct recording_key *key);
 /* Whether it is still in the store; true if that cannot be told. */
 bool store_has(struct store *store, const struct recording_key *key);
 /* Whether the process that created it still has the store open. */

@@ -7,6 +7,7 @@
 
 #include "base/host_clock.h"
 #include "store/disk.h"
+#include "store/locks.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -77,8 +78,7 @@ static void stop(struct writer *writer, const char *reason)
     pthread_cond_broadcast(&writer->emptied);
 }
 
-/* False if there was nothing to drop, or it failed. */
-static bool drop_oldest_part(struct writer *writer, bool must, struct problem *problem)
+static bool cut(struct writer *writer, bool must, struct problem *problem)
 {
     if (!retention_cut(&writer->retention, writer->stored.millis, must))
         return false;
@@ -87,6 +87,16 @@ static bool drop_oldest_part(struct writer *writer, bool must, struct problem *p
     bool is_cut = store_cut(writer->store, &writer->key, &writer->stored, &freed, problem);
     writer->retention.held_bytes -= MIN(freed, writer->retention.held_bytes);
     writer->room += MIN(freed, UINT64_MAX - writer->room);
+    return is_cut;
+}
+
+/* False if there was nothing to drop, somebody is reading it, or it failed. */
+static bool drop_oldest_part(struct writer *writer, bool must, struct problem *problem)
+{
+    if (!writer->retention.checkpoints.length)
+        return false;
+    bool is_cut = (locks_bar_holders(writer->store, &writer->key, true) || must) && cut(writer, must, problem);
+    locks_bar_holders(writer->store, &writer->key, false);
     return is_cut;
 }
 

@@ -4,7 +4,8 @@
 
 #include "vm/world/world.h"
 
-enum { PORTABLE_PIECE_BYTES = 1 << 20 };
+/* Each piece costs the store a commit, and so a wait for the disk. */
+enum { PORTABLE_PIECE_BYTES = 4 << 20 };
 
 /* Takes a checkpoint piece by piece, and says whether it could. */
 struct portable_sink {
