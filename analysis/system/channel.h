@@ -33,6 +33,7 @@ struct message {
     int status;                /* of an exit; in ORDER_END, an enum perturbation_halt */
     bool tells;                /* an order wants texts */
     bool learns;               /* ORDER_END wants the classes that were used */
+    bool is_known;             /* an exit comes from a known exception */
     bool is_fault;             /* ORDER_END comes from `fault` */
     struct system_fault fault; /* REPORT_MOMENT has only its moment; in ORDER_BEGIN, `nanos` is the clock's skew */
     uint32_t lengths[3];

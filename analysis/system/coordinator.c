@@ -242,6 +242,9 @@ static void pass_exit(struct system_run *run, struct director *director, uint32_
     int status = report.message.status;
     run->now = node->now;
     if (described->is_driver ? status != 0 : described->on_exit == EXIT_FAILS) {
+        /* What follows would only be the known failure's echo. */
+        if (report.message.is_known)
+            conclude(run, index, (struct verdict){.kind = VERDICT_PASSED});
         keep_last_output(run);
         conclude(run, index, verdict_of(VERDICT_EXIT, (uint64_t)status, "it exited with status %d", status));
         return;

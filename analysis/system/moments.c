@@ -102,11 +102,10 @@ static bool is_telling_reading(void)
 
 static bool recognise(const struct world_call *call, enum node_deed *kind)
 {
-    static const enum node_deed of_acts[] = {[DISK_WRITTEN] = AFTER_WRITE,
-                                             [DISK_SYNCED] = AFTER_SYNC,
-                                             [DISK_CREATED] = AFTER_NAMING,
-                                             [DISK_RENAMED] = AFTER_NAMING,
-                                             [DISK_REMOVED] = AFTER_NAMING};
+    static const enum node_deed of_acts[] = {
+        [DISK_WRITTEN] = AFTER_WRITE, [DISK_RESIZED] = AFTER_WRITE,  [DISK_EMPTIED] = AFTER_WRITE,
+        [DISK_SYNCED] = AFTER_SYNC,   [DISK_CREATED] = AFTER_NAMING, [DISK_RENAMED] = AFTER_NAMING,
+        [DISK_REMOVED] = AFTER_NAMING};
     if (moments.has_act || moments.has_packet) {
         *kind = moments.has_act                         ? of_acts[moments.act]
                 : moments.packet.kind == PACKET_CONNECT ? AFTER_CONNECT
@@ -161,10 +160,9 @@ static const uint8_t *received_by(const struct world_call *call)
 
 static void describe_deed(struct text *text, const struct world_call *call, enum node_deed kind)
 {
-    static const char *const verbs[] = {[DISK_WRITTEN] = "wrote to",
-                                        [DISK_SYNCED] = "synced",
-                                        [DISK_CREATED] = "created",
-                                        [DISK_RENAMED] = "renamed a file to",
+    static const char *const verbs[] = {[DISK_WRITTEN] = "wrote to", [DISK_RESIZED] = "changed the length of",
+                                        [DISK_EMPTIED] = "emptied",  [DISK_SYNCED] = "synced",
+                                        [DISK_CREATED] = "created",  [DISK_RENAMED] = "renamed a file to",
                                         [DISK_REMOVED] = "removed"};
     const char *peer = moments.hosts[moments.packet.to];
     if (moments.has_act) {

@@ -39,6 +39,7 @@
 
 enum {
     CHANNEL = 3,
+    MAIN_THREAD = 1,
     OUTPUT_KEPT = 1500,
     LONGEST_LINE = 1 << 16,
     LAST_WORDS_TICKS = 5000000, /* for printing the exception that ends a trial */
@@ -55,6 +56,7 @@ static struct {
     struct buffer output, lines[2];
 
     bool has_begun, tells, is_over;
+    bool has_lost_main; /* to a known exception */
     uint32_t life;
     uint64_t seed, halting_tick;
     enum perturbation_halt halt;
@@ -240,16 +242,18 @@ static void fail(struct verdict verdict)
     exchange((struct message){.kind = REPORT_FAILED});
 }
 
-static void fail_unless_known(struct verdict verdict)
+/* Returns whether it was known. */
+static bool fail_unless_known(struct verdict verdict)
 {
     BUFFER_EACH (char *, text, &node.options.system->known)
         if (strstr(verdict.message, *text))
-            return;
+            return true;
     fail(verdict);
+    return false;
 }
 
 /* Two of one class may come from one method of the library, so the program's own frame tells them apart. */
-static void fail_by_exception(struct verdict verdict, jref exception)
+static bool fail_by_exception(struct verdict verdict, jref exception)
 {
     struct method *method;
     uint32_t offset;
@@ -260,7 +264,8 @@ static void fail_by_exception(struct verdict verdict, jref exception)
             stack_describe_frame(&place, method, offset);
             verdict.signature = origin_mix(verdict.signature, origin_method_key(method));
         }
-    fail_unless_known(verdict_of(verdict.kind, verdict.signature, "%.700s%s", verdict.message, text_chars(&place)));
+    return fail_unless_known(
+        verdict_of(verdict.kind, verdict.signature, "%.700s%s", verdict.message, text_chars(&place)));
 }
 
 static void perform(struct world *world, struct world_call *call)
@@ -383,7 +388,7 @@ static void on_uncaught(struct observer *observer, jref exception)
     (void)observer;
     struct verdict verdict = uncaught_judge(exception, false);
     if (node.has_begun && verdict_is_failure(&verdict) && !verdict.may_be_intended)
-        fail_by_exception(verdict, exception);
+        node.has_lost_main |= fail_by_exception(verdict, exception) && current_thread->id == MAIN_THREAD;
 }
 
 static void on_thread_changed(struct observer *observer, const struct thread *thread, bool takes_over)
@@ -427,7 +432,7 @@ static void report_ending(enum machine_outcome outcome)
         fail(verdict_of(VERDICT_UNSUPPORTED, 0, "%s", machine_message()));
     } else if (!node.is_over) {
         buffer_append(&node.report.text, node.output.data, node.output.length);
-        exchange((struct message){REPORT_EXITED, .status = machine_exit_status()});
+        exchange((struct message){REPORT_EXITED, .status = machine_exit_status(), .is_known = node.has_lost_main});
     }
 }
 

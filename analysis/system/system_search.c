@@ -48,7 +48,7 @@ struct aimed_director {
 static struct {
     struct system_hunt *hunt;
     struct shared_tally *tally;
-    double start_seconds;
+    double start_seconds, warming_seconds;
     struct leads *leads;
     bool is_leader;
     uint64_t running; /* the number of this process's trial */
@@ -62,7 +62,7 @@ static bool is_out_of_time(void)
     double seconds = waiting_seconds() - search.start_seconds;
     if (search.is_leader && search.hunt->show_progress)
         search.hunt->show_progress(seconds, search.tally->trials);
-    return seconds >= search.hunt->seconds || waiting_is_interrupted();
+    return seconds - search.warming_seconds >= search.hunt->seconds || waiting_is_interrupted();
 }
 
 static bool is_trial_needless(void)
@@ -350,12 +350,16 @@ bool system_search(struct system_hunt *hunt, struct problem *problem)
         follow_earlier_find();
     if (!hunt->is_found) {
         fleet_take_snapshot(&hunt->fleet);
+        search.warming_seconds = waiting_seconds() - search.start_seconds;
         search.leads = leads_create(hunt->seed, hunt->system->most_faults);
         bool has_worked = work_together(problem);
         leads_free(search.leads);
         if (!has_worked)
             return false;
     }
+    if (!hunt->is_found && !tally->trials && !waiting_is_interrupted())
+        return problem_set(problem, "no trial came to its end in %.3g s, so nothing was tested; give a longer --time",
+                           hunt->seconds);
     hunt->spent_seconds = waiting_seconds() - search.start_seconds;
     hunt->counts = (struct system_counts){tally->trials, tally->unsupported,
                                           .simulated_seconds = (double)tally->simulated_millis / 1000};

@@ -89,6 +89,8 @@ static void print_find(FILE *stream, const json_t *report)
     print_story(stream, json_object_get(report, "story"));
     if (strcmp(text_of(failure, "kind"), "exit") == 0 || strcmp(text_of(failure, "kind"), "output") == 0)
         print_last_output(stream, text_of(failure, "last_output"));
+    if (json_is_true(json_object_get(report, "fails_plainly")) && strcmp(text_of(failure, "kind"), "hang") == 0)
+        fputs("\nIf it only needs longer, raise `patience` in the system's file, or --max-ticks.\n", stream);
     fputs("\nRecorded as the group ", stream);
     printable_print(stream, text_of(report, "group"));
     fprintf(stream, ", for timeline. Of its %zu recordings, the failure is in ",

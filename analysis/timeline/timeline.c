@@ -3,6 +3,7 @@
 
 #include "base/buffer_items.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 /* How many of a side's sends start before that offset. */
@@ -58,9 +59,21 @@ static size_t first_lifes_start(const struct traffic *traffic, size_t node)
     return node_start(traffic, node);
 }
 
-/* Takes each node as far as its causes have times, again and again. A time of 0 is none yet. */
-static bool set_times(const struct traffic *traffic, size_t *times)
+/* For the end of a connection that its other side never closed: the last step of the process that took it along. */
+static size_t last_step_before_death(const struct traffic *traffic, size_t step)
 {
+    const struct traffic_step *end = traffic_step(traffic, step);
+    const struct traffic_side *side = traffic_side(traffic, end->side);
+    if (end->kind != TRAFFIC_END || side->partner == TRAFFIC_NONE)
+        return TRAFFIC_NONE;
+    const struct traffic_side *other = traffic_side(traffic, side->partner);
+    return other->closing == TRAFFIC_NONE ? node_start(traffic, other->node + 1) - 1 : TRAFFIC_NONE;
+}
+
+/* Takes each node as far as its causes have times, again and again. A time of 0 is none yet. */
+static bool set_times(const struct traffic *traffic, size_t *times, bool assumes_deaths)
+{
+    memset(times, 0, BUFFER_COUNT(&traffic->steps, struct traffic_step) * sizeof *times);
     size_t nodes = BUFFER_COUNT(&traffic->node_ends, size_t), left = BUFFER_COUNT(&traffic->steps, struct traffic_step);
     size_t *done = new_table(nodes, 0);
     for (size_t left_before = SIZE_MAX; left && left < left_before;) {
@@ -69,6 +82,8 @@ static bool set_times(const struct traffic *traffic, size_t *times)
             for (size_t step; (step = node_start(traffic, node) + done[node]) < node_start(traffic, node + 1);
                  done[node]++, left--) {
                 struct causes causes = timeline_causes(traffic, step);
+                size_t last = assumes_deaths ? last_step_before_death(traffic, step) : TRAFFIC_NONE;
+                causes = last == TRAFFIC_NONE ? causes : (struct causes){&last, 1};
                 size_t cause_time = causes.count ? times[causes.steps[causes.count - 1]] : 0;
                 bool follows = step > first_lifes_start(traffic, node);
                 if ((causes.count && !cause_time) || (follows && !times[step - 1]))
@@ -125,7 +140,8 @@ static void find_crossings(struct timeline *timeline, const struct traffic *traf
 bool timeline_create(struct timeline *timeline, const struct traffic *traffic)
 {
     size_t count = BUFFER_COUNT(&traffic->steps, struct traffic_step), *times = new_table(count, 0);
-    if (!set_times(traffic, times)) {
+    /* Native code can close a connection unseen. */
+    if (!set_times(traffic, times, true) && !set_times(traffic, times, false)) {
         free(times);
         return false;
     }

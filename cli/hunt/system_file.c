@@ -95,10 +95,8 @@ static char *unquoted(char *text)
     return text + 1;
 }
 
-/* For a value that is a word or a number, where a # can only begin a comment. */
 static char *plain(char *value)
 {
-    value[strcspn(value, "#;")] = '\0';
     return unquoted(trimmed(value));
 }
 
@@ -221,12 +219,30 @@ static void copy_folder(const char *source, const char *target, unsigned depth)
     free((void *)entries);
 }
 
+/* Comments are gone by now, so what an argument file would take for one is text. */
+static char *with_hashes_quoted(const char *words)
+{
+    struct buffer text = {0};
+    for (char quote = 0; *words; words++) {
+        bool is_bare = *words == '#' && !quote;
+        size_t length = quote && *words == '\\' && words[1] ? 2 : 1;
+        buffer_append(&text, is_bare ? "\"#\"" : words, is_bare ? 3 : length);
+        words += length - 1;
+        if (length == 1 && strchr("\"'", *words))
+            quote = (char)(!quote ? *words : quote == *words ? 0 : quote);
+    }
+    buffer_append(&text, "", 1);
+    return (char *)text.data;
+}
+
 static void set_node_key(const char *key, char *subject, char *value)
 {
     struct system_node *node = reading.node;
     if (strcmp(key, "java") == 0) {
         struct word_list words = {0};
-        word_list_split_file(&words, value);
+        char *escaped = with_hashes_quoted(value);
+        word_list_split_file(&words, escaped);
+        free(escaped);
         node->command = (char *const *)words.items;
         node->command_length = words.count;
     } else if (strcmp(key, "driver") == 0) {
@@ -348,21 +364,36 @@ static struct buffer text_of(const char *path)
     return text;
 }
 
-/* Ends the line that begins there, joining those that a backslash continues, and returns the next. */
+/* Where the text of a line ends: at a # or ; that follows a blank or nothing, and is not between two quotes. */
+static char *end_of_text(char *line, char *end)
+{
+    for (char *at = line; at < end; at++) {
+        bool starts_word = at == line || strchr(" \t", at[-1]);
+        char *closing =
+            strchr("\"'", *at) && (starts_word || at[-1] == '=') ? memchr(at + 1, *at, (size_t)(end - at - 1)) : NULL;
+        if (starts_word && strchr("#;", *at))
+            end = at;
+        at = closing ?: at;
+    }
+    while (end > line && strchr(" \t", end[-1]))
+        end--;
+    return end;
+}
+
+/* Ends the line that begins there, without its comments and with those that a backslash continues, and returns the
+ * next. A line that is all comment continues what it is in the middle of. */
 static char *cut_line(char *line, unsigned *count)
 {
-    bool is_comment = strchr("#;", line[strspn(line, " \t")]);
-    for (char *end = line;; (*count)++) {
-        end = strchr(end, '\n');
-        char *last = end;
-        while (last > line && strchr(" \t", last[-1]))
-            last--;
-        if (is_comment || last == line || last[-1] != '\\' || !end[1]) {
-            *end = '\0';
-            return end + 1;
+    for (char *kept = line, *part = line;; (*count)++) {
+        char *end = strchr(part, '\n'), *start = part + strspn(part, " \t"), *last = end_of_text(start, end);
+        bool has_backslash = last > start && last[-1] == '\\';
+        bool continues = end[1] && (has_backslash || (part > line && last == start && start < end));
+        kept = (char *)memmove(kept, start, (size_t)(last - start)) + (last - start) - has_backslash;
+        part = end + 1;
+        if (!continues) {
+            *kept = '\0';
+            return part;
         }
-        const char *next = end + 1 + strspn(end + 1, " \t");
-        end = memmove(last - 1, next, strlen(next) + 1);
     }
 }
 
@@ -383,7 +414,7 @@ void system_file_read(const char *path, struct system_file *file)
         line = trimmed(line);
         if (*line == '[')
             open_section(line);
-        else if (*line && !strchr("#;", *line))
+        else if (*line)
             read_setting(line);
         line = next;
     }

@@ -130,6 +130,8 @@ class Faults(Case):
         node = "[a]\njava = -cp classes Disks show\non-exit = stay-down\n" + IDLE_DRIVER
         self.hunt(*self.system(f"known = Disks.replace\n{node}"))
         self.hunt(*self.system(f"known = Disks.replace\nknown = at Disks.main\n{node}"), status=0, trials=2)
+        self.hunt(*self.system("known = Disks.main\n[a]\njava = -cp classes Disks show\ndriver = yes\n"),
+                  status=0, trials=2)
 
     def test_an_exit_and_a_hang_are_failures(self):
         leaving = "[a]\njava = -cp classes Disks sleep 5\n"
@@ -144,11 +146,12 @@ class Files(Case):
         (self.directory / "seed folder").mkdir()
         (self.directory / "seed folder/seeded").write_text("copied")
         text = ('; a comment \\\n Faults = "Reset, skew" # why\n\n[ a-1 ]  # the node\n'
-                ' JAVA=-cp classes \\\n  Disks show "x y"\n'
-                "env ROLE = 'le#ader'\nfile conf/id = 1\\n2\nfiles = seed folder\nstart = 1.5 s\nDriver = TRUE")
+                ' JAVA=-cp classes \\ # why\n  # -Dnot=this \\\n  Disks show "x ;y" a#b ; why\n'
+                "env ROLE = 'le #ader' # why\nfile conf/id = 1\\n2 ; why\n"
+                "files = seed folder\nstart = 1.5 s\nDriver = TRUE")
         for saved in text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig"), text.encode("utf-16"):
             (step,) = self.hunt(*self.system(saved))["story"]
-            self.assertIn("a-1/10.0.0.1 le#ader [1, 2][copied] [show, x y]", step["text"])
+            self.assertIn("a-1/10.0.0.1 le #ader [1, 2][copied] [show, x ;y, a#b]", step["text"])
             self.assertAlmostEqual(step["seconds"], 1.5, delta=0.05)
 
     def test_a_mistake_is_named_with_its_line(self):

@@ -119,7 +119,7 @@ void simulated_disk_note_resize(struct simulated_node *node, int64_t size)
     if (!is_logging() || !node->number)
         return;
     append(RESIZE, node, size, path_bytes(NULL), path_bytes(NULL));
-    simulated_options.disk->acted(DISK_WRITTEN, node->name);
+    simulated_options.disk->acted(size ? DISK_RESIZED : DISK_EMPTIED, node->name);
 }
 
 int64_t simulated_disk_refusal(bool grows)

@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 
-enum disk_act { DISK_WRITTEN, DISK_SYNCED, DISK_CREATED, DISK_RENAMED, DISK_REMOVED };
+enum disk_act { DISK_WRITTEN, DISK_RESIZED, DISK_EMPTIED, DISK_SYNCED, DISK_CREATED, DISK_RENAMED, DISK_REMOVED };
 
 struct simulated_disk {
     /* Any sync makes all earlier changes of names durable, as ext4's journal does. POSIX asks for the directory's. */

@@ -38,6 +38,12 @@ static struct entry *entry_at(const char *path)
     return symbol_map_get(&overlay.by_path, symbol_of(path));
 }
 
+static void count_name(struct simulated_node *node, int change)
+{
+    if (node && S_ISREG(node->status.mode))
+        node->status.links += change;
+}
+
 static void set_entry(const char *path, struct simulated_node *node)
 {
     struct entry *entry = entry_at(path);
@@ -46,7 +52,8 @@ static void set_entry(const char *path, struct simulated_node *node)
         symbol_map_put(&overlay.by_path, entry->path, entry);
         vector_push(&overlay.entries, entry);
     }
-    entry->node = node;
+    count_name(entry->node, -1);
+    count_name(entry->node = node, 1);
 }
 
 static struct world_call host_call(enum world_operation operation, const char *path, int64_t argument)
@@ -170,6 +177,7 @@ static int64_t node_at(const char *path, struct simulated_node **node)
     if (!failure && !entry_at(path)) {
         if (S_ISREG(found.status.mode) && (found.host_file = simulated_host_file(path)) < 0)
             return found.host_file;
+        count_name(&found, -1);
         set_entry(path, meta_copy(&found, sizeof found));
     }
     *node = failure ? NULL : entry_at(path)->node;
@@ -190,7 +198,7 @@ struct simulated_node *simulated_node_new(int64_t mode)
     struct world_file_time now = simulated_file_time();
     struct world_file_status status = {{OVERLAY_DEVICE, ++overlay.last_inode},
                                        .mode = mode & ~CREATION_MASK,
-                                       .links = 1,
+                                       .links = !S_ISREG(mode),
                                        .accessed = now,
                                        .modified = now,
                                        .changed = now,
@@ -564,7 +572,7 @@ static void move(struct simulated_node *node, const char *from, const char *to)
         if (rest) {
             text_printf(&path, "%s/%s", to, rest);
             set_entry(path.chars, entry->node);
-            entry->node = NULL;
+            set_entry(entry->path->text, NULL);
         }
     }
     node->made = true;
@@ -592,18 +600,44 @@ SIMULATED(rename)
     struct path from, to;
     struct simulated_node *node, *replaced;
     int64_t failure = resolve_place(call, false, &from);
-    if (failure || (failure = node_at(from.text, &node)) ||
-        (failure = resolve(call->arguments[1], call->inputs[1], false, &to)) || strcmp(from.text, to.text) == 0)
+    if (failure || (failure = resolve(call->arguments[1], call->inputs[1], false, &to)) ||
+        (failure = node_at(from.text, &node)) || strcmp(from.text, to.text) == 0)
         return failure;
     if (below(from.text, to.text))
         return -EINVAL;
-    if (node_at(to.text, &replaced) == 0 && (failure = check_removal(to.text, replaced, S_ISDIR(node->status.mode))))
+    if (node_at(to.text, &replaced) == 0 &&
+        (replaced == node || (failure = check_removal(to.text, replaced, S_ISDIR(node->status.mode)))))
         return failure;
     if (!S_ISREG(node->status.mode) && !node->made)
         simulated_refuse("renaming %s, a directory or link that was there before the run", from.text);
     simulated_disk_adopt(node, from.text, false);
     simulated_disk_note_move(node, from.text, to.text);
     move(node, from.text, to.text);
+    return 0;
+}
+
+SIMULATED(make_link)
+{
+    struct path from, to;
+    struct simulated_node *node, *other;
+    if (call->arguments[0])
+        simulated_refuse("a new symbolic link");
+    int64_t failure = resolve(WORLD_CURRENT_DIRECTORY, call->inputs[0], false, &from);
+    if (failure || (failure = node_at(from.text, &node)) ||
+        (failure = resolve(WORLD_CURRENT_DIRECTORY, call->inputs[1], false, &to)))
+        return failure;
+    if (node_at(to.text, &other) == 0)
+        return -EEXIST;
+    if (S_ISDIR(node->status.mode))
+        return -EPERM;
+    if (!S_ISREG(node->status.mode))
+        simulated_refuse("a link to %s, which is no regular file", from.text);
+    if ((failure = check_access(parent_of(to.text).text, W_OK) ?: simulated_disk_refusal(true)))
+        return failure;
+    simulated_disk_adopt(node, from.text, false);
+    simulated_disk_note_move(node, NULL, to.text);
+    node->made = true;
+    set_entry(to.text, node);
     return 0;
 }
 

@@ -19,7 +19,7 @@
     X(map) X(unmap) X(map_read) X(map_write) X(map_sync) X(map_refresh) X(map_store) X(map_exchange)                 \
     X(standard_stream)                                                                                               \
     X(open) X(status) X(file_mode) X(access) X(real_path) X(read_link) X(list) X(make_directory) X(remove) X(rename) \
-    X(change_mode) X(change_owner) X(change_times) X(volume_status)                                                  \
+    X(change_mode) X(change_owner) X(change_times) X(volume_status) X(make_link)                                     \
     X(socket_create) X(socket_bind) X(socket_listen) X(socket_connect) X(socket_accept) X(socket_shutdown)           \
     X(socket_address) X(socket_get_option) X(socket_set_option) X(socket_send) X(socket_receive)                     \
     X(lookup_addresses) X(lookup_name)                                                                               \

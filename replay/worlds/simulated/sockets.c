@@ -107,6 +107,8 @@ void simulated_skip_ports(uint32_t count)
 SIMULATED(socket_create)
 {
     int64_t family = call->arguments[0], type = call->arguments[1];
+    if (type == SOCK_RAW)
+        return -EPERM; /* as for any user but root */
     if ((family != AF_INET && family != AF_INET6) || (type != SOCK_STREAM && type != SOCK_DGRAM))
         simulated_refuse("a socket that is neither TCP nor UDP");
     struct simulated_file *socket =

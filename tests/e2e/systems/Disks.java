@@ -17,7 +17,7 @@ public class Disks {
     static void change(Random random) throws IOException {
         String[] names = {"a", "b", "old", "d", "d/a", "d/e", "d/e/b", "f", "f/a"};
         Path one = Path.of("tree", names[random.nextInt(names.length)]), other = Path.of("tree", names[random.nextInt(names.length)]);
-        int kind = random.nextInt(8), place = random.nextInt(40);
+        int kind = random.nextInt(9), place = random.nextInt(40);
         if (kind < 4)
             try (FileChannel file = FileChannel.open(one, CREATE, READ, WRITE)) {
                 if (kind == 0)
@@ -33,6 +33,8 @@ public class Disks {
             Files.delete(one);
         else if (kind == 6)
             Files.move(one, other, StandardCopyOption.ATOMIC_MOVE);
+        else if (kind == 7)
+            Files.createLink(one, other);
         else
             sync(one.toString());
     }

@@ -60,6 +60,10 @@ public class Wander {
         return Path.of("tree", List.of("a", "b", "c", "a", "b", "d", "d/a").get(random.nextInt(7)));
     }
 
+    static Object links(Path path) throws IOException {
+        return Files.isDirectory(path) ? "folder" : Files.getAttribute(path, "unix:nlink");
+    }
+
     static Object onFiles(int step, int which) throws Exception {
         FileChannel file = files[which];
         ByteBuffer room = ByteBuffer.allocate(1 + random.nextInt(8));
@@ -78,6 +82,7 @@ public class Wander {
             case 10, 11 -> { return file.write(some()) + " to " + file.position() + " of " + file.size(); }
             case 12 -> { return file.write(some(), random.nextInt(30)); }
             case 13 -> { return Arrays.toString(Files.readAllBytes(name())); }
+            case 14 -> { return Files.createLink(name(), name()) + " " + links(name()); }
             default -> { return shown(file.read(room), room); }
         }
         return "done";

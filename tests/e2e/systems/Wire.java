@@ -76,6 +76,7 @@ public class Wire {
 
     static void connecting() throws Exception {
         System.out.println("-- connecting");
+        show("reachable", () -> HERE.isReachable(1000));
         show("bind twice", () -> new ServerSocket(listener.getLocalPort(), 5, HERE));
         show("bind elsewhere", () -> new ServerSocket(0, 5, InetAddress.getByName("192.0.2.1")));
         near = new Socket(HERE, listener.getLocalPort());
