@@ -23,9 +23,10 @@
 
 enum {
     NEAREST_TICKS = 1000,
-    APPROACH_SHARE = 8,   /* of the way that is left, between two tries */
-    STEP_TICKS = 1 << 22, /* between two looks at the clock */
-    SPACING_SAVES = 2,    /* checkpoints lie at least so many times what the last took apart */
+    UNREMARKED_TICKS = 100000, /* by which a cut may come early */
+    APPROACH_SHARE = 8,        /* of the way that is left, between two tries */
+    STEP_TICKS = 1 << 22,      /* between two looks at the clock */
+    SPACING_SAVES = 2,         /* checkpoints lie at least so many times what the last took apart */
 };
 
 /* Shared with the replay. */
@@ -36,6 +37,7 @@ struct errand {
     uint64_t wanted_tick; /* of the cut */
     uint64_t savable_tick, spacing_millis;
     bool has_cut, write_failed;
+    char obstacle[256]; /* the last on the way to the cut */
 };
 
 static bool put_piece(struct portable_sink *sink, const void *piece, size_t length)
@@ -67,7 +69,10 @@ static void approach_cut(struct errand *errand, struct replayer *replayer)
         tick = MIN(wanted, tick + MAX((wanted - tick) / APPROACH_SHARE, (uint64_t)NEAREST_TICKS));
         if (replaying_run(replayer, tick) != REPLAY_PAUSED)
             return;
-        bool is_savable = !portable_obstacle();
+        const char *obstacle = portable_obstacle();
+        bool is_savable = !obstacle;
+        if (obstacle)
+            snprintf(errand->obstacle, sizeof errand->obstacle, "%s", obstacle);
         if (is_savable && machine_tick() >= wanted) {
             errand->has_cut = save(errand, replayer);
             errand->savable_tick = machine_tick();
@@ -167,6 +172,9 @@ static uint64_t cut(struct invocation *invocation, struct errand *errand)
         replay(invocation, errand, wanted);
     }
     errand->cuts = false;
+    if (*errand->obstacle && errand->savable_tick + UNREMARKED_TICKS < wanted)
+        say("warning: the cut cannot be at tick %" PRIu64 ", so more than you asked for is kept: %.*s", wanted,
+            (int)sizeof errand->obstacle, errand->obstacle);
     return errand->has_cut ? errand->savable_tick : wanted;
 }
 

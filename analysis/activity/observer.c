@@ -189,3 +189,9 @@ void activity_sample(void)
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
         note_name(thread);
 }
+
+void activity_note_threads(void)
+{
+    for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
+        change(thread, state_of(thread));
+}

@@ -96,6 +96,9 @@ static void read_event(struct activity *activity, const Event *event)
 {
     if (event->kind_case == EVENT__KIND_EFFECT && event->effect->failure && !activity->facts.exhausted_tick)
         activity->facts.exhausted_tick = event->tick;
+    if (!activity->changes.length && !activity->facts.is_replayed)
+        activity_add_change(activity,
+                            (struct state_change){activity->facts.first_tick, event->thread, ACTIVITY_running});
     const PollEvent *poll = event_poll(event);
     uint64_t millis = poll ? poll->millis : event->kind_case == EVENT__KIND_END ? event->end->millis : 0;
     activity->facts.ticks = MAX(activity->facts.ticks, event->tick);
@@ -117,8 +120,11 @@ bool activity_read_log(struct activity *activity, struct chunk_source *source, b
         activity->facts.pool_count = 1;
         activity->facts.pools[0] = activity_add_text(activity, "Heap", strlen("Heap"));
     }
-    BUFFER_PUSH(&activity->heap, struct heap_sample, {0});
-    activity_add_change(activity, (struct state_change){0, ACTIVITY_MAIN_THREAD, ACTIVITY_running});
+    activity->facts.ticks = activity->facts.first_tick = source->first_tick;
+    if (!source->first_tick) {
+        BUFFER_PUSH(&activity->heap, struct heap_sample, {0});
+        activity_add_change(activity, (struct state_change){0, ACTIVITY_MAIN_THREAD, ACTIVITY_running});
+    }
     struct event_reader reader = {.source = source};
     bool sound;
     while ((sound = event_reader_next(&reader, problem)) && reader.event)

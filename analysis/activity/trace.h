@@ -56,6 +56,7 @@ struct activity {
 #undef ACTIVITY_LIST
     struct {
         uint64_t ticks;
+        uint64_t first_tick;     /* of a recording that was cut */
         uint64_t program_tick;   /* when the first class came from outside the JDK */
         uint64_t full_tick;      /* from which on there was no room for states or output; or 0 */
         uint64_t exhausted_tick; /* when the heap or the metaspace first ran out; or 0 */
@@ -72,6 +73,8 @@ bool activity_read_log(struct activity *activity, struct chunk_source *source, b
 struct observer *activity_observer(struct activity *activity);
 /* Between two stretches of the replay, and at its end: notes the heap's use and the live threads' names. */
 void activity_sample(void);
+/* At the beginning of a recording that was cut. */
+void activity_note_threads(void);
 
 activity_text activity_add_text(struct activity *activity, const char *text, size_t length);
 /* NULL for 0. */

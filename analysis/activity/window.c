@@ -320,8 +320,8 @@ static json_t *loaders_json(const struct window *window)
 
 json_t *activity_window(const struct activity *activity, uint64_t from, uint64_t to, size_t most_lanes)
 {
-    to = MIN(to, activity->facts.ticks);
-    from = MIN(from, to);
+    to = MIN(MAX(to, activity->facts.first_tick), activity->facts.ticks);
+    from = MIN(MAX(from, activity->facts.first_tick), to);
     struct window window = {activity, from, to, (to - from) / BUCKETS + 1, most_lanes, true};
     json_t *pools = json_array();
     for (size_t i = 0; i < MIN(activity->facts.pool_count, HEAP_POOL_LIMIT); i++)

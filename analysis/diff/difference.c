@@ -6,8 +6,10 @@
 #include "base/printable.h"
 #include "replay/log/event_text.h"
 #include "replay/log/events.h"
+#include "store/window.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <xxhash.h>
 
 enum strand { STRAND_INPUT, STRAND_CLOCK, STRAND_SWITCH, STRAND_STATE, STRAND_LOAD, STRAND_INIT, STRAND_GC };
@@ -18,7 +20,19 @@ struct comparison {
     const struct compared_run *runs;
     struct problem *problem;
     bool is_sound;
+    uint64_t first_tick; /* from which both runs are known */
 };
+
+static struct comparison comparison_of(const struct compared_run runs[2], struct problem *problem)
+{
+    const Summary *a = runs[0].recording->summary, *b = runs[1].recording->summary;
+    uint64_t cut = MAX(window_first_tick(a), window_first_tick(b));
+    bool overlap = !cut || cut < MIN(a->ticks, b->ticks) ||
+                   problem_set(problem, "\"%s\" and \"%s\" have no ticks in common: one was cut after the other's end",
+                               a->name, b->name);
+    /* Of the events at the cut's own tick, some came before it. */
+    return (struct comparison){runs, problem, overlap, cut + (cut > 0)};
+}
 
 static bool is_class_change(const Event *event, ClassEvent__Change change)
 {
@@ -66,7 +80,7 @@ static const Event *next_of(struct comparison *self, size_t run, struct event_re
         if (!event_reader_next(reader, self->problem))
             self->is_sound = problem_set(self->problem, "recording \"%s\" is damaged: %s",
                                          self->runs[run].recording->summary->name, self->problem->text);
-        else if (!reader->event || belongs(reader->event, strand))
+        else if (!reader->event || (reader->event->tick >= self->first_tick && belongs(reader->event, strand)))
             return reader->event;
     }
     return NULL;
@@ -267,7 +281,7 @@ static uint64_t tick_of(const json_t *parting)
 
 json_t *difference_json(const struct compared_run runs[2], struct problem *problem)
 {
-    struct comparison self = {runs, problem, true};
+    struct comparison self = comparison_of(runs, problem);
     json_t *input = first_parting(&self, STRAND_INPUT), *schedule = first_parting(&self, STRAND_SWITCH);
     json_t *clock = first_parting(&self, STRAND_CLOCK),
            *earlier = tick_of(schedule) < tick_of(input) ? schedule : input;
@@ -290,7 +304,7 @@ json_t *difference_json(const struct compared_run runs[2], struct problem *probl
 
 static bool list_loads(const struct compared_run *run, struct buffer *keys, struct problem *problem)
 {
-    struct comparison self = {run, problem, true};
+    struct comparison self = {run, problem, .is_sound = true};
     struct event_reader reader = {.source = run->source};
     for (const Event *event; (event = next_of(&self, 0, &reader, STRAND_LOAD));)
         BUFFER_PUSH(keys, uint64_t, class_key(event));
@@ -316,7 +330,7 @@ static size_t nearest_earlier(const struct buffer *loads, size_t run)
 
 static bool add_pair(json_t *pairs, const struct compared_run runs[2], struct problem *problem)
 {
-    struct comparison self = {runs, problem, true};
+    struct comparison self = comparison_of(runs, problem);
     json_t *classes = classes_json(&self), *collections = collections_json(&self);
     bool is_same = json_is_true(json_object_get(classes, "same")) && json_is_true(json_object_get(collections, "same"));
     json_array_append_new(pairs, json_pack("{sb s[oo] so so}", "same", is_same, "recordings",

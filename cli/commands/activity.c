@@ -13,8 +13,14 @@ enum { HEAP_SAMPLES = 600, DEFAULT_LANES = 48 };
 static void replay_all(const struct activity *activity, struct replayer *replayer)
 {
     enum replay_outcome outcome = REPLAY_PAUSED;
+    uint64_t first = activity->facts.first_tick;
+    if (first && (outcome = replaying_check(replayer, seeking_run(replayer, first))) == REPLAY_PAUSED) {
+        activity_note_threads();
+        activity_sample();
+    }
     for (uint64_t i = 1; outcome == REPLAY_PAUSED; i++) {
-        uint64_t tick = i < HEAP_SAMPLES ? activity->facts.ticks / HEAP_SAMPLES * i : REPLAY_TO_THE_END;
+        uint64_t tick =
+            i < HEAP_SAMPLES ? first + (activity->facts.ticks - first) / HEAP_SAMPLES * i : REPLAY_TO_THE_END;
         outcome = replaying_check(replayer, seeking_run(replayer, tick));
         if (replayer_has_run(replayer))
             activity_sample();

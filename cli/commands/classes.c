@@ -6,6 +6,7 @@
 #include "cli/replaying.h"
 #include "cli/store_operands.h"
 #include "replay/log/event_text.h"
+#include "store/window.h"
 
 #include <string.h>
 
@@ -72,7 +73,10 @@ static int explain(struct replaying *replaying, struct replayer *replayer)
 {
     const struct class_history *history = replaying->context;
     replaying_run(replayer, REPLAY_TO_THE_END);
-    if (json_array_size(history->steps) == 0)
+    if (json_array_size(history->steps) == 0 && window_start(replaying->recording->summary))
+        say("nothing happened to a class called \"%s\" in the part that was kept; it may have been loaded before",
+            history->name);
+    else if (json_array_size(history->steps) == 0)
         say("nothing in this run asked for a class called \"%s\"; give its full name, such as java.util.Map$Entry",
             history->name);
     if (replaying->invocation->flags[FLAG_json]) {

@@ -124,6 +124,7 @@ static json_t *compare_two(const struct invocation *invocation)
         difference_json((struct compared_run[]){{first, &chunks[0].source}, {second, &chunks[1].source}}, &problem);
     if (!difference)
         fail("%s", problem.text);
+    operand_note_beginning(window_first_tick(first->summary) > window_first_tick(second->summary) ? first : second);
     look_past_idle_switches(invocation, difference);
     add_place(invocation, json_object_get(difference, "first"));
     return difference;

@@ -5,6 +5,7 @@
 #include "cli/replaying.h"
 #include "cli/store_operands.h"
 #include "replay/snapshots/seeking.h"
+#include "store/window.h"
 #include "vm/machine.h"
 #include "vm/tiers.h"
 
@@ -75,10 +76,12 @@ static int sample(struct replaying *replaying, struct replayer *replayer)
     LOCAL_BUFFER(ticks);
     struct instant_clock clock = {.reader.source = replaying->source};
     struct problem ignored;
+    uint64_t first_tick = window_first_tick(summary), first_millis = window_first_millis(summary);
     for (uint64_t row = 1, tick = 0; row <= question->rows && tick < summary->ticks; row++) {
         if (!question->interval_millis)
-            tick = (long double)summary->ticks * row / question->rows;
-        else if (!instant_clock_tick(&clock, (long double)question->interval_millis * row, &tick, &ignored))
+            tick = first_tick + (long double)(summary->ticks - first_tick) * row / question->rows;
+        else if (!instant_clock_tick(&clock, first_millis + (long double)question->interval_millis * row, &tick,
+                                     &ignored))
             tick = summary->ticks;
         buffer_append(&ticks, &tick, sizeof tick);
     }

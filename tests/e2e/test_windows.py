@@ -96,6 +96,21 @@ class Cuts(Cutting):
         self.assertIn(f"has the ticks {first} to", self.reprise("stack", "last", "--at", "5", status=125).stderr)
         self.assertIn("the recording begins here", self.reprise("debug", "last", stdin="reverse-continue\n").stdout)
 
+    def test_commands_count_only_what_was_kept(self):
+        self.reprise("record", "--name", "whole", *ticker(50, 100, 5))
+        for name, when in ("long", "97%"), ("short", "99%"):
+            self.reprise("export", "whole", name, "--from", when)
+            self.reprise("import", "--name", name, name)
+        first = self.report("show", "short")["first_tick"]
+        self.assertTrue(self.report("diff", "long", "short")["same"])
+        self.assertTrue(self.report("diff", "short", "whole")["same"])
+        self.assertEqual(len({row["tick"] for row in self.report("stat", "short", "-gc")}), 20)
+        self.assertIn("may have been loaded before", self.reprise("classes", "short", "--why", "Ticker").stderr)
+        self.assertEqual(self.report("activity", "short", "--log-only")["from"], first)
+        window = self.report("activity", "short")
+        (handler,) = [thread for thread in window["threads"] if thread["name"] == "Reference Handler"]
+        self.assertEqual(sum(handler["ticks"].values()), window["to"] - first)
+
     def test_the_debugger_claims_nothing_of_what_was_cut_off(self):
         self.reprise("record", *ticker(50, 100, 0))
         self.cut("95%")
@@ -171,6 +186,19 @@ class Keeping(harness.Case):
         recording.kill()
         recording.wait()
         self.assertEqual(self.report("verify", "last")["outcome"], "same")
+
+    def test_a_slow_export_keeps_its_window(self):
+        recording = self.start("record", "--keep", "0.2s", *ticker(100000, 10000, 2))
+        while recording.stdout.readline() and not self.report("show", "last")["first_tick"]:
+            pass
+        self.execute("sh", "-c", f"{harness.REPRISE} export last /dev/stdout | (sleep 2; cat > slow)")
+        recording.kill()
+        self.reprise("import", "--name", "slow", "slow")
+
+    def test_the_program_meets_no_saver(self):
+        classes = harness.compile_files(SOURCES / "Rebinder.java")
+        self.assertEqual(self.reprise("record", "--keep", "0.1s", "-cp", classes, "Rebinder").stdout, "0 children\n")
+        self.assertGreater(self.report("show", "last")["first_tick"], 0)
 
     def test_an_amount_needs_a_clear_unit(self):
         for amount in "10", "10m", "0s", "-1s", "1e3s", "min":

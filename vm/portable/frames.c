@@ -27,13 +27,15 @@ static enum slot_tag transfer_slot(struct archive *archive, enum slot_tag tag, u
     return tag;
 }
 
-/* As far as the machine's own natives rely on it: they take arrays and mirrors apart. */
+/* As far as the machine's own natives rely on it: they take arrays, strings and mirrors apart. */
 static bool can_be(const struct class *class, const char *type)
 {
-    static const char mirror[] = "Ljava/lang/Class;";
+    static const char mirror[] = "Ljava/lang/Class;", string[] = "Ljava/lang/String;";
     if (*type == '[')
         return descriptor_is_reference(type[1]) ? class->kind == CLASS_REFERENCE_ARRAY
                                                 : class_is_array(class) && class->component->primitive == type[1];
+    if (strncmp(type, string, strlen(string)) == 0)
+        return class->name == SYMBOL("java/lang/String");
     return class->kind == CLASS_MIRROR || strncmp(type, mirror, strlen(mirror)) != 0;
 }
 

@@ -95,7 +95,7 @@ public class Waits {
         Socket client = new Socket(loopback, server.getLocalPort()), served = server.accept();
         DatagramSocket datagrams = new DatagramSocket(0, loopback);
         Selector selector = Selector.open();
-        Pipe pipe = Pipe.open(), fullPipe = Pipe.open();
+        Pipe pipe = Pipe.open(), fullPipe = Pipe.open(), scattered = Pipe.open();
         WatchService watcher = FileSystems.getDefault().newWatchService();
         Path.of(".").register(watcher, StandardWatchEventKinds.ENTRY_DELETE);
         Process cat = new ProcessBuilder("cat").start();
@@ -106,8 +106,15 @@ public class Waits {
         start("datagram", () -> { DatagramPacket packet = new DatagramPacket(new byte[9], 9); datagrams.receive(packet); return packet.getLength(); });
         start("select", () -> selector.select());
         start("pipe", () -> pipe.source().read(ByteBuffer.allocate(9)));
+        ByteBuffer[] parts = {ByteBuffer.allocate(2), ByteBuffer.allocateDirect(9)};
+        start("scatter", () -> scattered.source().read(parts) + " " + parts[1].position());
         start("full pipe", () -> fullPipe.sink().write(ByteBuffer.allocate(300_000)));
         start("watch", () -> watcher.take().pollEvents().get(0).context());
+        Process holder = new ProcessBuilder("/usr/bin/python3", "-c",
+            "import fcntl, sys; file = open(sys.argv[1], 'w'); fcntl.lockf(file, fcntl.LOCK_EX); print(flush=True); sys.stdin.read()",
+            "../locked").start();
+        holder.getInputStream().read();
+        start("file lock", () -> FileChannel.open(Path.of("../locked"), StandardOpenOption.WRITE).lock().isValid());
         start("child's input", () -> { try (OutputStream input = cat.getOutputStream()) { input.write(new byte[400_000]); } return "written"; });
         start("child's errors", () -> cat.getErrorStream().read());
         start("child's end", () -> cat.waitFor());
@@ -162,6 +169,8 @@ public class Waits {
         new DatagramSocket().send(new DatagramPacket(new byte[4], 4, datagrams.getLocalSocketAddress()));
         selector.wakeup();
         pipe.sink().write(ByteBuffer.allocate(5));
+        scattered.sink().write(ByteBuffer.allocate(5));
+        holder.getOutputStream().close();
         for (ByteBuffer all = ByteBuffer.allocate(300_000); all.hasRemaining();)
             fullPipe.source().read(all);
         results.put("child's output", cat.getInputStream().readAllBytes().length);

@@ -241,6 +241,10 @@ int64_t io_lock(int descriptor, int type, int64_t start, int64_t length, bool wa
 {
     if (wait && revision_has(CHANGE_waiting_locks))
         type |= WORLD_LOCK_WAITS;
+    RESUMABLE;
+    /* It waits on no descriptor, so the thread does not have it. */
+    descriptor = is_reentering() ? (int)current_thread->progress : descriptor;
+    current_thread->progress = descriptor;
     for (int64_t nanos = 0;;) {
         int64_t result = IO_ASK(lock, descriptor, type, start, length == INT64_MAX ? 0 : length);
         if (result != -EAGAIN || !wait)
@@ -461,6 +465,7 @@ int64_t io_read_vector(int descriptor, int64_t vector, int32_t count)
     int64_t total = take_segments(vector, count, &segments), done = 0;
     struct segment *cursor = (struct segment *)segments.chars;
     for (int64_t got = WORLD_TRANSFER_LIMIT; got == WORLD_TRANSFER_LIMIT && done < total; done += got) {
+        RESUMABLE_IF(done == 0 && offheap_is_private(vector, segments.length));
         const void *bytes;
         got = io_fetch(descriptor, (size_t)(total - done), IO_CURRENT_POSITION, &bytes);
         if (got <= 0)
