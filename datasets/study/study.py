@@ -28,7 +28,7 @@ def fit() -> None:
 @functools.cache
 def swept() -> list[Row]:
     record(APPLICATIONS)
-    return list(report("sweep", HERE / "collectors.sweep", "--plots", "plots"))
+    return list(report("sweep", HERE / "collectors.sweep", "--jobs", "1", "--plots", "plots"))
 
 
 def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float:

@@ -198,18 +198,19 @@ def large(arguments: argparse.Namespace) -> None:
               + "".join(f"{statistics.median(each[figure] for each in results):>20.3f}" for figure in figures))
 
 
-def goal(_: argparse.Namespace) -> None:
+def goal(arguments: argparse.Namespace) -> None:
     """2 GB stay alive in 4 GB, and all that is allocated outlives the young generation."""
     options, words = [*heap_options(4096), "-XX:MaxGCPauseMillis=100"], program("Churn", 2048, 4096)
     headings = ["pauses", "all, s", "all CPU, s", "99%, ms", "99% CPU, ms", "longest, ms", "longest CPU, ms"]
     print(f"{'2 GB live in 4 GB':<20}" + "".join(f"{heading:>16}" for heading in headings))
     record(*options, "-XX:+UseG1GC", *words)
-    for collector in "g1", "shenandoah", "generational":
+    for collector in (each for each in ("g1", "shenandoah", "generational") if each in arguments.collectors):
         own = report("measure", "last", *MODES.get(collector, ["--gc", collector]))
         millis = [dict(own[curve])[percent] * 1e3 for percent in (99, 100) for curve in ("pauses", "cpu_pauses")]
         print(f"{collector:<20}{own['collections']:>16}"
               + "".join(f"{each:>16.2f}" for each in [own["gc_seconds"], own["gc_cpu_seconds"], *millis]), flush=True)
-    walls, cpu = hotspot_pauses(*PEER, "-XX:+UseG1GC", "-XX:ParallelGCThreads=1", *options, *words)
+    walls, cpu = hotspot_pauses(*PEER, "-XX:+UseG1GC", "-XX:ParallelGCThreads=1", "-XX:+AlwaysPreTouch", *options,
+                                *words)
     walls.sort()
     print(f"{'HotSpot, G1':<20}{len(walls):>16}{sum(walls):>16.2f}{cpu:>16.2f}"
           f"{walls[(len(walls) * 99 - 1) // 100] * 1e3:>16.2f}{'':>16}{walls[-1] * 1e3:>16.2f}")
@@ -245,7 +246,7 @@ def main(words: Sequence[str]) -> None:
                         help="how much work each workload does, for `pauses` and `counts`")
     collectors = [*harness.collector_names(), *MODES]
     parser.add_argument("--collectors", metavar="NAME", nargs="+", choices=collectors, default=collectors,
-                        help="for `same`")
+                        help="for `same` and `goal`")
     parser.add_argument("--jdks", metavar="VERSION", nargs="+", choices=jdks.VERSIONS, default=jdks.VERSIONS,
                         help="for `same`")
     arguments = parser.parse_args(words)

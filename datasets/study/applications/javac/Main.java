@@ -3,7 +3,7 @@ import java.net.URI;
 import java.util.*;
 import javax.tools.*;
 
-/** javac parses one project after another for an editor, which keeps the trees of the last three. */
+/** javac parses one project after another for an editor, which keeps the trees of the last two. */
 public class Main {
     static final String METHOD = "int f(int a,int b){if(a<b)return g(a+1,b*2)-h(a,b);x[a]=y.z+b;return a*b+c;}";
 
@@ -18,11 +18,11 @@ public class Main {
     public static void main(String[] args) throws Exception {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         Deque<Iterable<?>> open = new ArrayDeque<>();
-        for (int project = 0; project < 5; project++) {
+        for (int project = 0; project < 4; project++) {
             List<JavaFileObject> sources = new ArrayList<>();
             for (int i = 0; i < 130; i++) sources.add(source(i));
             open.add(((JavacTask) javac.getTask(null, null, null, List.of("-proc:none"), null, sources)).parse());
-            if (open.size() > 3) open.remove();
+            if (open.size() > 2) open.remove();
         }
         System.out.println(open.size() + " projects");
     }

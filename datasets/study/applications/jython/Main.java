@@ -5,8 +5,8 @@ import org.python.util.PythonInterpreter;
 public class Main {
     static final String PROGRAM = """
         kept = []
-        for batch in xrange(10):
-            records = [{'id': i, 'readings': [batch] * 250, 'place': (i, batch)} for i in xrange(35000)]
+        for batch in xrange(6):
+            records = [{'id': i, 'readings': [batch] * 500, 'place': (i, batch)} for i in xrange(15000)]
             kept.extend(records[::7])
         print len(kept), 'records'
         """;

@@ -3,9 +3,9 @@ import org.mozilla.javascript.Context;
 /** Rhino runs a script that keeps the latest events in a ring, so that the oldest objects die first. */
 public class Main {
     static final String SCRIPT = """
-        var ring = [], size = 100000, total = 0;
-        for (var i = 0; i < 5 * size; i++) {
-            var event = { id: i, samples: new Array(200), source: { host: i % 97, port: 80 }, tags: [i % 7, 'seen'] };
+        var ring = [], size = 50000, total = 0;
+        for (var i = 0; i < 3 * size; i++) {
+            var event = { id: i, samples: new Array(400), source: { host: i % 97, port: 80 }, tags: [i % 7, 'seen'] };
             ring[i % size] = event;
             total += event.tags.length;
         }

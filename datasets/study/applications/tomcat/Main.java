@@ -11,7 +11,7 @@ import org.apache.tomcat.util.modeler.Registry;
 
 /** Tomcat opens a session with a cart for each request of a client in the same process, and ends old ones at random. */
 public class Main {
-    static final int SESSIONS = 2_500, REQUESTS = 10_000;
+    static final int SESSIONS = 1_200, REQUESTS = 4_000;
 
     record Item(String name, int[] prices) {}
 
@@ -22,7 +22,7 @@ public class Main {
 
         @Override protected synchronized void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
             List<Item> cart = new ArrayList<>();
-            for (int i = 0; i < 200; i++) cart.add(new Item(request.getRequestURI().concat("/item"), new int[30]));
+            for (int i = 0; i < 200; i++) cart.add(new Item(request.getRequestURI().concat("/item"), new int[90]));
             int place = served < SESSIONS ? served++ : random.nextInt(SESSIONS);
             if (open[place] != null) open[place].invalidate();
             (open[place] = request.getSession()).setAttribute("cart", cart);

@@ -15,6 +15,6 @@ public class Main {
     }
 
     public static void main(String[] args) throws Exception {
-        for (int sections : new int[] {4_500, 7_500, 2_500, 5_500, 3_500, 6_500}) System.out.println(report(sections) + " sections");
+        for (int sections : new int[] {3_500, 7_000, 2_500, 5_000}) System.out.println(report(sections) + " sections");
     }
 }
