@@ -36,7 +36,8 @@ static void add_pauses(json_t *report, const char *log)
     struct problem ignored;
     if (!lines_open(&lines, log, &ignored))
         return;
-    for (char *line, *unit; (line = lines_next(&lines));) {
+    for (char *line; (line = lines_next(&lines));) {
+        char *unit = line;
         double seconds = strstr(line, ") Pause ") ? strtod(strrchr(line, ' '), &unit) / 1e3 : -1;
         if (seconds < 0 || strcmp(unit, "ms") != 0)
             continue;

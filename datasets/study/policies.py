@@ -15,7 +15,7 @@ from bench import APPLICATIONS, BUILD, HERE, ROOT, Row, gc_seconds, reprise, rep
 TUNING, TESTING = APPLICATIONS[::2], APPLICATIONS[1::2]
 FIRST_HEAP_BYTES = 16 << 20
 REPLAYED_PRICES = [3e-8, 1e-8, 3e-9, 1e-9]
-SIMULATED_PRICES = [3e-8 / 1.2 ** step for step in range(20)]
+SIMULATED_PRICES = [3e-8 / 1.36 ** step for step in range(12)]
 COLOURS = {"limit": "#000000", "hotspot": "#999999", "membalancer": "#0072b2", "yield": "#d55e00"}
 Curve = list[tuple[float, float]]  # the average in use, and the GC time
 

@@ -3,6 +3,7 @@
 import argparse
 import functools
 import json
+import os
 import resource
 import shutil
 import statistics
@@ -14,7 +15,7 @@ import policies
 from bench import APPLICATIONS, BUILD, HERE, JDK, Row, gc_seconds, program, record, report, write_table
 
 SWITCHES = {"serial": "Serial", "parallel": "Parallel", "g1": "G1", "shenandoah": "Shenandoah"}
-HOTSPOT_RUNS = 3
+HOTSPOT_RUNS = int(os.environ.get("HOTSPOT_RUNS", 3))
 
 
 def fit() -> None:
@@ -44,7 +45,7 @@ def collectors() -> None:
         "recommended"])
     shutil.copy(BUILD / "plots/limit.svg", HERE / "collectors.svg")
     errors = []
-    for refitted in report("results", "collectors", "--fit", "refitted")["left_out"]:
+    for refitted in report("results", "collectors", "--fit", HERE / "prices")["left_out"]:
         rows = [row for row in swept() if row["recording"] == refitted["recording"] and row["outcome"] == "same"]
         errors.append({**refitted, "usual_rank_correlation": rank_correlation(
             [row["modelled_cost"] for row in rows], [row["cpu_seconds"] for row in rows]),
@@ -83,6 +84,7 @@ def hotspot() -> None:
                    if all(each)}
         best = min(cpu_seconds for cpu_seconds, _ in medians.values())
         table += [{"recording": name, "flags": flags, "recommended": flags == advised, "ran": flags in medians,
+                   "runs": len(runs[flags]),
                    **dict(zip(["cpu_seconds", "seconds"], medians.get(flags, ["", ""]))),
                    "against_best": medians[flags][0] / best if flags in medians else ""} for flags in runs]
     write_table("hotspot.csv", table)
