@@ -7,17 +7,19 @@ import itertools
 import math
 import statistics
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bench import APPLICATIONS, BUILD, HERE, ROOT, Row, gc_seconds, reprise, report, write_table
 
 TUNING, TESTING = APPLICATIONS[::2], APPLICATIONS[1::2]
 FIRST_HEAP_BYTES = 16 << 20
-REPLAYED_PRICES = [3e-8, 1e-8, 3e-9, 1e-9]
-SIMULATED_PRICES = [3e-8 / 1.36 ** step for step in range(12)]
+PRICES = [3e-8 / 1.36 ** step for step in range(12)]
+REPLAYED_PRICE = PRICES[4]
 COLOURS = {"limit": "#000000", "hotspot": "#999999", "membalancer": "#0072b2", "yield": "#d55e00"}
 Curve = list[tuple[float, float]]  # the average in use, and the GC time
+Points = list[list[int]]  # as `reprise limit --csv` prints them
+Rule = Callable[[Sequence[int]], int]  # from the members of a struct reprise_sizing to a capacity
 
 
 class Policy(ctypes.Structure):
@@ -36,26 +38,51 @@ def build(name: str, price: float, **settings: float) -> Path:
     return built
 
 
-def lifetimes(name: str) -> list[list[int]]:
+def lifetimes(name: str) -> Points:
     kept = BUILD / f"{name}.csv"
     if not kept.exists():
         kept.write_text(reprise("limit", name, "--csv"))
     return [[int(each) for each in row] for row in list(csv.reader(io.StringIO(kept.read_text())))[1:]]
 
 
-def simulate(library: Path, points: Sequence[Sequence[int]]) -> tuple[float, float]:
-    """What markcompact would do under the policy, from the exact lifetimes and without a replay."""
+def lent_rule(library: Path) -> Rule:
     policy = Policy.in_dll(ctypes.CDLL(str(library)), "reprise_policy")
     state = ctypes.create_string_buffer(policy.state_bytes)
-    capacity, freed, area, nanos, last = FIRST_HEAP_BYTES, 0, 0.0, 0, points[0]
+    return lambda sizing: int(policy.capacity(state, (ctypes.c_uint64 * len(sizing))(*sizing)))
+
+
+def hotspot_rule(least_free: float) -> Rule:
+    """As vm/gc/policy.c has it, with MaxHeapFreeRatio at its default unless that is too low."""
+    shrinking = 0.0
+
+    def capacity(sizing: Sequence[int]) -> int:
+        nonlocal shrinking
+        least, most = (max(sizing[0] / (1 - free), FIRST_HEAP_BYTES) for free in (least_free, max(least_free, 0.7)))
+        share, shrinking = shrinking, min(4 * shrinking, 1) or 0.1 if sizing[1] > most else 0
+        return int(max(least, sizing[1] - share * max(sizing[1] - most, 0)))
+    return capacity
+
+
+def simulate(rule: Rule, points: Points) -> Row:
+    """What markcompact would do under the rule, from the exact lifetimes and without a replay."""
+    capacity, freed, used_area, capacity_area, nanos, last = FIRST_HEAP_BYTES, 0, 0.0, 0, 0, points[0]
     for before, point in itertools.pairwise(points):
         tick, allocated, live, cost = point
-        area += ((before[1] + allocated) / 2 - freed) * (tick - before[0])
+        used_area += ((before[1] + allocated) / 2 - freed) * (tick - before[0])
+        capacity_area += capacity * (tick - before[0])
         if allocated - freed >= capacity:
-            sizing = (ctypes.c_uint64 * 7)(live, capacity, FIRST_HEAP_BYTES, 1 << 32, allocated - last[1],
-                                           tick - last[0], cost)
-            capacity, freed, nanos, last = policy.capacity(state, sizing), allocated - live, nanos + cost, point
-    return area / points[-1][0], nanos / 1e9
+            capacity = rule([live, capacity, FIRST_HEAP_BYTES, 1 << 31, allocated - last[1], tick - last[0], cost])
+            freed, nanos, last = allocated - live, nanos + cost, point
+    return {"used": used_area / points[-1][0], "capacity": capacity_area / points[-1][0], "seconds": nanos / 1e9}
+
+
+def curves_of(name: str, settings: dict[str, float], average: str = "used") -> dict[str, Curve]:
+    points = lifetimes(name)
+    rules = {"hotspot": [hotspot_rule(percent / 100) for percent in range(15, 80, 5)],
+             "membalancer": [lent_rule(build("membalancer", price)) for price in PRICES],
+             "yield": [lent_rule(build("yield", price, **settings)) for price in PRICES]}
+    return {key: [(run[average], run["seconds"]) for run in (simulate(rule, points) for rule in each)]
+            for key, each in rules.items()}
 
 
 def time_at(curve: Curve, used: float) -> float | None:
@@ -75,40 +102,33 @@ def ratio(curve: Curve, other: Curve) -> float:
     return statistics.geometric_mean(ratios) if ratios else math.nan
 
 
-def simulated_ratios(names: Sequence[str], settings: dict[str, float]) -> list[float]:
-    return [ratio([simulate(build("yield", price, **settings), points) for price in SIMULATED_PRICES],
-                  [simulate(build("membalancer", price), points) for price in SIMULATED_PRICES])
-            for points in map(lifetimes, names)]
-
-
 def tune() -> dict[str, float]:
     tried = [{"LEAST_YIELD": least, "YIELD_MEMORY": memory} for least in (0.03, 0.1, 0.3) for memory in (0.0, 0.5)]
-    scores = [statistics.geometric_mean(simulated_ratios(TUNING, settings)) for settings in tried]
+    scores = [statistics.geometric_mean(ratio(curves["yield"], curves["membalancer"])
+                                        for curves in (curves_of(name, settings) for name in TUNING))
+              for settings in tried]
     write_table("tuning.csv", [{**settings, "against_membalancer": score} for settings, score in zip(tried, scores)])
     return tried[scores.index(min(scores))]
 
 
-def replay(settings: dict[str, float]) -> list[Row]:
-    sweep = ["sweep", *TESTING, "--gc", "markcompact", "--heap", "2g", "--set", f"Xms={FIRST_HEAP_BYTES}", "--rounds",
-             "0"]
-    lent = [*(build("membalancer", price) for price in REPLAYED_PRICES),
-            *(build("yield", price, **settings) for price in REPLAYED_PRICES)]
-    rows = (report(*sweep, "--name", "ratios", "--set", "MinHeapFreeRatio=25,45,65") +
-            report(*sweep, "--name", "policies", "--policy", ",".join(each.name for each in lent)))
-    return [{**row, "rule": (row["policy"] or "hotspot").partition("-")[0]} for row in rows]
-
-
-def curves_of(rows: Sequence[Row], measured: bool, average: str = "average_used_bytes") -> dict[str, Curve]:
-    curves = {"limit": [(used, nanos / 1e9) for used, nanos, _, _ in rows[0]["limit"] if nanos]}
-    for row in rows:
-        seconds = gc_seconds(row) if measured else row["modelled_gc_cost"] / 1e9
-        curves.setdefault(row["rule"], []).append((row[average], seconds))
-    return curves
+def check_by_replays(settings: dict[str, float]) -> None:
+    table = []
+    for name in TESTING:
+        for library in build("membalancer", REPLAYED_PRICE), build("yield", REPLAYED_PRICE, **settings):
+            replay = report("measure", name, "--gc", "markcompact", f"-Xms{FIRST_HEAP_BYTES}", "-Xmx2g", "--policy",
+                            library)
+            simulated = simulate(lent_rule(library), lifetimes(name))
+            table.append({"recording": name, "policy": library.name.partition("-")[0],
+                          "simulated_used_bytes": round(simulated["used"]), "used_bytes": replay["average_used_bytes"],
+                          "simulated_seconds": simulated["seconds"],
+                          "modelled_seconds": replay["modelled_gc_cost"] / 1e9,
+                          "measured_seconds": gc_seconds(replay)})
+            write_table("replays.csv", table)
 
 
 def panel(name: str, curves: dict[str, Curve], left: int) -> str:
-    """Both axes are logarithmic, and reach a little beyond the replays."""
-    points = [point for rule, curve in curves.items() if rule != "limit" for point in curve]
+    """Both axes are logarithmic, and reach a little beyond the rules."""
+    points = [point for rule, curve in curves.items() if rule != "limit" for point in curve if point[1]]
     least, most = min(points)[0] / 1.15, max(points)[0] * 1.15
     low, high = min(seconds for _, seconds in points) / 4, max(seconds for _, seconds in points) * 1.3
 
@@ -116,7 +136,7 @@ def panel(name: str, curves: dict[str, Curve], left: int) -> str:
         return 170 * math.log(used / least, most / least), 170 - 170 * math.log(seconds / low, high / low)
 
     lines = "".join(f'<polyline fill="none" stroke-width="2" stroke="{COLOURS[rule]}" points="'
-                    + " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in sorted(curve)) + '"/>'
+                    + " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in sorted(curve) if point[1]) + '"/>'
                     for rule, curve in curves.items())
     labels = [f'<text x="{place(each * 1e6, low)[0]:.0f}" y="184" text-anchor="middle">{each}</text>'
               for each in (50, 75, 100, 150, 200, 300) if least < each * 1e6 < most]
@@ -135,24 +155,17 @@ def plot(curves: dict[str, dict[str, Curve]]) -> None:
         + "".join(panel(name, each, 40 + 215 * i) for i, (name, each) in enumerate(curves.items())) + "</svg>\n")
 
 
-def compare() -> None:
+def compare(limits: dict[str, Curve]) -> None:
     settings = tune()
-    rows = replay(settings)
-    write_table("policies.csv", rows, [
-        "recording", "rule", "policy", "flags", "average_used_bytes", "average_heap_bytes", "collections",
-        "marked_bytes", "modelled_gc_cost", "gc_cpu_seconds", "limit_ratio"])
     summary: list[Row] = []
-    plotted = {}
-    for name, simulated in zip(TESTING, simulated_ratios(TESTING, settings)):
-        own = [row for row in rows if row["recording"] == name]
-        measured, modelled = curves_of(own, True), curves_of(own, False)
-        by_capacity = curves_of(own, False, "average_heap_bytes")
-        plotted[name] = modelled
-        summary.append({"recording": name, "measured": ratio(measured["yield"], measured["membalancer"]),
-                        "modelled": ratio(modelled["yield"], modelled["membalancer"]), "simulated": simulated,
+    plotted = {name: {"limit": limits[name], **curves_of(name, settings)} for name in TESTING}
+    for name, curves in plotted.items():
+        by_capacity = curves_of(name, settings, "capacity")
+        summary.append({"recording": name, "against_membalancer": ratio(curves["yield"], curves["membalancer"]),
+                        "against_hotspot": ratio(curves["yield"], curves["hotspot"]),
                         "by_capacity": ratio(by_capacity["yield"], by_capacity["membalancer"]),
-                        "against_hotspot": ratio(measured["yield"], measured["hotspot"]),
-                        **{f"{rule}_to_limit": ratio(modelled[rule], modelled["limit"]) for rule in list(COLOURS)[1:]}})
+                        **{f"{rule}_to_limit": ratio(curves[rule], curves["limit"]) for rule in list(COLOURS)[1:]}})
     means = {key: statistics.geometric_mean(float(each[key]) for each in summary) for key in list(summary[0])[1:]}
-    write_table("comparison.csv", [*summary, {"recording": "geometric mean", **means}])
+    write_table("policies.csv", [*summary, {"recording": "geometric mean", **means}])
     plot(plotted)
+    check_by_replays(settings)

@@ -91,8 +91,7 @@ def hotspot() -> None:
 
 
 def policy() -> None:
-    record(APPLICATIONS)
-    policies.compare()
+    policies.compare({row["recording"]: [(used, nanos / 1e9) for used, nanos, _, _ in row["limit"]] for row in swept()})
 
 
 def main() -> None:
