@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* The model cannot tell less from nothing. */
+static const double least_modelled_gain = 0.1;
+
 typedef bool (*admission)(const json_t *row);
 
 const char *recommendation_goal_name(const struct goal *goal)
@@ -253,7 +256,7 @@ static json_t *describe_research(const json_t *rows, size_t first, size_t count,
         return json_null();
     enum metric objective = ranking_objective(goal);
     double before = challenge.advised.values[objective], gain = before - challenge.challenger.values[objective];
-    if (gain <= 0)
+    if (gain <= (challenge.challenger.is_measured ? 0 : least_modelled_gain * before))
         return json_null();
     return json_pack("{so sf sb}", "flags", java_flags_for_reprise(challenge.challenger.row), "gain", gain / before,
                      "measured", challenge.challenger.is_measured && challenge.advised.is_measured);
