@@ -17,6 +17,7 @@
 #include "analysis/hunt/preemption_bounding.h"
 #include "analysis/hunt/rerun.h"
 #include "analysis/hunt/stage.h"
+#include "analysis/hunt/starts.h"
 
 #include <sys/param.h>
 
@@ -353,26 +354,47 @@ static bool hold_instead(struct shrinker *self)
     return false;
 }
 
+/* Adds to the candidate a hold at its last wake, or at the one before, and so on. One that weighs the same will do. */
+static bool add_latest_hold(struct shrinker *self)
+{
+    LOCAL_BUFFER(wakes);
+    self->cost = self->trials = 0;
+    ends_the_same(self, plan_player_noting_wakes(&self->candidate, &wakes));
+    struct choice *hold = BUFFER_PUSH(&self->candidate.choices, struct choice, {.kind = CHOICE_HOLD, .argument = 1});
+    for (size_t i = BUFFER_COUNT(&wakes, struct choice_point); i-- > 0 && self->trials < WAKES_TRIED;) {
+        hold->moment = BUFFER_ITEMS(&wakes, struct choice_point)[i];
+        if (ends_the_same(self, plan_player_of(&self->candidate)) && weight_of(&self->trial) <= self->weight)
+            return adopt_trial(self);
+    }
+    return false;
+}
+
 /* Among many threads nearly any switch reshuffles what follows, so one that leads to the failure may have nothing to do
  * with it. The last wake at which a hold does as well is where the failure is decided. */
 static void hold_as_late_as_can_be(struct shrinker *self)
 {
-    size_t count = count_of(self->best);
-    enum choice_kind kind = count ? choice_at(self, count - 1).kind : CHOICE_DELAY;
-    if (self->trial.threads <= FEW_THREADS || (kind != CHOICE_HOLD && kind != CHOICE_SWITCH))
+    size_t count = count_of(self->best), start_count;
+    struct choice last = count ? choice_at(self, count - 1) : (struct choice){.kind = CHOICE_DELAY};
+    if (self->trial.threads <= FEW_THREADS || (last.kind != CHOICE_HOLD && last.kind != CHOICE_SWITCH) ||
+        last.moment.is_own)
         return;
-    LOCAL_BUFFER(wakes);
-    self->cost = self->trials = 0;
+    const struct promising_start *starts = starts_all(&start_count);
+    for (const struct promising_start *start = starts + start_count; start-- > starts;) {
+        struct setting *setting = &self->candidate.setting;
+        *setting = self->best->setting;
+        setting->is_late = start->is_late;
+        setting->start = start->start;
+        setting->is_warm &= start->warmth != WARMTH_FAILS;
+        self->candidate.choices.length = 0;
+        if (add_latest_hold(self))
+            return;
+        if (start_equals(start->start, self->best->setting.start))
+            break;
+    }
     plan_copy(&self->candidate, self->best);
     self->candidate.choices.length -= sizeof(struct choice);
-    ends_the_same(self, plan_player_noting_wakes(&self->candidate, &wakes));
-    uint64_t weight = self->weight++;
-    for (size_t i = BUFFER_COUNT(&wakes, struct choice_point); i-- > 0 && self->trials < WAKES_TRIED;) {
-        struct choice hold = {BUFFER_ITEMS(&wakes, struct choice_point)[i], CHOICE_HOLD, 1};
-        if (try_replacing(self, count - 1, count, &hold))
-            return;
-    }
-    self->weight = weight;
+    if (count > 1)
+        add_latest_hold(self);
 }
 
 static struct {
