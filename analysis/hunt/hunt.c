@@ -13,6 +13,7 @@
 #include "analysis/hunt/stored_plan.h"
 #include "analysis/hunt/story.h"
 #include "analysis/hunt/strategy.h"
+#include "analysis/hunt/trial_output.h"
 #include "analysis/hunt/uncaught.h"
 #include "analysis/hunt/warm_start.h"
 #include "analysis/hunt/warmup.h"
@@ -37,12 +38,12 @@ enum {
     MOST_STUDIED_TICKS = 100000000,
     PLAIN_RUN_TICKS = 2000000000,
     /* Without --max-ticks, a trial hangs if it takes so many times the plain run, and at least so many ticks. */
-    HANG_FACTOR = 100,
+    HANG_FACTOR = 10,
     LEAST_HANG_TICKS = 50000000,
     /* That is only a suspicion, until it has gone on for so many times as long, and at least LEAST_CONFIRMING_TICKS. */
     CONFIRMING_FACTOR = 10,
     /* While a hang is shrunk, this much passes for one. */
-    SHRINKING_HANG_FACTOR = 10,
+    SHRINKING_HANG_FACTOR = 5,
     LEAST_SHRINKING_HANG_TICKS = 2000000,
     /* How hard a run that passes is looked for, when the plain one fails. */
     LEAST_TRIALS_TO_PASS = 20,
@@ -618,6 +619,8 @@ bool hunt_record(struct hunt_result *result, const char *name, struct problem *p
     /* The recording of a hang is shorter than the run that confirmed it. */
     if (expected != VERDICT_HANG)
         result->verdict = hunt.trial.verdict;
+    if (expected == VERDICT_EXCEPTION)
+        verdict_adopt_printed_message(&result->verdict, trial_output_excerpt());
     result->preemptions = plan_preemptions(&hunt.trial.plan) + hunt.trial.slices_ended;
     json_t *finding = finding_json(result);
     json_object_set_new(finding, STORED_PLAN_FIELD, stored_plan_json(&result->failing, hunt.options->rule_flags));

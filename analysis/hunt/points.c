@@ -44,7 +44,8 @@ static bool is_mock_or_proxy(const struct class *class)
 bool points_is_subject(const struct class *class)
 {
     static const char *const frameworks[] = {"org/junit/",      "junit/",       "org/hamcrest/",   "org/assertj/",
-                                             "org/opentest4j/", "org/mockito/", "org/awaitility/", "net/bytebuddy/"};
+                                             "org/opentest4j/", "org/mockito/", "org/awaitility/", "net/bytebuddy/",
+                                             "org/testng/",     "org/easymock/"};
     if (!origin_is_program(class) || is_mock_or_proxy(class))
         return false;
     for (size_t i = 0; i < COUNT_OF(frameworks) && strchr("ojn", class->name->text[0]); i++)

@@ -393,6 +393,7 @@ static void on_uncaught(struct observer *observer, jref exception)
     if (!verdict_is_failure(&verdict))
         return;
     conclude(verdict, exception);
+    trial_output_begin_excerpt();
     run.failed_thread = current_thread->id;
     run.halt_tick += TICKS_TO_REPORT;
 }

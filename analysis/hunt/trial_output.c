@@ -2,6 +2,7 @@
 #include "analysis/hunt/trial_output.h"
 
 #include "analysis/hunt/trial.h"
+#include "vm/inspect/threads.h"
 
 #include <string.h>
 
@@ -9,7 +10,8 @@ enum { OUTPUT_KEPT = 2000, LONGEST_LINE = 65536 };
 
 /* A trial inherits it from the run up to its start. */
 static struct {
-    struct text lines[2], output;
+    struct text lines[2], output, excerpt;
+    uint32_t excerpt_thread;
 } printed MACHINE_STATE;
 
 static void judge_line(struct text *line)
@@ -23,6 +25,8 @@ void trial_output_note(int descriptor, const char *bytes, size_t length)
 {
     struct text *output = &printed.output, *line = &printed.lines[descriptor - 1];
     text_append(output, bytes, length);
+    if (printed.excerpt_thread && printed.excerpt_thread == current_thread->id && printed.excerpt.length < OUTPUT_KEPT)
+        text_append(&printed.excerpt, bytes, length);
     if (output->length > 2 * OUTPUT_KEPT) {
         memmove(output->chars, output->chars + output->length - OUTPUT_KEPT, OUTPUT_KEPT + 1);
         output->length = OUTPUT_KEPT;
@@ -47,4 +51,14 @@ const char *trial_output_failing_rest(void)
         if (line->length && trial_rules.is_failing_line(line->chars, line->length))
             return line->chars;
     return NULL;
+}
+
+void trial_output_begin_excerpt(void)
+{
+    printed.excerpt_thread = current_thread->id;
+}
+
+const char *trial_output_excerpt(void)
+{
+    return text_chars(&printed.excerpt);
 }

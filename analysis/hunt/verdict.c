@@ -7,6 +7,7 @@
 #include "vm/classlib/fields.h"
 #include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
+#include "vm/launch/option_syntax.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -67,6 +68,17 @@ struct verdict verdict_of_exception(jref exception, const char *how)
     backtrace_top(exception, &method, &offset);
     uint64_t signature = origin_mix(origin_class_key(class_of(exception)), method ? method->name->hash : 0);
     return verdict_of(VERDICT_EXCEPTION, signature, "%s", text_chars(&text));
+}
+
+void verdict_adopt_printed_message(struct verdict *verdict, const char *trace)
+{
+    const char *place = strstr(verdict->message, ", uncaught in thread "), *end = strstr(trace, "\n\tat ");
+    const char *start =
+        end ? memmem(trace, (size_t)(end - trace), verdict->message, strcspn(verdict->message, ":,")) : NULL;
+    for (const char *later = place; later; later = strstr(later + 1, ", uncaught in thread "))
+        place = later;
+    if (place && start && option_after(trace, "Exception in thread "))
+        *verdict = verdict_of(VERDICT_EXCEPTION, verdict->signature, "%.*s%s", (int)(end - start), start, place);
 }
 
 bool verdict_exception_is(jref exception, const char *name)

@@ -37,6 +37,8 @@ struct verdict verdict_of(enum verdict_kind kind, uint64_t signature, const char
 
 /* `how` is as in "uncaught". */
 struct verdict verdict_of_exception(jref exception, const char *how);
+/* A class may compute its message, which only its printed stack trace then has. */
+void verdict_adopt_printed_message(struct verdict *verdict, const char *trace);
 /* Whether the exception is of the class with this name, or a subclass. The package may be left out. */
 bool verdict_exception_is(jref exception, const char *name);
 

@@ -373,12 +373,17 @@ void model_keep_time(uint32_t lane)
 const struct model_store *model_overtaker(uint32_t lane, const struct model_store *missed)
 {
     const struct model_thread *thread = thread_at(lane);
+    const struct model_store *within_library = NULL;
     for (uint32_t i = 0; i < MIN(thread->race_count, (uint32_t)RACES_KEPT); i++) {
         const struct model_store *store = store_at(thread->raced[(thread->race_count - 1 - i) % RACES_KEPT]);
-        if (store->access.offset != MODEL_WHOLE_OBJECT &&
-            (store->access.lane == missed->access.lane ? store->time >= missed->time
-                                                       : covers_store(&store->known, missed)))
+        if (store->access.offset == MODEL_WHOLE_OBJECT ||
+            !(store->access.lane == missed->access.lane ? store->time >= missed->time
+                                                        : covers_store(&store->known, missed)))
+            continue;
+        /* The program can put an edge only through a store of its own. */
+        if (!store->note.caller.method)
             return store;
+        within_library = within_library ?: store;
     }
-    return NULL;
+    return within_library;
 }

@@ -17,6 +17,8 @@ static bool matches_from(const char *pattern, const char *text, bool is_open)
         if (*pattern == '*') {
             star = ++pattern;
             taken = text;
+        } else if (strncmp(pattern, "()", 2) == 0 && *text != '(') {
+            pattern += 2;
         } else if (!*pattern ? strchr("#$[", *text) != NULL : !*text && is_open && (star || strchr(".#$[", *pattern))) {
             return true;
         } else if (*text && stands_for(*pattern, *text)) {

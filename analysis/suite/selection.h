@@ -1,7 +1,7 @@
 /* Which tests are meant: by patterns of their names, and by their tags.
  *
  * A name is CLASS, CLASS#METHOD or CLASS#METHOD[N]. A pattern may leave out the package, and whatever follows a class
- * or a method. In it `*` stands for any text, and a dot also for `#` and `$`. */
+ * or a method. In it `*` stands for any text, and a dot also for `#` and `$`. A method may have `()`. */
 #pragma once
 
 #include <jansson.h>

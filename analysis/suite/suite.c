@@ -40,7 +40,7 @@ static const double LEAST_SECONDS = 0.1, LEAST_FIRST_RUNS = 4;
 static const double FIRST_PASS_SECONDS = 2;
 static const double SECONDS_PER_TEST = 1;
 
-static const char no_time[] = "the time was up before its turn";
+static const char no_time[] = "the time was up before its turn", stopped[] = "the hunt was stopped first";
 
 struct test {
     const char *name;
@@ -219,9 +219,10 @@ static void take_survey(const struct fork_result *result)
     test->survey = json_incref(json_array_get(result->messages, 0)) ?: json_object();
     const json_t *refusal = json_object_get(test->survey, "refusal"), *parts = json_object_get(test->survey, "parts");
     if (!parts) {
-        refuse(test, refusal               ? json_string_value(refusal)
-                     : result->was_stopped ? "its first run took too long for the time"
-                                           : result->trouble);
+        refuse(test, refusal                    ? json_string_value(refusal)
+                     : waiting_is_interrupted() ? stopped
+                     : result->was_stopped      ? "its first run took too long for the time"
+                                                : result->trouble);
         return;
     }
     assess(test);
@@ -339,6 +340,9 @@ static void take_finding(struct test *test, json_t *finding)
     json_object_update(test->entry, finding);
     json_object_update_new(
         test->entry, json_pack("{sI sn sb}", "trials", (json_int_t)test->trials, "not_hunted", "set_aside", false));
+    /* If some trial passes, the earlier tests may have done no more than shift the clock or a hash. */
+    if (json_is_true(json_object_get(finding, "passes")))
+        json_object_set_new(test->entry, "needs", json_array());
     /* A test whose trials repeat each other has little more to show. */
     test->promise *= found ? 0 : (1 + 3 * schedules / MAX(trials, 1)) / 4;
     if (!found && test->trials < 2 && suite.options.hunting.trials > 1)
@@ -482,7 +486,11 @@ json_t *suite_hunt(const struct suite_options *options, struct problem *problem)
     LOCAL_BUFFER(tests);
     json_t *entries = json_array();
     gather(&tests);
-    BUFFER_EACH (struct test *, test, &tests)
+    BUFFER_EACH (struct test *, test, &tests) {
+        const char *reason = json_string_value(json_object_get((*test)->entry, "not_hunted")) ?: "";
+        if (waiting_is_interrupted() && strcmp(reason, no_time) == 0)
+            refuse(*test, stopped);
         json_array_append(entries, (*test)->entry);
+    }
     return json_pack("{so si}", "tests", entries, "orders", suite.orders);
 }

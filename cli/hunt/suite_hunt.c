@@ -207,6 +207,20 @@ static void mark_known(json_t *tests, const json_t *patterns)
     }
 }
 
+/* A mistyped line would let an old flake fail the build, with no hint why. */
+static void name_idle_patterns(const json_t *tests, const json_t *patterns)
+{
+    for (size_t i = 0; i < json_array_size(patterns); i++) {
+        const char *pattern = json_string_value(json_array_get(patterns, i));
+        size_t at = 0;
+        while (at < json_array_size(tests) &&
+               !selection_matches(pattern, json_string_value(json_object_get(json_array_get(tests, at), "test")) ?: ""))
+            at++;
+        if (at == json_array_size(tests))
+            say("note: \"%s\" of --known matches none of these tests", pattern);
+    }
+}
+
 /* By its whole path, since --from changes the directory. A CI server may read it as another user. */
 static void open_xml(struct whole_file *file, const char *path)
 {
@@ -257,6 +271,8 @@ static int hunt_and_report(const struct invocation *invocation, struct buffer *m
         json_decref(result);
         return EXIT_REPRISE_FAILED;
     }
+    if (totals.failing)
+        name_idle_patterns(json_object_get(result, "tests"), known);
     json_object_set_new(result, "found", json_boolean(totals.failing));
     suite_list_add(invocation, result);
     is_well &= !xml_path || write_xml(&xml, xml_path, result);

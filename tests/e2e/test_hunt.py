@@ -112,6 +112,13 @@ class Failures(Hunting):
         self.assertEqual([text for text in texts if text.startswith(("reads", "writes"))], [])
         self.assertRegex(" ".join(finding["story"][-1]["at"]), r"^Hunted.check\S+ Hunted.lambda\$absent")
 
+    def test_message_that_the_class_computes(self):
+        classes = harness.compile_sources({"Told.java": """public class Told { public static void main(String[] a) {
+            throw new IllegalStateException("") { public String getMessage() { return "worked out"; } };
+        } }"""})
+        self.assertEqual(self.assert_found("exception", "-cp", classes, "Told", trials=2)["failure"]["message"],
+                         'Told$1: worked out, uncaught in thread "main"')
+
     def test_failure_on_every_schedule(self):
         finding = self.assert_found("exception", *program("always"), trials=50)
         self.assertEqual((finding["fails_always"], finding["preemptions"]), (True, 0))

@@ -50,6 +50,10 @@ class Finds(test_hunt.Hunting):
         finding = self.assert_clean("--without", "memory", *java_arguments("singleton", "buggy"), trials=400)
         self.assertIn({"name": "memory", "reason": "off"}, finding["untried"])
 
+    def test_remedy_is_in_the_programs_own_code(self):
+        steps = stale_steps(self.assert_found("exception", *program("mapped")))
+        self.assertEqual({step["stale"]["remedy"] for step in steps}, {"make Published.shared volatile"})
+
     def test_copies(self):
         for name in "arraycopy", "cloned":
             self.assertEqual(len(stale_steps(self.assert_found("exception", *program(name)))), 1)

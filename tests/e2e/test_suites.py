@@ -178,6 +178,9 @@ class Reports(Suites):
         result = self.hunt(*words, path=JUNIT4)
         self.assertEqual([(test["test"], test["known"]) for test in result["tests"] if test["found"]],
                          [("VintageTest#each[with 1]", True), ("VintageTest$OldestTest#testLoses", False)])
+        (self.directory / "known").write_text("VintageTest#each()\nGoneTest\n")
+        notes = self.reprise("hunt", *self.words(*words, path=JUNIT4), status=1).stderr
+        self.assertEqual(("GoneTest" in notes, "each()" in notes), (True, False), notes)
         (self.directory / "known").write_text("VintageTest\n")
         self.assertFalse(self.hunt(*words, path=JUNIT4, status=0)["found"])
 

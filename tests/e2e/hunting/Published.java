@@ -63,6 +63,11 @@ public class Published {
         });
     }
 
+    void mapped() throws Exception {
+        together(() -> shared = new HashMap<>(Map.of("k", 1)),
+                 () -> check(!(shared instanceof Map<?, ?> map) || map.get("k") != null, "empty"));
+    }
+
     void cloned() throws Exception {
         together(() -> shared = new String[] {"a"},
                  () -> check(!(shared instanceof String[] all) || all.clone()[0] != null, "empty"));
