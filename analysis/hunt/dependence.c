@@ -5,11 +5,14 @@
 #include "analysis/hunt/stage.h"
 #include "analysis/origin.h"
 
+#include <sys/param.h>
+
 /* A search has twice the trials that the find took, and more while they are cheap. Costs are in ticks. */
 enum {
     LEAST_TRIALS = 32,
     /* Another way to the failure must also draw its stale read, which a find may have done by luck. */
     STALE_READ_FACTOR = 8,
+    LEAST_VALUE_TRIALS = 200,
     MOST_COST = 1000000000,
     CHEAP_TRIALS = 2000,
     CHEAP_COST = 60000000,
@@ -76,8 +79,12 @@ unsigned dependence_find(struct kept_plan *failing, const struct verdict *verdic
         tested |= variation;
         attempt = (typeof(attempt)){verdict, .owed_trials = 2 * trials, .stage_start = stage_cost()};
         search.seed = origin_mix(search.seed, variation);
-        search.favours_memory = variations_in(&failing->plan) & VARIATION(MEMORY);
-        attempt.owed_trials *= search.favours_memory && variation != VARIATION(MEMORY) ? STALE_READ_FACTOR : 1;
+        search.favoured = variations_in(&failing->plan) & VARIATION(MEMORY);
+        attempt.owed_trials *= search.favoured && variation != VARIATION(MEMORY) ? STALE_READ_FACTOR : 1;
+        if (variation & VALUE_VARIATIONS) {
+            search.favoured |= VALUE_VARIATIONS;
+            attempt.owed_trials = MAX(attempt.owed_trials, (uint64_t)LEAST_VALUE_TRIALS);
+        }
         trial_rules.variations = allowed & ~variation;
         bool recurs = search_run(&search, &trial);
         trial_rules.variations = allowed;

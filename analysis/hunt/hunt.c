@@ -391,17 +391,18 @@ static bool passed_only_in_a_hurry(const struct hunt_result *result)
     return hunt.was_plain_run_hurried && !plan->choices.length && !stage_variations(plan->setting);
 }
 
-/* A failure ends the search before it starts. Otherwise that search knows what the plan's hunt had learnt. */
+/* It runs whatever the time. A failure ends the search before it starts; otherwise that search knows what the plan's
+ * hunt had learnt. */
 static struct hunt_rerun rerun(const struct kept_plan *kept)
 {
-    struct hunt_rerun outcome = {.has_run = true, .choices = BUFFER_COUNT(&kept->plan.choices, struct choice)};
     rerun_restore_points(kept);
     trial_rules.is_over = NULL;
-    if (shared_counts_reserve_trial() && follow(&kept->plan, &(struct problem){""})) {
+    shared_counts_reserve_trial();
+    struct hunt_rerun outcome = {.has_run = true, .choices = BUFFER_COUNT(&kept->plan.choices, struct choice)};
+    /* Changed code may not come to the schedule's start, and then makes none of its choices. */
+    if (follow(&kept->plan, &(struct problem){""})) {
         outcome.made = BUFFER_COUNT(&hunt.trial.plan.choices, struct choice);
         outcome.has_failed = is_failing(&hunt.trial);
-    } else {
-        outcome.has_run = false;
     }
     if (outcome.has_failed)
         shared_counts_offer(&hunt.trial);
@@ -466,7 +467,7 @@ static bool search_with(uint32_t *patience, struct hunt_result *result, struct p
                                  .has_long_runners = hunt.trial.slices_ended,
                                  .has_threads = hunt.trial.has_started_threads,
                                  .learns_warmth = true,
-                                 .favours_memory = hunt.options->tally,
+                                 .favoured = hunt.options->tally ? VARIATION(MEMORY) : 0,
                                  .may_go_on = may_go_on,
                                  .is_wanted = is_failing};
     hunt.search = search;

@@ -32,6 +32,9 @@ enum variation { VARIATIONS(VARIATION_ENUMERATOR) VARIATION_COUNT };
 
 #define VARIATION(identifier) (1U << VARY_##identifier)
 
+/* Each of these shifts the others: other hashes take other ticks, and so give other readings of the clock. */
+#define VALUE_VARIATIONS (VARIATION(HASHES) | VARIATION(CLOCK) | VARIATION(DATE))
+
 extern const struct variation_info {
     const char *spelling, *words;
 } variation_info[VARIATION_COUNT];

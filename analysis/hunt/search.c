@@ -37,11 +37,10 @@ enum {
     FEEDBACK_FAVOUR = 4,
 };
 
-enum { FIRST_ROUND_TRIALS = 8, LONGEST_DOUBLING = 20, EVEN_DOUBLING = 2, MEMORY_FAVOUR = 30 };
+enum { FIRST_ROUND_TRIALS = 8, LONGEST_DOUBLING = 20, EVEN_DOUBLING = 2, FAVOUR = 30 };
 
 #define SCHEDULING \
     (VARIATION(NOTIFY) | VARIATION(SPURIOUS) | VARIATION(TIMEOUTS) | VARIATION(MOUNTING) | VARIATION(CARRIERS))
-#define VALUES (VARIATION(HASHES) | VARIATION(CLOCK) | VARIATION(DATE))
 /* These cost nothing where the program gives no occasion, so every kind has them. */
 #define ANSWERS (VARIATION(SHORT_IO) | VARIATION(DIRECTORY_ORDER) | VARIATION(PORTS))
 
@@ -62,10 +61,10 @@ static const struct round_kind {
     /* For races that other synchronisation happened to order in every trial that learnt. */
     {8, 0, POINTS_VARIABLES, SCHEDULING, .is_late = true},
     {8, 0, POINTS_SYNCHRONISATION, SCHEDULING, .is_late = true},
-    {5, 30, POINTS_CONTENDED, SCHEDULING | VALUES, .is_warm = true},
+    {5, 30, POINTS_CONTENDED, SCHEDULING | VALUE_VARIATIONS, .is_warm = true},
     {10, 40, POINTS_PROGRAM, VARIATION(GC) | VARIATION(LIVENESS), .needs = VARIATION(GC), .is_warm = true},
     /* For what the libraries' initialisers make of hashes and clocks. */
-    {4, 10, POINTS_CONTENDED, SCHEDULING | VALUES, .is_late = false},
+    {4, 10, POINTS_CONTENDED, SCHEDULING | VALUE_VARIATIONS, .is_late = false},
     {5, 16, POINTS_CONTENDED, SCHEDULING, .needs = VARIATION(SET_ORDER), .boots = true},
     {4, 8, POINTS_SYNCHRONISATION, SCHEDULING, .needs = VARIATION(PROCESSORS), .boots = true},
     {7, 0, POINTS_CONTENDED, SCHEDULING | VARIATION(MEMORY), .needs = VARIATION(MEMORY), .is_late = true},
@@ -93,8 +92,8 @@ enum round_outcome { ROUND_DONE, ROUND_FOUND, ROUND_STOPPED };
 static uint64_t share_of(const struct hunt_search *search, const struct round_kind *kind)
 {
     bool is_on = !kind->needs || kind->needs & trial_rules.variations;
-    uint64_t factor = search->favours_memory && kind->needs == VARIATION(MEMORY) ? MEMORY_FAVOUR : 1;
-    return !is_on ? 0 : search->has_threads ? factor * kind->share_with_threads : kind->share_alone;
+    uint64_t factor = kind->variations & search->favoured ? FAVOUR : 1;
+    return !is_on ? 0 : factor * (search->has_threads ? kind->share_with_threads : kind->share_alone);
 }
 
 static void add_arms(struct progress *progress, const struct round_kind *kind)

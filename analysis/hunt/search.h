@@ -9,7 +9,7 @@ struct hunt_search {
     uint64_t plain_ticks;
     uint32_t patience;
     bool has_long_runners; /* a turn of the plain run ended for its length */
-    bool favours_memory;   /* most trials may have stale reads */
+    unsigned favoured;     /* most trials may have one of these variations */
     bool is_even;          /* every kind of round comes in turn, whatever it costs */
     bool has_threads;      /* the plain run starts one */
     bool is_cold;          /* no trial has a warm start */

@@ -7,6 +7,7 @@ import signal
 import xml.etree.ElementTree as ElementTree
 
 import harness
+import heisenbugs
 import jdks
 
 SOURCES = harness.ROOT / "tests/e2e/suites"
@@ -213,6 +214,10 @@ class Reruns(Suites):
         told = self.reprise("hunt", "--rerun", "lost").stdout
         self.assertIn("The recorded schedule no longer fails", told)
         self.assertIn("Found no failure in", told)
+
+    def test_schedule_is_followed_though_the_time_is_up(self):
+        self.reprise("hunt", "--seed", "1", *heisenbugs.java_arguments("ArrayListAdd", "buggy"), status=1)
+        self.assertTrue(self.report("hunt", "--rerun", "last", "--time", "0.001", status=1)["rerun"]["failed"])
 
     def test_rules_are_kept(self):
         program = ["-cp", harness.compile_files(harness.ROOT / "tests/e2e/hunting/Hunted.java"), "Hunted", "swallow"]
