@@ -17,6 +17,7 @@ const partingKinds = {
     input: "They get different inputs",
     clock: "They read different times",
     switch: "They switch threads differently",
+    state: "After the same inputs their states differ, over identity hashes or arguments",
 };
 
 /** @type {Record<string, string>} */
@@ -60,7 +61,7 @@ function eventTexts({events}) {
             return "nothing more";
         }
         const [words, used] = headline(event);
-        const others = Object.keys(event).filter(name => !["tick", "kind", ...used].includes(name) && tells(name));
+        const others = Object.keys(event).filter(name => !["tick", "kind", "blob", ...used].includes(name) && tells(name));
         const details = others.map(name => `; ${name.replaceAll("_", " ")} ${readable(event[name])}`);
         return `at tick ${count(Number(event.tick))}, ${words}${details.join("")}`;
     });
@@ -130,7 +131,7 @@ function partingNotice({same, first, schedule, facts: unlike}, runs) {
     return notice(
         "warning",
         `The runs part at tick ${count(first.tick)}`,
-        `${first.by_program ? OWN_DOING : (partingKinds[first.kind] ?? "The programs' states differ")}, in ${thread}.${start}`,
+        `${first.by_program ? OWN_DOING : partingKinds[first.kind]}, in ${thread}.${start}`,
         facts(
             ...eventTexts(first).map((text, side) => /** @type {[string, string]} */ ([`In ${runs[side].name}`, text])),
         ),
