@@ -61,7 +61,9 @@ function eventTexts({events}) {
             return "nothing more";
         }
         const [words, used] = headline(event);
-        const others = Object.keys(event).filter(name => !["tick", "kind", "blob", ...used].includes(name) && tells(name));
+        const others = Object.keys(event).filter(
+            name => !["tick", "kind", "blob", ...used].includes(name) && tells(name),
+        );
         const details = others.map(name => `; ${name.replaceAll("_", " ")} ${readable(event[name])}`);
         return `at tick ${count(Number(event.tick))}, ${words}${details.join("")}`;
     });
@@ -131,7 +133,7 @@ function partingNotice({same, first, schedule, facts: unlike}, runs) {
     return notice(
         "warning",
         `The runs part at tick ${count(first.tick)}`,
-        `${first.by_program ? OWN_DOING : partingKinds[first.kind]}, in ${thread}.${start}`,
+        `${first.by_program ? OWN_DOING : (partingKinds[first.kind] ?? partingKinds.state)}, in ${thread}.${start}`,
         facts(
             ...eventTexts(first).map((text, side) => /** @type {[string, string]} */ ([`In ${runs[side].name}`, text])),
         ),
