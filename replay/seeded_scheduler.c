@@ -2,16 +2,23 @@
  *
  * Two aims conflict. A race in a loop that is over in 100,000 ticks shows only if slices are much shorter than that;
  * yet each switch costs time and an event. So slices are short for a while after a new thread first runs, which is when
- * small races happen, and long otherwise. */
+ * small races happen, and long otherwise. Each end of a slice also takes optimised code a microsecond to leave and
+ * come back to, so the long ones grow as a run goes on. */
 #include "replay/seeded_scheduler.h"
 
 #include <stdbool.h>
+#include <sys/param.h>
 
 enum {
     SHORT_SLICES_PER_THREAD = 64,
     /* A program that keeps starting threads gets this many short slices at once, and then one for so many ticks. */
     SHORT_SLICE_CREDIT = 2000,
     TICKS_PER_SHORT_SLICE = 200000,
+    /* Long slices gain their first length again after so many ticks, with one runnable thread and with more. */
+    TICKS_PER_LONE_STRETCH = 20000000,
+    TICKS_PER_STRETCH = 100000000,
+    MOST_LONE_STRETCH = 16,
+    MOST_STRETCH = 8,
 };
 
 /* SplitMix64, scaled to low..high-1. */
@@ -36,7 +43,7 @@ static uint32_t draw_thread(struct seeded_scheduler *self, const struct schedule
 static uint64_t draw_length(struct seeded_scheduler *self, const struct schedule_question *question)
 {
     if (question->runnable_count == 1)
-        return draw(self, 20000, 100000);
+        return draw(self, 20000, 100000) * MIN(1 + question->tick / TICKS_PER_LONE_STRETCH, MOST_LONE_STRETCH);
     bool affordable = self->short_slices_given < SHORT_SLICE_CREDIT + question->tick / TICKS_PER_SHORT_SLICE;
     if (self->short_slices_left && affordable) {
         self->short_slices_left--;
@@ -45,7 +52,7 @@ static uint64_t draw_length(struct seeded_scheduler *self, const struct schedule
     }
     /* Each doubling from 2,000 to 512,000 is as likely as another, which makes a mean of 96,000. */
     uint64_t least = 2000 << draw(self, 0, 8);
-    return draw(self, least, 2 * least);
+    return draw(self, least, 2 * least) * MIN(1 + question->tick / TICKS_PER_STRETCH, MOST_STRETCH);
 }
 
 static struct schedule_answer choose(struct scheduler *scheduler, const struct schedule_question *question)

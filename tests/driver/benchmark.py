@@ -4,31 +4,23 @@ The modes take turns in a random order, so that the machine's load falls on all 
 """
 
 import argparse
-import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import harness
 import jdks
+import peak_benchmark
 import workloads
+from measuring import MEGABYTE, Sample, measure
 
 SMALL_PROGRAMS = {source.stem.lower(): source for source in sorted(Path(__file__).parent.glob("benchmarks/*.java"))}
 BASE = "java -Xint"
 HOTSPOT_MODES: dict[str, list[str]] = {BASE: ["-Xint"], "java -zero": ["-zero"], "java": []}
-MEGABYTE = 1 << 20
-
-
-@dataclass
-class Sample:
-    seconds: float
-    peak_bytes: int
-    output: bytes
 
 
 @dataclass
@@ -42,19 +34,6 @@ class Row:
 
     def megabytes(self, mode: str) -> float:
         return statistics.median(sample.peak_bytes for sample in self.samples[mode]) / MEGABYTE
-
-
-def measure(command: Sequence[harness.Word], scratch: str, jdk: Path = harness.JAVA_HOME) -> Sample:
-    environment = harness.environment({"REPRISE_STORE": f"{scratch}/store", "JAVA_HOME": jdk})
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(command, cwd=scratch, env=environment, stdin=subprocess.DEVNULL, stdout=output,
-                                   stderr=errors)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read().decode(errors='replace')}")
-        return Sample(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output.read())
 
 
 def measure_program(name: str, words: list[str], jdk: Path, hotspot_modes: list[str], repeats: int,
@@ -117,7 +96,7 @@ def java_arguments(name: str, jdk: Path) -> list[str]:
 def main() -> None:
     names = [*SMALL_PROGRAMS, *workloads.NAMES]
     parser = argparse.ArgumentParser("tests/benchmark", description=__doc__)
-    parser.add_argument("programs", metavar="PROGRAM", nargs="*", default=["hello", "ecj"],
+    parser.add_argument("programs", metavar="PROGRAM", nargs="*",
                         help=f"all (hello and the workloads), or any of {', '.join(names)} (default: hello ecj)")
     parser.add_argument("--jdk", choices=jdks.VERSIONS, help="the version for both, in place of JAVA_HOME's")
     parser.add_argument("--repeats", type=int, default=5)
@@ -125,8 +104,15 @@ def main() -> None:
     parser.add_argument("--cold", action="store_true", help="record into an empty store each time")
     parser.add_argument("--jit", action="store_true", help="also measure HotSpot with its compilers")
     parser.add_argument("--zero", action="store_true", help="also measure HotSpot's C++ interpreter")
+    parser.add_argument("--peak", choices=peak_benchmark.PARTS,
+                        help="instead, time that part on the clock beside HotSpot with its compilers")
     arguments = parser.parse_args()
-    chosen = ["hello", *workloads.NAMES] if arguments.programs == ["all"] else arguments.programs
+    if arguments.peak:
+        usual = peak_benchmark.PARTS[arguments.peak]
+        names = usual if arguments.peak in ("kernels", "service") else workloads.NAMES
+    else:
+        usual = ["hello", "ecj"]
+    chosen = ["hello", *workloads.NAMES] if arguments.programs == ["all"] else arguments.programs or usual
     if unknown := set(chosen) - set(names):
         parser.error(f"no such program: {', '.join(sorted(unknown))}")
     if min(arguments.repeats, arguments.scale) < 1:
@@ -135,6 +121,9 @@ def main() -> None:
     if arguments.zero and not (jdk / "lib/zero").exists():
         parser.error("--zero needs the package openjdk-17-jre-zero")
 
+    if arguments.peak:
+        peak_benchmark.print_part(arguments.peak, chosen, jdk, arguments.repeats, arguments.scale)
+        return
     hotspot_modes = [BASE] + ["java -zero"] * arguments.zero + ["java"] * arguments.jit
     rows = []
     for name in chosen:

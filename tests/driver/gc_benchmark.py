@@ -16,9 +16,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import benchmark
 import harness
 import jdks
+import measuring
 import workloads
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="reprise-benchmark-")
@@ -217,7 +217,7 @@ def goal(arguments: argparse.Namespace) -> None:
 
 
 def peak_megabytes(*words: harness.Word) -> int:
-    sample = benchmark.measure([*REPRISE, *words], SCRATCH.name)
+    sample = measuring.measure([*REPRISE, *words], SCRATCH.name)
     if sample.output != b"true\n":
         sys.exit(f"objects were lost in {words}")
     return sample.peak_bytes >> 20

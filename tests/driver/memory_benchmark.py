@@ -15,7 +15,7 @@ from typing import Any
 import harness
 import jdks
 import memory_programs
-from benchmark import MEGABYTE, Sample, measure
+from measuring import MEGABYTE, Sample, measure
 
 TOMCAT = ":".join((harness.ROOT / "datasets/workloads/tomcat/classpath").read_text().split())
 REQUESTS_A_SECOND = 100

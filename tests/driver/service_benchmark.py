@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import harness
-from benchmark import MEGABYTE, measure
+from measuring import MEGABYTE, measure
 
 JARS = ":".join(jar for name in ("tomcat", "h2")
                 for jar in (harness.ROOT / "datasets/workloads" / name / "classpath").read_text().split())

@@ -117,7 +117,8 @@ NOT_PORTABLE = {
     "of classes that are gone": "vm/reclaiming.c",
     "found again without a trace": "symbol_once class_once offset_once made limit landmarks states suspended names",
     "empty between two instructions": """on_trial class_units_skip_those_on_trial newest is_running no_descriptor
-        cursors vm/threads/synchronizers.c vm/portable/ reentry ended last_shortage pretenures_next""",
+        cursors vm/threads/synchronizers.c vm/portable/ reentry ended last_shortage pretenures_next
+        has_failed_to_refill""",
     "filled as the rest is restored": """vm/classes/array_class.c vm/classes/class_unit.c vm/objects/roots.c boot
         stack_pool current_thread member_numbers memory""",
 }

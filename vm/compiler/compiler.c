@@ -27,7 +27,7 @@
 
 #include <string.h>
 
-enum { DEFAULT_THRESHOLD = 250, OPTIMISER_FACTOR = 80 };
+enum { DEFAULT_THRESHOLD = 250, OPTIMISER_FACTOR = 40 };
 /* Each compilation of a method doubles what the next one waits for, up to this many times. */
 enum { MOST_DOUBLINGS = 20, WRONG_GUESSES_SHARE = 8 };
 

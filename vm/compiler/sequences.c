@@ -3,7 +3,9 @@
 
 #include "vm/classes/layout.h"
 #include "vm/compiler/lookup.h"
+#include "vm/compiler/space.h"
 #include "vm/gc/heap.h"
+#include "vm/inspect/probes.h"
 #include "vm/offheap/offheap.h"
 
 struct place_operand sequence_element(enum reg array, enum reg index, uint32_t shift)
@@ -122,11 +124,35 @@ void sequence_store_test(enum reg array, enum reg value)
         x86_aim_here(passed[i]);
 }
 
+static bool refill(uint64_t unused, uintptr_t end)
+{
+    (void)unused;
+    return heap_try_refill(end - heap_buffer.top);
+}
+
+/* Where the object would end is in RDX. */
+static const void *write_refill(const void *again, const void *exit)
+{
+    space_swap_regions();
+    const void *code = x86_cursor;
+    x86_load_constant(RCX, (uintptr_t)refill);
+    x86_call(stub_address(STUB_HELP_KEEPING_VECTORS));
+    x86_with_constant(X86_CMP | X86_BYTES, in_register(RAX), false);
+    x86_jump(IF_NOT_EQUAL, again);
+    x86_jump(ALWAYS, exit);
+    space_swap_regions();
+    return code;
+}
+
 /* As heap_try_allocate. */
 void sequence_allocation(enum reg result, const struct class *class, enum reg length, int32_t fixed_length,
                          const void *exit)
 {
     bool is_array = class_is_array(class);
+    const void *again = x86_cursor;
+    x86(X86_LOAD | X86_WIDE, RAX, at_address(&heap_buffer.count));
+    x86(X86_CMP | X86_WIDE, RAX, at_address(&heap_buffer.last_fast));
+    x86_jump(IF_NOT_BELOW, exit);
     x86(X86_LOAD | X86_WIDE, result, at_address(&heap_buffer.top));
     if (length == NO_REGISTER) {
         size_t bytes =
@@ -138,10 +164,7 @@ void sequence_allocation(enum reg result, const struct class *class, enum reg le
         x86_with_constant(X86_AND | X86_WIDE, in_register(RDX), -OBJECT_ALIGNMENT);
     }
     x86(X86_CMP | X86_WIDE, RDX, at_address(&heap_buffer.limit));
-    x86_jump(IF_ABOVE, exit);
-    x86(X86_LOAD | X86_WIDE, RAX, at_address(&heap_buffer.count));
-    x86(X86_CMP | X86_WIDE, RAX, at_address(&heap_buffer.last_fast));
-    x86_jump(IF_NOT_BELOW, exit);
+    x86_jump(IF_ABOVE, probe_kinds ? exit : write_refill(again, exit));
     x86_with_constant(X86_ADD | X86_WIDE, in_register(RAX), 1);
     x86(X86_STORE | X86_WIDE, RAX, at_address(&heap_buffer.count));
     x86(X86_STORE, RAX, at_offset(result, offsetof(struct object, number)));

@@ -34,6 +34,8 @@ static const char *const messages[] = {[GC_HEAP_EXHAUSTED] = "Java heap space",
 static enum gc_failure last_shortage MACHINE_STATE = GC_HEAP_EXHAUSTED;
 static bool is_restoring MACHINE_STATE;
 static bool pretenures_next MACHINE_STATE;
+/* So that the collector is asked once, whichever tier asks. */
+static bool has_failed_to_refill MACHINE_STATE;
 
 const char *heap_exhaustion_message(void)
 {
@@ -153,6 +155,15 @@ static bool is_thrashing(void)
     return collector->is_thrashing && !playback_is_on() && collector->is_thrashing();
 }
 
+bool heap_try_refill(size_t bytes)
+{
+    if (collector->advance || policy_begins_cycles() || has_failed_to_refill)
+        return false;
+    retire_buffer();
+    has_failed_to_refill = !fill_buffer(bytes, false);
+    return !has_failed_to_refill;
+}
+
 static enum gc_failure make_room(size_t bytes)
 {
     if (heap_buffer.top + bytes <= heap_buffer.limit)
@@ -164,7 +175,9 @@ static enum gc_failure make_room(size_t bytes)
         concurrent_end_slice();
     }
     collect_if_policy_says();
-    if (fill_buffer(bytes, false))
+    bool has_tried = has_failed_to_refill;
+    has_failed_to_refill = false;
+    if (!has_tried && fill_buffer(bytes, false))
         return GC_NO_FAILURE;
     collect(URGE_ALLOCATION, "Allocation Failure", bytes);
     if (!is_thrashing() && fill_buffer(bytes, true))

@@ -23,6 +23,10 @@ extern struct allocation_buffer heap_buffer;
 /* Takes over an allocation that heap_try_allocate refused. Null with OutOfMemoryError pending. */
 jref heap_allocate_slowly(size_t bytes);
 
+/* For an allocation that lacks nothing but room in the buffer: gets a new one, if that is all that the slow path would
+ * do. Never collects, and reads no clock. After false, that allocation must come next. */
+bool heap_try_refill(size_t bytes);
+
 /* Null, with nothing changed, when the slow path is needed. */
 static inline jref heap_try_allocate(size_t bytes)
 {

@@ -164,7 +164,7 @@ static void invoke_handle(struct parser *parser, struct call_site *call, const s
     bool has_sample = member->sample && class_of(member->sample)->name == SYMBOL("java/lang/invoke/MemberName") &&
                       !(OBJECT_FIELD(int32_t, member->sample, LIBRARY_FIELD(member_flags)) & MEMBER_IS_FIELD);
     struct method *likely = has_sample ? call_site_member_method(member->sample) : NULL;
-    if (!likely || profile_of(parser->graph->version->method)->has_misleading_samples) {
+    if (!likely || parser_may_not_trust_samples(parser)) {
         call_really(parser, call, target);
         return;
     }
@@ -301,6 +301,22 @@ static struct call_site gather_arguments(struct parser *parser)
     return call;
 }
 
+static void go_on_after(struct parser *parser, const struct call_site *call, const struct call *instruction,
+                        struct way_in *ways)
+{
+    struct ir_node **result = parser_join(parser, ways, 1, instruction->rest);
+    parser->state = NULL;
+    if (!result)
+        return;
+    if (call->result_type != 'V') {
+        if (*result && (*result)->kind == IR_phi && (*result)->block == parser->block && ways->next)
+            (*result)->home = (uint16_t)(parser->scope->base + instruction->result);
+        parser_define(parser, instruction->result, *result);
+    }
+    if (call->has_called)
+        ADD(parser, NULL, .kind = IR_check_budget, .cause = EXIT_PLAIN);
+}
+
 void parse_call(struct parser *parser)
 {
     struct call_site call = gather_arguments(parser);
@@ -309,18 +325,21 @@ void parse_call(struct parser *parser)
         select_and_invoke(parser, &call);
     else
         invoke(parser, &call, wide_pointer((uint32_t)parser->at->x));
-    struct ir_node **result = parser_join(parser, call.returns, 1, instruction->rest);
-    if (!result)
-        return;
     parser_keep_roots(parser, kept_in_call(parser));
-    if (call.result_type != 'V') {
-        if (*result && (*result)->kind == IR_phi && (*result)->block == parser->block && call.returns->next)
-            (*result)->home = (uint16_t)(parser->scope->base + instruction->result);
-        parser_define(parser, instruction->result, *result);
+    struct instruction *next = (struct instruction *)(instruction + 1);
+    parser_go_to(parser, next);
+    bool splits = call.result_type != 'V' && next->a == instruction->result &&
+                  parser_should_split(parser, call.returns, 0) &&
+                  !parser->outline.starting_at[next - parser->scope->method->translation->code];
+    if (!splits) {
+        go_on_after(parser, &call, instruction, call.returns);
+        return;
     }
-    parser_go_to(parser, (struct instruction *)(instruction + 1));
-    if (call.has_called)
-        ADD(parser, NULL, .kind = IR_check_budget, .cause = EXIT_PLAIN);
+    for (const struct way_in *way = call.returns; way; way = way->next) {
+        struct way_in alone = {way->block, way->anchor, way->slots, NULL};
+        go_on_after(parser, &call, instruction, &alone);
+        parse_instruction(parser);
+    }
 }
 
 void parse_return(struct parser *parser)

@@ -6,6 +6,7 @@
 #include "vm/compiler/intrinsics.h"
 #include "vm/compiler/leaf.h"
 #include "vm/compiler/profile.h"
+#include "vm/inspect/loaders.h"
 #include "vm/interp/shortcut.h"
 
 #include <string.h>
@@ -65,6 +66,12 @@ static struct ir_node *mirror_of_class(struct parser *parser, struct ir_node *ob
     return mirror;
 }
 
+static struct ir_node *class_in_mirror(struct parser *parser, struct ir_node *mirror)
+{
+    return ADD(parser, IR_INPUTS(mirror), .kind = IR_load, .value = PRIMITIVE, .type = 'I', .alias = ALIAS_FIXED,
+               .number = MIRROR_CLASS_OFFSET);
+}
+
 /* NULL if it is left to the native. */
 static struct ir_node *is_instance(struct parser *parser, struct ir_node *mirror, struct ir_node *object)
 {
@@ -74,8 +81,7 @@ static struct ir_node *is_instance(struct parser *parser, struct ir_node *mirror
                    .pointer = mirror_class(mirror->sample));
     if (may_be_null)
         return NULL;
-    struct ir_node *wanted = ADD(parser, IR_INPUTS(mirror), .kind = IR_load, .value = PRIMITIVE, .type = 'I',
-                                 .alias = ALIAS_FIXED, .number = MIRROR_CLASS_OFFSET);
+    struct ir_node *wanted = class_in_mirror(parser, mirror);
     struct ir_node *class = ADD(parser, IR_INPUTS(object), .kind = IR_class_of, .value = PRIMITIVE);
     return ADD(parser, IR_INPUTS(class, wanted), .kind = IR_look_up, .value = PRIMITIVE);
 }
@@ -99,6 +105,20 @@ static struct ir_node *access_unsafely(struct parser *parser, const struct intri
     return NULL;
 }
 
+/* A lambda that captures is made so, by a method handle that knows its class. NULL if there is no such guess. */
+static struct ir_node *allocate_instance(struct parser *parser, struct ir_node *mirror)
+{
+    struct class *class =
+        mirror->sample && class_of(mirror->sample)->kind == CLASS_MIRROR ? mirror_class(mirror->sample) : NULL;
+    if (!class || class->kind != CLASS_INSTANCE || class->state != CLASS_INITIALISED ||
+        class->access & (ACC_ABSTRACT | ACC_INTERFACE) || parser_may_not_trust_samples(parser))
+        return NULL;
+    parser_check_not_null(parser, mirror);
+    parser_check(parser, class_in_mirror(parser, mirror), IF_EQUAL, ir_constant(parser->graph, narrow_pointer(class)),
+                 EXIT_OTHER_SAMPLE);
+    return parse_allocation(parser, class, NULL);
+}
+
 bool parse_native(struct parser *parser, const struct method *callee, const struct call_site *call,
                   struct ir_node **result)
 {
@@ -106,6 +126,9 @@ bool parse_native(struct parser *parser, const struct method *callee, const stru
         return false;
     const struct intrinsic *intrinsic = intrinsic_for(callee);
     struct ir_node *const *arguments = call->arguments;
+    if (callee->name == SYMBOL("allocateInstance") && callee->holder->name == SYMBOL("jdk/internal/misc/Unsafe") &&
+        callee->holder->loader == loader_boot())
+        return (*result = allocate_instance(parser, arguments[1]));
     switch (intrinsic ? intrinsic->kind : INTRINSIC_REFERENT) {
     case INTRINSIC_NOTHING:
         return true;

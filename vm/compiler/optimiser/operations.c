@@ -217,10 +217,8 @@ static struct ir_node *read_place(struct parser *parser, const struct op_propert
     }
 }
 
-static struct ir_node *allocate(struct parser *parser)
+struct ir_node *parse_allocation(struct parser *parser, struct class *class, struct ir_node *length)
 {
-    struct class *class = wide_pointer((uint32_t)parser->at->x);
-    struct ir_node *length = class_is_array(class) ? parser_use(parser, parser->at->b) : NULL;
     if (length)
         parser_check(parser, length, IF_NOT_LESS, ir_constant(parser->graph, 0), EXIT_PLAIN);
     struct ir_node *object =
@@ -296,7 +294,9 @@ void parse_operation(struct parser *parser)
         write_place(parser, op);
         break;
     case KIND_ALLOCATION:
-        parser_define(parser, at->a, allocate(parser));
+        parser_define(parser, at->a,
+                      parse_allocation(parser, wide_pointer((uint32_t)at->x),
+                                       parser->site->op == OP_new_array ? parser_use(parser, at->b) : NULL));
         break;
     case KIND_TYPE_TEST:
         test_type(parser);

@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { MOST_INSTRUCTIONS = 6000, MOST_NODES = 30000 };
+enum { MOST_INSTRUCTIONS = 6000, MOST_NODES = 30000, MOST_COPIES = 2 };
 
 static const struct translation *translation_of(const struct parser *parser)
 {
@@ -92,6 +92,11 @@ static uint8_t *marks_of(const struct parser *parser)
 bool parser_is_marked(const struct parser *parser, unsigned mark)
 {
     return *marks_of(parser) & mark;
+}
+
+bool parser_may_not_trust_samples(const struct parser *parser)
+{
+    return profile_of(parser->graph->version->method)->has_misleading_samples;
 }
 
 static struct ir_node *append(struct parser *parser, struct ir_node *node)
@@ -419,7 +424,28 @@ static void parse_switch(struct parser *parser)
     }
 }
 
-static void parse_instruction(struct parser *parser)
+/* A loop's header has room for only one way from each block. */
+static bool begins_loop(const struct parser *parser, const struct instruction *at)
+{
+    const struct outline_block *source = parser->outline.starting_at[at - translation_of(parser)->code];
+    return source && source->is_written;
+}
+
+bool parser_should_split(const struct parser *parser, const struct way_in *ways, uint32_t slot)
+{
+    enum op op = parser->site->op;
+    bool is_branch = op_is(op, KIND_BRANCH) && op_properties[op].with_constant &&
+                     !begins_loop(parser, wide_pointer((uint32_t)parser->at->x)) &&
+                     !begins_loop(parser, parser->at + 1);
+    if (!ways || !ways->next || !(is_branch || (op == OP_return_value && parser->scope->caller)))
+        return false;
+    uint32_t constants = 0, others = 0;
+    for (const struct way_in *way = ways; way; way = way->next)
+        *(way->slots[slot] && way->slots[slot]->kind == IR_constant ? &constants : &others) += 1;
+    return constants && others <= MOST_COPIES;
+}
+
+void parse_instruction(struct parser *parser)
 {
     enum op op = parser->site->op;
     enum op_kind kind = op_properties[op].kind;
@@ -450,6 +476,16 @@ static void parse_block(struct parser *parser, struct outline_block *source)
     for (struct way_in *way = source->ways_in; way; way = way->next)
         for (uint32_t i = parser->site->live; i < translation->registers; i++)
             way->slots[i] = NULL;
+    if (!source->is_written && !source->is_outer_loop && parser_should_split(parser, source->ways_in, parser->at->a)) {
+        for (const struct way_in *way = source->ways_in; way; way = way->next) {
+            parser->block = way->block;
+            parser->anchor = way->anchor;
+            parser->slots = way->slots;
+            parser->state = NULL;
+            parse_instruction(parser);
+        }
+        return;
+    }
     parser->slots = parser_join(parser, source->ways_in, translation->registers, (int32_t)parser->site->rest);
     if (parser->block && source->is_outer_loop)
         parser_exit(parser, EXIT_TO_OUTER_LOOP);

@@ -61,6 +61,11 @@ void parser_leave(struct parser *parser, struct way_in **list, struct ir_node *c
 struct ir_node **parser_join(struct parser *parser, struct way_in *ways, uint32_t count, int32_t rest);
 /* Whether an exit at this instruction has left the mark. */
 bool parser_is_marked(const struct parser *parser, unsigned mark);
+bool parser_may_not_trust_samples(const struct parser *parser);
+/* Whether the ways had better not meet before the present instruction, but each get a copy of it: it is a branch or a
+ * return whose operand, which they have in that slot, is a constant on some. */
+bool parser_should_split(const struct parser *parser, const struct way_in *ways, uint32_t slot);
+void parse_instruction(struct parser *parser);
 
 /* operations.c: all but control and calls. */
 void parse_operation(struct parser *parser);
@@ -69,6 +74,8 @@ struct ir_node *parse_field_load(struct parser *parser, struct ir_node *holder, 
                                  const struct ir_node *model);
 /* Whether it is sure to be 0 or 1. */
 bool parser_is_bit(const struct ir_node *value);
+/* `length` is NULL for all but arrays. */
+struct ir_node *parse_allocation(struct parser *parser, struct class *class, struct ir_node *length);
 void parse_monitor(struct parser *parser, enum stub stub, struct ir_node *operand);
 
 /* calls.c */

@@ -131,9 +131,15 @@ static struct leaf_attempt are_equal(union value *args)
     jref left = args[0].ref, right = args[1].ref;
     if (!left || !right)
         return ATTEMPT_FAILED;
-    return ATTEMPT_DONE(
-        bool_value(array_length(left) == array_length(right) &&
-                   memcmp(array_elements(left), array_elements(right), (size_t)array_length(left)) == 0));
+    size_t count = (size_t)array_length(left);
+    const uint64_t *a = array_elements(left), *b = array_elements(right);
+    if (array_length(left) != array_length(right) || count > 4 * STEP)
+        return ATTEMPT_DONE(bool_value(array_length(left) == array_length(right) && memcmp(a, b, count) == 0));
+    /* Most strings are short, and an array fills whole words. */
+    for (; count >= sizeof *a; count -= sizeof *a)
+        if (*a++ != *b++)
+            return ATTEMPT_DONE(bool_value(false));
+    return ATTEMPT_DONE(bool_value(!count || !((*a ^ *b) << (64 - 8 * count))));
 }
 SHORTCUT(LATIN1, "equals([B[B)Z", are_equal, 0);
 
