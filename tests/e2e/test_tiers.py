@@ -160,3 +160,55 @@ class Optimiser(harness.Case):
         self.assertRegex(errors, r"(?s)Fixed.add from instruction \d+, after hoisting\n.* = phi ")
         refused = self.reprise("run", *words, env={"REPRISE_COMPILER": "fast"}, status=None)
         self.assertIn('REPRISE_COMPILER takes optimise-after=N', refused.stderr)
+
+
+SHARING = """
+import java.security.MessageDigest;
+import java.util.Arrays;
+
+public class Sharing {
+    static void twice(Runnable work) throws Exception {
+        Thread other = new Thread(work);
+        other.start();
+        work.run();
+        other.join();
+    }
+
+    public static void main(String[] args) throws Exception {
+        byte[] bytes = new byte[100];
+        if (args[0].equals("digest")) {
+            MessageDigest shared = MessageDigest.getInstance("SHA-256");
+            byte[] expected = shared.digest(new byte[200]);
+            twice(() -> shared.update(bytes));
+            if (!Arrays.equals(shared.digest(), expected)) throw new AssertionError();
+        } else if (args[0].equals("builder")) {
+            StringBuilder shared = new StringBuilder(100);
+            twice(() -> shared.append("twenty letters in it"));
+            if (shared.indexOf("ittwenty") < 0) throw new AssertionError();
+        } else {
+            Thread first = Thread.currentThread();
+            twice(() -> { if (Thread.currentThread() == first) Arrays.hashCode(bytes); else bytes[9]++; });
+        }
+    }
+}
+"""
+
+
+class Shortcuts(harness.Case):
+    def words(self, scene):
+        return ["-cp", harness.compile_java(Sharing=SHARING), "Sharing", scene]
+
+    def test_a_hunt_finds_threads_that_share_a_digest_or_a_builder(self):
+        for scene in "digest", "builder":
+            finding = self.report("hunt", "--seed", "1", "--jobs", "1", "--trials", "999", *self.words(scene), status=1)
+            self.assertEqual((finding["found"], finding["fails_always"]), (True, False), scene)
+
+    def test_the_race_detector_hears_of_the_arrays_that_they_read(self):
+        self.record(*self.words("array"))
+        self.assertIn("java.util.Arrays.hashCode", self.reprise("races", "last", status=1).stdout)
+
+    def test_they_take_no_ticks(self):
+        self.reprise("record", *self.words("digest"), status=None)
+        ran = {(row["class"], row["name"]) for row in self.report("profile", "last", "--ticks")["methods"]}
+        self.assertIn(("sun.security.provider.DigestBase", "engineUpdate"), ran)
+        self.assertNotIn(("sun.security.provider.SHA2", "implCompress0"), ran)

@@ -1,6 +1,8 @@
 /* Generates arithmetic, conversions and comparisons. Floating-point values live in the ordinary registers too. */
 #include "vm/compiler/generator.h"
 
+#include "vm/interp/arithmetic.h"
+
 #include <math.h>
 
 /* The second operand of an integer operation. */
@@ -101,7 +103,7 @@ static uint64_t float_remainder(union value left, union value right)
 
 static uint64_t double_remainder(union value left, union value right)
 {
-    return double_value(fmod(left.d, right.d)).bits;
+    return double_value(java_drem(left.d, right.d)).bits;
 }
 
 static void float_arithmetic(const struct op_properties *op, enum reg result, enum reg left, enum reg right)

@@ -1,6 +1,7 @@
 /* Keeps the profiles, and reads them as probabilities. */
 #include "vm/compiler/profile.h"
 
+#include "vm/classes/class_unit.h"
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/space.h"
 #include "vm/compiler/x86.h"
@@ -129,6 +130,10 @@ struct receivers profile_receivers(struct method *method, const struct instructi
 {
     const struct receivers *counted = profile_site(method, at)->receivers;
     struct receivers seen = counted ? *counted : (struct receivers){0};
+    for (struct receiver_row *row = seen.rows; row < seen.rows + RECEIVER_ROWS && row->class; row++) {
+        const struct class_unit *unit = class_element(wide_pointer(row->class))->unit;
+        row->count = unit && unit->is_unloaded ? 0 : row->count;
+    }
     for (uint32_t i = 1; i < RECEIVER_ROWS; i++)
         for (struct receiver_row *row = &seen.rows[i]; row > seen.rows && row->count > row[-1].count; row--) {
             struct receiver_row rarer = row[-1];

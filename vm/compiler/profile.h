@@ -66,7 +66,7 @@ void profile_write_stub(void);
 float profile_taken(struct method *method, const struct instruction *at);
 /* The same for each case of a switch, and the default. */
 void profile_share_cases(struct method *method, const struct instruction *at, float *shares);
-/* The commonest first. */
+/* The commonest first. A class that has been unloaded counts 0. */
 struct receivers profile_receivers(struct method *method, const struct instruction *at);
 /* NULL if there is none, not even a refused one. */
 struct version *profile_version(const struct method *method, uint32_t start);

@@ -63,6 +63,14 @@ DEFINE_COMMUTATIVE(java_fmul, float, "mulss")
 DEFINE_COMMUTATIVE(java_dadd, double, "addsd")
 DEFINE_COMMUTATIVE(java_dmul, double, "mulsd")
 
+/* Interpreters of other languages mostly bring whole numbers, for which fmod is slow. */
+static inline double java_drem(double l, double r)
+{
+    if (l >= 1 && l < 0x1p63 && r >= 1 && r < 0x1p63 && (double)(int64_t)l == l && (double)(int64_t)r == r)
+        return (double)((int64_t)l % (int64_t)r);
+    return __builtin_fmod(l, r);
+}
+
 static inline int32_t java_d2i(double value)
 {
     if (value > INT32_MIN && value < INT32_MAX)

@@ -220,7 +220,8 @@ static void translate_new_array(struct emitter *emitter, uint32_t first, const s
     if (node->opcode == BC_newarray) {
         const struct class *class = class_primitive_array("ZCFDBSIJ"[(node->operand - 4) & 7]);
         operands.x = (int32_t)narrow_pointer(class);
-        op = heap_pretenures(emitter->method, node->offset, class) ? OP_new_old_array : OP_new_array;
+        /* A policy must not be asked again for the sake of a shape. */
+        op = !emitter->shape && heap_pretenures(emitter->method, node->offset, class) ? OP_new_old_array : OP_new_array;
     }
     emit_result(emitter, op, SITE_STOP, first, operands);
 }

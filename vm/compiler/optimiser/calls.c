@@ -297,7 +297,8 @@ static struct call_site gather_arguments(struct parser *parser)
     for (const char *type = descriptor + 1; *type != ')'; slot += descriptor_slots(*type), type = descriptor_skip(type))
         call.arguments[slot] = parser_use(parser, call_argument(parser->at, call.count, slot));
     if (op_properties[parser->site->op].dispatch == BY_linked)
-        call.arguments[call.count++] = ir_cell(parser->graph, wide_pointer(call_of(parser)->link));
+        call.arguments[call.count++] =
+            parser_cell(parser, parser->scope->method->holder, wide_pointer(call_of(parser)->link));
     return call;
 }
 

@@ -105,6 +105,7 @@ struct ir_node {
     uint8_t alias;
     bool is_vector; /* its place is a vector register */
     bool is_needed;
+    bool may_die; /* a cell of a class that can be unloaded before this code, so that only a guard makes it safe */
     enum exit_cause cause : 8;
     uint16_t input_count;
     uint16_t home; /* the slot in which it is likely to be wanted, or NOWHERE */

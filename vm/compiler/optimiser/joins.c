@@ -14,7 +14,7 @@ static struct ir_node *value_on_way(const struct ir_block *block, struct ir_node
 static void conform_way(struct allocator *allocator, const struct ir_block *block, uint32_t way,
                         struct ir_node *const *placement)
 {
-    struct ir_node **wanted = placement_new(allocator);
+    struct ir_node **wanted = allocator->wanted;
     for (uint32_t location = 0; location < FIRST_SLOT + allocator->graph->extent; location++)
         wanted[location] = value_on_way(block, placement[location], way);
     allocator->node = block->predecessors[way]->last;

@@ -109,7 +109,7 @@ void loop_note_test(const struct ir_loop *loop, const struct ir_node *node)
 
 bool loop_has_tested(const struct ir_loop *loop, struct ir_node *value)
 {
-    return subject_of(value)->tested_in == loop || ir_is_constant(subject_of(value), 0);
+    return subject_of(value)->tested_in == loop || subject_of(value)->may_die || ir_is_constant(subject_of(value), 0);
 }
 
 void loop_precede(const struct ir_loop *loop, struct ir_node *node)

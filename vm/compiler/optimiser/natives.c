@@ -59,7 +59,7 @@ static struct ir_node *mirror_of_class(struct parser *parser, struct ir_node *ob
 {
     struct ir_node *class = ADD(parser, IR_INPUTS(object), .kind = IR_class_of, .value = PRIMITIVE);
     if (class->kind == IR_constant)
-        return ir_cell(parser->graph, &((struct class *)class->number)->mirror);
+        return parser_cell(parser, (struct class *)class->number, &((struct class *)class->number)->mirror);
     struct ir_node *mirror = ADD(parser, IR_INPUTS(class), .kind = IR_metadata, .value = REFERENCE, .type = 'I',
                                  .number = offsetof(struct class, mirror));
     ir_learn(parser->graph, mirror, (struct ir_fact){0});

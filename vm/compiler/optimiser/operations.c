@@ -7,6 +7,7 @@
 #include "vm/compiler/fixed_fields.h"
 #include "vm/compiler/profile.h"
 #include "vm/gc/heap.h"
+#include "vm/interp/arithmetic.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,7 +19,7 @@ static union value float_remainder(union value *args)
 
 static union value double_remainder(union value *args)
 {
-    return double_value(fmod(args[0].d, args[1].d));
+    return double_value(java_drem(args[0].d, args[1].d));
 }
 
 static union value read_referent(union value *args)
@@ -88,8 +89,9 @@ static uint8_t alias_of_elements(char type)
 
 static struct ir_node *holder_of(struct parser *parser, const struct op_properties *op)
 {
-    return op->location == IN_static ? ir_cell(parser->graph, wide_pointer((uint32_t)parser->at->y))
-                                     : use_object(parser, parser->at->b);
+    return op->location == IN_static
+               ? parser_cell(parser, parser->scope->method->holder, wide_pointer((uint32_t)parser->at->y))
+               : use_object(parser, parser->at->b);
 }
 
 struct ir_node *parse_field_load(struct parser *parser, struct ir_node *holder, const struct class *class,
@@ -206,7 +208,7 @@ static struct ir_node *read_place(struct parser *parser, const struct op_propert
 {
     switch (parser->site->op) {
     case OP_load_cell:
-        return ir_cell(parser->graph, wide_pointer((uint32_t)parser->at->x));
+        return parser_cell(parser, parser->scope->method->holder, wide_pointer((uint32_t)parser->at->x));
     case OP_array_length:
         return ADD(parser, IR_INPUTS(use_object(parser, parser->at->b)), .kind = IR_length, .value = PRIMITIVE);
     case OP_get_referent:
@@ -269,9 +271,10 @@ static void lock_or_unlock(struct parser *parser)
 {
     const struct method *method = parser->scope->method;
     enum op op = parser->site->op;
-    struct ir_node *object = op != OP_lock_method          ? use_object(parser, parser->at->b)
-                             : method->access & ACC_STATIC ? ir_cell(parser->graph, &method->holder->mirror)
-                                                           : use_object(parser, 0);
+    struct ir_node *object = op != OP_lock_method ? use_object(parser, parser->at->b)
+                             : method->access & ACC_STATIC
+                                 ? parser_cell(parser, parser->scope->method->holder, &method->holder->mirror)
+                                 : use_object(parser, 0);
     parse_monitor(parser, op == OP_monitor_exit ? STUB_UNLOCK : STUB_LOCK, object);
 }
 

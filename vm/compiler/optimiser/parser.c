@@ -4,6 +4,7 @@
  * gets a phi for each register that the loop writes. A way that has never been taken becomes a check. */
 #include "vm/compiler/optimiser/parser.h"
 
+#include "vm/classes/loader.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/profile.h"
@@ -74,6 +75,16 @@ struct ir_node *parser_use(struct parser *parser, uint32_t number)
         return parser->slots[number];
     parser->graph->refusal = "an operand has no value";
     return ir_constant(parser->graph, 0);
+}
+
+struct ir_node *parser_cell(struct parser *parser, const struct class *owner, const jref *cell)
+{
+    const struct class *outermost = parser->graph->version->method->holder;
+    struct ir_node *node = ir_cell(parser->graph, cell);
+    node->may_die |=
+        owner != outermost &&
+        (owner->is_hidden || (owner->loader->kind > LOADER_APPLICATION && owner->loader != outermost->loader));
+    return node;
 }
 
 void parser_define(struct parser *parser, uint32_t number, struct ir_node *value)

@@ -44,6 +44,8 @@ struct ir_state *parser_state(struct parser *parser);
 /* Empties the slots from `end` on, and those whose references are no roots. */
 void parser_keep_roots(struct parser *parser, uint32_t end);
 struct ir_node *parser_use(struct parser *parser, uint32_t number);
+/* For a root that lives as long as that class. */
+struct ir_node *parser_cell(struct parser *parser, const struct class *owner, const jref *cell);
 void parser_define(struct parser *parser, uint32_t number, struct ir_node *value);
 /* Adds the node, with a state if it has a `cause`, unless it folds. Returns what stands for it. */
 struct ir_node *parser_add(struct parser *parser, const struct ir_node *model, struct ir_node *const *inputs);

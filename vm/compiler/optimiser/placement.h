@@ -16,9 +16,9 @@ struct allocator {
     struct ir_graph *graph;
     struct ir_node **values; /* by number */
     uint32_t location_count, first_spill;
-    struct ir_node *node; /* before which moves are put */
-    struct ir_node **held;
-    uint32_t pinned; /* a bit for each register that the node uses */
+    struct ir_node *node;            /* before which moves are put */
+    struct ir_node **held, **wanted; /* the second is room for a placement that is not kept */
+    uint32_t pinned;                 /* a bit for each register that the node uses */
     const struct exit *last_exit;
 };
 

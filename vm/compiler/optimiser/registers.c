@@ -250,6 +250,7 @@ void registers_allocate(struct ir_graph *graph)
                                   .values = lifetimes_find(graph),
                                   .location_count = FIRST_SLOT + graph->extent + SPILL_SLOTS,
                                   .first_spill = FIRST_SLOT + graph->extent};
+    allocator.wanted = placement_new(&allocator);
     for (struct ir_block *block = graph->first; block && !graph->refusal; block = block->next) {
         allocator.held = placement_on_entry(&allocator, block);
         note_last_uses(block);
