@@ -109,7 +109,7 @@ bool compiler_compile(struct method *method)
     return true;
 }
 
-static void return_to_interpreter(const struct thread *thread)
+void compiler_leave_frames(const struct thread *thread)
 {
     for (const struct activation *activation = thread->activation; activation; activation = activation->outer)
         for (union value *frame = activation->frame; frame != activation->outermost; frame = frame_caller(frame))
@@ -119,7 +119,7 @@ static void return_to_interpreter(const struct thread *thread)
 void compiler_discard(void)
 {
     for (const struct thread *thread = thread_oldest(); thread; thread = thread->younger)
-        return_to_interpreter(thread);
+        compiler_leave_frames(thread);
     for (; compiled.count; compiled.count--) {
         struct method *method = compiled.items[compiled.count - 1];
         compiled.items[compiled.count - 1] = NULL;

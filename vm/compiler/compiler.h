@@ -27,5 +27,8 @@ bool compiler_warm(struct method *method);
 /* Has the baseline compiler take it now. False if all code has been discarded instead, for lack of room. */
 bool compiler_compile(struct method *method);
 
+/* Has a thread's frames go on in the interpreter. It must come with any change to their slots but a collector's, since
+ * optimised code knows what it has left there. */
+void compiler_leave_frames(const struct thread *thread);
 /* Throws all compiled code away; frames that were in it go on in the interpreter. */
 void compiler_discard(void);

@@ -155,11 +155,13 @@ static bool is_thrashing(void)
     return collector->is_thrashing && !playback_is_on() && collector->is_thrashing();
 }
 
+/* It must refuse wherever make_room would do more before it fills the buffer. A large array may never get that far. */
 bool heap_try_refill(size_t bytes)
 {
-    if (collector->advance || policy_begins_cycles() || has_failed_to_refill)
+    if (bytes > BUFFER_BYTES || collector->advance || policy_begins_cycles() || lifetimes_are_traced() ||
+        has_failed_to_refill)
         return false;
-    retire_buffer();
+    heap_retire_buffer();
     has_failed_to_refill = !fill_buffer(bytes, false);
     return !has_failed_to_refill;
 }

@@ -84,6 +84,11 @@ static void add_point(size_t waiting_bytes)
     references_visit_roots(log_root, NULL);
 }
 
+bool lifetimes_are_traced(void)
+{
+    return trace.is_on;
+}
+
 void lifetimes_note_refill(size_t waiting_bytes)
 {
     if (!trace.is_on)

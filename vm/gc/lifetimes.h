@@ -1,6 +1,7 @@
 /* Exactly how much is alive throughout a run, found without collecting more often. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,3 +28,4 @@ struct lifetimes lifetimes_finish(void);
 void lifetimes_create(void);
 void lifetimes_note_refill(size_t waiting_bytes);
 void lifetimes_settle(void);
+bool lifetimes_are_traced(void);

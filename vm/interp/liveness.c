@@ -2,6 +2,7 @@
 #include "vm/interp/liveness.h"
 
 #include "vm/classes/loader.h"
+#include "vm/compiler/compiler.h"
 #include "vm/interp/flow.h"
 #include "vm/interp/frame.h"
 #include "vm/threads/stack.h"
@@ -74,6 +75,7 @@ static void forget_in_frame(const struct flow *flow, union value *frame, uint32_
 
 void liveness_forget_dead_locals(const struct thread *thread)
 {
+    compiler_leave_frames(thread);
     for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);) {
         const struct method *method = walk.method;
         /* Before its first bytecode a method may yet have to lock its receiver. */
