@@ -59,6 +59,8 @@ static void print_advice(const json_t *row, const json_t *advice)
     if (!is_for_java)
         printf("    only for reprise: no configuration that served is one of JDK %.0f\n", report_number(row, "jdk"));
     print_basis(row, advice);
+    if (!report_number(row, "collections"))
+        puts("    no collection fell into what was measured, so it shows nothing of pauses");
     if (is_for_java && report_number(row, "heap_bytes") < java_flags_safe_heap(row))
         printf("    its replays had %.0fm, which leaves HotSpot no margin; sweep a larger heap too\n",
                report_number(row, "heap_bytes") / mebibyte);
@@ -89,6 +91,9 @@ static void print_refusal(const json_t *rows, size_t first, size_t count, const 
     json_t *flags = (java_flags_exist(nearest) ? java_flags_of : java_flags_for_reprise)(nearest);
     print_line(": no configuration keeps the bounds; in replays the nearest is ", json_string_value(flags) ?: "");
     json_decref(flags);
+    if (java_flags_exist(nearest) && report_number(nearest, "heap_bytes") < java_flags_safe_heap(nearest))
+        printf("    its replays had %.0fm, and the rest is a margin for HotSpot\n",
+               report_number(nearest, "heap_bytes") / mebibyte);
 }
 
 void advice_text_print(const json_t *rows, const struct goal *goal)

@@ -10,11 +10,13 @@
 #include "cli/output.h"
 #include "cli/store_operands.h"
 #include "cluster/sweep/cells.h"
+#include "cluster/sweep/java_flags.h"
 #include "replay/gc/gc_policy.h"
 #include "replay/snapshots/snapshot.h"
 #include "store/sweeps.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/statistics.h"
+#include "vm/launch/option_syntax.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -86,6 +88,8 @@ static void take_list(struct definition *definition, char *list, const char *sep
         refuse(definition, "a value is missing");
 }
 
+static char *recorded_gc_flags(const Launch *launch);
+
 static void take_recording(struct definition *definition, char *reference)
 {
     struct store *store = operand_store(definition->invocation);
@@ -105,6 +109,7 @@ static void take_recording(struct definition *definition, char *reference)
         subject.id = (ProtobufCBinaryData){sizeof key.id, new_copy(key.id, sizeof key.id)};
         subject.name = new_text("%s", recording.summary->name);
         subject.chunks = recording.summary->chunks;
+        subject.gc_flags = recorded_gc_flags(recording.launch);
         subject.has_jdk = true;
         subject.jdk =
             strtoul(jdk_of_launch(recording.launch->arguments, recording.launch->n_arguments).version, NULL, 10);
@@ -212,6 +217,21 @@ static bool is_option_of(const struct gc_flag *flag, const char *option)
 {
     return flag->prefix ? strncmp(option, flag->prefix, strlen(flag->prefix)) == 0
                         : strcmp(option + strlen("-XX:+"), flag->name) == 0;
+}
+
+static char *recorded_gc_flags(const Launch *launch)
+{
+    struct buffer text = {0};
+    size_t end = option_find_end((const char *const *)launch->arguments, launch->n_arguments);
+    for (char *const *word = launch->arguments; word < launch->arguments + end; word++)
+        for (const struct gc_flag *flag = known_flags; flag < known_flags + sizeof known_flags / sizeof *flag; flag++)
+            if (option_after(*word, "-X") && strlen(*word) > strlen("-XX:") && !java_flags_sizes_heap(*word) &&
+                is_option_of(flag, *word)) {
+                buffer_append(&text, " ", text.length > 0);
+                buffer_append(&text, *word, strlen(*word));
+            }
+    buffer_append(&text, "", 1);
+    return (char *)text.data;
 }
 
 static void take_setting(struct definition *definition, char *values)

@@ -106,7 +106,7 @@ json_t *hotspot_run(const struct hotspot_program *program, const json_t *row, do
     LOCAL_BUFFER(words);
     buffer_append(&words, start, sizeof start);
     for (const char *const *each = program->arguments; each < program->arguments + end; each++)
-        if (!java_flags_chooses_collector(*each) && java_flags_knows(*each, (unsigned)report_number(row, "jdk")))
+        if (!java_flags_replace(row, *each))
             BUFFER_PUSH(&words, const char *, *each);
     json_t *flags = java_flags_of(row);
     for (char *rest = strdupa(json_string_value(flags)), *flag; (flag = strsep(&rest, " "));)

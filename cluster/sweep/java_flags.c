@@ -4,12 +4,13 @@
 #include "base/bytes.h"
 #include "cluster/report.h"
 #include "cluster/sweep/cells.h"
+#include "vm/launch/option_syntax.h"
 
 #include <limits.h>
 #include <math.h>
 #include <string.h>
 
-enum { MARGIN_DIVISOR = 3, MARGIN_BYTES = 8 << 20, NEVER = INT_MAX };
+enum { MARGIN_DIVISOR = 3, MARGIN_BYTES = 8 << 20, NEVER = INT_MAX, LEAST_REGIONS = 10 };
 
 static const double mebibyte = 1 << 20;
 static const char experimental[] = "-XX:+UnlockExperimentalVMOptions", diagnostic[] = "-XX:+UnlockDiagnosticVMOptions";
@@ -65,13 +66,14 @@ static struct exception exception_for(const char *option)
     return (struct exception){0};
 }
 
-bool java_flags_knows(const char *option, unsigned jdk)
+static bool is_known(const json_t *row, const char *option)
 {
+    unsigned jdk = (unsigned)fmin(fmax(report_number(row, "jdk"), 0), NEVER - 1);
     struct exception known = exception_for(option);
     return jdk >= known.since && (!known.gone || jdk < known.gone);
 }
 
-bool java_flags_chooses_collector(const char *option)
+static bool chooses_collector(const char *option)
 {
     static const char *const names[] = {"Serial", "Parallel",   "ParallelOld", "ParNew", "ConcMarkSweep",
                                         "G1",     "Shenandoah", "Z",           "Epsilon"};
@@ -92,19 +94,74 @@ static const char *collector_option(const json_t *row)
     return NULL;
 }
 
-/* Whether all of the row's flags are known. `unlocks` gets the options that have to come before them. */
+bool java_flags_sizes_heap(const char *option)
+{
+    return starts_with(option, "-Xms") || starts_with(option, "-Xmx") || starts_with(name_in(option), "MaxHeapSize=") ||
+           starts_with(name_in(option), "InitialHeapSize=");
+}
+
+bool java_flags_replace(const json_t *row, const char *option)
+{
+    return chooses_collector(option) || java_flags_sizes_heap(option) || !is_known(row, option) ||
+           starts_with(option, "-Xlog") || option_is_among(option, report_text(row, "recorded_flags"));
+}
+
+/* The size that the option gives, if it starts so; or 0. */
+static double size_in(const char *option, const char *start)
+{
+    uint64_t size;
+    return starts_with(option, start) && option_parse_size(option + strlen(start), &size) ? (double)size : 0;
+}
+
+/* A replay forgets the young generation's sizes then, and `java` refuses the last. */
+static bool is_for_a_larger_heap(const json_t *row, const char *option)
+{
+    return size_in(option, "-Xmn") + size_in(option, "-XX:NewSize=") + size_in(option, "-XX:MaxNewSize=") +
+               size_in(option, "-XX:SoftMaxHeapSize=") >=
+           report_number(row, "heap_bytes");
+}
+
+/* It is for a collector that HotSpot lacks, and so has done nothing in a row that HotSpot has. */
+static bool is_idle(const char *option)
+{
+    return starts_with(name_in(option), "CMS") || starts_with(name_in(option), "UseCMS") ||
+           starts_with(name_in(option), "CollectCycles");
+}
+
+/* Appends the flags that are in force, each after a space, and a zero. */
+static void gather_flags(const json_t *row, bool is_for_java, struct buffer *flags)
+{
+    for (int is_own = 0; is_own < 2; is_own++) {
+        LOCAL_BUFFER(all);
+        const char *text = report_text(row, is_own ? "flags" : "recorded_flags");
+        buffer_append(&all, text, strlen(text) + 1);
+        for (char *rest = (char *)all.data, *flag; (flag = strsep(&rest, " "));) {
+            if (!*flag || (is_for_java && is_idle(flag)) ||
+                (!is_own && (is_for_a_larger_heap(row, flag) || (is_for_java && !is_known(row, flag)))))
+                continue;
+            buffer_append(flags, " ", 1);
+            buffer_append(flags, flag, strlen(flag));
+        }
+    }
+    buffer_append(flags, "", 1);
+}
+
+/* Whether `java` starts with the row's flags. `unlocks` gets the options that have to come before them. */
 static bool check_flags(const json_t *row, const char *unlocks[2])
 {
     LOCAL_BUFFER(flags);
-    buffer_append(&flags, report_text(row, "flags"), strlen(report_text(row, "flags")) + 1);
-    bool are_known = true;
+    gather_flags(row, true, &flags);
+    double heap = report_number(row, "heap_bytes");
+    bool starts = true;
     for (char *rest = (char *)flags.data, *flag; (flag = strsep(&rest, " "));) {
         const char *unlock = exception_for(flag).unlocked_by;
-        are_known &= java_flags_knows(flag, (unsigned)fmin(fmax(report_number(row, "jdk"), 0), NEVER - 1));
+        double region = size_in(flag, "-XX:G1HeapRegionSize=") + size_in(flag, "-XX:ShenandoahRegionSize=");
+        starts &=
+            is_known(row, flag) && region * LEAST_REGIONS <= heap && size_in(flag, "-XX:SoftMaxHeapSize=") <= heap;
         if (unlock)
             unlocks[unlock == diagnostic] = unlock;
     }
-    return are_known;
+    return starts;
 }
 
 bool java_flags_exist(const json_t *row)
@@ -121,7 +178,7 @@ double java_flags_safe_heap(const json_t *row)
 }
 
 /* Each part that is not empty, with spaces between them; then the heap and the row's flags. */
-static json_t *join(const char *const parts[3], double heap_bytes, const json_t *row)
+static json_t *join(const char *const parts[3], double heap_bytes, const json_t *row, bool is_for_java)
 {
     LOCAL_BUFFER(start);
     for (size_t i = 0; i < 3; i++) {
@@ -129,19 +186,20 @@ static json_t *join(const char *const parts[3], double heap_bytes, const json_t 
         buffer_append(&start, " ", parts[i] && *parts[i]);
     }
     buffer_append(&start, "", 1);
-    const char *flags = report_text(row, "flags");
+    LOCAL_BUFFER(gathered);
+    gather_flags(row, is_for_java, &gathered);
+    const char *flags = (const char *)gathered.data;
     char initial[64] = "";
     if (!strstr(flags, "-Xms") && !strstr(flags, ":InitialHeapSize"))
         snprintf(initial, sizeof initial, "-Xms%.0fm ", heap_bytes / mebibyte);
-    return json_sprintf("%s%s-Xmx%.0fm%s%s", (char *)start.data, initial, heap_bytes / mebibyte, *flags ? " " : "",
-                        flags);
+    return json_sprintf("%s%s-Xmx%.0fm%s", (char *)start.data, initial, heap_bytes / mebibyte, flags);
 }
 
 json_t *java_flags_of(const json_t *row)
 {
     const char *parts[3] = {[2] = collector_option(row)};
     check_flags(row, parts);
-    return join(parts, fmax(report_number(row, "heap_bytes"), java_flags_safe_heap(row)), row);
+    return join(parts, fmax(report_number(row, "heap_bytes"), java_flags_safe_heap(row)), row, true);
 }
 
 json_t *java_flags_for_reprise(const json_t *row)
@@ -149,6 +207,6 @@ json_t *java_flags_for_reprise(const json_t *row)
     const char *policy = report_text(row, "policy");
     char collector[80];
     snprintf(collector, sizeof collector, "-XX:Collector=%.40s", report_text(row, "collector"));
-    return join((const char *[]){*policy ? "--policy" : NULL, policy, collector}, report_number(row, "heap_bytes"),
-                row);
+    return join((const char *[]){*policy ? "--policy" : NULL, policy, collector}, report_number(row, "heap_bytes"), row,
+                false);
 }

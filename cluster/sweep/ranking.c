@@ -52,7 +52,9 @@ static double margin_of(const json_t *figures, const char *name)
 /* The heap that would be advised. */
 static double heap_of(const json_t *row)
 {
-    double peak = report_number(row, "peak_heap_bytes"), safe = java_flags_safe_heap(row);
+    bool may_grow = strstr(report_text(row, "flags"), "-Xms") || strstr(report_text(row, "flags"), "InitialHeapSize") ||
+                    *report_text(row, "policy");
+    double peak = report_number(row, may_grow ? "peak_heap_bytes" : "heap_bytes"), safe = java_flags_safe_heap(row);
     return java_flags_exist(row) && report_number(row, "heap_bytes") < safe ? safe : peak;
 }
 

@@ -98,7 +98,7 @@ static struct ranking rank(const json_t *rows, size_t first, size_t count, admis
 }
 
 /* Of the first of these fields in which any row served. A row whose heap has to be enlarged was not measured as it is
- * advised, so it competes only if there is no other. */
+ * advised, so it competes only if there is no other within the bound on the heap. */
 static struct ranking rank_main_field(const json_t *rows, size_t first, size_t count, const struct goal *goal,
                                       enum advice_basis evidence)
 {
@@ -106,6 +106,12 @@ static struct ranking rank_main_field(const json_t *rows, size_t first, size_t c
     struct ranking ranking = {0};
     for (size_t i = 0; i < sizeof fields / sizeof *fields && !leader_of(&ranking); i++)
         ranking = rank(rows, first, count, fields[i], goal, evidence);
+    const struct entrant *leader = leader_of(&ranking);
+    if (leader && is_safe_for_java(leader->row) && goal->bounds[METRIC_HEAP] &&
+        leader->values[METRIC_HEAP] > goal->bounds[METRIC_HEAP]) {
+        buffer_free(&ranking.entrants);
+        ranking = rank(rows, first, count, is_for_java, goal, evidence);
+    }
     return ranking;
 }
 

@@ -25,7 +25,7 @@ static const char *const columns[] = {
     "outcome", "cause", "ticks", "digest", "peak_heap_bytes", "held_bytes", "collections", "full_collections",
     "allocated_bytes", "copied_bytes", "marked_bytes", "promoted_bytes", "modelled_cost", "modelled_gc_cost",
     "modelled_max_pause", "runs", MEASURED(NAME_AND_MARGIN) "lower_bound_overhead", "recommended", "node", "hardware",
-    "build", "jdk", "configuration", "average_heap_bytes", "average_used_bytes", "peak_live_bytes", "unstored_share",
+    "build", "recorded_flags", "jdk", "configuration", "average_heap_bytes", "average_used_bytes", "peak_live_bytes", "unstored_share",
     "limit_gc_cost", "limit_ratio", "requests", "modelled_latency", MEASURED_LATER(NAME_AND_MARGIN)
 };
 /* clang-format on */
@@ -120,6 +120,7 @@ static void describe_cell(json_t *row, const struct result_table *results, const
                                    : json_null());
     SET("recommended", json_false());
     SET("build", printable_json_hex(results->experiment->build));
+    SET("recorded_flags", printable_json(cell->subject->gc_flags ?: ""));
     SET("jdk", json_integer(cell->subject->jdk));
     SET("configuration", json_integer(cell->configuration));
     add_limit(row, search);

@@ -31,11 +31,23 @@ class Flags(Lists):
         self.assertIn("leaves HotSpot no margin", self.reprise("results", "last").stdout)
 
     def test_what_java_lacks_is_only_for_reprise(self):
-        for axes in ["--gc", "immix"], ["--gc", "serial", "--set", "CollectCycles=true"]:
+        for axes in (["--gc", "immix"], ["--gc", "serial", "--set", "CollectEvery=0"],
+                     ["--gc", "g1", "--set", "G1HeapRegionSize=8m"]):
             _, advice = advice_of(self.report("sweep", "lists", "--heap", "20m", *axes))
             self.assertIsNone(advice["flags"])
             self.reprise("run", *advice["reprise_flags"].split(), *program("Lists", 1, 1))
             self.assertIn("only for reprise", self.reprise("results", "last").stdout)
+
+    def test_the_recordings_own_flags_are_advised_and_confirmed_as_far_as_they_held(self):
+        self.reprise("record", "-Xmx64m", "-Xmn40m", "-XX:SurvivorRatio=4", "-Xlog:gc:own.log",
+                     *program("Lists", 1, 9000),
+                     "-Xmx1m", "-XX:+UseG1GC")
+        self.assertFalse(self.report("verify", "last", "--gc", "g1")["gc_checked"])
+        row, advice = advice_of(self.report("sweep", "last", "--gc", "serial", "--heap", "16m", "--confirm", "--set",
+                                            "CMSInitiatingOccupancyFraction=50"))
+        self.assertEqual(advice["flags"], "-XX:+UseSerialGC -Xms16m -Xmx16m -XX:SurvivorRatio=4")
+        self.assertAlmostEqual(row["hotspot"]["collections"], row["collections"], delta=1)
+        self.assertEqual([file.name for file in self.directory.glob("own.log*")], ["own.log"])
 
     def test_each_jdk_takes_every_flag_that_is_advised_for_it(self):
         header = (harness.ROOT / "vm/gc/flags.h").read_text()

@@ -465,7 +465,8 @@ static bool foresee(struct gc_flags *flags, const struct machine_launch *launch,
     LOCAL_TEXT(error);
     *flags = (struct gc_flags)DEFAULT_FLAGS;
     flags->revision = launch->gc_revision;
-    for (size_t i = 0; i < launch->argument_count; i++)
+    /* What follows the main class is the program's, whatever it looks like. */
+    for (size_t i = 0, end = option_find_end(launch->arguments, launch->argument_count); i < end; i++)
         take(flags, launch->arguments[i], &error);
     bool matters = override(flags, options, option_count, &error);
     complete(flags);
