@@ -28,10 +28,11 @@ def report(*words: str | Path) -> Any:
 def program(name: str) -> list[str]:
     """The JAVA_ARGS of an application, or of a program of prices.sweep. It is compiled if need be."""
     workload = ROOT / "datasets/workloads" / name.removeprefix("small-")
-    others = {"sessions": (ROOT / "datasets/examples/Sessions.java", []),
-              "churn": (ROOT / "tests/e2e/collectors/Churn.java", ["48", "160"]),
-              "pointers": (HERE / "Table.java", ["250000", "40"]),
-              "arrays": (HERE / "Table.java", ["40000", "2000"])}
+    others: dict[str, tuple[Path, list[str]]] = {
+        "sessions": (ROOT / "datasets/examples/Sessions.java", []),
+        "churn": (ROOT / "tests/e2e/collectors/Churn.java", ["48", "160"]),
+        "pointers": (HERE / "Table.java", ["250000", "40"]),
+        "arrays": (HERE / "Table.java", ["40000", "2000"])}
     folder = HERE / "applications" / name if name in APPLICATIONS else workload
     source, arguments = others.get(name, (folder / "Main.java", []))
     jars = (workload / "classpath").read_text().split() if workload.exists() else []
