@@ -136,6 +136,8 @@ static bool append(struct import *import, const struct plain_chunk *chunk, struc
     return store_append(import->store, &import->declared.key, chunk, &import->stored, &room, problem);
 }
 
+enum { READ_AHEAD_BYTES = 256 << 10 }; /* a smaller chunk is stored sooner than a thread starts */
+
 struct chunk_reading {
     struct import *import;
     struct plain_chunk chunk;
@@ -162,7 +164,8 @@ static bool copy_chunks(struct import *import, struct problem *problem)
     for (; stored && index < summary->chunks && readings[index % 2].is_sound; index++) {
         struct chunk_reading *next = index + 1 < summary->chunks ? &readings[(index + 1) % 2] : NULL;
         pthread_t thread;
-        bool has_thread = next && pthread_create(&thread, NULL, read_ahead, next) == 0;
+        bool is_large = readings[index % 2].chunk.blobs.length >= READ_AHEAD_BYTES;
+        bool has_thread = next && is_large && pthread_create(&thread, NULL, read_ahead, next) == 0;
         stored = !import->is_created || append(import, &readings[index % 2].chunk, problem);
         if (has_thread)
             pthread_join(thread, NULL);
