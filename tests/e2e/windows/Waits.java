@@ -135,6 +135,9 @@ public class Waits {
         FileChannel file = FileChannel.open(Path.of("mapped"), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
         ByteBuffer mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, 100_000).putLong(70_000, 42), direct = ByteBuffer.allocateDirect(64).putInt(8, 43);
         Iterator<Path> entries = Files.newDirectoryStream(Path.of(".")).iterator();
+        try (DirectoryStream<Path> closed = Files.newDirectoryStream(Path.of("."))) {
+            closed.iterator().next();
+        }
         Object hashed = new Object(), weaklyHeld = new Object();
         int hash = hashed.hashCode();
         WeakReference<Object> weak = new WeakReference<>(weaklyHeld);

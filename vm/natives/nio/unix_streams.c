@@ -66,6 +66,7 @@ NATIVE(stream_close, UNIX "closedir(J)V")
         return NO_VALUE;
     stream->open = false;
     text_free(&stream->texts);
+    stream->position = 0;
     return unix_result(stream->descriptor < 0 ? 0 : io_close(stream->descriptor));
 }
 NATIVE_ALIAS(stream_close, LINUX "endmntent(J)V");
