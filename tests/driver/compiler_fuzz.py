@@ -28,7 +28,8 @@ def complaints_about(words: list[str], seed: int, scratch: Path) -> list[str]:
                            env={"REPRISE_STORE": scratch / "store", "REPRISE_CACHE_SIZE": "0", **settings})
 
     collector = random.Random(seed).choice(harness.collector_names())
-    recording = ["record", "--seed", str(seed), "--gc", collector, "--heap", "24m", *words]
+    heap = "2g" if collector == "epsilon" else "24m"
+    recording = ["record", "--seed", str(seed), "--gc", collector, "--heap", heap, *words]
     recorded = reprise(*recording, settings={"REPRISE_COMPILE_AFTER": "0"})
     if recorded.returncode:
         return [f"reprise {shlex.join(recording)}\n{recorded.stderr[-2000:]}"]
