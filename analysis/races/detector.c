@@ -377,7 +377,7 @@ static void on_access(struct observer *observer, const struct access *access)
     if (access->write && access->type == 'L' && !probe_is_new(access->holder))
         detector.has_escape |= !access->field || (access->value.ref && probe_is_new(access->value.ref));
     if (access->field && access->field->access & ACC_FINAL) {
-        if (access->value.ref && !is_the_librarys(access->value.ref))
+        if (access->type == 'L' && access->value.ref && !is_the_librarys(access->value.ref))
             shadow_of(access->value.ref)->is_behind_final = true;
         return;
     }

@@ -19,6 +19,17 @@ class NewObjects(harness.Case):
     def test_published_through_a_race(self):
         self.assertEqual(self.raced("publishedPlainly"), {"Racing.plain", "Racing$Box.value"})
 
+    def test_final_number_is_not_taken_for_a_reference(self):
+        """Only the trials that vary collections probe final fields of every type."""
+        classes = harness.compile_sources({"Weak.java": """public class Weak {
+            final int number;
+            Weak(int number) { this.number = number; }
+            public static void main(String[] a) {
+                var weak = new java.lang.ref.WeakReference<>(new Weak(100));
+                System.exit(weak.get() == null ? 1 : 0);
+            } }"""})
+        self.assertIn("gc", self.report("hunt", "--seed", "1", "-cp", classes, "Weak", status=1)["mattered"])
+
     def test_no_race(self):
         for method in "filledInTime", "neighbours", "addressesRecur":
             self.assertEqual(self.raced(method), set(), method)
