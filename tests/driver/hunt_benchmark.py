@@ -52,11 +52,11 @@ def good_test(method: str) -> list[str]:
 
 # Correct programs, each with the trials of its warm-up.
 PACED: dict[str, tuple[int, Callable[[], list[str]]]] = {
-    "small": (20000, lambda: heisenbugs.java_arguments("LockedCounter")),
-    "junit": (1500, lambda: good_test("poll")),
-    "mockito": (500, lambda: good_test("mockTimeout")),
-    "jetty": (300, lambda: heisenbugs.server_arguments("JettySharedField", "fixed")),
-    "zookeeper": (100, lambda: heisenbugs.server_arguments("ZooKeeperStaleRead", "fixed")),
+    "small": (60000, lambda: heisenbugs.java_arguments("LockedCounter")),
+    "junit": (3000, lambda: good_test("poll")),
+    "mockito": (1500, lambda: good_test("mockTimeout")),
+    "jetty": (500, lambda: heisenbugs.server_arguments("JettySharedField", "fixed")),
+    "zookeeper": (500, lambda: heisenbugs.server_arguments("ZooKeeperStaleRead", "fixed")),
 }
 
 

@@ -31,5 +31,5 @@ class NewObjects(harness.Case):
         self.assertIn("gc", self.report("hunt", "--seed", "1", "-cp", classes, "Weak", status=1)["mattered"])
 
     def test_no_race(self):
-        for method in "filledInTime", "neighbours", "addressesRecur":
+        for method in "filledInTime", "neighbours", "comparedInPart", "addressesRecur":
             self.assertEqual(self.raced(method), set(), method)

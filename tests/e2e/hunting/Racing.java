@@ -66,6 +66,12 @@ public class Racing {
         oneAfterTheOther(() -> bytes[0] = box.left = 1, () -> bytes[1] = box.right = (byte) box.value);
     }
 
+    static void comparedInPart() throws Exception {
+        byte[] ours = new byte[100], theirs = new byte[100];
+        theirs[20] = 1;
+        oneAfterTheOther(() -> java.util.Arrays.mismatch(ours, theirs), () -> ours[90] = 1);
+    }
+
     /** Later objects take the places of those that the other thread wrote. */
     static void addressesRecur() throws Exception {
         Runnable churn = () -> {

@@ -25,8 +25,16 @@ static const void *bytes_at(const union value *place, int64_t bytes)
         return NULL;
     uint8_t shift = class_of(place[0].ref)->element_shift;
     int64_t start = place[1].j - ARRAY_HEADER_BYTES;
-    return (start | bytes) & ((1 << shift) - 1) ? NULL
-                                                : shared_elements(place[0].ref, start >> shift, bytes >> shift, false);
+    return (start | bytes) & ((1 << shift) - 1)
+               ? NULL
+               : elements_within(place[0].ref, start >> shift, bytes >> shift, 1UL << shift);
+}
+
+static void report_read(const union value *place, int64_t bytes)
+{
+    uint8_t shift = class_of(place[0].ref)->element_shift;
+    shared_elements(place[0].ref, (place[1].j - ARRAY_HEADER_BYTES) >> shift, (bytes + (1 << shift) - 1) >> shift,
+                    false);
 }
 
 /* A negative result is the complement of how many elements are left to compare, which is none. */
@@ -40,6 +48,9 @@ static struct leaf_attempt find_mismatch(union value *args)
     if (!left || !right)
         return ATTEMPT_FAILED;
     int32_t at = (int32_t)(first_difference(left, right, (size_t)bytes) >> shift);
+    /* What lies behind the difference is not read, and may be far more. */
+    for (const union value *place = args; probe_kinds && place <= args + 3; place += 3)
+        report_read(place, (int64_t)(at + (at < count)) << shift);
     return ATTEMPT_DONE(int_value(at < count ? at : ~0));
 }
 SHORTCUT("jdk/internal/util/ArraysSupport", "vectorizedMismatch(Ljava/lang/Object;JLjava/lang/Object;JII)I",
