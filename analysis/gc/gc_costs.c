@@ -198,6 +198,7 @@ void gc_costs_begin(bool has_machine, struct buffer requests)
     begin_stretch(costs.start.tick, &costs.start.totals, (uint64_t)costs.start.heap.heap.used);
     gc_services.works_concurrently = works_concurrently;
     gc_services.supplies = supplies;
+    gc_services.times_refills = true;
 }
 
 /* Pairs of a window in seconds and its utilisation, for 0.1, 0.2, 0.5, 1, 2, 5 ms and so on. */

@@ -181,11 +181,12 @@ class Limit(Case):
         self.reprise("record", *program("Lists", 4000, 200000))
         [row] = self.report("sweep", "last", "--gc", "markcompact", "--heap", "12m", "--window", "60%")
         self.assertTrue(1 <= row["limit_ratio"] < 1.6, row["limit_ratio"])
+        self.assertEqual(*(self.report("limit", "last", env=tiers) for tiers in ({}, {"REPRISE_COMPILE_AFTER": "0"})))
 
 
 class Prices(Lists):
     def test_a_recording_keeps_those_that_steered_it(self):
-        options = ["-XX:+UseG1GC", "-Xmx32m", "-XX:MaxGCPauseMillis=20", *program("Lists", 4000, 60000)]
+        options = ["-XX:+UseG1GC", "-Xmx64m", "-XX:MaxGCPauseMillis=20", *program("Lists", 4000, 60000)]
         (self.directory / "dear").write_text("# of a slow computer\n-XX:Cost=copied_bytes:50.5\n")
         self.reprise("record", "--name", "usual", *options)
         self.reprise("record", "--name", "dear", "@dear", *options)

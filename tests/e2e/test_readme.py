@@ -59,8 +59,8 @@ class Guides(guides.Guide):
             for file in harness.compile_files(harness.ROOT / "datasets/leaks/CacheBesideLeak.java").iterdir():
                 jar.write(file, file.name)
         for command in commands_of("docs/checkpoints.md", "# Recording a service"):
-            self.shell(command.replace("-jar", "-Xmx16m -jar"))
-        self.reprise("import", "--name", "crash", "crash.rec")
+            self.shell(command.replace("-jar", "-Xmx16m -jar").replace("14:03:20", "50%"))
+        self.reprise("import", "--name", "crash", "end.rec")
         self.assertIn("OutOfMemoryError", self.reprise("replay", "crash", status=1).stderr)
 
     def test_no_two_guides_take_one_name(self):

@@ -15,6 +15,7 @@
 #include "vm/gc/policy.h"
 #include "vm/gc/references.h"
 #include "vm/gc/script_playback.h"
+#include "vm/gc/services.h"
 #include "vm/gc/spaces/cards.h"
 #include "vm/objects/exception.h"
 #include "vm/world/digest.h"
@@ -159,7 +160,7 @@ static bool is_thrashing(void)
 bool heap_try_refill(size_t bytes)
 {
     if (bytes > BUFFER_BYTES || collector->advance || policy_begins_cycles() || lifetimes_are_traced() ||
-        has_failed_to_refill)
+        gc_services.times_refills || has_failed_to_refill)
         return false;
     heap_retire_buffer();
     has_failed_to_refill = !fill_buffer(bytes, false);

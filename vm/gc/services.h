@@ -23,6 +23,8 @@ struct gc_services {
     void (*works_concurrently)(bool is_working);
     /* Told of each part of the heap before it is used. It must not change what that holds. */
     void (*supplies)(void *start, size_t bytes);
+    /* The allocation area of costs.h is wanted, so every refill of the buffer must know its tick. */
+    bool times_refills;
 };
 
 /* Set before machine_run. Any may be NULL. */
