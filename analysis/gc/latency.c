@@ -1,8 +1,8 @@
 /* DaCapo's metered latency (Blackburn and others, 2025), with the recording's idle time.
  *
  * Two clocks follow the run. The server's stands for what happens: it adds each pause where it falls. The clients' adds
- * the same total evenly, as if they sent at the rate that the server keeps up on average, and is never ahead. Both are
- * put forward when the recorded program woke from idling. A request is sent at its start by the clients' clock, and
+ * the same total evenly, as if they sent at the rate that the server keeps up on average. Both are put forward when the
+ * recorded program woke from idling. A request is sent at its start by the clock that is behind, and
  * answered at its end by the server's. */
 #include "analysis/gc/latency.h"
 
@@ -64,8 +64,8 @@ struct meter {
 static struct clocks clocks_after(const struct meter *meter, size_t moment, uint64_t tick)
 {
     double ticks = (double)(tick - meter->moments[moment].tick);
-    double server = meter->clocks[moment].server + ticks * meter->server_tick;
-    return (struct clocks){server, fmin(server, meter->clocks[moment].clients + ticks * meter->clients_tick)};
+    return (struct clocks){meter->clocks[moment].server + ticks * meter->server_tick,
+                           meter->clocks[moment].clients + ticks * meter->clients_tick};
 }
 
 static struct clocks clocks_at(const struct meter *meter, uint64_t tick)
@@ -95,7 +95,8 @@ void latency_meter(const struct request_span *requests, size_t request_count, co
                             fmax(now.clients, woken)};
     }
     for (size_t i = 0; i < request_count; i++) {
-        double sent = clocks_at(&meter, requests[i].first_tick).clients;
+        struct clocks start = clocks_at(&meter, requests[i].first_tick);
+        double sent = fmin(start.clients, start.server);
         latencies[i] =
             (struct pause_span){0, (uint64_t)fmax(clocks_at(&meter, requests[i].last_tick).server - sent, 0)};
     }
