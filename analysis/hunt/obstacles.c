@@ -73,13 +73,6 @@ bool obstacles_yield_to_interrupt(const struct thread *thread)
     return false;
 }
 
-/* Null unless that local holds a reference. */
-static jref local_of(const struct stack_walk *walk, uint32_t index)
-{
-    struct frame_map map = stack_frame_map(walk);
-    return index < map.local_count && map.references[index / 32] >> index % 32 & 1 ? walk->frame[index].ref : 0;
-}
-
 static bool is_in(const struct stack_walk *walk, const char *classes, const char *methods)
 {
     const char *class = option_after(walk->method->holder->name->text, CONCURRENT);
@@ -122,7 +115,7 @@ static jref awaited_future(const struct thread *thread)
     for (struct stack_walk walk = stack_walk(thread);
          stack_next(&walk) && walk.method->holder->loader == loader_boot();)
         if (is_in(&walk, "FutureTask CompletableFuture ForkJoinTask", "awaitDone waitingGet"))
-            return local_of(&walk, 0);
+            return stack_local_reference(&walk, 0);
     return 0;
 }
 
@@ -136,13 +129,13 @@ static void note_tasks_of(const struct thread *thread, struct key_map *runners)
 {
     for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);) {
         if (is_in(&walk, "FutureTask ForkJoinTask", "run runAndReset doExec"))
-            note_runner(runners, local_of(&walk, 0), thread);
+            note_runner(runners, stack_local_reference(&walk, 0), thread);
         /* A stage's task clears its fields as it starts, and keeps its future in a local. */
         bool is_stage = option_after(walk.method->holder->name->text, CONCURRENT "CompletableFuture$") &&
                         option_is_among(walk.method->name->text, "run tryFire");
         for (uint32_t i = 0; is_stage && i < stack_frame_map(&walk).local_count; i++) {
             LOCAL_BUFFER(reached);
-            search(local_of(&walk, i), 0, CONCURRENT "CompletableFuture", &reached);
+            search(stack_local_reference(&walk, i), 0, CONCURRENT "CompletableFuture", &reached);
             BUFFER_EACH (const jref, future, &reached)
                 note_runner(runners, *future, thread);
         }
@@ -163,7 +156,7 @@ static jref pool_of(const struct thread *thread)
     jref pool = 0;
     for (struct stack_walk walk = stack_walk(thread); stack_next(&walk);)
         if (is_in(&walk, "ThreadPoolExecutor ForkJoinPool", "runWorker"))
-            pool = local_of(&walk, 0);
+            pool = stack_local_reference(&walk, 0);
     return pool;
 }
 
@@ -187,7 +180,7 @@ static jref awaited_in(const struct thread *thread, enum scheduler_wait wait)
     for (struct stack_walk walk = stack_walk(thread);
          thread->state == THREAD_PARKED && stack_next(&walk) && walk.method->holder->loader == loader_boot();)
         if (virtual_scheduler_wait(walk.method) == wait)
-            return local_of(&walk, 0);
+            return stack_local_reference(&walk, 0);
     return 0;
 }
 

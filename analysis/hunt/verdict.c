@@ -52,15 +52,20 @@ void verdict_describe_thread(struct text *text, const struct thread *thread)
         text_printf(text, " #%u", thread->id);
 }
 
+void verdict_describe_exception(struct text *text, jref exception)
+{
+    text_printf(text, "%s", class_external_name(class_of(exception)));
+    jref message = object_peek_ref(exception, LIBRARY_FIELD(throwable_message));
+    if (message) {
+        text_printf(text, ": ");
+        string_to_utf8(message, text);
+    }
+}
+
 struct verdict verdict_of_exception(jref exception, const char *how)
 {
     LOCAL_TEXT(text);
-    text_printf(&text, "%s", class_external_name(class_of(exception)));
-    jref message = object_peek_ref(exception, LIBRARY_FIELD(throwable_message));
-    if (message) {
-        text_printf(&text, ": ");
-        string_to_utf8(message, &text);
-    }
+    verdict_describe_exception(&text, exception);
     text_printf(&text, ", %s in thread ", how);
     verdict_describe_thread(&text, current_thread);
     struct method *method = NULL;

@@ -25,8 +25,7 @@ struct stack {
 
 jref call_frame_receiver(const struct stack_walk *walk)
 {
-    struct frame_map map = walk->method->access & ACC_STATIC ? (struct frame_map){0} : stack_frame_map(walk);
-    return map.local_count && map.references[0] & 1 ? walk->frame[0].ref : 0;
+    return walk->method->access & ACC_STATIC ? 0 : stack_local_reference(walk, 0);
 }
 
 json_t *call_frame_json(struct method *method, uint32_t offset)

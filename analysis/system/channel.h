@@ -16,7 +16,7 @@ enum message_kind {
     REPORT_READY,  /* it has booted up to the program's first class */
     REPORT_WAITS,  /* until `until`, or a packet */
     REPORT_MOMENT, /* the text says what it did, if it was told to tell */
-    REPORT_EXITED,
+    REPORT_EXITED, /* with what a failure has, in case that it is one */
     REPORT_FAILED, /* the body is a struct verdict, and the text its last output */
     REPORT_GONE, /* the body is `until` bytes of disk and then, if it learns, what to link ahead; the text says what was
                     lost or where it was */
@@ -33,7 +33,7 @@ struct message {
     int status;                /* of an exit; in ORDER_END, an enum perturbation_halt */
     bool tells;                /* an order wants texts */
     bool learns;               /* ORDER_END wants the classes that were used */
-    bool is_known;             /* an exit comes from a known exception */
+    bool is_known;             /* an exit is a known failure, or comes from one */
     bool is_fault;             /* ORDER_END comes from `fault` */
     struct system_fault fault; /* REPORT_MOMENT has only its moment; in ORDER_BEGIN, `nanos` is the clock's skew */
     uint32_t lengths[3];

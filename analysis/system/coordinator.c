@@ -229,24 +229,23 @@ static bool have_drivers_finished(const struct system_run *run)
     return true;
 }
 
-static void keep_last_output(struct system_run *run)
+static void conclude_as_reported(struct system_run *run, uint32_t index)
 {
     run->last_output.length = 0;
     buffer_append(&run->last_output, report.text.data, report.text.length);
+    conclude(run, index, *(const struct verdict *)report.body.data);
 }
 
 static void pass_exit(struct system_run *run, struct director *director, uint32_t index)
 {
     const struct system_node *described = &run->system->nodes[index];
     struct node_state *node = &run->nodes[index];
-    int status = report.message.status;
     run->now = node->now;
-    if (described->is_driver ? status != 0 : described->on_exit == EXIT_FAILS) {
+    if (described->is_driver ? report.message.status != 0 : described->on_exit == EXIT_FAILS) {
         /* What follows would only be the known failure's echo. */
         if (report.message.is_known)
             conclude(run, index, (struct verdict){.kind = VERDICT_PASSED});
-        keep_last_output(run);
-        conclude(run, index, verdict_of(VERDICT_EXIT, (uint64_t)status, "it exited with status %d", status));
+        conclude_as_reported(run, index);
         return;
     }
     announce(run, director, (struct happening){HAPPENED_EXIT, .node = index});
@@ -283,11 +282,8 @@ static void grant_turn(struct system_run *run, struct director *director, uint32
     } else if (report.message.kind == REPORT_EXITED) {
         pass_exit(run, director, index);
     } else {
-        struct verdict verdict;
-        memcpy(&verdict, report.body.data, sizeof verdict);
         run->now = node->now;
-        keep_last_output(run);
-        conclude(run, index, verdict);
+        conclude_as_reported(run, index);
     }
 }
 

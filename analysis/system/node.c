@@ -14,6 +14,7 @@
 #include "analysis/hunt/warmup.h"
 #include "analysis/origin.h"
 #include "analysis/system/channel.h"
+#include "analysis/system/last_words.h"
 #include "analysis/system/moments.h"
 #include "analysis/system/pinning.h"
 #include "analysis/system/stalls.h"
@@ -56,7 +57,8 @@ static struct {
     struct buffer output, lines[2];
 
     bool has_begun, tells, is_over;
-    bool has_lost_main; /* to a known exception */
+    bool has_lost_main;  /* to a known exception */
+    struct verdict exit; /* see last_words_of_exit */
     uint32_t life;
     uint64_t seed, halting_tick;
     enum perturbation_halt halt;
@@ -233,39 +235,35 @@ static void exchange(struct message message)
     obey();
 }
 
-static void fail(struct verdict verdict)
+static void report_verdict(struct message message, const struct verdict *verdict)
 {
     if (node.is_over)
         return;
-    buffer_append(&node.report.body, &verdict, sizeof verdict);
+    buffer_append(&node.report.body, verdict, sizeof *verdict);
     buffer_append(&node.report.text, node.output.data, node.output.length);
-    exchange((struct message){.kind = REPORT_FAILED});
+    exchange(message);
+}
+
+static void fail(struct verdict verdict)
+{
+    report_verdict((struct message){.kind = REPORT_FAILED}, &verdict);
+}
+
+static bool is_known(const struct verdict *verdict)
+{
+    BUFFER_EACH (char *, text, &node.options.system->known)
+        if (strstr(verdict->message, *text))
+            return true;
+    return false;
 }
 
 /* Returns whether it was known. */
 static bool fail_unless_known(struct verdict verdict)
 {
-    BUFFER_EACH (char *, text, &node.options.system->known)
-        if (strstr(verdict.message, *text))
-            return true;
+    if (is_known(&verdict))
+        return true;
     fail(verdict);
     return false;
-}
-
-/* Two of one class may come from one method of the library, so the program's own frame tells them apart. */
-static bool fail_by_exception(struct verdict verdict, jref exception)
-{
-    struct method *method;
-    uint32_t offset;
-    LOCAL_TEXT(place);
-    for (int32_t i = 0; !place.length && backtrace_at(exception, i, &method, &offset); i++)
-        if (origin_is_program(method->holder)) {
-            text_printf(&place, " at ");
-            stack_describe_frame(&place, method, offset);
-            verdict.signature = origin_mix(verdict.signature, origin_method_key(method));
-        }
-    return fail_unless_known(
-        verdict_of(verdict.kind, verdict.signature, "%.700s%s", verdict.message, text_chars(&place)));
 }
 
 static void perform(struct world *world, struct world_call *call)
@@ -380,7 +378,7 @@ static void on_thrown(struct observer *observer, jref exception)
     (void)observer;
     const char *class = node.options.system->fail_on_throw;
     if (node.has_begun && class && verdict_exception_is(exception, class))
-        fail_by_exception(verdict_of_exception(exception, "thrown"), exception);
+        fail_unless_known(last_words_place(verdict_of_exception(exception, "thrown"), exception));
 }
 
 static void on_uncaught(struct observer *observer, jref exception)
@@ -388,7 +386,15 @@ static void on_uncaught(struct observer *observer, jref exception)
     (void)observer;
     struct verdict verdict = uncaught_judge(exception, false);
     if (node.has_begun && verdict_is_failure(&verdict) && !verdict.may_be_intended)
-        node.has_lost_main |= fail_by_exception(verdict, exception) && current_thread->id == MAIN_THREAD;
+        node.has_lost_main |=
+            fail_unless_known(last_words_place(verdict, exception)) && current_thread->id == MAIN_THREAD;
+}
+
+static void on_ending(struct observer *observer, bool by_exit)
+{
+    (void)observer;
+    if (by_exit && !node.is_over && !node.exit.message[0])
+        node.exit = last_words_of_exit();
 }
 
 static void on_thread_changed(struct observer *observer, const struct thread *thread, bool takes_over)
@@ -430,9 +436,13 @@ static void report_ending(enum machine_outcome outcome)
         fail(verdict_of_refusal());
     } else if (outcome != MACHINE_EXITED) {
         fail(verdict_of(VERDICT_UNSUPPORTED, 0, "%s", machine_message()));
-    } else if (!node.is_over) {
-        buffer_append(&node.report.text, node.output.data, node.output.length);
-        exchange((struct message){REPORT_EXITED, .status = machine_exit_status(), .is_known = node.has_lost_main});
+    } else {
+        int status = machine_exit_status();
+        struct verdict verdict = verdict_of(VERDICT_EXIT, origin_mix(node.exit.signature, (uint64_t)status),
+                                            "it exited with status %d%s", status, node.exit.message);
+        report_verdict(
+            (struct message){REPORT_EXITED, .status = status, .is_known = node.has_lost_main || is_known(&verdict)},
+            &verdict);
     }
 }
 
@@ -460,6 +470,7 @@ static _Noreturn void live(void)
                                       .thrown = on_thrown,
                                       .uncaught = on_uncaught,
                                       .thread_changed = on_thread_changed,
+                                      .ending = on_ending,
                                       .logged = on_logged};
     machine_attach(&node.world, &scheduler, &node.observer);
     if (!machine_create(&launch)) {

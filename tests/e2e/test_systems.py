@@ -133,6 +133,13 @@ class Faults(Case):
         self.hunt(*self.system("known = Disks.main\n[a]\njava = -cp classes Disks show\ndriver = yes\n"),
                   status=0, trials=2)
 
+    def test_an_exit_names_the_exception_that_was_caught_and_can_be_known(self):
+        node = "[a]\njava = -cp classes Disks refuse\n" + IDLE_DRIVER
+        self.assertRegex(self.hunt(*self.system(node))["failure"]["message"],
+                         r"^it exited with status 3 at Disks.refuse\(Disks.java:\d+\), which holds an exception caused "
+                         r"by java.nio.file.NoSuchFileException.* at Disks.refuse\(")
+        self.hunt(*self.system(f"known = NoSuchFileException\n{node}"), status=0, trials=2)
+
     def test_an_exit_and_a_hang_are_failures(self):
         leaving = "[a]\njava = -cp classes Disks sleep 5\n"
         self.assertEqual(self.hunt(*self.system(leaving + IDLE_DRIVER))["failure"]["kind"], "exit")

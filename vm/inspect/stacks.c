@@ -14,6 +14,12 @@ struct frame_map stack_frame_map(const struct stack_walk *walk)
                               translation->stack_start, site->first};
 }
 
+jref stack_local_reference(const struct stack_walk *walk, uint32_t index)
+{
+    struct frame_map map = stack_frame_map(walk);
+    return index < map.local_count && map.references[index / 32] >> index % 32 & 1 ? walk->frame[index].ref : 0;
+}
+
 struct method *stack_running_method(void)
 {
     return frame_method(current_thread->activation->frame);

@@ -38,6 +38,8 @@ struct frame_map {
 };
 
 struct frame_map stack_frame_map(const struct stack_walk *walk);
+/* Null unless the frame has that local, and it holds a reference. */
+jref stack_local_reference(const struct stack_walk *walk, uint32_t index);
 
 /* The method of the current thread's innermost frame, which it must have. Quicker than a walk. */
 struct method *stack_running_method(void);

@@ -75,11 +75,25 @@ public class Disks {
         Thread.sleep(Long.MAX_VALUE);
     }
 
+    static void quit() {
+        System.exit(3);
+    }
+
+    static void refuse() {
+        try {
+            Files.readString(Path.of("epoch"));
+        } catch (java.io.IOException missing) {
+            RuntimeException fatal = new IllegalStateException("cannot start", missing);
+            quit();
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "lives" -> lives();
             case "replace" -> replace(List.of(args));
             case "log" -> Files.writeString(Path.of("log"), "entry");
+            case "refuse" -> refuse();
             case "show" -> throw new AssertionError(java.net.InetAddress.getLocalHost() + " " + System.getenv("ROLE") + " "
                 + Files.readAllLines(Path.of("conf/id")) + Files.readAllLines(Path.of("seeded")) + " " + List.of(args));
             default -> Thread.sleep(Long.parseLong(args[1]));
