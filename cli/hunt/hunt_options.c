@@ -122,8 +122,11 @@ static void report_progress(double seconds, const struct hunt_counts *counts)
     if (seconds < due)
         return;
     due = seconds + MIN(seconds, (double)MOST_SECONDS_BETWEEN_REPORTS);
-    say("hunting: %" PRIu64 " trials and %" PRIu64 " distinct schedules in %.0f s", counts->trials, counts->schedules,
+    if (counts->schedules)
+        say("hunting: %" PRIu64 " trials and %" PRIu64 " distinct schedules in %.0f s", counts->trials, counts->schedules,
         seconds);
+    else
+        say("hunting: %" PRIu64 " trials in %.0f s", counts->trials, seconds);
 }
 
 static void show_progress(double seconds, const struct hunt_counts *counts)

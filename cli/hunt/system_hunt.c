@@ -129,7 +129,7 @@ static char *name_group(const struct system *system)
 
 static void show_progress(double seconds, uint64_t trials)
 {
-    hunting->show_progress(seconds, &(struct hunt_counts){.trials = trials, .schedules = trials});
+    hunting->show_progress(seconds, &(struct hunt_counts){.trials = trials});
 }
 
 /* The working directory is the file's folder by now. */

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import harness
 import random_programs
+import tiers
 
 CLASSES_AT_ONCE = 8
 BYTECODE = harness.ROOT / "tests/programs/lang/RandomBytecode.java"
@@ -30,12 +31,12 @@ def complaints_about(words: list[str], seed: int, scratch: Path) -> list[str]:
     collector = random.Random(seed).choice(harness.collector_names())
     heap = "2g" if collector == "epsilon" else "24m"
     recording = ["record", "--seed", str(seed), "--gc", collector, "--heap", heap, *words]
-    recorded = reprise(*recording, settings={"REPRISE_COMPILE_AFTER": "0"})
+    recorded = reprise(*recording, settings=tiers.INTERPRETED)
     if recorded.returncode:
         return [f"reprise {shlex.join(recording)}\n{recorded.stderr[-2000:]}"]
     verified = {tier: reprise("verify", "--json", "last", settings=settings)
-                for tier, settings in random_programs.TIERS.items()}
-    return [f"reprise {shlex.join(recording)}\n{dict(random_programs.TIERS[tier])}\n{result.stderr[-2000:]}"
+                for tier, settings in tiers.COMPILED.items()}
+    return [f"reprise {shlex.join(recording)}\n{dict(tiers.COMPILED[tier])}\n{result.stderr[-2000:]}"
             for tier, result in verified.items() if result.returncode or json.loads(result.stdout)["outcome"] != "same"]
 
 

@@ -11,12 +11,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import harness
 import jdks
+import tiers
 from checks import PROCESSORS, run_checks, selector, simple_check
 
 HERE = harness.ROOT / "tests/jtreg"
@@ -72,13 +74,16 @@ class Runner:
     folder: Path
     reprise: Path | None  # None for HotSpot
     stress: list[str]
+    tiers: Mapping[str, Mapping[str, str]]
     seconds: float
 
     def steps(self, java_arguments: list[str]) -> dict[str, list[harness.Word]]:
         if not self.reprise:
             return {"java": [self.jdk / "bin/java", *java_arguments]}
-        return {"record": [self.reprise, "record", *java_arguments],
-                "verify": [self.reprise, "verify", "last", *self.stress]}
+        steps: dict[str, list[harness.Word]] = {"record": [self.reprise, "record", *java_arguments]}
+        for step, settings in self.tiers.items():
+            steps[step] = ["env", *map("=".join, settings.items()), self.reprise, "verify", "last", *self.stress]
+        return steps
 
     def complaint_about(self, test: Test) -> str:
         classes = test.classes(self.folder)
@@ -114,6 +119,7 @@ def main() -> int:
     parser.add_argument("--list", type=Path, default=HERE / "tests.txt", help="another list of tests")
     parser.add_argument("--hotspot", action="store_true", help="run them on HotSpot instead")
     parser.add_argument("--collect-every", metavar="N", type=int, help="verify in the collector's stress mode")
+    parser.add_argument("--tiers", action="store_true", help="verify in every tier of execution")
     parser.add_argument("--seconds", type=float, default=120, help="how long each step may take")
     parser.add_argument("--jobs", type=int, default=PROCESSORS, help="how many run at once")
     parser.add_argument("--lines", type=int, default=4, help="how much of a failure to print")
@@ -130,7 +136,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="reprise-jtreg-") as shared:
         os.chmod(shared, 0o755)
         reprise = None if arguments.hotspot else Path(shutil.copy(harness.REPRISE, shared))
-        runner = Runner(within_reach(jdk, Path(shared)), folder, reprise, stress, arguments.seconds)
+        runner = Runner(within_reach(jdk, Path(shared)), folder, reprise, stress,
+                        tiers.ALL if arguments.tiers else {"verify": {}}, arguments.seconds)
         checks = [simple_check(test.path, partial(runner.complaint_about, test)) for test in tests]
         return run_checks(checks, arguments.jobs, arguments.lines, arguments.times)
 

@@ -1,8 +1,8 @@
 """Records programs with random seeds and collectors, and verifies each recording, half of them under another collector.
 
-The programs are the workloads and those of tests/programs, on each JDK, in turn; a FILTER selects by name. Some
-recordings are first cut at a random instant, and the rest must then replay, in another store, to the digest of the
-whole. The stores of a pair that fails are kept in build/soak.
+Each verification runs in a random tier of execution. The programs are the workloads and those of tests/programs, on
+each JDK, in turn; a FILTER selects by name. Some recordings are first cut at a random instant, and the rest must then
+replay, in another store, to the digest of the whole. The stores of a pair that fails are kept in build/soak.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from pathlib import Path
 import harness
 import jdks
 import programs
+import tiers
 import workloads
 from checks import PROCESSORS, Selector, describe, run_checks, selector, simple_check
 
@@ -50,6 +51,7 @@ class Pair:
     settings: Sequence[str]
     cut_at: str | None
     verifying: Sequence[str]
+    tiers: Sequence[str]
 
 
 def complaint_in(scratch: str, pair: Pair) -> str:
@@ -67,8 +69,12 @@ def complaint_in(scratch: str, pair: Pair) -> str:
             done = run([harness.REPRISE, *step])
             if done.returncode:
                 return describe(done)
-    verified = run([harness.REPRISE, "verify", "--json", *store, "last", *pair.verifying])
-    return "" if verified.returncode == 0 and json.loads(verified.stdout)["outcome"] == "same" else describe(verified)
+    for tier in pair.tiers:
+        verified = run([harness.REPRISE, "verify", "--json", *store, "last", *pair.verifying],
+                       env={**variables, **tiers.ALL[tier]})
+        if verified.returncode or json.loads(verified.stdout)["outcome"] != "same":
+            return f"with {dict(tiers.ALL[tier])}: {describe(verified)}"
+    return ""
 
 
 def complaint_about(pair: Pair) -> str:
@@ -88,6 +94,7 @@ def main() -> int:
     parser.add_argument("--pairs", type=int, default=2000, help="how many recordings to make and verify")
     parser.add_argument("--seed", type=int, help="repeats the choices of another soak")
     parser.add_argument("--cut", type=float, default=0.5, help="the share of the recordings to cut")
+    parser.add_argument("--tiers", action="store_true", help="verify each recording in every tier")
     parser.add_argument("--jobs", type=int, default=PROCESSORS, help="how many run at once")
     arguments = parser.parse_args()
     chosen = subjects(selector(arguments.filters), jdks.VERSIONS)
@@ -104,7 +111,8 @@ def main() -> int:
                     "--gc", generator.choice(collectors)]
         verifying = ["--gc", generator.choice(collectors), "--heap", "1g"] if generator.random() < 0.5 else []
         cut_at = f"{generator.uniform(10, 100):.2f}%" if generator.random() < arguments.cut else None
-        complaint = partial(complaint_about, Pair(subject, settings, cut_at, verifying))
+        chosen_tiers = generator.sample(list(tiers.ALL), len(tiers.ALL) if arguments.tiers else 1)
+        complaint = partial(complaint_about, Pair(subject, settings, cut_at, verifying, chosen_tiers))
         name = " ".join([subject.name, *settings, *(["--from", cut_at] if cut_at else [])])
         checks.append(simple_check(name, complaint))
     return run_checks(checks, arguments.jobs, detail_lines=20)

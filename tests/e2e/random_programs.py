@@ -7,7 +7,7 @@ differ.
 """
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 NUMBERS = ("int", "long", "float", "double")
 ELEMENTS = (*NUMBERS, "byte", "short", "char")
@@ -17,15 +17,6 @@ EDGES = {"int": ["0", "1", "-1", "2", "7", "31", "32", "255", "65536", "Integer.
          "double": ["0d", "-0d", "1d", "-2.5", "1e19", "Double.NaN", "-1 / 0d"]}
 METHODS, HELPERS = 10, 8
 PARAMETERS = "int i0, int i1, long l0, double d0, Node n0"
-
-OPTIMISED = {"REPRISE_COMPILE_AFTER": "2", "REPRISE_COMPILER": "optimise-after=40"}
-TIERS: Mapping[str, Mapping[str, str]] = {
-    "baseline": {"REPRISE_COMPILE_AFTER": "2", "REPRISE_COMPILER": "optimise-after=0"},
-    "optimised": OPTIMISED,
-    "later": {"REPRISE_COMPILE_AFTER": "20", "REPRISE_COMPILER": "optimise-after=700"},
-    "without vectors": {**OPTIMISED, "REPRISE_COMPILER": "optimise-after=200,no-vectors"},
-    "forced exits": {**OPTIMISED, "REPRISE_COMPILER": "optimise-after=100,exit-every=60"},
-}
 
 SUPPORT = """
 import java.lang.invoke.*;

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import harness
 import random_programs
+import tiers
 
 INTERPRETED, EAGER = ({"REPRISE_COMPILE_AFTER": runs, "REPRISE_CACHE_SIZE": "0"} for runs in ("0", "2"))
 
@@ -123,7 +124,7 @@ class Optimiser(harness.Case):
         words = ["-cp", harness.compile_java(RandomPrograms=random_programs.write_program(range(3))), "RandomPrograms"]
         self.assertEqual(self.reprise("record", "--heap", "16m", *words, env=INTERPRETED).stdout,
                          self.hotspot("-XX:-OmitStackTraceInFastThrow", *words).stdout)
-        for tier, settings in random_programs.TIERS.items():
+        for tier, settings in tiers.COMPILED.items():
             with self.subTest(tier):
                 self.assertEqual(self.report("verify", "last", env=settings)["outcome"], "same")
                 made = self.compilations(settings)
