@@ -15,6 +15,12 @@ EDGES = {"int": ["0", "1", "-1", "2", "7", "31", "32", "255", "65536", "Integer.
          "long": ["0L", "1L", "-1L", "10L", "63L", "1000000007L", "1L << 32", "Long.MAX_VALUE", "Long.MIN_VALUE"],
          "float": ["0f", "-0f", "1f", "0.5f", "3e9f", "Float.NaN", "1 / 0f"],
          "double": ["0d", "-0d", "1d", "-2.5", "1e19", "Double.NaN", "-1 / 0d"]}
+BIT_FUNCTIONS = ["bitCount({})", "numberOfLeadingZeros({})", "numberOfTrailingZeros({})", "reverseBytes({})",
+                 "rotateLeft({}, 11)", "rotateRight({}, (int) {})"]
+FLOAT_FUNCTIONS = [f"Math.{each}" for each in ("sqrt({})", "floor({})", "ceil({})", "rint({})", "pow({}, 2)",
+                                               "fma({}, {}, f1)")]
+FUNCTIONS = {"int": [f"Integer.{each}" for each in BIT_FUNCTIONS], "float": FLOAT_FUNCTIONS, "double": FLOAT_FUNCTIONS,
+             "long": ["Math.multiplyHigh({}, {})", *(f"Long.{each}" for each in BIT_FUNCTIONS)]}
 METHODS, HELPERS = 10, 8
 PARAMETERS = "int i0, int i1, long l0, double d0, Node n0"
 
@@ -24,9 +30,12 @@ import java.util.*;
 
 interface Shape { int mix(int value); }
 
+record Pair(int number, boolean flag) {}
+
 class Node implements Shape {
     static final VarHandle COUNT, NEXT;
     static final MethodHandle TWICE;
+    static final java.nio.ByteBuffer DIRECT = java.nio.ByteBuffer.allocateDirect(64);
     static final int[] TABLE = {3, 1, 4, 1, 5, 9, 2, 6};
     int i, count; long l; float f; double d; byte b; short s; char c; boolean z; Node next; int[] ints;
 
@@ -114,6 +123,9 @@ class Writer:
             lambda: f"(int) {self.node()}.bump({value})", lambda: f"Node.TABLE[{value} & 7]",
             lambda: f"(int) Node.COUNT.getAndAdd({self.node()}, {value})", lambda: f"new Node({value}, n1).mix(i2)",
             lambda: f"Long.compare({self.value('long', depth)}, l1)", lambda: f"{self.array('int')}.length",
+            lambda: f"Node.DIRECT.putInt({self.index()}, {value}).getShort(i1 + 2)",
+            lambda: f"new Pair({value}, {self.node()} == n1).hashCode()",
+            lambda: f"(new Pair(i0, true).equals(i1 > 2 ? n1 : new Pair({value} & 3, true)) ? 1 : 0)",
             lambda: f"Math.max({value}, i3)", lambda: self.place(self.chance.choice(ELEMENTS[4:])),
             lambda: f"helper{self.chance.randrange(self.helpers)}({value}, i1, l1, d1, {self.node()})"
             if self.helpers else value)
@@ -130,7 +142,7 @@ class Writer:
             *[lambda: f"({left} {operator} {right})"] * 5, lambda: f"(- {left})",
             lambda: f"({self.test(depth - 1)} ? {left} : {right})", lambda: self.call(depth - 1),
             lambda: f"({self.chance.choice(ELEMENTS)}) {self.value(self.chance.choice(NUMBERS), depth - 1)}",
-            lambda: left if is_whole else f"Math.sqrt({left})"))
+            lambda: self.chance.choice(FUNCTIONS[kind]).format(left, right)))
 
     def test(self, depth: int) -> str:
         kind, relation = self.chance.choice(("int", *NUMBERS)), self.chance.choice("< <= == != > >=".split())

@@ -75,7 +75,8 @@ void compiler_adopt_settings(void)
     /* Compiled code takes a reference times 8 for an address. */
     settings.threshold = HEAP_BASE == 0 ? settings.threshold : 0;
     settings.exit_every = tier_settings.exit_every;
-    settings.has_vectors = !tier_settings.avoids_vectors && __builtin_cpu_supports("avx2");
+    settings.has_vectors = !tier_settings.avoids_vectors && __builtin_cpu_supports("avx2") &&
+                           __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
     if (memcmp(&settings, &compiler_settings, sizeof settings) == 0)
         return;
     compiler_settings = settings;

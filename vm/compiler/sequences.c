@@ -207,6 +207,30 @@ static int64_t private_word(int64_t address)
     return offheap_is_private(address, sizeof(int64_t)) ? address : 0;
 }
 
+/* Leaves in RAX where the word at the address can be accessed. The common case is that of offheap_is_private. */
+static void find_word_off_heap(enum reg address, bool writes, const void *exit)
+{
+    space_swap_regions();
+    const void *unusual = x86_cursor;
+    x86_move(RAX, address);
+    x86_load_constant(RCX, writes ? (uintptr_t)private_word : (uintptr_t)offheap_word);
+    x86_call(stub_address(STUB_HELP_KEEPING_VECTORS));
+    x86(X86_TEST | X86_WIDE, RAX, in_register(RAX));
+    x86_jump(IF_EQUAL, exit);
+    uint8_t *back = x86_jump(ALWAYS, NULL);
+    space_swap_regions();
+    x86_load_constant(RAX, ARENA_OFFHEAP_START);
+    x86(X86_CMP | X86_WIDE, address, in_register(RAX));
+    x86_jump(IF_LESS, unusual);
+    x86(X86_LEA | X86_WIDE, RAX, at_offset(address, sizeof(int64_t)));
+    x86(X86_CMP | X86_WIDE, RAX, at_address(&offheap_pool.top));
+    x86_jump(IF_ABOVE, unusual);
+    x86_with_constant(X86_CMP | X86_BYTES, at_address(&shared_memory_includes_offheap), false);
+    x86_jump(IF_NOT_EQUAL, unusual);
+    x86_move(RAX, address);
+    x86_aim_here(back);
+}
+
 /* The offset of a null base is an address. */
 void sequence_unsafe_place(enum reg base, enum reg offset, char type, bool writes, const void *exit)
 {
@@ -218,10 +242,7 @@ void sequence_unsafe_place(enum reg base, enum reg offset, char type, bool write
         return;
     }
     uint8_t *in_heap = x86_jump(IF_NOT_EQUAL, NULL);
-    x86_move(RAX, offset);
-    crossing_emit_help(writes ? (const void *)private_word : (const void *)offheap_word);
-    x86(X86_TEST | X86_WIDE, RAX, in_register(RAX));
-    x86_jump(IF_EQUAL, exit);
+    find_word_off_heap(offset, writes, exit);
     uint8_t *off_heap = x86_jump(ALWAYS, NULL);
     x86_aim_here(in_heap);
     exit_if_address(base, offset, type, exit);

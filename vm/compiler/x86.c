@@ -119,11 +119,23 @@ void x86_extend_into_rdx(uint32_t size)
     put(0x99, 1);
 }
 
+void x86_reverse_bytes(uint32_t size, enum reg reg)
+{
+    put(REX | (size & X86_WIDE ? 8 : 0) | high_bit(reg), 1);
+    put(0x0f | (0xc8U | (reg & 7)) << 8, 2);
+}
+
+void x86_round(enum reg result, enum reg input, uint32_t mode)
+{
+    x86_vector(0x0b | X86_ESCAPED_3A | X86_WORDS | X86_HALF_VECTOR, result, input, in_register(input));
+    put(mode, 1);
+}
+
 void x86_vector(uint32_t opcode, enum reg reg, enum reg first, struct place_operand operand)
 {
     uint32_t high_bits = high_bit(reg) << 2 | high_bit(operand.index) << 1 | high_bit(operand.base);
     put(0xc4, 1);
-    put(~high_bits << 5 | (opcode & X86_ESCAPED_38 ? 2 : 1), 1);
+    put(~high_bits << 5 | (opcode & X86_ESCAPED_3A ? 3 : opcode & X86_ESCAPED_38 ? 2 : 1), 1);
     put((opcode & X86_WIDE ? 0x80 : 0) | (~first & 15U) << 3 | (opcode & X86_HALF_VECTOR ? 0 : 4) |
             !!(opcode & X86_WORDS),
         1);

@@ -33,8 +33,9 @@ enum opcode {
     X86_ESCAPED = 0x100,
     X86_WIDE = 0x200,       /* 64-bit operands */
     X86_BYTES = 0x400,      /* names a register's low byte */
-    X86_ESCAPED_38 = 0x800, /* these two only for x86_vector */
-    X86_HALF_VECTOR = 0x1000,
+    X86_ESCAPED_38 = 0x800, /* these three only for x86_vector */
+    X86_ESCAPED_3A = 0x1000,
+    X86_HALF_VECTOR = 0x2000,
     X86_WORDS = 0x66 << 16,
     X86_DOUBLE = 0xf2 << 16,
     X86_SINGLE = 0xf3 << 16,
@@ -57,6 +58,9 @@ enum opcode {
     X86_LOAD_UNSIGNED_16 = 0xb7 | X86_ESCAPED,
     X86_LOAD_SIGNED_8 = 0xbe | X86_ESCAPED | X86_BYTES,
     X86_LOAD_SIGNED_16 = 0xbf | X86_ESCAPED,
+    X86_BIT_COUNT = 0xb8 | X86_ESCAPED | X86_SINGLE,
+    X86_TRAILING_ZEROS = 0xbc | X86_ESCAPED | X86_SINGLE,
+    X86_LEADING_ZEROS = 0xbd | X86_ESCAPED | X86_SINGLE,
     X86_MOVE_IF = 0x40 | X86_ESCAPED,            /* plus a condition */
     X86_SET_IF = 0x90 | X86_ESCAPED | X86_BYTES, /* plus a condition */
 
@@ -74,16 +78,20 @@ enum opcode {
     X86_FLOAT_RESIZE = 0x5a | X86_ESCAPED,
     X86_FLOAT_SUB = 0x5c | X86_ESCAPED,
     X86_FLOAT_DIVIDE = 0x5e | X86_ESCAPED,
+    X86_FUSED_MULTIPLY_ADD =
+        0xb9 | X86_ESCAPED_38 | X86_WORDS | X86_HALF_VECTOR, /* for x86_vector; of doubles with X86_WIDE */
 };
 
 /* Instructions with one operand: the opcode, and in the highest byte the number that takes the register's place. */
 enum unary {
     X86_NEGATE = 0xf7 | 3 << 24,
-    X86_MULTIPLY_WIDELY = 0xf7 | 5 << 24, /* RAX, into RDX and RAX */
+    X86_MULTIPLY_UNSIGNED = 0xf7 | 4 << 24, /* these two RAX, into RDX and RAX */
+    X86_MULTIPLY_WIDELY = 0xf7 | 5 << 24,
     X86_INCREMENT = 0xff,
     X86_DECREMENT = 0xff | 1 << 24,
     X86_DIVIDE = 0xf7 | 7 << 24,
-    X86_SHIFT_LEFT = 0xd3 | 4 << 24, /* these three by RCX */
+    X86_ROTATE_LEFT = 0xd3, /* these four by RCX */
+    X86_SHIFT_LEFT = 0xd3 | 4 << 24,
     X86_SHIFT_RIGHT = 0xd3 | 5 << 24,
     X86_SHIFT_SIGNED = 0xd3 | 7 << 24,
     X86_CALL = 0xff | 2 << 24,
@@ -135,6 +143,9 @@ void x86_load_constant(enum reg reg, uint64_t constant);
 void x86_move(enum reg to, enum reg from);
 void x86_multiply_by(uint32_t size, enum reg reg, struct place_operand operand, int32_t constant);
 void x86_extend_into_rdx(uint32_t size);
+void x86_reverse_bytes(uint32_t size, enum reg reg);
+/* A double, to the nearest whole number (0), down (1) or up (2). Needs AVX. */
+void x86_round(enum reg result, enum reg input, uint32_t mode);
 /* AVX2, on 32 bytes. `first` is 0 for an instruction that has only one input. */
 void x86_vector(uint32_t opcode, enum reg reg, enum reg first, struct place_operand operand);
 void x86_vector_shift(uint32_t unary, enum reg result, enum reg input, uint8_t count);

@@ -37,7 +37,7 @@ public class Shortcuts {
     static char[] letters() {
         char[] chars = new char[RANDOM.nextInt(RANDOM.nextBoolean() ? 20 : 150)];
         for (int i = 0; i < chars.length; i++) chars[i] = (char) ('a' + RANDOM.nextInt(3));
-        if (chars.length > 0 && RANDOM.nextBoolean())
+        while (chars.length > 0 && RANDOM.nextBoolean())
             chars[RANDOM.nextInt(chars.length)] = "\u007f\u0080\u00ff\u0100\u8061".charAt(RANDOM.nextInt(5));
         return chars;
     }
@@ -54,7 +54,7 @@ public class Shortcuts {
         }
         int from = RANDOM.nextInt(chars.length + 4) - 2;
         for (String wanted : List.of(part, part + 'c', tail, text + 'a')) note(text.indexOf(wanted, from));
-        for (int wanted : new int[] {'c', 0x80, 0xff, 0x161, -159}) note(text.indexOf(wanted, from));
+        for (int wanted : new int[] {'c', 0x80, 0xff, 0x100, 0x161, 0x8061, 0x10061, -159}) note(text.indexOf(wanted, from));
         if (chars.length > 0) chars[RANDOM.nextInt(chars.length)] = RANDOM.nextBoolean() ? 'b' : '\u00e9';
         for (String other : List.of(new String(chars), part, text + 'a')) {
             note(text.compareTo(other));
@@ -107,6 +107,16 @@ public class Shortcuts {
         counter.init(Cipher.ENCRYPT_MODE, key, new IvParameterSpec(start));
         counter.update(bytes, 0, cut, bytes, 0);
         note(counter.doFinal(bytes));
+        Cipher chain = Cipher.getInstance("AES/CBC/PKCS5Padding");
+        chain.init(Cipher.ENCRYPT_MODE, key, new IvParameterSpec(start));
+        byte[] chained = Arrays.copyOf(bytes, chain.getOutputSize(bytes.length));
+        int done = chain.update(bytes, 0, cut, chained, 0);
+        chain.doFinal(bytes, cut, bytes.length - cut, chained, done);
+        note(chained);
+        chain.init(Cipher.DECRYPT_MODE, key, new IvParameterSpec(start));
+        done = chain.update(chained, 0, cut, chained, 0);
+        note(done + chain.doFinal(chained, cut, chained.length - cut, chained, done));
+        note(Arrays.copyOf(chained, bytes.length));
         GCMParameterSpec nonce = new GCMParameterSpec(128, noise(RANDOM.nextBoolean() ? 12 : 20));
         sealing.init(Cipher.ENCRYPT_MODE, key, nonce);
         sealing.updateAAD(bytes, 0, cut);
@@ -125,6 +135,23 @@ public class Shortcuts {
         note(base.multiply(modulus).add(base.pow(2)).toByteArray());
     }
 
+    static final double[] ODD = {0.0, -0.0, 0.5, -0.5, 2.5, 0x1p52 - 0.5, -0x1p63, Double.MIN_VALUE, 1 / 0.0, Double.NaN};
+
+    static void functions() {
+        long wide = RANDOM.nextLong() >> RANDOM.nextInt(64) << RANDOM.nextInt(64), other = RANDOM.nextLong();
+        int narrow = (int) wide;
+        for (long each : new long[] {
+                Long.bitCount(wide), Long.numberOfLeadingZeros(wide), Long.numberOfTrailingZeros(wide), Long.reverseBytes(wide),
+                Long.rotateLeft(wide, 13), Long.rotateRight(wide, 64), Integer.bitCount(narrow), Integer.numberOfLeadingZeros(narrow),
+                Integer.numberOfTrailingZeros(narrow), Integer.reverseBytes(narrow), Integer.rotateRight(narrow, 7),
+                narrow << 5 | narrow >>> 26, Math.multiplyHigh(wide, other)})
+            note(each);
+        double x = RANDOM.nextBoolean() ? ODD[RANDOM.nextInt(ODD.length)] : narrow / 4.0, y = RANDOM.nextGaussian();
+        for (double each : new double[] {Math.floor(x), Math.ceil(x), Math.rint(x), Math.pow(x, 2), Math.fma(x, y, -x * y),
+                                         Math.fma((float) x, (float) y, 1f), StrictMath.pow(y, RANDOM.nextInt(4))})
+            note(Double.doubleToLongBits(each));
+    }
+
     public static void main(String[] arguments) throws Exception {
         for (int round = 0; round < 1500; round++) strings();
         print("strings");
@@ -136,5 +163,7 @@ public class Shortcuts {
         print("ciphers");
         for (int round = 0; round < 100; round++) numbers();
         print("numbers");
+        for (int round = 0; round < 15_000; round++) functions();
+        print("functions");
     }
 }

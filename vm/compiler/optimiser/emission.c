@@ -1,6 +1,7 @@
 /* Lays out the blocks, the commonest way straight on, and emits moves, calls and the ends of blocks. */
 #include "vm/compiler/optimiser/emission.h"
 
+#include "vm/compiler/optimiser/functions.h"
 #include "vm/compiler/optimiser/passes.h"
 #include "vm/compiler/profile.h"
 #include "vm/compiler/space.h"
@@ -133,8 +134,11 @@ static void emit_node(const struct ir_graph *graph, const struct ir_node *node)
     case IR_negate:
     case IR_convert:
     case IR_compare:
-    case IR_root:
         emit_arithmetic(node);
+        break;
+    case IR_function:
+    case IR_high_product:
+        functions_emit(node);
         break;
     case IR_check:
         emit_comparison(node);

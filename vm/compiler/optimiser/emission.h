@@ -39,6 +39,9 @@ void emit_exit_if(const struct ir_node *node, enum condition condition);
 
 /* emit_arithmetic.c */
 void emit_arithmetic(const struct ir_node *node);
+/* An instruction from the node's first operand to its result, which is a float or a double. */
+void emit_fresh_float(const struct ir_node *node, uint32_t opcode);
+void emit_float_comparison(char type, enum reg left, enum reg right);
 /* Sets the flags for a check or a branch. */
 void emit_comparison(const struct ir_node *node);
 

@@ -121,7 +121,7 @@ static void negate(const struct ir_node *node)
     }
 }
 
-static void compare_floats(char type, enum reg left, enum reg right)
+void emit_float_comparison(char type, enum reg left, enum reg right)
 {
     x86(X86_FLOAT_COMPARE | (type == 'D' ? X86_WORDS : 0), left, in_register(right));
 }
@@ -134,7 +134,7 @@ static void float_to_integer(const struct ir_node *node, uint32_t size)
     x86_with_constant(X86_CMP | size, in_register(result), 1);
     uint8_t *fits = x86_jump(IF_OVERFLOW ^ 1, NULL);
     x86(X86_VECTOR_XOR, SPARE_XMM, in_register(SPARE_XMM));
-    compare_floats(node->type, input, SPARE_XMM);
+    emit_float_comparison(node->type, input, SPARE_XMM);
     x86_load_constant(RAX, size ? INT64_MAX : INT32_MAX);
     x86((X86_MOVE_IF + IF_ABOVE) | X86_WIDE, result, in_register(RAX));
     x86_load_constant(RAX, 0);
@@ -143,7 +143,7 @@ static void float_to_integer(const struct ir_node *node, uint32_t size)
 }
 
 /* The instruction keeps the rest of its register, which must be zero and is better not waited for. */
-static void make_float(const struct ir_node *node, uint32_t opcode)
+void emit_fresh_float(const struct ir_node *node, uint32_t opcode)
 {
     uint32_t place = node->result == node->operands[0] ? SPARE_VECTOR : node->result;
     x86(X86_VECTOR_XOR, place % REGISTER_COUNT, in_register(place % REGISTER_COUNT));
@@ -155,8 +155,8 @@ static void convert(const struct ir_node *node)
 {
     char from = node->type, to = (char)node->operation;
     if (ir_is_floating_type(to))
-        make_float(node, ir_is_floating_type(from) ? X86_FLOAT_RESIZE | precision_of(from)
-                                                   : X86_FLOAT_FROM_INTEGER | precision_of(to) | size_of(from));
+        emit_fresh_float(node, ir_is_floating_type(from) ? X86_FLOAT_RESIZE | precision_of(from)
+                                                         : X86_FLOAT_FROM_INTEGER | precision_of(to) | size_of(from));
     else if (ir_is_floating_type(from))
         float_to_integer(node, size_of(to));
     else
@@ -173,7 +173,7 @@ static void compare(const struct ir_node *node)
     if (is_long)
         x86(X86_CMP | X86_WIDE, operand_of(node, 0), in_register(operand_of(node, 1)));
     else
-        compare_floats(node->type, operand_of(node, is_swapped), operand_of(node, !is_swapped));
+        emit_float_comparison(node->type, operand_of(node, is_swapped), operand_of(node, !is_swapped));
     x86(X86_SET_IF + (is_long ? IF_GREATER : IF_ABOVE), RAX, in_register(is_swapped ? RAX : result));
     x86(X86_SET_IF + (is_long ? IF_LESS : IF_BELOW), RAX, in_register(is_swapped ? result : RAX));
     x86(X86_SUB, result, in_register(RAX));
@@ -194,9 +194,6 @@ void emit_arithmetic(const struct ir_node *node)
     case IR_convert:
         convert(node);
         break;
-    case IR_root:
-        make_float(node, X86_FLOAT_ROOT | X86_DOUBLE);
-        break;
     default:
         compare(node);
     }
@@ -206,7 +203,7 @@ void emit_comparison(const struct ir_node *node)
 {
     enum reg left = operand_of(node, 0);
     if (ir_is_floating_type(node->type))
-        compare_floats(node->type, left, operand_of(node, 1));
+        emit_float_comparison(node->type, left, operand_of(node, 1));
     else if (!is_immediate(node, 1))
         x86(X86_CMP | size_of(node->type), left, in_register(operand_of(node, 1)));
     else if (immediate_of(node, 1) == 0)

@@ -1,6 +1,7 @@
 /* Works out at once what follows from constants and from what is known of objects. */
 #include "vm/compiler/optimiser/passes.h"
 
+#include "vm/compiler/optimiser/functions.h"
 #include "vm/inspect/objects.h"
 #include "vm/interp/arithmetic.h"
 
@@ -34,6 +35,31 @@ static void swap_inputs(struct ir_node *node)
     struct ir_node *first = node->inputs[0];
     node->inputs[0] = node->inputs[1];
     node->inputs[1] = first;
+}
+
+static bool is_shift_of(const struct ir_node *node, enum op_arithmetic operation, const struct ir_node *value)
+{
+    return node->kind == IR_integer && node->operation == operation && node->inputs[0] == value &&
+           node->inputs[1]->kind == IR_constant;
+}
+
+/* If the node joins two shifts of one value that have all its bits between them. */
+static bool make_rotation(struct ir_node *node)
+{
+    for (int side = 0; side < 2; side++) {
+        const struct ir_node *up = node->inputs[side], *down = node->inputs[!side];
+        struct ir_node *value = up->kind == IR_integer ? up->inputs[0] : NULL;
+        if (!is_shift_of(up, ARITHMETIC_shl, value) || !is_shift_of(down, ARITHMETIC_ushr, value) ||
+            up->inputs[1]->number + down->inputs[1]->number != (node->type == 'J' ? 64 : 32))
+            continue;
+        node->kind = IR_function;
+        node->operation = FUNCTION_ROTATE_LEFT;
+        node->number = up->inputs[1]->number;
+        node->inputs[0] = value;
+        node->input_count = 1;
+        return true;
+    }
+    return false;
 }
 
 /* Leaves a constant on the right, and a subtraction of one as an addition. */
@@ -129,8 +155,7 @@ static struct ir_node *constant_length(struct ir_graph *graph, const struct ir_n
 {
     if (array->kind == IR_allocate && array->input_count && array->inputs[0]->kind == IR_constant)
         return array->inputs[0];
-    bool is_fixed = array->kind == IR_load && array->alias == ALIAS_FIXED && array->sample;
-    return is_fixed && class_is_array(class_of(array->sample))
+    return ir_is_fixed(array) && class_is_array(class_of(array->sample))
                ? ir_constant(graph, (uint32_t)array_length(array->sample))
                : NULL;
 }
@@ -181,7 +206,11 @@ struct ir_node *folding_apply(struct ir_graph *graph, struct ir_node *node, cons
 {
     switch (node->kind) {
     case IR_integer:
-        return fold_integer(graph, node);
+        return node->operation == ARITHMETIC_or && make_rotation(node) ? node : fold_integer(graph, node);
+    case IR_negate:
+        return node->inputs[0]->kind == IR_constant && !ir_is_floating_type(node->type)
+                   ? ir_constant(graph, compute(ARITHMETIC_sub, node->type, 0, node->inputs[0]->number))
+                   : node;
     case IR_convert:
         return fold_conversion(graph, node);
     case IR_check:

@@ -31,7 +31,8 @@ enum ir_trait {
     X(negate, IR_PURE)                                           /* value */                                      \
     X(convert, IR_PURE)                                          /* value; to the type in `operation` */          \
     X(compare, IR_PURE | IR_SCRATCH)                             /* left, right; `operation`: NaN is greater */   \
-    X(root, IR_PURE)                                             /* value */                                      \
+    X(function, IR_PURE)                                         /* its arguments; see functions.h */             \
+    X(high_product, IR_PURE | IR_SCRATCH)                        /* left, right; `operation`: without signs */    \
     X(length, IR_PURE | IR_DEREFERENCES)                         /* array */                                      \
     X(class_of, IR_PURE | IR_DEREFERENCES)                       /* object */                                     \
     X(metadata, IR_PURE | IR_DEREFERENCES)                       /* class; what it has at the offset `number` */  \
@@ -41,7 +42,7 @@ enum ir_trait {
     X(load, IR_DEREFERENCES)                                     /* holder, perhaps index; at offset `number` */  \
     X(store, 0)                                                  /* the same, and then the value */               \
     X(allocate, IR_SCRATCH)                                      /* perhaps length; the class in `pointer` */     \
-    X(unsafe_place, IR_SCRATCH | IR_HELPED)                      /* base, offset; `operation`: it is to write */  \
+    X(unsafe_place, IR_SCRATCH)                                  /* base, offset; `operation`: it is to write */  \
     X(unsafe_load, 0)                                            /* place */                                      \
     X(unsafe_store, 0)                                           /* place, base, value */                         \
     X(unsafe_swap, IR_SCRATCH)                                   /* place, base, expected, value */               \
@@ -175,6 +176,7 @@ struct ir_graph {
     struct version *version;
     struct ir_block *first, *last;
     uint32_t block_count, node_count;
+    uint32_t live_words;  /* of each block's `live_in` and `live_out` */
     uint32_t frame_slots; /* of all the frames that it makes */
     uint32_t extent;      /* the same with the slots that the register allocator adds */
     const char *refusal;  /* why it cannot be compiled, or NULL */
@@ -230,6 +232,12 @@ static inline bool ir_is_constant(const struct ir_node *node, int64_t bits)
 static inline bool ir_is_floating_type(char type)
 {
     return type == 'F' || type == 'D';
+}
+
+/* Whether it is its sample for as long as the code lives. */
+static inline bool ir_is_fixed(const struct ir_node *node)
+{
+    return node->sample && (node->kind == IR_cell || (node->kind == IR_load && node->alias == ALIAS_FIXED));
 }
 
 /* Once loops_find has run. */

@@ -64,7 +64,7 @@ static bool is_agreed(const struct ir_block *block, const struct ir_block *commo
 }
 
 #define EACH_LIVE_IN(value, allocator, block)                                                                          \
-    for (uint32_t value##_word = 0; value##_word <= (allocator)->graph->node_count / 64; value##_word++)               \
+    for (uint32_t value##_word = 0; value##_word < (allocator)->graph->live_words; value##_word++)                     \
         for (uint64_t value##_bits = (block)->live_in[value##_word]; value##_bits; value##_bits &= value##_bits - 1)   \
             for (struct ir_node *value = (allocator)->values[value##_word * 64 + __builtin_ctzl(value##_bits)]; value; \
                  value = NULL)

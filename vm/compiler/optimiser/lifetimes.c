@@ -54,7 +54,7 @@ static void choose_register_kind(struct ir_node *node)
 {
     if (node->kind == IR_convert)
         node->is_vector = ir_is_floating_type((char)node->operation);
-    else if (node->kind == IR_floating || node->kind == IR_root || node->kind == IR_negate)
+    else if (node->kind == IR_floating || node->kind == IR_function || node->kind == IR_negate)
         node->is_vector = computes_with_floats(node);
     for (uint32_t i = 0; i < node->input_count; i++) {
         struct ir_node *input = node->inputs[i];
@@ -131,8 +131,7 @@ static void note_uses(struct ir_graph *graph, struct ir_block **work, struct ir_
 struct ir_node **lifetimes_find(struct ir_graph *graph)
 {
     struct ir_node **values = IR_NEW(graph, struct ir_node *, graph->node_count);
-    uint32_t position = 0;
-    graph->node_count = 0;
+    uint32_t position = 0, count = 0;
     EACH_BLOCK (block, graph)
         EACH_NODE (node, block) {
             node->position = ++position;
@@ -140,13 +139,14 @@ struct ir_node **lifetimes_find(struct ir_graph *graph)
             node->link = NULL;
             choose_register_kind(node);
             if (node->value != NO_RESULT)
-                values[node->id = graph->node_count++] = node;
+                values[node->id = count++] = node;
         }
+    graph->live_words = count / 64 + 1;
     for (struct ir_block *block = graph->last; block; block = block->previous) {
         for (struct ir_node *phi = block->first; phi->kind == IR_phi; phi = phi->next)
             choose_register_kind(phi);
-        block->live_in = IR_NEW(graph, uint64_t, graph->node_count / 64 + 1);
-        block->live_out = IR_NEW(graph, uint64_t, graph->node_count / 64 + 1);
+        block->live_in = IR_NEW(graph, uint64_t, graph->live_words);
+        block->live_out = IR_NEW(graph, uint64_t, graph->live_words);
     }
     struct ir_block **work = IR_NEW(graph, struct ir_block *, graph->block_count);
     for (struct ir_block *block = graph->last; block; block = block->previous)

@@ -11,7 +11,7 @@ struct ir_use {
 };
 
 /* Numbers the values from 0 and all nodes by position, and chooses each value's kind of register. Sets a value's `link`
- * to a phi that takes it. Returns the values by number, and sets the graph's `node_count` to how many there are. */
+ * to a phi that takes it. Returns the values by number. */
 struct ir_node **lifetimes_find(struct ir_graph *graph);
 
 static inline bool lifetimes_has(const uint64_t *set, const struct ir_node *value)

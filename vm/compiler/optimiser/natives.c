@@ -5,8 +5,10 @@
 #include "vm/classfile/descriptor.h"
 #include "vm/compiler/intrinsics.h"
 #include "vm/compiler/leaf.h"
+#include "vm/compiler/optimiser/functions.h"
 #include "vm/compiler/profile.h"
 #include "vm/inspect/loaders.h"
+#include "vm/inspect/stacks.h"
 #include "vm/interp/shortcut.h"
 
 #include <string.h>
@@ -76,7 +78,7 @@ static struct ir_node *class_in_mirror(struct parser *parser, struct ir_node *mi
 static struct ir_node *is_instance(struct parser *parser, struct ir_node *mirror, struct ir_node *object)
 {
     bool may_be_null = ir_known(object, parser->block).may_be_null;
-    if (mirror->kind == IR_cell && mirror->sample && class_of(mirror->sample)->kind == CLASS_MIRROR)
+    if (ir_is_fixed(mirror) && class_of(mirror->sample)->kind == CLASS_MIRROR)
         return ADD(parser, IR_INPUTS(object), .kind = IR_is_instance, .value = PRIMITIVE, .operation = may_be_null,
                    .pointer = mirror_class(mirror->sample));
     if (may_be_null)
@@ -119,6 +121,20 @@ static struct ir_node *allocate_instance(struct parser *parser, struct ir_node *
     return parse_allocation(parser, class, NULL);
 }
 
+/* NULL unless the caller is compiled along with the method that asks. */
+static struct ir_node *caller_of_scope(struct parser *parser)
+{
+    const struct scope *scope = parser->scope->method->marks & MARK_CALLER_SENSITIVE ? parser->scope->caller : NULL;
+    while (scope && stack_is_plumbing(scope->method))
+        scope = scope->caller;
+    return scope ? parser_cell(parser, scope->method->holder, &scope->method->holder->mirror) : NULL;
+}
+
+static bool is_library_method(const struct method *method, const struct symbol *class_name, const struct symbol *name)
+{
+    return method->name == name && method->holder->name == class_name && method->holder->loader == loader_boot();
+}
+
 bool parse_native(struct parser *parser, const struct method *callee, const struct call_site *call,
                   struct ir_node **result)
 {
@@ -126,9 +142,12 @@ bool parse_native(struct parser *parser, const struct method *callee, const stru
         return false;
     const struct intrinsic *intrinsic = intrinsic_for(callee);
     struct ir_node *const *arguments = call->arguments;
-    if (callee->name == SYMBOL("allocateInstance") && callee->holder->name == SYMBOL("jdk/internal/misc/Unsafe") &&
-        callee->holder->loader == loader_boot())
+    if (is_library_method(callee, SYMBOL("jdk/internal/misc/Unsafe"), SYMBOL("allocateInstance")))
         return (*result = allocate_instance(parser, arguments[1]));
+    if (is_library_method(callee, SYMBOL("jdk/internal/reflect/Reflection"), SYMBOL("getCallerClass")))
+        return (*result = caller_of_scope(parser));
+    if ((*result = functions_parse(parser, callee, arguments)))
+        return true;
     switch (intrinsic ? intrinsic->kind : INTRINSIC_REFERENT) {
     case INTRINSIC_NOTHING:
         return true;
@@ -140,9 +159,6 @@ bool parse_native(struct parser *parser, const struct method *callee, const stru
         return true;
     case INTRINSIC_THREAD:
         *result = ADD(parser, NULL, .kind = IR_running_thread, .value = REFERENCE);
-        return true;
-    case INTRINSIC_ROOT:
-        *result = ADD(parser, IR_INPUTS(arguments[0]), .kind = IR_root, .value = PRIMITIVE, .type = 'D');
         return true;
     case INTRINSIC_IS_INSTANCE:
         *result = is_instance(parser, arguments[0], arguments[1]);

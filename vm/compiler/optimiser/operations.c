@@ -104,13 +104,26 @@ struct ir_node *parse_field_load(struct parser *parser, struct ir_node *holder, 
     return load;
 }
 
+/* The final fields of a handle do not change, but for the form, which the library replaces by Unsafe. */
+static bool is_fixed_in_handle(const struct field *field, const struct ir_node *holder)
+{
+    if ((field->access & (ACC_FINAL | ACC_STATIC)) != ACC_FINAL || field->name == SYMBOL("form") ||
+        !ir_is_fixed(holder) || !class_is_subtype(class_of(holder->sample), field->holder))
+        return false;
+    const struct class *class = field->holder;
+    while (class->depth > 1)
+        class = class->super;
+    return class->loader == loader_boot() && (class->name == SYMBOL("java/lang/invoke/MethodHandle") ||
+                                              class->name == SYMBOL("java/lang/invoke/VarHandle"));
+}
+
 static struct ir_node *read_field(struct parser *parser, const struct op_properties *op)
 {
     const struct field *field = field_of(parser);
     struct ir_node *holder = holder_of(parser, op);
-    bool is_fixed = fixed_fields_include(field);
+    bool is_fixed = fixed_fields_include(field) || is_fixed_in_handle(field, holder);
     if (is_fixed && op->type != 'L')
-        return ir_constant(parser->graph, object_peek(field->holder->mirror, field->offset, op->type).bits);
+        return ir_constant(parser->graph, object_peek(holder->sample, field->offset, op->type).bits);
     struct ir_node *load = parse_field_load(parser, holder, op->location == IN_static ? NULL : field->holder,
                                             &(struct ir_node){.kind = IR_load,
                                                               .value = op->type == 'L' ? REFERENCE : PRIMITIVE,

@@ -142,6 +142,7 @@ static struct leaf_attempt are_equal(union value *args)
     return ATTEMPT_DONE(bool_value(!count || !((*a ^ *b) << (64 - 8 * count))));
 }
 SHORTCUT(LATIN1, "equals([B[B)Z", are_equal, 0);
+SHORTCUT(UTF16, "equals([B[B)Z", are_equal, 0);
 
 static struct leaf_attempt compare(union value *args)
 {
@@ -186,3 +187,76 @@ static struct leaf_attempt find_string(union value *args)
     return ATTEMPT_DONE(int_value(at < end ? at : -1));
 }
 SHORTCUT(LATIN1, "indexOf([BI[BII)I", find_string, 0);
+
+static struct leaf_attempt compare_wide(union value *args)
+{
+    int32_t count = args[2].i < args[3].i ? args[2].i : args[3].i;
+    const uint16_t *left = elements_within(args[0].ref, 0, count, sizeof *left),
+                   *right = elements_within(args[1].ref, 0, count, sizeof *right);
+    if (!left || !right)
+        return ATTEMPT_FAILED;
+    size_t at = first_difference(left, right, (size_t)count * sizeof *left) / sizeof *left;
+    return ATTEMPT_DONE(int_value(at < (size_t)count ? left[at] - right[at] : args[2].i - args[3].i));
+}
+SHORTCUT(UTF16, "compareValues([B[BII)I", compare_wide, 0);
+
+/* The first place from `at` on that has `first`, and `last` so many chars later; or one that is not before `end`. */
+static int64_t find_ends(const uint16_t *text, int64_t at, int64_t end, uint16_t first, int32_t later, uint16_t last)
+{
+    for (; end - at >= STEP / 2; at += STEP / 2) {
+        int found = _mm_movemask_epi8(_mm_cmpeq_epi16(load(text + at), _mm_set1_epi16((int16_t)first)) &
+                                      _mm_cmpeq_epi16(load(text + at + later), _mm_set1_epi16((int16_t)last)));
+        if (found)
+            return at + __builtin_ctz(found) / 2;
+    }
+    while (at < end && (text[at] != first || text[at + later] != last))
+        at++;
+    return at;
+}
+
+static struct leaf_attempt find_wide_char(union value *args)
+{
+    const uint16_t *text = elements_within(args[0].ref, 0, args[3].i, sizeof *text);
+    uint16_t wanted = (uint16_t)args[1].i;
+    if (!text || wanted != args[1].i || args[2].i < 0 || args[2].i > args[3].i)
+        return ATTEMPT_FAILED;
+    int64_t at = find_ends(text, args[2].i, args[3].i, wanted, 0, wanted);
+    return ATTEMPT_DONE(int_value(at < args[3].i ? (int32_t)at : -1));
+}
+SHORTCUT(UTF16, "indexOfChar([BIII)I", find_wide_char, 0);
+
+static inline uint16_t char_in(const void *string, size_t char_bytes, int32_t index)
+{
+    return char_bytes == 1 ? ((const uint8_t *)string)[index] : ((const uint16_t *)string)[index];
+}
+
+static inline struct leaf_attempt find_in_wide(const union value *args, size_t char_bytes)
+{
+    int32_t length = args[3].i;
+    const uint16_t *text = elements_within(args[0].ref, 0, args[1].i, sizeof *text);
+    const void *wanted = elements_within(args[2].ref, 0, length, char_bytes);
+    if (!text || !wanted || length == 0 || args[4].i < 0)
+        return ATTEMPT_FAILED;
+    uint16_t first = char_in(wanted, char_bytes, 0), last = char_in(wanted, char_bytes, length - 1);
+    for (int64_t at = args[4].i, end = (int64_t)args[1].i - length + 1;
+         (at = find_ends(text, at, end, first, length - 1, last)) < end; at++) {
+        int32_t equal = 1;
+        while (equal < length && text[at + equal] == char_in(wanted, char_bytes, equal))
+            equal++;
+        if (equal == length)
+            return ATTEMPT_DONE(int_value((int32_t)at));
+    }
+    return ATTEMPT_DONE(int_value(-1));
+}
+
+static struct leaf_attempt find_wide_string(union value *args)
+{
+    return find_in_wide(args, sizeof(uint16_t));
+}
+SHORTCUT(UTF16, "indexOfUnsafe([BI[BII)I", find_wide_string, 0);
+
+static struct leaf_attempt find_narrow_string(union value *args)
+{
+    return find_in_wide(args, 1);
+}
+SHORTCUT(UTF16, "indexOfLatin1Unsafe([BI[BII)I", find_narrow_string, 0);
