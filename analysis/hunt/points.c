@@ -157,13 +157,17 @@ static bool is_probed(enum probe_kind kind, struct method *method, uint32_t offs
            (points.has_weak_memory && weak_memory_probe_filter(kind, method, field, callee));
 }
 
-uint64_t points_assume(struct setting setting, bool learns)
+uint64_t points_key(struct setting setting, bool learns)
+{
+    uint64_t knowledge = setting.points > POINTS_OWN ? XXH3_64bits(points.known.data, points.known.length) : 0;
+    return origin_mix(knowledge, 4U * setting.points + 2U * setting.has_weak_memory + learns);
+}
+
+void points_assume(struct setting setting, bool learns)
 {
     points.set = setting.points;
     points.has_weak_memory = setting.has_weak_memory;
     points.learns = learns;
-    uint64_t knowledge = points.set > POINTS_OWN ? XXH3_64bits(points.known.data, points.known.length) : 0;
-    return origin_mix(knowledge, 4U * points.set + 2U * setting.has_weak_memory + learns);
 }
 
 void points_select(struct setting setting, bool learns)

@@ -10,8 +10,10 @@
 
 /* Selects the probes for a setting; with `learns`, also those of the race detector. */
 void points_select(struct setting setting, bool learns);
-/* For a machine that has those probes already. Returns a key that differs if they would. */
-uint64_t points_assume(struct setting setting, bool learns);
+/* Differs if those probes would. */
+uint64_t points_key(struct setting setting, bool learns);
+/* For a machine that has them already. */
+void points_assume(struct setting setting, bool learns);
 /* NULL if what was probed is no point. Valid until the next call. */
 const struct probe_point *points_recognise(const struct probe_point *probed);
 /* Whether the class is what the user means to test: the program's, and no test framework's. */

@@ -32,6 +32,8 @@ enum {
     SELECTIONS_PER_START = 3,
     LEAST_WARMED_TICKS = 2000000,
     /* Where setting the stage is dear, an arm's first round has a trial for so much of that. */
+    /* Where selecting the probes costs more than this, the first round is long enough to pay for it. */
+    COSTLY_SELECTING = SHORTEST_ROUND * 3 / 2,
     SELECTING_PER_TRIAL = 1000000,
     /* Where there are phases, a random walk mostly strays among the libraries' points. */
     FEEDBACK_FAVOUR = 4,
@@ -247,7 +249,7 @@ static enum round_outcome run_round(struct progress *progress, struct arm *arm, 
     const struct round_kind *kind = arm->kind;
     uint64_t doublings = progress->search->is_even ? EVEN_DOUBLING : LONGEST_DOUBLING;
     uint64_t selecting = progress->search->is_even || kind->learns ? 0 : stage_selecting_cost();
-    uint64_t first_trials = 2 * selecting > 3 * SHORTEST_ROUND ? selecting / SELECTING_PER_TRIAL : FIRST_ROUND_TRIALS;
+    uint64_t first_trials = selecting > COSTLY_SELECTING ? selecting / SELECTING_PER_TRIAL : FIRST_ROUND_TRIALS;
     uint64_t most_trials = kind->needs == VARIATION(SET_ORDER) ? 2 : first_trials << MIN(arm->rounds, doublings);
     uint64_t budget = MAX(MAX(SHORTEST_ROUND, selecting), progress->cost / ROUNDS_TO_DOUBLE), spent = 0;
     uint64_t stage_before = stage_cost();

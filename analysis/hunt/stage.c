@@ -342,7 +342,7 @@ static uint64_t key_of(struct setting setting, bool learns, enum level level)
 {
     uint64_t key = level == LEVEL_START    ? origin_mix(setting.start.place, setting.start.occurrence)
                    : level == LEVEL_WARM   ? stage.warm_edition
-                   : level == LEVEL_PROBES ? points_assume(setting, learns) + warm_start_knows_heat(setting)
+                   : level == LEVEL_PROBES ? points_key(setting, learns) + warm_start_knows_heat(setting)
                                            : 0;
     return origin_mix(key, level);
 }
@@ -361,6 +361,8 @@ static bool set_level(struct setting setting, bool learns, enum level level, str
     bool has_shelf = previous != LEVEL_COUNT && !stage_variations(setting);
     uint64_t from = has_shelf ? stage.states[previous] : 0, key = key_of(setting, learns, level);
     stage.cost += MARK_COST;
+    if (level == LEVEL_PROBES)
+        points_assume(setting, learns);
     if (has_shelf && (stage.states[level] = shelf_follow(from, key))) {
         stage.cost += COPYING_COST_PER_CLASS * class_event_counts().loaded;
         stage.marks[level] = rewind_mark();

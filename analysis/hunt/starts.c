@@ -148,15 +148,16 @@ bool starts_survey(struct setting plain)
     survey = (typeof(survey)){.phases = survey.phases};
     survey.phases.length = 0;
     uint64_t end = run_survey(plain, PROBE_CALL | PROBE_FROM_COMPILED, is_own, &observer);
-    if (plain.is_warm) {
-        starts.all[0].warmth = survey.has_passed && !survey.needs_hurry ? WARMTH_PASSES : WARMTH_UNTRIED;
-        plain.is_warm = false;
-        if (starts.all[0].warmth == WARMTH_UNTRIED)
-            return !survey.needs_hurry && starts_survey(plain);
-        warm_start_note_heat(plain);
-    }
+    struct setting cold = plain;
+    cold.is_warm = false;
     if (survey.needs_hurry)
         return false;
+    if (plain.is_warm && !survey.has_passed)
+        return starts_survey(cold);
+    if (plain.is_warm) {
+        starts.all[0].warmth = WARMTH_PASSES;
+        warm_start_note_heat(cold);
+    }
     if (survey.has_switched && survey.pending.start.place)
         BUFFER_PUSH(&survey.phases, struct phase, survey.pending);
     starts.all[0].ticks = end - first;

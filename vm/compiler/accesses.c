@@ -105,7 +105,6 @@ void generate_allocation(struct generator *generator)
         generator_exit_if(generator, IF_NEGATIVE);
     }
     sequence_allocation(result, class, length, 0, generator_exit(generator));
-    generate_allocation_probe(generator, result);
     generator_define(generator, at->a, result);
     values_learn(&generator->values, result, class);
 }

@@ -68,7 +68,6 @@ void generate_lock_probe(struct generator *generator);
 /* Before a monitor changes its owner. */
 void generate_monitor_probe(struct generator *generator);
 /* Once the object is whole. */
-void generate_allocation_probe(struct generator *generator, enum reg object);
 /* counting.c; each does nothing unless profiles are kept. They change the flags. */
 /* At a fresh step. */
 void generate_heat_count(struct generator *generator);

@@ -85,11 +85,3 @@ void generate_monitor_probe(struct generator *generator)
     if (probe_kinds & PROBE_MONITORS && generator->step->probe_stage == PROBE_UNTOLD)
         store_state(generator);
 }
-
-void generate_allocation_probe(struct generator *generator, enum reg object)
-{
-    if (generator->step->probe_stage != PROBE_TOLD)
-        return;
-    x86_move(RAX, object);
-    crossing_emit_help(probe_report_allocation);
-}

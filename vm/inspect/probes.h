@@ -22,7 +22,7 @@ enum probe_kind {
     /* These two are no places. See vm/control/stale_reads.h. */
     PROBE_STALE_READS = 0x800,       /* probed accesses ask the world */
     PROBE_EVERY_STALE_READ = 0x1000, /* all do; it is the machine's own, and probe_select leaves it as it is */
-    /* No place either, but a promise: `approaching`, `accessing`, `allocated` and `locking` select no probes, and
+    /* No place either, but a promise: `approaching`, `accessing` and `locking` select no probes, and
      * only the first two move the stop. Compiled code may then tell the observers itself, and go on. */
     PROBE_FROM_COMPILED = 0x2000,
     /* Nor is this. `approaching` need not hear of accesses, nor `accessing` of a plain one to an object that is new

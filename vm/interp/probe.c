@@ -268,11 +268,6 @@ void probe_pass_access(const struct prepared_probe *probe, union value *frame)
         OBSERVE(accessing, &access);
 }
 
-void probe_report_allocation(jref object)
-{
-    OBSERVE(allocated, object);
-}
-
 /* Whether the read is done with. */
 static bool reads_stale(const struct access *access, union value *result)
 {

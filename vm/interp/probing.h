@@ -27,8 +27,8 @@ enum op probe_pass(union value *frame, const struct instruction *at, enum op op,
 
 static inline bool probes_are_compiled(void)
 {
-    return (probe_kinds & (PROBE_FROM_COMPILED | PROBE_ARRIVAL | PROBE_STALE_READS | PROBE_EVERY_STALE_READ)) ==
-           PROBE_FROM_COMPILED;
+    return (probe_kinds & (PROBE_FROM_COMPILED | PROBE_ALLOCATION | PROBE_ARRIVAL | PROBE_STALE_READS |
+                           PROBE_EVERY_STALE_READ)) == PROBE_FROM_COMPILED;
 }
 
 /* What is known of a probed instruction before it runs. */
@@ -46,5 +46,3 @@ bool probe_pass_compiled(const struct prepared_probe *probe, union value *frame)
 void probe_pass_access(const struct prepared_probe *probe, union value *frame);
 /* Whether the access goes untold if its holder is new. */
 bool probe_may_spare(const struct access *access);
-/* For an object that compiled code has made. */
-void probe_report_allocation(jref object);
