@@ -2,6 +2,7 @@
 #include "analysis/heap/inspector.h"
 
 #include "analysis/heap/jdk_fields.h"
+#include "base/buffer_items.h"
 #include "base/printable.h"
 
 #include <inttypes.h>
@@ -98,16 +99,24 @@ static object_number find_static(const struct heap_graph *graph, const char *wor
     return found;
 }
 
+/* Of several that retain as much, the middle one: those at the ends are often the newest, which only a variable holds.
+ */
 static object_number find_instance(struct inspector *inspector, const char *name)
 {
     const struct heap_graph *graph = inspector->graph;
-    object_number found = 0;
+    LOCAL_BUFFER(largest);
+    uint64_t most = 0;
     for (object_number class = 0; (class = graph_find_class(graph, name, class));)
-        GRAPH_EACH_OBJECT (object, graph)
-            if (graph_class_number(graph, object) == class &&
-                (!found || inspector_retained(inspector, object) > inspector_retained(inspector, found)))
-                found = object;
-    return found;
+        GRAPH_EACH_OBJECT (object, graph) {
+            if (graph_class_number(graph, object) != class || inspector_retained(inspector, object) < most)
+                continue;
+            if (inspector_retained(inspector, object) > most)
+                largest.length = 0;
+            most = inspector_retained(inspector, object);
+            BUFFER_PUSH(&largest, object_number, object);
+        }
+    size_t count = BUFFER_COUNT(&largest, object_number);
+    return count ? BUFFER_ITEMS(&largest, object_number)[count / 2] : 0;
 }
 
 object_number inspector_find(struct inspector *inspector, const char *words, struct problem *problem)

@@ -11,4 +11,4 @@ COMPILED: Mapping[str, Mapping[str, str]] = {
     "without vectors": {**OPTIMISED, "REPRISE_COMPILER": "optimise-after=200,no-vectors"},
     "forced exits": {**OPTIMISED, "REPRISE_COMPILER": "optimise-after=100,exit-every=60"},
 }
-ALL = {"interpreter": INTERPRETED, **COMPILED}
+ALL: Mapping[str, Mapping[str, str]] = {"interpreter": INTERPRETED, **COMPILED}

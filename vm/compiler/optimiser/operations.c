@@ -4,6 +4,7 @@
 #include "vm/classes/layout.h"
 #include "vm/classes/loader.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/classlib/fields.h"
 #include "vm/compiler/fixed_fields.h"
 #include "vm/compiler/profile.h"
 #include "vm/gc/heap.h"
@@ -107,14 +108,16 @@ struct ir_node *parse_field_load(struct parser *parser, struct ir_node *holder, 
 /* The final fields of a handle do not change, but for the form, which the library replaces by Unsafe. */
 static bool is_fixed_in_handle(const struct field *field, const struct ir_node *holder)
 {
-    if ((field->access & (ACC_FINAL | ACC_STATIC)) != ACC_FINAL || field->name == SYMBOL("form") ||
-        !ir_is_fixed(holder) || !class_is_subtype(class_of(holder->sample), field->holder))
+    if ((field->access & (ACC_FINAL | ACC_STATIC)) != ACC_FINAL || !ir_is_fixed(holder) ||
+        !class_is_subtype(class_of(holder->sample), field->holder))
         return false;
     const struct class *class = field->holder;
     while (class->depth > 1)
         class = class->super;
-    return class->loader == loader_boot() && (class->name == SYMBOL("java/lang/invoke/MethodHandle") ||
-                                              class->name == SYMBOL("java/lang/invoke/VarHandle"));
+    if (class->loader != loader_boot())
+        return false;
+    return class->name == SYMBOL("java/lang/invoke/MethodHandle") ? field->offset != LIBRARY_FIELD(handle_form)
+                                                                  : class->name == SYMBOL("java/lang/invoke/VarHandle");
 }
 
 static struct ir_node *read_field(struct parser *parser, const struct op_properties *op)
