@@ -123,8 +123,8 @@ static void report_progress(double seconds, const struct hunt_counts *counts)
         return;
     due = seconds + MIN(seconds, (double)MOST_SECONDS_BETWEEN_REPORTS);
     if (counts->schedules)
-        say("hunting: %" PRIu64 " trials and %" PRIu64 " distinct schedules in %.0f s", counts->trials, counts->schedules,
-        seconds);
+        say("hunting: %" PRIu64 " trials and %" PRIu64 " distinct schedules in %.0f s", counts->trials,
+            counts->schedules, seconds);
     else
         say("hunting: %" PRIu64 " trials in %.0f s", counts->trials, seconds);
 }
