@@ -6,6 +6,7 @@
 #include "replay/snapshots/cache.h"
 #include "store/network.h"
 #include "store/window.h"
+#include "vm/arena/text.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -118,11 +119,15 @@ void operand_note_beginning(const struct recording *recording)
 {
     static bool is_noted;
     const Checkpoint *start = window_start(recording->summary);
-    if (start && !is_noted)
-        say("note: the recording begins at tick %" PRIu64
-            ", %.3f s into the run; nothing is known of what happened before",
-            start->tick, start->millis / 1000.0);
-    is_noted |= start != NULL;
+    if (!start || is_noted)
+        return;
+    is_noted = true;
+    /* The time is known only from the program's own readings of the clock. */
+    LOCAL_TEXT(elapsed);
+    if (start->millis)
+        text_printf(&elapsed, ", %.3f s into the run", start->millis / 1000.0);
+    say("note: the recording begins at tick %" PRIu64 "%s; nothing is known of what happened before", start->tick,
+        text_chars(&elapsed));
 }
 
 static int by_name(const void *a, const void *b)

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Runs a find once more to tell its story, and again to record each life of each node, as GROUP-NODE-LIFE. Returns the
- * document of docs/systems.md, or NULL. */
+ * document of docs/systems-reference.md, or NULL. */
 json_t *system_story_report(struct system_hunt *hunt, const char *group, struct problem *problem);
 
 void system_story_print(FILE *stream, const json_t *report);

@@ -1,4 +1,4 @@
-/* The file that describes a system to `hunt --system`: see docs/systems.md. */
+/* The file that describes a system to `hunt --system`: see docs/systems-reference.md. */
 #pragma once
 
 #include "analysis/system/system.h"

@@ -1,4 +1,4 @@
-"""Measures `record --keep` on Tomcat with H2 under load. docs/checkpoints.md has the results."""
+"""Measures `record --keep` on Tomcat with H2 under load. docs/checkpoints-reference.md has the results."""
 
 import argparse
 import json
