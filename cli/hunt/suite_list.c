@@ -121,6 +121,16 @@ static void print_summary(const json_t *summary)
     failed += *field_text(test, "recording") != '\0';
     field_print(summary, "ended");
     printf("  %6zu of %6zu tests failed\n", failed, json_array_size(tests));
+    EACH_ITEM(test, tests)
+    {
+        if (!*field_text(test, "recording"))
+            continue;
+        fputs("  ", stdout);
+        field_print(test, "test");
+        fputs("  (", stdout);
+        field_print(test, "recording");
+        puts(")");
+    }
 }
 
 int suite_list_print(const struct invocation *invocation)

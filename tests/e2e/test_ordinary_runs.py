@@ -37,6 +37,10 @@ class Ordinary(harness.Case):
         self.run_with("large", 1, status=1)
         self.run_with("small", 2)
         self.assertRegex(self.reprise("list").stdout, r"run1 .* OutOfMemoryError .*\n.*run2 .* exit 0 ")
+        self.reprise("record", "--name", "a name that is longer than most", "-version")
+        self.assertEqual(len({line.index("  -" if "  -" in line else "  COMMAND")
+                              for line in self.reprise("list").stdout.splitlines()}), 1)
+        self.reprise("remove", "last")
         self.assertEqual([each["thrown"] for each in self.report("list")], ["java.lang.OutOfMemoryError", None])
 
     def test_the_debugger_goes_to_a_time_of_day_with_no_zone_set(self):
