@@ -4,6 +4,7 @@ import {isReport, settings} from "answers.js";
 import {fill, html, svg} from "dom.js";
 import {groupView} from "group.js";
 import {recordingsView} from "recordings.js";
+import {useJdkOf} from "source.js";
 import {dumpView, recordingView} from "subject.js";
 import {suitesView, suiteView} from "suites.js";
 import {sweepView} from "sweep.js";
@@ -74,6 +75,7 @@ function show() {
     const view = views.get(section);
     document.title = [...rest.slice(0, 1), "reprise"].join(" · ");
     fillBar(section);
+    useJdkOf();
     /* After Back the page needs its height at once, to have its place while it loads. */
     const {top} = place;
     main.style.minHeight = top ? `${top + innerHeight - main.offsetTop}px` : "";

@@ -44,6 +44,8 @@ interface SourcePlace {
     folders: string[];
     file: string;
     line: number;
+    /* The version and the home of the JDK that has the file; nothing if it is the program's. */
+    jdk: string[];
 }
 
 /* The life of a view, or of a part of one. Answers are cached under `version`. */
@@ -72,6 +74,7 @@ interface Recording {
     started: string;
     state: string;
     jdk: string;
+    java_home?: string | null;
     collector: string;
     exit_status: number | null;
     seconds: number;

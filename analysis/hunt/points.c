@@ -11,6 +11,7 @@
 #include "analysis/scheduler_work.h"
 #include "base/buffer_items.h"
 #include "base/key_map.h"
+#include "base/test_frameworks.h"
 #include "vm/classlib/fields.h"
 #include "vm/inspect/loaders.h"
 #include "vm/inspect/objects.h"
@@ -43,15 +44,7 @@ static bool is_mock_or_proxy(const struct class *class)
 
 bool points_is_subject(const struct class *class)
 {
-    static const char *const frameworks[] = {"org/junit/",      "junit/",       "org/hamcrest/",   "org/assertj/",
-                                             "org/opentest4j/", "org/mockito/", "org/awaitility/", "net/bytebuddy/",
-                                             "org/testng/",     "org/easymock/"};
-    if (!origin_is_program(class) || is_mock_or_proxy(class))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(frameworks) && strchr("ojn", class->name->text[0]); i++)
-        if (option_after(class->name->text, frameworks[i]))
-            return false;
-    return true;
+    return origin_is_program(class) && !is_mock_or_proxy(class) && !test_frameworks_have(class->name->text);
 }
 
 /* Every thread goes through these as it starts and ends, and they would only thin the points out. */

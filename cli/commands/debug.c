@@ -28,7 +28,7 @@ enum { EXIT_CONNECTION_LOST = 124 };
 
 static struct {
     struct world *classes;
-    json_t *sources;
+    json_t *sources, *source_folders;
     uint64_t checkpoint_bytes;
     uint32_t thread; /* that the console looks at first, or 0 */
     int channel;     /* to the terminal, or to the Java debugger */
@@ -75,7 +75,7 @@ static int run_console(struct replaying *replaying, struct replayer *replayer)
 static int run_adapter(struct replaying *replaying, struct replayer *replayer)
 {
     begin(replaying, replayer, dap_has_request);
-    dap_serve(debugging.sources, first_stop(replaying));
+    dap_serve(debugging.sources, debugging.source_folders, first_stop(replaying));
     return 0;
 }
 
@@ -136,6 +136,7 @@ static int open_console(const struct invocation *invocation)
 static int open_adapter(const struct invocation *invocation)
 {
     debugging.sources = source_index(invocation->flags[FLAG_source] ?: ".");
+    debugging.source_folders = source_index_folders(debugging.sources);
     debugging.classes = host_jdk_world(operand_recording(invocation, 0));
     return start(invocation, run_adapter, STDIN_FILENO);
 }

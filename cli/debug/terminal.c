@@ -32,7 +32,7 @@ static FILE *open_source(const char *source_path, const char *name)
             char path[PATH_MAX];
             int length = (int)strcspn(directory, ":");
             snprintf(path, sizeof path, "%.*s/%s", length ? length : 1, length ? directory : ".", tries[i]);
-            FILE *file = fopen(path, "re");
+            FILE *file = source_index_fits(path, name) ? fopen(path, "re") : NULL;
             if (file)
                 return file;
             directory += length;

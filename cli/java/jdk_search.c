@@ -157,9 +157,9 @@ static void offer(struct best_match *best, const char *home)
     *best = (struct best_match){best->wanted, likeness, realpath(home, NULL)};
 }
 
-char *jdk_search_like(struct jdk recorded)
+static char *search_better_than(enum likeness likeness, struct jdk recorded)
 {
-    struct best_match best = {.wanted = recorded.version};
+    struct best_match best = {recorded.version, likeness, NULL};
     /* The first wins among equals, and the program knows the JDK's files by their recorded paths. */
     offer(&best, recorded.home);
     offer(&best, getenv("JAVA_HOME"));
@@ -172,4 +172,14 @@ char *jdk_search_like(struct jdk recorded)
         offer(&best, installed.gl_pathv[i]);
     globfree(&installed);
     return best.home;
+}
+
+char *jdk_search_like(struct jdk recorded)
+{
+    return search_better_than(UNLIKE, recorded);
+}
+
+char *jdk_search_same(struct jdk recorded)
+{
+    return search_better_than(SAME_FEATURES, recorded);
 }

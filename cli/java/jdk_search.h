@@ -22,3 +22,5 @@ struct jdk jdk_of_launch(char *const *arguments, size_t count);
  * first number. It looks at the recorded home, JAVA_HOME, the path and /usr/lib/jvm. The caller frees it. NULL,
  * silently, if there is none. */
 char *jdk_search_like(struct jdk recorded);
+/* The same, but only of that very update. */
+char *jdk_search_same(struct jdk recorded);

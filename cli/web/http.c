@@ -81,8 +81,12 @@ static enum MHD_Result answer(const struct http *http, struct MHD_Connection *co
     json_t *question = json_loads(text ? text : "", 0, NULL);
     LOCAL_BUFFER(reply);
     const char *command, *file;
+    struct jdk jdk;
     if (json_unpack(question, "[ss!]", &command, &file) == 0 && strcmp(command, "source") == 0)
         sources_answer(http->sources, file, &reply);
+    else if (json_unpack(question, "[ssss!]", &command, &file, &jdk.version, &jdk.home) == 0 &&
+             strcmp(command, "source") == 0)
+        sources_answer_of_jdk(jdk, file, &reply);
     else
         jobs_ask(http->jobs, question, MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "v"), &reply);
     json_decref(question);

@@ -32,8 +32,8 @@ static const struct question_kind kinds[] = {
     {"heap", OF_RECORDING_OR_DUMP, " --at --histo --dominators --depth --object --path --query --top ", .replays = true,
      .has_batch = true},
     {"heap", OF_TWO_DUMPS, "", .replays = true},
-    {"debug", OF_RECORDING, " --from --thread --frame --do --object --first ", .replays = true, .has_batch = true,
-     .lacks_json = true},
+    {"debug", OF_RECORDING, " --from --thread --frame --do --break --object --first ", .replays = true,
+     .has_batch = true, .lacks_json = true},
 };
 
 static const char *word_at(const json_t *question, size_t index)

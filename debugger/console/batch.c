@@ -18,10 +18,11 @@ enum { ELEMENTS_AT_ONCE = 100, MOST_FRAMES = 1024, MOMENT_PARTS = 7 };
 
 /* The others keep something for later commands, or say what the answer has anyway. */
 static const char stateless_commands[] =
-    "step next finish reverse-step reverse-next reverse-finish last-write allocated history print printed goto";
+    "continue step next finish reverse-continue reverse-step reverse-next reverse-finish last-write allocated history "
+    "print printed goto";
 
 struct batch_question {
-    const char *from, *thread, *frame, *command, *object, *first;
+    const char *from, *thread, *frame, *command, *object, *first, *places;
 };
 
 static struct buffer output;
@@ -34,18 +35,20 @@ static void keep_output(int descriptor, const char *bytes, size_t length)
 
 static bool parse(const json_t *flags, struct batch_question *question)
 {
-    *question = (struct batch_question){"end", "", "", "", "", ""};
+    *question = (struct batch_question){"end", "", "", "", "", "", ""};
     const struct {
         const char *start, **value;
-    } known[] = {{"--from=", &question->from},  {"--thread=", &question->thread}, {"--frame=", &question->frame},
-                 {"--do=", &question->command}, {"--object=", &question->object}, {"--first=", &question->first}};
+    } known[] = {{"--from=", &question->from},   {"--thread=", &question->thread}, {"--frame=", &question->frame},
+                 {"--do=", &question->command},  {"--object=", &question->object}, {"--first=", &question->first},
+                 {"--break=", &question->places}};
     for (size_t i = 0; i < json_array_size(flags); i++) {
         const char *word = json_string_value(json_array_get(flags, i)) ?: "";
         size_t which = 0;
         while (which < COUNT_OF(known) && !option_after(word, known[which].start))
             which++;
         if (which == COUNT_OF(known))
-            return REFUSE("\"%.100s\" is none of --from=, --thread=, --frame=, --do=, --object= and --first=", word);
+            return REFUSE("\"%.100s\" is none of --from=, --thread=, --frame=, --do=, --break=, --object= and --first=",
+                          word);
         *known[which].value = option_after(word, known[which].start);
     }
     return json_is_array(flags) || REFUSE("a question is a JSON array of flags, such as [\"--from=end\"]");
@@ -184,10 +187,21 @@ static json_t *describe_place(void)
     return result;
 }
 
+static bool set_breakpoints(const char *places)
+{
+    char *copy = problem_require_memory(strdup(places));
+    bool are_set = true;
+    for (char *rest = copy, *place; are_set && (place = strsep(&rest, " "));)
+        are_set = !*place || console_break(place);
+    free(copy);
+    return are_set;
+}
+
 static bool look_at(const struct batch_question *question)
 {
+    console_forget_points();
     return go_to(question->from) && (!*question->thread || console_thread(question->thread)) &&
-           (!*question->frame || console_frame(question->frame));
+           (!*question->frame || console_frame(question->frame)) && set_breakpoints(question->places);
 }
 
 /* NULL with console.problem. */

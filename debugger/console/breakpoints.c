@@ -159,6 +159,12 @@ bool console_delete(const char *operands)
     return is_found || REFUSE("there is no breakpoint %s", operands);
 }
 
+void console_forget_points(void)
+{
+    console_delete("");
+    last_number = 0;
+}
+
 void console_report_hits(void)
 {
     for (const struct moment_watcher *each = points; each; each = each->next) {

@@ -30,7 +30,7 @@
     X(stale, "stale", "", "[N]", "list the reads that missed a store, or go to one of them")                  \
     X(undo, "undo", "", "", "to where the last move began")                                                   \
     X(when, "when", "", "", "the tick, the thread and the line")                                              \
-    X(where, "where", "bt", "[all]", "the stack, or every thread's with its locks")                           \
+    X(where, "where", "bt", "[N|all]", "the stack, its top N frames, or all stacks with their locks")         \
     X(threads, "threads", "", "", "list the threads")                                                         \
     X(thread, "thread", "", "N|NAME", "look at another thread")                                               \
     X(frame, "frame", "f", "N", "look at another frame")                                                      \
@@ -87,4 +87,6 @@ bool console_go_to(const struct instant *instant);
 
 /* breakpoints.c: the breakpoints of all kinds, and a line for each that has stopped the machine. */
 struct moment_watcher *console_watchers(void);
+/* Deletes them all, and numbers the next from 1. */
+void console_forget_points(void);
 void console_report_hits(void);

@@ -35,7 +35,7 @@ uint32_t console_first_own_frame(const struct thread *thread, struct frame *foun
     LOCAL_BUFFER(frames);
     frames_list(thread, &frames);
     BUFFER_EACH (struct frame, frame, &frames)
-        if (frames_is_own(frame->method->holder)) {
+        if (frames_is_subject(frame->method->holder)) {
             *found = *frame;
             return (uint32_t)(frame - BUFFER_ITEMS(&frames, struct frame));
         }
@@ -119,14 +119,15 @@ static bool is_hidden(const struct frame *frame)
 
 bool console_where(const char *operands)
 {
-    if (*operands) {
-        if (strcmp(operands, "all") != 0)
-            return REFUSE("usage: where [all]");
+    if (strcmp(operands, "all") == 0) {
         LOCAL_TEXT(text);
         thread_dump(&text);
         fputs(text_chars(&text), console.out);
         return true;
     }
+    uint64_t wanted;
+    if (!console_number(operands, UINT64_MAX, &wanted))
+        return REFUSE("usage: where [N|all]");
     struct frame selected;
     if (!console_find_frame(&selected))
         return false;
@@ -134,7 +135,8 @@ bool console_where(const char *operands)
     frames_list(ids_thread(console.thread), &frames);
     uint32_t index = 0;
     BUFFER_EACH (struct frame, frame, &frames) {
-        if (index == console.frame_index || !is_hidden(frame)) {
+        if (wanted && (index == console.frame_index || !is_hidden(frame))) {
+            wanted--;
             fprintf(console.out, "%c %-3u ", index == console.frame_index ? '>' : ' ', index);
             display_frame(console.out, frame->method, frame->offset);
             fputc('\n', console.out);

@@ -2,10 +2,13 @@
 #include "debugger/core/frames.h"
 
 #include "base/buffer_items.h"
+#include "base/test_frameworks.h"
 #include "debugger/core/occurrences.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/inspect/loaders.h"
+
+#include <string.h>
 
 static struct frame frame_of(const struct thread *thread, const struct stack_walk *walk)
 {
@@ -54,6 +57,12 @@ bool frames_is_library(const struct class *class)
 bool frames_is_own(const struct class *class)
 {
     return !frames_is_library(class) && !class->is_hidden;
+}
+
+bool frames_is_subject(const struct class *class)
+{
+    const char *name = class->name->text;
+    return frames_is_own(class) && !test_frameworks_have(name) && (class->file->source_file || !strstr(name, "$Proxy"));
 }
 
 bool frame_read(const struct frame *frame, uint32_t slot, char type, union value *value)

@@ -30,6 +30,8 @@ bool frames_is_return(const struct method *method, uint32_t offset);
 bool frames_is_library(const struct class *class);
 /* Whether it is neither that nor hidden, and so one that the user has source for. */
 bool frames_is_own(const struct class *class);
+/* Own, and neither a test framework's nor a proxy: where a user wants to begin looking. */
+bool frames_is_subject(const struct class *class);
 
 /* False for a reference that the frame no longer keeps. */
 bool frame_read(const struct frame *frame, uint32_t slot, char type, union value *value);

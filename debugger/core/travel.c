@@ -239,7 +239,7 @@ enum travel_outcome travel_backward(struct moment_watcher *watchers, uint64_t fl
 static bool wants_own_entry(struct moment_watcher *watcher, struct method *method, uint32_t offset)
 {
     (void)watcher;
-    return frames_is_own(method->holder) && (offset == 0 || offset == PROBE_ANY_OFFSET);
+    return frames_is_subject(method->holder) && (offset == 0 || offset == PROBE_ANY_OFFSET);
 }
 
 void travel_to_start(void)

@@ -201,9 +201,9 @@ static void answer(const json_t *request)
     adapter.event = adapter.reason = NULL;
 }
 
-void dap_serve(json_t *sources, const struct instant *at)
+void dap_serve(json_t *sources, const json_t *folders, const struct instant *at)
 {
-    dap = (struct dap_session){sources, .first_line = 1};
+    dap = (struct dap_session){sources, folders, .first_line = 1};
     adapter.at = at;
     occurrences_output_sink = pass_output;
     while (!adapter.has_left) {

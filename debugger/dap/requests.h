@@ -43,6 +43,7 @@ void dap_send_event(const char *name, json_t *body);
 
 extern struct dap_session {
     json_t *sources;
+    const json_t *folders;
     int first_line; /* the client's number for it */
 } dap;
 

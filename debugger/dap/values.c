@@ -65,7 +65,7 @@ DAP(threads)
     return json_pack("{so}", "threads", threads);
 }
 
-/* Of several files with the class's name, the one in its package's folder. NULL if there is none. */
+/* Of several files with the class's name, the one of its package. NULL if there is none. */
 static json_t *source_of(const struct class *class)
 {
     const char *name = class->file->source_file ? class->file->source_file->text : "",
@@ -77,10 +77,14 @@ static json_t *source_of(const struct class *class)
     size_t index;
     json_array_foreach(paths, index, path)
     {
-        size_t length = json_string_length(path);
+        const json_t *declared = json_object_get(dap.folders, json_string_value(path));
+        size_t length = json_string_length(path), folder_length = slash ? (size_t)(slash + 1 - class->name->text) : 0;
+        if (declared && (json_string_length(declared) != folder_length ||
+                         strncmp(json_string_value(declared), class->name->text, folder_length) != 0))
+            continue;
         bool is_in_package =
             length >= end.length && strcmp(json_string_value(path) + length - end.length, end.chars) == 0;
-        if (is_in_package || (json_array_size(paths) == 1 && !frames_is_library(class)))
+        if (declared || is_in_package || (json_array_size(paths) == 1 && !frames_is_library(class)))
             return json_pack("{ss sO}", "name", name, "path", path);
     }
     return NULL;

@@ -5,10 +5,13 @@
 #include "replay/snapshots/seeking.h"
 
 #include "base/host_clock.h"
+#include "base/key_map.h"
 #include "replay/snapshots/cache.h"
 #include "replay/snapshots/checkpoint.h"
 #include "replay/snapshots/snapshot.h"
 #include "vm/control/pausing.h"
+#include "vm/inspect/heap.h"
+#include "vm/inspect/objects.h"
 #include "vm/inspect/probes.h"
 #include "vm/machine.h"
 
@@ -22,6 +25,8 @@ enum {
     STRIDE_TICKS = 1 << 22, /* between two looks at the processor's clock */
     SAVING_SHARE = 10,      /* saving takes at most one part in so many of the time */
     MAIN_THREAD = 1,
+    REMEMBERED_THROWS = 1 << 16,  /* at least so many exceptions, and at most twice that */
+    OBJECTS_OF_A_THROW = 1 << 12, /* an exception is new if fewer were made after it, such as its message */
 };
 
 enum finding { NOT_FOUND, FOUND_THROW, FOUND_ENDING };
@@ -47,13 +52,13 @@ static struct {
     struct landmark landmark;
     bool is_known; /* the landmark was found before, and is being returned to */
 
-    /* What the main thread threw last. A finally block throws it again, but the failure is where it began. */
+    /* A finally block or a test framework throws an exception again, maybe much later and in another thread, but the
+     * failure is where it began. From an exception's number to that tick; the first map has the later ones. */
+    struct key_map first_throws[2];
     struct {
-        uint64_t tick;
-        jref exception;
-        const struct class *class;
-        bool may_have_moved;
-    } main_throw;
+        uint64_t tick; /* where it began */
+        uint32_t number;
+    } main_throw; /* the last */
 } seeking;
 
 void seeking_pause_here(void)
@@ -87,16 +92,40 @@ static bool is_named(struct class *class, const char *wanted)
     return false;
 }
 
-static void note_main_throw(jref exception)
+static void forget_throws(void)
 {
-    bool is_same = seeking.main_throw.class == class_of(exception) &&
-                   (seeking.main_throw.exception == exception || seeking.main_throw.may_have_moved) &&
-                   seeking.main_throw.tick + STRIDE_TICKS > machine_tick();
-    if (!is_same)
-        seeking.main_throw.tick = machine_tick();
-    seeking.main_throw.exception = exception;
-    seeking.main_throw.class = class_of(exception);
-    seeking.main_throw.may_have_moved = false;
+    key_map_free(&seeking.first_throws[0]);
+    key_map_free(&seeking.first_throws[1]);
+    seeking.main_throw.tick = 0;
+}
+
+/* One that is kept for throwing again and again is old, or has no stack trace. */
+static bool is_made_for_this_throw(jref exception)
+{
+    struct method *method;
+    uint32_t offset;
+    return (uint32_t)heap_allocation_count() - object_at(exception)->number < OBJECTS_OF_A_THROW &&
+           backtrace_at(exception, 0, &method, &offset) && method->name != SYMBOL("<clinit>");
+}
+
+static void note_throw(jref exception)
+{
+    struct key_map *maps = seeking.first_throws;
+    uint32_t number = object_at(exception)->number;
+    uint64_t first = key_map_get(&maps[0], number) ?: key_map_get(&maps[1], number);
+    if (!first && is_made_for_this_throw(exception)) {
+        if (maps[0].count == REMEMBERED_THROWS) {
+            key_map_free(&maps[1]);
+            maps[1] = maps[0];
+            maps[0] = (struct key_map){0};
+        }
+        *key_map_at(&maps[0], number) = machine_tick();
+    }
+    bool goes_on = seeking.main_throw.number == number && seeking.main_throw.tick + STRIDE_TICKS > machine_tick();
+    if (current_thread->id == MAIN_THREAD && (first || !goes_on)) {
+        seeking.main_throw.tick = first ?: machine_tick();
+        seeking.main_throw.number = number;
+    }
 }
 
 static void on_thrown(struct observer *observer, jref exception)
@@ -112,16 +141,9 @@ static void on_thrown(struct observer *observer, jref exception)
             arrive(FOUND_THROW, machine_tick());
     } else if (seeking.is_known) {
         arrive(FOUND_THROW, machine_tick());
-    } else if (current_thread->id == MAIN_THREAD) {
-        note_main_throw(exception);
+    } else {
+        note_throw(exception);
     }
-}
-
-static void on_collected(struct observer *observer, const struct gc_event *event)
-{
-    (void)observer;
-    (void)event;
-    seeking.main_throw.may_have_moved = true;
 }
 
 static bool is_end_wanted(void)
@@ -144,7 +166,8 @@ static void on_ending(struct observer *observer, bool by_exit)
     if (!is_end_wanted())
         return;
     jref uncaught = current_thread->exception;
-    if (uncaught && !seeking.is_known && seeking.main_throw.class == class_of(uncaught))
+    if (uncaught && !seeking.is_known && seeking.main_throw.tick &&
+        seeking.main_throw.number == object_at(uncaught)->number)
         arrive(FOUND_THROW, seeking.main_throw.tick);
     else if (seeking.is_known || by_exit || uncaught || !has_others_to_wait_for(current_thread))
         arrive(FOUND_ENDING, machine_tick());
@@ -161,11 +184,8 @@ static void on_thread_ended(struct observer *observer, struct thread *thread)
 
 struct observer *seeking_observer(double checkpoint_seconds, bool shows_progress)
 {
-    seeking.observer = (struct observer){.thrown = on_thrown,
-                                         .collected = on_collected,
-                                         .ending = on_ending,
-                                         .thread_ended = on_thread_ended,
-                                         .keeps_no_metadata = true};
+    seeking.observer = (struct observer){
+        .thrown = on_thrown, .ending = on_ending, .thread_ended = on_thread_ended, .keeps_no_metadata = true};
     seeking.least_seconds = seeking.interval_seconds = checkpoint_seconds;
     seeking.shows_progress = shows_progress;
     return &seeking.observer;
@@ -313,7 +333,7 @@ static enum replay_outcome listen_for(struct replayer *replayer, const struct in
     if (outcome != REPLAY_PAUSED)
         return outcome;
     seeking.wanted = instant;
-    seeking.main_throw.class = NULL;
+    forget_throws();
     while (seeking.wanted && outcome == REPLAY_PAUSED)
         outcome = seeking_run(replayer, REPLAY_TO_THE_END);
     seeking.wanted = NULL;
@@ -345,7 +365,7 @@ void seeking_watch(const struct instant *instant)
 {
     seeking.landmark = (struct landmark){0};
     seeking.is_known = false;
-    seeking.main_throw.class = NULL;
+    forget_throws();
     seeking.wanted = instant && instant->kind != INSTANT_TICK ? instant : NULL;
 }
 

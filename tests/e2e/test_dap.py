@@ -71,6 +71,14 @@ class Editor(harness.Case):
         known = self.ask("dataBreakpointInfo", variablesReference=reference, name=name)
         self.ask("setDataBreakpoints", breakpoints=[{"dataId": known["dataId"]}])
 
+    def test_a_file_of_another_package_is_not_the_source(self):
+        (other := self.directory / "other").mkdir()
+        (other / "Till.java").write_text(SOURCE.replace("package shop", "package shop.other"))
+        self.open("--source", other)
+        self.move("configurationDone")
+        self.assertNotIn("source", self.frame)
+        self.assertIn("cannot find", self.reprise("debug", "last", "--source", other, stdin="list\n").stderr)
+
     def test_goes_back_from_the_failure_to_a_watched_write(self):
         self.open()
         self.assertEqual(self.move("configurationDone"), ("exception", 15))

@@ -173,6 +173,14 @@ class Opening(ConsoleCase):
         self.assertEqual(self.console("print value"), "throwing java.lang.IllegalArgumentException: too large: 48\n"
                          f'thread "main", Shop.check(Shop.java:{line_of("refusing")})\nvalue = 48\n')
 
+    def test_an_exception_that_is_thrown_again_opens_where_it_began(self):
+        for kind, thread, method in [("later", "main", "check"), ("elsewhere", "worker", "check"),
+                                     ("shared", "main", "refuse")]:
+            self.reprise("record", "-Xmx8m", *program("Rethrown", kind), status=1)
+            self.assertRegex(self.console("print round", "where 1"),
+                             rf'^throwing .*\nthread "{thread}", Rethrown.{method}.*\nround = 2\n> 0 .*\n$')
+            self.assertIn(f"at Rethrown.{method}", self.reprise("stack", "last").stdout)
+
     def test_last_write_leads_from_a_lost_update_to_the_other_thread(self):
         self.reprise("hunt", "--jobs", "1", "--seed", "1", *program("LostUpdate"), status=1)
         text = self.console("last-write account.balance", "print before", "last-write")

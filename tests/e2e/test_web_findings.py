@@ -30,6 +30,7 @@ public class CartTest {
     }
     @Ignore @Test public void rests() {}
 }"""
+PARSE = 'public class Parse { public static void main(String[] arguments) { Integer.parseInt("x"); } }'
 CROWD = """import java.util.concurrent.*;
 public class Crowd {
     static final CountDownLatch never = new CountDownLatch(1), started = new CountDownLatch(3001);
@@ -81,6 +82,21 @@ class Hunts(WebCase):
             self.assertEqual(self.browser.texts(".frames [aria-current]")[:len(step["at"])], step["at"][:1], step)
             self.back()
 
+    def test_the_jdks_frames_have_the_source_of_that_update(self):
+        home = jdks.home("21")
+        if not (home / "lib/src.zip").exists():
+            self.skipTest(f"{home} has no sources")
+        self.reprise("record", "--name", "parsing", "-cp", harness.compile_sources({"Parse.java": PARSE}), "Parse",
+                     JAVA_HOME=home)
+        self.open_view("parsing", "steps")
+        self.browser.press("java.lang.Integer.parseInt")
+        self.assertIn("NumberFormatException.forInputString(", self.browser.texts(".marked span")[0])
+        self.open_view("parsing", "threads")
+        self.assertEqual(self.browser.texts(".library .excerpt"), [])
+        self.browser.driver.execute_script("document.querySelector('.library button.position').click()")
+        self.browser.settle()
+        self.assertTrue(self.browser.texts(".library .excerpt .marked"))
+
     def test_a_story_has_the_hunts_verdict(self):
         self.hunt("always", "--trials", "40", "-cp", browser.programs(), "Twins", "always")
         self.assertIn("this is no heisenbug", self.browser.texts(".conditions")[0])
@@ -118,6 +134,14 @@ class Hunts(WebCase):
         self.assert_fits("suite")
         self.browser.follow(flaky["test"])
         self.assertEqual(self.browser.texts("h1"), [flaky["recording"]])
+        self.browser.driver.execute_script("[...document.querySelectorAll('.when a + a')].at(-1).click()")
+        self.browser.until(lambda: self.browser.texts(".frames button"))
+        self.assertEqual(self.browser.texts(".frames [aria-current]"),
+                         ["CartTest.addsFromTwoThreads(CartTest.java:10)"])
+        self.back()
+        self.assertIn("CartTest.<init>", harness.run([harness.REPRISE, "debug", "--store", self.store, "last"],
+                                                     stdin="goto start\n").stdout)
+        self.assertIn(f"failed\n  {flaky['test']}  ({flaky['recording']})\n", self.reprise("list", "--suites"))
         self.reprise("remove", flaky["recording"])
         self.back()
         self.assertIn("no longer in the store", self.browser.texts("td .hint")[0])
@@ -130,6 +154,7 @@ class Hunts(WebCase):
         self.open("", search="bank-teller")
         self.browser.follow("bank-teller-1")
         self.assertEqual(self.browser.texts(".notice > p")[0], find["failure"]["message"])
+        self.assert_fits("faults")
         self.browser.follow("With all nodes and messages")
         rows = self.answer("timeline", "bank")
         self.assertEqual(self.browser.texts(".member"), ["bank", "teller"])
@@ -232,7 +257,7 @@ class Memory(WebCase):
 class Steps(WebCase):
     @classmethod
     def fill_store(cls):
-        cls.record("ledger", "Ledger")
+        cls.record("ledger", f"-Dlong={'word' * 500}", "Ledger")
         return ["--source", browser.SOURCES]
 
     def line(self):
@@ -253,6 +278,7 @@ class Steps(WebCase):
 
     def test_goes_from_a_value_to_its_write_and_steps_both_ways(self):
         self.open_view("ledger", "run")
+        self.assertRegex(self.browser.texts(".subject .hint.code")[0], r"^….{100,130} Ledger$")
         self.browser.follow("Step from here")
         self.assertIn("the total is wrong", self.browser.texts(".said")[0])
         self.unfold("ledger")
@@ -273,6 +299,30 @@ class Steps(WebCase):
         self.assertEqual(self.line(), "long expected = 61;")
         self.back()
         self.assertIn("for (", self.line())
+
+    def test_runs_to_breakpoints_in_both_directions(self):
+        def click(title):
+            self.browser.find(f'[title="{title}"]').click()
+            self.browser.settle()
+
+        self.open_view("ledger", "steps")
+        click("Set a breakpoint at Ledger.java:17")
+        click("Set a breakpoint at Ledger.java:12")
+        self.assertIn("no code at line 12", self.browser.texts(".said")[0])
+        self.browser.find("input[aria-label=Breakpoint]").send_keys("Ledger.book", Keys.ENTER)
+        self.browser.settle()
+        self.assertEqual(self.browser.texts(".breakpoints [type=button]"), ["Ledger.java:17 ✕", "Ledger.book ✕"])
+        stops = []
+        for move in "◀ Run back", "◀ Run back", "◀ Run back", "Run on ▶":
+            self.browser.press(move)
+            stops.append((self.line().split()[0], next(each for each in self.variables() if each.startswith("day"))))
+        self.assertEqual(stops, [("amounts[day]", "day = 2"), ("ledger.book(day,", "day = 2"),
+                                 ("amounts[day]", "day = 1"), ("ledger.book(day,", "day = 2")])
+        self.assert_fits("breakpoints")
+        click("Remove the breakpoint at Ledger.java:17")
+        click("Remove the breakpoint at Ledger.book")
+        self.browser.press("◀ Run back")
+        self.assertIn("the program starts here", self.browser.texts(".said")[0])
 
     def test_elements_statics_frames_and_expressions(self):
         self.open_view("ledger", "steps")

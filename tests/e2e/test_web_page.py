@@ -244,6 +244,7 @@ class Page(WebCase):
         self.assertIn("6 cells", interrupted.stderr.readline())
         interrupted.kill()
         self.open("sweeps")
+        self.assert_fits("sweeps")
         self.browser.follow(f"sweep {MARKUP}")
         self.assertRegex(self.browser.texts(".cells")[0], "^stopped[0-5] of 6 cells")
         rows = self.answer(*sweep)
@@ -313,7 +314,9 @@ class Page(WebCase):
             self.assertEqual(self.browser.texts(".notice strong"), ["No experiments yet"])
 
     def test_views_fit_a_phone_and_follow_the_colours(self):
-        for view, choices in [("run", {}), ("memory", {}), ("heap", {}), ("heap", {"show": "dominators"}),
+        for view, choices in [("run", {}), ("memory", {}), ("heap", {"show": "histogram"}),
+                              ("heap", {"show": "query", "query": "select o, o.customer from Orders$Order o"}),
+                              ("heap", {"show": "dominators"}),
                               ("heap", {"show": "object", "object": "Orders$Order"}), ("races", {}), ("classes", {}),
                               ("classes", {"why": "Orders"}),
                               ("compare", {"with": self.answer("show", "short")["id"]})]:

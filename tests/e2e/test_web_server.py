@@ -108,15 +108,20 @@ class Server(harness.Case):
         self.assertEqual([self.ask(["heap", rec, *flags]) for flags in questions], expected)
 
     def test_gives_only_source_files_and_guesses_none(self):
-        for name in "a/Shop.java", "b/Shop.java", "one/b/Cart.java", "two/b/Cart.java", "notes.txt", ".hidden/Key.java":
+        def text(name):
+            return f"/* package c; */ // {name}\r\npackage {name.split('/')[-2:][0]} ;"
+
+        for name in ["a/Shop.java", "b/Shop.java", "one/b/Cart.java", "two/b/Cart.java", "notes.txt", "a/Only.java",
+                     ".hidden/Key.java"]:
             (self.directory / "src" / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.directory / "src" / name).write_text(name, encoding="utf-16" if name == "a/Shop.java" else "utf-8")
+            (self.directory / "src" / name).write_bytes(text(name).encode("utf-16" if name[0] == "a" else "utf-8"))
         (self.directory / "Outside.java").write_text("outside")
         folders = f"{self.directory}/src:{self.directory}/src/b"
         self.url = urlsplit(self.enterContext(browser.serving(self.store, "--source", folders)))
-        for name in "a/Shop.java", "b/Shop.java":
-            self.assertEqual(self.ask(["source", name])["result"]["text"].lstrip("\ufeff"), name)
-        for name in "b/Cart.java", "c/Shop.java", "notes.txt", "Key.java", "../Outside.java", "":
+        for name in "a/Shop.java", "b/Shop.java", "a/Only.java":
+            self.assertEqual(self.ask(["source", name])["result"]["text"].lstrip("\ufeff"), text(name))
+        for name in ["b/Cart.java", "c/Shop.java", "c/Only.java", "Only.java", "notes.txt", "Key.java",
+                     "../Outside.java", ""]:
             self.assertIn("name its folder with --source", self.ask(["source", name])["error"], name)
 
     def test_the_debugger_answers_alike_whatever_came_before(self):
@@ -128,13 +133,15 @@ class Server(harness.Case):
             return [json.loads(line) for line in printed.splitlines()]
 
         questions = [[], ["--from=start", "--do=next 3"], ["--do=last-write ledger.total"], ["--do=printed booked"],
-                     ["--do=reverse-next 2"], ["--do=next 9"], ["--do=allocated ledger"], ["--do=last-write expected"]]
+                     ["--do=reverse-next 2"], ["--do=next 9"], ["--do=allocated ledger"], ["--do=last-write expected"],
+                     ["--break=Ledger.java:9 Ledger:10", "--do=reverse-continue"],
+                     ["--from=start", "--break=Ledger.book", "--do=continue"], ["--from=start", "--do=continue"]]
         stops = [reply["result"] for reply in answers(*questions)]
         self.assertEqual(len({stop["place"] for stop in stops}), len(stops))
         again = [[f"--from={stop['place']}"] for stop in stops]
-        mistakes = [["--do=continue"], ["--do=last-write"], ["--do=quit"], ["--from=1_2_3"], ["--object=x"], ["--dap"],
-                    ["--object=4000000000"], ["--thread=99"], ["--frame=99"], [1], "--from=end",
-                    ["--from=0_0_0_0_0_0_0"]]
+        mistakes = [["--do=watch bookings"], ["--break=Ledger:8 Ledger:5"], ["--do=last-write"], ["--do=quit"],
+                    ["--from=1_2_3"], ["--object=x"], ["--dap"], ["--object=4000000000"], ["--thread=99"],
+                    ["--frame=99"], [1], "--from=end", ["--from=0_0_0_0_0_0_0"]]
         replies = answers(*mistakes, *reversed(questions), *again)
         self.assertEqual([list(reply) for reply in replies[:len(mistakes)]], [["error"]] * len(mistakes))
         self.assertEqual([reply["result"] for reply in replies[len(mistakes):]],
@@ -153,10 +160,12 @@ class Server(harness.Case):
 
         def command():
             verbs = "step next finish reverse-step reverse-next reverse-finish last-write allocated print goto".split()
+            verbs += ["continue", "reverse-continue"]
             operands = ["", "", "", "2", "count", "this", "seen", "first.name", "#14000", "#1[9]", "(", "é", "oom"]
             return f"{generator.choice(verbs)} {generator.choice(operands)}"
 
         makers = {"from": lambda: generator.choice([place, tick])(), "do": command,
+                  "break": lambda: generator.choice(["Twins:12", "Twins.* 12", "check", ":", "é.é  Twins.java:70000"]),
                   **dict.fromkeys(["thread", "frame", "object", "first"], lambda: generator.choice(numbers))}
         questions = [[f"--{name}={make()}" for name, make in makers.items()
                       if generator.random() < (0.8 if name in ("from", "do") else 0.15)]

@@ -1,5 +1,5 @@
-/* Lines of the program's source files, as they are on the server's disk now. */
-import {ask, settings} from "answers.js";
+/* Lines of the program's source files and the JDK's, as they are on the server's disk now. */
+import {ask, isReport, settings} from "answers.js";
 import {fill, html} from "dom.js";
 import {isLibrary} from "format.js";
 
@@ -8,32 +8,35 @@ const forever = {signal: new AbortController().signal};
 /** @type {Map<string, Promise<{path: string, lines: string[]}>>} for a moment, so that a view asks once for a file */
 const files = new Map();
 const keptMillis = 3000;
+/** @type {string[] | null} the version and the home of the JDK whose frames are being shown */
+let presentJdk = null;
+
+/** @param {Recording} [recording] the one that the page turns to */
+export function useJdkOf(recording) {
+    presentJdk = recording && !isReport ? [recording.jdk, recording.java_home ?? ""] : null;
+}
 
 /**
- * Null if the server has no file of that name.
+ * Null if the server has no file of that name. It is asked for the JDK's only when one is to be shown.
  * @param {string} frame Class.method(File.java:12)
  * @returns {SourcePlace | null}
  */
 export function sourcePlace(frame) {
     const [, method = "", file = "", line] = /^(?:[\w.@]*\/)*(.*)\(([^():]+):(\d+)\)$/s.exec(frame) ?? [];
     const folders = method.split(".").slice(0, -2);
-    return names.has(file) && !isLibrary(frame) ? {folders, file, line: Number(line)} : null;
+    const jdk = isLibrary(frame) ? presentJdk : [];
+    return file && jdk && (jdk.length > 0 || names.has(file)) ? {folders, file, line: Number(line), jdk} : null;
 }
 
 /** @param {SourcePlace} place @returns {Promise<{path: string, lines: string[]}>} */
-async function read({folders, file}) {
-    const {path, text} = await ask(forever, ["source", [...folders, file].join("/")]);
-    const code = text.replace(/^\uFEFF/, "");
-    const declared = /^[ \t]*package\s+([^\s;]+)/m.exec(code.replace(/\/\*.*?\*\//gs, ""))?.[1] ?? "";
-    if (file.endsWith(".java") && declared !== folders.join(".")) {
-        throw new Error(`${path} is of another package.`);
-    }
-    return {path, lines: code.replace(/\r?\n$/, "").split(/\r\n|\r|\n/)};
+async function read({folders, file, jdk}) {
+    const {path, text} = await ask(forever, ["source", [...folders, file].join("/"), ...jdk]);
+    return {path, lines: text.replace(/^\uFEFF|\r?\n$/g, "").split(/\r\n|\r|\n/)};
 }
 
-/** @param {SourcePlace} place @param {number} around */
-async function numberedLines(place, around) {
-    const key = `${place.folders} ${place.file}`;
+/** @param {SourcePlace} place @param {number} around @param {(line: number) => Content} label */
+async function numberedLines(place, around, label) {
+    const key = `${place.folders} ${place.file} ${place.jdk}`;
     const reading = files.get(key) ?? read(place);
     if (!files.has(key)) {
         files.set(key, reading);
@@ -50,7 +53,7 @@ async function numberedLines(place, around) {
         html(
             "div",
             {class: first + index === place.line && "marked", title: `${path}, as it is now`},
-            html("i", {}, String(first + index)),
+            html("i", {}, label(first + index)),
             html("span", {}, line.slice(indent)),
         ),
     );
@@ -59,10 +62,11 @@ async function numberedLines(place, around) {
 /**
  * @param {SourcePlace} place
  * @param {number} around lines on each side. A line alone was not asked for, so there is no word if it is not found.
+ * @param {(line: number) => Content} label
  */
-export function excerpt(place, around) {
+export function excerpt(place, around, label = String) {
     const box = html("div", {class: around ? "excerpt" : "excerpt alone", "aria-busy": "true"});
-    numberedLines(place, around)
+    numberedLines(place, around, label)
         .catch(error => around > 0 && html("p", "hint", error.message))
         .then(content => fill(box, content).removeAttribute("aria-busy"));
     return box;

@@ -15,13 +15,9 @@ const linesAround = 5;
 function frameLine(frame, abridge, showsLine) {
     const [, method, position] = /^(.*)\(([^()]*)\)$/s.exec(frame) ?? ["", frame, ""];
     const place = sourcePlace(frame);
+    const style = isLibrary(frame) ? "library" : "";
     if (!place) {
-        return html(
-            "li",
-            isLibrary(frame) ? "library" : "",
-            breakable(abridge(method)),
-            position && html("span", "position", `(${position})`),
-        );
+        return html("li", style, breakable(abridge(method)), position && html("span", "position", `(${position})`));
     }
     const opener = html("button", {type: "button", class: "position", onclick: () => show(!isOpen)}, `(${position})`);
     const lines = html("div");
@@ -33,7 +29,7 @@ function frameLine(frame, abridge, showsLine) {
         fill(lines, (opens || showsLine) && excerpt(place, opens ? linesAround : 0));
     };
     show(false);
-    return html("li", {}, breakable(abridge(method)), opener, lines);
+    return html("li", style, breakable(abridge(method)), opener, lines);
 }
 
 /**
@@ -42,7 +38,7 @@ function frameLine(frame, abridge, showsLine) {
  * @param {(method: string) => string} abridge
  */
 export function stack(frames, shown = 8, abridge = String) {
-    const withLine = frames.findIndex(sourcePlace);
+    const withLine = frames.findIndex(frame => !isLibrary(frame) && sourcePlace(frame));
     /** @param {number} from @param {number} to */
     const list = (from, to) =>
         html(

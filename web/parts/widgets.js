@@ -111,6 +111,14 @@ export function meter(text, share) {
 }
 
 /**
+ * As much of a command line as fits. Its end, the main class, says more than its class path.
+ * @param {string} line
+ */
+export function commandEnd(line) {
+    return html("div", {class: "hint code command-end", title: line}, html("bdi", {dir: "ltr"}, line));
+}
+
+/**
  * A folded part that is made when it is first opened.
  * @param {Content} summary
  * @param {() => Content} make

@@ -8,6 +8,7 @@ import {badge, card, facts, link, notice} from "widgets.js";
 
 /* More would be too narrow to read, so each step then names its thread instead. */
 const mostColumns = 4;
+const mainThread = 1;
 
 /** @type {Record<string, string>} by the names that --without takes */
 const variations = {
@@ -97,11 +98,15 @@ function staleNote(subject, {missed, remedy, takes}) {
 
 /** @param {Subject} subject @param {StoryStep} step */
 function stepLinks(subject, {tick, text, thread_id: thread}) {
+    const isThrow = text.startsWith("throws");
+    /* A test's runner only throws it again, and `end` is where it began. */
+    const isEnd = isThrow && thread === mainThread && subject.recording?.thrown;
     /* The tick of a throw is counted by then, and its frame may be gone. */
-    const at = text.startsWith("throws") ? tick - 1 : tick;
+    const at = isEnd ? "end" : isThrow ? tick - 1 : tick;
+    const whose = isEnd ? null : thread;
     return [
-        link(addressOf(subject, "run", {at, thread}), count(tick)),
-        !isReport && link(addressOf(subject, "steps", {from: at, thread}), "variables"),
+        link(addressOf(subject, "run", {at, thread: whose}), count(tick)),
+        !isReport && link(addressOf(subject, "steps", {from: at, thread: whose}), "variables"),
     ];
 }
 

@@ -8,7 +8,7 @@ import {stack} from "stack.js";
 import {activityIn} from "stretches.js";
 import {table} from "table.js";
 import {TimeAxis} from "time-axis.js";
-import {button, card, facts, link, notice} from "widgets.js";
+import {button, card, commandEnd, facts, link, notice} from "widgets.js";
 import {restMillis} from "zooming.js";
 
 const OWN_DOING = "After the same inputs they act differently, over the clock, identity hashes or the order of Set.of";
@@ -255,9 +255,9 @@ export function compareView(scope, subject, choices) {
                               },
                               {
                                   title: "Command",
-                                  style: "code minor",
+                                  style: "wide minor",
                                   value: each => each.command,
-                                  show: each => html("span", "clipped", each.command),
+                                  show: each => commandEnd(each.command),
                               },
                               {title: "Ended", value: endingText, show: endingBadge},
                           ],

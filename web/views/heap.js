@@ -292,6 +292,15 @@ class HeapBrowser {
         );
     }
 
+    /**
+     * Results are mostly of one class, so only their addresses tell them apart.
+     * @param {any} value
+     */
+    result(value) {
+        const isBare = value && typeof value === "object" && isMention(value) && !contentOf(value);
+        return [this.value(value), isBare && html("span", "hint code", ` @${value.id}`)];
+    }
+
     /** @param {unknown[]} results */
     results(results) {
         const width = Array.isArray(results[0]) ? results[0].length : 0;
@@ -312,7 +321,7 @@ class HeapBrowser {
                         title,
                         style: isTabular ? "" : "wide",
                         value: (/** @type {{value: unknown}} */ row) => sortKey(part(row.value)),
-                        show: (/** @type {{value: unknown}} */ row) => this.value(part(row.value)),
+                        show: (/** @type {{value: unknown}} */ row) => this.result(part(row.value)),
                     })),
                 ],
             ),

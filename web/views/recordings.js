@@ -5,13 +5,13 @@ import {html} from "dom.js";
 import {endingBadge, endingText} from "ending.js";
 import {counted, duration, size, started} from "format.js";
 import {table} from "table.js";
-import {card, command, heading, link, notice} from "widgets.js";
+import {card, command, commandEnd, heading, link, notice} from "widgets.js";
 
 /** @param {Recording} recording */
 function nameCell({id, name, group, command: line}) {
     return [
         link(address(["recording", id]), name),
-        html("div", {class: "hint code clipped", title: line}, line),
+        commandEnd(line),
         group && html("div", "hint narrow-only", "in ", link(address(["group", group]), group)),
     ];
 }

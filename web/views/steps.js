@@ -8,13 +8,17 @@ import {excerpt, sourcePlace} from "source.js";
 import {button, card, folded, link, notice} from "widgets.js";
 
 const linesAround = 9;
+/** @type {Map<string, Set<string>>} each recording's, as the console's `break` takes them */
+const breakpointsOf = new Map();
 const moves = [
+    ["reverse-continue", "◀ Run back", "Back to a breakpoint, or to the start"],
     ["reverse-finish", "⇤ Out", "Back to the call of this method"],
     ["reverse-step", "↶ Into", "Back to the line before, into calls"],
     ["reverse-next", "← Back", "Back to the line before in this method"],
     ["next", "Over →", "To the next line of this method"],
     ["step", "Into ↷", "To the next line, into calls"],
     ["finish", "Out ⇥", "Out of this method"],
+    ["continue", "Run on ▶", "To a breakpoint, or to the end"],
 ];
 
 /** @param {Choices} choices */
@@ -32,6 +36,8 @@ class Stepper {
         this.stopScope = scope;
         /** @type {Map<string, {isOpen: boolean}>} by a variable's path, so that it stays open from step to step */
         this.folds = new Map();
+        this.breakpoints = breakpointsOf.get(subject.word) ?? new Set();
+        breakpointsOf.set(subject.word, this.breakpoints);
         this.queue = Promise.resolve();
         this.message = html("div", {class: "said", role: "status"});
         this.body = html("div", {class: "columns at-top", tabindex: -1});
@@ -61,14 +67,16 @@ class Stepper {
      * Each move starts where the one before has ended, however quickly they are asked for.
      * @param {() => Choices} choose
      * @param {(said: string) => string} phrase
+     * @param {() => void} onArrival
      */
-    go(choose, phrase = String) {
+    go(choose, phrase = String, onArrival = () => {}) {
         this.queue = this.queue.then(async () => {
             const progress = progressBar("Replaying");
             fill(this.message, progress.element);
             try {
                 const before = addressOf(this.subject, "steps", this.here);
                 this.stop = await ask(this.scope, this.question(choose()), progress.update);
+                onArrival();
                 const after = addressOf(this.subject, "steps", this.here);
                 if (after !== before) {
                     history.pushState(null, "", after);
@@ -84,7 +92,52 @@ class Stepper {
 
     /** @param {string} command of the console @param {(said: string) => string} [phrase] */
     run(command, phrase) {
-        this.go(() => ({...this.here, do: command}), phrase);
+        this.go(() => ({...this.here, do: command, break: [...this.breakpoints].join(" ")}), phrase);
+    }
+
+    /**
+     * One that the debugger refuses is not set.
+     * @param {string} place
+     */
+    toggleBreakpoint(place) {
+        const isNew = !this.breakpoints.has(place);
+        this.go(
+            () => ({...this.here, break: isNew ? place : null}),
+            String,
+            () => this.breakpoints[isNew ? "add" : "delete"](place),
+        );
+    }
+
+    /** @param {string} file @param {number} line */
+    lineButton(file, line) {
+        const place = `${file}:${line}`;
+        const isSet = this.breakpoints.has(place);
+        const title = `${isSet ? "Remove the" : "Set a"} breakpoint at ${place}`;
+        const onclick = () => this.toggleBreakpoint(place);
+        return html("button", {type: "button", title, "aria-pressed": String(isSet), onclick}, String(line));
+    }
+
+    breakpointsForm() {
+        const box = html("input", {
+            placeholder: "Class:LINE or Class.method",
+            "aria-label": "Breakpoint",
+            spellcheck: "false",
+        });
+        /** @param {Event} event */
+        const onsubmit = event => {
+            event.preventDefault();
+            const place = box.value.replace(/\s/g, "");
+            if (place && !this.breakpoints.has(place)) {
+                this.toggleBreakpoint(place);
+            }
+        };
+        const removers = [...this.breakpoints].map(place =>
+            button(`${place} ✕`, () => this.toggleBreakpoint(place), `Remove the breakpoint at ${place}`),
+        );
+        return [
+            html("form", {class: "line", onsubmit}, box, html("button", {type: "submit"}, "Set a breakpoint")),
+            removers.length > 0 && html("div", "line breakpoints", removers),
+        ];
     }
 
     /** @param {Variable} variable @param {string} path */
@@ -180,12 +233,13 @@ class Stepper {
             link(addressOf(this.subject, "run", {at: tick, thread}), `Tick ${count(tick)}`),
             html("label", "line", "Thread", chooser),
             source
-                ? excerpt(source, linesAround)
+                ? excerpt(source, linesAround, line => this.lineButton(source.file, line))
                 : html(
                       "p",
                       "hint",
                       "There is no source for this frame. Name its folder with reprise web --source DIR.",
                   ),
+            this.breakpointsForm(),
             html("div", "frames code", frames.map(frameEntry)),
         );
     }

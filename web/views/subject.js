@@ -14,10 +14,11 @@ import {profileView} from "profile.js";
 import {racesView} from "races.js";
 import {regionsView} from "regions.js";
 import {runView} from "run.js";
+import {useJdkOf} from "source.js";
 import {stepsView} from "steps.js";
 import {systemView} from "system.js";
 import {threadsView} from "threads.js";
-import {badge, facts, heading, link, notice, tabs} from "widgets.js";
+import {badge, facts, folded, heading, link, notice, tabs} from "widgets.js";
 
 /** @type {{name: string, title: string, view: SubjectView, suits: (recording?: Recording) => unknown}[]} */
 const views = [
@@ -49,6 +50,8 @@ function tabbed(scope, subject, wanted, choices) {
     const offered = views.filter(({suits}) => suits(subject.recording));
     const present = wanted ? offered.find(({name}) => name === wanted) : offered[0];
     document.title = `${subject.name} · ${present?.title ?? wanted} · reprise`;
+    /* The other run may be of another JDK. */
+    useJdkOf(wanted === "compare" ? undefined : subject.recording);
     return [
         tabs(
             "Views",
@@ -64,13 +67,27 @@ function tabbed(scope, subject, wanted, choices) {
     ];
 }
 
+/**
+ * A build tool's class path would fill the window.
+ * @param {string} line
+ */
+function commandPart(line) {
+    const shown = 120;
+    return line.length > 2 * shown ? folded(`…${line.slice(-shown)}`, () => line) : line;
+}
+
 /** @param {Recording} recording */
 function recordingHead(recording) {
     const {group} = recording;
     return html(
         "div",
         "subject",
-        html("div", {}, heading(recording.name, endingBadge(recording)), html("div", "hint code", recording.command)),
+        html(
+            "div",
+            {},
+            heading(recording.name, endingBadge(recording)),
+            html("div", "hint code", commandPart(recording.command)),
+        ),
         facts(
             ["Started", started(recording.started)],
             ["Took", duration(recording.seconds)],

@@ -21,7 +21,7 @@ function sweepsCard(sweeps) {
         null,
         table([...sweeps].reverse(), [
             {title: "Name", value: each => each.name, show: ({name}) => link(address(["sweep", name]), name)},
-            {title: "Recordings", style: "wide minor", value: each => each.recordings.join(", ")},
+            {title: "Recordings", style: "minor", value: each => each.recordings.join(", ")},
             {title: "Started", style: "number minor", value: each => started(each.started)},
             {title: "State", value: each => Number(each.running), show: sweepBadge},
             {

@@ -13,7 +13,7 @@ function conditions({fails_plainly: failsPlainly, needs_schedule: needsSchedule,
         return "It fails with no fault, and nothing varied.";
     }
     const schedule = needsSchedule ? ", and other thread schedules and latencies than the plain run" : "";
-    return `It has ${counted(faults.length, "fault")}${schedule}.${isInPart ? " Fewer may do." : ""}`;
+    return `It takes ${counted(faults.length, "injected fault")}${schedule}.${isInPart ? " Fewer may do." : ""}`;
 }
 
 /** @param {SystemFind} find @param {Content} aside beside the story */
