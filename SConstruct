@@ -214,7 +214,9 @@ for source in sorted(Path("tests/fuzz").glob("*_fuzz.c")) if fuzzing else []:
     links = re.search(r"links: ([\w/. ]+)", source.read_text())
     prefixes = tuple(f"{out}/{prefix}" for prefix in (links[1].split() if links else LAYERS))
     parts = [compile_source(source)] + [each for each in without_main if str(each).startswith(prefixes)]
-    fuzzer = env.Program(f"{out}/{source.stem}", parts, LINKFLAGS=[*env["LINKFLAGS"], "-fsanitize=fuzzer"])
+    # A parser's file may have other functions, which the fuzzer never calls, and which need the whole machine.
+    flags = [*env["LINKFLAGS"], "-fsanitize=fuzzer", "-Wl,--unresolved-symbols=ignore-in-object-files"]
+    fuzzer = env.Program(f"{out}/{source.stem}", parts, LINKFLAGS=flags)
     Alias("fuzz", NoCache(fuzzer))
 Default(program, build_jdk(program[0]))
 AlwaysBuild(Alias("install", program, Action(install, None)))

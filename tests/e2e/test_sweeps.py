@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import random
 import re
 import signal
 from xml.etree import ElementTree
@@ -196,6 +197,23 @@ class Definitions(SweepCase):
         for end in "\r", "\r\n":
             (self.directory / "typed").write_bytes(end.join(["recordings = lists", "", 'gc = "serial']).encode())
             self.assert_refused(self.reprise("sweep", "typed", status=None), 'typed:3: there is no collector ""serial"')
+
+    def test_every_random_mistake_gets_a_message(self):
+        (self.directory / "prices").write_text("-XX:Cost=pauses:7000\n")
+        lines = ["recordings = lists", "gc = serial, g1", "heap = 1.5x, 16m", "set = NewRatio=1,2", "repeat = 2",
+                 "timeout = 60", "goal = footprint,pause<5ms", "window = 10%..gc:1", "window = +0.1s..end",
+                 "rounds = 0", "search = 3", "costs = prices", "name = a", "policy = none"]
+        pieces = [*"=,:.%x-+#'\" 0é", "..", "1e999", "nan", "9" * 20, "a" * 5000, "throw:", "\t", "%n", ""]
+        generator = random.Random(3)
+        for _ in range(int(os.environ.get("REPRISE_QUESTIONS", "20"))):
+            line = generator.choice(lines)
+            for _ in range(generator.randint(1, 3)):
+                place = generator.randint(line.find("=") + 1, len(line))
+                line = line[:place] + generator.choice(pieces) + line[place + generator.randrange(3):]
+            (self.directory / "damaged").write_text(f"recordings = lists\n{line}\n")
+            # What is well-formed is refused next, and so no cell runs.
+            refusal = self.reprise("sweep", "damaged", "--plots", "damaged", status=125).stderr
+            self.assertRegex(refusal.splitlines()[-1], "^reprise: .*(damaged|window|sweep|instant|outside)", line[:200])
 
     def test_a_mistake_is_named_with_its_place(self):
         for line, message in [("gc = serail", 'there is no collector "serail"'),
