@@ -37,7 +37,7 @@
     X(fail_on_throw, "--fail-on-throw", "CLASS", "throwing this is a failure, even if it is caught")             \
     X(fail_on_race, "--fail-on-race", NULL, "a data race in the program's own code is a failure")                \
     X(max_ticks, "--max-ticks", "N", "a trial that runs longer hangs (default: 100 times the plain run)")        \
-    X(without, "--without", "A,B", "what not to vary, such as spurious,timeouts; see docs/heisenbugs.md")        \
+    X(without, "--without", "A,B", "what not to vary, such as spurious,timeouts; see docs/hunt-reference.md")    \
     X(short_timeout, "--short-timeout", "MILLIS", "shorter ones may overtake (default: 100; sleeps: 1000)")      \
     X(passing, "--passing", "NAME", "also record a run that passes, under this name, for diff")                  \
     X(junit, "--junit", "CLASS[#METHOD]", "run this JUnit or TestNG test for a main class; may be repeated")     \

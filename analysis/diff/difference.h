@@ -11,7 +11,7 @@ struct compared_run {
     struct chunk_source *source;
 };
 
-/* docs/heisenbugs.md lists the fields. NULL if a recording is damaged. */
+/* docs/races.md lists the fields. NULL if a recording is damaged. */
 json_t *difference_json(const struct compared_run runs[2], struct problem *problem);
 void difference_print(FILE *stream, const json_t *difference);
 

@@ -9,5 +9,6 @@
 #include <jansson.h>
 
 /* Either the plan or the plan without its last choice fails as `verdict` says, and the other passes. Returns the steps
- * as docs/heisenbugs.md has them; NULL unless that choice is of the schedule, and the experiments single two out. */
+ * as docs/hunt-reference.md has them; NULL unless that choice is of the schedule, and the experiments single two out.
+ */
 json_t *cause_find(const struct plan *plan, const struct verdict *verdict, bool may_be_warm);

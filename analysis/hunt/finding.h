@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* docs/heisenbugs.md lists the fields. The caller owns the result of either. */
+/* docs/hunt-reference.md lists the fields. The caller owns the result of either. */
 json_t *finding_json(const struct hunt_result *result);
 /* JSON's null unless a hunt made the recording. It may be forged, so rely on no field's presence or type. */
 json_t *finding_of(const struct recording *recording);

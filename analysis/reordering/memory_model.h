@@ -2,7 +2,7 @@
  * happens, it says how many of a location's latest stores a read may miss.
  *
  * It errs on one side only. It keeps edges that the model does not promise wherever hardware and JVMs give them, and
- * takes stores in the order of their execution, which puts load buffering out of reach. docs/stale-reads.md lists what
+ * takes stores in the order of their execution, which puts load buffering out of reach. docs/memory-model.md lists what
  * may be stale and what is out of reach.
  *
  * It knows nothing of the VM. Threads are lanes, from model_add_thread, and objects are numbers. A process has one. */

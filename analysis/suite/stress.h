@@ -8,7 +8,7 @@
 #define STRESS_RUNNER "reprise.StressRunner"
 
 /* `classes` are names of tests, or of classes that have some within. Returns an array with an entry for each test, as
- * docs/stale-reads.md has it; or NULL. */
+ * docs/memory-model.md has it; or NULL. */
 json_t *stress_hunt(const struct hunt_options *options, const json_t *classes,
                     void (*show_progress)(uint64_t done, uint64_t total), struct problem *problem);
 

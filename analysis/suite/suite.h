@@ -17,7 +17,8 @@ struct suite_options {
     void (*show_progress)(uint64_t done, uint64_t total, const char *unit);
 };
 
-/* Returns {tests, orders}, as docs/suites.md has them, or NULL. A signal that base/waiting.h catches ends it early. */
+/* Returns {tests, orders}, as docs/hunt-reference.md has them, or NULL. A signal that base/waiting.h catches ends it
+ * early. */
 json_t *suite_hunt(const struct suite_options *options, struct problem *problem);
 
 /* A member of `tests` that has every field, for a test that has not run. */

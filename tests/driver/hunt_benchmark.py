@@ -1,4 +1,4 @@
-"""Measures hunt and races, in CPU time. docs/heisenbugs.md has the results."""
+"""Measures hunt and races, in CPU time. docs/hunt-reference.md has the results."""
 
 import argparse
 import json

@@ -2,7 +2,7 @@
 
 `allowed` is RC11 (Lahav and others, 2017), on which VarHandle's modes are modelled, with Java's two differences: a
 thread's plain reads need not be coherent, and a volatile read synchronises with all earlier volatile stores. `in_reach`
-adds the limits that docs/stale-reads.md lists."""
+adds the limits that docs/memory-model.md lists."""
 
 import itertools
 from collections import namedtuple

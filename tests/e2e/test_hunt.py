@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import zipfile
 
 import harness
@@ -258,25 +257,3 @@ class Jupiter(Hunting):
     def test_grouped_assertions_give_their_message(self):
         finding = self.assert_found("exception", "--junit", "ChoosyTest#groups", *self.class_path())
         self.assertIn("expected: <2> but was: <1>", finding["failure"]["message"])
-
-
-class Guide(harness.Case):
-    def test_commands(self):
-        guide = (harness.ROOT / "docs/heisenbugs.md").read_text()
-        for name, target in ("datasets", harness.ROOT / "datasets"), ("build", harness.REPRISE.parent):
-            (self.directory / name).symlink_to(target)
-        path = os.pathsep.join([str(harness.REPRISE.parent), str(harness.JAVA_HOME / "bin"), os.environ["PATH"]])
-        # Maven's own start is most of this test's time.
-        env = {"PATH": path, "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
-        blocks = re.findall(r"(?s)```sh\n(.*?)```", guide)
-        found, explained, fixed, flaky, mended = (self.execute("sh", "-c", block, env=env, status=status)
-                                                  for block, status in zip(blocks, [1, 1, 0, 1, 0], strict=True))
-        story = re.search(r"(?s)```text\n.*?\n\n(.*?)```", guide)[1]
-        self.assertIn(story, found.stdout)
-        for part in "Full thread dump", "Data race on java.util.ArrayList.size", "over a switch":
-            self.assertIn(part, explained.stdout)
-        self.assertIn("expected:<1> but was:<2>", flaky.stdout.partition("Found a failure")[2])
-        self.assertIn("at shop.StockTest.sellsTheLastOneOnce(StockTest.java:30)\n\nRecorded", flaky.stdout)
-        for clean in fixed, mended:
-            self.assertIn("Found no failure in 1000 trials", clean.stdout)
-        self.assertEqual([field for field in self.report("show", "lost")["hunt"] if f"`{field}`" not in guide], [])

@@ -1,7 +1,5 @@
 """hunt --suite, --build and --rerun."""
 
-import os
-import re
 import shutil
 import signal
 import xml.etree.ElementTree as ElementTree
@@ -269,16 +267,3 @@ class Builds(harness.Case):
                      "-Dmaven.test.failure.ignore", env={"REPRISE_OPTIONS": "--name tests", **QUICK_MAVEN})
         self.assertEqual(outcomes(self.hunt("--from", "tests")),
                          {"acme.OldTest#once[0]": "clean", "acme.OldTest#once[1]": "found"})
-
-
-class Guide(harness.Case):
-    def test_commands(self):
-        guide = (harness.ROOT / "docs/suites.md").read_text()
-        (self.directory / "datasets").symlink_to(harness.ROOT / "datasets")
-        path = os.pathsep.join([str(harness.REPRISE.parent), str(harness.JAVA_HOME / "bin"), os.environ["PATH"]])
-        found, fixed = (self.execute("sh", "-c", block, env={"PATH": path, **QUICK_MAVEN}, status=status).stdout
-                        for block, status in zip(re.findall(r"(?s)```sh\n(.*?)```", guide), [1, 0], strict=True))
-        summary = re.search(r"(?s)```text\n.*?: (.*?)```", guide)[1]
-        self.assertIn(*(re.sub(r"  \(\S+\)", "", text) for text in (summary, found)))
-        self.assertIn("The recorded schedule no longer fails", fixed)
-        self.assertEqual(ElementTree.parse(self.directory / "hunt.xml").find("testsuite").get("failures"), "4")
