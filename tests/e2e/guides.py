@@ -36,7 +36,7 @@ def steps(page: str) -> list[tuple[str, list[str]]]:
 
 def commands(text: str) -> list[str]:
     """Those of all blocks. In one that does not say its language, they are known by their programs."""
-    usual = r"(?:\$ |(?=(?:reprise|javac?|mvn) [^ ]))(.+)"
+    usual = r"(?:\$ |(?=(?:reprise|javac?|mvn) [^ =]))(.+)"
     patterns = {"console": r"\$ (.+)", "sh": r"([^#\s].*)", "yaml": r"[ -]*run: (.+)"}
     parts = re.split(r"(?ms)^```(\w*)\n(.*?)^```", text)
     found = re.findall(rf"(?m)^    {usual}", "".join(parts[::3]))

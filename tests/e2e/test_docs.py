@@ -52,3 +52,14 @@ class Paths(unittest.TestCase):
                  for target in re.findall(r"\]\(([\w/.-]+)(?:#[\w-]+)?\)", page.read_text())]
         self.assertTrue(links)
         self.assertEqual([(page.name, target) for page, target in links if not (page.parent / target).exists()], [])
+
+    def test_links_to_headings(self):
+        def anchors(page):
+            headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+            return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+        links = [(page, target, anchor) for page in pages()
+                 for target, anchor in re.findall(r"\]\(([\w/.-]*)#([\w-]+)\)", page.read_text())]
+        self.assertTrue(links)
+        self.assertEqual([(page.name, target, anchor) for page, target, anchor in links
+                          if anchor not in anchors(page.parent / target if target else page)], [])
