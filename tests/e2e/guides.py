@@ -81,7 +81,8 @@ class Guide(harness.Case):
             command = command.replace(part, replacement)
         path = f"{harness.REPRISE.parent}:{harness.JAVA_HOME / 'bin'}:{os.environ['PATH']}"
         # On a busy machine a hunt may need more than its usual minute.
-        command = command.replace("reprise hunt ", f"reprise hunt --time {harness.TIMEOUT_SECONDS // 2} ")
+        if "--trials" not in command and "--rerun" not in command:
+            command = command.replace("reprise hunt ", f"reprise hunt --time {harness.TIMEOUT_SECONDS // 2} ")
         result = self.execute("bash", "-c", f"exec 2>&1; {QUICK_JAVAC}; {command}", env={"PATH": path, **QUICK_MAVEN},
                               stdin=typed, status=None)
         self.assertIn(result.returncode, [0, 1] if command.startswith("reprise") else [0], command + result.stdout)

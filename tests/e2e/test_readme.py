@@ -1,11 +1,14 @@
 """The commands of the README and of the guides work as they are printed."""
 
 import re
+import shutil
 import urllib.request
 from xml.etree import ElementTree
 
 import guides
 import harness
+
+REGISTRY = "src/main/java/acme/Registry.java"
 
 
 def text_of(page):
@@ -100,7 +103,7 @@ class Suites(guides.Guide):
     @guides.covers("docs/suites.md")
     def test_commands(self):
         self.assertIn(": 4 failed, 1 clean, 0 with", self.follow("docs/suites.md")[2])
-        self.shell("sed -i 's/synchronized Object get/Object get/' acme/src/main/java/acme/Registry.java")
+        shutil.copy(harness.ROOT / "datasets/heisenbugs/suite" / REGISTRY, self.directory / "acme" / REGISTRY)
         (self.directory / "flaky-tests.txt").write_text("OldTest#once[1]\n")
         self.shell(guides.commands(text_of("docs/suites.md"))[-1], instead={
             "--time 600": "--include OldTest --trials 100", "mvn": "mvn -o -q -f acme -Dmaven.repo.local=repository"})
