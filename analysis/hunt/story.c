@@ -285,7 +285,8 @@ static void describe_intent(struct text *text, const struct probe_point *point)
     } else if (virtual_scheduler_step(point->method, point->callee)) {
         text_printf(text, " before it calls %s", point->method->name->text);
     } else if (point->callee) {
-        text_printf(text, " before it calls %s", point->callee->name->text);
+        text_printf(text, " before it calls %s.%s", class_external_name(point->callee->holder),
+                    point->callee->name->text);
     }
 }
 
