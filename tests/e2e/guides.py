@@ -1,7 +1,8 @@
 """Runs the commands of a page of the manual, and compares what they print with what the page shows.
 
 In a `console` block a command follows "$ ", and a line for the debugger "(reprise) ". A command that ends in " &" is a
-server, of which the first line counts. Numbers may differ, lines may be left out, and "..." marks where.
+server, of which the first line counts. Numbers may differ, lines or their ends may be left out, and "..." marks
+where.
 
 A guide's test is marked with `covers`, and then fails if the page has a command, in a block of any kind, that it has
 not run."""
@@ -25,6 +26,11 @@ QUICK_JAVAC = f'javac() {{ command javac {" ".join(harness.JAVAC_OPTIONS)} "$@";
 
 def shape(line: str) -> str:
     return " ".join(re.sub(r"\b(0x)?[0-9a-f]{7,}\b|\d[\d.]*( [kM]?B)?|[▁-█]+", "#", line).split())
+
+
+def is_shown_as(line: str, shown: str) -> bool:
+    start, dots, rest = shape(shown).rpartition(" ...")
+    return shape(line).startswith(start) if dots and not rest else shape(line) == shape(shown)
 
 
 def steps(page: str) -> list[tuple[str, list[str]]]:
@@ -100,9 +106,10 @@ class Guide(harness.Case):
             else:
                 typed = "".join(f"{line.removeprefix(PROMPT)}\n" for line in shown if line.startswith(PROMPT))
                 printed = self.shell(command, typed)
-            lines = iter(map(shape, printed.splitlines()))
+            lines = iter(printed.splitlines())
             for line in shown:
                 if line not in ("", "...") and not line.startswith(PROMPT):
-                    self.assertTrue(shape(line) in lines, f"{command} lacks {line}:\n{printed}")
+                    self.assertTrue(any(is_shown_as(each, line) for each in lines),
+                                    f"{command} lacks {line}:\n{printed}")
             all_printed.append(printed)
         return all_printed

@@ -107,7 +107,7 @@ class Failures(Hunting):
         finding = self.assert_found("exception", *program("absent"))
         texts = [step["text"] for step in finding["story"]]
         self.assertIn("calls java.util.Map.put", texts)
-        self.assertIn("is preempted before it calls java.util.Map.put", texts)
+        self.assertIn("is preempted before it calls java.util.concurrent.ConcurrentHashMap.put", texts)
         self.assertEqual([text for text in texts if text.startswith(("reads", "writes"))], [])
         self.assertRegex(" ".join(finding["story"][-1]["at"]), r"^Hunted.check\S+ Hunted.lambda\$absent")
 
