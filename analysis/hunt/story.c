@@ -4,11 +4,12 @@
 #include "analysis/hunt/story.h"
 
 #include "analysis/hunt/library_call.h"
-#include "analysis/hunt/obstacles.h"
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/sleeps.h"
 #include "analysis/hunt/stale_story.h"
 #include "analysis/hunt/steps.h"
+#include "analysis/hunt/story_places.h"
+#include "analysis/hunt/story_words.h"
 #include "analysis/hunt/user_code.h"
 #include "analysis/hunt/virtual_standstill.h"
 #include "analysis/origin.h"
@@ -19,7 +20,6 @@
 #include "vm/classlib/fields.h"
 #include "vm/control/perturbation.h"
 #include "vm/inspect/loaders.h"
-#include "vm/inspect/locks.h"
 #include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
 #include "vm/inspect/thread_census.h"
@@ -27,7 +27,6 @@
 #include "vm/inspect/virtual_scheduler.h"
 #include "vm/launch/option_syntax.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <time.h>
 
@@ -39,7 +38,6 @@ enum {
     STEP_LIMIT = 40,
     ASIDES_PER_CHOICE = 6, /* steps within libraries; the rest are only counted */
     LAST_WORDS = 8,
-    CAUSES_FOLLOWED = 32
 };
 
 /* A thread that is preempted. */
@@ -66,52 +64,6 @@ static struct {
     const struct thread *overtaker;   /* the JDK's own thread that a preemption is for */
     bool has_collected, has_returned; /* the second: this turn follows a preemption of its thread */
 } story;
-
-/* Gathers the innermost frame worth naming and, if that is the library's, the program's frame that led to it. */
-struct place_finder {
-    json_t *frames;
-    int wanted; /* of the program's frames */
-};
-
-static void offer_frame(struct place_finder *finder, struct method *method, uint32_t offset)
-{
-    bool is_programs = points_is_subject(method->holder),
-         is_framework = !is_programs &&
-                        (origin_is_program(method->holder) || option_after(method->holder->name->text, "reprise/"));
-    if (!finder->wanted || origin_is_conduit(method) || stack_is_plumbing(method) || is_framework ||
-        (!is_programs && json_array_size(finder->frames)))
-        return;
-    LOCAL_TEXT(frame);
-    stack_describe_frame(&frame, method, offset);
-    json_array_append_new(finder->frames, printable_json(text_chars(&frame)));
-    finder->wanted -= is_programs;
-}
-
-static json_t *place_of_thread(const struct thread *thread)
-{
-    struct place_finder finder = {json_array(), 1};
-    for (struct stack_walk walk = stack_walk(thread); finder.wanted && stack_next(&walk);)
-        offer_frame(&finder, walk.method, walk.offset);
-    return finder.frames;
-}
-
-static json_t *place_of_call(const struct library_call *call)
-{
-    struct place_finder finder = {json_array(), 1};
-    offer_frame(&finder, call->caller, call->offset);
-    return finder.frames;
-}
-
-/* The program's first frame is often a helper that only checks. */
-static json_t *place_of_exception(jref exception)
-{
-    struct place_finder finder = {json_array(), 2};
-    struct method *method;
-    uint32_t offset;
-    for (int32_t i = 0; finder.wanted && backtrace_at(exception, i, &method, &offset); i++)
-        offer_frame(&finder, method, offset);
-    return finder.frames;
-}
 
 /* An ended thread has lost its object, and with it its name. */
 static json_t *name_of(const struct thread *thread)
@@ -176,126 +128,12 @@ static bool has_room(void)
     return !story.has_ended && json_array_size(story.steps) < STEP_LIMIT;
 }
 
-static void describe_lock(struct text *text, jref lock)
-{
-    text_printf(text, "a %s", class_external_name(class_of(lock)));
-}
-
-static void describe_wait(struct text *text, const struct thread *thread)
-{
-    jref lock = deadlock_awaited_lock(thread);
-    LOCAL_THREAD_VIEW(view);
-    const struct thread *obstacle = thread_view_of(&view, deadlock_obstacle(thread));
-    jref joined = obstacles_joined_by(thread);
-    if (thread->state == THREAD_UNMOUNTED) {
-        text_printf(text, "waits for a carrier");
-    } else if (thread->awaited_class) {
-        text_printf(text, "waits for the initialisation of %s", class_external_name(thread->awaited_class));
-    } else if (joined) {
-        LOCAL_THREAD_VIEW(other);
-        text_printf(text, "joins ");
-        verdict_describe_thread(text, thread_view_of(&other, joined));
-    } else if (lock) {
-        text_printf(text, thread->state == THREAD_BLOCKED ? "waits to lock " : "waits on ");
-        describe_lock(text, lock);
-    } else {
-        text_printf(text, thread->state == THREAD_SLEEPING   ? "sleeps"
-                          : thread->state == THREAD_RUNNABLE ? "is still running"
-                                                             : "waits");
-    }
-    if (obstacle) {
-        text_printf(text, thread->awaited_class ? ", begun by \"" : ", held by \"");
-        stack_describe_thread_name(text, obstacle);
-        text_printf(text, "\"");
-    }
-    if (thread->carrier && thread->state != THREAD_RUNNABLE) {
-        text_printf(text, ", and pins its carrier \"");
-        stack_describe_thread_name(text, thread->carrier);
-        text_printf(text, "\"");
-    }
-}
-
-/* As describe_wait, for every kind of obstacle. False if none is known. */
-static bool describe_obstacle(struct text *text, const struct thread *thread)
-{
-    LOCAL_BUFFER(obstacles);
-    LOCAL_THREAD_ROLL(roll);
-    obstacles_of(thread, &roll, &obstacles);
-    const struct obstacle *first = BUFFER_ITEMS(&obstacles, const struct obstacle);
-    if (!obstacles.length || first->kind == OBSTACLE_OWNER || first->kind == OBSTACLE_JOINED) {
-        describe_wait(text, thread);
-        return obstacles.length || deadlock_obstacle(thread);
-    }
-    text_printf(text, "%s ", obstacle_words(first->kind));
-    LOCAL_THREAD_VIEW(view);
-    verdict_describe_thread(text, thread_view_of(&view, first->thread));
-    size_t others = BUFFER_COUNT(&obstacles, struct obstacle) - 1;
-    if (others)
-        text_printf(text, " and %zu more", others);
-    return true;
-}
-
-static const struct field *field_of(const struct access *access)
-{
-    return access->field || class_is_array(class_of(access->holder)) ? access->field
-                                                                     : layout_field_at(access->holder, access->offset);
-}
-
-static void describe_location(struct text *text, const struct access *access)
-{
-    const struct field *field = field_of(access);
-    if (!field)
-        text_printf(text, class_is_array(class_of(access->holder)) ? "an element of " : "a ");
-    origin_describe_location(text, access->holder, field);
-}
-
-static void describe_access(struct text *text, const struct access *access)
-{
-    text_printf(text, access->write ? "writes " : "reads ");
-    describe_location(text, access);
-}
-
-/* Of what an access is about to read or write, where that is short. Unsafe does not report what it writes. */
-static void describe_value(struct text *text, const struct access *access)
-{
-    if (!access->field)
-        return;
-    union value value = access->write ? access->value : object_peek(access->holder, access->offset, access->type);
-    if (access->type == 'Z')
-        text_printf(text, " = %s", value.i ? "true" : "false");
-    else if (access->type == 'J')
-        text_printf(text, " = %" PRId64, value.j);
-    else if (strchr("BSI", access->type))
-        text_printf(text, " = %d", value.i);
-    else if (access->type == 'L' && !value.ref)
-        text_printf(text, " = null");
-}
-
-static void describe_intent(struct text *text, const struct probe_point *point)
-{
-    if (point->kind == PROBE_LOCK) {
-        text_printf(text, " before it locks ");
-        describe_lock(text, point->object);
-    } else if (point->access.holder) {
-        /* What a VarHandle reads on its way is nothing of the program's. */
-        if (origin_is_conduit(point->method))
-            return;
-        text_printf(text, " before it ");
-        describe_access(text, &point->access);
-    } else if (virtual_scheduler_step(point->method, point->callee)) {
-        text_printf(text, " before it calls %s", point->method->name->text);
-    } else if (point->callee) {
-        text_printf(text, " before it calls %s.%s", class_external_name(point->callee->holder),
-                    point->callee->name->text);
-    }
-}
-
 static void tell_postponement(jref object)
 {
     static const char text[] = "gets no carrier yet, though it is its turn";
     LOCAL_THREAD_VIEW(view);
     const struct thread *thread = thread_view_of(&view, object);
-    json_t *step = tell(thread, place_of_thread(thread), text);
+    json_t *step = tell(thread, story_place_of_thread(thread), text);
     const json_t *before = json_array_get(story.steps, json_array_size(story.steps) - 2);
     if (json_equal(json_object_get(before, "thread"), json_object_get(step, "thread")) &&
         json_equal(json_object_get(before, "text"), json_object_get(step, "text")))
@@ -314,7 +152,7 @@ static void tell_date(time_t seconds)
 static void tell_stall(const struct thread *sleeper)
 {
     bool is_known = sleeper && thread_has_frames(sleeper);
-    tell(is_known ? sleeper : NULL, is_known ? place_of_thread(sleeper) : NULL,
+    tell(is_known ? sleeper : NULL, is_known ? story_place_of_thread(sleeper) : NULL,
          "%s before the runnable threads get on: they stall for %.0f ms",
          is_known ? "wakes from its sleep" : "a virtual thread wakes from its sleep",
          (double)sleeps_last_stall() / 1e6);
@@ -323,7 +161,7 @@ static void tell_stall(const struct thread *sleeper)
 static void tell_hold(const struct thread *woken)
 {
     bool is_new = !thread_has_frames(woken);
-    tell(woken, is_new ? NULL : place_of_thread(woken), "is %s, but runs only when the others have got on",
+    tell(woken, is_new ? NULL : story_place_of_thread(woken), "is %s, but runs only when the others have got on",
          is_new ? "started" : "woken");
     BUFFER_PUSH(&story.stops, struct stop, {woken->id, NULL});
 }
@@ -350,16 +188,16 @@ static void on_choice(const struct choice *choice)
             tell_hold(thread_by_id(choice->moment.thread));
         break;
     case CHOICE_NOTIFY:
-        tell(subject, place_of_thread(subject), "is the one that notify wakes, though another has waited longer");
+        tell(subject, story_place_of_thread(subject), "is the one that notify wakes, though another has waited longer");
         break;
     case CHOICE_SPURIOUS:
-        tell(subject, place_of_thread(subject), "wakes for no reason");
+        tell(subject, story_place_of_thread(subject), "wakes for no reason");
         break;
     case CHOICE_TIMEOUT:
         tell(NULL, NULL, "a timeout runs out before the runnable threads get on");
         break;
     case CHOICE_COLLECT:
-        tell(current_thread, place_of_thread(current_thread), "is overtaken by a collection%s%s",
+        tell(current_thread, story_place_of_thread(current_thread), "is overtaken by a collection%s%s",
              choice->argument & PERTURB_CLEAR_SOFT ? " that clears soft references" : "",
              choice->argument & PERTURB_FORGET_DEAD_LOCALS ? ", for which locals that are not read again do not count"
                                                            : "");
@@ -384,17 +222,19 @@ static void on_choice(const struct choice *choice)
         break;
     case CHOICE_SHORT_READ:
     case CHOICE_SHORT_WRITE:
-        tell(current_thread, place_of_thread(current_thread), "has a %s cut short, after %u byte%s",
+        tell(current_thread, story_place_of_thread(current_thread), "has a %s cut short, after %u byte%s",
              choice->kind == CHOICE_SHORT_READ ? "read" : "write", choice->argument, choice->argument == 1 ? "" : "s");
         break;
     case CHOICE_LISTING:
-        tell(current_thread, place_of_thread(current_thread), "lists a directory whose entries come in another order");
+        tell(current_thread, story_place_of_thread(current_thread),
+             "lists a directory whose entries come in another order");
         break;
     case CHOICE_PORT:
-        tell(current_thread, place_of_thread(current_thread), "is handed a port that another socket has freed");
+        tell(current_thread, story_place_of_thread(current_thread), "is handed a port that another socket has freed");
         break;
     case CHOICE_LATENESS:
-        tell(current_thread, place_of_thread(current_thread), "sets a timer that will be %u ns late", choice->argument);
+        tell(current_thread, story_place_of_thread(current_thread), "sets a timer that will be %u ns late",
+             choice->argument);
         break;
     default:
         break;
@@ -417,11 +257,11 @@ static void tell_preemption(const struct choice_point *moment, const struct prob
         library_call_describe(&intent, &call);
     }
     if (point)
-        describe_intent(&intent, point);
+        story_describe_intent(&intent, point);
     json_t *deed = key && key == story.last_call ? story.deed_before_call : story.last_deed;
     if (deed)
         json_array_append(story.steps, deed);
-    json_t *step = tell(current_thread, place_of_thread(current_thread), "is preempted%s%s",
+    json_t *step = tell(current_thread, story_place_of_thread(current_thread), "is preempted%s%s",
                         moment->kind == AT_CLASS_INIT  ? " while it initialises a class"
                         : moment->kind == AT_SLICE_END ? " at the end of its time slice"
                                                        : "",
@@ -470,9 +310,9 @@ static void on_switch(const struct choice_point *moment, const struct probe_poin
     } else if (has_room() && moment->kind == AT_BLOCK && (story.stops.length || story.has_returned) &&
                thread_has_frames(thread) && thread->state != THREAD_RUNNABLE && is_at_work(thread)) {
         LOCAL_TEXT(text);
-        describe_obstacle(&text, thread);
+        story_describe_obstacle(&text, thread);
         if (!option_after(text_chars(&text), "joins") && is_worth_telling())
-            tell(thread, place_of_thread(thread), "%s", text_chars(&text));
+            tell(thread, story_place_of_thread(thread), "%s", text_chars(&text));
     }
     if (has_room() && thread_has_frames(thread)) {
         struct library_call call = library_call_find();
@@ -493,8 +333,8 @@ static void on_thread_changed(struct observer *observer, const struct thread *ne
     if (!thread || !(story.stops.length || story.has_returned) || !is_at_work(thread))
         return;
     LOCAL_TEXT(text);
-    describe_obstacle(&text, thread);
-    tell(thread, place_of_thread(thread), "%s", thread->state == THREAD_UNMOUNTED ? "yields" : text_chars(&text));
+    story_describe_obstacle(&text, thread);
+    tell(thread, story_place_of_thread(thread), "%s", thread->state == THREAD_UNMOUNTED ? "yields" : text_chars(&text));
 }
 
 static bool is_new_deed(uint64_t key)
@@ -528,9 +368,9 @@ static void sharpen_vague_step(const struct access *access)
     text_printf(&text, "%.*s before it ", (int)(intent - vague), vague);
     if (strstr(intent, "compareAnd")) {
         text_printf(&text, "compares and sets ");
-        describe_location(&text, access);
+        story_describe_location(&text, access);
     } else {
-        describe_access(&text, access);
+        story_describe_access(&text, access);
     }
     json_object_set_new(story.vague_step, "text", printable_json(text_chars(&text)));
 }
@@ -561,7 +401,7 @@ static void note_call(const struct library_call *call)
     story.last_call = key;
     json_decref(story.deed_before_call);
     story.deed_before_call = story.last_deed;
-    story.last_deed = step_of(current_thread, place_of_call(call), text_chars(&text));
+    story.last_deed = step_of(current_thread, story_place_of_call(call), text_chars(&text));
     if (story.call_count < CALLS_PER_TURN)
         story.call_count += tell_last_deed(key);
 }
@@ -584,7 +424,7 @@ static void on_access(struct observer *observer, const struct access *access)
     story.vague_step = NULL;
     if (!has_room() || !access->holder)
         return;
-    const struct field *field = field_of(access);
+    const struct field *field = story_field_of(access);
     if (!matters(access, field))
         return;
     if (!count_access())
@@ -599,10 +439,10 @@ static void on_access(struct observer *observer, const struct access *access)
     }
     story.last_call = 0;
     LOCAL_TEXT(text);
-    describe_access(&text, access);
-    describe_value(&text, access);
+    story_describe_access(&text, access);
+    story_describe_value(&text, access);
     json_decref(story.last_deed);
-    story.last_deed = step_of(current_thread, place_of_thread(current_thread), text_chars(&text));
+    story.last_deed = step_of(current_thread, story_place_of_thread(current_thread), text_chars(&text));
     /* The library reads far more than it writes. */
     bool is_telling =
         access->write || story.deeds_owed == DEEDS_ON_RETURN || (field && origin_is_program(field->holder));
@@ -624,9 +464,9 @@ static void on_locking(struct observer *observer, jref lock, bool takes)
         return;
     LOCAL_TEXT(text);
     text_printf(&text, "locks ");
-    describe_lock(&text, lock);
+    story_describe_lock(&text, lock);
     json_decref(story.last_deed);
-    story.last_deed = step_of(current_thread, place_of_thread(current_thread), text_chars(&text));
+    story.last_deed = step_of(current_thread, story_place_of_thread(current_thread), text_chars(&text));
     story.last_call = 0;
     if (!story.has_returned && story.call_count < CALLS_PER_TURN)
         story.call_count += tell_last_deed(origin_mix(origin_method_key(walk.method), walk.offset));
@@ -637,7 +477,7 @@ static void on_missing(struct observer *observer, const struct missed_store *mis
     (void)observer;
     forget_untold_deeds();
     if (!story.has_ended)
-        stale_story_tell(story.steps, miss, place_of_thread(current_thread));
+        stale_story_tell(story.steps, miss, story_place_of_thread(current_thread));
 }
 
 /* Threads also meet at files and sockets, where no detector sees them. */
@@ -660,7 +500,7 @@ static void on_thrown(struct observer *observer, jref exception)
         class_of(exception)->name == SYMBOL("java/lang/InterruptedException") && is_at_work(current_thread) &&
         is_worth_telling()) {
         follow_turn();
-        tell(current_thread, place_of_thread(current_thread), "gets java.lang.InterruptedException");
+        tell(current_thread, story_place_of_thread(current_thread), "gets java.lang.InterruptedException");
         story.has_told_interrupt = true;
     }
 }
@@ -691,12 +531,10 @@ static void drop_repeated_step(const json_t *step)
 
 static void tell_exception(jref exception)
 {
-    tell(current_thread, place_of_exception(exception), "throws %s", class_external_name(class_of(exception)));
-    jref root = exception;
-    for (size_t depth = 0; depth < CAUSES_FOLLOWED; depth++)
-        root = object_peek_ref(root, LIBRARY_FIELD(throwable_cause)) ?: root;
+    tell(current_thread, story_place_of_exception(exception), "throws %s", class_external_name(class_of(exception)));
+    jref root = verdict_first_cause(exception);
     if (root != exception)
-        tell(NULL, place_of_exception(root), "whose first cause is %s", class_external_name(class_of(root)));
+        tell(NULL, story_place_of_exception(root), "whose first cause is %s", class_external_name(class_of(root)));
 }
 
 static void tell_who_is_where(enum verdict_kind kind)
@@ -709,7 +547,7 @@ static void tell_who_is_where(enum verdict_kind kind)
         if ((!thread_has_frames(thread) && !thread->is_virtual) || virtual_scheduler_is_carrier(thread))
             continue;
         LOCAL_TEXT(text);
-        bool is_held_up = describe_obstacle(&text, thread);
+        bool is_held_up = story_describe_obstacle(&text, thread);
         bool gets_on = virtual_standstill_is_timed(thread) || thread->state == THREAD_RUNNABLE;
         if (kind == VERDICT_DEADLOCK && gets_on)
             continue;
@@ -717,7 +555,7 @@ static void tell_who_is_where(enum verdict_kind kind)
                                          : !thread->daemon || is_held_up || thread->state == THREAD_RUNNABLE;
         if (!counts)
             continue;
-        drop_repeated_step(tell(thread, place_of_thread(thread), "%s, %s", text_chars(&text),
+        drop_repeated_step(tell(thread, story_place_of_thread(thread), "%s, %s", text_chars(&text),
                                 kind == VERDICT_DEADLOCK ? "for good" : "when the hunt gives up"));
         count++;
     }
@@ -733,7 +571,7 @@ static void on_failure(const struct verdict *verdict, jref exception)
     else if (verdict->kind == VERDICT_DEADLOCK || verdict->kind == VERDICT_HANG)
         tell_who_is_where(verdict->kind);
     else
-        tell(current_thread, place_of_thread(current_thread), "%s",
+        tell(current_thread, story_place_of_thread(current_thread), "%s",
              verdict->kind == VERDICT_EXIT   ? "exits"
              : verdict->kind == VERDICT_RACE ? "makes the access that races"
                                              : "prints the line");

@@ -14,11 +14,11 @@
 #include "analysis/hunt/points.h"
 #include "analysis/hunt/sleeps.h"
 #include "analysis/hunt/spinning.h"
+#include "analysis/hunt/standstills.h"
 #include "analysis/hunt/trial_output.h"
 #include "analysis/hunt/turns.h"
 #include "analysis/hunt/uncaught.h"
 #include "analysis/hunt/user_code.h"
-#include "analysis/hunt/virtual_standstill.h"
 #include "analysis/hunt/warm_start.h"
 #include "analysis/origin.h"
 #include "analysis/reordering/weak_memory.h"
@@ -51,21 +51,7 @@ enum {
     SHORTEST_HOLD_NANOS = 1000000,
     MOST_PREPARING_TICKS = 1000000000,
     POLLS_PER_LOOK_AT_TIME = 256,
-    SECONDS_PER_LOOK_FOR_CYCLE = 10,
     NANOS_PER_SECOND = 1000000000,
-};
-
-/* Threads with timers may yet wake the others, so a standstill, or a cycle that is not of locks alone, is a deadlock
- * only once it has lasted through one of these. */
-static const struct {
-    int64_t seconds;
-    uint64_t jumps;
-} standstills[] = {{3600, 20}, {60, 20000}};
-
-/* When something began to stand still. */
-struct standstill {
-    int64_t start;
-    uint64_t jumps;
 };
 
 struct trial_rules trial_rules;
@@ -98,9 +84,8 @@ static struct run {
     int64_t overtaken_nanos, turn_nanos;
 
     uint64_t charged_ticks; /* beside the machine's */
-    struct standstill standstill, cycle;
-    uint64_t cycle_state, polls;
-    int64_t cycle_look, start_nanos, reading_nanos;
+    uint64_t polls;
+    int64_t start_nanos, reading_nanos;
 
     bool is_ending;
     uint32_t hooks;
@@ -478,47 +463,11 @@ static uint64_t ticks_charged(void)
     return ticks_run() + (run.clock_jumps + spinning_debt().clock_jumps) * TICKS_PER_CLOCK_JUMP;
 }
 
-/* Counts one more jump of the clock. */
-static bool has_lasted(struct standstill *standstill)
-{
-    if (!standstill->jumps++)
-        standstill->start = simulated_elapsed();
-    int64_t seconds = (simulated_elapsed() - standstill->start) / NANOS_PER_SECOND;
-    for (size_t i = 0; i < COUNT_OF(standstills); i++)
-        if (seconds >= standstills[i].seconds && standstill->jumps >= standstills[i].jumps)
-            return true;
-    return false;
-}
-
-/* A timer, such as a heartbeat's, keeps a deadlock from being a standstill. */
-static void judge_cycle(void)
-{
-    bool is_due = run.cycle_state && has_lasted(&run.cycle);
-    if (!is_due && simulated_elapsed() - run.cycle_look < (int64_t)SECONDS_PER_LOOK_FOR_CYCLE * NANOS_PER_SECOND)
-        return;
-    struct verdict verdict;
-    uint64_t state = deadlocks_find_any(&verdict);
-    if (state != run.cycle_state)
-        run.cycle.jumps = 0;
-    else if (is_due)
-        conclude(verdict, 0);
-    run.cycle_state = state;
-    run.cycle_look = simulated_elapsed();
-}
-
-/* No thread can run, and none is ready. */
 static void judge_idleness(void)
 {
-    bool has_timers = simulated_next_deadline() >= 0;
-    if (has_timers && !deadlocks_is_standstill()) {
-        run.standstill.jumps = 0;
-        judge_cycle();
-    } else if (!has_timers || has_lasted(&run.standstill)) {
-        if (has_timers && virtual_standstill_has_sleeper())
-            run.standstill.jumps = 0;
-        else
-            conclude(deadlocks_verdict_of_standstill(), 0);
-    }
+    struct verdict verdict;
+    if (standstills_judge(&verdict))
+        conclude(verdict, 0);
     run.clock_jumps++;
 }
 
@@ -698,7 +647,7 @@ static void begin_turn(uint32_t id)
         run.trial->last_thread = MAX(run.trial->last_thread, id);
     }
     if (!thread->daemon || thread->is_virtual)
-        run.standstill.jumps = 0;
+        standstills_note_turn();
     turns_begin(id);
     *waker_of(id) = WOKEN_BY_THREAD;
     spinning_note_turn();
@@ -849,7 +798,8 @@ static void begin_run(struct trial *trial, struct observer *observers)
 {
     uint64_t tick = machine_tick();
     run = (struct run){.trial = trial, .start_tick = tick, .turn_tick = tick, .turn_nanos = simulated_elapsed()};
-    run.start_nanos = run.cycle_look = simulated_elapsed();
+    run.start_nanos = simulated_elapsed();
+    standstills_begin();
     host.wakers.length = 0;
     turns_forget();
     spinning_begin();

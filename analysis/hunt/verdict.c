@@ -52,6 +52,14 @@ void verdict_describe_thread(struct text *text, const struct thread *thread)
         text_printf(text, " #%u", thread->id);
 }
 
+jref verdict_first_cause(jref exception)
+{
+    enum { CAUSES_FOLLOWED = 32 }; /* they may form a ring */
+    for (int depth = 0; depth < CAUSES_FOLLOWED; depth++)
+        exception = object_peek_ref(exception, LIBRARY_FIELD(throwable_cause)) ?: exception;
+    return exception;
+}
+
 void verdict_describe_exception(struct text *text, jref exception)
 {
     text_printf(text, "%s", class_external_name(class_of(exception)));

@@ -35,6 +35,8 @@ const char *verdict_kind_name(enum verdict_kind kind);
 struct verdict verdict_of(enum verdict_kind kind, uint64_t signature, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* The exception itself, if it has no cause. */
+jref verdict_first_cause(jref exception);
 /* Appends its class and message. */
 void verdict_describe_exception(struct text *text, jref exception);
 /* `how` is as in "uncaught". */

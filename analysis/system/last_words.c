@@ -3,11 +3,8 @@
 #include "analysis/system/last_words.h"
 
 #include "analysis/origin.h"
-#include "vm/classlib/fields.h"
 #include "vm/inspect/objects.h"
 #include "vm/inspect/stacks.h"
-
-enum { MOST_CAUSES = 16 }; /* causes may form a ring */
 
 /* Two of one class may come from one method of the library, so the program's own frame tells them apart. */
 struct verdict last_words_place(struct verdict verdict, jref exception)
@@ -34,13 +31,6 @@ static jref exception_in(const struct stack_walk *walk)
     return 0;
 }
 
-static jref root_cause_of(jref exception)
-{
-    for (int depth = 0; depth < MOST_CAUSES; depth++)
-        exception = object_peek_ref(exception, LIBRARY_FIELD(throwable_cause)) ?: exception;
-    return exception;
-}
-
 struct verdict last_words_of_exit(void)
 {
     struct verdict exit = {.kind = VERDICT_EXIT};
@@ -55,7 +45,7 @@ struct verdict last_words_of_exit(void)
             exit = verdict_of(VERDICT_EXIT, origin_method_key(walk.method), "%s", text_chars(&text));
         if (!exception)
             continue;
-        jref cause = root_cause_of(exception);
+        jref cause = verdict_first_cause(exception);
         text_printf(&text, cause == exception ? ", which holds " : ", which holds an exception caused by ");
         verdict_describe_exception(&text, cause);
         return last_words_place(verdict_of(VERDICT_EXIT, origin_class_key(class_of(cause)), "%s", text_chars(&text)),
