@@ -74,13 +74,14 @@ def print_part(part: str, names: Sequence[str], jdk: Path, repeats: int, scale: 
         if part == "service":
             print_service(jdk, repeats, scratch)
             return
-        print(f"{part:<14}{'java':>20}{'record':>20}{'ratio':>8}")
+        print(f"{part:<14}{'java':>32}{'record':>32}{'ratio':>8}")
         ratios = []
         for name in names:
             cells = [(statistics.median(sample.clock_seconds for sample in samples),
+                      statistics.median(sample.seconds / sample.clock_seconds for sample in samples),
                       statistics.median(sample.peak_bytes for sample in samples) / MEGABYTE)
                      for samples in compare(part, name, jdk, repeats, scale, scratch).values()]
             ratios.append(cells[1][0] / cells[0][0])
-            figures = "".join(f"{seconds:>9.2f} s{size:>6.0f} MB" for seconds, size in cells)
+            figures = "".join(f"{seconds:>9.2f} s{cores:>6.1f} cores{size:>6.0f} MB" for seconds, cores, size in cells)
             print(f"{name:<14}{figures}{ratios[-1]:>8.2f}", flush=True)
-        print(f"{'geometric mean':<54}{statistics.geometric_mean(ratios):>8.2f}")
+        print(f"{'geometric mean':<78}{statistics.geometric_mean(ratios):>8.2f}")
