@@ -163,7 +163,7 @@ class Writer:
         limit = self.chance.choice(["5", "9", "i1 + 6", *large])
         stride = self.chance.choice([1, 1, 1, 2, 3])
         head = self.chance.choice([
-            f"int {k} = 1; {k} < {limit}; {k} += {stride}", f"int {k} = i0; {limit} >= {k}; {k}++",
+            f"int {k} = 1; {k} < {limit}; {k} += {stride}", f"int {k} = i0 % 100; {limit} >= {k}; {k}++",
             f"int {k} = {limit}; {k} > 0; {k} -= {stride}", f"int {k} = {limit}; {k} >= 1; {k}--"])
         self.indexes.append(k)
         body = self.block(depth - 1)
