@@ -1,7 +1,8 @@
 /* Least squares of relative errors, with no price below zero.
  *
  * A sample gives two equations. One is for the collector's own time. The other is for the rest, less its recording's
- * mean, since a tick takes longer in some programs than in others and that is no collector's doing. */
+ * mean, since a tick takes longer in some programs than in others and that is no collector's doing. What these leave
+ * unexplained is the ticks' own time. */
 #include "analysis/gc/cost_fit.h"
 
 #include "base/buffer_items.h"
@@ -55,6 +56,7 @@ static void add_recording(struct equations *all, const struct cost_sample *sampl
         double work[WORK_KINDS];
         for (size_t i = 0; i < WORK_KINDS; i++)
             work[i] = each->program[i] - mean_work[i];
+        work[WORK_ticks] = 0;
         add_equation(all, work, each->measured_nanos - each->measured_gc_nanos - mean_nanos, program_weight / scale);
         add_equation(all, each->collector, each->measured_gc_nanos,
                      1 / (fmax(each->measured_gc_nanos, 0) + noise_nanos));
@@ -75,6 +77,19 @@ static struct prices solve(const struct equations *all)
     return prices;
 }
 
+static double price_of_a_tick(const struct cost_sample *samples, size_t count, size_t left_out, struct prices others)
+{
+    others.nanos[WORK_ticks] = 0;
+    LOCAL_BUFFER(each_price);
+    for (const struct cost_sample *each = samples; each < samples + count; each++)
+        if (each->recording != left_out)
+            BUFFER_PUSH(&each_price, double,
+                        (each->measured_nanos - each->measured_gc_nanos - priced(each->program, &others)) /
+                            each->program[WORK_ticks]);
+    double median = cost_fit_median(BUFFER_ITEMS(&each_price, double), BUFFER_COUNT(&each_price, double));
+    return median > 0 ? median : costs_usual_price(WORK_ticks);
+}
+
 struct prices cost_fit(const struct cost_sample *samples, size_t count, size_t left_out)
 {
     struct prices prices;
@@ -88,6 +103,7 @@ struct prices cost_fit(const struct cost_sample *samples, size_t count, size_t l
         }
         prices = solve(&all);
     }
+    prices.nanos[WORK_ticks] = price_of_a_tick(samples, count, left_out, prices);
     return prices;
 }
 
@@ -137,7 +153,7 @@ struct cost_errors cost_fit_errors(const struct cost_sample *samples, size_t cou
     for (size_t i = 0; i < count; i++) {
         const struct cost_sample *each = &samples[i];
         double collecting = priced(each->collector, prices);
-        modelled[i] = each->tick_nanos + priced(each->program, prices) + collecting;
+        modelled[i] = priced(each->program, prices) + collecting;
         measured[i] = each->measured_nanos;
         gc_errors[i] = each->measured_gc_nanos > 0 ? fabs(collecting / each->measured_gc_nanos - 1) : NAN;
         time_errors[i] = fabs(modelled[i] / measured[i] - 1);

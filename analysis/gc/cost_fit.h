@@ -8,7 +8,7 @@
 /* One configuration. Times are CPU time in nanoseconds. */
 struct cost_sample {
     size_t recording; /* the samples of one are together */
-    double tick_nanos, collector[WORK_KINDS], program[WORK_KINDS];
+    double collector[WORK_KINDS], program[WORK_KINDS];
     double measured_nanos, measured_gc_nanos;
 };
 

@@ -281,14 +281,14 @@ static void add_modelled(json_t *figures, const struct reading *end, double tick
 {
     struct gc_work collector = collector_work(&end->totals), before = collector_work(&costs.start.totals),
                    program = end->totals.program;
-    uint64_t tick_nanos = end->program_nanos - costs.start.program_nanos;
-    json_t *work = json_pack("{sI so so}", "ticks", (json_int_t)ticks, "collector", work_since(&collector, &before),
-                             "program", work_since(&program, &costs.start.totals.program));
-    uint64_t program_nanos = tick_nanos + costs_nanos_of(&program);
+    json_t *work = json_pack("{so so}", "collector", work_since(&collector, &before), "program",
+                             work_since(&program, &costs.start.totals.program));
+    uint64_t tick_nanos = end->program_nanos - costs.start.program_nanos, program_nanos = costs_nanos_of(&program);
     uint64_t gc_nanos = costs.pause_work_nanos + end->heap.concurrent_nanos - costs.start.heap.concurrent_nanos;
     COUNTER("modelled_cost", program_nanos + gc_nanos);
     COUNTER("modelled_gc_cost", gc_nanos);
     COUNTER("modelled_max_pause", costs.longest_nanos[MODELLED]);
+    COUNTER("modelled_stall", end->totals.stalled_nanos - costs.start.totals.stalled_nanos);
     if (costs.requests.length)
         COUNTER("modelled_latency",
                 add_latencies(figures, "modelled_latencies", &costs.moments[MODELLED], (double)program_nanos / ticks));

@@ -9,7 +9,7 @@
 
 static const double mebibyte = 1 << 20;
 /* Less changes no advice. */
-static const double notable_unstored_share = 0.1;
+static const double notable_unstored_share = 0.1, notable_stall_share = 0.02;
 
 static void print_line(const char *before, const char *text)
 {
@@ -52,6 +52,19 @@ static void print_basis(const json_t *row, const json_t *advice)
         print_line("    a tie with ", json_string_value(json_array_get(tied, i)) ?: "");
 }
 
+static void print_differences_of_hotspot(const json_t *row)
+{
+    if (report_number(row, "unstored_share") >= notable_unstored_share)
+        printf("    HotSpot's escape analysis may remove up to %.0f%% of the allocation; --confirm runs the program "
+               "there\n",
+               100 * report_number(row, "unstored_share"));
+    if (strcmp(report_text(row, "collector"), "g1") == 0 &&
+        report_number(row, "modelled_stall") > notable_stall_share * report_number(row, "modelled_cost"))
+        printf("    the program waited %.0f ms for marking; HotSpot may make full collections instead, which --confirm "
+               "shows\n",
+               report_number(row, "modelled_stall") / 1e6);
+}
+
 static void print_advice(const json_t *row, const json_t *advice)
 {
     bool is_for_java = *report_text(advice, "flags");
@@ -64,11 +77,8 @@ static void print_advice(const json_t *row, const json_t *advice)
     if (is_for_java && report_number(row, "heap_bytes") < java_flags_safe_heap(row))
         printf("    its replays had %.0fm, which leaves HotSpot no margin; sweep a larger heap too\n",
                report_number(row, "heap_bytes") / mebibyte);
-    if (is_for_java && !json_object_get(row, "hotspot") &&
-        report_number(row, "unstored_share") >= notable_unstored_share)
-        printf("    HotSpot's escape analysis may remove up to %.0f%% of the allocation; --confirm runs the program "
-               "there\n",
-               100 * report_number(row, "unstored_share"));
+    if (is_for_java && !json_object_get(row, "hotspot"))
+        print_differences_of_hotspot(row);
     const json_t *research = json_object_get(advice, "research");
     if (json_is_object(research)) {
         printf("    %.0f%% better%s, but only in reprise", 100 * report_number(research, "gain"),

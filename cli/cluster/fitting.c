@@ -6,7 +6,6 @@
 #include "cli/files.h"
 #include "cli/output.h"
 #include "cluster/sweep/rows.h"
-#include "vm/gc/statistics.h"
 
 #include <math.h>
 
@@ -24,8 +23,7 @@ static void gather_samples(const json_t *rows, struct buffer *samples)
                 continue;
             struct cost_sample *sample = BUFFER_PUSH(
                 samples, struct cost_sample,
-                {first, report_number(work, "ticks") * NANOS_PER_TICK,
-                 .measured_nanos = report_number(row, "cpu_seconds") * 1e9,
+                {first, .measured_nanos = report_number(row, "cpu_seconds") * 1e9,
                  .measured_gc_nanos =
                      (report_number(row, "gc_cpu_seconds") + report_number(row, "concurrent_cpu_seconds")) * 1e9});
             for (enum work_kind kind = 0; kind < WORK_KINDS; kind++) {

@@ -29,6 +29,7 @@ static const struct exception {
 } exceptions[] = {
     {"Collect", .since = NEVER},
     {"Cost=", .since = NEVER},
+    {"G1Pacing", .since = NEVER},
     {"CMS", .since = NEVER},
     {"UseCMS", .since = NEVER},
     {"ScavengeBeforeFullGC", .gone = 23},
@@ -121,11 +122,12 @@ static bool is_for_a_larger_heap(const json_t *row, const char *option)
            report_number(row, "heap_bytes");
 }
 
-/* It is for a collector that HotSpot lacks, and so has done nothing in a row that HotSpot has. */
+/* It is for a collector that HotSpot lacks, or for a habit, and so can be left out of the flags of a row that it has.
+ */
 static bool is_idle(const char *option)
 {
     return starts_with(name_in(option), "CMS") || starts_with(name_in(option), "UseCMS") ||
-           starts_with(name_in(option), "CollectCycles");
+           starts_with(name_in(option), "CollectCycles") || starts_with(name_in(option), "G1Pacing");
 }
 
 /* Appends the flags that are in force, each after a space, and a zero. */

@@ -25,8 +25,9 @@ static const char *const columns[] = {
     "outcome", "cause", "ticks", "digest", "peak_heap_bytes", "held_bytes", "collections", "full_collections",
     "allocated_bytes", "copied_bytes", "marked_bytes", "promoted_bytes", "modelled_cost", "modelled_gc_cost",
     "modelled_max_pause", "runs", MEASURED(NAME_AND_MARGIN) "lower_bound_overhead", "recommended", "node", "hardware",
-    "build", "recorded_flags", "jdk", "configuration", "average_heap_bytes", "average_used_bytes", "peak_live_bytes", "unstored_share",
-    "limit_gc_cost", "limit_ratio", "requests", "modelled_latency", MEASURED_LATER(NAME_AND_MARGIN)
+    "build", "recorded_flags", "jdk", "configuration", "average_heap_bytes", "average_used_bytes", "peak_live_bytes",
+    "unstored_share", "limit_gc_cost", "limit_ratio", "requests", "modelled_latency", "modelled_stall",
+    MEASURED_LATER(NAME_AND_MARGIN)
 };
 /* clang-format on */
 

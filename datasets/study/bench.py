@@ -31,7 +31,6 @@ def program(name: str) -> list[str]:
     others: dict[str, tuple[Path, list[str]]] = {
         "sessions": (ROOT / "datasets/examples/Sessions.java", []),
         "churn": (ROOT / "tests/e2e/collectors/Churn.java", ["48", "160"]),
-        "pointers": (HERE / "Table.java", ["250000", "40"]),
         "arrays": (HERE / "Table.java", ["40000", "2000"])}
     folder = HERE / "applications" / name if name in APPLICATIONS else workload
     source, arguments = others.get(name, (folder / "Main.java", []))

@@ -22,7 +22,7 @@ def fit() -> None:
     """Prints the prices for vm/gc/prices.c."""
     lines = (HERE / "prices.sweep").read_text().splitlines()
     record(name for line in lines if line.startswith("recordings") for name in line.replace(",", " ").split()[2:])
-    for name, nanos in report("sweep", HERE / "prices.sweep", "--fit", "prices")["prices"].items():
+    for name, nanos in report("sweep", HERE / "prices.sweep", "--jobs", "1", "--fit", "prices")["prices"].items():
         print(f"    .{name} = {round(nanos * 1000)},")
 
 

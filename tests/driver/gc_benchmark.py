@@ -26,7 +26,6 @@ HOTSPOT: list[harness.Word] = [harness.JAVA, "-Xint", "-XX:+UseSerialGC"]
 REPRISE: list[harness.Word] = [harness.REPRISE, "run", "--seed", "1"]
 HEAP_STEP_MEGABYTES = 2  # both round -Xmx up to this
 PATIENCE_SECONDS = 150
-STRESS_INTERVAL = 100003
 # Its compilers stay on, since their speed bears on its decisions, but they must allocate what the program says.
 PEER: list[harness.Word] = [harness.JAVA, "-XX:-DoEscapeAnalysis"]
 PEER_OPTIONS = {"serial": "-XX:+UseSerialGC", "parallel": "-XX:+UseParallelGC", "g1": "-XX:+UseG1GC"}
@@ -109,12 +108,13 @@ def counts(arguments: argparse.Namespace) -> None:
             print(flush=True)
 
 
-def verify_twice(collector: str, megabytes: int) -> tuple[int, list[Any]]:
-    """In this heap, doubled until the execution fits, and in stress mode in twice that. Returns the first heap too."""
-    words = ["verify", "last", *MODES.get(collector, ["--gc", collector]), "-XX:+VerifyAfterGC"]
-    while (plain := report(*words, *heap_options(megabytes)))["outcome"] == "out-of-memory":
+def verify(collector: str, megabytes: int, stress_interval: int) -> tuple[int, Any]:
+    """In this heap, doubled until the execution fits. Returns that heap too."""
+    words = ["verify", "last", *MODES.get(collector, ["--gc", collector]), "-XX:+VerifyAfterGC",
+             f"-XX:CollectEvery={stress_interval}"]
+    while (result := report(*words, *heap_options(megabytes)))["outcome"] == "out-of-memory":
         megabytes *= 2
-    return megabytes, [plain, report(*words, *heap_options(2 * megabytes), f"-XX:CollectEvery={STRESS_INTERVAL}")]
+    return megabytes, result
 
 
 def live_megabytes() -> int:
@@ -129,10 +129,10 @@ def same(arguments: argparse.Namespace) -> None:
     for version, name in itertools.product(arguments.jdks, arguments.workloads or workloads.NAMES):
         record(*workloads.java_arguments(name), jdk=jdks.home(version))
         digest, live, results, notes = report("show", "last")["digest"], live_megabytes(), [], []
-        for collector in arguments.collectors:
-            wanted = 768 if collector == "epsilon" else 3 * live
-            needed, pair = verify_twice(collector, wanted)
-            results += pair
+        for collector, interval in itertools.product(arguments.collectors, arguments.stress):
+            wanted = 768 if collector == "epsilon" else (6 if interval else 3) * live
+            needed, result = verify(collector, wanted, interval)
+            results.append(result)
             notes += [f" {collector} needed {needed} MB"] * (needed > wanted)
         others = [result for result in results if (result["outcome"], result["digest"]) != ("same", digest)]
         failures += len(others)
@@ -143,11 +143,11 @@ def same(arguments: argparse.Namespace) -> None:
         sys.exit(f"{failures} replays were not the same")
 
 
-def hotspot_pauses(*command: harness.Word) -> tuple[list[float], float]:
-    """The seconds of its pauses: each by its log, and all as CPU time of the threads that work in them."""
+def hotspot_pauses(*command: harness.Word) -> tuple[list[float], float, str]:
+    """The seconds of its pauses: each by its log, and all as CPU time of the threads that work in them; the log."""
     log = Path(SCRATCH.name, "hotspot.log")
     cpu_nanos = {}
-    with subprocess.Popen([command[0], f"-Xlog:gc:{log}::filecount=0", *command[1:]], cwd=SCRATCH.name,
+    with subprocess.Popen([command[0], f"-Xlog:gc,gc+heap+exit:{log}::filecount=0", *command[1:]], cwd=SCRATCH.name,
                           env=harness.environment(), stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with contextlib.suppress(OSError):
@@ -158,7 +158,7 @@ def hotspot_pauses(*command: harness.Word) -> tuple[list[float], float]:
     if process.returncode:
         sys.exit(f"HotSpot failed on {command}")
     millis = re.findall(r"Pause .* ([\d.]+)ms", log.read_text())
-    return [float(each) / 1e3 for each in millis], sum(cpu_nanos.values()) / 1e9
+    return [float(each) / 1e3 for each in millis], sum(cpu_nanos.values()) / 1e9, log.read_text()
 
 
 def pauses(arguments: argparse.Namespace) -> None:
@@ -171,7 +171,7 @@ def pauses(arguments: argparse.Namespace) -> None:
         record(*words)
         samples = []
         for _ in range(arguments.repeats):
-            (walls, cpu), own = hotspot_pauses(*HOTSPOT, *words), report("measure", "last")
+            (walls, cpu, _), own = hotspot_pauses(*HOTSPOT, *words), report("measure", "last")
             samples.append([sum(walls), own["gc_seconds"], cpu, own["gc_cpu_seconds"]])
         medians = [statistics.median(column) for column in zip(*samples)]
         ratios.append(medians[3] / medians[2])
@@ -201,19 +201,24 @@ def large(arguments: argparse.Namespace) -> None:
 def goal(arguments: argparse.Namespace) -> None:
     """2 GB stay alive in 4 GB, and all that is allocated outlives the young generation."""
     options, words = [*heap_options(4096), "-XX:MaxGCPauseMillis=100"], program("Churn", 2048, 4096)
-    headings = ["pauses", "all, s", "all CPU, s", "99%, ms", "99% CPU, ms", "longest, ms", "longest CPU, ms"]
-    print(f"{'2 GB live in 4 GB':<20}" + "".join(f"{heading:>16}" for heading in headings))
-    record(*options, "-XX:+UseG1GC", *words)
+
+    def print_row(name: str, *cells: float | str) -> None:
+        print(f"{name:<20}" + "".join(f"{each:>14.2f}" if isinstance(each, float) else f"{each:>14}" for each in cells),
+              flush=True)
+
+    print_row("2 GB live in 4 GB", "pauses", "full", "all, s", "all CPU, s", "99%, ms", "longest, ms", "the run, s")
+    record(*options, "--gc", "markcompact", *words)  # which is the quickest at it
     for collector in (each for each in ("g1", "shenandoah", "generational") if each in arguments.collectors):
         own = report("measure", "last", *MODES.get(collector, ["--gc", collector]))
-        millis = [dict(own[curve])[percent] * 1e3 for percent in (99, 100) for curve in ("pauses", "cpu_pauses")]
-        print(f"{collector:<20}{own['collections']:>16}"
-              + "".join(f"{each:>16.2f}" for each in [own["gc_seconds"], own["gc_cpu_seconds"], *millis]), flush=True)
-    walls, cpu = hotspot_pauses(*PEER, "-XX:+UseG1GC", "-XX:ParallelGCThreads=1", "-XX:+AlwaysPreTouch", *options,
-                                *words)
+        print_row(collector, own["collections"], own["full_collections"], own["gc_seconds"], own["gc_cpu_seconds"],
+                  *(dict(own["pauses"])[percent] * 1e3 for percent in (99, 100)), own["seconds"])
+    walls, cpu, log = hotspot_pauses(*PEER, "-XX:+UseG1GC", "-XX:ParallelGCThreads=1", "-XX:+AlwaysPreTouch", *options,
+                                     *words)
     walls.sort()
-    print(f"{'HotSpot, G1':<20}{len(walls):>16}{sum(walls):>16.2f}{cpu:>16.2f}"
-          f"{walls[(len(walls) * 99 - 1) // 100] * 1e3:>16.2f}{'':>16}{walls[-1] * 1e3:>16.2f}")
+    # From its first pause on, since it touches the heap before, which `measure` leaves out too.
+    seconds = [float(each) for each in re.findall(r"(?m)^\[([\d.]+)s\].*(?:Pause|Heap$)", log)]
+    print_row("HotSpot, G1", len(walls), len(re.findall(r"Pause Full .*ms", log)), sum(walls), cpu,
+              walls[(len(walls) * 99 - 1) // 100] * 1e3, walls[-1] * 1e3, seconds[-1] - seconds[0])
 
 
 def peak_megabytes(*words: harness.Word) -> int:
@@ -249,6 +254,8 @@ def main(words: Sequence[str]) -> None:
                         help="for `same` and `goal`")
     parser.add_argument("--jdks", metavar="VERSION", nargs="+", choices=jdks.VERSIONS, default=jdks.VERSIONS,
                         help="for `same`")
+    parser.add_argument("--stress", metavar="N", type=int, nargs="+", default=[0, 100003],
+                        help="for `same`: a replay for each -XX:CollectEvery=N, where 0 is without")
     arguments = parser.parse_args(words)
     with SCRATCH:
         for part in arguments.parts:

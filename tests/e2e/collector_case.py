@@ -5,6 +5,8 @@ import harness
 PROGRAMS = [*harness.ROOT.glob("tests/e2e/collectors/*.java"), *harness.ROOT.glob("tests/programs/gc/*.java")]
 VERIFIED = ["-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC"]
 GENERATIONAL = "-XX:ShenandoahGCMode=generational"
+# Churn does little but allocate. At this price it gives a concurrent cycle the time that a real program would.
+LEISURELY = "-XX:Cost=ticks:2"
 
 
 def program(*words):

@@ -6,7 +6,7 @@ import re
 from datetime import datetime, timedelta, timezone
 
 import harness
-from collector_case import Case, GENERATIONAL, VERIFIED, program
+from collector_case import Case, GENERATIONAL, LEISURELY, VERIFIED, program
 
 COLLECTORS = harness.collector_names()
 COLLECTING = [name for name in COLLECTORS if name != "epsilon"]
@@ -272,7 +272,8 @@ class Particular(Case):
         self.assertEqual(ran.stdout, "Java heap space\n")
 
     def test_cms_logs_a_cycle_under_one_number(self):
-        logged = self.reprise("run", "--gc", "cms", "-Xmx24m", "-Xmn2m", "-verbose:gc", *program("Churn", "6", "30"))
+        logged = self.reprise("run", "--gc", "cms", "-Xmx24m", "-Xmn2m", "-verbose:gc", LEISURELY,
+                              *program("Churn", "6", "30"))
         number = re.findall(r"GC\((\d+)\) Pause Initial Mark \d+M", logged.stdout)[0]
         self.assertEqual(re.findall(rf"GC\({number}\) (\D+) .*ms", logged.stdout),
                          ["Pause Initial Mark", "Concurrent Mark", "Concurrent Preclean", "Pause Remark",
@@ -280,7 +281,7 @@ class Particular(Case):
 
     def test_cms_collects_concurrently_unless_it_starts_too_late(self):
         words = ["--heap", "24m", "-XX:+UseConcMarkSweepGC", "-XX:+UseParNewGC", "-Xmn2m", "-XX:+VerifyAfterGC"]
-        timely = self.collections(*words, *program("Churn", "6", "50"))
+        timely = self.collections(*words, LEISURELY, *program("Churn", "6", "50"))
         self.assertEqual({event["pause"] for event in timely}, {"Young", "Initial Mark", "Remark"})
         late = self.collections(*words, "-XX:+UseCMSInitiatingOccupancyOnly", *program("Churn", "14", "30"))
         self.assertIn("concurrent mode failure", [event["reason"] for event in late])
@@ -335,7 +336,7 @@ class Policies(Case):
                                   ("g1", "CYCLE", "Young (Concurrent Start)"), ("cms", "CYCLE", "Initial Mark"),
                                   ("shenandoah", "CYCLE", "Init Mark (unload classes)")]:
             with self.subTest(name=name, kind=kind):
-                events = self.decide(f"COLLECTION=REPRISE_{kind}", name, *program("Churn", "1", "30"))
+                events = self.decide(f"COLLECTION=REPRISE_{kind}", name, LEISURELY, *program("Churn", "1", "30"))
                 self.assertEqual([event["pause"] for event in events].count(pause), 3)
                 self.assertIn("Policy", [event["cause"] for event in events])
 
@@ -351,7 +352,7 @@ class Policies(Case):
     def test_chooses_regions(self):
         for name in "g1", "shenandoah":
             with self.subTest(name):
-                words = ["-XX:InitiatingHeapOccupancyPercent=10", "-XX:MaxTenuringThreshold=0",
+                words = ["-XX:InitiatingHeapOccupancyPercent=10", "-XX:MaxTenuringThreshold=0", LEISURELY,
                          *program("Churn", "8", "40")]
                 never, always = (self.decide(f"PRIORITY={priority}", name, *words) for priority in (0, 1))
                 evacuating = "Young (Mixed)" if name == "g1" else "Init Update Refs"

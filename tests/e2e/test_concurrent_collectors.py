@@ -81,6 +81,20 @@ class G1(Case):
         self.assertLess(longest("-XX:MaxGCPauseMillis=8"), 8e6)
         self.assertGreater(longest(), 20e6)
 
+    def test_a_late_cycle_paces_the_program_and_spares_it_a_full_collection(self):
+        self.reprise("record", "-XX:+UseG1GC", "-Xmx64m", "-XX:MaxGCPauseMillis=4", *program("Churn", "28", "60"))
+        paced, late = self.report("measure", "last"), self.report("measure", "last", "-XX:-G1Pacing")
+        self.assertEqual((paced["full_collections"], late["modelled_stall"]), (0, 0))
+        self.assertTrue(paced["modelled_stall"] and late["full_collections"])
+        self.assertLess(dict(paced["modelled_pauses"])[95], 4e-3)
+
+    def test_says_what_size_its_regions_have(self):
+        for heap in "-Xmx32m", "-Xmx5g":
+            words = ["-XX:+UseG1GC", "-Xms16m", heap, "-XX:+PrintFlagsFinal", "-version"]
+            own, theirs = (re.search(r"G1HeapRegionSize += (\d+)", ran.stdout)[1]
+                           for ran in (self.reprise("run", *words), self.execute(harness.JAVA, *words)))
+            self.assertEqual(own, theirs)
+
     def test_an_evacuation_that_fails_leads_to_a_full_collection(self):
         events = self.collections("-XX:+UseG1GC", "-Xmx16m", "-Xmn6m", *VERIFIED, *program("Churn", "12", "6"))
         self.assertTrue(any(event["promotion_failed"] for event in events))

@@ -110,7 +110,8 @@ NOT_PORTABLE = {
         vm/launch/vm_options.c vm/revision.c vm/machine.c""",
     "the collector's own": """vm/gc/collectors/ vm/gc/spaces/ vm/gc/trace/ vm/gc/collector.c vm/gc/enlargement.c
         vm/gc/flags.c vm/gc/history.c vm/gc/log.c vm/gc/log_output.c vm/gc/object_model.c vm/gc/pause.c vm/gc/policy.c
-        vm/gc/script_playback.c vm/gc/barriers.c vm/gc/concurrent.c vm/gc/ergonomics.c vm/gc/pacing.c vm/gc/pause_goal.c
+        vm/gc/script_playback.c vm/gc/barriers.c vm/gc/concurrent.c vm/gc/ergonomics.c vm/gc/pacing.c
+        vm/gc/cycle_trigger.c vm/gc/marking_schedule.c vm/gc/pause_goal.c
         vm/gc/accounts.c vm/gc/lifetimes.c cards_young_start is_restoring last_collection_nanos first_in_scope cleared
         survey restored metaspace_peak charged_bytes""",
     "a tier's own": "vm/compiler/ vm/interp/",

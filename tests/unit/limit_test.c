@@ -96,7 +96,7 @@ TEST(fit, it_finds_the_prices_that_made_the_times_and_leaves_a_recording_out)
     for (size_t i = 0; i < COUNT; i++) {
         struct cost_sample *each = &samples[i];
         size_t recording = i / EACH;
-        *each = (struct cost_sample){recording, .tick_nanos = 1e9};
+        *each = (struct cost_sample){recording, .program[WORK_ticks] = 4e9};
         each->collector[WORK_copied_objects] = rand_r(&random) % 10000000;
         each->collector[WORK_holes] = rand_r(&random) % 10000000;
         each->program[WORK_refills] = rand_r(&random) % 1000000;
@@ -108,6 +108,7 @@ TEST(fit, it_finds_the_prices_that_made_the_times_and_leaves_a_recording_out)
     CU_ASSERT_DOUBLE_EQUAL(prices.nanos[WORK_copied_objects], 20, 0.2);
     CU_ASSERT_DOUBLE_EQUAL(prices.nanos[WORK_holes], 7, 0.2);
     CU_ASSERT_DOUBLE_EQUAL(prices.nanos[WORK_refills], 300, 3);
+    CU_ASSERT_DOUBLE_EQUAL(prices.nanos[WORK_ticks], 0.25, 0.01);
     CU_ASSERT_EQUAL(prices.nanos[WORK_pauses], costs_usual_price(WORK_pauses));
     CU_ASSERT_DOUBLE_EQUAL(cost_fit_errors(samples, EACH, &prices).gc_error, 0.5, 0.01);
     CU_ASSERT_DOUBLE_EQUAL(cost_fit_errors(samples + EACH, EACH, &prices).rank_correlation, 1, 0.01);

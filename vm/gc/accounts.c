@@ -26,6 +26,7 @@ void accounts_note_ticks(void)
     uint64_t now = machine_tick(), ticks = now - size_min(now, noted.tick);
     noted.tick = now;
     accounts.allocation_area += (double)accounts.allocated_bytes * (double)ticks;
+    program->ticks += ticks;
     program->card_ticks += barriers.marks_cards ? ticks : 0;
     program->watched_ticks += heap_watches_stores ? ticks : 0;
     program->guarded_ticks += barriers.resolve ? ticks : 0;

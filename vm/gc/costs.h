@@ -12,10 +12,10 @@
     X(root_bytes)        /* of the metaspace, for each visit of the roots, which grow with it */ \
     X(reference_objects) /* instances of Reference, for each trace */                            \
     X(references)        /* that a trace followed */                                             \
-    X(far_references)    /* those of them that a marking followed to another page */             \
+    X(far_references)    /* of those in a marking: see pause_leads_far */                        \
     X(copied_bytes)                                                                              \
     X(copied_objects)    /* during a trace */                                                    \
-    X(scattered_objects) /* those of them that lay a page or more from the one before */         \
+    X(scattered_objects) /* those of them near which nothing was copied of late */               \
     X(evacuated_objects) /* those of them that left a region */                                  \
     X(relocated_objects) /* behind a load barrier */                                             \
     X(marked_bytes)                                                                              \
@@ -33,14 +33,16 @@
     X(swept_bytes)                                                                               \
     X(holes) /* that a sweep listed */
 
-/* These never steer. */
-#define PROGRAM_WORK(X)                                                          \
-    X(distant_bytes) /* allocated after a cache had been filled since a pause */ \
-    X(refills)       /* of the allocation buffer */                              \
-    X(watched_stores)                                                            \
-    X(card_ticks)    /* under a collector that marks cards */                    \
-    X(watched_ticks) /* while stores are watched */                              \
-    X(guarded_ticks) /* under a collector that has a load barrier */             \
+/* Only the first of these steers. */
+#define PROGRAM_WORK(X)                                                                \
+    X(ticks)                                                                           \
+    X(distant_bytes) /* allocated after a cache had been filled since a pause */       \
+    X(moved_objects) /* by the collector, which the program may have to fetch again */ \
+    X(refills)       /* of the allocation buffer */                                    \
+    X(watched_stores)                                                                  \
+    X(card_ticks)    /* under a collector that marks cards */                          \
+    X(watched_ticks) /* while stores are watched */                                    \
+    X(guarded_ticks) /* under a collector that has a load barrier */                   \
     X(relocating_ticks)
 
 #define ALL_WORK(X) COLLECTOR_WORK(X) PROGRAM_WORK(X)

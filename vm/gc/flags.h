@@ -18,7 +18,7 @@
     X(ergonomics, 2)                                                                  \
     /* cms answers a full metaspace with a cycle, and not by compacting */            \
     X(cms_cycles_on_request, 2)                                                       \
-    /* a tick is a nanosecond, and work has the fitted prices of vm/gc/costs.h */     \
+    /* ticks and work have the fitted prices of vm/gc/costs.h */                      \
     X(fitted_costs, 2)
 
 #define GC_CHANGE_NAMED(name, since) GC_CHANGE_##name,
@@ -101,6 +101,7 @@ enum { HEURISTICS_ADAPTIVE, HEURISTICS_STATIC, HEURISTICS_COMPACT, HEURISTICS_AG
     X(scavenges_before_full, "ScavengeBeforeFullGC", true)          \
     X(explicit_is_concurrent, "ExplicitGCInvokesConcurrent", false) \
     X(adaptive_occupancy, "G1UseAdaptiveIHOP", true)                \
+    X(g1_paces, "G1Pacing", true)                                   \
     X(paces, "ShenandoahPacing", true)                              \
     X(degenerates, "ShenandoahDegeneratedGC", true)
 

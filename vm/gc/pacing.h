@@ -1,18 +1,20 @@
-/* When a concurrent cycle must begin so that it ends before memory does, and how much of its work the program must
- * wait for if it has begun too late. These are Shenandoah's heuristics, on modelled times. */
+/* Makes a program that allocates faster than a concurrent cycle can keep up with wait for a share of the cycle's work.
+ * All times are modelled. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* NULL, or why a cycle should begin now, with so much of the capacity left for the program. */
-const char *pacing_trigger(size_t available_bytes, size_t capacity_bytes, bool is_global);
+/* What a cycle over so many bytes costs if all are live, for a collector that has nothing else to go by. */
+uint64_t pacing_first_guess(size_t collected_bytes);
 
-/* `collected_bytes` is what the regions hold that the cycle is for. */
-void pacing_begin_cycle(size_t collected_bytes, bool is_global);
-void pacing_end_cycle(bool has_degenerated, bool has_only_marked);
+void pacing_begin(uint64_t expected_nanos);
+
+/* The work that the cycle is taken to have left. */
+uint64_t pacing_nanos_left(void);
 
 /* At a refill during a cycle: calls `step` while the collector is behind the program, and then for as long as the
- * allocation is taxed. `step` is false once the cycle is over. */
-void pacing_run(size_t available_bytes, bool (*step)(void));
+ * allocation is taxed, so that the cycle ends within `available_bytes` more. `step` is false once the cycle is over.
+ * With no `longest_delay_nanos` there is no tax. */
+void pacing_run(size_t available_bytes, uint64_t longest_delay_nanos, bool (*step)(void));

@@ -141,6 +141,7 @@ static void book_work(struct gc_work *total)
 {
     totals.copied_bytes += pause_work.copied_bytes;
     totals.marked_bytes += pause_work.marked_bytes;
+    accounts.program.moved_objects += pause_work.copied_objects + pause_work.relocated_objects;
     accounts_move(&pause_work, total);
 }
 

@@ -3,6 +3,7 @@
 
 #include "vm/gc/collector.h"
 #include "vm/gc/costs.h"
+#include "vm/gc/heap.h"
 #include "vm/observer.h"
 
 /* For predictions that have nothing to go by. */
@@ -33,11 +34,35 @@ uint64_t pause_book_concurrent_work(void);
 /* What the running pause has cost. */
 uint64_t pause_nanos_so_far(void);
 
+/* The stretches of memory that a trace has visited of late, as a cache would keep them. Starts as zeros. */
+enum { STRETCH_REFS = 1024 / OBJECT_ALIGNMENT, RECENT_STRETCHES = 256 };
+struct recent_stretches {
+    jref numbers[RECENT_STRETCHES];
+};
+
+/* Whether the object lies in none of them; from now on it does. */
+static inline bool pause_is_scattered(struct recent_stretches *recent, jref object)
+{
+    jref number = object / STRETCH_REFS, *kept = &recent->numbers[number % RECENT_STRETCHES];
+    bool is_new = *kept != number;
+    *kept = number;
+    return is_new;
+}
+
 /* Whether going from one to the other is likely to miss the cache. */
 static inline bool pause_are_far(jref a, jref b)
 {
     enum { PAGE_REFS = PAGE_BYTES / OBJECT_ALIGNMENT };
     return a - b + PAGE_REFS > 2 * PAGE_REFS;
+}
+
+/* Whether a marking is likely to miss the cache at what this slot refers to. `last` is what the slot before it in the
+ * same object referred to, or 0; so the answer does not depend on the order of the objects. */
+static inline bool pause_leads_far(const jref *slot, jref *last)
+{
+    bool is_far = pause_are_far(*slot, ref_to(slot)) & pause_are_far(*slot, *last);
+    *last = *slot;
+    return is_far;
 }
 
 /* The number of the running pause, or else of the next. */

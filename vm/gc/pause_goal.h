@@ -19,6 +19,9 @@ void pause_goal_create(void);
 /* At the end of an evacuation, before which the young regions held so much. */
 void pause_goal_learn(const struct evacuation *done, size_t eden_bytes, size_t survivor_bytes);
 
+/* Whether old regions may have remembered sets by the next pause. */
+void pause_goal_expect_tracking(bool is_expected);
+
 /* The bounds of the young generation, in regions. */
 uint32_t pause_goal_least_young(void);
 uint32_t pause_goal_most_young(void);

@@ -14,41 +14,46 @@ static const struct gc_work first_prices = {
     .compacted_bytes = 500,
     .scanned_bytes = 500,
     .swept_bytes = 10,
+    .ticks = 3 * FIRST_UNITS_PER_NANO,
 };
 
-/* In picoseconds, as `datasets/study/run fit` found them. */
+/* In picoseconds, fitted to the programs of datasets/study/prices.sweep; `datasets/study/run fit` prints a new table.
+ * Pauses and remembered cards are too little of their time to be priced by them. The first price is from programs with
+ * small heaps, and the second is rounded from several fits. */
 static const struct gc_work usual_prices = {
-    .pauses = 7284692,
-    .root_bytes = 32,
+    .pauses = 7285000,
+    .root_bytes = 43,
     .reference_objects = 0,
-    .references = 10893,
-    .far_references = 10663,
-    .copied_bytes = 168,
-    .copied_objects = 7109,
-    .scattered_objects = 813,
+    .references = 2165,
+    .far_references = 10498,
+    .copied_bytes = 73,
+    .copied_objects = 14488,
+    .scattered_objects = 107910,
     .evacuated_objects = 0,
-    .relocated_objects = 32513,
-    .marked_bytes = 107,
-    .marked_objects = 0,
-    .shared_objects = 7674,
-    .block_objects = 21195,
-    .counted_objects = 39802,
-    .compacted_bytes = 0,
-    .compacted_objects = 9751,
-    .ranked_bytes = 73,
-    .scanned_bytes = 286,
-    .updated_objects = 0,
-    .card_bytes = 0,
-    .remembered_cards = 28184,
-    .swept_bytes = 1,
-    .holes = 44595,
+    .relocated_objects = 49151,
+    .marked_bytes = 79,
+    .marked_objects = 6392,
+    .shared_objects = 2919,
+    .block_objects = 24252,
+    .counted_objects = 41269,
+    .compacted_bytes = 117,
+    .compacted_objects = 18590,
+    .ranked_bytes = 0,
+    .scanned_bytes = 0,
+    .updated_objects = 10317,
+    .card_bytes = 78,
+    .remembered_cards = 70000,
+    .swept_bytes = 2,
+    .holes = 35239,
+    .ticks = 391,
     .distant_bytes = 0,
-    .refills = 315740,
-    .watched_stores = 693,
-    .card_ticks = 53,
-    .watched_ticks = 265,
-    .guarded_ticks = 52,
-    .relocating_ticks = 56,
+    .moved_objects = 2653,
+    .refills = 463060,
+    .watched_stores = 2391,
+    .card_ticks = 0,
+    .watched_ticks = 83,
+    .guarded_ticks = 21,
+    .relocating_ticks = 111,
 };
 
 const char *costs_name(enum work_kind kind)
@@ -69,17 +74,26 @@ double costs_highest_price(enum work_kind kind)
     return kind == WORK_pauses ? 1e7 : 1e3;
 }
 
+static uint64_t price_of(enum work_kind kind)
+{
+    const struct gc_work *prices = gc_revision_has(GC_CHANGE_fitted_costs) ? &usual_prices : &first_prices;
+    return gc_flags.given_prices >> kind & 1 ? gc_flags.prices[kind] : prices->counts[kind];
+}
+
+static uint64_t nanos_of(uint64_t units)
+{
+    return gc_revision_has(GC_CHANGE_fitted_costs) ? units / PICOS_PER_NANO : units / FIRST_UNITS_PER_NANO;
+}
+
 uint64_t costs_nanos_of(const struct gc_work *work)
 {
-    bool is_fitted = gc_revision_has(GC_CHANGE_fitted_costs);
-    const uint64_t *prices = is_fitted ? usual_prices.counts : first_prices.counts;
     uint64_t sum = 0;
-    for (size_t i = 0; i < WORK_KINDS; i++)
-        sum += work->counts[i] * (gc_flags.given_prices >> i & 1 ? gc_flags.prices[i] : prices[i]);
-    return is_fitted ? sum / PICOS_PER_NANO : sum / FIRST_UNITS_PER_NANO;
+    for (enum work_kind kind = 0; kind < WORK_KINDS; kind++)
+        sum += work->counts[kind] * price_of(kind);
+    return nanos_of(sum);
 }
 
 uint64_t costs_program_nanos(void)
 {
-    return machine_tick() * (gc_revision_has(GC_CHANGE_fitted_costs) ? NANOS_PER_TICK : FIRST_NANOS_PER_TICK);
+    return nanos_of(machine_tick() * price_of(WORK_ticks));
 }

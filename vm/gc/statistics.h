@@ -8,9 +8,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* On every clock that is made of ticks: the collector's, a thread's CPU time, and the simulated world's. */
-enum { NANOS_PER_TICK = 1, FIRST_NANOS_PER_TICK = 3 /* of the first two, in revision 1 */ };
-
 /* Changes with any decision that a collector or a built-in policy makes. A recording of an earlier one gets its
  * decisions again: see GC_CHANGES in flags.h. */
 enum { GC_REVISION = 2 };

@@ -3,7 +3,8 @@
  * Each pause evacuates the young regions. When the old ones hold enough, one of these pauses begins a cycle: marking by
  * a snapshot, a remark that picks the regions worth evacuating, a walk that builds their remembered sets, and a cleanup
  * that frees the empty ones. Mixed collections then take the candidates, the most rewarding first, as many at a time as
- * the pause goal allows. If a pause leaves no room, the heap is compacted, which abandons the cycle.
+ * the pause goal allows. A cycle that is late paces the program. If a pause leaves no room even so, the heap is
+ * compacted, which abandons the cycle.
  *
  * Invariants:
  * - Outside a pause, an old slot that refers to a young object is on a dirty card.
@@ -13,6 +14,7 @@
 #include "vm/gc/concurrent.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/log.h"
+#include "vm/gc/marking_schedule.h"
 #include "vm/gc/pause.h"
 #include "vm/gc/pause_goal.h"
 #include "vm/gc/policy.h"
@@ -21,9 +23,8 @@
 #include "vm/gc/trace/region_compactor.h"
 #include "vm/gc/trace/snapshot_marker.h"
 
-/* The last two are HotSpot's G1AdaptiveIHOPNumInitialSamples, and how often it lets pauses be too dear before it grows.
- */
-enum { LEAST_REGION_BYTES = 1 << 20, GROWTH_PERCENT = 20, CYCLES_TO_LEARN = 3, DEAR_PAUSES = 4 };
+/* The last is how often HotSpot lets pauses be too dear before it grows. */
+enum { LEAST_REGION_BYTES = 1 << 20, GROWTH_PERCENT = 20, DEAR_PAUSES = 4 };
 
 enum phase { IDLE, SCANNING_SURVIVORS, MARKING, REBUILDING, CLEARING };
 enum mixing { NOT_MIXED, PREPARING_MIXED, MIXED };
@@ -32,8 +33,6 @@ static struct {
     enum phase phase;
     struct region *cursor;
     const char *reason; /* for the next pause to begin one, or NULL */
-    uint64_t start_nanos;
-    struct prediction nanos, old_bytes_a_nano; /* in the program's time */
 } cycle MACHINE_STATE;
 
 static struct {
@@ -42,7 +41,6 @@ static struct {
     enum mixing mixing;
     struct candidates candidates;
     uint64_t last_program_nanos;
-    size_t last_old_bytes;
     uint32_t dear_pauses;
 } plan MACHINE_STATE;
 
@@ -53,6 +51,7 @@ static uint32_t least_old_regions(void)
 
 static void plan_eden(size_t policy_bytes)
 {
+    pause_goal_expect_tracking(cycle.phase == MARKING || cycle.phase == REBUILDING || plan.mixing != NOT_MIXED);
     uint32_t room = (uint32_t)size_max(regions.counts[REGION_FREE] - regions.counts[REGION_FREE] / 10, 1);
     uint32_t eden = policy_bytes ? regions_needed_for(policy_bytes)
                                  : pause_goal_eden(&plan.candidates, plan.mixing == MIXED ? least_old_regions() : 0);
@@ -64,36 +63,17 @@ static void plan_eden(size_t policy_bytes)
 static void create(void)
 {
     regions_create(gc_flags.g1_region_bytes, LEAST_REGION_BYTES);
+    gc_flags.g1_region_bytes = regions.bytes;
     plan.tenuring_threshold = (uint32_t)gc_flags.max_tenuring_threshold;
     pause_goal_create();
     plan_eden(0);
 }
 
-/* When a cycle begins. */
-
-static size_t old_bytes(void)
-{
-    return (regions_in_use() - regions.counts[REGION_EDEN] - regions.counts[REGION_SURVIVOR]) * regions.bytes;
-}
-
-/* Once it has been learnt: as late as lets a cycle end before the reserve is touched. */
-static size_t initiating_bytes(void)
-{
-    size_t capacity = regions.capacity * regions.bytes;
-    if (!gc_flags.adaptive_occupancy || cycle.nanos.samples < CYCLES_TO_LEARN)
-        return capacity / 100 * gc_flags.occupancy_percent;
-    size_t kept_percent = size_min(gc_flags.reserve_percent + gc_flags.waste_percent, 100);
-    size_t target =
-        size_min(gc_flags.max_heap / 100 * (100 - kept_percent), capacity / 100 * (100 - gc_flags.waste_percent));
-    size_t needed = (size_t)(prediction_of(&cycle.nanos) * prediction_of(&cycle.old_bytes_a_nano)) +
-                    (plan.eden_regions + plan.survivor_regions) * regions.bytes;
-    return target - size_min(target, needed);
-}
-
 static bool wants_cycle(size_t more_bytes)
 {
+    size_t young_bytes = (plan.eden_regions + plan.survivor_regions) * regions.bytes;
     return cycle.phase == IDLE && plan.mixing == NOT_MIXED && !policy_begins_cycles() &&
-           (old_bytes() + more_bytes > initiating_bytes() || gc_flags.collect_every);
+           (marking_schedule_is_due(more_bytes, young_bytes) || gc_flags.collect_every);
 }
 
 /* Allocation. */
@@ -116,7 +96,7 @@ static struct extent allocate(size_t least, size_t most, bool collected)
     bool may_grow = collected || regions.counts[REGION_EDEN] < plan.eden_regions;
     struct extent taken = regions_allocate(REGION_EDEN, least, most, may_grow ? 0 : regions.count);
     /* After a compaction, the end of the last old region may be all that is left. */
-    bool is_all_old = old_bytes() == gc_flags.max_heap;
+    bool is_all_old = regions_old_bytes() == gc_flags.max_heap;
     return taken.start || !is_all_old ? taken : allocate_old(least);
 }
 
@@ -167,7 +147,6 @@ static void begin_marking(void)
             region->mark_top = region->start;
         }
     cycle.reason = NULL;
-    cycle.start_nanos = costs_program_nanos();
 }
 
 static void scan_survivors(const struct region *region)
@@ -267,7 +246,7 @@ static void cleanup(void)
             region->tracking = TRACKED;
     order_candidates();
     plan.mixing = plan.candidates.count ? PREPARING_MIXED : NOT_MIXED;
-    prediction_add(&cycle.nanos, (double)(costs_program_nanos() - cycle.start_nanos));
+    marking_schedule_end();
     resize(before);
     pause_end();
     enter(CLEARING);
@@ -285,20 +264,22 @@ static void step_over(const struct region *region)
     }
 }
 
-static void step(void)
+/* False once the cycle is over. */
+static bool step(void)
 {
     bool goes_on = cycle.phase == MARKING ? snapshot_marker_step() : cycle.cursor < regions.end;
     if (goes_on && cycle.phase != MARKING)
         step_over(cycle.cursor++);
     concurrent_book();
     if (goes_on)
-        return;
+        return true;
     if (cycle.phase == MARKING)
         remark();
     else if (cycle.phase == REBUILDING)
         cleanup();
     else
         enter(cycle.phase == CLEARING ? IDLE : MARKING);
+    return cycle.phase != IDLE;
 }
 
 static void finish_phase(enum phase phase)
@@ -318,8 +299,8 @@ static void finish_cycle(void)
 /* In stress mode each phase lasts until the next collection, so that the program runs much within it. */
 static void advance(void)
 {
-    while (cycle.phase != IDLE && !gc_flags.collect_every && concurrent_is_due())
-        step();
+    if (cycle.phase != IDLE && !gc_flags.collect_every)
+        marking_schedule_run(step);
 }
 
 /* Pauses. */
@@ -340,11 +321,8 @@ static void grow_if_dear(uint64_t program_nanos)
 static void plan_next(const struct evacuation *done, size_t eden_bytes, size_t survivor_bytes)
 {
     uint64_t program_nanos = costs_program_nanos() - plan.last_program_nanos;
-    if (program_nanos && !done->old_count)
-        prediction_add(&cycle.old_bytes_a_nano,
-                       (double)(old_bytes() - size_min(old_bytes(), plan.last_old_bytes)) / (double)program_nanos);
     plan.last_program_nanos = costs_program_nanos();
-    plan.last_old_bytes = old_bytes();
+    marking_schedule_note_pause(!done->old_count);
     pause_goal_learn(done, eden_bytes, survivor_bytes);
     grow_if_dear(program_nanos);
     if (plan.mixing != NOT_MIXED)
@@ -401,6 +379,7 @@ static void evacuate(const char *cause)
     pause_end();
     if (begins_cycle) {
         concurrent_begin_cycle();
+        marking_schedule_begin();
         CYCLE_LINE("gc", "Concurrent Mark Cycle");
         enter(SCANNING_SURVIVORS);
     } else if (wants_cycle(0)) {
@@ -429,7 +408,7 @@ static void compact(const struct collection_request *request, const char *reason
     size_t before = regions_used_bytes();
     region_compactor_run(request);
     resize(before);
-    plan.last_old_bytes = old_bytes();
+    marking_schedule_note_pause(false);
     plan_eden(0);
     pause_end();
 }

@@ -87,16 +87,16 @@ static void pin(jref *slot, void *context)
     work_stack_push(&pins, *slot);
 }
 
-static void count_field(jref *slot, void *context)
+static void count_field(jref *slot, void *last_followed)
 {
-    far_references += *slot && pause_are_far(*slot, ref_to(slot));
-    count_up(slot, context);
+    far_references += *slot && pause_leads_far(slot, last_followed);
+    count_up(slot, NULL);
 }
 
 static void count_fields(unsigned follow)
 {
     while (work_stack_depth(&fresh)) {
-        jref object = work_stack_scan_top(&fresh, FOLLOW_NONE, count_field, NULL);
+        jref object = work_stack_scan_top(&fresh, FOLLOW_NONE, count_field, &(jref){0});
         model_note_class(object);
         if (model_is_reference(object) && model_follows(object, follow))
             pin(model_referent(object), NULL);

@@ -12,6 +12,7 @@
  * - Each old object that is not known to be dead is marked, and is in STARTS.
  * - An old slot that refers to a young object is on a dirty card. */
 #include "vm/gc/concurrent.h"
+#include "vm/gc/cycle_trigger.h"
 #include "vm/gc/flags.h"
 #include "vm/gc/log.h"
 #include "vm/gc/pacing.h"
@@ -163,7 +164,7 @@ static void begin_cycle(bool is_global, const char *cause, const char *reason)
     if (!cycle.is_degenerated)
         log_line(LOG_INFO, "gc", "Trigger: %s", reason);
     concurrent_begin_cycle();
-    pacing_begin_cycle(is_global ? regions_used_bytes() : young_bytes(), is_global);
+    trigger_begin_cycle(is_global ? regions_used_bytes() : young_bytes(), is_global);
     enter(RESETTING, "reset");
 }
 
@@ -199,7 +200,7 @@ static void end_cycle(void)
                                                       2 * heap.soft_max_bytes / 100 * gc_flags.least_free_percent;
     if (cycle.is_global)
         note_end_of_global();
-    pacing_end_cycle(cycle.is_degenerated, has_only_marked);
+    trigger_end_cycle(cycle.is_degenerated, has_only_marked);
     pause_ends_cycle(cycle.is_degenerated ? 0 : concurrent_duration());
 }
 
@@ -320,12 +321,16 @@ static void advance(void)
     if (gc_flags.collect_every)
         return;
     if (cycle.phase == IDLE && !heap.is_crowded) {
-        const char *reason = pacing_trigger(available_in(heap.soft_max_bytes), heap.soft_max_bytes, wants_global());
+        const char *reason = trigger_reason(available_in(heap.soft_max_bytes), heap.soft_max_bytes, wants_global());
         if (reason)
             begin_cycle(wants_global(), "Concurrent GC", reason);
     }
-    if (cycle.phase != IDLE)
-        pacing_run(available_in(gc_flags.max_heap) + (heap_is_relocating ? heap.reserve * regions.bytes / 2 : 0), step);
+    if (cycle.phase == IDLE)
+        return;
+    /* Once the copies have their places, the program may have half of the reserve. */
+    size_t lent_bytes = heap_is_relocating ? heap.reserve * regions.bytes / 2 : 0;
+    pacing_run(available_in(gc_flags.max_heap + lent_bytes), gc_flags.paces ? gc_flags.pacing_millis * 1000000 : 0,
+               step);
 }
 
 /* Pauses for when that is not enough. */

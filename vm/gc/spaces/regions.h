@@ -82,6 +82,12 @@ static inline uint32_t regions_in_use(void)
     return regions.count - regions.counts[REGION_FREE];
 }
 
+/* Of whole regions, with the humongous ones. */
+static inline size_t regions_old_bytes(void)
+{
+    return (regions_in_use() - regions.counts[REGION_EDEN] - regions.counts[REGION_SURVIVOR]) * regions.bytes;
+}
+
 size_t regions_used_bytes(void);
 
 /* The end of the objects that start in a region. */

@@ -72,13 +72,13 @@ static inline void trace(jref *slot, void *context)
     work_stack_push(&gray, object);
 }
 
-static inline void trace_field(jref *slot, void *context)
+static inline void trace_field(jref *slot, void *last_followed)
 {
     if (!*slot)
         return;
     pause_work.references++;
-    pause_work.far_references += pause_are_far(*slot, ref_to(slot));
-    trace(slot, context);
+    pause_work.far_references += pause_leads_far(slot, last_followed);
+    trace(slot, NULL);
 }
 
 static size_t keep(jref *slot, unsigned follow)
@@ -86,7 +86,7 @@ static size_t keep(jref *slot, unsigned follow)
     size_t before = pause_work.marked_bytes;
     trace(slot, NULL);
     while (work_stack_depth(&gray)) {
-        jref object = work_stack_scan_top(&gray, follow, trace_field, NULL);
+        jref object = work_stack_scan_top(&gray, follow, trace_field, &(jref){0});
         model_note_class(object);
         if (keeps_starts)
             bitmap_set(STARTS, object);

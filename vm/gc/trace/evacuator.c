@@ -33,7 +33,7 @@ static struct {
     struct extent room[REGION_KINDS]; /* the rest of the region that is being filled */
     uint32_t survivor_regions;
     size_t copied_bytes, copied_objects;
-    jref last_copied;
+    struct recent_stretches recent;
 } run MACHINE_STATE;
 
 static struct work_stack gray MACHINE_STATE = WORK_STACK_AT(STACK_COPYING);
@@ -102,8 +102,7 @@ static jref evacuate(jref object)
     task->bytes_from[from] += bytes;
     run.copied_bytes += bytes;
     run.copied_objects++;
-    pause_work.scattered_objects += pause_are_far(object, run.last_copied);
-    run.last_copied = object;
+    pause_work.scattered_objects += pause_is_scattered(&run.recent, object);
     if (!model_is_leaf(object))
         work_stack_push(&gray, copy);
     model_forward(object, copy);
@@ -217,7 +216,7 @@ static bool is_suspect(const struct region *region)
            (!regions.allocates_black || region->mark_top == region->start);
 }
 
-static void decide_fates(const struct evacuation *task)
+static void decide_fates(struct evacuation *task)
 {
     arena_use(fate_of_region(regions.all), regions.count);
     EACH_REGION (region) {
@@ -230,6 +229,7 @@ static void decide_fates(const struct evacuation *task)
     }
     for (const struct candidate *old = task->old; old < task->old + task->old_count; old++) {
         *fate_of_region(old->region) = FATE_CONDEMNED + REGION_OLD;
+        task->listed_cards += old->region->remembered_cards;
         remembered_move_to_cards(old->region);
     }
     regions.filling[REGION_EDEN] = regions.filling[REGION_SURVIVOR] = NULL;
@@ -241,6 +241,9 @@ static void scan_cards(struct prefetched *queue)
         if ((region->kind == REGION_OLD || region->kind == REGION_HUMONGOUS) && !is_condemned(ref_at(region->start)))
             pause_work.card_bytes += cards_scan(region->start, region_objects_end(region),
                                                 CARDS_CLEAN | CARDS_OF_REGION, update_soon, queue);
+    run.task->card_work = (struct gc_work){.references = pause_work.references,
+                                           .card_bytes = pause_work.card_bytes,
+                                           .remembered_cards = pause_work.remembered_cards};
 }
 
 /* Their regions become old, and know of no other objects. */

@@ -1,6 +1,7 @@
 /* Copying collection in a heap of regions: evacuates the young ones, and some old ones, in one pause. */
 #pragma once
 
+#include "vm/gc/costs.h"
 #include "vm/gc/spaces/regions.h"
 #include "vm/include/reprise_policy.h"
 
@@ -13,6 +14,8 @@ struct evacuation {
     uint64_t bytes_by_age[REPRISE_AGE_LIMIT];
     size_t bytes_from[REGION_KINDS];
     bool failed;
+    size_t listed_cards;      /* in the old regions' remembered sets, where a card may stand many times */
+    struct gc_work card_work; /* what scanning the cards took, without the copying that it led to */
 };
 
 /* It also frees the humongous arrays of numbers that nothing refers to. */

@@ -28,7 +28,7 @@ enum {
 
 struct worker {
     struct work_stack stack;
-    jref start, length;
+    jref start, length, last_followed;
     bool counts;
     size_t marked_bytes, marked_objects, references, far_references, card_bytes;
 } __attribute__((aligned(64)));
@@ -65,7 +65,7 @@ static inline void follow_slot(jref *slot, void *context)
     if (!*slot)
         return;
     worker->references++;
-    worker->far_references += pause_are_far(*slot, ref_to(slot));
+    worker->far_references += pause_leads_far(slot, &worker->last_followed);
     push_unmarked(slot, context);
 }
 
@@ -105,6 +105,7 @@ ALWAYS_INLINE size_t scan(struct worker *worker, uint64_t entry, unsigned follow
             LIVE_WORDS[object / CHUNK_REFS] += end - object;
         model_note_class(object);
     }
+    worker->last_followed = 0;
     return work_stack_scan(&worker->stack, entry, bytes, follow, follow_slot, worker);
 }
 

@@ -25,7 +25,7 @@ static struct {
     struct scavenge *task;
     jref condemned_start, condemned_length, to_start, to_length;
     size_t copied_bytes, copied_objects;
-    jref last_copied;
+    struct recent_stretches recent;
 } run MACHINE_STATE;
 
 static struct work_stack gray MACHINE_STATE = WORK_STACK_AT(STACK_COPYING);
@@ -64,8 +64,7 @@ static jref evacuate(jref object)
     }
     run.copied_bytes += bytes;
     run.copied_objects++;
-    pause_work.scattered_objects += pause_are_far(object, run.last_copied);
-    run.last_copied = object;
+    pause_work.scattered_objects += pause_is_scattered(&run.recent, object);
     if (!model_is_leaf(object))
         work_stack_push(&gray, copy);
     model_forward(object, copy);
@@ -152,6 +151,7 @@ void scavenger_run(struct scavenge *task)
     run.to_start = ref_at(task->to->start);
     run.to_length = ref_at(task->to->end) - run.to_start;
     run.copied_bytes = run.copied_objects = 0;
+    run.recent = (struct recent_stretches){0};
 
     references_prepare(task->condemned.start, task->condemned.end, task->clear_soft);
     struct prefetched queue = {0};

@@ -96,8 +96,9 @@ static int64_t processor_nanos(int64_t id)
     const struct thread *thread = thread_with(id);
     if (!thread)
         return -1;
+    enum { FIRST_NANOS_PER_TICK = 3 };
     uint64_t ticks = thread_ticks(thread) + (thread->mounted ? thread_ticks(thread->mounted) : 0);
-    return (int64_t)(ticks * (revision_has(CHANGE_tick_is_a_nanosecond) ? NANOS_PER_TICK : FIRST_NANOS_PER_TICK));
+    return (int64_t)(revision_has(CHANGE_tick_is_a_nanosecond) ? ticks : ticks * FIRST_NANOS_PER_TICK);
 }
 
 static int64_t allocated_bytes(int64_t id)
