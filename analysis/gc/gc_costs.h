@@ -13,5 +13,5 @@ struct observer *gc_costs_observer(const int counters[PROCESSOR_COUNTER_COUNT]);
 /* Where the window begins: before the machine is created, or while it is paused. It takes over the requests, a struct
  * request_span for each of those in the window. */
 void gc_costs_begin(bool has_machine, struct buffer requests);
-/* Where it ends: the figures that docs/experiments.md lists. */
+/* Where it ends: the figures that docs/sweeps.md lists. */
 json_t *gc_costs_end(void);

@@ -15,7 +15,7 @@ struct schedule {
  * is from the first point, where it has no garbage, to the last. There are at least two, with different ticks. */
 struct schedule limit_best_schedule(const struct lifetime_point *points, size_t count, double price);
 
-/* What docs/experiments.md lists, for the ticks from `from` to `to`. */
+/* What docs/sweeps.md lists, for the ticks from `from` to `to`. */
 json_t *limit_json(const struct lifetimes *lifetimes, uint64_t from, uint64_t to);
 
 /* The modelled nanoseconds that the `limit` of such a document has for that average; NAN if it has none so small. */

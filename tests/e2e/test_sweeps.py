@@ -267,7 +267,7 @@ class Guide(Case):
         for folder in "datasets", "vm":
             (self.directory / folder).symlink_to(harness.ROOT / folder)
         path = os.pathsep.join([str(harness.REPRISE.parent), str(harness.JAVA_HOME / "bin"), os.environ["PATH"]])
-        blocks = re.findall(r"(?s)```sh\n(.*?)```", guide.partition("## Defining")[0])
+        blocks = re.findall(r"(?s)```sh\n(.*?)```", guide)
         recorded, first, pause, young, policies = (self.execute("sh", "-ec", each, env={"PATH": path})
                                                    for each in blocks)
         self.assertIn("100000 requests", recorded.stdout)
@@ -279,5 +279,6 @@ class Guide(Case):
         self.assertEqual(len(list((self.directory / "plots").glob("*.svg"))), 5)
         self.assertRegex(policies.stdout, r"\dx .*  membalancer.so  -Xms4m")
         self.assertEqual([row["outcome"] for row in self.report("results", "last")], ["same"] * 2)
+        reference = (harness.ROOT / "docs/sweeps.md").read_text()
         self.assertEqual([field for field in self.report("results", "last")[0]
-                          if f"`{field}`" not in guide and not field.endswith("_margin")], [])
+                          if f"`{field}`" not in reference and not field.endswith("_margin")], [])
