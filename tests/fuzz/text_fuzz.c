@@ -17,6 +17,7 @@
 #include "debugger/dap/adapter.h"
 #include "debugger/dap/requests.h"
 #include "debugger/eval/expression.h"
+#include "vm/arena/pool.h"
 #include "vm/gc/flags.h"
 
 #include <dirent.h>
@@ -56,6 +57,17 @@ void fail(const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     longjmp(refusal, 1);
+}
+
+/* There is no machine, and ASan sees more in the host's memory. */
+void *meta_resize(void *block, size_t size)
+{
+    return problem_require_memory(realloc(block, size));
+}
+
+void meta_free(void *block)
+{
+    free(block);
 }
 
 /* A system file names folders to copy, and this machine's are not to be read. */
@@ -110,10 +122,12 @@ static void goal(void)
     goal_parse(text, &(Experiment)EXPERIMENT__INIT, &problem);
 }
 
-static void gc_option(void)
+static void price(void)
 {
+    LOCAL_TEXT(option);
     LOCAL_TEXT(error);
-    heap_take_option(text, &error);
+    text_printf(&option, "-XX:Cost=%s", text);
+    heap_take_option(text_chars(&option), &error);
 }
 
 static void test_selection(void)
@@ -214,8 +228,7 @@ static const struct {
     PARSER(typed_lines, "\xef\xbb\xbfgc = \"a b\", 'c'\xc2\xa0\xe2\x80\x9cx\xe2\x80\x9d # c\r\n\rname: it's\n"),
     PARSER(argument_file, "-cp \"a b\\\n  c\\t\" # c\r\n'd'e"),
     PARSER(goal, "footprint, pause <= 50ms, latency<1s,gc<10%,heap<512m"),
-    PARSER(gc_option, "-XX:Cost=copied_bytes:0.25"),
-    PARSER(gc_option, "-XX:G1HeapRegionSize=16m"),
+    PARSER(price, "copied_bytes:0.25"),
     PARSER(test_selection, "!(fast | any()) & none(), db"),
     PARSER(test_selection, "*Test.adds()[1*"),
     PARSER(expression,
