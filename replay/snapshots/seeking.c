@@ -96,7 +96,7 @@ static void forget_throws(void)
 {
     key_map_free(&seeking.first_throws[0]);
     key_map_free(&seeking.first_throws[1]);
-    seeking.main_throw.tick = 0;
+    seeking.main_throw = (typeof(seeking.main_throw)){0};
 }
 
 /* One that is kept for throwing again and again is old, or has no stack trace. */
