@@ -23,9 +23,7 @@ class Coverage(guides.Guide):
         pages = ["README.md", *re.findall(r"\((docs/[\w-]+\.md)\)", table)]
         tests = "".join(file.read_text() for file in (harness.ROOT / "tests/e2e").glob("test_*.py"))
         self.assertGreater(len(pages), 9)
-        unmarked = {page for page in pages if f'@guides.covers("{page}"' not in tests}
-        # test_sweeps runs that one's worked example.
-        self.assertEqual(unmarked - {"docs/experiments.md"}, set())
+        self.assertEqual([page for page in pages if f'@guides.covers("{page}"' not in tests], [])
 
     def test_a_command_that_is_not_run_is_noticed(self):
         (page := self.directory / "page.md").write_text(

@@ -10,6 +10,7 @@ import re
 import signal
 from xml.etree import ElementTree
 
+import guides
 import harness
 from cluster_case import Case, exact, program, wait_for
 
@@ -261,23 +262,20 @@ class Tasks(SweepCase):
         self.assert_refused(self.reprise("work", "far", server.endpoint, status=None), "work takes a sweep's id")
 
 
-class Guide(Case):
+class Guide(guides.Guide):
+    @guides.covers("docs/experiments.md")
     def test_its_commands_do_what_it_says(self):
-        guide = (harness.ROOT / "docs/experiments.md").read_text()
-        for folder in "datasets", "vm":
-            (self.directory / folder).symlink_to(harness.ROOT / folder)
-        path = os.pathsep.join([str(harness.REPRISE.parent), str(harness.JAVA_HOME / "bin"), os.environ["PATH"]])
-        blocks = re.findall(r"(?s)```sh\n(.*?)```", guide)
-        recorded, first, pause, young, policies = (self.execute("sh", "-ec", each, env={"PATH": path})
-                                                   for each in blocks)
-        self.assertIn("100000 requests", recorded.stdout)
-        self.assertRegex(first.stdout, r"semispace +1.5x .* out-of-memory")
-        self.assertRegex(pause.stdout, r"For footprint, .* under 500 ms:\n  shop: -XX:\+Use")
-        self.assertRegex(young.stdout, r"\d \+-\d")
+        (self.directory / "vm").symlink_to(harness.ROOT / "vm")
+        blocks = re.findall(r"(?s)```sh\n(.*?)```", (harness.ROOT / "docs/experiments.md").read_text())
+        recorded, first, pause, young, policies = (self.shell(f"set -e\n{each}") for each in blocks)
+        self.assertIn("100000 requests", recorded)
+        self.assertRegex(first, r"semispace +1.5x .* out-of-memory")
+        self.assertRegex(pause, r"For footprint, .* under 500 ms:\n  shop: -XX:\+Use")
+        self.assertRegex(young, r"\d \+-\d")
         rows = list(csv.DictReader(io.StringIO((self.directory / "young.csv").read_text())))
         self.assertEqual([(row["outcome"], int(row["runs"]) >= 3) for row in rows], [("same", True)] * 2)
         self.assertEqual(len(list((self.directory / "plots").glob("*.svg"))), 5)
-        self.assertRegex(policies.stdout, r"\dx .*  membalancer.so  -Xms4m")
+        self.assertRegex(policies, r"\dx .*  membalancer.so  -Xms4m")
         self.assertEqual([row["outcome"] for row in self.report("results", "last")], ["same"] * 2)
         reference = (harness.ROOT / "docs/sweeps.md").read_text()
         self.assertEqual([field for field in self.report("results", "last")[0]
