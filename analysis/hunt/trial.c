@@ -875,7 +875,8 @@ void trial_run(struct trial *trial)
     begin_moment(AT_START, AT_START, 0);
     machine_end_slice_at(machine_tick());
     trial->outcome = machine_run();
-    *run.detectors = NULL;
+    /* The trial's observer may be on its caller's stack, and the next boot is heard by this chain. */
+    *run.detectors = host.observer.next = NULL;
     trial->ticks = ticks_charged();
     trial->has_long_sleep = sleeps_were_too_long();
     trial->cost = TRIAL_COST + trial->ticks + run.points * TICKS_PER_POINT + trial->collections * COLLECTION_COST +
