@@ -77,14 +77,19 @@ def smallest_heap(is_hotspot: bool, name: str, scale: int, collector: str = "ser
     return [*sizes, enough][bisect.bisect_left(sizes, True, key=serves)]
 
 
-def print_peer_headings(title: str) -> None:
-    print(f"{title:<20}" + "".join(f"{collector:>12}{'HotSpot':>8}" for collector in PEER_OPTIONS))
+def compared(arguments: argparse.Namespace) -> list[str]:
+    return [collector for collector in PEER_OPTIONS if collector in arguments.collectors]
+
+
+def print_peer_headings(title: str, arguments: argparse.Namespace) -> None:
+    print(f"{title:<20}" + "".join(f"{collector:>12}{'HotSpot':>8}" for collector in compared(arguments)))
 
 
 def smallest(arguments: argparse.Namespace) -> None:
-    print_peer_headings("smallest heap, MB")
+    print_peer_headings("smallest heap, MB", arguments)
     for name in arguments.workloads or COMPARED:
-        pairs = [(smallest_heap(False, name, 1, each), smallest_heap(True, name, 1, each)) for each in PEER_OPTIONS]
+        pairs = [(smallest_heap(False, name, 1, each), smallest_heap(True, name, 1, each))
+                 for each in compared(arguments)]
         print(f"{name:<20}" + "".join(f"{own:>12}{theirs:>8}" for own, theirs in pairs), flush=True)
 
 
@@ -97,12 +102,12 @@ def count_collections(*command: harness.Word) -> int:
 
 
 def counts(arguments: argparse.Namespace) -> None:
-    print_peer_headings("collections")
+    print_peer_headings("collections", arguments)
     for name in arguments.workloads or COMPARED:
         for megabytes in 32, 64:
             words = [*heap_options(megabytes), "-Xlog:gc", *workloads.java_arguments(name), str(arguments.scale)]
             print(f"{f'{name} in {megabytes} MB':<20}", end="")
-            for option in PEER_OPTIONS.values():
+            for option in (PEER_OPTIONS[collector] for collector in compared(arguments)):
                 theirs = [count_collections(*PEER, option, *words) for _ in range(arguments.repeats)]
                 print(f"{count_collections(*REPRISE, option, *words):>12}{statistics.median_low(theirs):>8}", end="")
             print(flush=True)
@@ -251,7 +256,7 @@ def main(words: Sequence[str]) -> None:
                         help="how much work each workload does, for `pauses` and `counts`")
     collectors = [*harness.collector_names(), *MODES]
     parser.add_argument("--collectors", metavar="NAME", nargs="+", choices=collectors, default=collectors,
-                        help="for `same` and `goal`")
+                        help="for `same`, `smallest`, `counts` and `goal`")
     parser.add_argument("--jdks", metavar="VERSION", nargs="+", choices=jdks.VERSIONS, default=jdks.VERSIONS,
                         help="for `same`")
     parser.add_argument("--stress", metavar="N", type=int, nargs="+", default=[0, 100003],
