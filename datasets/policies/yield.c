@@ -17,7 +17,7 @@
 #endif
 /* How much of the earlier yields is remembered at each collection. */
 #ifndef YIELD_MEMORY
-#define YIELD_MEMORY 0.5
+#define YIELD_MEMORY 0.0
 #endif
 
 enum { LEAST_EXTRA_BYTES = 2 << 20 };

@@ -5,6 +5,7 @@ import ctypes
 import io
 import itertools
 import math
+import re
 import statistics
 import subprocess
 from collections.abc import Callable, Sequence
@@ -14,7 +15,9 @@ from bench import APPLICATIONS, BUILD, HERE, ROOT, Row, gc_seconds, reprise, rep
 
 TUNING, TESTING = APPLICATIONS[::2], APPLICATIONS[1::2]
 FIRST_HEAP_BYTES = 16 << 20
-PRICES = [3e-8 / 1.36 ** step for step in range(12)]
+# A policy reads the program's time at the usual price of a tick.
+NANOS_A_TICK = int(re.findall(r"\.ticks = (\d+),", (ROOT / "vm/gc/prices.c").read_text())[0]) / 1000
+PRICES = [3e-8 / NANOS_A_TICK / 1.36 ** step for step in range(12)]
 REPLAYED_PRICE = PRICES[4]
 COLOURS = {"limit": "#000000", "hotspot": "#999999", "membalancer": "#0072b2", "yield": "#d55e00"}
 Curve = list[tuple[float, float]]  # the average in use, and the GC time
@@ -71,7 +74,8 @@ def simulate(rule: Rule, points: Points) -> Row:
         used_area += ((before[1] + allocated) / 2 - freed) * (tick - before[0])
         capacity_area += capacity * (tick - before[0])
         if allocated - freed >= capacity:
-            capacity = rule([live, capacity, FIRST_HEAP_BYTES, 1 << 31, allocated - last[1], tick - last[0], cost])
+            program_nanos = round((tick - last[0]) * NANOS_A_TICK)
+            capacity = rule([live, capacity, FIRST_HEAP_BYTES, 1 << 31, allocated - last[1], program_nanos, cost])
             freed, nanos, last = allocated - live, nanos + cost, point
     return {"used": used_area / points[-1][0], "capacity": capacity_area / points[-1][0], "seconds": nanos / 1e9}
 
