@@ -57,6 +57,11 @@ class Barriers(Case):
             with self.subTest(options):
                 self.assertEqual(self.report("verify", "last", *options, *VERIFIED)["digest"], digest)
 
+    def test_what_is_freed_between_pauses_still_counts_as_allocated(self):
+        self.reprise("record", "-Xmx16m", *program("Churn", "3", "30"))
+        counts = [self.report("measure", "last", *options)["allocated_bytes"] for options in [[], *WITH_BARRIERS]]
+        self.assertEqual(set(counts), {counts[0]})
+
     def test_an_address_that_unsafe_reads_is_an_input(self):
         self.reprise("record", "-Xmx8m", *program("Addresses"))
         for options, env in (["--gc", "g1"], {}), (["--gc", "immix"], {"REPRISE_COMPILE_AFTER": "0"}):

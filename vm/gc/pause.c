@@ -35,6 +35,11 @@ uint64_t pause_number(void)
     return totals.collections;
 }
 
+void pause_note_freed(size_t bytes)
+{
+    pause.used_after -= bytes;
+}
+
 size_t pause_free_bytes(void)
 {
     return gc_flags.max_heap - size_min(pause.used_after, gc_flags.max_heap);

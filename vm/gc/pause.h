@@ -68,6 +68,10 @@ static inline bool pause_leads_far(const jref *slot, jref *last)
 /* The number of the running pause, or else of the next. */
 uint64_t pause_number(void);
 
+/* Outside a pause: so many of the bytes that the last one left in use have been freed. Without this they would be taken
+ * off what the program has allocated. */
+void pause_note_freed(size_t bytes);
+
 /* How much of the largest possible heap the last pause left unused. */
 size_t pause_free_bytes(void);
 

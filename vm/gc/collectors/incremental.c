@@ -33,7 +33,9 @@ static void relocate(bool to_the_end)
     concurrent_set_waiting(to_the_end);
     while (heap_is_relocating && (to_the_end || concurrent_is_due())) {
         if (!relocation_copy_step() && !relocation_update_step()) {
+            size_t before = regions_used_bytes();
             relocation_end();
+            pause_note_freed(before - regions_used_bytes());
             set_limit();
         }
         concurrent_book();
