@@ -2,7 +2,7 @@
  *
  * One function serves both ways, so that they cannot disagree: every call here writes a variable while a checkpoint is
  * saved, and assigns to it while one is restored. Neither way collects or runs Java. What is read is checked as far as
- * its kind goes; a part checks the rest with archive_require. docs/checkpoints.md has the format. */
+ * its kind goes; a part checks the rest with archive_require. docs/checkpoints-reference.md has the format. */
 #pragma once
 
 #include "vm/arena/pool.h"
