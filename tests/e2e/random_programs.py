@@ -21,6 +21,7 @@ FLOAT_FUNCTIONS = [f"Math.{each}" for each in ("sqrt({})", "floor({})", "ceil({}
                                                "fma({}, {}, f1)")]
 FUNCTIONS = {"int": [f"Integer.{each}" for each in BIT_FUNCTIONS], "float": FLOAT_FUNCTIONS, "double": FLOAT_FUNCTIONS,
              "long": ["Math.multiplyHigh({}, {})", *(f"Long.{each}" for each in BIT_FUNCTIONS)]}
+GUARDED_READS = [("n0 != null", "n0.i"), ("ints1 != null", "ints1.length"), ("n0 instanceof Left", "((Left) n0).i")]
 METHODS, HELPERS = 10, 8
 PARAMETERS = "int i0, int i1, long l0, double d0, Node n0"
 
@@ -170,6 +171,11 @@ class Writer:
         if self.chance.random() < 0.3:
             body = f"{{ if ({self.test(1)}) {self.chance.choice(['break', 'continue'])}; {body} }}"
         self.indexes.pop()
+        if self.chance.random() < 0.2:
+            # The test before the loop decides the one in it, which alone makes the read safe.
+            guard, read = self.chance.choice(GUARDED_READS)
+            return (f"if ({self.chance.choice(['', '!'])}({guard})) "
+                    f"for ({head}) {{ if (!({guard})) break; i3 += {read}; {body} }}")
         return f"for ({head}) {body}"
 
     def vector_loop(self) -> str:

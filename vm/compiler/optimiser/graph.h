@@ -162,6 +162,7 @@ struct ir_block {
     struct ir_block *dominator, *previous, *next;
     struct ir_loop *loop; /* the innermost */
     uint32_t first_dominated, dominated_count;
+    bool is_ruled_out; /* by tests that are decided, and so no longer show what they were about */
 
     /* Each pass's own. */
     uint32_t epoch;

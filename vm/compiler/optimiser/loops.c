@@ -76,7 +76,7 @@ bool loop_always_runs(const struct ir_loop *loop, const struct ir_block *block)
     for (uint32_t i = 1; i < loop->header->predecessor_count; i++)
         if (!ir_dominates(block, loop->header->predecessors[i]))
             return false;
-    return true;
+    return !block->is_ruled_out;
 }
 
 bool loop_has_invariant_inputs(const struct ir_loop *loop, const struct ir_node *node)

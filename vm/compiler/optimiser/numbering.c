@@ -147,6 +147,7 @@ static struct ir_node *number(struct numbering *numbering, struct ir_node *node)
         node->kind == IR_load ? look_back(numbering, node) : folding_apply(numbering->graph, node, NULL);
     if (folded != node)
         return folded;
+    numbering->block->is_ruled_out |= node->kind == IR_check && folding_decide(node, NULL) == 0;
     if (node->kind == IR_load || ir_traits(node) & (IR_PURE | IR_CHECK)) {
         struct ir_node *earlier = find(numbering, node);
         if (!earlier)
@@ -163,6 +164,18 @@ static struct ir_node *number(struct numbering *numbering, struct ir_node *node)
     return node;
 }
 
+static bool is_ruled_out(const struct ir_block *block)
+{
+    for (uint32_t i = 0; i < (ir_is_header(block) ? 1 : block->predecessor_count); i++) {
+        const struct ir_block *before = block->predecessors[i];
+        bool turns_away =
+            before->last->kind == IR_branch && folding_decide(before->last, NULL) == (before->successors[1] == block);
+        if (!before->is_ruled_out && !turns_away)
+            return false;
+    }
+    return true;
+}
+
 /* Where versions meet, the block's last node stands for the new one. */
 static void enter_block(struct numbering *numbering, struct ir_block *block)
 {
@@ -170,6 +183,7 @@ static void enter_block(struct numbering *numbering, struct ir_block *block)
     numbering->memory = first->exit_facts;
     numbering->owns_memory = false;
     block->epoch = first->epoch;
+    block->is_ruled_out = is_ruled_out(block);
     uint64_t differing = ir_is_header(block) ? block->loop->written : 0;
     bool may_follow_call = ir_is_header(block) && block->loop->has_calls;
     for (uint32_t i = 1; i < block->predecessor_count && !ir_is_header(block); i++) {

@@ -44,6 +44,7 @@ bool loop_has_invariant_inputs(const struct ir_loop *loop, const struct ir_node 
  * about the object that the value is or comes from, which may be what makes it safe to read. */
 void loop_note_test(const struct ir_loop *loop, const struct ir_node *node);
 bool loop_has_tested(const struct ir_loop *loop, struct ir_node *value);
+/* In each whole round. A block that is ruled out may read what is not there, so nothing must leave it. */
 bool loop_always_runs(const struct ir_loop *loop, const struct ir_block *block);
 /* Puts a node at the end of the loop's preheader, from where a check then exits. */
 void loop_precede(const struct ir_loop *loop, struct ir_node *node);
