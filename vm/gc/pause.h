@@ -60,9 +60,9 @@ static inline bool pause_are_far(jref a, jref b)
  * same object referred to, or 0; so the answer does not depend on the order of the objects. */
 static inline bool pause_leads_far(const jref *slot, jref *last)
 {
-    bool is_far = pause_are_far(*slot, ref_to(slot)) & pause_are_far(*slot, *last);
+    bool is_far_from_slot = pause_are_far(*slot, ref_to(slot)), is_far_from_last = pause_are_far(*slot, *last);
     *last = *slot;
-    return is_far;
+    return is_far_from_slot & is_far_from_last; /* without a branch, which could not be predicted */
 }
 
 /* The number of the running pause, or else of the next. */
