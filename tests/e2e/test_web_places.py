@@ -80,7 +80,7 @@ class Heaps(WebCase):
     def test_the_dominators_that_are_left_out_have_a_size_and_open(self):
         self.open_view("values", "heap", show="dominators")
         rows = self.answer("heap", "values", "--dominators", "--depth", "1", "--top", "1000000")
-        top = ".answer > .dominators > li"
+        top = ".dominators:not(.dominators *) > li"
         self.assertEqual(self.browser.texts(f"{top}.rest .meter"),
                          [size(sum(row["retained_bytes"] for row in rows[10:]))])
         self.browser.find(f"{top}.rest button").click()
