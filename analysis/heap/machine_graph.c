@@ -369,7 +369,7 @@ __attribute__((always_inline)) static inline void prefetch_ahead_of(const struct
 
 void machine_graph_build(struct heap_graph *graph)
 {
-    *graph = (struct heap_graph){.layout.reference_bytes = sizeof(jref), .base = HEAP_BASE};
+    *graph = (struct heap_graph){.layout.reference_bytes = sizeof(jref)};
     struct builder builder = {.graph = graph};
     heap_table_create(&numbers);
     madvise(numbers.numbers, HEAP_TABLE_BYTES, MADV_HUGEPAGE);

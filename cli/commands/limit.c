@@ -6,12 +6,13 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cluster/report.h"
+#include "vm/gc/flags.h"
 #include "vm/launch/option_syntax.h"
 
 /* A heap that doubles what is alive, whatever the recording's was. */
-static char *const tracing_heap[] = {
-    "-XX:Collector=markcompact", "-Xms16m",           "-Xmx29g", "-XX:MinHeapFreeRatio=50",
-    "-XX:MaxHeapFreeRatio=70",   "-XX:CollectEvery=0"};
+static char *const tracing_heap[] = {"-XX:Collector=markcompact", "-Xms16m",
+                                     LARGEST_HEAP_OPTION,         "-XX:MinHeapFreeRatio=50",
+                                     "-XX:MaxHeapFreeRatio=70",   "-XX:CollectEvery=0"};
 
 static struct size_text size_at(const json_t *corner, size_t part)
 {

@@ -54,7 +54,7 @@ static int search_in_stretches(const struct invocation *invocation, struct obser
 static int races(const struct invocation *given)
 {
     /* The detector needs objects to stay where they are. */
-    static char *unmoving_heap[] = {"-XX:Collector=marksweep", "-Xms64m", "-Xmx28g"};
+    static char *unmoving_heap[] = {"-XX:Collector=marksweep", "-Xms64m", LARGEST_HEAP_OPTION};
     struct invocation invocation = *given;
     if (operand_recording(given, 0)->summary->collections > 0) {
         invocation.gc_flags = unmoving_heap;

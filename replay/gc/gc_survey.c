@@ -3,11 +3,12 @@
 
 #include "replay/snapshots/cache.h"
 #include "replay/snapshots/snapshot.h"
+#include "vm/gc/flags.h"
 #include "vm/gc/script.h"
 #include "vm/machine.h"
 
 /* Where the recorded heap cannot be had, one that holds every referent must not run out. */
-static const char *const roomy_heap[] = {"-XX:Collector=serial", "-Xmx29g", "-XX:MaxMetaspaceSize=1t"};
+static const char *const roomy_heap[] = {"-XX:Collector=serial", LARGEST_HEAP_OPTION, "-XX:MaxMetaspaceSize=1t"};
 
 static bool are_accepted(const struct recording *recording, const struct replay_options *options)
 {

@@ -2,7 +2,6 @@
 
 import random
 import re
-import unittest
 from pathlib import Path
 
 import harness
@@ -57,7 +56,6 @@ def compiled_bytes(pid):
     return len(code) - code.count(0)
 
 
-@unittest.skipIf(harness.IS_SANITIZED, "under ASan nothing is compiled: the heap does not start at address 0")
 class Tiers(harness.Case):
     def setUp(self):
         super().setUp()
@@ -114,7 +112,6 @@ public class Fixed {
 """
 
 
-@unittest.skipIf(harness.IS_SANITIZED, "under ASan nothing is compiled: the heap does not start at address 0")
 class Optimiser(harness.Case):
     def compilations(self, settings):
         """Of a whole replay, which is checked as it goes."""

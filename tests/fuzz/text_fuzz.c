@@ -23,6 +23,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sanitizer/lsan_interface.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +34,6 @@
 
 int LLVMFuzzerInitialize(int *count, char ***words);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-const char *__asan_default_options(void); /* NOLINT(*-reserved-identifier,cert-dcl*) */
 
 /* The input, with a zero byte after it. */
 static char *text;
@@ -44,9 +44,9 @@ static jmp_buf refusal;
 static struct problem problem;
 
 /* A parser that ends the process with its message frees nothing. */
-const char *__asan_default_options(void) /* NOLINT(*-reserved-identifier,cert-dcl*) */
+int __lsan_is_turned_off(void) /* NOLINT(*-reserved-identifier,cert-dcl*) */
 {
-    return "detect_leaks=0";
+    return 1;
 }
 
 void fail(const char *format, ...)

@@ -38,8 +38,20 @@ static size_t granule_of(uintptr_t address)
     machine_fail("internal error: %#lx is in no arena", address);
 }
 
+#ifdef UNDER_ASAN
+/* The heap lies between ASan's two shadows. With this option ASan gives that gap a shadow too. */
+const char *__asan_default_options(void) /* NOLINT(*-reserved-identifier,cert-dcl*) */
+{
+    return "protect_shadow_gap=0";
+}
+#endif
+
 const char *arena_reserve_all(void)
 {
+#ifdef UNDER_ASAN
+    /* It is the shadow of addresses above the heap, which nothing uses. */
+    munmap((void *)ARENA_HEAP_START, ARENA_HEAP_SIZE);
+#endif
     for (size_t i = 0; i < COUNT_OF(arenas); i++) {
         void *start = (void *)arenas[i].start;
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;

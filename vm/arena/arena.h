@@ -21,27 +21,32 @@ extern char machine_variables_end[] __asm__("__stop_machine_state");
 #endif
 #endif
 
-/* A reference is (address - HEAP_BASE) / 8. A base of zero makes decoding free, but ASan's shadow lies there. */
+/* A reference is an address divided by 8, so the heap ends at 32 GB. ASan's shadow of that reaches up to 6 GB. */
 #ifdef UNDER_ASAN
-#define HEAP_BASE 0x200000000000UL
+#include <sanitizer/asan_interface.h>
+#define HEAP_START (6UL << 30)
+#define LARGEST_HEAP_OPTION "-Xmx25g"
+#define UNPOISON __asan_unpoison_memory_region
 #else
-#define HEAP_BASE 0UL
+#define HEAP_START (2UL << 30)
+#define LARGEST_HEAP_OPTION "-Xmx29g"
+#define UNPOISON(start, size) ((void)(start), (void)(size))
 #endif
 
 /* name, start, size. The first four are below 2 GB, so that 32 bits hold a pointer into them. They start above the
  * highest randomised program break, and leave a gap where valgrind loads itself. Only addresses in OFFHEAP and MAPPED
  * are ever visible to Java. LEDGER notes which parts of the others are in use. */
-#define ARENAS(X)                                    \
-    X(CARDS, 0x44000000UL, 0x04000000UL)             \
-    X(CODE, 0x48000000UL, 0x0c000000UL)              \
-    X(COMPILED, 0x54000000UL, 0x04000000UL)          \
-    X(METADATA, 0x5c000000UL, 0x23000000UL)          \
-    X(HEAP, HEAP_BASE + 0x80000000UL, 0x780000000UL) \
-    X(LEDGER, 0x20ff00000000UL, 1UL << 20)           \
-    X(COLLECTOR, 0x210000000000UL, 1UL << 37)        \
-    X(ZLIB, 0x218000000000UL, 1UL << 36)             \
-    X(OFFHEAP, 0x220000000000UL, 1UL << 40)          \
-    X(MAPPED, 0x230000000000UL, 1UL << 40)           \
+#define ARENAS(X)                                  \
+    X(CARDS, 0x44000000UL, 0x04000000UL)           \
+    X(CODE, 0x48000000UL, 0x0c000000UL)            \
+    X(COMPILED, 0x54000000UL, 0x04000000UL)        \
+    X(METADATA, 0x5c000000UL, 0x23000000UL)        \
+    X(HEAP, HEAP_START, (32UL << 30) - HEAP_START) \
+    X(LEDGER, 0x20ff00000000UL, 1UL << 20)         \
+    X(COLLECTOR, 0x210000000000UL, 1UL << 37)      \
+    X(ZLIB, 0x218000000000UL, 1UL << 36)           \
+    X(OFFHEAP, 0x220000000000UL, 1UL << 40)        \
+    X(MAPPED, 0x230000000000UL, 1UL << 40)         \
     X(STACKS, 0x240000000000UL, 1UL << 41)
 
 /* Gives ARENA_HEAP_START, ARENA_HEAP_SIZE and so on. */
@@ -90,6 +95,17 @@ bool arena_contains(uintptr_t address, size_t size);
 static inline size_t align_up(size_t value, size_t alignment)
 {
     return (value + alignment - 1) & ~(alignment - 1);
+}
+
+/* Has ASan report each access to the range, until UNPOISON. Going back to a snapshot unpoisons the pages that have been
+ * written since, so this fills the range with `filler`. In other builds it does nothing. */
+static inline void arena_poison(void *start, size_t size, int filler)
+{
+#ifdef UNDER_ASAN
+    __asan_poison_memory_region(__builtin_memset(start, filler, size), size);
+#else
+    (void)start, (void)size, (void)filler;
+#endif
 }
 
 /* Converts between a pointer into CODE or METADATA and the 32 bits that stand for it. */

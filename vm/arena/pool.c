@@ -16,6 +16,7 @@ enum {
     DISCARD_BYTES = 256 * 1024,
     DECLARE_STEP = 1 << 20,
     BLOCK_IN_USE = 0x600db10c,
+    FREED_FILLER = 0xdd,
 };
 
 struct block_header {
@@ -75,6 +76,18 @@ static void *carve(struct pool *pool, size_t capacity)
     return (void *)block;
 }
 
+/* Has ASan watch part of a block. The other pools are the program's, which may read what it likes. */
+static void guard(const struct pool *pool, void *block, size_t from, size_t capacity, int filler)
+{
+    if ((pool == &metadata || pool == &code) && capacity < DISCARD_BYTES)
+        arena_poison((char *)block + from, capacity - from, filler);
+}
+
+static void unguard(void *block, size_t capacity)
+{
+    UNPOISON(block, capacity < DISCARD_BYTES ? capacity : 0);
+}
+
 void *pool_allocate(struct pool *pool, size_t size)
 {
     if (size > ARENA_OFFHEAP_SIZE)
@@ -83,6 +96,7 @@ void *pool_allocate(struct pool *pool, size_t size)
     size_t capacity = capacity_of(size_class);
     void **block = pool->free_blocks[size_class];
     if (block) {
+        unguard(block, capacity);
         pool->free_blocks[size_class] = *block;
         memset(block, 0, capacity < DISCARD_BYTES ? capacity : sizeof *block);
         if (capacity >= DISCARD_BYTES)
@@ -93,6 +107,7 @@ void *pool_allocate(struct pool *pool, size_t size)
             return NULL;
     }
     ((struct block_header *)block)[-1] = (struct block_header){size_class, BLOCK_IN_USE};
+    guard(pool, block, size, capacity, 0);
     return block;
 }
 
@@ -103,10 +118,12 @@ void pool_free(struct pool *pool, void *block)
     struct block_header *header = header_of(block);
     size_t capacity = capacity_of(header->size_class);
     header->mark = 0;
+    unguard(block, capacity);
     if (capacity >= DISCARD_BYTES)
         arena_discard((void **)block + 1, capacity - sizeof(void *));
     *(void **)block = pool->free_blocks[header->size_class];
     pool->free_blocks[header->size_class] = block;
+    guard(pool, block, sizeof(void *), capacity, FREED_FILLER);
 }
 
 void *pool_resize(struct pool *pool, void *block, size_t size)
@@ -115,8 +132,10 @@ void *pool_resize(struct pool *pool, void *block, size_t size)
         return pool_allocate(pool, size);
     uint32_t size_class = header_of(block)->size_class;
     size_t capacity = capacity_of(size_class);
+    unguard(block, capacity);
     if (size <= capacity && size_class_of(size) == size_class) {
         memset((char *)block + size, 0, capacity - size);
+        guard(pool, block, size, capacity, 0);
         return block;
     }
     void *moved = pool_allocate(pool, size);

@@ -72,8 +72,6 @@ void compiler_adopt_settings(void)
     }
     if (tier_settings.optimise_after != TIER_DEFAULT)
         settings.optimiser_threshold = tier_settings.optimise_after;
-    /* Compiled code takes a reference times 8 for an address. */
-    settings.threshold = HEAP_BASE == 0 ? settings.threshold : 0;
     settings.exit_every = tier_settings.exit_every;
     settings.has_vectors = !tier_settings.avoids_vectors && __builtin_cpu_supports("avx2") &&
                            __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");

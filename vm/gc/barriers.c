@@ -4,7 +4,7 @@
 #include "vm/gc/spaces/cards.h"
 
 _Static_assert(CHUNK_REFS == 1 << BARRIER_CHUNK_SHIFT, "the load barrier watches whole chunks");
-_Static_assert((UINT32_MAX >> BARRIER_CHUNK_SHIFT) < (ARENA_HEAP_START - HEAP_BASE) >> CARD_SHIFT,
+_Static_assert((UINT32_MAX >> BARRIER_CHUNK_SHIFT) < ARENA_HEAP_START >> CARD_SHIFT,
                "BARRIER_CHUNKS ends before the heap's first card");
 
 struct barriers barriers MACHINE_STATE;

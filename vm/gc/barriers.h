@@ -37,7 +37,7 @@ enum { CARD_SHIFT = 9, CARD_DIRTY = 1, BARRIER_CHUNK_SHIFT = 13 };
 
 static inline uint8_t *heap_card(const void *slot)
 {
-    return (uint8_t *)ARENA_CARDS_START + (((uintptr_t)slot - HEAP_BASE) >> CARD_SHIFT);
+    return (uint8_t *)ARENA_CARDS_START + ((uintptr_t)slot >> CARD_SHIFT);
 }
 
 /* Resolves what the slot holds, and stores that in it. */

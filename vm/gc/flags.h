@@ -1,6 +1,7 @@
 /* The heap's JVM options. */
 #pragma once
 
+#include "vm/arena/arena.h"
 #include "vm/arena/text.h"
 #include "vm/gc/costs.h"
 
@@ -135,7 +136,7 @@ const char *gc_flags_stand_in(void);
 
 /* The smallest -Xmx, and the largest that 32-bit references reach. */
 #define HEAP_LEAST_BYTES (2UL << 20)
-#define HEAP_LIMIT_BYTES (29UL << 30)
+#define HEAP_LIMIT_BYTES (ARENA_HEAP_SIZE - (1UL << 30))
 
 /* Offers a JVM option to the heap. Returns false if it is not one of the heap's; true, with a message in `error` if its
  * value is wrong, otherwise. */

@@ -71,10 +71,10 @@ enum { OBJECT_SEEDING_SHIFT = OBJECT_COLLECTOR_BITS + OBJECT_MONITOR_BITS };
 
 static inline struct object *object_at(jref ref)
 {
-    return (struct object *)(HEAP_BASE + (uintptr_t)ref * OBJECT_ALIGNMENT);
+    return (struct object *)((uintptr_t)ref * OBJECT_ALIGNMENT);
 }
 
 static inline jref ref_to(const void *address)
 {
-    return (jref)(((uintptr_t)address - HEAP_BASE) / OBJECT_ALIGNMENT);
+    return (jref)((uintptr_t)address / OBJECT_ALIGNMENT);
 }

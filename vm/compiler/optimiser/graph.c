@@ -5,7 +5,11 @@
 
 #include <string.h>
 
+#ifdef UNDER_ASAN
+enum { CHUNK_BYTES = 1 }; /* so that each allocation has bounds of its own */
+#else
 enum { CHUNK_BYTES = 60 << 10 };
+#endif
 
 struct ir_chunk {
     struct ir_chunk *next;
