@@ -196,7 +196,7 @@ class Writer:
         body = [f"{element()} = ({kind}) {lanes(self.chance.randrange(3))};" for _ in range(self.chance.randrange(3))]
         if not body or self.chance.random() < 0.3:
             body.append(f"{total} {self.chance.choice(['+', *operators[:2], *operators[4:]])}= {lanes(1)};")
-        start, end = self.chance.choice(["0", "i0"]), self.chance.choice(["<", "<="])
+        start, end = self.chance.choice(["0", "i0 % 100"]), self.chance.choice(["<", "<="])
         return f"for (int {k} = {start}; {k} {end} {self.array(kind)}.length - 12; {k}++) {{ {' '.join(body)} }}"
 
     def simple(self) -> str:
