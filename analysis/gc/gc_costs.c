@@ -72,7 +72,8 @@ static struct host_times times_since(struct host_times start)
 static void supplies(void *start, size_t bytes)
 {
     struct host_times before = times_since((struct host_times){0});
-    madvise(start, bytes, MADV_POPULATE_WRITE);
+    size_t into_page = (uintptr_t)start % PAGE_BYTES;
+    madvise((char *)start - into_page, into_page + bytes, MADV_POPULATE_WRITE);
     struct host_times taken = times_since(before);
     costs.supplying.wall += taken.wall;
     costs.supplying.cpu += taken.cpu;

@@ -21,11 +21,12 @@ static void gather_samples(const json_t *rows, struct buffer *samples)
             const json_t *row = json_array_get(rows, i), *work = json_object_get(row, "work");
             if (!report_has_outcome(row, "same") || !work)
                 continue;
+            const json_t *run = json_object_get(row, "fastest");
             struct cost_sample *sample = BUFFER_PUSH(
                 samples, struct cost_sample,
-                {first, .measured_nanos = report_number(row, "cpu_seconds") * 1e9,
+                {first, .measured_nanos = report_number(run, "cpu_seconds") * 1e9,
                  .measured_gc_nanos =
-                     (report_number(row, "gc_cpu_seconds") + report_number(row, "concurrent_cpu_seconds")) * 1e9});
+                     (report_number(run, "gc_cpu_seconds") + report_number(run, "concurrent_cpu_seconds")) * 1e9});
             for (enum work_kind kind = 0; kind < WORK_KINDS; kind++) {
                 sample->collector[kind] = report_number(json_object_get(work, "collector"), costs_name(kind));
                 sample->program[kind] = report_number(json_object_get(work, "program"), costs_name(kind));

@@ -1,8 +1,10 @@
 /* Counts, numbers and names cells. */
 #include "cluster/sweep/cells.h"
+
 #include "vm/gc/costs.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* A double tells so many apart. */
 static const double most_combinations = 1e15;
@@ -96,6 +98,16 @@ struct cell_range cells_part(const Experiment *experiment, bool of_searches, siz
     size_t grain = of_searches ? 1 : experiment->repeat, grains = (all.end - all.first) / grain;
     return (struct cell_range){all.first + grains * index / count * grain,
                                all.first + grains * (index + 1) / count * grain};
+}
+
+size_t cells_in_turn(const Experiment *experiment, struct cell_range range, size_t turn)
+{
+    struct cell_range replays = cells_replays(experiment);
+    size_t repeated_end = MIN(range.end, replays.end - experiment->n_added);
+    if (range.first < replays.first || range.first + turn >= repeated_end)
+        return range.first + turn;
+    size_t configurations = (repeated_end - range.first) / experiment->repeat;
+    return range.first + turn % configurations * experiment->repeat + turn / configurations;
 }
 
 struct recording_id_text cells_recording_id(const Experiment__Subject *subject)

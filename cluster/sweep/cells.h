@@ -51,6 +51,10 @@ struct cell_range cells_replays(const Experiment *experiment);
 /* One of `count` even parts of the searches or of the replays. No part divides the runs of a configuration. */
 struct cell_range cells_part(const Experiment *experiment, bool of_searches, size_t index, size_t count);
 
+/* The cell of such a range that runs as number `turn`. Each configuration runs once before any runs again, so that a
+ * spell in which the computer is slow does not fall on all runs of one. */
+size_t cells_in_turn(const Experiment *experiment, struct cell_range range, size_t turn);
+
 struct cell cells_at(const Experiment *experiment, size_t index);
 struct recording_id_text cells_recording_id(const Experiment__Subject *subject);
 

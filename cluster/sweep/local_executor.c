@@ -36,7 +36,8 @@ struct executor {
     struct result_table *results;
     const struct local_executor_options *options;
     struct cluster_node node;
-    struct cell_range left;
+    struct cell_range range;
+    size_t turn;
     struct job *jobs;
     uint64_t reserved_bytes;
 };
@@ -149,9 +150,11 @@ static bool finish_trial(struct executor *runner, struct job *job, bool is_late,
 /* Gives a free job the next cell, and starts a waiting one if there is memory for it or nothing else runs. */
 static bool fill(struct executor *runner, struct job *job, struct problem *problem)
 {
-    for (; job->state == JOB_FREE && runner->left.first < runner->left.end; runner->left.first++)
-        if (!runner->results->reports[runner->left.first] && !take_cell(runner, job, runner->left.first, problem))
+    for (; job->state == JOB_FREE && runner->turn < runner->range.end - runner->range.first; runner->turn++) {
+        size_t index = cells_in_turn(runner->results->experiment, runner->range, runner->turn);
+        if (!runner->results->reports[index] && !take_cell(runner, job, index, problem))
             return false;
+    }
     if (job->state != JOB_WAITING ||
         (runner->reserved_bytes && runner->reserved_bytes + bytes_needed(job) > runner->node.available_bytes))
         return true;
@@ -184,7 +187,8 @@ static bool run_range(struct executor *runner, struct cell_range range, struct p
 {
     size_t count = runner->options->jobs;
     struct pollfd *outputs = problem_require_memory(calloc(count, sizeof *outputs));
-    runner->left = range;
+    runner->range = range;
+    runner->turn = 0;
     bool sound = result_table_refresh(runner->results, range, problem);
     while (sound) {
         for (size_t i = 0; sound && i < count; i++)

@@ -87,6 +87,20 @@ static void pool_times(json_t *row, json_t *const *runs, size_t count)
     json_object_set_new(row, "runs", json_integer(BUFFER_COUNT(&sample, double)));
 }
 
+/* Every run does the same work, so what else the computer did has added least to this one. */
+static json_t *times_of_fastest(json_t *const *runs, size_t count)
+{
+    static const char *const names[] = {"cpu_seconds", "gc_cpu_seconds", "concurrent_cpu_seconds"};
+    const json_t *fastest = runs[0];
+    for (size_t run = 1; run < count; run++)
+        if (are_alike(runs[0], runs[run]) && report_number(runs[run], names[0]) < report_number(fastest, names[0]))
+            fastest = runs[run];
+    json_t *times = json_object();
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        json_object_set_new(times, names[i], rows_real(report_number(fastest, names[i])));
+    return times;
+}
+
 #define SET(name, value) json_object_set_new(row, name, value)
 
 static void add_limit(json_t *row, const json_t *search)
@@ -177,6 +191,8 @@ static void add_configuration(json_t *rows, const struct result_table *results, 
         json_object_del(row, "latencies");
         describe_cell(row, results, &cell);
         pool_times(row, runs + run, count - run);
+        if (report_has_outcome(row, "same"))
+            SET("fastest", times_of_fastest(runs + run, count - run));
         if (confirmed.length && report_has_outcome(row, "same"))
             SET("hotspot", pool_hotspot(row, BUFFER_ITEMS(&confirmed, json_t *), BUFFER_COUNT(&confirmed, json_t *)));
         json_array_append_new(rows, row);

@@ -11,7 +11,8 @@ from typing import Any
 import harness
 
 SOURCES = harness.ROOT / "tests/e2e/cluster"
-MEASURED = ("seconds", "overhead", "node", "recommend", "instructions", "cycles", "cache_misses", "page_faults")
+MEASURED = ("seconds", "overhead", "node", "recommend", "instructions", "cycles", "cache_misses", "page_faults",
+            "fastest")
 # So that a process does not outlive a test driver that is killed.
 TETHERED = ["setpriv", "--pdeathsig", "KILL"]
 

@@ -79,10 +79,13 @@ class Results(SweepCase):
     def test_an_unfinished_sweep_recommends_nothing(self):
         classes = harness.compile_java(Idle="class Idle { public static void main(String[] a) {} }")
         self.reprise("record", "-cp", classes, "Idle")
-        sweep = self.start("sweep", "last", "--name", "cut", "--heap", "8m,9m,10m,11m", "--repeat", "50", "--jobs", "1")
-        while not json.loads(self.reprise("results", "cut", "--json", status=None).stdout or "[]"):
+        sweep = self.start("sweep", "last", "--name", "cut", "--gc", "serial,immix", "--heap", "8m,10m", "--repeat",
+                           "500", "--jobs", "1")
+        while len(json.loads(self.reprise("results", "cut", "--json", status=None).stdout or "[]")) < 2:
             self.assertIsNone(sweep.poll())
         sweep.kill()
+        runs = [row["runs"] for row in self.report("results", "cut")]
+        self.assertLessEqual(max(runs) - min(runs), 1, "the configurations take turns")
         self.assertEqual({row["recommended"] for row in self.report("results", "cut")}, {False})
         self.assertIn("The sweep is unfinished", self.reprise("results", "cut").stdout)
 
@@ -100,6 +103,7 @@ class Results(SweepCase):
         [row] = json.loads(repeated.stdout)
         self.assertEqual(row["runs"], 3)
         self.assertGreater(row["gc_seconds_margin"], 0)
+        self.assertLess(row["fastest"]["cpu_seconds"], row["cpu_seconds"])
         self.assertGreater(row["lower_bound_overhead"], 1)
 
     def test_a_hostile_name_stays_text_in_csv_and_in_plots(self):

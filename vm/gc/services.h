@@ -21,7 +21,7 @@ struct gc_services {
     const struct reprise_policy *policy;
     /* Told, perhaps more than once, that concurrent work begins; and that it has ended, unless a pause ends it. */
     void (*works_concurrently)(bool is_working);
-    /* Told of each part of the heap before it is used. It must not change what that holds. */
+    /* Told of each part of the heap and its side tables before it is used. It must not change what that holds. */
     void (*supplies)(void *start, size_t bytes);
     /* The allocation area of costs.h is wanted, so every refill of the buffer must know its tick. */
     bool times_refills;

@@ -28,8 +28,8 @@ static void apply(void (*action)(void *start, size_t size), uintptr_t start, uin
 void heap_range_use(uintptr_t start, uintptr_t end)
 {
     apply(arena_use, start, end);
-    if (gc_services.supplies && start < end)
-        gc_services.supplies((void *)start, end - start);
+    if (gc_services.supplies)
+        apply(gc_services.supplies, start, end);
 }
 
 void heap_range_discard(uintptr_t start, uintptr_t end)
