@@ -33,22 +33,25 @@ static const char *file_name(const struct location *location)
 }
 
 /* A line belongs to a class also where it lies in a nested one. */
-static bool has_class(const struct location *location, struct class *class)
+static bool is_named_by(const char *name, const void *place)
 {
-    const char *name = class_external_name(class);
+    const struct location *location = place;
     if (ids_match_class(name, location->name))
         return true;
-    if (!location->line || !class->file)
-        return false;
-    if (class->file->source_file && strcmp(class->file->source_file->text, file_name(location)) == 0)
-        return true;
-    for (const char *dollar = strchr(name, '$'); dollar; dollar = strchr(dollar + 1, '$')) {
+    for (const char *dollar = strchr(name, '$'); dollar && location->line; dollar = strchr(dollar + 1, '$')) {
         char outer[LOCATION_NAME_BYTES];
         snprintf(outer, sizeof outer, "%.*s", (int)(dollar - name), name);
         if (ids_match_class(outer, location->name))
             return true;
     }
     return false;
+}
+
+static bool has_class(const struct location *location, struct class *class)
+{
+    return is_named_by(class_external_name(class), location) ||
+           (location->line && class->file && class->file->source_file &&
+            strcmp(class->file->source_file->text, file_name(location)) == 0);
 }
 
 static struct code_table lines_of(const struct method *method)
@@ -122,16 +125,43 @@ static bool looks_like_file(const char *name)
     return dot && dot[1] >= 'a' && dot[1] <= 'z' && !recorded_classes_has(name);
 }
 
+static bool is_java_file(const char *name)
+{
+    return strcmp(strrchr(name, '.') ?: "", ".java") == 0;
+}
+
 /* The log has only the names of classes, and in Java those follow their files'. */
 static bool check_file(const char *file, struct problem *problem)
 {
-    const char *dot = strrchr(file, '.');
-    if (!dot || strcmp(dot, ".java") != 0)
+    if (!is_java_file(file))
         return true;
     char stem[LOCATION_NAME_BYTES];
-    snprintf(stem, sizeof stem, "%.*s", (int)(dot - file), file);
+    snprintf(stem, sizeof stem, "%.*s", (int)(strrchr(file, '.') - file), file);
     return recorded_classes_has(stem) ||
            problem_set(problem, "the run loads no class %s; for another class of %s, write Class:LINE", stem, file);
+}
+
+static bool is_nested_in(const char *name, const void *outer)
+{
+    return strncmp(name, outer, strlen(outer)) == 0 && name[strlen(outer)] == '$';
+}
+
+static bool is_in_package_of(const char *name, const void *neighbour)
+{
+    const char *dot = strrchr(neighbour, '.');
+    size_t length = dot ? (size_t)(dot + 1 - (const char *)neighbour) : 0;
+    return strncmp(name, neighbour, length) == 0 && !strchr(name + length, '.');
+}
+
+static bool surrounds(struct class *class, int line)
+{
+    bool has_earlier = false, has_later = false;
+    for (struct method *method = class->methods; method != class->methods + class->method_count; method++) {
+        int first = frames_line(method, 0);
+        has_earlier |= first >= 0 && first <= line;
+        has_later |= first >= line;
+    }
+    return has_earlier && has_later;
 }
 
 bool location_check(const struct location *location, struct problem *problem)
@@ -140,12 +170,13 @@ bool location_check(const struct location *location, struct problem *problem)
     if (!is_file && !recorded_classes_has(location->name))
         return problem_set(problem, "the run loads no class %s", location->name);
     struct class *seen = NULL;
-    bool has_unloaded_parts = false;
+    bool has_unloaded_parts = false, is_surrounded = false;
     for (struct class_walk walk = {0}; ids_next_class(&walk);) {
         if (!has_class(location, walk.class))
             continue;
         seen = walk.class;
-        has_unloaded_parts |= location->line && recorded_classes_has_unloaded_nested(seen);
+        has_unloaded_parts |= is_file && recorded_classes_has_unloaded(is_nested_in, class_external_name(seen));
+        is_surrounded |= is_file && is_java_file(location->name) && surrounds(seen, location->line);
         for (struct method *method = seen->methods; method != seen->methods + seen->method_count; method++) {
             if (has_method(location, method))
                 return true;
@@ -154,9 +185,14 @@ bool location_check(const struct location *location, struct problem *problem)
     }
     if (!seen)
         return !is_file || check_file(file_name(location), problem);
+    if (location->line && !has_lines)
+        return problem_set(problem, "%s has no line numbers; compile it with javac -g", location->name);
+    if (!is_file && recorded_classes_has_unloaded(is_named_by, location))
+        return true;
     if (!location->line)
         return problem_set(problem, "%s has no method %s with code", class_external_name(seen), location->method);
-    if (!has_lines)
-        return problem_set(problem, "%s has no line numbers; compile it with javac -g", location->name);
+    /* Any class of the package may come from the file, but in Java it cannot lie within another. */
+    if (is_file && !is_surrounded && recorded_classes_has_unloaded(is_in_package_of, class_external_name(seen)))
+        return true;
     return has_unloaded_parts || problem_set(problem, "%s has no code at line %d", location->name, location->line);
 }

@@ -14,7 +14,7 @@ struct location {
 
 /* Takes Class:LINE, File.java:LINE, Class.method and Class.*. */
 bool location_parse(const char *text, struct location *location, struct problem *problem);
-/* False if the classes that are loaded now show that it has no code, or if the run never loads its class. */
+/* False if the run never loads its class; or if those that are loaded now lack the code, and no other can have it. */
 bool location_check(const struct location *location, struct problem *problem);
 
 /* For a watcher's `wants_bytecode`. A method's place is its first bytecode, and a line's where the line begins. */

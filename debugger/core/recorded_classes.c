@@ -40,13 +40,15 @@ bool recorded_classes_has(const char *given)
     return false;
 }
 
-bool recorded_classes_has_unloaded_nested(struct class *outer)
+bool recorded_classes_has_unloaded(bool (*fits)(const char *name, const void *context), const void *context)
 {
-    const char *prefix = class_external_name(outer), *name;
-    size_t length = strlen(prefix);
-    for (size_t i = 0; (name = recorded_classes_name(i)); i++)
-        if (strncmp(name, prefix, length) == 0 && name[length] == '$' && !strstr(name, "$$Lambda") &&
-            !ids_likeliest_class(outer, name))
+    const char *name;
+    for (size_t i = 0; (name = recorded_classes_name(i)); i++) {
+        if (strstr(name, "$$Lambda") || !fits(name, context))
+            continue;
+        struct class *loaded = ids_likeliest_class(NULL, name);
+        if (!loaded || strcmp(class_external_name(loaded), name) != 0)
             return true;
+    }
     return false;
 }

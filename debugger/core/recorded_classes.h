@@ -2,7 +2,6 @@
 #pragma once
 
 #include "store/store.h"
-#include "vm/inspect/classes.h"
 
 /* The events are read when they are first needed. */
 void recorded_classes_begin(struct chunk_source *source);
@@ -11,5 +10,5 @@ void recorded_classes_begin(struct chunk_source *source);
 const char *recorded_classes_name(size_t index);
 /* As ids_match_class. */
 bool recorded_classes_has(const char *given);
-/* Whether the run will load a class that is nested in this one and is not loaded now. */
-bool recorded_classes_has_unloaded_nested(struct class *outer);
+/* Whether the run loads a class whose name fits, and that is not loaded now. */
+bool recorded_classes_has_unloaded(bool (*fits)(const char *name, const void *context), const void *context);

@@ -35,6 +35,33 @@ class Clock(ConsoleCase):
             self.assertEqual(self.stops(f"goto {started}", "when", env={"TZ": zone}), self.stops("goto start", "when"))
 
 
+TWO_CLASSES = """public class First {
+    public static void main(String[] args) {
+        // no code
+        System.out.println(Node.twice(1));
+    }
+
+    static void unused() {}
+}
+
+class Node {
+    static int twice(int number) {
+        return 2 * number;
+    }
+}
+"""
+
+
+class ClassesToCome(ConsoleCase):
+    def test_a_place_is_refused_only_if_no_class_can_have_it(self):
+        self.reprise("record", "-cp", harness.compile_java(First=TWO_CLASSES), "First")
+        for place in "First.java:12", "Node.twice", "Node:12":  # the JDK has loaded a Node of its own
+            self.assertEqual(self.stops(f"break {place}", "continue"), [("Node.twice", 12)], place)
+        self.assertIn("First.java has no code at line 3", self.console("break First.java:3"))
+        self.assertIn("First.java has no code at line 9", self.console("goto end", "break First.java:9"))
+        self.assertIn("has no method thrice", self.console("goto end", "break Node.thrice"))
+
+
 class IndirectWrites(ConsoleCase):
     def test_a_field_of_every_object_shows_handles_and_reflection(self):
         self.reprise("record", *program("Indirect"))
