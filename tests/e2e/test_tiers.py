@@ -1,6 +1,7 @@
 """The interpreter and compiled code are one machine: same ticks, same stop points, same bits."""
 
 import random
+import random
 import re
 from pathlib import Path
 
@@ -130,6 +131,18 @@ class Optimiser(harness.Case):
                 self.assertEqual((made["Optimised"] > 100, made["Invalid"] > 10), (tier != "baseline",) * 2)
                 has_vectors = tier in ("optimised", "later") and "avx2" in Path("/proc/cpuinfo").read_text()
                 self.assertEqual(made["Vectorised"] > 0, has_vectors)
+
+    def test_optimised_code_passes_no_breakpoint_over(self):
+        source = random_programs.write_program(range(4, 5))
+        self.reprise("record", "-cp", harness.compile_java(RandomPrograms=source), "RandomPrograms")
+        lines = [number for number, line in enumerate(source.splitlines(), 1) if re.match(r"\w\d \+?= |return", line)]
+        replay = ["replay", "last", "--trace", "Random4.method3",
+                  *(f"--log=RandomPrograms.java:{number}=i2" for number in random.Random(1).sample(lines, 25))]
+        expected = self.reprise(*replay, env=INTERPRETED).stdout.splitlines()
+        self.assertGreater(len(expected), 1000)
+        actual = self.reprise(*replay, env={**EAGER, "REPRISE_COMPILER": "optimise-after=40,dump=method3:ticks"})
+        self.assertEqual(actual.stdout.splitlines(), expected)
+        self.assertIn("Random4.method3 from instruction", actual.stderr)
 
     def test_a_static_final_field_that_is_written_is_no_constant(self):
         printed = self.reprise("run", "-XX:+PrintCompilation", "-cp", harness.compile_java(Fixed=FIXED), "Fixed").stdout

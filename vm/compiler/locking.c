@@ -1,9 +1,9 @@
 /* Each stub does what vm/threads/monitor.c does for a monitor without queues that is the last in its thread's list,
- * while nothing is probed. For all else it calls that. */
+ * while no effects are probed. For all else it calls that. */
 #include "vm/compiler/locking.h"
 
 #include "vm/compiler/sequences.h"
-#include "vm/inspect/probes.h"
+#include "vm/interp/probing.h"
 #include "vm/threads/monitor.h"
 
 #define THREAD_FIELD(field) at_offset(RCX, offsetof(struct thread, field))
@@ -38,7 +38,8 @@ static const void *begin(const void *function)
     x86_aim_here(start);
     for (size_t i = 0; i < COUNT_OF(borrowed); i++)
         x86_unary(X86_PUSH, in_register(borrowed[i]));
-    x86_with_constant(X86_CMP, at_address(&probe_kinds), 0);
+    x86(X86_LOAD, RCX, at_address(&probe_kinds));
+    x86_with_constant(X86_AND, in_register(RCX), PROBES_OF_EFFECTS);
     x86_jump(IF_NOT_EQUAL, slow);
     x86(X86_LOAD | X86_WIDE, RCX, at_address(&current_thread));
     x86(X86_LOAD, RDI, THREAD_FIELD(locks.count));

@@ -5,7 +5,7 @@
 #include "vm/compiler/compiler.h"
 #include "vm/compiler/space.h"
 #include "vm/compiler/x86.h"
-#include "vm/inspect/probes.h"
+#include "vm/interp/probing.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ static void *allocate_zeroed(size_t bytes)
 
 bool profile_is_kept(void)
 {
-    return compiler_settings.optimiser_threshold && !probe_kinds;
+    return compiler_settings.optimiser_threshold && !(probe_kinds & PROBES_OF_EFFECTS);
 }
 
 struct method_profile *profile_of(struct method *method)

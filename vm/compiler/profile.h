@@ -48,7 +48,7 @@ struct method_profile {
     union site_profile sites[];
 };
 
-/* Not while there are probes, which optimised code does not serve. */
+/* Not while effects are probed, since the optimiser drops and moves accesses. */
 bool profile_is_kept(void);
 /* Makes it if need be. */
 struct method_profile *profile_of(struct method *method);

@@ -5,7 +5,7 @@
 #include "vm/compiler/lookup.h"
 #include "vm/compiler/space.h"
 #include "vm/gc/heap.h"
-#include "vm/inspect/probes.h"
+#include "vm/interp/probing.h"
 #include "vm/offheap/offheap.h"
 
 struct place_operand sequence_element(enum reg array, enum reg index, uint32_t shift)
@@ -164,7 +164,7 @@ void sequence_allocation(enum reg result, const struct class *class, enum reg le
         x86_with_constant(X86_AND | X86_WIDE, in_register(RDX), -OBJECT_ALIGNMENT);
     }
     x86(X86_CMP | X86_WIDE, RDX, at_address(&heap_buffer.limit));
-    x86_jump(IF_ABOVE, probe_kinds ? exit : write_refill(again, exit));
+    x86_jump(IF_ABOVE, probe_kinds & PROBES_OF_EFFECTS ? exit : write_refill(again, exit));
     x86_with_constant(X86_ADD | X86_WIDE, in_register(RAX), 1);
     x86(X86_STORE | X86_WIDE, RAX, at_address(&heap_buffer.count));
     x86(X86_STORE, RAX, at_offset(result, offsetof(struct object, number)));

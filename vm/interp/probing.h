@@ -10,6 +10,9 @@ enum probe_reason {
     PROBED_OTHERWISE = 0x4,
 };
 
+/* The kinds that hear of what instructions and natives do. An arrival only needs its instruction to be interpreted. */
+enum { PROBES_OF_EFFECTS = ~PROBE_ARRIVAL };
+
 /* The set of them; empty if the instruction needs no probe. */
 unsigned probe_reasons(struct method *method, const struct instruction *at, enum op op);
 

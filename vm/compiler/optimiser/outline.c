@@ -30,20 +30,24 @@ static uint32_t next_of(const struct outliner *outliner, uint32_t index)
     return index + 1 + op_is(outliner->translation->sites[index].op, KIND_CALL);
 }
 
-static bool ends_block(enum op op)
+static bool ends_block(const struct site *site)
 {
-    return op == OP_unresolved || op_properties[op].never_compiled || op_has_target(op) || !op_falls_through(op);
+    enum op op = site->op;
+    return op == OP_unresolved || outline_is_interpreted(site) || op_has_target(op) || !op_falls_through(op);
 }
 
 static void visit_successors(struct outliner *outliner, struct outline_block *from, uint32_t index,
                              successor_visitor visit)
 {
     const struct instruction *at = &outliner->translation->code[index];
-    enum op op = outliner->translation->sites[index].op;
+    const struct site *site = &outliner->translation->sites[index];
+    if (outline_is_interpreted(site))
+        return;
+    enum op op = site->op;
     float taken = op_is(op, KIND_BRANCH) ? profile_taken(outliner->method, at) : op_is(op, KIND_JUMP) ? 1 : 0;
     if (taken > 0)
         visit(outliner, from, index_of(outliner, (uint32_t)at->x), taken);
-    if (!ends_block(op) || (op_is(op, KIND_BRANCH) && taken < 1))
+    if (!ends_block(site) || (op_is(op, KIND_BRANCH) && taken < 1))
         visit(outliner, from, next_of(outliner, index), 1 - taken);
     if (!op_is(op, KIND_SWITCH))
         return;
@@ -74,12 +78,12 @@ static void find_starts(struct outliner *outliner)
     start_block(outliner, NULL, outliner->start, 1);
     while (outliner->work_count && outliner->outline.size <= outliner->most)
         for (uint32_t index = outliner->work[--outliner->work_count]->first; !outliner->is_reached[index];) {
-            enum op op = outliner->translation->sites[index].op;
+            const struct site *site = &outliner->translation->sites[index];
             outliner->is_reached[index] = true;
             outliner->outline.size++;
-            outliner->outline.needs_interpreter |= op_properties[op].never_compiled;
+            outliner->outline.needs_interpreter |= outline_is_interpreted(site);
             uint32_t next = next_of(outliner, index);
-            if (ends_block(op) || outliner->translation->sites[next].starts_loop)
+            if (ends_block(site) || outliner->translation->sites[next].starts_loop)
                 visit_successors(outliner, NULL, index, start_block);
             else
                 index = next;
@@ -98,7 +102,7 @@ static void connect(struct outliner *outliner, struct outline_block *block)
 {
     if (block->is_outer_loop)
         return;
-    while (!ends_block(outliner->translation->sites[block->last].op) &&
+    while (!ends_block(&outliner->translation->sites[block->last]) &&
            !outliner->outline.starting_at[next_of(outliner, block->last)])
         block->last = next_of(outliner, block->last);
     visit_successors(outliner, block, block->last, add_edge);

@@ -36,5 +36,11 @@ struct outline {
     bool is_irreducible, needs_interpreter;
 };
 
+/* Optimised code exits before such an instruction. */
+static inline bool outline_is_interpreted(const struct site *site)
+{
+    return op_properties[site->op].never_compiled || site->probed;
+}
+
 /* `start` is 0, or an instruction that begins a loop. It gives up once the size is above `most`. */
 struct outline outline_make(struct ir_graph *graph, struct method *method, uint32_t start, uint32_t most);

@@ -464,7 +464,7 @@ void parse_instruction(struct parser *parser)
         ADD(parser, NULL, .kind = IR_forced_exit, .cause = EXIT_PLAIN);
     if (op == OP_unresolved)
         parser_exit(parser, EXIT_NOT_YET_RUN);
-    else if (op_properties[op].never_compiled || kind == KIND_THROW)
+    else if (outline_is_interpreted(parser->site) || kind == KIND_THROW)
         parser_exit(parser, EXIT_PLAIN);
     else if (kind == KIND_BRANCH)
         parse_branch(parser);
