@@ -1,7 +1,6 @@
 """The interpreter and compiled code are one machine: same ticks, same stop points, same bits."""
 
 import random
-import random
 import re
 from pathlib import Path
 
