@@ -58,8 +58,10 @@ static void add_recording(struct equations *all, const struct cost_sample *sampl
             work[i] = each->program[i] - mean_work[i];
         work[WORK_ticks] = 0;
         add_equation(all, work, each->measured_nanos - each->measured_gc_nanos - mean_nanos, program_weight / scale);
-        add_equation(all, each->collector, each->measured_gc_nanos,
-                     1 / (fmax(each->measured_gc_nanos, 0) + noise_nanos));
+        /* Relative to the measured time alone, twice too much would count as twice the error of half too little. */
+        double measured = fmax(each->measured_gc_nanos, 0) + noise_nanos;
+        double modelled = all->earlier ? priced(each->collector, all->earlier) + noise_nanos : measured;
+        add_equation(all, each->collector, each->measured_gc_nanos, 1 / sqrt(measured * modelled));
     }
 }
 
