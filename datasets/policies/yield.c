@@ -13,7 +13,7 @@
 #endif
 /* Growth may end at any moment, so at least this share is taken to die. */
 #ifndef LEAST_YIELD
-#define LEAST_YIELD 0.1
+#define LEAST_YIELD 0.03
 #endif
 /* How much of the earlier yields is remembered at each collection. */
 #ifndef YIELD_MEMORY

@@ -13,6 +13,9 @@ ROOT = HERE.parents[1]
 BUILD = ROOT / "build/study"
 JDK = Path(os.environ["JAVA_HOME"])
 APPLICATIONS = sorted(folder.name for folder in (HERE / "applications").iterdir())
+OPTIONS = {"spark": [f"--add-opens=java.base/{package}=ALL-UNNAMED"
+                     for package in ("java.lang", "java.lang.invoke", "java.nio", "java.util", "sun.nio.ch")]}
+RECORDED_HEAPS = {"small-h2": "64m", "spark": "2g"}
 Row = dict[str, Any]
 
 
@@ -25,6 +28,16 @@ def report(*words: str | Path) -> Any:
     return json.loads(reprise(*words, "--json"))
 
 
+def jars_of(name: str, workload: Path) -> list[str]:
+    if name != "spark":
+        return (workload / "classpath").read_text().split() if workload.exists() else []
+    prefix = BUILD / "conda"
+    if not (prefix / "conda-meta/history").exists():  # its Java side needs none of the packages that it asks for
+        subprocess.run(["micromamba", "create", "--quiet", "--yes", "--prefix", prefix, "--override-channels",
+                        "--channel", "conda-forge", "--no-deps", "pyspark=4"], check=True)
+    return sorted(map(str, prefix.glob("**/pyspark/jars/*.jar")))
+
+
 def program(name: str) -> list[str]:
     """The JAVA_ARGS of an application, or of a program of prices.sweep. It is compiled if need be."""
     workload = ROOT / "datasets/workloads" / name.removeprefix("small-")
@@ -34,12 +47,12 @@ def program(name: str) -> list[str]:
         "arrays": (HERE / "Table.java", ["40000", "2000"])}
     folder = HERE / "applications" / name if name in APPLICATIONS else workload
     source, arguments = others.get(name, (folder / "Main.java", []))
-    jars = (workload / "classpath").read_text().split() if workload.exists() else []
+    jars = jars_of(name, workload)
     classes = BUILD / name
     if not (classes / f"{source.stem}.class").exists():
         subprocess.run([JDK / "bin/javac", "-encoding", "UTF-8", "-proc:none", "-nowarn", "-cp", ":".join(jars), "-d",
                         classes, source], check=True)
-    return ["-cp", ":".join([str(classes), *jars]), source.stem, *arguments]
+    return [*OPTIONS.get(name, []), "-cp", ":".join([str(classes), *jars]), source.stem, *arguments]
 
 
 def record(names: Iterable[str]) -> None:
@@ -50,7 +63,7 @@ def record(names: Iterable[str]) -> None:
             reprise("remove", name)
         if states.get(name, "incomplete") == "incomplete":
             subprocess.run([os.environ.get("REPRISE", ROOT / "build/reprise"), "record", "--store", BUILD / "store",
-                            "--name", name, "--seed", "1", "--heap", "64m" if name.startswith("small-") else "512m",
+                            "--name", name, "--seed", "1", "--heap", RECORDED_HEAPS.get(name, "512m"),
                             *program(name)], check=True, stdout=subprocess.DEVNULL, cwd=BUILD)
 
 

@@ -13,7 +13,8 @@ from pathlib import Path
 
 from bench import APPLICATIONS, BUILD, HERE, ROOT, Row, gc_seconds, reprise, report, write_table
 
-TUNING, TESTING = APPLICATIONS[::2], APPLICATIONS[1::2]
+TUNING = ["clojure", "jackson", "jython", "netty", "tomcat"]
+TESTING = [name for name in APPLICATIONS if name not in TUNING]
 FIRST_HEAP_BYTES = 16 << 20
 # A policy reads the program's time at the usual price of a tick.
 NANOS_A_TICK = int(re.findall(r"\.ticks = (\d+),", (ROOT / "vm/gc/prices.c").read_text())[0]) / 1000
@@ -143,7 +144,7 @@ def panel(name: str, curves: dict[str, Curve], left: int) -> str:
                     + " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in sorted(curve) if point[1]) + '"/>'
                     for rule, curve in curves.items())
     labels = [f'<text x="{place(each * 1e6, low)[0]:.0f}" y="184" text-anchor="middle">{each}</text>'
-              for each in (50, 75, 100, 150, 200, 300) if least < each * 1e6 < most]
+              for each in (50, 75, 100, 150, 200, 300, 500, 750) if least < each * 1e6 < most]
     labels += [f'<text x="-4" y="{place(least, each)[1] + 4:.0f}" text-anchor="end">{each}</text>'
                for each in (0.01, 0.03, 0.1, 0.3, 1, 3, 10) if low < each < high]
     return (f'<g transform="translate({left},45)"><text y="-6">{name}</text><svg width="170" height="170">{lines}</svg>'

@@ -3,7 +3,6 @@
 import argparse
 import functools
 import json
-import os
 import resource
 import shutil
 import statistics
@@ -15,7 +14,8 @@ import policies
 from bench import APPLICATIONS, BUILD, HERE, JDK, Row, gc_seconds, program, record, report, write_table
 
 SWITCHES = {"serial": "Serial", "parallel": "Parallel", "g1": "G1", "shenandoah": "Shenandoah"}
-HOTSPOT_RUNS = int(os.environ.get("HOTSPOT_RUNS", 3))
+# Every configuration has the first turns on HotSpot. The advice, and those near the best, have all.
+FIRST_TURNS, TURNS, NEAR = 2, 7, 1.15
 
 
 def fit() -> None:
@@ -36,21 +36,27 @@ def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float:
     return statistics.correlation(*([sorted(values).index(each) for each in values] for values in (first, second)))
 
 
+def errors_of_usual_prices(rows: Sequence[Row], times: Sequence[Row], suffix: str) -> Row:
+    return {f"usual_rank_correlation{suffix}": rank_correlation([row["modelled_cost"] for row in rows],
+                                                                [each["cpu_seconds"] for each in times]),
+            f"usual_gc_error{suffix}": statistics.median(abs(row["modelled_gc_cost"] / 1e9 / gc_seconds(each) - 1)
+                                                         for row, each in zip(rows, times) if gc_seconds(each))}
+
+
 def collectors() -> None:
-    write_table("collectors.csv", swept(), [
+    table = [{**row, "fastest_cpu_seconds": row.get("fastest", {}).get("cpu_seconds")} for row in swept()]
+    write_table("collectors.csv", table, [
         "recording", "collector", "heap_factor", "heap_bytes", "peak_live_bytes", "allocated_bytes", "outcome",
-        "collections",
-        "modelled_cost", "modelled_gc_cost", "runs", "cpu_seconds", "gc_cpu_seconds", "concurrent_cpu_seconds",
-        "max_pause_cpu_seconds", "latency_seconds", "lower_bound_overhead", "limit_ratio", "unstored_share",
-        "recommended"])
+        "collections", "modelled_cost", "modelled_gc_cost", "runs", "cpu_seconds", "fastest_cpu_seconds",
+        "gc_cpu_seconds", "concurrent_cpu_seconds", "max_pause_cpu_seconds", "latency_seconds", "lower_bound_overhead",
+        "limit_ratio", "unstored_share", "recommended"])
     shutil.copy(BUILD / "plots/limit.svg", HERE / "collectors.svg")
+    shutil.copy(BUILD / "plots/overhead.svg", HERE / "overhead.svg")
     errors = []
     for refitted in report("results", "collectors", "--fit", HERE / "prices")["left_out"]:
         rows = [row for row in swept() if row["recording"] == refitted["recording"] and row["outcome"] == "same"]
-        errors.append({**refitted, "usual_rank_correlation": rank_correlation(
-            [row["modelled_cost"] for row in rows], [row["cpu_seconds"] for row in rows]),
-            "usual_gc_error": statistics.median(abs(row["modelled_gc_cost"] / 1e9 / gc_seconds(row) - 1)
-                                                for row in rows)})
+        errors.append({**refitted, **errors_of_usual_prices(rows, [row["fastest"] for row in rows], ""),
+                       **errors_of_usual_prices(rows, rows, "_by_means")})
     medians = {key: statistics.median(each[key] for each in errors) for key in list(errors[0])[1:]}
     write_table("model.csv", [*errors, {"recording": "median", **medians}])
 
@@ -65,6 +71,11 @@ def run_hotspot(name: str, flags: str) -> list[float]:
     return [] if done.returncode else [cpu_seconds, time.monotonic() - start]
 
 
+def is_near_best(flags: str, runs: dict[str, list[list[float]]]) -> bool:
+    fastest = {key: min(each)[0] for key, each in runs.items() if all(each)}
+    return flags in fastest and fastest[flags] <= NEAR * min(fastest.values())
+
+
 def hotspot() -> None:
     """Runs each swept configuration that HotSpot has, by turns, and holds the advice against the best."""
     kept = BUILD / "hotspot.json"
@@ -76,8 +87,8 @@ def hotspot() -> None:
         tried = {advised, *(f"-XX:+Use{SWITCHES[row['collector']]}GC -Xms{row['heap_bytes'] >> 20}m "
                             f"-Xmx{row['heap_bytes'] >> 20}m" for row in rows if row["collector"] in SWITCHES)}
         runs = {flags: times.setdefault(f"{name} {flags}", []) for flags in sorted(tried)}
-        for turn, flags in ((turn, flags) for turn in range(HOTSPOT_RUNS) for flags in runs):
-            if len(runs[flags]) == turn:
+        for turn, flags in ((turn, flags) for turn in range(TURNS) for flags in runs):
+            if len(runs[flags]) == turn and (turn < FIRST_TURNS or flags == advised or is_near_best(flags, runs)):
                 runs[flags].append(run_hotspot(name, flags))
                 kept.write_text(json.dumps(times))
         medians = {flags: [statistics.median(column) for column in zip(*each)] for flags, each in runs.items()
