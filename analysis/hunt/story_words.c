@@ -16,7 +16,8 @@
 
 void story_describe_lock(struct text *text, jref lock)
 {
-    text_printf(text, "a %s", class_external_name(class_of(lock)));
+    struct class *mirrored = class_of(lock)->kind == CLASS_MIRROR ? mirror_class(lock) : NULL;
+    text_printf(text, mirrored ? "the class %s" : "a %s", class_external_name(mirrored ?: class_of(lock)));
 }
 
 static void describe_wait(struct text *text, const struct thread *thread)

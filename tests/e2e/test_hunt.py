@@ -90,6 +90,28 @@ class Failures(Hunting):
         story = self.assert_found("deadlock", *program("unheard"))["story"]
         self.assertIn(("ringer", "locks a java.lang.Object"), [(step["thread"], step["text"]) for step in story])
 
+    def test_story_has_each_lock_where_it_is_taken(self):
+        classes = harness.compile_java(Tally="""class Tally {
+            static int count;
+            static final Object gate = new Object();
+            static synchronized int peek() { return count; }
+            static void add() {
+                int seen = peek();
+                synchronized (gate) { count = seen + 1; }
+            }
+            public static void main(String[] args) throws Exception {
+                Thread other = new Thread(Tally::add);
+                other.start();
+                add();
+                other.join();
+                if (count != 2) throw new AssertionError();
+            }
+        }""")
+        story = self.assert_found("exception", "-cp", classes, "Tally")["story"]
+        self.assertEqual({(step["text"], *step["at"]) for step in story if step["text"].startswith("locks")},
+                         {("locks the class Tally", "Tally.peek(Tally.java:4)"),
+                          ("locks a java.lang.Object", "Tally.add(Tally.java:7)")})
+
     def test_cycle_of_a_monitor_and_a_lock(self):
         self.assert_found("deadlock", *program("cycle"))
         self.assertEqual(len(self.report("stack", "last")["deadlocks"]), 1)

@@ -81,6 +81,8 @@ static jref lock_of(union value *frame)
 #define DISPATCH goto *wide_pointer(pc->handler)
 #define NEXT { pc++; DISPATCH; }
 #define SAVE save(activation, fp, pc, budget)
+/* Whoever hears of a monitor's new owner may walk the stack and read the clock. */
+#define SAVE_FOR_LOCKING if (UNLIKELY(probe_kinds & PROBE_MONITORS)) SAVE
 #define THROW(how) { SAVE; how; goto threw; }
 #define CHECK_NULL(ref) if (UNLIKELY(!(ref))) goto null_pointer
 
@@ -395,6 +397,7 @@ op_check_cast:
     /* Monitors. */
 op_monitor_enter:
     CHECK_NULL(B.ref);
+    SAVE_FOR_LOCKING;
     if (monitor_try_enter(B.ref, fp))
         NEXT
     SAVE;
@@ -402,10 +405,12 @@ op_monitor_enter:
     goto waited;
 op_monitor_exit:
     CHECK_NULL(B.ref);
+    SAVE_FOR_LOCKING;
     if (UNLIKELY(!monitor_exit(B.ref)))
         THROW(fault_monitor_state())
     NEXT
 op_lock_method:
+    SAVE_FOR_LOCKING;
     if (monitor_try_enter(lock_of(fp), fp))
         NEXT
     SAVE;
@@ -438,6 +443,7 @@ op_return_unlocking:
         boot_note_last_return(frame_method(fp));
         budget = machine_clock.remaining - rest_at(fp, pc);
     }
+    SAVE_FOR_LOCKING;
     if (UNLIKELY(monitor_exit_frame(fp) != !!(frame_method(fp)->access & ACC_SYNCHRONIZED)))
         THROW(fault_monitor_state())
     RETURN_VALUE(pc->x, long_value(A.j & pc->y))
