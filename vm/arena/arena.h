@@ -24,14 +24,14 @@ extern char machine_variables_end[] __asm__("__stop_machine_state");
 /* A reference is an address divided by 8, so the heap ends at 32 GB. ASan's shadow of that reaches up to 6 GB. */
 #ifdef UNDER_ASAN
 #include <sanitizer/asan_interface.h>
-#define HEAP_START (6UL << 30)
-#define LARGEST_HEAP_OPTION "-Xmx25g"
+#define LARGEST_HEAP_GB 25
 #define UNPOISON __asan_unpoison_memory_region
 #else
-#define HEAP_START (2UL << 30)
-#define LARGEST_HEAP_OPTION "-Xmx29g"
+#define LARGEST_HEAP_GB 29
 #define UNPOISON(start, size) ((void)(start), (void)(size))
 #endif
+/* One more gigabyte is for what collectors round up. */
+#define HEAP_START ((32UL - LARGEST_HEAP_GB - 1) << 30)
 
 /* name, start, size. The first four are below 2 GB, so that 32 bits hold a pointer into them. They start above the
  * highest randomised program break, and leave a gap where valgrind loads itself. Only addresses in OFFHEAP and MAPPED
@@ -95,17 +95,6 @@ bool arena_contains(uintptr_t address, size_t size);
 static inline size_t align_up(size_t value, size_t alignment)
 {
     return (value + alignment - 1) & ~(alignment - 1);
-}
-
-/* Has ASan report each access to the range, until UNPOISON. Going back to a snapshot unpoisons the pages that have been
- * written since, so this fills the range with `filler`. In other builds it does nothing. */
-static inline void arena_poison(void *start, size_t size, int filler)
-{
-#ifdef UNDER_ASAN
-    __asan_poison_memory_region(__builtin_memset(start, filler, size), size);
-#else
-    (void)start, (void)size, (void)filler;
-#endif
 }
 
 /* Converts between a pointer into CODE or METADATA and the 32 bits that stand for it. */

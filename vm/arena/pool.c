@@ -76,11 +76,16 @@ static void *carve(struct pool *pool, size_t capacity)
     return (void *)block;
 }
 
-/* Has ASan watch part of a block. The other pools are the program's, which may read what it likes. */
+/* Has ASan watch part of a block. The other pools are the program's, which may read what it likes. Going back to a
+ * snapshot unpoisons only the pages that have been written since, so the part is filled. */
 static void guard(const struct pool *pool, void *block, size_t from, size_t capacity, int filler)
 {
+#ifdef UNDER_ASAN
     if ((pool == &metadata || pool == &code) && capacity < DISCARD_BYTES)
-        arena_poison((char *)block + from, capacity - from, filler);
+        __asan_poison_memory_region(memset((char *)block + from, filler, capacity - from), capacity - from);
+#else
+    (void)pool, (void)block, (void)from, (void)capacity, (void)filler;
+#endif
 }
 
 static void unguard(void *block, size_t capacity)
