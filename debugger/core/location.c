@@ -164,35 +164,57 @@ static bool surrounds(struct class *class, int line)
     return has_earlier && has_later;
 }
 
-bool location_check(const struct location *location, struct problem *problem)
+/* What the loaded classes that a location names say of it. */
+struct named_classes {
+    struct class *last; /* or NULL */
+    bool has_place, has_lines, surrounds_line;
+};
+
+static struct named_classes survey(const struct location *location)
 {
-    bool is_file = location->line && looks_like_file(location->name), has_lines = false;
-    if (!is_file && !recorded_classes_has(location->name))
-        return problem_set(problem, "the run loads no class %s", location->name);
-    struct class *seen = NULL;
-    bool has_unloaded_parts = false, is_surrounded = false;
-    for (struct class_walk walk = {0}; ids_next_class(&walk);) {
-        if (!has_class(location, walk.class))
+    struct named_classes named = {0};
+    for (struct class_walk walk = {0}; !named.has_place && ids_next_class(&walk);) {
+        struct class *class = walk.class;
+        if (!has_class(location, class))
             continue;
-        seen = walk.class;
-        has_unloaded_parts |= is_file && recorded_classes_has_unloaded(is_nested_in, class_external_name(seen));
-        is_surrounded |= is_file && is_java_file(location->name) && surrounds(seen, location->line);
-        for (struct method *method = seen->methods; method != seen->methods + seen->method_count; method++) {
-            if (has_method(location, method))
-                return true;
-            has_lines |= frames_line(method, 0) >= 0;
+        named.last = class;
+        named.surrounds_line |= surrounds(class, location->line);
+        for (struct method *method = class->methods; method != class->methods + class->method_count; method++) {
+            named.has_place |= has_method(location, method);
+            named.has_lines |= frames_line(method, 0) >= 0;
         }
     }
-    if (!seen)
-        return !is_file || check_file(file_name(location), problem);
-    if (location->line && !has_lines)
-        return problem_set(problem, "%s has no line numbers; compile it with javac -g", location->name);
-    if (!is_file && recorded_classes_has_unloaded(is_named_by, location))
-        return true;
-    if (!location->line)
-        return problem_set(problem, "%s has no method %s with code", class_external_name(seen), location->method);
+    return named;
+}
+
+static bool later_class_may_have(const struct location *location, bool is_file, const struct named_classes *named)
+{
+    if (!is_file)
+        return recorded_classes_has_unloaded(is_named_by, location);
+    for (struct class_walk walk = {0}; ids_next_class(&walk);)
+        if (has_class(location, walk.class) &&
+            recorded_classes_has_unloaded(is_nested_in, class_external_name(walk.class)))
+            return true;
     /* Any class of the package may come from the file, but in Java it cannot lie within another. */
-    if (is_file && !is_surrounded && recorded_classes_has_unloaded(is_in_package_of, class_external_name(seen)))
+    bool may_lie_beside = !is_java_file(location->name) || !named->surrounds_line;
+    return may_lie_beside && recorded_classes_has_unloaded(is_in_package_of, class_external_name(named->last));
+}
+
+bool location_check(const struct location *location, struct problem *problem)
+{
+    bool is_file = location->line && looks_like_file(location->name);
+    if (!is_file && !recorded_classes_has(location->name))
+        return problem_set(problem, "the run loads no class %s", location->name);
+    struct named_classes named = survey(location);
+    if (named.has_place)
         return true;
-    return has_unloaded_parts || problem_set(problem, "%s has no code at line %d", location->name, location->line);
+    if (!named.last)
+        return !is_file || check_file(file_name(location), problem);
+    if (location->line && !named.has_lines)
+        return problem_set(problem, "%s has no line numbers; compile it with javac -g", location->name);
+    if (later_class_may_have(location, is_file, &named))
+        return true;
+    if (location->line)
+        return problem_set(problem, "%s has no code at line %d", location->name, location->line);
+    return problem_set(problem, "%s has no method %s with code", class_external_name(named.last), location->method);
 }
