@@ -13,9 +13,6 @@ ROOT = HERE.parents[1]
 BUILD = ROOT / "build/study"
 JDK = Path(os.environ["JAVA_HOME"])
 APPLICATIONS = sorted(folder.name for folder in (HERE / "applications").iterdir())
-OPTIONS = {"spark": [f"--add-opens=java.base/{package}=ALL-UNNAMED"
-                     for package in ("java.lang", "java.lang.invoke", "java.nio", "java.util", "sun.nio.ch")]}
-RECORDED_HEAPS = {"small-h2": "64m", "spark": "2g"}
 Row = dict[str, Any]
 
 
@@ -28,14 +25,17 @@ def report(*words: str | Path) -> Any:
     return json.loads(reprise(*words, "--json"))
 
 
-def jars_of(name: str, workload: Path) -> list[str]:
-    if name != "spark":
-        return (workload / "classpath").read_text().split() if workload.exists() else []
-    prefix = BUILD / "conda"
-    if not (prefix / "conda-meta/history").exists():  # its Java side needs none of the packages that it asks for
+def words_in(file: Path) -> list[str]:
+    return file.read_text().split() if file.exists() else []
+
+
+def conda_jars(folder: Path) -> list[str]:
+    """Those of the packages that the folder's file `conda` names. They need none of the packages that these ask for."""
+    prefix = BUILD / "conda" / folder.name
+    if (packages := words_in(folder / "conda")) and not (prefix / "conda-meta/history").exists():
         subprocess.run(["micromamba", "create", "--quiet", "--yes", "--prefix", prefix, "--override-channels",
-                        "--channel", "conda-forge", "--no-deps", "pyspark=4"], check=True)
-    return sorted(map(str, prefix.glob("**/pyspark/jars/*.jar")))
+                        "--channel", "conda-forge", "--no-deps", *packages], check=True)
+    return sorted(map(str, prefix.glob("**/jars/*.jar")))
 
 
 def program(name: str) -> list[str]:
@@ -47,12 +47,17 @@ def program(name: str) -> list[str]:
         "arrays": (HERE / "Table.java", ["40000", "2000"])}
     folder = HERE / "applications" / name if name in APPLICATIONS else workload
     source, arguments = others.get(name, (folder / "Main.java", []))
-    jars = jars_of(name, workload)
+    jars = words_in(workload / "classpath") + conda_jars(folder)
     classes = BUILD / name
     if not (classes / f"{source.stem}.class").exists():
         subprocess.run([JDK / "bin/javac", "-encoding", "UTF-8", "-proc:none", "-nowarn", "-cp", ":".join(jars), "-d",
                         classes, source], check=True)
-    return [*OPTIONS.get(name, []), "-cp", ":".join([str(classes), *jars]), source.stem, *arguments]
+    return [*words_in(folder / "options"), "-cp", ":".join([str(classes), *jars]), source.stem, *arguments]
+
+
+def recorded_heap(name: str) -> str:
+    given = words_in(HERE / "applications" / name / "heap")
+    return given[0] if given else "64m" if name.startswith("small-") else "512m"
 
 
 def record(names: Iterable[str]) -> None:
@@ -63,7 +68,7 @@ def record(names: Iterable[str]) -> None:
             reprise("remove", name)
         if states.get(name, "incomplete") == "incomplete":
             subprocess.run([os.environ.get("REPRISE", ROOT / "build/reprise"), "record", "--store", BUILD / "store",
-                            "--name", name, "--seed", "1", "--heap", RECORDED_HEAPS.get(name, "512m"),
+                            "--name", name, "--seed", "1", "--heap", recorded_heap(name),
                             *program(name)], check=True, stdout=subprocess.DEVNULL, cwd=BUILD)
 
 
