@@ -4,7 +4,7 @@ Lines at a program's top say what it needs: `// options: -Xmx8m` for the JVM, `/
 for the compiler, and `// jars: asm` from /usr/share/java. Versions before the colon, as in `// options 21+:`, keep a
 line to those JDKs. `// jdk: 21+` or `// jdk: 17 21` does so for the whole file, which each of them then compiles
 itself; the others are compiled once, by the oldest at hand. A file without a main method is compiled with every program
-of its folder.
+of its folder. `// no asan: REASON` skips a program in that build.
 """
 
 import difflib
@@ -135,16 +135,22 @@ def batches(selected: Selector, versions: Sequence[str]) -> Iterator[Batch]:
                 yield Batch(chosen, sorted({*support, *(program.source for program in programs)}))
 
 
+def skipping(name: str, reason: str) -> Check:
+    return Check(name, lambda: [Verdict(name, "skipped", reason)])
+
+
+def program_check(program: Program, classes: Path) -> Check:
+    if harness.IS_SANITIZED and (reason := program.directive("no asan")):
+        return skipping(program.name, " ".join(reason))
+    return simple_check(program.name, partial(complaint_about, program, classes))
+
+
 def batch_checks(batch: Batch) -> list[Check]:
     try:
         classes = batch.compile()
     except AssertionError as refusal:
         return [simple_check(batch.programs[0].name, partial(str, refusal))]
-    return [simple_check(program.name, partial(complaint_about, program, classes)) for program in batch.programs]
-
-
-def skipping(name: str, reason: str) -> Check:
-    return Check(name, lambda: [Verdict(name, "skipped", reason)])
+    return [program_check(program, classes) for program in batch.programs]
 
 
 def checks(selected: Selector) -> list[Check]:
