@@ -1,17 +1,16 @@
-/* Starts `java`, waits for it, and reads its pauses from a log. */
+/* Starts `java`, waits for it, and judges how it ended. */
 #include "cluster/sweep/hotspot_run.h"
 
 #include "base/buffer_items.h"
 #include "base/child.h"
-#include "base/lines.h"
 #include "base/printable.h"
 #include "base/scratch_directory.h"
 #include "base/waiting.h"
 #include "cluster/report.h"
+#include "cluster/sweep/hotspot_pauses.h"
 #include "cluster/sweep/java_flags.h"
 #include "vm/launch/option_syntax.h"
 
-#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -26,28 +25,6 @@ static double children_cpu_seconds(void)
     getrusage(RUSAGE_CHILDREN, &usage);
     return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
-/* Lines such as "GC(3) Pause Young (Allocation Failure) 9M->2M(30M) 1.250ms". */
-static void add_pauses(json_t *report, const char *log)
-{
-    double total = 0, longest = 0, count = 0;
-    struct lines lines;
-    struct problem ignored;
-    if (!lines_open(&lines, log, &ignored))
-        return;
-    for (char *line; (line = lines_next(&lines));) {
-        char *unit = line;
-        double seconds = strstr(line, ") Pause ") ? strtod(strrchr(line, ' '), &unit) / 1e3 : -1;
-        if (seconds < 0 || strcmp(unit, "ms") != 0)
-            continue;
-        count++;
-        total += seconds;
-        longest = fmax(longest, seconds);
-    }
-    lines_close(&lines, &ignored);
-    json_object_update_new(report, json_pack("{sI sf sf}", "collections", (json_int_t)count, "gc_seconds", total,
-                                             "max_pause_seconds", longest));
 }
 
 static json_t *judge(const struct child *child, bool is_late, int recorded_status)
@@ -86,7 +63,7 @@ static json_t *run(const char *const *words, const char *log, int recorded_statu
         json_object_set_new(report, "on_hotspot", json_true());
         json_object_set_new(report, "seconds", json_real(waiting_seconds() - start));
         json_object_set_new(report, "cpu_seconds", json_real(children_cpu_seconds() - cpu_before));
-        add_pauses(report, log);
+        hotspot_pauses_add(report, log);
     }
     return report;
 }

@@ -7,8 +7,8 @@
 
 struct hotspot_program {
     const char *java, *directory;
-    const char *const
-        *arguments; /* as it was recorded: its collector and the options that HotSpot lacks are left out */
+    /* As it was recorded: its collector and the options that HotSpot lacks are left out. */
+    const char *const *arguments;
     size_t argument_count;
     int exit_status;
 };

@@ -17,7 +17,8 @@ from recording_case import program
 HERE = Path(__file__).parent
 # The release's own list: later collectors are not in it.
 COLLECTORS = ["serial", "parallel", "cms", "semispace", "marksweep", "markcompact", "immix", "refcount", "epsilon"]
-SCRATCH_FIELDS = {"bytes"}  # what a recording takes depends on the store that holds it
+# What a recording takes depends on the store that holds it, and under ASan the heap lies higher.
+SCRATCH_FIELDS = {"bytes", *(["address"] if harness.IS_SANITIZED else [])}
 
 
 class Release(harness.Case):

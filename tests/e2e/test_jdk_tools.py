@@ -1,6 +1,7 @@
 """jps, jstack, jmap, jstat, jinfo and jcmd on a program that is being recorded, and its commands for lack of memory."""
 
 import os
+import random
 import socket
 import stat
 import time
@@ -96,7 +97,7 @@ class Tools(harness.Case):
             connection.connect(str(door))
             connection.sendall(request)
             connection.shutdown(socket.SHUT_WR)
-            return connection.makefile().read()
+            return connection.makefile(errors="replace").read()
 
     def test_bad_requests_and_a_cleaned_folder(self):
         _, door = self.running()
@@ -115,6 +116,31 @@ class Tools(harness.Case):
             script = (f"import os, socket; os.setuid(65534); s = socket.socket(socket.AF_UNIX); s.connect('{door}'); "
                       "print(s.recv(9))")
             self.assertEqual(self.execute("/usr/bin/python3", "-c", script, timeout=4).stdout, "b''\n")
+
+    def test_answers_every_random_request(self):
+        process, door = self.running("-Xmx16m")
+        self.wait_for(door)
+        time.sleep(0.05)
+        generator = random.Random(2)
+        names = [*self.ask(door, b"1\0jcmd\0help\0\0\0").splitlines()[2:], *["GC.heap_dump"] * 5, ""]
+        operations = [*["jcmd"] * 8, "threaddump", "properties", "inspectheap", "dumpheap", ""]
+        # Without a slash, each file that is named lies in the test's folder.
+        pieces = ["", " ", " ", " ", "\n", "'", '"', "=", "-", "a", "..", "filename", "-gz", "-overwrite", "true", "0",
+                  "9" * 30, "%p", "%s", "\udcff", "x" * 280, " a" * 20]
+
+        def words():
+            return "".join(generator.choices(pieces, k=generator.randrange(4)))
+
+        statuses = set()
+        for _ in range(int(os.environ.get("REPRISE_QUESTIONS", "40"))):
+            operation = generator.choice(operations)
+            first = f"{generator.choice(names)} {words()}{words()}" if operation == "jcmd" else words()
+            request = "\0".join(["1", operation, first, words(), words(), ""]).encode(errors="surrogateescape")
+            answer = self.ask(door, request)
+            self.assertRegex(answer, r"(?s)^[01]\n.*\n$", request)
+            statuses.add(answer[0])
+        self.assertEqual((statuses, process.communicate("\n")[1]), ({"0", "1"}, ""))
+        self.assertEqual(self.report("verify", "last")["outcome"], "same")
 
     def test_they_can_be_kept_out(self):
         process, door = self.running("-XX:+DisableAttachMechanism", "-XX:-UsePerfData")

@@ -1,7 +1,7 @@
 /* Gives libFuzzer's inputs to the parsers of what people type and of what tools send. The first byte chooses one.
  * `REPRISE_SEED_FILE=FILE` writes a first input for each, as FILE-0 and so on. */
 /* clang-format off */
-/* links: analysis/heap/names analysis/hunt/plan. analysis/hunt/stored_plan analysis/suite/selection analysis/system/fault. analysis/system/stored_faults base cli/cluster/goal_syntax cli/debug/source_index cli/flags cli/hunt/manifest cli/hunt/system_file cli/java/attach_socket cli/java/diagnostic_commands cli/java/word_list debugger/dap/messages debugger/eval/datum debugger/eval/expression store/experiment vm/arena/arena vm/arena/text vm/gc/flags vm/gc/prices vm/launch/option_syntax vm/launch/spelling */
+/* links: analysis/heap/names analysis/hunt/plan. analysis/hunt/stored_plan analysis/suite/selection analysis/system/fault. analysis/system/stored_faults base cli/cluster/goal_syntax cli/debug/source_index cli/flags cli/hunt/manifest cli/hunt/system_file cli/java/attach_socket cli/java/diagnostic_commands cli/java/word_list cluster/sweep/hotspot_pauses debugger/dap/messages debugger/eval/datum debugger/eval/expression replay/worlds/live/host_limits store/experiment vm/arena/arena vm/arena/text vm/gc/flags vm/gc/prices vm/launch/option_syntax vm/launch/spelling */
 /* clang-format on */
 #include "analysis/hunt/stored_plan.h"
 #include "analysis/suite/selection.h"
@@ -14,9 +14,11 @@
 #include "cli/java/diagnostic_commands.h"
 #include "cli/java/word_list.h"
 #include "cli/output.h"
+#include "cluster/sweep/hotspot_pauses.h"
 #include "debugger/dap/adapter.h"
 #include "debugger/dap/requests.h"
 #include "debugger/eval/expression.h"
+#include "replay/worlds/live/host_limits.h"
 #include "vm/arena/pool.h"
 #include "vm/gc/flags.h"
 
@@ -78,6 +80,22 @@ int scandir(const char *name, struct dirent ***entries, int (*filter)(const stru
     (void)name, (void)entries, (void)filter, (void)compare;
     errno = ENOENT;
     return -1;
+}
+
+/* While it is set, each file that is opened holds a part of the input. The parts end in zero bytes, and the last is
+ * every file of every control group. */
+static bool invents_files;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+FILE *fopen(const char *name, const char *mode)
+{
+    if (!invents_files)
+        return fopen64(name, mode);
+    char *part = text;
+    int skipped = strcmp(name, "/proc/self/cgroup") == 0 ? 0 : strcmp(name, "/proc/self/mountinfo") == 0 ? 1 : 2;
+    for (; skipped && part + strlen(part) < text + length; skipped--)
+        part += strlen(part) + 1;
+    return fmemopen(part, strlen(part), "r");
 }
 
 static void write_file(const char *name, const char *bytes, size_t count)
@@ -213,6 +231,22 @@ static void attach_request(void)
     close(tool);
 }
 
+static void hotspot_log(void)
+{
+    json_t *report = json_object();
+    hotspot_pauses_add(report, as_file());
+    json_decref(report);
+}
+
+static void control_groups(void)
+{
+    invents_files = true;
+    struct memory_limits memory = host_limits_memory(true);
+    if (!host_limits_processors(true) || !memory.total_bytes || memory.free_bytes > memory.total_bytes)
+        abort();
+    invents_files = false;
+}
+
 #define PARSER(function, sample)             \
     {                                        \
         function, sample, sizeof(sample) - 1 \
@@ -240,6 +274,11 @@ static const struct {
     PARSER(stored_faults, "{\"nodes\":[\"a\",\"b\"],\"seed\":1,\"wall_nanos\":5,\"faults\":[[1,1,2,3,0,9,1,2,0]]}"),
     PARSER(adapter_messages, "Content-Length: 15\r\nOther: x\r\n\r\n{\"command\":\"x\"}"),
     PARSER(attach_request, "1\0jcmd\0GC.run -a='b c' \"d\"\0\0\0"),
+    PARSER(hotspot_log, "[0.1s][info][gc] GC(3) Pause Young (Allocation Failure) 9M->2M(30M) 1.250ms\n"),
+    PARSER(control_groups,
+           "0::/a/b\n3:cpu,memory:/a\n\0"
+           "1 2 0:3 / /sys/a\\040b rw - cgroup2 none rw\n1 2 0:4 /a /c rw - cgroup none rw,cpu,memory\n\0"
+           "150000 100000\nhierarchical_memory_limit 4096\n"),
 };
 
 static void remove_folder(void)
