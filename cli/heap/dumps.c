@@ -122,16 +122,26 @@ static char *choose_path(bool is_gzipped)
     return names_format("%s%sjava_pid%d.hprof%s", given, slash, getpid(), is_gzipped ? ".gz" : "");
 }
 
+/* dprintf leaks its buffer when the descriptor is -1. */
+__attribute__((format(printf, 2, 3))) static void tell(const struct dump_order *order, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (order->report >= 0)
+        vdprintf(order->report, format, arguments);
+    va_end(arguments);
+}
+
 static int refuse(const struct dump_order *order, int error)
 {
-    dprintf(order->report, "Unable to create %s: %s\n", order->path, strerror(error));
+    tell(order, "Unable to create %s: %s\n", order->path, strerror(error));
     return error;
 }
 
 /* With HotSpot's words, which scripts look for. */
 int dumps_write(const struct dump_order *order)
 {
-    dprintf(order->report, "Dumping heap to %s ...\n", order->path);
+    tell(order, "Dumping heap to %s ...\n", order->path);
     double start = host_clock_seconds(CLOCK_REALTIME);
     struct whole_file file;
     if (!whole_file_open(&file, order->path, order->overwrites ? WHOLE_FILE_REPLACE : WHOLE_FILE_NEW))
@@ -144,8 +154,8 @@ int dumps_write(const struct dump_order *order)
     graph_free(&graph);
     if (error)
         return refuse(order, error);
-    dprintf(order->report, "Heap dump file created [%" PRIu64 " bytes in %.3f secs]\n", bytes,
-            host_clock_seconds(CLOCK_REALTIME) - start);
+    tell(order, "Heap dump file created [%" PRIu64 " bytes in %.3f secs]\n", bytes,
+         host_clock_seconds(CLOCK_REALTIME) - start);
     return 0;
 }
 

@@ -44,7 +44,7 @@ def environment(changes: Mapping[str, Word | None] | None = None) -> dict[str, s
                 "LC_CTYPE"]
     kept = {name: value for name, value in os.environ.items() if name not in unwanted} | {"LANG": "C.UTF-8"}
     kept["XDG_CACHE_HOME"] = str(BUILD / "cache")
-    kept["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions='{ROOT}/tests/e2e/foreign-leaks.supp'"
+    kept["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions='{ROOT}/tests/e2e/leaks.supp'"
     pairs = [*kept.items(), *(changes or {}).items()]
     return {name: str(value) for name, value in dict(pairs).items() if value is not None}
 
