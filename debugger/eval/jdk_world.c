@@ -61,6 +61,10 @@ static void perform(struct world *world, struct world_call *call)
 struct world *jdk_world_create(const char *java_home, struct problem *problem)
 {
     static struct world world = {.perform = perform};
+    live_world_destroy(jdk.live);
+    if (jdk.image && jdk.image != MAP_FAILED)
+        munmap((void *)jdk.image, (size_t)jdk.size);
+    jdk.image = NULL;
     jdk.live = live_world_create(java_home, problem->text, sizeof problem->text);
     if (!jdk.live)
         return NULL;

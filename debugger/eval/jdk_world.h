@@ -5,5 +5,5 @@
 #include "base/problem.h"
 #include "vm/world/world.h"
 
-/* NULL, with the problem set, if the JDK cannot be read. A process has one. */
+/* NULL, with the problem set, if the JDK cannot be read. A process has one, so this ends any earlier. */
 struct world *jdk_world_create(const char *java_home, struct problem *problem);
