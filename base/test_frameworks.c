@@ -13,3 +13,11 @@ bool test_frameworks_have(const char *class_name)
             return true;
     return false;
 }
+
+size_t test_frameworks_first_test(char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(words[i], JUNIT_RUNNER) == 0)
+            return i + 1;
+    return count;
+}

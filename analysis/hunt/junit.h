@@ -1,9 +1,9 @@
 /* The classes that run tests in a hunt. The build compiles them from analysis/hunt/runner. */
 #pragma once
 
+#include "base/test_frameworks.h"
 #include "replay/worlds/simulated/simulated.h"
 
-#define JUNIT_RUNNER "reprise.JUnitRunner"
 /* The path is only a name: the simulated world has the classes. */
 #define JUNIT_RUNNER_OPTION "-Xbootclasspath/a:/reprise/junit"
 

@@ -20,10 +20,7 @@ static json_t *system_plan;
 
 static void add_tests(struct word_list *words, const Launch *launch)
 {
-    size_t runner = 0;
-    while (runner < launch->n_command && strcmp(launch->command[runner], JUNIT_RUNNER) != 0)
-        runner++;
-    for (size_t i = runner + 1; i < launch->n_command; i++)
+    for (size_t i = test_frameworks_first_test(launch->command, launch->n_command); i < launch->n_command; i++)
         word_list_insert(words, words->count, "--junit=%s", launch->command[i]);
 }
 

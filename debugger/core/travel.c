@@ -30,6 +30,7 @@
  *   5. NOW is the moment that the machine is at: note_outcome follows every run and every restore. */
 #include "debugger/core/travel.h"
 
+#include "base/test_frameworks.h"
 #include "debugger/core/checkpoint_ladder.h"
 #include "debugger/core/frames.h"
 #include "debugger/core/ids.h"
@@ -37,8 +38,10 @@
 #include "replay/snapshots/seeking.h"
 #include "store/window.h"
 #include "vm/inspect/heap.h"
+#include "vm/launch/option_syntax.h"
 #include "vm/machine.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -236,10 +239,23 @@ enum travel_outcome travel_backward(struct moment_watcher *watchers, uint64_t fl
     return TRAVEL_EXHAUSTED;
 }
 
+/* Before a test, its framework runs libraries of its own, which look like the program's. */
+static bool may_start_in(struct class *class)
+{
+    const Launch *launch = replayer_recording(travel.options.replayer)->launch;
+    size_t first = test_frameworks_first_test(launch->command, launch->n_command);
+    for (size_t i = first; i < launch->n_command; i++) {
+        const char *rest = option_after(launch->command[i], class_external_name(class));
+        if (rest && strchr("#$", *rest))
+            return true;
+    }
+    return first == launch->n_command && frames_is_subject(class);
+}
+
 static bool wants_own_entry(struct moment_watcher *watcher, struct method *method, uint32_t offset)
 {
     (void)watcher;
-    return frames_is_subject(method->holder) && (offset == 0 || offset == PROBE_ANY_OFFSET);
+    return (offset == 0 || offset == PROBE_ANY_OFFSET) && may_start_in(method->holder);
 }
 
 void travel_to_start(void)

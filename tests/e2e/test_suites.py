@@ -77,6 +77,14 @@ class Frameworks(Suites):
             "NextGenerationTest#each[0]": "clean", "NextGenerationTest#each[1]": "found",
             "NextGenerationTest#loses": "found"})
 
+    def test_a_find_starts_in_its_test_and_not_in_a_library_of_the_framework(self):
+        path = TESTNG + jars("bsh")
+        self.hunt("--include", "NextGenerationTest#loses", path=path)
+        self.report("hunt", "--junit", "NextGenerationTest", "--name", "one", *class_path(classes(), *path), status=1)
+        starts = [self.reprise("debug", each["id"], stdin="goto start\n").stdout.split()[-1]
+                  for each in self.report("list")]
+        self.assertEqual(starts, ["NextGenerationTest.<init>(NextGenerationTest.java:4)"] * 2)
+
     def test_an_old_method_hides_no_new_one(self):
         finding = self.report("hunt", "--junit", "MixedTest", "--trials", "30", *class_path(classes(), *EVERYTHING),
                               status=1)
