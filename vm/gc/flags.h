@@ -137,7 +137,7 @@ const char *gc_flags_stand_in(void);
 /* The smallest -Xmx, and the largest that 32-bit references reach. */
 #define HEAP_LEAST_BYTES (2UL << 20)
 #define HEAP_LIMIT_BYTES ((uint64_t)LARGEST_HEAP_GB << 30)
-#define HEAP_OPTION_IN_GB_(number) "-Xmx" #number "g"
+#define HEAP_OPTION_IN_GB_(number) ("-Xmx" #number "g")
 #define HEAP_OPTION_IN_GB(number) HEAP_OPTION_IN_GB_(number)
 #define LARGEST_HEAP_OPTION HEAP_OPTION_IN_GB(LARGEST_HEAP_GB)
 
