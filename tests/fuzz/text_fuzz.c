@@ -1,7 +1,7 @@
 /* Gives libFuzzer's inputs to the parsers of what people type and of what tools send. The first byte chooses one.
  * `REPRISE_SEED_FILE=FILE` writes a first input for each, as FILE-0 and so on. */
 /* clang-format off */
-/* links: analysis/heap/names analysis/hunt/plan. analysis/hunt/stored_plan analysis/suite/selection analysis/system/fault. analysis/system/stored_faults base cli/cluster/goal_syntax cli/debug/source_index cli/flags cli/hunt/manifest cli/hunt/system_file cli/java/attach_socket cli/java/diagnostic_commands cli/java/word_list cluster/sweep/hotspot_pauses debugger/dap/messages debugger/eval/datum debugger/eval/expression replay/worlds/live/host_limits store/experiment vm/arena/arena vm/arena/text vm/gc/flags vm/gc/prices vm/launch/option_syntax vm/launch/spelling */
+/* links: analysis/heap/names analysis/hunt/plan. analysis/hunt/stored_plan analysis/suite/selection analysis/system/fault. analysis/system/stored_faults base cli/cluster/goal_syntax cli/debug/source_index cli/flags cli/hunt/manifest cli/hunt/system_file cli/java/attach_socket cli/java/diagnostic_commands cli/java/word_list cluster/sweep/hotspot_pauses debugger/core/ids debugger/dap/messages debugger/eval/datum debugger/eval/expression replay/worlds/live/host_limits store/experiment vm/arena/arena vm/arena/text vm/gc/flags vm/gc/prices vm/launch/option_syntax vm/launch/spelling */
 /* clang-format on */
 #include "analysis/hunt/stored_plan.h"
 #include "analysis/suite/selection.h"
@@ -211,13 +211,12 @@ static void adapter_messages(void)
 /* It is not answered, since a request may name a file to write. */
 static void attach_request(void)
 {
-    static int listener;
-    static struct sockaddr_un address = {.sun_family = AF_UNIX};
-    static socklen_t size = sizeof address;
+    int listener = socket(AF_UNIX, SOCK_STREAM, 0);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    socklen_t size = sizeof address;
     /* Without a name it gets a new one, which is no file. */
-    if (!listener && ((listener = socket(AF_UNIX, SOCK_STREAM, 0)) < 0 ||
-                      bind(listener, (struct sockaddr *)&address, sizeof address.sun_family) < 0 ||
-                      listen(listener, 1) < 0 || getsockname(listener, (struct sockaddr *)&address, &size) < 0))
+    if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof address.sun_family) < 0 ||
+        listen(listener, 1) < 0 || getsockname(listener, (struct sockaddr *)&address, &size) < 0)
         abort();
     int tool = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
     if (tool < 0 || connect(tool, (struct sockaddr *)&address, size) < 0 || write(tool, text, length) < 0)
@@ -229,6 +228,7 @@ static void attach_request(void)
         close(request.connection);
     }
     close(tool);
+    close(listener);
 }
 
 static void hotspot_log(void)
@@ -266,7 +266,7 @@ static const struct {
     PARSER(test_selection, "!(fast | any()) & none(), db"),
     PARSER(test_selection, "*Test.adds()[1*"),
     PARSER(expression,
-           "!(#12.a[i + 0x1fL].b(\"\\u00e9\\n\", 'c') >= -1.5e3f) && $exception instanceof A.B ? (int) x : 1"),
+           "!(#12.a[i + 0x1fL].b(\"\\u00e9\\n\", 'c') >= -1.5e3f) && $exception instanceof A.B ? (int) x : null"),
     PARSER(source_package, "\xef\xbb\xbf/* a */ // b\npackage com . example;"),
     PARSER(manifest, "Manifest-Version: 1.0\r\nClass-Path: a%20b.jar li\r\n b/c.jar\r\n\r\nName: x\n"),
     PARSER(stored_plan, "{\"boot_seed\":1,\"late\":true,\"points\":2,\"long_turns\":false,\"patience\":1,"
@@ -318,7 +318,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         parsers[*data].parse();
     if (here < 0 || fchdir(here) < 0)
         abort();
-    close(here);
+    /* A parser that ends the process with its message closes nothing. */
+    close_range((unsigned)here, UINT_MAX, 0);
     free(text);
     return 0;
 }
